@@ -1,0 +1,80 @@
+# Sourced by the other scripts, with $root set. Each step does nothing when its work is done
+# already, and says what it has to say on stderr.
+
+venv=$root/.venv
+
+say() { echo "tympan: $*" >&2; }
+
+# Installs Debian packages, or fails where that cannot be done.
+apt_install() {
+  command -v apt-get >/dev/null || return 1
+  local sudo=
+  if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || return 1
+    sudo=sudo
+  fi
+  say "installing $*"
+  $sudo apt-get update -qq >&2 </dev/null || return 1
+  $sudo env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "$@" >&2 </dev/null
+}
+
+find_python() {
+  local name
+  for name in python3 python3.14 python3.13 python3.12 python3.11; do
+    if "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$name"
+      return
+    fi
+  done
+  say "Python 3.11 or newer is needed, and none is on PATH"
+  return 1
+}
+
+# ensure_python run|test. The stamp names the checkout too, as an environment cannot be moved.
+ensure_python() {
+  local requirements=$root/requirements/$1.txt stamp=$venv/installed-$1 wanted python
+  wanted="$root $(cat "$requirements" "$root/pyproject.toml" | cksum)"
+  if [ -x "$venv/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
+    return
+  fi
+  say "setting up the Python environment in .venv"
+  if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
+    python=$(find_python)
+    "$python" -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+    "$python" -m venv --clear "$venv" >&2
+  fi
+  "$venv/bin/python" -m pip install -q --require-hashes --no-deps -r "$requirements" >&2
+  "$venv/bin/python" -m pip install -q --no-deps --no-build-isolation -e "$root" >&2
+  echo "$wanted" >"$stamp"
+}
+
+has_chromium() {
+  local name
+  [ -z "${TYMPAN_CHROMIUM:-}" ] || return 0
+  for name in chromium-headless-shell chrome-headless-shell chromium chromium-browser \
+    google-chrome-stable google-chrome; do
+    ! command -v "$name" >/dev/null || return 0
+  done
+  [ -d "/Applications/Chromium.app" ] || [ -d "/Applications/Google Chrome.app" ]
+}
+
+# Comparing needs no browser, so a failure here is reported and is not fatal.
+ensure_browser() {
+  local stamp=$venv/browser-tried package missing=
+  [ ! -e "$stamp" ] || return 0
+  if [ "$(uname)" = Darwin ]; then
+    has_chromium || brew install --cask google-chrome >&2 ||
+      say "could not install a browser: exporting needs Chromium or Google Chrome"
+  else
+    has_chromium || missing="chromium-headless-shell chromium-sandbox"
+    for package in fontconfig fonts-liberation fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
+      fonts-noto-color-emoji; do
+      dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+        missing="$missing $package"
+    done
+    [ -z "$missing" ] || apt_install $missing ||
+      say "could not install these Debian packages, which exporting needs: $missing"
+  fi
+  ! has_chromium || touch "$stamp"
+}

@@ -1,0 +1,1 @@
+"""All that starts, confines or runs inside a child process."""
