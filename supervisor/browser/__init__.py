@@ -1,0 +1,1 @@
+"""Printing one page in a warm, supervised Chromium."""

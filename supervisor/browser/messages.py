@@ -1,0 +1,85 @@
+"""What goes into a print and what comes out of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+MAX_OUTPUT_BYTES = 100 * 2**20
+MAX_WARNINGS = 50
+MAX_WARNING_CHARS = 300
+
+Reason = Literal[
+    "launch",  # no browser could be started
+    "crashed",  # the browser died, or stopped making sense
+    "memory",  # the browser passed its memory cap
+    "too_large",  # the PDF passed MAX_OUTPUT_BYTES
+    "options",  # an option does not fit this document
+    "assets",  # strict_assets was set, and there were warnings
+    "navigated",  # the page left the document
+    "no_output",  # the browser gave no complete PDF
+]
+
+
+@dataclass(frozen=True)
+class PrintOptions:
+    """How to print. Lengths are in inches, and `delay` is in seconds."""
+
+    paper: tuple[float, float] | None = None  # None: the page's own @page size, else A4
+    landscape: bool = False
+    # Top, right, bottom, left. None: a default that the page's own @page overrides.
+    margin: tuple[float, float, float, float] | None = None
+    scale: float = 1.0
+    page_ranges: str | None = None
+    background: bool = True
+    media: Literal["print", "screen"] = "print"
+    header_html: str | None = field(default=None, repr=False)
+    footer_html: str | None = field(default=None, repr=False)
+    wait_for: str | None = field(default=None, repr=False)
+    wait_expression: str | None = field(default=None, repr=False)
+    delay: float = 0
+    scroll: bool = False
+    tagged: bool = False
+    outline: bool = False
+    strict_assets: bool = False
+
+
+@dataclass(frozen=True)
+class Document:
+    """A page and its assets, by relative POSIX path. The entry may be in a subfolder."""
+
+    files: Mapping[str, bytes] = field(repr=False)
+    entry: str = field(default="index.html", repr=False)
+
+
+@dataclass(frozen=True)
+class AssetWarning:
+    """Something that the page asked for and did not get."""
+
+    code: str  # asset_missing, asset_blocked, asset_stalled, asset_unreadable or more_warnings
+    url: str  # as the author would know it: a path in the document, or an outside address
+    message: str
+
+
+@dataclass(frozen=True)
+class Printed:
+    pdf: bytes = field(repr=False)
+    warnings: tuple[AssetWarning, ...] = ()
+
+
+@dataclass(frozen=True)
+class BrowserSettings:
+    executable: str
+    sandbox: bool
+    memory_mb: int
+    recycle_after: int
+
+
+class PrintFailed(Exception):
+    """A print that gave no PDF. The message is for the document's owner, never for a log."""
+
+    def __init__(
+        self, reason: Reason, message: str, warnings: tuple[AssetWarning, ...] = ()
+    ) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.warnings = warnings
