@@ -1,0 +1,1 @@
+"""The comparison of an invoice with an order, and the confined child that runs it."""

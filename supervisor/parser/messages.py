@@ -1,0 +1,59 @@
+"""What the server asks of a parser child, and what it may hear back.
+
+The server imports this module, so it needs nothing beyond the standard library.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+CAPABILITY = "work.document-compare.v1"
+OPERATION = "compare-line-totals-by-sku"
+JOB_TYPE = "document_invoice_compare_v1"
+LEARNING = "no_learning"
+
+KIB = 1024
+MIB = 1024 * KIB
+
+# The most bytes that each source and each output may hold, by profile.
+SOURCE_LIMITS: dict[str, dict[str, int]] = {
+    "strict": {"invoice": 2 * MIB, "order": 1 * MIB},
+}
+OUTPUT_LIMITS: dict[str, dict[str, int]] = {
+    "strict": {
+        "result.json": 1 * MIB,
+        "report.md": 64 * KIB,
+        "comparison.csv": 256 * KIB,
+        "manifest.json": 32 * KIB,
+    },
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """Everything about one comparison but its two sources."""
+
+    job: str
+    profile: str
+    order_number: str | None = None
+    previews: bool = False
+
+
+@dataclass(frozen=True)
+class Compared:
+    """A finished comparison: its verdict, and each output by file name."""
+
+    verdict: str
+    outputs: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Sources that cannot be compared.
+
+    `code` is a problem code. `message` names the cause, the place and the remedy; it may quote
+    the document, so only the owner may see it. `extra` holds further JSON members of the problem.
+    """
+
+    code: str
+    message: str
+    extra: dict[str, Any] = field(default_factory=dict)
