@@ -1,0 +1,109 @@
+"""The questions about processes that Linux and macOS answer differently.
+
+Linux is asked directly, because importing psutil would slow every warden's start.
+"""
+
+import os
+import signal
+import sys
+
+if sys.platform == "linux":
+    import ctypes
+
+    _PR_SET_PDEATHSIG = 1
+    _PR_SET_DUMPABLE = 4
+    _PR_SET_CHILD_SUBREAPER = 36
+    _libc_prctl = ctypes.CDLL(None).prctl
+    _libc_prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
+
+    with open("/proc/sys/kernel/random/boot_id") as _file:
+        _BOOT_ID = _file.read().strip()
+
+    def _prctl(option: int, value: int) -> bool:
+        return bool(_libc_prctl(option, value, 0, 0, 0) == 0)
+
+    def _stat(pid: int) -> list[bytes]:
+        """The fields that follow the command's name, which may itself hold any character."""
+        try:
+            with open(f"/proc/{pid}/stat", "rb") as file:
+                return file.read().rpartition(b")")[2].split()
+        except (FileNotFoundError, ProcessLookupError, PermissionError):
+            return []
+
+    def start_time(pid: int) -> str | None:
+        """When a process started, as a token to compare; None if there is no such process."""
+        # Ticks since boot do not move with the wall clock, but they recur after a reboot.
+        return f"{_BOOT_ID}+{int(fields[19])}" if (fields := _stat(pid)) else None
+
+    def is_running(pid: int) -> bool:
+        fields = _stat(pid)
+        # A process whose first thread has ended looks like a zombie while its others run on.
+        return bool(fields) and (fields[0] not in b"ZX" or int(fields[17]) > 1)
+
+    def parents() -> dict[int, int]:
+        """The parent of every process."""
+        pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+        return {pid: int(fields[1]) for pid in pids if (fields := _stat(pid))}
+
+    def adopt_orphans() -> bool:
+        """Become the parent of every descendant that loses its own, if the system can."""
+        return _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+    def die_with_parent() -> bool:
+        """Only for the child of a single-threaded process: it is the thread that is watched."""
+        return _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def forbid_dumps() -> bool:
+        """Keep our memory from a crash collector, which pays no heed to RLIMIT_CORE."""
+        return _prctl(_PR_SET_DUMPABLE, 0)
+
+else:
+    import psutil
+
+    def start_time(pid: int) -> str | None:
+        try:
+            return f"{psutil.Process(pid).create_time():.6f}"
+        except psutil.Error:
+            return None
+
+    def is_running(pid: int) -> bool:
+        try:
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return False
+
+    def parents() -> dict[int, int]:
+        return {process.pid: process.info["ppid"] for process in psutil.process_iter(["ppid"])}
+
+    def adopt_orphans() -> bool:
+        return False
+
+    def die_with_parent() -> bool:
+        return False
+
+    def forbid_dumps() -> bool:
+        return False
+
+
+def followers(leader: int) -> set[int]:
+    """Every process that can still be traced to a session's leader, alive or not, but itself."""
+    parent_of = parents()
+    found = {pid for pid in parent_of if _session(pid) == leader}
+    while more := {pid for pid, parent in parent_of.items() if parent in found} - found:
+        found |= more
+    return found - {leader}
+
+
+def kill(pid: int) -> None:
+    """SIGKILL a process, or a group by its negated id. That it is gone must be shown apart."""
+    try:
+        os.kill(pid, signal.SIGKILL)
+    except (ProcessLookupError, PermissionError):
+        return
+
+
+def _session(pid: int) -> int | None:
+    try:
+        return os.getsid(pid)
+    except (ProcessLookupError, PermissionError):
+        return None
