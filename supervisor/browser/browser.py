@@ -1,0 +1,190 @@
+"""One browser, from its launch to its end: its pipe, its memory and its tabs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import trio
+
+from . import processes
+from .devtools import Connection, Disconnected, Json, Oversize, Refused
+from .launch import Launched
+from .messages import BrowserSettings, PrintFailed
+from .printing import too_large
+from .site import BLANK_PAGE, BLANK_URL
+from .tab import Tab
+
+LAUNCH_PATIENCE = 30.0
+RESET_PATIENCE = 10.0
+_MEMORY_INTERVAL_BUSY, _MEMORY_INTERVAL_IDLE = 0.1, 0.5
+
+
+def crashed() -> PrintFailed:
+    return PrintFailed("crashed", "The browser crashed while it was printing the document.")
+
+
+def launch_failed() -> PrintFailed:
+    return PrintFailed("launch", "The browser could not be started.")
+
+
+class Browser:
+    """Keeps up to two tabs ready: an unused one, and the last owner's if it is provably clean."""
+
+    def __init__(self, settings: BrowserSettings) -> None:
+        self.launched: Launched | None = None
+        self.came_up = False
+        self.had_job = False
+        self._prints = 0
+        self.failure: PrintFailed | None = None  # set once, by whatever ends the browser
+        self.scope = trio.CancelScope()
+        self.gone = trio.Event()
+        self._settings = settings
+        self._connection = Connection()
+        self._connection.listeners[None] = self._hear
+        self._spare: Tab | None = None
+        self._kept: Tab | None = None
+        self._lent: Tab | None = None
+        self._returned: Tab | None = None
+        self._job = trio.CancelScope()
+        self._changed = trio.Event()
+
+    async def serve(self, launched: Launched) -> None:
+        """Work until `end` is called, which the caller's use of `scope` turns into an exit."""
+        self.launched = launched
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._connection.send, launched.commands)
+            nursery.start_soon(self._listen, launched)
+            nursery.start_soon(self._watch_memory, launched)
+            with trio.fail_after(LAUNCH_PATIENCE):
+                # On the browser's own session, this covers frames and workers too.
+                await self._connection.call("Fetch.enable")
+                self._spare = await Tab.open(self._connection, self.end)
+            self.came_up = True
+            self._wake()
+            nursery.start_soon(self._reset_tabs)
+            nursery.start_soon(self._make_spares)
+            await launched.tree.wait()
+            self.end()
+
+    def end(self, failure: PrintFailed | None = None) -> None:
+        if self.failure is None:
+            self.failure = failure or (crashed() if self.came_up else launch_failed())
+        self.scope.cancel()
+        self._job.cancel()
+
+    @contextmanager
+    def while_alive(self) -> Iterator[None]:
+        """Run a job's block, and leave it with the reason as soon as the browser ends."""
+        if self.failure is None:
+            with trio.CancelScope() as self._job:
+                try:
+                    yield
+                    return
+                except (Refused, trio.TooSlowError, ValueError, LookupError, TypeError):
+                    self.end(PrintFailed("no_output", "The browser could not print the document."))
+        raise self.failure or crashed()
+
+    async def lend_tab(self, owner: str) -> Tab:
+        """A tab on the blank page that has just shown a sign of life."""
+        while self._returned or not (self._spare or (self._kept and self._kept.owner == owner)):
+            await self._changed.wait()
+        if self._kept and self._kept.owner == owner:
+            tab, self._kept = self._kept, None
+        else:
+            assert self._spare
+            tab, self._spare = self._spare, None
+        tab.owner = owner
+        self._lent, self.had_job = tab, True
+        with trio.fail_after(RESET_PATIENCE):
+            await tab.call("Runtime.evaluate", expression="0")
+        return tab
+
+    def take_back(self, *, printed: bool) -> None:
+        """End the job. Its tab is reset in the background, or the whole browser is recycled."""
+        tab, self._lent = self._lent, None
+        assert tab
+        tab.site = None
+        if not printed:
+            tab.taint()
+        self._prints += 1
+        if self._prints >= self._settings.recycle_after:
+            self.end()
+        self._returned = tab
+        self._wake()
+
+    async def _reset_tabs(self) -> None:
+        while True:
+            while not (tab := self._returned):
+                await self._changed.wait()
+            with trio.fail_after(RESET_PATIENCE):
+                if tab.inert:
+                    await tab.clear()
+                if tab.inert:
+                    unwanted, self._kept = self._kept, tab
+                else:
+                    unwanted = tab
+                if unwanted:
+                    await unwanted.close()
+            self._returned = None
+            self._wake()
+
+    async def _make_spares(self) -> None:
+        while True:
+            # Not during a job, whose processor time it would take.
+            while self._spare or self._lent or self._returned:
+                await self._changed.wait()
+            with trio.fail_after(RESET_PATIENCE):
+                self._spare = await Tab.open(self._connection, self.end)
+            self._wake()
+
+    async def _listen(self, launched: Launched) -> None:
+        try:
+            await self._connection.receive(launched.answers)
+        except Oversize:
+            self.end(too_large())
+        except Disconnected:
+            self.end()
+
+    async def _watch_memory(self, launched: Launched) -> None:
+        limit = self._settings.memory_mb
+        while True:
+            await trio.sleep(_MEMORY_INTERVAL_BUSY if self._lent else _MEMORY_INTERVAL_IDLE)
+            if await trio.to_thread.run_sync(
+                processes.exceeds, launched.tree.record, limit * 2**20, abandon_on_cancel=True
+            ):
+                message = f"The browser needed more than its {limit} MiB of memory."
+                self.end(PrintFailed("memory", message))
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = trio.Event()
+
+    def _hear(self, event: str, details: Json) -> None:
+        if event != "Fetch.requestPaused":
+            return
+        url, use, tab = details["request"]["url"], details["resourceType"], self._lent
+        response = None
+        if url == BLANK_URL:
+            response = BLANK_PAGE
+        elif tab and tab.site and not url.startswith(BLANK_URL):
+            response = tab.site.respond(url, use)
+            in_main_frame = use == "Document" and details["frameId"] == tab.frame
+            if in_main_frame and (response is None or response.status != 200):
+                tab.leave_for(url)
+        if response is None:
+            # Unlike any other failure, an aborted navigation shows no error page.
+            reason = "Aborted" if use == "Document" else "BlockedByClient"
+            self._connection.post(
+                "Fetch.failRequest", requestId=details["requestId"], errorReason=reason
+            )
+            return
+        headers = {
+            "Content-Type": response.content_type,
+            "Access-Control-Allow-Origin": "*",  # for sandboxed frames, headers and footers
+        }
+        self._connection.post_with_body(
+            "Fetch.fulfillRequest",
+            response.body,
+            requestId=details["requestId"],
+            responseCode=response.status,
+            responseHeaders=[{"name": name, "value": value} for name, value in headers.items()],
+        )

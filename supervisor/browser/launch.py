@@ -1,0 +1,130 @@
+"""Starting Chromium under a warden, with its network cut and its DevTools on a pipe."""
+
+import os
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import trio
+
+from ..children import foreign_environment
+from ..trees import Registry, Tree, supervise
+from ..witness import Binding, WitnessFolder
+from .messages import BrowserSettings
+
+# Request interception does not see WebSockets or WebRTC, so the cut is made below it: all goes
+# to a proxy, loopback included, and no name resolves, the proxy's included.
+NETWORK_CUT = (
+    "--proxy-server=http://proxy.invalid:1",
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",  # the headless shell's spelling
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",  # the full browser's
+    "--disable-quic",
+)
+_QUIET = (
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-extensions",
+    "--disable-sync",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--mute-audio",
+    "--deny-permission-prompts",
+    "--block-new-web-contents",
+    # A crash dump would hold the document.
+    "--disable-breakpad",
+    "--disable-crash-reporter",
+)
+_RENDERING = (
+    "--disable-gpu",
+    "--hide-scrollbars",
+    "--force-color-profile=srgb",
+    "--font-render-hinting=none",  # hinting for a screen spaces printed letters unevenly
+    "--blink-settings=lazyLoadEnabled=false",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    "--disable-back-forward-cache",
+)
+_DISABLED_FEATURES = (
+    # These keep a page alive after it is left, or start a new renderer for each navigation.
+    "BackForwardCache",
+    "OriginKeyedProcessesByDefault",
+    "PaintHolding",
+    "Prerender2",
+    "ProactivelySwapBrowsingInstance",
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+    # These use the network, or renderers, for the browser's own ends.
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "Translate",
+    "WebRtcHideLocalIpsWithMdns",
+)
+# Chromium reads commands from the first descriptor, and answers on the second.
+_COMMANDS_FD, _ANSWERS_FD = 3, 4
+
+
+@dataclass(frozen=True)
+class Launched:
+    tree: Tree
+    commands: trio.abc.SendStream
+    answers: trio.abc.ReceiveStream
+
+
+def command_line(settings: BrowserSettings, scratch: Path) -> list[str]:
+    # With the sandbox on, the graphics process stays apart, inside a sandbox of its own.
+    unsandboxed = () if settings.sandbox else ("--no-sandbox", "--in-process-gpu")
+    return [
+        settings.executable,
+        "--headless",
+        "--remote-debugging-pipe",
+        f"--user-data-dir={scratch / 'profile'}",
+        f"--disable-features={','.join(_DISABLED_FEATURES)}",
+        "--enable-features=NetworkServiceInProcess2",
+        *NETWORK_CUT,
+        *_QUIET,
+        *_RENDERING,
+        *unsandboxed,
+    ]
+
+
+@asynccontextmanager
+async def launch(
+    settings: BrowserSettings, binding: Binding, witnesses: WitnessFolder, registry: Registry
+) -> AsyncIterator[Launched]:
+    with ExitStack() as ours, ExitStack() as theirs:
+        read_commands, write_commands = os.pipe()
+        theirs.callback(os.close, read_commands)
+        commands = trio.lowlevel.FdStream(write_commands)
+        ours.callback(commands.close)
+        read_answers, write_answers = os.pipe()
+        theirs.callback(os.close, write_answers)
+        answers = trio.lowlevel.FdStream(read_answers)
+        ours.callback(answers.close)
+
+        with trio.CancelScope(shield=True):  # the folder must reach the warden, which removes it
+            scratch = Path(await trio.to_thread.run_sync(tempfile.mkdtemp, None, "tympan-"))
+        folders = dict.fromkeys(("TMPDIR", "CHROME_CONFIG_HOME"), str(scratch))
+        async with supervise(
+            command_line(settings, scratch),
+            binding=binding,
+            witnesses=witnesses,
+            registry=registry,
+            env=foreign_environment() | folders,
+            pass_fds={_COMMANDS_FD: read_commands, _ANSWERS_FD: write_answers},
+            scratch=scratch,
+        ) as tree:
+            theirs.close()
+            yield Launched(tree, commands, answers)

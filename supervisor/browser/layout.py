@@ -1,0 +1,77 @@
+"""From print options to paper, margins, header and footer."""
+
+from . import in_page
+from .devtools import Json
+from .messages import PrintOptions
+from .site import Site
+from .tab import Tab
+
+A4 = (210 / 25.4, 297 / 25.4)
+DEFAULT_MARGIN = 0.4
+
+_PIXELS_PER_INCH = 96
+# Chromium's own distance from the paper's edge to a header, and ours from there to the body.
+_TEMPLATE_INSET = 15 / 72
+_TEMPLATE_GAP = 0.15
+# Left alone, a template's text is too small to read, touches the edge and loses its colours.
+_TEMPLATE_STYLE = """<style>
+:where(html) {{ font: 9pt sans-serif; print-color-adjust: exact }}
+:where(#header, #footer) {{ padding-left: {left}in; padding-right: {right}in }}
+</style>"""
+
+
+async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
+    """The parameters of Page.printToPDF. The tab must still be on the blank page."""
+    width, height = _paper(options)
+    top, right, bottom, left = options.margin or (DEFAULT_MARGIN,) * 4
+
+    async def prepare(html: str | None, margin: float) -> tuple[str, float]:
+        if not html:
+            return "<span></span>", margin  # an empty template would get Chromium's own
+        template = await tab.run(
+            in_page.PREPARE_TEMPLATE,
+            _TEMPLATE_STYLE.format(left=left, right=right) + html,
+            site.entry_url,
+            (width - left - right) * _PIXELS_PER_INCH,
+        )
+        needed = _TEMPLATE_INSET + template["height"] / _PIXELS_PER_INCH + _TEMPLATE_GAP
+        return template["html"], margin if options.margin else max(margin, min(needed, height / 3))
+
+    header, top = await prepare(options.header_html, top)
+    footer, bottom = await prepare(options.footer_html, bottom)
+    return {
+        "paperWidth": width,
+        "paperHeight": height,
+        "preferCSSPageSize": True,
+        "marginTop": top,
+        "marginRight": right,
+        "marginBottom": bottom,
+        "marginLeft": left,
+        "scale": options.scale,
+        "pageRanges": options.page_ranges or "",
+        "printBackground": options.background,
+        "displayHeaderFooter": bool(options.header_html or options.footer_html),
+        "headerTemplate": header,
+        "footerTemplate": footer,
+        "generateTaggedPDF": options.tagged or options.outline,  # the outline comes from the tags
+        "generateDocumentOutline": options.outline,
+        # As a stream, the PDF would pass through a temporary file.
+        "transferMode": "ReturnAsBase64",
+    }
+
+
+async def override_page_rules(tab: Tab, options: PrintOptions) -> None:
+    """Make the options that were given win over the document's own @page rules."""
+    declarations = []
+    if options.paper:
+        declarations.append("size: {:f}in {:f}in".format(*_paper(options)))
+    if options.margin:
+        declarations.append("margin: {:f}in {:f}in {:f}in {:f}in".format(*options.margin))
+    turn_own_size = options.landscape and not options.paper
+    if declarations or turn_own_size:
+        await tab.run(in_page.OVERRIDE_PAGE, declarations, turn_own_size)
+
+
+def _paper(options: PrintOptions) -> tuple[float, float]:
+    paper = options.paper or A4
+    return (max(paper), min(paper)) if options.landscape else paper

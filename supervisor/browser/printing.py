@@ -1,0 +1,176 @@
+"""Printing one document in a tab: load it, wait until it is ready, and check what comes out.
+
+The waits that we choose are bounded here. Those that the page or the caller chose (a busy
+script, `wait_for`) end at the job's deadline.
+"""
+
+import base64
+import json
+
+import trio
+
+from . import in_page
+from .devtools import Json, Refused
+from .layout import override_page_rules, print_parameters
+from .messages import MAX_OUTPUT_BYTES, PrintFailed, PrintOptions, Reason
+from .site import Site
+from .tab import Tab
+
+LOAD_PATIENCE = 10.0
+SETTLE_PATIENCE = 3.0
+SCROLL_PATIENCE = 15.0
+_POLL_INTERVAL = 0.025
+_FRAMES = 3
+_MAX_RESTARTS = 10
+_BASE64_PIECE = 2**20
+
+
+def too_large() -> PrintFailed:
+    return PrintFailed("too_large", f"The PDF is larger than {MAX_OUTPUT_BYTES // 2**20} MiB.")
+
+
+class Printing:
+    def __init__(self, tab: Tab, site: Site, options: PrintOptions) -> None:
+        self.phase = "loading"
+        self._tab = tab
+        self._site = site
+        self._options = options
+
+    async def run(self) -> bytes:
+        tab = self._tab
+        await tab.call("Emulation.setEmulatedMedia", media=self._options.media)
+        parameters = await print_parameters(tab, self._site, self._options)
+        await tab.navigate(self._site.entry_url)
+        # A page may move on to another of the document's files, and then all starts again.
+        for _ in range(_MAX_RESTARTS):
+            await self._loaded()
+            moves = tab.moves
+            try:
+                await self._get_ready()
+                self._check_still_here()
+                encoded = await self._print(parameters)
+            except Refused:
+                # The news of a navigation can trail the refusal that it caused.
+                with trio.move_on_after(0.5):
+                    await tab.until(lambda: tab.moves != moves)  # noqa: B023
+                if tab.moves == moves:
+                    raise
+            else:
+                self._check_still_here()
+                if tab.moves == moves:
+                    self._check_assets()
+                    return await _decoded(encoded)
+        raise self._failure("navigated", "The page keeps navigating, so it cannot be printed.")
+
+    async def _loaded(self) -> None:
+        tab = self._tab
+        self.phase = "loading"
+        await tab.until(lambda: tab.parsed or tab.left_for)
+        with trio.move_on_after(LOAD_PATIENCE) as patience:
+            await tab.until(lambda: tab.loaded or tab.left_for)
+        if patience.cancelled_caught:
+            self._site.warn("asset_stalled", self._site.entry_url)
+        self._check_still_here()
+
+    async def _get_ready(self) -> None:
+        options = self._options
+        self.phase = "waiting"
+        if options.scroll:
+            await self._tab.run(in_page.SCROLL, SCROLL_PATIENCE * 1000)
+        while not await self._conditions_hold():
+            self._check_still_here()
+            await trio.sleep(_POLL_INTERVAL)
+        await trio.sleep(options.delay)
+        await override_page_rules(self._tab, options)
+        await self._settle()
+
+    async def _conditions_hold(self) -> bool:
+        if selector := self._options.wait_for:
+            matches = await self._tab.run(in_page.MATCHES, selector)
+            if matches is None:
+                raise self._failure("options", "wait_for is not a valid CSS selector.")
+            if not matches:
+                return False
+        if not (expression := self._options.wait_expression):
+            return True
+        self._tab.taint()
+        # What it mentions may not exist yet, so an exception means "not yet".
+        answer = await self._tab.call(
+            "Runtime.evaluate",
+            expression=in_page.HOLDS.format(json.dumps(expression)),
+            awaitPromise=True,
+        )
+        if (
+            answer.get("exceptionDetails", {}).get("exception", {}).get("className")
+            == "SyntaxError"
+        ):
+            raise self._failure("options", "wait_expression is not valid JavaScript.")
+        return answer["result"].get("value") is True
+
+    async def _settle(self) -> None:
+        """Wait for fonts, images and frames until a round passes in which nothing is asked for."""
+        end = trio.current_time() + SETTLE_PATIENCE
+        while True:
+            before = self._site.requests, self._tab.inert
+            frames = 0 if self._tab.inert else _FRAMES  # only a script can use them
+            found = await self._tab.run(in_page.SETTLE, frames, SETTLE_PATIENCE * 1000)
+            if before == (self._site.requests, self._tab.inert) or trio.current_time() > end:
+                break
+        for url in found["late"]:
+            self._site.warn("asset_stalled", url)
+        for url in found["broken"]:
+            self._site.warn("asset_unreadable", url)
+
+    async def _print(self, parameters: Json) -> str:
+        self._check_assets()
+        self.phase = "printing"
+        try:
+            answer = await self._tab.call("Page.printToPDF", **parameters)
+        except Refused as refusal:
+            if complaint := _complaint(str(refusal)):
+                raise self._failure("options", complaint) from refusal
+            raise
+        return str(answer.get("data", ""))
+
+    def _check_still_here(self) -> None:
+        if url := self._tab.left_for:
+            raise self._failure(
+                "navigated",
+                f"The page navigated to {self._site.as_written(url)}, "
+                "which is not one of the document's files.",
+            )
+
+    def _check_assets(self) -> None:
+        if self._options.strict_assets and (warnings := self._site.warnings):
+            first = warnings[0]
+            raise self._failure(
+                "assets", f"strict_assets is set, and {first.url} did not load. {first.message}"
+            )
+
+    def _failure(self, reason: Reason, message: str) -> PrintFailed:
+        return PrintFailed(reason, message, self._site.warnings)
+
+
+def _complaint(refusal: str) -> str | None:
+    """Say which option Chromium refused, if it was an option."""
+    refusal = refusal.lower()
+    if "page range" in refusal:
+        return "page_ranges is malformed, or selects none of the document's pages."
+    if "content area" in refusal or "margin" in refusal or "paper" in refusal:
+        return "The paper and margins leave no room for the page."
+    if "scale" in refusal:
+        return "scale must be from 0.1 to 2."
+    return None
+
+
+async def _decoded(encoded: str) -> bytes:
+    pieces = []
+    for start in range(0, len(encoded), _BASE64_PIECE):
+        pieces.append(base64.b64decode(encoded[start : start + _BASE64_PIECE], validate=True))
+        await trio.lowlevel.checkpoint()
+    pdf = b"".join(pieces)
+    if len(pdf) > MAX_OUTPUT_BYTES:
+        raise too_large()
+    if not pdf.startswith(b"%PDF-") or not pdf[-16:].rstrip().endswith(b"%%EOF"):
+        raise PrintFailed("no_output", "The browser did not produce a complete PDF.")
+    return pdf

@@ -1,0 +1,127 @@
+"""A document as a web site of its own, answered from memory, and what it failed to get."""
+
+import mimetypes
+import posixpath
+import re
+import secrets
+import unicodedata
+from dataclasses import dataclass
+from urllib.parse import quote, unquote, urlsplit
+
+from .messages import MAX_WARNING_CHARS, MAX_WARNINGS, AssetWarning, Document
+
+# Names under `localhost` are secure contexts without TLS. All share one registrable domain, so
+# a renderer that was warmed on the blank page goes on to serve the document.
+_DOMAIN = "tympan.localhost"
+BLANK_URL = f"http://blank.{_DOMAIN}/"
+
+_TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every host
+_TYPE_BY_USE = {"Stylesheet": "text/css", "Script": "text/javascript"}
+_TYPES.add_type("application/xhtml+xml", ".xhtml")
+
+_DECLARATION_WINDOW = 2**16
+_DECLARATIONS = re.compile(
+    rb"""<!--.*?(?:-->|\Z)
+       | (?: <meta\s(?![^<>]*\bname\s*=)[^<>]*?charset | \A<\?xml\s[^<>]*?encoding )
+         \s*=\s*["']?\s*([\w.:-]+)""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+_MESSAGES = {
+    "asset_missing": "The document has no such file.",
+    "asset_blocked": "A page may load only the files that were sent with it.",
+    "asset_stalled": "It had not finished loading when the page was printed.",
+    "asset_unreadable": "The browser could not decode this file.",
+}
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    content_type: str
+    body: bytes
+
+
+# The text makes a new renderer load its fonts before a job is waiting for them.
+BLANK_PAGE = Response(
+    200,
+    "text/html; charset=utf-8",
+    b'<!doctype html><p>a <b>b</b><p style="font-family:sans-serif">a <b>b</b>',
+)
+# With an empty body, a frame would show the browser's own error page.
+_NOT_FOUND = Response(404, "text/html", b"<!doctype html>")
+
+
+class Site:
+    """One job's files. Its origin is never used again, so no cache or storage can be shared."""
+
+    def __init__(self, document: Document) -> None:
+        self.origin = f"http://{secrets.token_hex(8)}.{_DOMAIN}"
+        self.entry_url = f"{self.origin}/{quote(document.entry)}"
+        self.requests = 0
+        self._entry = _key(document.entry)
+        self._files = {_key(path): content for path, content in document.files.items()}
+        self._warnings: dict[str, AssetWarning] = {}
+        self._overflowed = False
+
+    def holds(self, url: str) -> bool:
+        return url.removeprefix("blob:").startswith(f"{self.origin}/")
+
+    def respond(self, url: str, use: str) -> Response | None:
+        """Answer a request for a DevTools resource type. None means that it is blocked."""
+        self.requests += 1
+        if not self.holds(url):
+            self.warn("asset_blocked", url)
+            return None
+        path = _key(unquote(urlsplit(url).path))
+        for name in (path, _key(f"{path}/index.html")):
+            if name in self._files:
+                return Response(200, self._content_type(name, use), self._files[name])
+        if use != "Other" or path != "/favicon.ico":  # which the browser asks for by itself
+            self.warn("asset_missing", url)
+        return _NOT_FOUND
+
+    def as_written(self, url: str) -> str:
+        """The address as the document's author would know it."""
+        if self.holds(url):
+            url = unquote(urlsplit(url).path).removeprefix("/")
+        printable = "".join(c if c.isprintable() else "\ufffd" for c in url[:MAX_WARNING_CHARS])
+        return printable if len(url) <= MAX_WARNING_CHARS else f"{printable[:-1]}…"
+
+    def warn(self, code: str, url: str) -> None:
+        """Note a problem. The first one for an address is the cause of any that follow."""
+        url = self.as_written(url)
+        if url in self._warnings:
+            return
+        if len(self._warnings) < MAX_WARNINGS - 1:
+            self._warnings[url] = AssetWarning(code, url, _MESSAGES[code])
+        else:
+            self._overflowed = True
+
+    @property
+    def warnings(self) -> tuple[AssetWarning, ...]:
+        more = AssetWarning("more_warnings", "", "There were more problems than are listed.")
+        return (*self._warnings.values(), *([more] if self._overflowed else []))
+
+    def _content_type(self, name: str, use: str) -> str:
+        if use in _TYPE_BY_USE:
+            return _TYPE_BY_USE[use]
+        kind = _TYPES.guess_type(name)[0] or "application/octet-stream"
+        if kind == "text/html" or (name == self._entry and not kind.endswith("+xml")):
+            return f"text/html; charset={_declared_charset(self._files[name])}"
+        return f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
+
+
+def _key(path: str) -> str:
+    # macOS stores file names decomposed, while pages spell them composed.
+    return unicodedata.normalize("NFC", posixpath.normpath("/" + path.lstrip("/")))
+
+
+def _declared_charset(html: bytes) -> str:
+    """Left alone, Chromium would guess at undeclared text. A byte order mark overrides this."""
+    for match in _DECLARATIONS.finditer(html, 0, _DECLARATION_WINDOW):
+        # A declaration that is legible as ASCII cannot be in UTF-16, whatever it says.
+        if match[1] and not match[1].lower().startswith((b"utf", b"unicode")):
+            return match[1].decode()
+        if match[1]:
+            break
+    return "utf-8"

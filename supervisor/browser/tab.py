@@ -1,0 +1,159 @@
+"""One page in a browser context of its own, and what has happened in it."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, Self
+
+import trio
+
+from .devtools import Connection, Json, Refused
+from .site import BLANK_URL, Site
+
+# What never becomes a request that we could answer shows only in the browser's log.
+_LOGGED_PROBLEMS = (
+    ("asset_blocked", re.compile(r"Not allowed to load local resource: (.+)")),
+    ("asset_blocked", re.compile(r"WebSocket connection to '(.+?)' failed")),
+    ("asset_unreadable", re.compile(r"Failed to decode downloaded font: (.+)")),
+)
+_OUR_WORLD = "tympan"
+
+
+class Tab:
+    def __init__(
+        self,
+        connection: Connection,
+        context: str,
+        frame: str,
+        session: str,
+        on_crash: Callable[[], None],
+    ) -> None:
+        self.frame = frame
+        self.site: Site | None = None
+        self.owner: str | None = None  # None until it has held a document
+        # Until a script or a frame appears, a page has had no means to leave anything behind.
+        self.inert = True
+        self.moves = 0  # navigations begun or announced in the main frame
+        self.left_for: str | None = None  # where it went, if that is not part of the document
+        self.parsed = self.loaded = False
+        self._connection = connection
+        self._context = context
+        self._session = session
+        self._on_crash = on_crash
+        self._world: int | None = None
+        self._changed = trio.Event()
+        connection.listeners[session] = self._hear
+
+    @classmethod
+    async def open(cls, connection: Connection, on_crash: Callable[[], None]) -> Self:
+        """Make a context that lives in memory only, with a renderer warmed on the blank page."""
+        call = connection.call
+        context = (await call("Target.createBrowserContext"))["browserContextId"]
+        await call("Browser.setDownloadBehavior", behavior="deny", browserContextId=context)
+        made = await call("Target.createTarget", url="about:blank", browserContextId=context)
+        attached = await call("Target.attachToTarget", targetId=made["targetId"], flatten=True)
+        tab = cls(connection, context, made["targetId"], attached["sessionId"], on_crash)
+        await tab.call("Page.enable")
+        await tab.call("Log.enable")
+        # A page in the background gets no animation frames.
+        await tab.call("Emulation.setFocusEmulationEnabled", enabled=True)
+        await tab.clear()
+        await tab.call("Debugger.enable")  # only to hear of the first script
+        await tab.call("Debugger.setSkipAllPauses", skip=True)
+        return tab
+
+    async def clear(self) -> None:
+        """Drop the document, and the history that leads back to it."""
+        self.site = None
+        await self.navigate(BLANK_URL)
+        await self.until(lambda: self.loaded)
+        await self.call("Page.resetNavigationHistory")
+        self.moves, self.left_for = 0, None
+
+    async def close(self) -> None:
+        """End the context, with every window, worker and store in it."""
+        del self._connection.listeners[self._session]
+        await self._connection.call("Target.disposeBrowserContext", browserContextId=self._context)
+
+    async def call(self, method: str, /, **params: object) -> Json:
+        return await self._connection.call(method, self._session, **params)
+
+    async def navigate(self, url: str) -> None:
+        self.parsed = self.loaded = False
+        answer = await self.call("Page.navigate", url=url)
+        if answer.get("errorText"):
+            raise Refused(answer["errorText"])
+
+    async def run(self, function: str, *arguments: object) -> Any:
+        """Call one of our functions beside the page's scripts, and wait for its value."""
+        if (world := self._world) is None:
+            moves = self.moves
+            made = await self.call(
+                "Page.createIsolatedWorld", frameId=self.frame, worldName=_OUR_WORLD
+            )
+            world = made["executionContextId"]
+            self._world = world if moves == self.moves else None
+        answer = await self.call(
+            "Runtime.evaluate",
+            expression=f"({function})(...{json.dumps(arguments)})",
+            contextId=world,
+            awaitPromise=True,
+            returnByValue=True,
+        )
+        if "exceptionDetails" in answer:
+            raise Refused(answer["exceptionDetails"]["text"])
+        return answer["result"].get("value")
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            await self._changed.wait()
+
+    def leave_for(self, url: str) -> None:
+        self.left_for = self.left_for or url
+        self._wake()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = trio.Event()
+
+    def _hear(self, event: str, details: Json) -> None:
+        main = details.get("frameId") == self.frame
+        match event:
+            case "Inspector.targetCrashed" | "Inspector.detached":
+                self._on_crash()
+            case "Page.javascriptDialogOpening":
+                leaving = details["type"] == "beforeunload"
+                self._connection.post("Page.handleJavaScriptDialog", self._session, accept=leaving)
+            case "Debugger.scriptParsed":
+                if details.get("executionContextAuxData", {}).get("type") != "isolated":
+                    self.taint()
+            case "Page.frameAttached":  # it may run scripts in a process that we do not hear
+                self.taint()
+            case "Page.frameScheduledNavigation" if main and details["reason"] == "metaTagRefresh":
+                self.taint()
+                if not details["delay"]:
+                    self.moves += 1
+            case "Page.frameStartedNavigating" if main:
+                if "samedocument" not in details["navigationType"].lower():
+                    self.moves += 1
+            case "Page.frameStartedLoading" if main:
+                self.loaded = False
+            case "Page.frameNavigated" if details["frame"]["id"] == self.frame:
+                self.moves += 1
+                self.parsed, self.loaded, self._world = False, False, None
+                if self.site and not self.site.holds(url := details["frame"]["url"]):
+                    self.leave_for(details["frame"].get("unreachableUrl", url))
+            case "Page.domContentEventFired":
+                self.parsed = True
+            case "Page.frameStoppedLoading" if main:
+                self.parsed = self.loaded = True
+            case "Log.entryAdded" if self.site:
+                for code, pattern in _LOGGED_PROBLEMS:
+                    if found := pattern.match(details["entry"]["text"]):
+                        self.site.warn(code, found[1])
+        self._wake()
+
+    def taint(self) -> None:
+        if self.inert:
+            self.inert = False
+            self._connection.post("Debugger.disable", self._session)
