@@ -1,0 +1,29 @@
+"""The join of an invoice's lines with an order's."""
+
+from .model import Invoice, Line, Order, Row, Side, Status
+
+COMPARED = ("qty", "unit_price", "total")
+
+
+def match(invoice: Invoice, order: Order) -> tuple[Row, ...]:
+    """A row for each SKU: the invoice's in its own order, then those that were only ordered."""
+    billed = {line.sku: _side(line) for line in invoice.lines}
+    ordered = {line.sku: _side(line) for line in order.lines}
+    return tuple(_row(sku, billed.get(sku), ordered.get(sku)) for sku in billed | ordered)
+
+
+def _side(line: Line) -> Side:
+    formula = f"{line.qty:f} * {line.unit_price:f}"
+    return Side(line.qty, line.unit_price, line.qty * line.unit_price, formula, (line.cite,))
+
+
+def _row(key: str, billed: Side | None, ordered: Side | None) -> Row:
+    status: Status
+    if billed is None or ordered is None:
+        status = "only_in_order" if billed is None else "only_in_invoice"
+        return Row(key, None, status, (), billed, ordered, None)
+    differences = tuple(
+        name for name in COMPARED if getattr(billed, name) != getattr(ordered, name)
+    )
+    status = "different" if differences else "match"
+    return Row(key, "sku", status, differences, billed, ordered, billed.total - ordered.total)
