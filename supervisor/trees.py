@@ -1,6 +1,5 @@
 """The server's side of a supervised process tree: start it, register it, see it confirmed gone."""
 
-import array
 import json
 import math
 import os
@@ -31,6 +30,10 @@ StartWarden = Callable[[socket.socket], Awaitable[trio.Process | None]]
 
 class LaunchFailed(Exception):
     """No warden could be started. Nothing was registered, and nothing is left."""
+
+
+class _Declined(LaunchFailed):
+    """The warden gave up and tidied after itself. Any files with its nonce are another tree's."""
 
 
 class Registry(Protocol):
@@ -148,6 +151,8 @@ async def oversee(
                     process = await start_warden(theirs)
                 await _send_orders(lifeline, orders, [witnesses.fileno(), *descriptors])
                 record = await _receive_record(lifeline)
+        except _Declined as error:
+            raise LaunchFailed(f"the warden could not start: {error}") from None
         except BaseException as error:
             with trio.CancelScope(shield=True):
                 await _abandon(lifeline, orders, witnesses)
@@ -197,13 +202,7 @@ async def end_process(process: trio.Process) -> None:
         await process.wait()
 
 
-def send_descriptors(channel: socket.socket, descriptors: Sequence[int]) -> None:
-    """Send one byte that carries the descriptors, on a socket that has nothing queued."""
-    rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", descriptors))
-    channel.sendmsg([b"+"], [rights])
-
-
-async def receive_some(channel: socket.socket) -> bytes:
+async def _receive_some(channel: socket.socket) -> bytes:
     """Read from a non-blocking socket. A peer that died reads as one that closed."""
     while True:
         await trio.lowlevel.wait_readable(channel)
@@ -220,7 +219,7 @@ async def _spawn_warden(lifeline: socket.socket) -> trio.Process:
 
 
 async def _send_orders(lifeline: socket.socket, orders: Orders, descriptors: list[int]) -> None:
-    send_descriptors(lifeline, descriptors)
+    socket.send_fds(lifeline, [b"+"], descriptors)
     unsent = encode(asdict(orders))
     while unsent:
         await trio.lowlevel.wait_writable(lifeline)
@@ -230,12 +229,12 @@ async def _send_orders(lifeline: socket.socket, orders: Orders, descriptors: lis
 async def _receive_record(lifeline: socket.socket) -> TreeRecord:
     line = b""
     while not line.endswith(b"\n"):
-        if not (data := await receive_some(lifeline)):
+        if not (data := await _receive_some(lifeline)):
             raise LaunchFailed("the warden ended before it had a child")
         line += data
     answer = json.loads(line)
     if "error" in answer:
-        raise LaunchFailed(f"the warden could not start: {answer['error']}")
+        raise _Declined(answer["error"])
     return TreeRecord.from_json(answer["record"])
 
 
@@ -258,7 +257,7 @@ def _hang_up(lifeline: socket.socket) -> None:
 
 
 async def _until_closed(lifeline: socket.socket) -> None:
-    while await receive_some(lifeline):
+    while await _receive_some(lifeline):
         pass
 
 

@@ -224,14 +224,10 @@ def _watch(child: _Child, lifeline: _Lifeline, deadline: float | None) -> Cause:
             return "exit"
         timeout = None if deadline is None else max(0.0, deadline - time.monotonic())
         ready, _, _ = select.select([signals, lifeline.socket], [], [], timeout)
-        if not ready:
-            return "deadline"
-        if signals in ready:
-            if _STOP_SIGNALS.intersection(os.read(signals, 4096)):
-                return "signal"
-            continue
+        if signals in ready and _STOP_SIGNALS.intersection(os.read(signals, 4096)):
+            return "signal"
         try:
-            commands = lifeline.receive()
+            commands = lifeline.receive() if lifeline.socket in ready else []
         except EOFError:
             return "lifeline"
         for command in commands:
@@ -242,6 +238,8 @@ def _watch(child: _Child, lifeline: _Lifeline, deadline: float | None) -> Cause:
                     deadline = moment
                 case ["stop"]:
                     return "asked"
+        if deadline is not None and time.monotonic() >= deadline:
+            return "deadline"
 
 
 def _remove_scratch(orders: Orders) -> None:
