@@ -42,12 +42,13 @@ class _Reader(PdfReader):
 
 def extract_pages(data: bytes) -> list[str]:
     _check_envelope(data)
-    with apply_configuration(**CONFIGURATION), _damage_refused():
+    with _pypdf_without_repairs():
         reader = _Reader(io.BytesIO(data), strict=True)
         pages = _pages(reader)
         contents = _decode(pages, inspect(reader))
         shown = [_audit(page, contents[number], number) for number, page in pages.items()]
-        _check_text_size(sum(map(len, shown)))
+    _check_text_size(sum(map(len, shown)))
+    with _pypdf_without_repairs():
         texts = [page.extract_text() for page in pages.values()]
     _check_text_size(sum(len(text.encode()) for text in texts))
     for number, codes, text in zip(pages, shown, texts, strict=True):
@@ -120,7 +121,7 @@ class _Repairs(logging.Handler):
 
 
 @contextmanager
-def _damage_refused() -> Iterator[None]:
+def _pypdf_without_repairs() -> Iterator[None]:
     """Refuse a file at which pypdf fails, or in which it repairs something even when strict."""
     logger, repairs = logging.getLogger("pypdf"), _Repairs()
     level, propagate, disabled = logger.level, logger.propagate, logger.manager.disable
@@ -129,14 +130,16 @@ def _damage_refused() -> Iterator[None]:
     logger.setLevel(logging.WARNING)
     logging.disable(logging.NOTSET)
     try:
-        yield
+        with apply_configuration(**CONFIGURATION):
+            yield
     except (Refusal, MemoryError):
         raise
     except Exception as error:
-        cause: BaseException | None = error
-        while cause := cause and cause.__context__:
+        cause = error.__context__
+        while cause is not None:
             if isinstance(cause, MemoryError):  # pypdf wraps whatever it catches.
                 raise cause from None
+            cause = cause.__context__
         raise excluded("damaged_pdf") from None
     finally:
         logging.disable(disabled)
