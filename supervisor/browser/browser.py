@@ -95,7 +95,7 @@ class Browser:
         tab.owner = owner
         self._lent, self.had_job = tab, True
         with trio.fail_after(RESET_PATIENCE):
-            await tab.call("Runtime.evaluate", expression="0")
+            await tab.call("Page.getFrameTree")
         return tab
 
     def take_back(self, *, printed: bool) -> None:

@@ -42,6 +42,7 @@ _QUIET = (
     # A crash dump would hold the document.
     "--disable-breakpad",
     "--disable-crash-reporter",
+    "--disable-crashpad-for-testing",
 )
 _RENDERING = (
     "--disable-gpu",
@@ -67,10 +68,15 @@ _DISABLED_FEATURES = (
     "SpareRendererForSitePerProcess",
     # These use the network, or renderers, for the browser's own ends.
     "HttpsUpgrades",
+    "InitialWebUI",
     "MediaRouter",
     "OptimizationHints",
+    "PreloadTopChromeWebUI",
     "Translate",
     "WebRtcHideLocalIpsWithMdns",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
 )
 # Chromium reads commands from the first descriptor, and answers on the second.
 _COMMANDS_FD, _ANSWERS_FD = 3, 4
