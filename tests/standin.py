@@ -150,7 +150,8 @@ class StandIn:
             self.page = base64.b64decode(body).decode(errors="replace")
         frame = navigation["sessionId"]
         self.send(id=navigation["id"], result={})
-        self.send(method="Page.frameStoppedLoading", sessionId=frame, params={"frameId": frame})
+        for event in ("Page.domContentEventFired", "Page.frameStoppedLoading"):
+            self.send(method=event, sessionId=frame, params={"frameId": frame})
 
     def print(self, number):
         title = re.search(r"probe-\w+", self.page)

@@ -92,7 +92,7 @@ class Browser:
         else:
             assert self._spare
             tab, self._spare = self._spare, None
-        tab.owner = owner
+        tab.owner, tab.on_taint = owner, self._wake
         self._lent, self.had_job = tab, True
         with trio.fail_after(RESET_PATIENCE):
             await tab.call("Page.getFrameTree")
@@ -129,10 +129,10 @@ class Browser:
 
     async def _make_spares(self) -> None:
         while True:
-            # Not during a job, whose processor time it would take.
-            while self._spare or self._lent or self._returned:
+            # It takes processor time from a job, which is worth it only if the next will need it.
+            while self._spare or ((busy := self._lent or self._returned) and busy.inert):
                 await self._changed.wait()
-            with trio.fail_after(RESET_PATIENCE):
+            with trio.fail_after(LAUNCH_PATIENCE):
                 self._spare = await Tab.open(self._connection, self.end)
             self._wake()
 

@@ -32,6 +32,7 @@ _QUIET = (
     "--disable-component-update",
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
+    "--disable-print-preview",  # where window.print() would wait for a person
     "--disable-extensions",
     "--disable-sync",
     "--password-store=basic",

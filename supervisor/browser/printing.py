@@ -21,7 +21,7 @@ SETTLE_PATIENCE = 3.0
 SCROLL_PATIENCE = 15.0
 _POLL_INTERVAL = 0.025
 _FRAMES = 3
-_MAX_RESTARTS = 10
+_MAX_MOVES = 30
 _BASE64_PIECE = 2**20
 
 
@@ -42,7 +42,7 @@ class Printing:
         parameters = await print_parameters(tab, self._site, self._options)
         await tab.navigate(self._site.entry_url)
         # A page may move on to another of the document's files, and then all starts again.
-        for _ in range(_MAX_RESTARTS):
+        while True:
             await self._loaded()
             moves = tab.moves
             try:
@@ -60,15 +60,15 @@ class Printing:
                 if tab.moves == moves:
                     self._check_assets()
                     return await _decoded(encoded)
-        raise self._failure("navigated", "The page keeps navigating, so it cannot be printed.")
 
     async def _loaded(self) -> None:
         tab = self._tab
         self.phase = "loading"
-        await tab.until(lambda: tab.parsed or tab.left_for)
+        await tab.until(lambda: tab.parsed or tab.left_for or tab.moves > _MAX_MOVES)
+        self._check_still_here()
         with trio.move_on_after(LOAD_PATIENCE) as patience:
             await tab.until(lambda: tab.loaded or tab.left_for)
-        if patience.cancelled_caught:
+        if patience.cancelled_caught or tab.cut_short:
             self._site.warn("asset_stalled", self._site.entry_url)
         self._check_still_here()
 
@@ -133,6 +133,8 @@ class Printing:
         return str(answer.get("data", ""))
 
     def _check_still_here(self) -> None:
+        if self._tab.moves > _MAX_MOVES:
+            raise self._failure("navigated", "The page keeps navigating, so it cannot be printed.")
         if url := self._tab.left_for:
             raise self._failure(
                 "navigated",

@@ -36,6 +36,8 @@ class Tab:
         self.moves = 0  # navigations begun or announced in the main frame
         self.left_for: str | None = None  # where it went, if that is not part of the document
         self.parsed = self.loaded = False
+        self.cut_short = False  # it stopped loading before all of its HTML was read
+        self.on_taint: Callable[[], None] = lambda: None
         self._connection = connection
         self._context = context
         self._session = session
@@ -79,7 +81,7 @@ class Tab:
         return await self._connection.call(method, self._session, **params)
 
     async def navigate(self, url: str) -> None:
-        self.parsed = self.loaded = False
+        self.parsed = self.loaded = self.cut_short = False
         answer = await self.call("Page.navigate", url=url)
         if answer.get("errorText"):
             raise Refused(answer["errorText"])
@@ -140,12 +142,14 @@ class Tab:
                 self.loaded = False
             case "Page.frameNavigated" if details["frame"]["id"] == self.frame:
                 self.moves += 1
-                self.parsed, self.loaded, self._world = False, False, None
+                self.parsed = self.loaded = self.cut_short = False
+                self._world = None
                 if self.site and not self.site.holds(url := details["frame"]["url"]):
                     self.leave_for(details["frame"].get("unreachableUrl", url))
             case "Page.domContentEventFired":
                 self.parsed = True
             case "Page.frameStoppedLoading" if main:
+                self.cut_short = self.cut_short or not self.parsed
                 self.parsed = self.loaded = True
             case "Log.entryAdded" if self.site:
                 for code, pattern in _LOGGED_PROBLEMS:
@@ -154,6 +158,8 @@ class Tab:
         self._wake()
 
     def taint(self) -> None:
+        """Rule the tab out for any later job."""
         if self.inert:
             self.inert = False
             self._connection.post("Debugger.disable", self._session)
+            self.on_taint()

@@ -1,0 +1,155 @@
+import socket
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.supervisor.browser.support import both_browsers, problems, running
+from tests.supervisor.support import living, until
+from tympan.supervisor.browser.messages import PrintFailed
+
+LEAVE = """<p id=p></p><script type=module>
+document.cookie = 'own=1';
+document.cookie = `wide=1; domain=${location.hostname.replace(/^[^.]*/, '')}`;
+localStorage.left = sessionStorage.left = window.name = 'left';
+history.pushState(0, '', 'deeper');
+await new Promise(done => indexedDB.open('left').onsuccess = done);
+await (await caches.open('left')).put('x', new Response('left'));
+await (await navigator.storage.getDirectory()).getFileHandle('left', {create: true});
+await navigator.serviceWorker.register('worker.js').catch(() => {});
+new Worker('worker.js'); new SharedWorker('worker.js'); open('popup.html');
+setInterval(() => fetch('timer'), 5);
+p.className = 'done';
+</script>"""
+LEFT_FILES = {
+    "worker.js": b"setInterval(() => fetch('https://worker.invalid/'), 5)",
+    "popup.html": b"<script>setInterval(() => fetch('https://popup.invalid/'), 5)</script>",
+}
+LOOK = """<p id=p></p><script type=module>
+p.textContent = JSON.stringify([
+  document.cookie, window.name, localStorage.length, sessionStorage.length, history.length,
+  document.referrer, await indexedDB.databases(), await caches.keys(),
+  await navigator.serviceWorker.getRegistrations(),
+  await Array.fromAsync((await navigator.storage.getDirectory()).keys()),
+]);
+p.className = 'done';
+</script>"""
+
+
+@both_browsers
+async def test_nothing_reaches_the_next_job(tmp_path, browser):
+    async with running(tmp_path, browser) as rig:
+        untouched = await rig.text(LOOK, wait_for=".done")
+        for owner in ("ada", "bob"):
+            await rig.print(LEAVE, LEFT_FILES, wait_for=".done")
+            assert not (await rig.print("quiet", owner=owner, delay=0.1)).warnings
+            assert await rig.text(LOOK, owner=owner, wait_for=".done") == untouched
+        assert len(rig.registry.records) == 1
+
+
+async def test_a_reused_page_keeps_no_asset_or_option(tmp_path):
+    page = "<link rel=stylesheet href=a.css><body>"
+    async with running(tmp_path) as rig:
+        for word in ("one", "two"):
+            style = f"body::after {{ content: '{word}' }}".encode()
+            assert await rig.text(page, {"a.css": style}, footer_html="end") == f"{word} end"
+        assert await rig.text(page) == ""
+
+
+@pytest.mark.parametrize(
+    ("page", "next_owner", "reused"),
+    [
+        ("plain", "ada", True),
+        ("plain", "bob", False),
+        ("<script>0</script>", "ada", False),
+        ("<img src=gone onerror=0>", "ada", False),
+        ("<svg onload=0>", "ada", False),
+        ("<iframe sandbox=allow-scripts srcdoc='<script>0</script>'></iframe>", "ada", False),
+    ],
+)
+async def test_only_a_page_without_scripts_is_reused_and_only_by_its_owner(
+    tmp_path, page, next_owner, reused
+):
+    async with running(tmp_path) as rig:
+        tabs = []
+
+        async def note_tab(record):
+            tabs.append(rig.slot._browser._lent)
+
+        await rig.print(page, on_tree=note_tab)
+        await rig.print("next", owner=next_owner, on_tree=note_tab)
+    assert (tabs[0] is tabs[1]) == reused
+
+
+@both_browsers
+async def test_scripts_stop_when_the_print_is_done(tmp_path, browser):
+    page = """text<script>onpagehide = onunload = () => { for (;;); };
+        onafterprint = () => setTimeout(() => { for (;;); }, 50)</script>"""
+    async with running(tmp_path, browser) as rig:
+        renderers = set()
+
+        async def note_renderers(record):
+            renderers.update(rig.renderers())
+
+        assert await rig.text(page, on_tree=note_renderers) == "text"
+        await until(lambda: len(living(renderers)) < len(renderers))
+        assert await rig.text("next") == "next"
+
+
+@both_browsers
+async def test_a_page_opens_no_connection(tmp_path, browser):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        port, udp_port = tcp.getsockname()[1], udp.getsockname()[1]
+        here = f"127.0.0.1:{port}"
+        page = f"""<link rel=preconnect href=http://{here}><link rel=prefetch href=http://{here}/p>
+            <img src=http://localhost:{port}/><iframe src=http://{here}/f></iframe><script>
+            navigator.sendBeacon('http://{here}/b'); new EventSource('http://{here}/e');
+            new Worker('worker.js'); open('http://{here}/o');
+            new WebSocket('ws://{here}/s'); new WebSocket(`ws://${{location.host}}:{port}/`);
+            new WebTransport('https://127.0.0.1:{udp_port}/');
+            const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:127.0.0.1:{udp_port}'}},
+              {{urls: 'turn:{here}?transport=tcp', username: 'a', credential: 'b'}}]}});
+            peer.createDataChannel('c'); peer.setLocalDescription();</script>"""
+        worker = f"fetch('http://{here}/w'); new WebSocket('ws://{here}/w')".encode()
+        async with running(tmp_path, browser) as rig:
+            printed = await rig.print(page, {"worker.js": worker}, delay=0.5)
+        assert ("asset_blocked", f"ws://{here}/s") in problems(printed)
+        tcp.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            tcp.accept()
+        with pytest.raises(BlockingIOError):
+            udp.recv(1, socket.MSG_DONTWAIT)
+
+
+@both_browsers
+async def test_a_page_reads_no_file_and_writes_none(tmp_path, browser):
+    local = tmp_path / "local.txt"
+    local.write_text("outside")
+    page = f"""private-words<iframe src={local.as_uri()}></iframe><iframe src={local}></iframe>
+        <a id=a download=saved.txt href='data:text/plain,private-words'></a>
+        <script>localStorage.a = document.cookie = 'private-words'; a.click()</script>"""
+    async with running(tmp_path, browser) as rig:
+        assert await rig.text(page, delay=0.2) == "private-words"
+        commands = [" ".join(psutil.Process(rig.slot.tree.child.pid).cmdline())]
+        scratch = Path(commands[0].split("--user-data-dir=")[1].split()[0]).parent
+        for file in scratch.rglob("*"):
+            assert not file.is_file() or not file.read_bytes().startswith(b"%PDF")
+            assert not file.is_file() or b"private-words" not in file.read_bytes()
+        assert not (Path.home() / "Downloads" / "saved.txt").exists()
+    assert not scratch.exists()
+
+
+async def test_a_page_that_allocates_without_end_is_killed_at_the_cap(tmp_path):
+    page = """<script>const held = [];
+        setInterval(() => held.length < 60
+          && held.push(new Uint8Array(2e7).fill(1)), 10)</script>"""
+    async with running(tmp_path, memory_mb=500) as rig:
+        with pytest.raises(PrintFailed, match="500 MiB") as failure:
+            await rig.print(page, wait_for="never")
+        assert failure.value.reason == "memory"
+        assert len(rig.registry.endings) == 1
+        assert await rig.text("next") == "next"

@@ -1,0 +1,60 @@
+import os
+
+import pytest
+
+from tests import standin
+from tests.supervisor.browser.support import both_browsers, running
+from tympan.supervisor.browser import launch
+from tympan.supervisor.browser.probe import find_chromium, probe_browser
+
+
+async def probes(rig):
+    return {probe.name: probe for probe in await probe_browser(rig.slot)}
+
+
+@both_browsers
+async def test_a_real_browser_passes_and_stays_warm(tmp_path, browser):
+    async with running(tmp_path, browser) as rig:
+        found = await probes(rig)
+        assert await rig.text("next") == "next"
+        assert len(rig.registry.records) == 1
+    assert {name: probe.active for name, probe in found.items()} == {
+        "browser": True,
+        "browser_network_cut": True,
+        "browser_sandbox": False,
+    }
+
+
+async def test_a_network_that_is_not_cut_is_noticed(tmp_path, monkeypatch):
+    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    monkeypatch.setattr(launch, "NETWORK_CUT", (loopback_only,))
+    async with running(tmp_path) as rig:
+        found = await probes(rig)
+    assert found["browser"].active
+    assert not found["browser_network_cut"].active
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root is sure to be refused the sandbox")
+async def test_a_sandbox_that_cannot_start_comes_with_its_remedy(tmp_path):
+    async with running(tmp_path, sandbox=True) as rig:
+        found = await probes(rig)
+    assert not any(probe.active for probe in found.values())
+    assert "chromium_sandbox=off" in found["browser"].reason
+
+
+@pytest.mark.parametrize(("fault", "words"), [("blank", "blank page"), ("launch_exit", "Install")])
+async def test_a_browser_that_does_not_print_is_not_believed(tmp_path, fault, words):
+    launcher = standin.write_launcher(tmp_path, fault)
+    async with running(tmp_path, launcher, sandbox=True) as rig:
+        assert words in (await probes(rig))["browser"].reason
+        standin.set_fault(launcher, None)
+        assert all(probe.active for probe in (await probes(rig)).values())
+
+
+def test_the_headless_shell_is_preferred_and_a_choice_is_final(tmp_path, monkeypatch):
+    for name in ("chromium", "chromium-headless-shell"):
+        (tmp_path / name).touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert find_chromium(None) == str(tmp_path / "chromium-headless-shell")
+    assert find_chromium("chromium") == str(tmp_path / "chromium")
+    assert find_chromium(str(tmp_path / "absent")) is None
