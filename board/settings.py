@@ -1,0 +1,140 @@
+"""Every switch, in one frozen object that is checked at start and passed in."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from .problems import CannotStart
+
+PREFIX = "TYMPAN_"
+NOT_SETTINGS = {"TYMPAN_SERVER", "TYMPAN_TOKEN", "TYMPAN_CONFIG"}
+
+Profile = Literal["strict"]
+
+
+def _split_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+def _not_blank(value: object) -> object:
+    if value == "":
+        raise ValueError("must not be empty")
+    return value
+
+
+Location = Annotated[
+    Path, BeforeValidator(_not_blank), AfterValidator(lambda path: path.expanduser().absolute())
+]
+Commas = BeforeValidator(_split_commas)
+
+
+def _number(default: float, low: float, high: float, description: str) -> Any:
+    return Field(default, ge=low, le=high, description=f"{description} ({low} to {high})")
+
+
+class Settings(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    host: str = Field("127.0.0.1", min_length=1, description="Address to listen on")
+    port: int = _number(8700, 0, 65535, "Port to listen on; 0 picks a free one")
+    data_dir: Location = Field(
+        default_factory=lambda: platformdirs.user_data_path("tympan"),
+        description="Folder of the ledger and the vault; by default the user's data folder",
+    )
+    key_file: Location | None = Field(
+        None, description="File of the master key; by default made in the data folder"
+    )
+    node: str | None = Field(
+        None,
+        pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$",
+        description="This server's name in job records; by default an id kept in the data folder",
+    )
+
+    chromium: str | None = Field(
+        None,
+        min_length=1,
+        description="The browser; by default found on PATH, headless shell first",
+    )
+    chromium_sandbox: Literal["on", "off"] = Field(
+        "on", description="Chromium's own sandbox, on or off; always off as root"
+    )
+    export_slots: int = _number(1, 1, 8, "Exports that may run at once")
+    export_per_owner: int = _number(1, 1, 8, "Exports that one owner may run at once")
+    export_timeout: float = _number(60, 1, 60, "Seconds from admission to stored output")
+    export_memory_mb: int = _number(1024, 128, 65536, "Memory of one slot's browser")
+    export_recycle_after: int = _number(200, 1, 100_000, "Jobs before a browser is replaced")
+
+    compare_profiles: Annotated[tuple[Profile, ...], Commas] = Field(
+        ("strict",), min_length=1, description="Profiles on offer; the first is the default"
+    )
+    pending_pairs_per_owner: int = _number(2, 1, 1000, "An owner's pairs that have no job yet")
+    pending_pairs_per_host: int = _number(16, 1, 10_000, "All pairs that have no job yet")
+    uploads_per_owner: int = _number(1, 1, 100, "An owner's pair uploads in progress")
+    uploads_per_host: int = _number(2, 1, 1000, "All pair uploads in progress")
+    pair_mb_per_owner: int = _number(64, 16, 65536, "An owner's unfinished pairs, at 16 MiB each")
+    pair_mb_per_host: int = _number(256, 16, 1_048_576, "All unfinished pairs, at 16 MiB each")
+    upload_window_seconds: float = _number(300, 1, 3600, "Time to upload a request or a pair")
+    upload_stall_seconds: float = _number(15, 1, 300, "Silence after which an upload is refused")
+
+    export_retention_hours: float = _number(24, 0.0001, 87_600, "How long ended exports are kept")
+    compare_retention_days: float = _number(7, 0.00001, 3650, "How long comparisons are kept")
+    storage_per_owner_mb: int = _number(2048, 1, 100_000_000, "What one owner may store")
+    min_free_mb: int = _number(512, 1, 1_000_000_000, "Free disk below which work is refused")
+
+    session_hours: float = _number(12, 0.0001, 8760, "A browser session's whole life")
+    session_idle_minutes: float = _number(30, 0.01, 525_600, "Idle time that ends a session")
+    sign_in_failures_per_minute: int = _number(10, 1, 10_000, "For one name, and one address")
+    max_connections: int = _number(1024, 1, 65536, "Open connections, sockets included")
+    upload_buffer_mb: int = _number(256, 1, 65536, "Request bodies held in memory, in all")
+
+    def address(self, port: int | None = None) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"http://{host}:{port or self.port}"
+
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _no_booleans(cls, value: object) -> object:
+        # TOML's `true` would otherwise pass as the number 1.
+        if isinstance(value, bool):
+            raise ValueError("true and false are not valid here")
+        return value
+
+
+def load_settings(
+    flags: Mapping[str, object], environment: Mapping[str, str], config: Path | None = None
+) -> Settings:
+    """Flags win over variables, and variables over the file."""
+    variables = {
+        name.removeprefix(PREFIX).lower(): value
+        for name, value in environment.items()
+        if name.startswith(PREFIX) and name not in NOT_SETTINGS
+    }
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return Settings.model_validate(_read_config(config) | variables | given)
+    except pydantic.ValidationError as error:
+        faults = (_explain(str(fault["loc"][0]), fault["msg"]) for fault in error.errors())
+        raise CannotStart("\n".join(dict.fromkeys(faults))) from None
+
+
+def _read_config(path: Path | None) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig")) if path else {}
+    except (OSError, ValueError) as error:
+        raise CannotStart(f"Cannot read the settings in {path}: {error}") from None
+
+
+def _explain(name: str, message: str) -> str:
+    spelled = f"{name} ({PREFIX}{name.upper()})"
+    if field := Settings.model_fields.get(name):
+        return f"Setting {spelled}: {message.removeprefix('Value error, ')}. {field.description}."
+    close = difflib.get_close_matches(name, Settings.model_fields, 1)
+    return f"Unknown setting {spelled}." + (f" Did you mean {close[0]}?" if close else "")

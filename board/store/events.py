@@ -1,0 +1,57 @@
+"""The event log: each job's public record after each change, in the order of the commits."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from ..basics import new_id
+from . import facts, rows
+from .ledger import EVENTFUL
+from .schema import events
+
+
+@dataclass(frozen=True)
+class Event:
+    seq: int
+    at: float
+    owner_id: str
+    job_id: str
+    job: dict[str, Any] | None  # None: the job was removed.
+
+
+def append(conn: sa.Connection, owner_id: str, job_id: str, job: dict[str, Any] | None) -> None:
+    row = {"at": time.time(), "owner_id": owner_id, "job_id": job_id, "job": job}
+    conn.execute(events.insert(), row)
+    conn.info[EVENTFUL] = True
+
+
+def epoch(conn: sa.Connection) -> str:
+    """Names this log, so that a cursor from another one is not taken for a place in it."""
+    name = facts.get(conn, "events.epoch")
+    if name is None:
+        facts.put(conn, "events.epoch", name := new_id()[:8])
+    return name
+
+
+def pruned_through(conn: sa.Connection) -> int:
+    return int(facts.get(conn, "events.pruned") or 0)
+
+
+def head(conn: sa.Connection) -> int:
+    return conn.scalar(sa.select(sa.func.max(events.c.seq))) or pruned_through(conn)
+
+
+def after(conn: sa.Connection, seq: int, limit: int) -> list[Event] | None:
+    """None if some of them are gone."""
+    if seq < pruned_through(conn):
+        return None
+    query = events.select().where(events.c.seq > seq).order_by(events.c.seq).limit(limit)
+    return rows.all_of(conn, Event, query)
+
+
+def prune(conn: sa.Connection, before: float) -> None:
+    if last := conn.scalar(sa.select(sa.func.max(events.c.seq)).where(events.c.at < before)):
+        conn.execute(events.delete().where(events.c.seq <= last))
+        facts.put(conn, "events.pruned", str(last))

@@ -1,0 +1,139 @@
+"""Job rows. Each change that shows in the public record commits together with its event."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from ..basics import rfc3339
+from ..problems import Conflict, Problem
+from . import events, files, rows
+from .schema import jobs, pairs, users
+
+Kind = Literal["export", "compare"]
+State = Literal["queued", "running", "succeeded", "failed", "cancelled", "blocked", "unknown"]
+
+OPEN: tuple[State, ...] = ("queued", "running", "unknown")
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    kind: Kind
+    owner_id: str
+    owner: str
+    node: str
+    state: State
+    created_at: float
+    sealed_details: bytes
+    seq: int | None = None
+    attempt: int = 1
+    revision: int = 1
+    priority: int = 0
+    started_at: float | None = None
+    ended_at: float | None = None
+    allowed_until: float | None = None  # Fixed at admission; the first attempt caps it.
+    deadline_at: float | None = None
+    lease_until: float | None = None
+    error: str | None = None
+    retryable: bool = False
+    outputs: Sequence[str] = ()
+    tree: str | None = None  # The nonce of the process tree that was given its documents.
+    idempotency_key: str | None = None
+    request_digest: str | None = None
+
+    def public(self) -> dict[str, Any]:
+        error = self.error and {
+            "code": self.error,
+            "title": Problem.by_code[self.error].title,
+            "retryable": self.retryable,
+        }
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "owner": self.owner,
+            "node": self.node,
+            "attempt": self.attempt,
+            "revision": self.revision,
+            "state": self.state,
+            "created_at": rfc3339(self.created_at),
+            "started_at": rfc3339(self.started_at),
+            "ended_at": rfc3339(self.ended_at),
+            "deadline_at": rfc3339(self.deadline_at),
+            "error": error,
+            "outputs": list(self.outputs),
+        }
+
+
+class Fenced(Exception):
+    """The job has changed since it was read, so the reader no longer speaks for it."""
+
+
+def insert(conn: sa.Connection, job: Job) -> Job:
+    values = {name: value for name, value in vars(job).items() if name != "seq"}
+    job = replace(job, seq=conn.scalar(jobs.insert().returning(jobs.c.seq), values))
+    events.append(conn, job.owner_id, job.id, job.public())
+    return job
+
+
+def revise(conn: sa.Connection, job: Job, **changes: Any) -> Job:
+    changes["revision"] = job.revision + 1
+    job = amend(conn, job, **changes)
+    events.append(conn, job.owner_id, job.id, job.public())
+    return job
+
+
+def amend(conn: sa.Connection, job: Job, **changes: Any) -> Job:
+    """Change what the public record does not show."""
+    unchanged = jobs.update().where(jobs.c.id == job.id, jobs.c.revision == job.revision)
+    if conn.execute(unchanged, changes).rowcount != 1:
+        raise Fenced
+    return replace(job, **changes)
+
+
+def remove(conn: sa.Connection, job: Job) -> None:
+    """Remove an ended job and its pair, and doom their files."""
+    if conn.execute(jobs.delete().where(jobs.c.id == job.id, ~_is_open)).rowcount != 1:
+        raise Conflict("The job has not ended. Cancel it first.")
+    pair_ids = conn.scalars(pairs.delete().where(pairs.c.job_id == job.id).returning(pairs.c.id))
+    for holder in (job.id, *pair_ids):
+        files.doom(conn, holder)
+    events.append(conn, job.owner_id, job.id, None)
+
+
+_is_open = jobs.c.state.in_(OPEN)
+
+
+def get(conn: sa.Connection, job_id: str) -> Job | None:
+    return rows.first_of(conn, Job, jobs.select().where(jobs.c.id == job_id))
+
+
+def with_key(conn: sa.Connection, owner_id: str, key: str) -> Job | None:
+    query = jobs.select().where(jobs.c.owner_id == owner_id, jobs.c.idempotency_key == key)
+    return rows.first_of(conn, Job, query)
+
+
+def newest(
+    conn: sa.Connection, equal: dict[str, str | None], limit: int, before: int | None = None
+) -> list[Job]:
+    """`equal` maps columns to the values that they must have; None is any."""
+    query = jobs.select().order_by(jobs.c.seq.desc()).limit(limit)
+    query = query.filter_by(**{name: value for name, value in equal.items() if value is not None})
+    return rows.all_of(conn, Job, query if before is None else query.where(jobs.c.seq < before))
+
+
+def in_states(conn: sa.Connection, states: Collection[str]) -> list[Job]:
+    """In the order in which they are to be served."""
+    query = jobs.select().where(jobs.c.state.in_(states))
+    return rows.all_of(conn, Job, query.order_by(jobs.c.priority.desc(), jobs.c.seq))
+
+
+def ended_before(conn: sa.Connection, kind: Kind, moment: float, limit: int) -> list[Job]:
+    query = jobs.select().where(jobs.c.kind == kind, jobs.c.ended_at < moment)
+    return rows.all_of(conn, Job, query.limit(limit))
+
+
+def ownerless(conn: sa.Connection, limit: int) -> list[Job]:
+    query = jobs.select().where(jobs.c.owner_id.not_in(sa.select(users.c.id)))
+    return rows.all_of(conn, Job, query.where(jobs.c.state != "unknown").limit(limit))

@@ -1,0 +1,86 @@
+"""Transactions on the ledger, run in worker threads.
+
+A transaction is a plain function of a connection. It holds SQL and pure checks only, so that the
+write lock is never held across file, crypto or network work. Once begun it runs to its end, even
+if its caller is cancelled.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, TypeVarTuple
+
+import sqlalchemy as sa
+import trio
+
+from ..basics import Signal
+from ..problems import CannotStart, StorageFull
+from .migrate import migrate
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+
+READERS = 4
+BUSY_SECONDS = 5
+NO_ROOM = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
+EVENTFUL = "eventful"
+
+
+def _prepare(connection: sqlite3.Connection, _record: Any) -> None:
+    connection.isolation_level = None  # We say BEGIN ourselves.
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        """Opens and migrates the ledger. Blocks."""
+        self.events_added = Signal()
+        self._readers = trio.CapacityLimiter(READERS)
+        self._writer = trio.CapacityLimiter(1)
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": BUSY_SECONDS},
+            pool_size=READERS + 1,
+            hide_parameters=True,
+        )
+        sa.event.listen(self._engine, "connect", _prepare)
+        try:
+            # SQLite gives its side files the mode of the main one.
+            os.close(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600))
+            self._transact("BEGIN IMMEDIATE", migrate, path)
+        except (OSError, sa.exc.DatabaseError, StorageFull) as error:
+            cause = getattr(error, "orig", error)
+            raise CannotStart(f"Cannot open the ledger {path}: {cause}") from None
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    async def read(self, query: Callable[[sa.Connection, *Args], T], *args: *Args) -> T:
+        """All that `query` reads is of one moment."""
+        result, _ = await trio.to_thread.run_sync(
+            lambda: self._transact("BEGIN", query, *args), limiter=self._readers
+        )
+        return result
+
+    async def write(self, change: Callable[[sa.Connection, *Args], T], *args: *Args) -> T:
+        """No other write comes between what `change` reads and what it writes."""
+        result, eventful = await trio.to_thread.run_sync(
+            lambda: self._transact("BEGIN IMMEDIATE", change, *args), limiter=self._writer
+        )
+        if eventful:
+            self.events_added.notify()
+        return result
+
+    def _transact(
+        self, begin: str, work: Callable[[sa.Connection, *Args], T], *args: *Args
+    ) -> tuple[T, bool]:
+        try:
+            with self._engine.begin() as conn:
+                conn.exec_driver_sql(begin)
+                return work(conn, *args), conn.info.pop(EVENTFUL, False)
+        except sa.exc.OperationalError as error:
+            if getattr(error.orig, "sqlite_errorname", None) in NO_ROOM:
+                raise StorageFull.of_disk() from error
+            raise

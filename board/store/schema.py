@@ -1,0 +1,164 @@
+"""The ledger's tables. No plaintext column holds anything from or about a document's content."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+# SQLite numbers rows itself only in a column declared exactly INTEGER.
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+master_keys = Table(
+    "master_keys",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("wrapped_ledger_key", LargeBinary, nullable=False),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("operator", Boolean, nullable=False),
+    Column("password_hash", Text),
+    Column("created_at", Double, nullable=False),
+)
+
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("user_id", ForeignKey("users.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("parent_id", ForeignKey("credentials.id", ondelete="CASCADE"), index=True),
+    Column("secret_hash", Text, nullable=False, unique=True),
+    Column("label", Text),
+    Column("created_at", Double, nullable=False),
+    Column("seen_at", Double, nullable=False),
+    Column("expires_at", Double),
+)
+
+# What a user owns has no foreign key: it outlives the user until its files and processes are gone.
+files = Table(
+    "files",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner_id", Text, nullable=False),
+    Column("holder", Text, nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("key_version", Integer, nullable=False),
+    Column("wrapped_key", LargeBinary, nullable=False),
+    Column("length", BigInteger),
+    Column("sha256", Text),
+    Index("ix_files_usage", "owner_id", "length"),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("owner_id", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("node", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("priority", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("started_at", Double),
+    Column("ended_at", Double),
+    Column("allowed_until", Double),
+    Column("deadline_at", Double),
+    Column("lease_until", Double),
+    Column("error", Text),
+    Column("retryable", Boolean, nullable=False),
+    Column("outputs", JSON, nullable=False),
+    Column("sealed_details", LargeBinary, nullable=False),
+    Column("tree", Text, index=True),
+    Column("idempotency_key", Text),
+    Column("request_digest", Text),
+    Index("ix_jobs_by_owner", "owner_id", "seq"),
+    Index("ix_jobs_by_state", "state", "seq"),
+    Index("ix_jobs_by_end", "kind", "ended_at"),
+    Index("ix_jobs_idempotency", "owner_id", "idempotency_key", unique=True),
+    sqlite_autoincrement=True,
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("at", Double, nullable=False, index=True),
+    Column("owner_id", Text, nullable=False),
+    Column("job_id", Text, nullable=False),
+    Column("job", JSON(none_as_null=True)),
+    sqlite_autoincrement=True,
+)
+
+trees = Table(
+    "trees",
+    metadata,
+    Column("nonce", Text, primary_key=True),
+    Column("node", Text, nullable=False),
+    Column("gate", Text, nullable=False),
+    Column("record", JSON, nullable=False),
+    Column("proof", Text),
+    Column("returncode", Integer),
+    Column("cause", Text),
+    Index("ix_trees_open", "node", "proof"),
+)
+
+goals = Table(
+    "goals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner_id", ForeignKey("users.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("sealed_name", LargeBinary, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("due_at", Double),
+    Column("budget_jobs", Integer),
+    Column("budget_ends_at", Double),
+    Column("jobs_used", Integer, nullable=False),
+)
+
+pairs = Table(
+    "pairs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner_id", Text, nullable=False),
+    Column("credential_id", Text, nullable=False),
+    Column("goal_id", Text),
+    Column("node", Text, nullable=False),
+    Column("profile", Text, nullable=False),
+    Column("announced", JSON(none_as_null=True)),
+    Column("terms", JSON, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("generation", Integer, nullable=False),
+    Column("arriving", Text),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Column("job_id", Text, unique=True),
+)

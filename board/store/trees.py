@@ -1,0 +1,45 @@
+"""Process trees: each is recorded before it may work, and is open until its end has a proof."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from . import rows
+from .jobs import Kind
+from .schema import jobs, trees
+
+
+@dataclass(frozen=True)
+class TreeRow:
+    nonce: str
+    node: str
+    gate: Kind
+    record: dict[str, Any]
+    proof: str | None = None
+    returncode: int | None = None  # With the cause, known only from a witness.
+    cause: str | None = None
+
+
+def insert(conn: sa.Connection, tree: TreeRow) -> None:
+    rows.insert(conn, trees, tree)
+
+
+def close(conn: sa.Connection, tree: TreeRow) -> None:
+    change = trees.update().where(trees.c.nonce == tree.nonce, trees.c.proof.is_(None))
+    conn.execute(change.values(proof=tree.proof, returncode=tree.returncode, cause=tree.cause))
+
+
+def get(conn: sa.Connection, nonce: str | None) -> TreeRow | None:
+    return rows.first_of(conn, TreeRow, trees.select().where(trees.c.nonce == nonce))
+
+
+def open_on(conn: sa.Connection, node: str) -> list[TreeRow]:
+    query = trees.select().where(trees.c.node == node, trees.c.proof.is_(None))
+    return rows.all_of(conn, TreeRow, query)
+
+
+def prune(conn: sa.Connection) -> None:
+    """A proof is kept for as long as a job rests on it."""
+    needed = sa.exists().where(jobs.c.tree == trees.c.nonce)
+    conn.execute(trees.delete().where(trees.c.proof.is_not(None), ~needed))

@@ -1,0 +1,106 @@
+"""Users, and the credentials that they prove themselves with."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from . import rows
+from .schema import credentials, users
+
+CredentialKind = Literal["token", "session", "link"]
+
+
+@dataclass(frozen=True)
+class User:
+    id: str
+    name: str
+    operator: bool
+    created_at: float
+    password_hash: str | None = None
+
+
+@dataclass(frozen=True)
+class Credential:
+    id: str
+    kind: CredentialKind
+    user_id: str
+    secret_hash: str
+    created_at: float
+    seen_at: float
+    expires_at: float | None = None
+    label: str | None = None
+    parent_id: str | None = None  # A session that was opened with a token ends with it.
+
+
+def insert(conn: sa.Connection, user: User) -> None:
+    rows.insert(conn, users, user)
+
+
+def named(conn: sa.Connection, name: str) -> User | None:
+    return rows.first_of(conn, User, users.select().where(users.c.name == name))
+
+
+def everyone(conn: sa.Connection) -> list[User]:
+    return rows.all_of(conn, User, users.select().order_by(users.c.name))
+
+
+def set_password(conn: sa.Connection, user_id: str, password_hash: str) -> None:
+    conn.execute(users.update().where(users.c.id == user_id).values(password_hash=password_hash))
+
+
+def remove(conn: sa.Connection, user_id: str) -> None:
+    conn.execute(users.delete().where(users.c.id == user_id))
+
+
+def an_operator_can_sign_in(conn: sa.Connection) -> bool:
+    has_token = sa.exists().where(
+        credentials.c.user_id == users.c.id, credentials.c.kind == "token"
+    )
+    query = users.select().where(users.c.operator, users.c.password_hash.is_not(None) | has_token)
+    return conn.execute(query).first() is not None
+
+
+def grant(conn: sa.Connection, credential: Credential) -> None:
+    rows.insert(conn, credentials, credential)
+
+
+_with_users = sa.select(credentials, users).join_from(credentials, users)
+
+
+def _held(
+    conn: sa.Connection, *conditions: sa.ColumnElement[bool]
+) -> list[tuple[Credential, User]]:
+    return [
+        (
+            Credential(**{column.name: row._mapping[column] for column in credentials.c}),
+            User(**{column.name: row._mapping[column] for column in users.c}),
+        )
+        for row in conn.execute(_with_users.where(*conditions))
+    ]
+
+
+def by_secret(conn: sa.Connection, secret_hash: str) -> tuple[Credential, User] | None:
+    return next(iter(_held(conn, credentials.c.secret_hash == secret_hash)), None)
+
+
+def by_ids(conn: sa.Connection, ids: Collection[str]) -> list[tuple[Credential, User]]:
+    return _held(conn, credentials.c.id.in_(ids))
+
+
+def tokens(conn: sa.Connection) -> list[tuple[Credential, User]]:
+    return sorted(_held(conn, credentials.c.kind == "token"), key=lambda held: held[0].created_at)
+
+
+def touch(conn: sa.Connection, ids: Collection[str], now: float) -> None:
+    conn.execute(credentials.update().where(credentials.c.id.in_(ids)).values(seen_at=now))
+
+
+def revoke(conn: sa.Connection, **equal: str) -> int:
+    return conn.execute(credentials.delete().filter_by(**equal)).rowcount
+
+
+def prune(conn: sa.Connection, now: float, idle_seconds: float) -> None:
+    idle = (credentials.c.kind == "session") & (credentials.c.seen_at < now - idle_seconds)
+    conn.execute(credentials.delete().where((credentials.c.expires_at < now) | idle))

@@ -1,0 +1,184 @@
+"""Encrypted files that are written once, and checked whole before any part is given out."""
+
+import errno
+import hashlib
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import BinaryIO
+
+import trio
+from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.keywrap import InvalidUnwrap
+
+from ..basics import MIB, new_id
+from ..logs import log
+from ..problems import OutputLost, StorageFull
+from . import files
+from .blobs import PIECE, Blobs
+from .files import File
+from .keys import Keyring
+from .ledger import Ledger
+
+# Gives the next bytes of a stream, and b"" at its end.
+Source = Callable[[], Awaitable[bytes]]
+
+PURGE_BATCH = 200
+
+
+def _context(file: File) -> bytes:
+    """A blob that is moved to another id or another owner does not decrypt."""
+    return f"{file.owner_id}/{file.id}".encode()
+
+
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise StorageFull.of_disk() from error
+        raise
+
+
+class _Draft:
+    """A blob being written. Every method blocks."""
+
+    def __init__(self, file: File, key: bytes, blob: BinaryIO) -> None:
+        self._file, self._blob = file, blob
+        self._cipher = Cobblestone256Encryptor(key, _context(file))
+        self._digest, self._length = hashlib.sha256(), 0
+
+    def write(self, data: bytes) -> None:
+        self._digest.update(data)
+        self._length += len(data)
+        for start in range(0, len(data), PIECE):
+            self._blob.write(self._cipher.update(data[start : start + PIECE]))
+
+    def finish(self) -> File:
+        self._blob.write(self._cipher.finalize())
+        self._blob.flush()
+        return replace(self._file, length=self._length, sha256=self._digest.hexdigest())
+
+    def close(self) -> None:
+        with suppress(OSError):  # What could not be flushed has been reported, or is unwanted.
+            self._blob.close()
+
+
+class Reader:
+    """Gives out a file that has passed its check, a piece at a time."""
+
+    def __init__(self, file: File, pieces: Iterator[bytes]) -> None:
+        self.file, self.position = file, 0
+        self._pieces, self._buffer = pieces, b""
+
+    async def read(self, size: int = PIECE) -> bytes:
+        return await trio.to_thread.run_sync(self._read, size)
+
+    def _read(self, size: int) -> bytes:
+        while len(self._buffer) < size and (piece := next(self._pieces, None)) is not None:
+            self._buffer += piece
+        data, self._buffer = self._buffer[:size], self._buffer[size:]
+        self.position += len(data)
+        return data
+
+
+class Vault:
+    def __init__(self, blobs: Blobs, keys: Keyring, ledger: Ledger) -> None:
+        self._blobs, self._keys, self._ledger = blobs, keys, ledger
+
+    def mint(self, owner_id: str, holder: str, name: str) -> File:
+        """An identity and a key. Its row must be in the ledger before it is published."""
+        key = self._keys.new_wrapped_key()
+        return File(new_id(), owner_id, holder, name, self._keys.version, key)
+
+    async def publish(self, file: File, data: bytes) -> File:
+        """Returns the file with its digest and length, for the ledger to mark as stored."""
+
+        def write() -> File:
+            draft = self._draft(file)
+            try:
+                draft.write(data)
+                return self._confirm(draft.finish())
+            finally:
+                draft.close()
+
+        with _needing_room():
+            return await trio.to_thread.run_sync(write)
+
+    async def publish_stream(self, file: File, source: Source) -> File:
+        with _needing_room():
+            draft = await trio.to_thread.run_sync(self._draft, file)
+            try:
+                while data := await source():
+                    await trio.to_thread.run_sync(draft.write, data)
+                return await trio.to_thread.run_sync(lambda: self._confirm(draft.finish()))
+            finally:
+                with trio.CancelScope(shield=True):
+                    await trio.to_thread.run_sync(draft.close)
+
+    async def adopt(self, file: File) -> File:
+        """Finish publishing a file whose writer died, if it got to the end."""
+        return await trio.to_thread.run_sync(self._confirm, file)
+
+    async def read(self, file: File) -> bytes:
+        return await trio.to_thread.run_sync(self._read, file)
+
+    async def open(self, file: File) -> Reader:
+        """For files too large to hold for each reader: one pass to check, and one to give out."""
+        if (file.length or 0) <= MIB:
+            return Reader(file, iter([await self.read(file)]))
+        await trio.to_thread.run_sync(self._measure, file)
+        return Reader(file, self._decrypt(file))
+
+    async def purge(self) -> None:
+        """Delete the doomed files, and then their rows."""
+        while doomed := await self._ledger.read(files.doomed, PURGE_BATCH):
+            await trio.to_thread.run_sync(self._blobs.remove, doomed)
+            await self._ledger.write(files.forget, doomed)
+
+    async def free_bytes(self) -> int:
+        return await trio.to_thread.run_sync(self._blobs.free_bytes)
+
+    def _draft(self, file: File) -> _Draft:
+        return _Draft(file, self._keys.unwrap(file.wrapped_key), self._blobs.create(file.id))
+
+    def _confirm(self, file: File) -> File:
+        with suppress(FileNotFoundError):  # The read-back reports that.
+            self._blobs.make_durable(file.id)
+        return self._measure(file)
+
+    def _measure(self, file: File) -> File:
+        digest, length = hashlib.sha256(), 0
+        for piece in self._decrypt(file):
+            digest.update(piece)
+            length += len(piece)
+        return _matching(file, length, digest.hexdigest())
+
+    def _read(self, file: File) -> bytes:
+        data = b"".join(self._decrypt(file))
+        _matching(file, len(data), hashlib.sha256(data).hexdigest())
+        return data
+
+    def _decrypt(self, file: File) -> Iterator[bytes]:
+        """A truncated blob raises only at the end, so nothing counts until then."""
+        try:
+            cipher = Cobblestone256Decryptor(self._keys.unwrap(file.wrapped_key), _context(file))
+            yield from map(cipher.update, self._blobs.pieces(file.id))
+            yield cipher.finalize()
+        except (InvalidTag, InvalidUnwrap, OSError) as error:
+            raise _damaged(file) from error
+
+
+def _matching(file: File, length: int, sha256: str) -> File:
+    found = replace(file, length=length, sha256=sha256)
+    if file.sha256 is not None and found != file:
+        raise _damaged(file)
+    return found
+
+
+def _damaged(file: File) -> OutputLost:
+    if file.state == "stored":
+        log.error("vault file failed its check file=%s", file.id)
+    return OutputLost(f"The stored file {file.name} is missing or damaged: it failed its check.")

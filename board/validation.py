@@ -1,0 +1,57 @@
+"""Turns what a client sent into a model, or into an error that names the field."""
+
+from typing import Annotated, Any, TypeVar
+
+import pydantic
+import pydantic_core
+
+from .problems import InvalidRequest
+
+
+class Model(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+M = TypeVar("M", bound=pydantic.BaseModel)
+
+
+def _printable(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("must be one line of printable text")
+    return text
+
+
+Line = Annotated[
+    str,
+    pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
+    pydantic.AfterValidator(_printable),
+]
+
+
+def parse_json(data: bytes | str) -> Any:
+    try:
+        return pydantic_core.from_json(data, allow_inf_nan=False)
+    except ValueError as error:
+        raise InvalidRequest(f"That is not JSON: {error}.") from None
+
+
+def validate(model: type[M], data: object) -> M:
+    try:
+        return model.model_validate(data)
+    except pydantic.ValidationError as error:
+        faults = [
+            {"field": ".".join(map(str, fault["loc"]))[:200], "message": _explain(fault)}
+            for fault in error.errors()[:10]
+        ]
+        detail = "; ".join(": ".join(filter(None, fault.values())) for fault in faults)
+        raise InvalidRequest(detail, errors=faults) from None
+
+
+def _explain(fault: pydantic_core.ErrorDetails) -> str:
+    if fault["type"] == "extra_forbidden":
+        return "unknown name"
+    if fault["type"] == "model_type":
+        return "expected a JSON object"
+    return fault["msg"].removeprefix("Value error, ")
