@@ -1,0 +1,1 @@
+"""Who may use the server, and who is asking now."""

@@ -1,0 +1,117 @@
+"""Adding and removing users, their tokens and their sign-in links."""
+
+import time
+from typing import Annotated, Any
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from ..basics import new_id, rfc3339
+from ..problems import Conflict, NotFound
+from ..settings import Settings
+from ..store import facts, users
+from ..store.ledger import Ledger
+from ..store.users import Credential, User
+from ..validation import Line, Model
+from .credentials import hash_secret, mint
+
+LINK_SECONDS = 24 * 3600
+ADDRESS = "server.address"
+
+
+class NewUser(Model):
+    name: Annotated[Line, Field(max_length=64)]
+    operator: bool = False
+
+
+class NewToken(Model):
+    label: Line | None = None
+
+
+def describe_user(user: User) -> dict[str, Any]:
+    return {
+        "name": user.name,
+        "operator": user.operator,
+        "has_password": user.password_hash is not None,
+        "created_at": rfc3339(user.created_at),
+    }
+
+
+def describe_token(token: Credential, user: User) -> dict[str, Any]:
+    return {
+        "id": token.id,
+        "user": user.name,
+        "label": token.label,
+        "created_at": rfc3339(token.created_at),
+    }
+
+
+class Directory:
+    def __init__(self, ledger: Ledger, settings: Settings) -> None:
+        self._ledger, self._settings = ledger, settings
+
+    async def add_user(self, request: NewUser) -> User:
+        user = User(new_id(), request.name, request.operator, time.time())
+
+        def add(conn: sa.Connection) -> None:
+            if users.named(conn, user.name):
+                raise Conflict(f"There is already a user named {user.name}.")
+            users.insert(conn, user)
+
+        await self._ledger.write(add)
+        return user
+
+    async def user(self, name: str) -> User:
+        user = await self._ledger.read(users.named, name)
+        if user is None:
+            raise NotFound(f"There is no user named {name}.")
+        return user
+
+    async def users(self) -> list[User]:
+        return await self._ledger.read(users.everyone)
+
+    async def remove_user(self, name: str) -> None:
+        """Their credentials end at once. The server then deletes what they own."""
+        await self._ledger.write(users.remove, (await self.user(name)).id)
+
+    async def link(self, user: User) -> str:
+        """A one-time link for setting a password. It replaces any earlier one."""
+        link, secret = mint("link", user, lifetime=LINK_SECONDS)
+
+        def replace_link(conn: sa.Connection) -> str | None:
+            users.revoke(conn, user_id=user.id, kind="link")
+            users.grant(conn, link)
+            return facts.get(conn, ADDRESS)
+
+        address = await self._ledger.write(replace_link) or self._settings.address()
+        # In the fragment, the secret reaches no proxy's log.
+        return f"{address}/welcome#{secret}"
+
+    async def welcome(self, address: str) -> str | None:
+        """Note where links are to point, and give one for `admin` if no operator can sign in."""
+        await self._ledger.write(facts.put, ADDRESS, address)
+        if await self._ledger.read(users.an_operator_can_sign_in):
+            return None
+        admin = await self._ledger.read(users.named, "admin")
+        admin = admin or await self.add_user(NewUser(name="admin", operator=True))
+        return await self.link(admin) if admin.operator else None
+
+    async def create_token(self, user: User, label: str | None) -> tuple[Credential, str]:
+        token, secret = mint("token", user, label=label)
+        await self._ledger.write(users.grant, token)
+        return token, secret
+
+    async def tokens(self, owner_id: str | None) -> list[dict[str, Any]]:
+        held = await self._ledger.read(users.tokens)
+        return [describe_token(token, user) for token, user in held if owner_id in (None, user.id)]
+
+    async def revoke_token(self, token_id: str, owner_id: str | None) -> None:
+        """Whoever has only the token itself, as after a leak, may give that for its id."""
+        whose = {"kind": "token"} | ({"user_id": owner_id} if owner_id else {})
+
+        def revoke(conn: sa.Connection) -> int:
+            by_id = users.revoke(conn, id=token_id, **whose)
+            return by_id or users.revoke(conn, secret_hash=hash_secret(token_id), **whose)
+
+        if not await self._ledger.write(revoke):
+            raise NotFound("There is no such token.")

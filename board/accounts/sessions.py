@@ -1,0 +1,142 @@
+"""Signing in and out, knowing who is asking, and noticing when they no longer may."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Self
+
+import sqlalchemy as sa
+import trio
+from pydantic import Field, model_validator
+
+from ..logs import surviving
+from ..problems import Unauthenticated
+from ..settings import Settings
+from ..store import users
+from ..store.ledger import Ledger
+from ..store.users import Credential, CredentialKind, User
+from ..throttle import Throttle
+from ..validation import Model
+from .credentials import Caller, expiry, hash_password, hash_secret, mint, password_matches
+
+# The `user` and `token` commands revoke from another process, so the ledger is asked this often.
+WATCH_SECONDS = 0.5
+
+
+class SignIn(Model):
+    name: str | None = Field(None, max_length=200)
+    password: str | None = Field(None, max_length=1024)
+    token: str | None = Field(None, max_length=200)
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if {self.name is None, self.password is None} != {self.token is not None}:
+            raise ValueError("send either name and password, or token")
+        return self
+
+
+class NewPassword(Model):
+    link: str = Field(max_length=200)
+    password: str = Field(min_length=8, max_length=1024)
+
+
+class Sessions:
+    def __init__(self, ledger: Ledger, settings: Settings) -> None:
+        self._ledger, self._settings = ledger, settings
+        self._failures = Throttle(settings.sign_in_failures_per_minute, "failed sign-ins")
+        self._watched: dict[trio.Event, str] = {}
+
+    async def identify(self, kind: CredentialKind, secret: str) -> Caller:
+        held = await self._ledger.read(users.by_secret, hash_secret(secret))
+        if held is None or held[0].kind != kind or not self._is_live(held[0]):
+            raise Unauthenticated(f"That {kind} is not valid, or is no longer.")
+        credential, user = held
+        if self._is_due_a_touch(credential):
+            credential = replace(credential, seen_at=time.time())
+            with surviving("noting activity"):  # A full disk must not keep readers out.
+                await self._ledger.write(users.touch, [credential.id], credential.seen_at)
+        return Caller(credential, user)
+
+    async def sign_in(self, request: SignIn, address: str) -> tuple[Caller, str]:
+        with self._attempt(address, request.name):
+            if request.token is not None:
+                token = await self.identify("token", request.token)
+                return await self._open(token.user, token.credential.id)
+            user = await self._ledger.read(users.named, (request.name or "").strip())
+            hashed = user.password_hash if user else None
+            if not await password_matches(request.password or "", hashed) or user is None:
+                raise Unauthenticated("The name or the password is wrong.")
+            return await self._open(user)
+
+    async def set_password(self, request: NewPassword, address: str) -> tuple[Caller, str]:
+        """Spend a link, end the user's other sessions, and sign them in."""
+        with self._attempt(address):
+            link = await self.identify("link", request.link)
+        hashed = await hash_password(request.password)
+
+        def spend(conn: sa.Connection) -> None:
+            if not users.revoke(conn, id=link.credential.id):
+                raise Unauthenticated("That link has been used.")
+            users.revoke(conn, user_id=link.id, kind="session")
+            users.set_password(conn, link.id, hashed)
+
+        await self._ledger.write(spend)
+        return await self._open(link.user)
+
+    async def sign_out(self, caller: Caller) -> None:
+        session_id = caller.credential.id
+        await self._ledger.write(lambda conn: users.revoke(conn, id=session_id, kind="session"))
+
+    async def is_signed_in(self, caller: Caller) -> bool:
+        held = await self._ledger.read(users.by_ids, [caller.credential.id])
+        return any(self._is_live(credential) for credential, _ in held)
+
+    @contextmanager
+    def watching(self, caller: Caller) -> Iterator[trio.Event]:
+        """The event is set when the credential ends. Meanwhile it does not count as idle."""
+        ended = trio.Event()
+        self._watched[ended] = caller.credential.id
+        try:
+            yield ended
+        finally:
+            del self._watched[ended]
+
+    async def watch(self) -> None:
+        while True:
+            await trio.sleep(WATCH_SECONDS)
+            if watched := dict(self._watched):
+                with surviving("watching sessions"):
+                    await self._review(watched)
+
+    async def _review(self, watched: dict[trio.Event, str]) -> None:
+        held = await self._ledger.read(users.by_ids, set(watched.values()))
+        live = {credential.id: credential for credential, _ in held if self._is_live(credential)}
+        for ended, credential_id in watched.items():
+            if credential_id not in live:
+                ended.set()
+        if due := [each.id for each in live.values() if self._is_due_a_touch(each)]:
+            await self._ledger.write(users.touch, due, time.time())
+
+    @contextmanager
+    def _attempt(self, address: str, name: str | None = None) -> Iterator[None]:
+        # Counted before the check, or guesses made at the same moment would all get through.
+        keys = [f"address {address}"] + ([] if name is None else [f"name {name.strip()}"])
+        now = trio.current_time()
+        self._failures.count(now, *keys)
+        yield
+        self._failures.forgive(now, *keys)
+
+    async def _open(self, user: User, parent_id: str | None = None) -> tuple[Caller, str]:
+        lifetime = self._settings.session_hours * 3600
+        session, secret = mint("session", user, lifetime=lifetime, parent_id=parent_id)
+        await self._ledger.write(users.grant, session)
+        return Caller(session, user), secret
+
+    def _is_live(self, credential: Credential) -> bool:
+        return time.time() < expiry(credential, self._settings)
+
+    def _is_due_a_touch(self, credential: Credential) -> bool:
+        # Activity is noted a hundred times in an idle period at most, not for each request.
+        interval = self._settings.session_idle_minutes * 60 / 100
+        return credential.kind == "session" and time.time() - credential.seen_at > interval

@@ -1,0 +1,72 @@
+"""Keeps one gate's process trees in the ledger, and disables the gate while any may live on."""
+
+from dataclasses import replace
+
+import trio
+
+from ...supervisor.witness import TreeRecord, Witness, WitnessFolder
+from ..logs import log, surviving
+from ..store import Store, trees
+from ..store.trees import TreeRow
+from .gates import Gate
+
+
+def witnessed(tree: TreeRow, witness: Witness) -> TreeRow:
+    return replace(tree, proof=witness.proof, returncode=witness.returncode, cause=witness.cause)
+
+
+class Custody:
+    """The supervisor's registry."""
+
+    def __init__(self, store: Store, witnesses: WitnessFolder, gate: Gate) -> None:
+        self.gate = gate
+        # Trees that are no longer ours to run, and whose end is not in the ledger.
+        self.unsettled: dict[str, TreeRow] = {}
+        self._unconfirmed: set[str] = set()
+        self._store, self._witnesses = store, witnesses
+
+    async def started(self, record: TreeRecord) -> None:
+        await self._store.ledger.write(trees.insert, self._row(record))
+
+    async def ended(self, record: TreeRecord, witness: Witness | None) -> None:
+        tree = self._row(record)
+        if witness is None:
+            self.doubt(tree)
+            return
+        with surviving("recording a witness"):
+            await self.close(witnessed(tree, witness))
+            return
+        # The witness stays on disk, and recovery records it when the ledger takes writes again.
+        self.unsettled[tree.nonce] = tree
+        self.show()
+
+    async def close(self, proven: TreeRow) -> None:
+        await self._store.ledger.write(trees.close, proven)
+        self.unsettled.pop(proven.nonce, None)
+        self._unconfirmed.discard(proven.nonce)
+        await trio.to_thread.run_sync(self._witnesses.discard, proven.nonce)
+
+    def doubt(self, tree: TreeRow) -> None:
+        self.unsettled[tree.nonce] = tree
+        self._unconfirmed.add(tree.nonce)
+        self.show()
+        record = TreeRecord.from_json(tree.record)
+        log.critical(
+            "gate disabled: a process tree is not confirmed gone gate=%s warden=%d child=%d",
+            *(self.gate.name, record.warden.pid, record.child.pid),
+        )
+
+    def doubts(self, nonce: str | None) -> bool:
+        return nonce in self._unconfirmed
+
+    def show(self) -> None:
+        reason = "The ledger cannot record that a process has ended. Check the disk."
+        if self._unconfirmed:
+            reason = (
+                "A process that it started is not confirmed gone. An operator must make sure that "
+                f"it is, then run: tympan gate recover {self.gate.name}"
+            )
+        self.gate.impound(len(self.unsettled), reason)
+
+    def _row(self, record: TreeRecord) -> TreeRow:
+        return TreeRow(record.nonce, self._store.node, self.gate.name, record.to_json())

@@ -1,0 +1,124 @@
+"""What callers may ask about jobs. Another owner's job is answered exactly like an unknown one."""
+
+from contextlib import suppress
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from ..accounts.credentials import Caller
+from ..logs import surviving
+from ..problems import Cancelled, Conflict, Interrupted, NotFound
+from ..store import Store, events, files, jobs, trees
+from ..store.jobs import OPEN, Fenced, Job, Kind, State
+from ..store.vault import Reader
+from ..validation import Line, Model
+from .book import Book, Ending
+from .feed import Feed
+from .runner import Runner
+
+RECENT_JOBS = 100
+
+
+class JobFilter(Model):
+    kind: Kind | None = None
+    state: State | None = None
+    owner: Line | None = None
+    limit: int = Field(50, ge=1, le=1000)
+    after: int | None = Field(None, ge=0, lt=2**63)
+
+
+class Desk:
+    def __init__(self, store: Store, book: Book, runner: Runner, feed: Feed) -> None:
+        self._store, self._book, self._runner, self._feed = store, book, runner, feed
+
+    async def visible(self, caller: Caller, job_id: str) -> Job:
+        return await self._find(job_id, caller.sees)
+
+    async def owned(self, caller: Caller, job_id: str) -> Job:
+        return await self._find(job_id, caller.id)
+
+    async def describe(self, caller: Caller, job_id: str) -> dict[str, Any]:
+        job = await self.visible(caller, job_id)
+        tree = await self._store.ledger.read(trees.get, job.tree)
+        record = {**job.public(), "proof": tree and tree.proof}
+        return (
+            {**record, "details": self._book.details(job)} if job.owner_id == caller.id else record
+        )
+
+    async def page(self, caller: Caller, wanted: JobFilter) -> dict[str, Any]:
+        equal: dict[str, str | None] = {
+            "owner_id": caller.sees,
+            **wanted.model_dump(include={"kind", "state", "owner"}),
+        }
+        found = await self._store.ledger.read(jobs.newest, equal, wanted.limit + 1, wanted.after)
+        shown = found[: wanted.limit]
+        more = str(shown[-1].seq) if len(found) > len(shown) else None
+        return {"jobs": [job.public() for job in shown], "next": more}
+
+    async def snapshot(self, caller: Caller) -> tuple[int, list[dict[str, Any]]]:
+        """The open and the recent jobs, and the place in the event log at which they so stood."""
+
+        def read(conn: sa.Connection) -> tuple[int, list[Job]]:
+            recent = jobs.newest(conn, {"owner_id": caller.sees}, RECENT_JOBS)
+            return events.head(conn), recent + jobs.in_states(conn, OPEN)
+
+        head, found = await self._store.ledger.read(read)
+        by_age = {job.seq or 0: job for job in found if caller.sees in (None, job.owner_id)}
+        return head, [by_age[seq].public() for seq in sorted(by_age, reverse=True)]
+
+    async def output(self, caller: Caller, job_id: str, name: str) -> Reader:
+        job = await self.owned(caller, job_id)
+        file = (await self._store.ledger.read(files.held_by, job.id)).get(name)
+        if file is None:
+            have = ", ".join(job.outputs) or f"none, as it is {job.state}"
+            raise NotFound(f"The job has no such output. It has {have}.")
+        return await self._store.vault.open(file)
+
+    async def success(self, job: Job) -> Job:
+        """Wait for a job to end, and raise its problem unless it succeeded."""
+        seq = self._feed.head
+        job = await self._find(job.id, job.owner_id)
+        while job.state in ("queued", "running"):
+            batch = await self._feed.after(seq)
+            if not batch:
+                raise Interrupted("The server is stopping. The job stays in the queue.", job=job.id)
+            seq = batch[-1].seq
+            if any(event.job_id == job.id for event in batch):
+                job = await self._find(job.id, job.owner_id)
+        if job.state != "succeeded":
+            raise self._book.problem(job)
+        return job
+
+    async def cancel(self, caller: Caller, job_id: str) -> Job:
+        job = await self.visible(caller, job_id)
+        if job.state not in ("queued", "running", "cancelled"):
+            raise Conflict(f"The job is {job.state}, so there is nothing to cancel.")
+        by = "its owner" if job.owner_id == caller.id else "an operator"
+        return await self.stop(job, Cancelled(f"The job was cancelled by {by}."))
+
+    async def abandon(self, job: Job) -> None:
+        """The caller who waited for this job has gone."""
+        with surviving("cancelling a job"):
+            job = await self._find(job.id, job.owner_id)
+            await self.stop(job, Cancelled("The caller went away before the job had ended."))
+
+    async def stop(self, job: Job, reason: Cancelled) -> Job:
+        """Returns the job as it ended, which may be otherwise if it was about to end anyway."""
+        if job.state == "queued":
+            with suppress(Fenced):  # It has just been started, or cancelled by someone else.
+                return await self._book.end(job, Ending("cancelled", reason))
+        if run := self._runner.runs.get(job.id):
+            run.stop(reason)
+            await run.over.wait()
+        return await self._find(job.id, job.owner_id)
+
+    async def delete(self, caller: Caller, job_id: str) -> None:
+        await self._store.ledger.write(jobs.remove, await self.owned(caller, job_id))
+        await self._store.vault.purge()
+
+    async def _find(self, job_id: str, owner_id: str | None) -> Job:
+        job = await self._store.ledger.read(jobs.get, job_id)
+        if job is None or owner_id not in (None, job.owner_id):
+            raise NotFound("There is no such job.")
+        return job

@@ -1,0 +1,81 @@
+"""Follows the event log, for any number of readers that each go at their own pace."""
+
+import re
+from collections import deque
+from itertools import islice
+
+import trio
+
+from ..basics import Signal
+from ..logs import surviving
+from ..problems import CursorExpired
+from ..store import events
+from ..store.events import Event
+from ..store.ledger import Ledger
+
+RECENT = 1024
+BATCH = 256
+# Events are announced in this process as they commit. This is for after a read that failed.
+LOOK_AGAIN_SECONDS = 1
+
+
+class Feed:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        # Readers that keep up are served from here, so the log is read once for them all.
+        self._recent: deque[Event] = deque(maxlen=RECENT)
+        self._grown = Signal()
+        self._catching_up = trio.Lock()
+        self.finished = trio.Event()
+
+    async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        self._epoch = await self._ledger.write(events.epoch)
+        self.head = await self._ledger.read(events.head)
+        task_status.started()
+        while True:
+            added = self._ledger.events_added.next
+            await self._catch_up()
+            with trio.move_on_after(LOOK_AGAIN_SECONDS):
+                await added.wait()
+
+    async def finish(self) -> None:
+        """Readers get what is left, and then an empty batch."""
+        await self._catch_up()
+        self.finished.set()
+        self._grown.notify()
+
+    def cursor(self, seq: int) -> str:
+        return f"{self._epoch}-{seq}"
+
+    async def place_of(self, cursor: str) -> int:
+        if found := re.fullmatch(rf"{self._epoch}-([0-9]{{1,18}})", cursor):
+            first, last = await self._ledger.read(
+                lambda conn: (events.pruned_through(conn), events.head(conn))
+            )
+            if first <= int(found[1]) <= last:
+                return int(found[1])
+        raise CursorExpired
+
+    async def after(self, seq: int) -> list[Event]:
+        """The next events, waiting until there is one. Empty only when the server stops."""
+        while self.head <= seq:
+            if self.finished.is_set():
+                return []
+            await self._grown.next.wait()
+        if self._recent and self._recent[0].seq <= seq + 1:
+            newer = islice(reversed(self._recent), self.head - seq)
+            return [event for event in newer if event.seq > seq][::-1]
+        batch = await self._ledger.read(events.after, seq, BATCH)
+        if batch is None:
+            raise CursorExpired
+        return batch
+
+    async def _catch_up(self) -> None:
+        async with self._catching_up:
+            with surviving("reading events"):
+                while batch := await self._ledger.read(events.after, self.head, BATCH):
+                    self._recent.extend(batch)
+                    self.head = batch[-1].seq
+                    self._grown.notify()
+                    if len(batch) < BATCH:
+                        break

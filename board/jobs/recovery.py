@@ -1,0 +1,95 @@
+"""Settles the jobs and trees that a crash, or an unconfirmed end, has left open.
+
+A missing process or an old lease proves nothing. A job is settled only once its tree has a proof.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+
+import trio
+
+from ...supervisor.trees import CONFIRM_SECONDS
+from ...supervisor.witness import TreeRecord, WitnessFolder
+from ..logs import surviving
+from ..problems import TerminationUnconfirmed
+from ..store import Store, jobs, trees
+from ..store.jobs import Fenced, Job, Kind, State
+from ..store.trees import TreeRow
+from .book import Book, Ending
+from .custody import Custody, witnessed
+
+# How a job ends whose tree is gone. It has no tree if no child was ever set to work for it.
+Settle = Callable[[Job, TreeRow | None], Awaitable[Ending]]
+
+WATCH_SECONDS = 1
+
+
+class Recovery:
+    def __init__(
+        self,
+        store: Store,
+        book: Book,
+        witnesses: WitnessFolder,
+        custodies: Mapping[Kind, Custody],
+        settlers: Mapping[Kind, Settle],
+    ) -> None:
+        self._store, self._book, self._witnesses = store, book, witnesses
+        self._custodies, self._settlers = custodies, settlers
+        self._reviewing = trio.Lock()
+
+    async def at_start(self) -> None:
+        """Must be done before any child is started."""
+        left_open = await self._store.ledger.read(trees.open_on, self._store.node)
+        with trio.move_on_after(CONFIRM_SECONDS):
+            # Another process's lock cannot be waited for with a bound.
+            while await trio.to_thread.run_sync(self._any_warden_lives, left_open):  # noqa: ASYNC110
+                await trio.sleep(0.02)
+        for tree in left_open:
+            if not await self._close_if_proven(tree):
+                self._custodies[tree.gate].doubt(tree)
+        await self._settle_jobs(["running", "unknown"])
+        await trio.to_thread.run_sync(self._discard_all_but, {tree.nonce for tree in left_open})
+
+    async def watch(self) -> None:
+        """A witness may come late, and then no operator is needed."""
+        while True:
+            await trio.sleep(WATCH_SECONDS)
+            with surviving("recovery"):
+                await self._review()
+
+    async def _review(self) -> None:
+        async with self._reviewing:
+            for custody in self._custodies.values():
+                for tree in list(custody.unsettled.values()):
+                    await self._close_if_proven(tree)
+            await self._settle_jobs(["unknown"])
+
+    async def _close_if_proven(self, tree: TreeRow) -> bool:
+        record = TreeRecord.from_json(tree.record)
+        witness = await trio.to_thread.run_sync(self._witnesses.read, record)
+        if witness:
+            await self._custodies[tree.gate].close(witnessed(tree, witness))
+        return witness is not None
+
+    async def _settle_jobs(self, states: list[State]) -> None:
+        for job in await self._store.ledger.read(jobs.in_states, states):
+            if job.node == self._store.node:
+                with suppress(Fenced):
+                    await self._settle(job)
+        for custody in self._custodies.values():
+            custody.show()
+
+    async def _settle(self, job: Job) -> None:
+        tree = await self._store.ledger.read(trees.get, job.tree)
+        if tree is None or tree.proof:
+            await self._book.end(job, await self._settlers[job.kind](job, tree))
+        elif job.state != "unknown":
+            await self._book.end(job, Ending("unknown", TerminationUnconfirmed()))
+
+    def _any_warden_lives(self, rows: list[TreeRow]) -> bool:
+        return any(self._witnesses.warden_lives(TreeRecord.from_json(row.record)) for row in rows)
+
+    def _discard_all_but(self, nonces: set[str]) -> None:
+        """Files of trees that were recorded as ended, or that died before they were recorded."""
+        for nonce in self._witnesses.nonces() - nonces:
+            self._witnesses.discard(nonce)

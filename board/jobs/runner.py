@@ -1,0 +1,183 @@
+"""The one way that every job goes, whatever its kind and whichever door it came by:
+
+    gate -> ledger: running -> child works -> vault -> ledger: ended -> slot free -> reply
+
+Jobs are tasks of the runner's nursery and not of a request, so nothing that a client does can cut
+that way short. Stopping a job only cancels the part in which its child works.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import trio
+
+from ..basics import on_trio_clock
+from ..logs import as_problem, surviving
+from ..problems import Cancelled, Interrupted, Problem, TerminationUnconfirmed
+from ..store import Store
+from ..store.files import File
+from ..store.jobs import Fenced, Job
+from .book import Book, Ending
+from .custody import Custody
+from .gates import Gate
+
+LAST_COMMIT_SECONDS = 1
+RECORD_AGAIN_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Product:
+    outputs: Mapping[str, bytes]
+    details: Mapping[str, Any]
+
+
+class Work(Protocol):
+    """What is particular to one job."""
+
+    job: Job  # As it last stood in the ledger, or as it is about to.
+    custody: Custody
+    timeout: type[Problem]
+    reserved: dict[str, File]
+
+    async def begin(self, slot: int) -> None:
+        """Commit the job as running, with its lease and the identities of its outputs."""
+
+    async def perform(self, slot: int) -> Product:
+        """However this ends, any child that it abandons is dead, or doubted by the custody."""
+
+    def failure(self, problem: Problem) -> Ending: ...
+
+
+class Run:
+    """A handle on a job that is on its way."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.scope = trio.CancelScope()
+        self.begun, self.over = trio.Event(), trio.Event()
+        self.admitted_job: Job | None = None
+        self.stopped_by: Problem | None = None
+        self.problem: Problem | None = None
+        self.product: Product | None = None
+        self.is_ending = False
+
+    def stop(self, reason: Problem) -> None:
+        if not self.scope.cancel_called:
+            self.stopped_by = reason
+            self.scope.cancel()
+
+    def admission(self) -> Job:
+        """Once `begun` is set: the job as it was admitted, or the refusal."""
+        if self.admitted_job is None:
+            raise self.problem or Interrupted()
+        return self.admitted_job
+
+    async def result(self) -> Product:
+        """Wait until the slot is free again. A caller who stops waiting cancels the job."""
+        try:
+            await self.over.wait()
+        finally:
+            self.stop(Cancelled("The caller went away before the job had ended."))
+        if self.problem or self.product is None:
+            raise self.problem or Interrupted()
+        return self.product
+
+
+class Runner:
+    def __init__(self, store: Store, book: Book) -> None:
+        self._store, self._book = store, book
+        self.runs: dict[str, Run] = {}
+
+    async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        async with trio.open_nursery() as self._nursery:
+            task_status.started()
+            await trio.sleep_forever()
+
+    def submit(self, work: Work) -> Run:
+        run = self.runs[work.job.id] = Run(work)
+        self._nursery.start_soon(self._carry, run)
+        return run
+
+    def interrupt_all(self, reason: str) -> None:
+        for run in self.runs.values():
+            run.stop(Interrupted(reason))
+
+    async def wait_until_idle(self) -> None:
+        for run in list(self.runs.values()):
+            await run.over.wait()
+
+    async def _carry(self, run: Run) -> None:
+        work, gate = run.work, run.work.custody.gate
+        unrecorded = None
+        try:
+            await self._let_endings_finish(gate, work.job.owner_id)
+            with gate.claim(work.job.owner_id) as slot:
+                await work.begin(slot)
+                run.admitted_job = work.job
+                run.begun.set()
+                unrecorded = ending = await self._attempt(run, slot)
+                run.is_ending, run.problem = True, ending.problem
+                work.job = await self._book.end(work.job, ending)
+                unrecorded = None
+        except Fenced:
+            run.problem, unrecorded = Interrupted("The job was taken over."), None
+        except Exception as error:
+            run.problem = as_problem(error, "job")
+            if unrecorded and unrecorded.problem is None:
+                unrecorded = work.failure(run.problem)  # What the caller is about to be told.
+        finally:
+            if run.problem and run.admitted_job:
+                run.problem = Problem.from_json({**run.problem.to_json(), "job": work.job.id})
+            if self.runs.get(work.job.id) is run:
+                del self.runs[work.job.id]
+            run.begun.set()
+            run.over.set()
+        if unrecorded:
+            await self._record_when_possible(work.job, unrecorded)
+
+    async def _let_endings_finish(self, gate: Gate, owner_id: str) -> None:
+        # A job's end can be read from the ledger an instant before its task has let go of the
+        # slot. Whoever has read it must not be refused because of that job.
+        with trio.move_on_after(LAST_COMMIT_SECONDS):
+            for run in list(self.runs.values()):
+                ours = run.work.custody.gate is gate
+                if ours and run.is_ending and gate.limit_in_the_way(owner_id):
+                    await run.over.wait()
+
+    async def _attempt(self, run: Run, slot: int) -> Ending:
+        work = run.work
+        assert work.job.lease_until is not None
+        run.scope.deadline = on_trio_clock(work.job.lease_until)
+        problem = None
+        try:
+            with run.scope:
+                product = await work.perform(slot)
+                published = [
+                    await self._store.vault.publish(file, product.outputs[name])
+                    for name, file in work.reserved.items()
+                ]
+                await trio.lowlevel.checkpoint_if_cancelled()
+                run.product = product
+                return Ending("succeeded", outputs=published, details=product.details)
+        except Fenced:
+            raise
+        except Exception as error:
+            problem = as_problem(error, "job")
+        if work.custody.doubts(work.job.tree):
+            return Ending("unknown", TerminationUnconfirmed())
+        if run.scope.cancel_called:  # Whatever else went wrong came of that.
+            problem = run.stopped_by
+        if isinstance(problem, Cancelled):
+            return Ending("cancelled", problem)
+        return work.failure(problem or work.timeout())
+
+    async def _record_when_possible(self, job: Job, ending: Ending) -> None:
+        """The slot does not wait for a ledger that is full or locked, but the record must."""
+        while True:
+            await trio.sleep(RECORD_AGAIN_SECONDS)
+            with surviving("recording a job's end"):
+                with suppress(Fenced):
+                    await self._book.end(job, ending)
+                return
