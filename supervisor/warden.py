@@ -198,8 +198,8 @@ def _wait_for_release(hold: int, descriptors: dict[int, int]) -> bool:
     aside = max(wanted) + 1
     hold = fcntl.fcntl(hold, fcntl.F_DUPFD_CLOEXEC, aside)
     moved = {number: fcntl.fcntl(old, fcntl.F_DUPFD, aside) for number, old in wanted.items()}
-    for number, descriptor in moved.items():
-        os.dup2(descriptor, number)
+    for place, descriptor in moved.items():
+        os.dup2(descriptor, place)
     for descriptor in set(map(int, os.listdir("/dev/fd"))) - {hold, *wanted}:
         with suppress(OSError):  # One of them was the listing's own.
             os.close(descriptor)
@@ -223,11 +223,11 @@ def _watch(child: _Child, lifeline: _Lifeline, deadline: float | None) -> Cause:
         if child.returncode is not None:
             return "exit"
         timeout = None if deadline is None else max(0.0, deadline - time.monotonic())
-        ready, _, _ = select.select([signals, lifeline.socket], [], [], timeout)
+        ready, _, _ = select.select([signals, lifeline.socket.fileno()], [], [], timeout)
         if signals in ready and _STOP_SIGNALS.intersection(os.read(signals, 4096)):
             return "signal"
         try:
-            commands = lifeline.receive() if lifeline.socket in ready else []
+            commands = lifeline.receive() if lifeline.socket.fileno() in ready else []
         except EOFError:
             return "lifeline"
         for command in commands:

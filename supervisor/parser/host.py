@@ -162,9 +162,10 @@ class ParserHost:
                 yield parser
 
 
+def reason_for_end(returncode: int, cause: str | None) -> Reason:
+    """What a witness says of a child that gave no reply."""
+    return "timeout" if cause == "deadline" else _REASON_BY_RETURNCODE.get(returncode, "crashed")
+
+
 def _reason(witness: Witness | None) -> Reason:
-    if witness is None:
-        return "unconfirmed"
-    if witness.cause == "deadline":
-        return "timeout"
-    return _REASON_BY_RETURNCODE.get(witness.returncode, "crashed")
+    return reason_for_end(witness.returncode, witness.cause) if witness else "unconfirmed"

@@ -1,0 +1,1 @@
+"""Comparing an invoice with an order."""

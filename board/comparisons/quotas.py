@@ -1,0 +1,45 @@
+"""How many unfinished pairs an owner, and the host, may have. Pure."""
+
+from collections.abc import Sequence
+
+from ..problems import CompareQuotaExceeded
+from ..settings import Settings
+from ..store.pairs import PENDING, Pair
+
+PAIR_MB = 16
+RETRY_AFTER = 3
+
+
+def check_reservation(charged: Sequence[Pair], owner_id: str, settings: Settings) -> None:
+    pending = [pair for pair in charged if pair.job_id is None]
+    limits = (settings.pending_pairs_per_owner, settings.pending_pairs_per_host)
+    _check("pending_pairs", "pairs waiting for a job", pending, owner_id, *limits)
+    check_charge(charged, owner_id, settings)
+
+
+def check_charge(charged: Sequence[Pair], owner_id: str, settings: Settings) -> None:
+    limits = (settings.pair_mb_per_owner // PAIR_MB, settings.pair_mb_per_host // PAIR_MB)
+    _check("pair_mb", "unfinished comparisons", charged, owner_id, *limits)
+
+
+def check_upload(charged: Sequence[Pair], owner_id: str, settings: Settings) -> None:
+    uploading = [pair for pair in charged if pair.arriving or _is_one_step_upload(pair)]
+    limits = (settings.uploads_per_owner, settings.uploads_per_host)
+    _check("uploads", "uploads in progress", uploading, owner_id, *limits)
+
+
+def _is_one_step_upload(pair: Pair) -> bool:
+    # One request carries both files, and must not be refused between them.
+    return pair.announced is None and pair.state in PENDING and pair.state != "sealed"
+
+
+def _check(
+    setting: str, what: str, pairs: Sequence[Pair], owner_id: str, per_owner: int, per_host: int
+) -> None:
+    if sum(pair.owner_id == owner_id for pair in pairs) >= per_owner:
+        detail, limit = f"You have as many {what} as one owner may ({per_owner}).", "owner"
+    elif len(pairs) >= per_host:
+        detail, limit = f"The server has as many {what} as it may ({per_host}).", "host"
+    else:
+        return
+    raise CompareQuotaExceeded(detail, limit=f"{setting}_per_{limit}", retry_after=RETRY_AFTER)

@@ -1,0 +1,124 @@
+"""Admitting comparisons, retrying them, and settling those whose worker was lost."""
+
+import json
+import time
+from dataclasses import replace
+
+import sqlalchemy as sa
+from pydantic import AwareDatetime, Field
+
+from ...supervisor.parser.host import reason_for_end
+from ...supervisor.parser.messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION
+from ..accounts.credentials import Caller
+from ..jobs.book import Book, Ending, move
+from ..jobs.gates import Gate
+from ..jobs.repeats import Stamp
+from ..problems import Conflict, Interrupted, NotFound, OutputLost
+from ..store import Store, files, goals, jobs, pairs
+from ..store.jobs import Job
+from ..store.trees import TreeRow
+from ..validation import Line, Model
+from . import authority, quotas
+from .attempt import sources_of, unsuccessful, why_it_died
+from .pairs import owned_pair, usable_pair
+from .standing import confirm_standing
+
+
+class JobChoices(Model):
+    priority: int = Field(0, ge=0, le=9)
+    deadline: AwareDatetime | None = None
+    previews: bool = False
+    order_number: Line | None = None
+
+
+class NewComparison(JobChoices):
+    pair: Line
+
+
+class Comparisons:
+    def __init__(self, store: Store, book: Book, gate: Gate) -> None:
+        self._store, self._book, self._gate = store, book, gate
+
+    async def submit(
+        self, caller: Caller, pair_id: str, choices: JobChoices, stamp: Stamp, label: str = ""
+    ) -> Job:
+        """Bind a sealed pair to a new job in the queue, and fix that job's deadline."""
+        store = self._store
+        profile = (await store.ledger.read(owned_pair, caller.id, pair_id)).profile
+        details = {
+            "label": label or "Comparison",
+            "type": JOB_TYPE,
+            "capability": CAPABILITY,
+            "operation": OPERATION,
+            "learning": LEARNING,
+            "profile": profile,
+            "pair": pair_id,
+            "order_number": choices.order_number,
+            "previews": choices.previews,
+        }
+        job = self._book.draft("compare", caller.user, details, priority=choices.priority, **stamp)
+        requested = choices.deadline.timestamp() if choices.deadline else None
+
+        def admit(conn: sa.Connection) -> Job:
+            pair = usable_pair(conn, caller, pair_id)
+            if pair.state != "sealed":
+                raise Conflict("The pair is not sealed. Upload both files.", state=pair.state)
+            standing = confirm_standing(conn, store.settings, pair)
+            allowed_until = authority.admission_deadline(standing, pair.expires_at, requested)
+            store.check_allowance(conn, caller.id)
+            if pair.goal_id:
+                goals.update(conn, pair.goal_id, jobs_used=standing.jobs_used + 1)
+            pairs.update(conn, pair, state="bound", job_id=job.id)
+            return jobs.insert(conn, replace(job, allowed_until=allowed_until))
+
+        self._gate.check_open()
+        await store.check_disk()
+        return await store.ledger.write(admit)
+
+    async def retry(self, job_id: str) -> Job:
+        """Queue an interrupted comparison again, under the deadline that it already has."""
+
+        def requeue(conn: sa.Connection) -> Job:
+            job = jobs.get(conn, job_id)
+            if job is None:
+                raise NotFound("There is no such job.")
+            if job.kind != "compare":
+                raise Conflict("An export is not retried. Submit it anew.")
+            if not job.retryable:
+                raise Conflict(
+                    "Only a comparison whose first attempt was interrupted, and whose processes "
+                    "are known to be gone, can be retried. Submit it anew."
+                )
+            confirm_standing(conn, self._store.settings, sources_of(conn, job)[0])
+            authority.check_time_for_attempt(time.time(), job.deadline_at or 0)
+            quotas.check_charge(pairs.charged(conn), job.owner_id, self._store.settings)
+            afresh = {"error": None, "retryable": False, "ended_at": None, "tree": None}
+            return move(conn, job, "queued", attempt=job.attempt + 1, **afresh)
+
+        self._gate.check_open()
+        return await self._store.ledger.write(requeue)
+
+    async def settle(self, job: Job, tree: TreeRow | None) -> Ending:
+        if adopted := await self._adopt(job):
+            return adopted
+        if tree is None or tree.returncode is None:
+            ending = unsuccessful(job, Interrupted("The comparison was interrupted."))
+            # An operator's word frees the gate, but is not knowledge that the child is gone.
+            return replace(ending, retryable=False) if tree and tree.proof == "operator" else ending
+        if tree.returncode == 0:
+            lost = OutputLost("The parser finished, but its outputs were not stored whole.")
+            return unsuccessful(job, lost)
+        return unsuccessful(job, why_it_died(reason_for_end(tree.returncode, tree.cause)))
+
+    async def _adopt(self, job: Job) -> Ending | None:
+        """Succeed without parsing again, if every reserved output was written to its end."""
+        vault = self._store.vault
+        reserved = await self._store.ledger.read(files.held_by, job.id, "reserved")
+        try:
+            outputs = {name: await vault.adopt(file) for name, file in reserved.items()}
+            result = json.loads(await vault.read(outputs["result.json"]))
+        except (OutputLost, KeyError):
+            return None
+        return Ending(
+            "succeeded", outputs=[*outputs.values()], details={"verdict": result["verdict"]}
+        )

@@ -1,0 +1,1 @@
+"""Exporting HTML to PDF."""

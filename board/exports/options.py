@@ -1,0 +1,131 @@
+"""Export options as people write them, checked before any slot is taken."""
+
+import re
+from dataclasses import fields
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+
+from ...supervisor.browser.messages import PrintOptions
+from ..basics import KIB
+from ..validation import Line, Model
+
+PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72, "pc": 6, "px": 96}
+PAPERS = {
+    "a0": "841x1189mm",
+    "a1": "594x841mm",
+    "a2": "420x594mm",
+    "a3": "297x420mm",
+    "a4": "210x297mm",
+    "a5": "148x210mm",
+    "a6": "105x148mm",
+    "b4": "250x353mm",
+    "b5": "176x250mm",
+    "letter": "8.5x11in",
+    "legal": "8.5x14in",
+    "tabloid": "11x17in",
+    "ledger": "17x11in",
+}
+SIDES = ("top", "right", "bottom", "left")
+
+_NUMBER = r"([0-9]{1,6}(?:\.[0-9]*)?|\.[0-9]+)"
+_UNIT = f"({'|'.join(PER_INCH)})"
+
+
+def inches(length: str) -> float:
+    found = re.fullmatch(rf"{_NUMBER}\s*{_UNIT}?", length.strip().lower())
+    if not found or (found[2] is None and float(found[1]) != 0):
+        raise ValueError(f"a length is a number with a unit ({', '.join(PER_INCH)}), such as 15mm")
+    return float(found[1]) / PER_INCH[found[2] or "in"]
+
+
+def paper_size(paper: str) -> tuple[float, float]:
+    paper = paper.strip().lower()
+    size = rf"{_NUMBER}\s*{_UNIT}?\s*[x× ]\s*{_NUMBER}\s*{_UNIT}"
+    found = re.fullmatch(size, PAPERS.get(paper, paper))
+    if not found:
+        names = ", ".join(name.capitalize() for name in PAPERS)
+        raise ValueError(f"give one of {names}, or a size such as 100x150mm")
+    width, height = inches(found[1] + (found[2] or found[4])), inches(found[3] + found[4])
+    if not (0.5 <= width <= 200 and 0.5 <= height <= 200):
+        raise ValueError("each side must be from 0.5in to 200in")
+    return width, height
+
+
+def margins(margin: str) -> tuple[float, float, float, float]:
+    """One to four lengths, in the order of CSS."""
+    match [inches(length) for length in re.split(r"[\s,]+(?=[0-9.])", margin.strip())]:
+        case [every]:
+            return every, every, every, every
+        case [upright, across]:
+            return upright, across, upright, across
+        case [top, across, bottom]:
+            return top, across, bottom, across
+        case [top, right, bottom, left]:
+            return top, right, bottom, left
+    raise ValueError("give one to four lengths: top, right, bottom, left")
+
+
+def _paper(paper: str) -> str:
+    paper_size(paper)
+    return paper
+
+
+def _margin(margin: object) -> str:
+    if isinstance(margin, dict) and set(margin) <= set(SIDES):
+        margin = " ".join(str(margin.get(side, 0)) for side in SIDES)
+    margins(str(margin))
+    return str(margin)
+
+
+def _page_ranges(ranges: str) -> str:
+    for part in ranges.split(","):
+        found = re.fullmatch(r"\s*([1-9][0-9]{0,5})?\s*(?:-\s*([1-9][0-9]{0,5})?)?\s*", part)
+        if not found or not any(found.groups()) or int(found[1] or 1) > int(found[2] or 10**6):
+            raise ValueError("give pages and rising ranges, such as 1-3,7")
+    return ranges
+
+
+def _seconds(delay: object) -> object:
+    if isinstance(delay, str) and (found := re.fullmatch(rf"{_NUMBER}\s*(ms|s)", delay)):
+        return float(found[1]) / (1000 if found[2] == "ms" else 1)
+    return delay
+
+
+Short = Annotated[str, StringConstraints(max_length=200)]
+Snippet = Annotated[str, StringConstraints(min_length=1, max_length=16 * KIB)]
+Markup = Annotated[str, StringConstraints(max_length=1024 * KIB)]
+
+
+class Options(Model):
+    paper: Annotated[Short, AfterValidator(_paper)] | None = Field(
+        None, description="A4, Letter and the like, or 100x150mm; else the page's own, else A4"
+    )
+    landscape: bool = Field(False, description="Turn the paper on its side")
+    margin: Annotated[Short, BeforeValidator(_margin)] | None = Field(
+        None, description="One to four lengths, as in CSS: 15mm or '1in 2cm'"
+    )
+    scale: float = Field(1, ge=0.1, le=2, description="From 0.1 to 2")
+    page_ranges: Annotated[Short, AfterValidator(_page_ranges)] | None = Field(
+        None, description="Pages to keep, such as 1-3,7"
+    )
+    background: bool = Field(True, description="Print background colours and images")
+    media: Literal["print", "screen"] = Field("print", description="CSS media: print or screen")
+    header_html: Markup | None = Field(None, description="HTML for the top of every page")
+    footer_html: Markup | None = Field(None, description="HTML for the foot of every page")
+    wait_for: Snippet | None = Field(None, description="Wait until this selector matches")
+    wait_expression: Snippet | None = Field(None, description="Wait until this script is true")
+    delay: Annotated[float, BeforeValidator(_seconds)] = Field(
+        0, ge=0, le=60, description="Seconds to wait before printing"
+    )
+    scroll: bool = Field(False, description="Scroll through the page first, for lazy content")
+    tagged: bool = Field(False, description="Make a tagged, accessible PDF")
+    outline: bool = Field(False, description="Make bookmarks from the headings")
+    strict_assets: bool = Field(False, description="Fail if an asset is missing or blocked")
+    filename: Line | None = Field(None, description="The name that the PDF is offered under")
+
+    def for_printing(self) -> PrintOptions:
+        values = {field.name: getattr(self, field.name) for field in fields(PrintOptions)}
+        values["paper"] = self.paper and paper_size(self.paper)
+        values["margin"] = self.margin and margins(self.margin)
+        return PrintOptions(**values)
