@@ -1,0 +1,107 @@
+"""What the commands share: flags made from models, settings, and how a failure is shown."""
+
+import os
+from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar, TypeVarTuple
+
+import click
+import pydantic
+import trio
+
+from ..basics import MIB
+from ..problems import CannotStart, InvalidRequest, Problem, TooLarge
+from ..settings import Settings, load_settings
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Failure(click.ClickException):
+    exit_code = 2
+
+    def __init__(self, message: str) -> None:
+        super().__init__(plain(message))
+
+
+def plain(text: object) -> str:
+    """Text from a document must not reach the terminal as a control sequence."""
+    return "".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in str(text))
+
+
+def describe(problem: Problem) -> str:
+    return f"{problem.detail} [{problem.code}]"
+
+
+def run(main: Callable[[*Args], Awaitable[T]], *args: *Args) -> T:
+    try:
+        return trio.run(main, *args)
+    except BaseException as error:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, Problem):
+            raise Failure(describe(error)) from None
+        if isinstance(error, CannotStart):
+            raise Failure(str(error)) from None
+        if isinstance(error, click.ClickException | click.Abort | KeyboardInterrupt):
+            raise error from None
+        raise
+
+
+def flags(model: type[pydantic.BaseModel], names: Iterable[str] | None = None) -> Callable[[F], F]:
+    """A flag for each field. The model checks the values, and one that is not given is None."""
+
+    def decorate(command: F) -> F:
+        for name in reversed(list(names or model.model_fields)):
+            field, flag = model.model_fields[name], name.replace("_", "-")
+            text = field.description
+            if field.annotation is bool:
+                switch = f"--{flag}/--no-{flag}"
+                command = click.option(switch, name, default=None, help=text)(command)
+                continue
+            if default := field.get_default():
+                shown = ",".join(default) if isinstance(default, tuple) else default
+                text = f"{text}  [default: {shown}]"
+            command = click.option(f"--{flag}", name, metavar="VALUE", help=text)(command)
+        return command
+
+    return decorate
+
+
+def setting_flags(*names: str) -> Callable[[F], F]:
+    config = click.option(
+        "--config",
+        type=click.Path(path_type=Path, dir_okay=False),
+        envvar="TYMPAN_CONFIG",
+        help="A TOML file of settings",
+    )
+    return lambda command: config(flags(Settings, names)(command))
+
+
+def take_settings(given: dict[str, Any]) -> Settings:
+    """Takes the settings out of a command's keyword arguments."""
+    chosen = {name: given.pop(name) for name in Settings.model_fields if name in given}
+    try:
+        return load_settings(chosen, os.environ, given.pop("config", None))
+    except CannotStart as error:
+        raise Failure(str(error)) from None
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InvalidRequest(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > limit:
+        raise TooLarge(f"{path} is larger than {limit // MIB} MiB.")
+    return data
+
+
+def write_file(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        raise Failure(f"Cannot write {path}: {error.strerror}.") from None

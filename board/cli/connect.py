@@ -1,0 +1,89 @@
+"""Gives a command a client: of a running server, or of a private one inside this process."""
+
+import os
+import signal
+import tempfile
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import click
+import httpx
+import trio
+
+from ..client import AsyncClient
+from ..settings import Settings
+from .common import Failure, run
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+Job = Callable[[AsyncClient], Awaitable[T]]
+
+DEFAULT_SERVER = "http://127.0.0.1:8700"
+
+
+def server_flag(default: str | None = None) -> Callable[[F], F]:
+    return click.option(
+        "--server",
+        envvar="TYMPAN_SERVER",
+        default=default,
+        show_default=True,
+        show_envvar=True,
+        metavar="URL",
+        help="A running server, for which TYMPAN_TOKEN holds a token",
+    )
+
+
+def on_server(server: str, job: Job[T]) -> T:
+    token = os.environ.get("TYMPAN_TOKEN", "").strip()
+    if not token or not token.isascii() or not token.isprintable():
+        raise Failure("Set TYMPAN_TOKEN to a token. `tympan token create USER` makes one.")
+    address = server if "://" in server else f"http://{server}"
+
+    async def main() -> T:
+        try:
+            async with AsyncClient(address, token) as client:
+                return await job(client)
+        except (httpx.TransportError, httpx.InvalidURL) as error:
+            raise Failure(f"No answer from {address}: {error or type(error).__name__}") from None
+
+    return run(main)
+
+
+def anywhere(
+    server: str | None, settings: Settings, kind: Literal["export", "compare"], job: Job[T]
+) -> T:
+    if server:
+        return on_server(server, job)
+    with tempfile.TemporaryDirectory(prefix="tympan-") as folder:
+        private = settings.model_copy(update={"data_dir": Path(folder), "node": None})
+        return run(lambda: _in_process(private, kind, job))
+
+
+async def _in_process(settings: Settings, kind: Literal["export", "compare"], job: Job[T]) -> T:
+    """The same routes, gate and supervisor as a server's, with no port."""
+    # Imported here, so that a command that only talks to a server starts quickly.
+    from .. import server
+    from ..accounts.directory import NewUser
+    from ..web.app import make_app
+
+    results: list[T] = []
+    failures: list[Exception] = []
+    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        async with server.open_services(settings, temporary=True) as services:
+
+            async def main() -> None:
+                user = await services.directory.add_user(NewUser(name="local"))
+                _, token = await services.directory.create_token(user, None)
+                transport = httpx.ASGITransport(make_app(services))
+                async with AsyncClient("http://local", token, transport=transport) as client:
+                    try:
+                        results.append(await job(client))
+                    except Exception as error:  # Raised once the services have stopped in order.
+                        failures.append(error)
+
+            await server.run(services, [kind], main, signals)
+    if not results:
+        raise failures[0] if failures else Failure("Interrupted.")
+    return results[0]

@@ -1,0 +1,124 @@
+from pathlib import Path
+from typing import Any
+
+import click
+import trio
+from rich.console import Console
+from rich.progress import track
+
+from ..client import AsyncClient, Export
+from ..exports.bundles import MAX_BYTES, Bundle
+from ..exports.options import Options
+from ..problems import Problem
+from ..validation import validate
+from .common import (
+    Failure,
+    describe,
+    flags,
+    plain,
+    read_file,
+    setting_flags,
+    take_settings,
+    write_file,
+)
+from .connect import anywhere, server_flag
+from .references import gather
+
+
+@click.command("export")
+@click.argument("inputs", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The PDF; - for stdout")
+@click.option("--out-dir", type=click.Path(path_type=Path), help="A folder for the PDFs")
+@flags(Options)
+@server_flag()
+@setting_flags("chromium", "chromium_sandbox", "export_timeout", "export_memory_mb")
+def command(
+    inputs: list[Path], output: Path | None, out_dir: Path | None, server: str | None, **given: Any
+) -> None:
+    """Export pages to PDF.
+
+    An input is an .html file (with the files in its folder that it refers to), a .zip, or a
+    folder with an index.html. Each PDF is named after its input, in the current folder.
+    """
+    settings = take_settings(given)
+    options = {name: value for name, value in given.items() if value is not None}
+    if output and (out_dir or len(inputs) > 1):
+        raise click.UsageError("-o names the PDF of one input. For several, use --out-dir.")
+    try:
+        validate(Options, options)
+    except Problem as problem:
+        raise Failure(describe(problem)) from None
+    targets = [output] if output else _name_targets(inputs, out_dir or Path())
+
+    async def export_all(client: AsyncClient) -> int:
+        console, failures = Console(stderr=True), 0
+        pairs = list(zip(inputs, targets, strict=True))
+        for source, target in track(
+            pairs,
+            "Exporting",
+            console=console,
+            transient=True,
+            disable=len(pairs) == 1 or not console.is_terminal,
+        ):
+            try:
+                export = await _export(client, source, options)
+                await trio.to_thread.run_sync(_save, target, export.pdf)
+                lines = [
+                    f"{source}: warning: {each['url']}: {each['message']}"
+                    for each in export.warnings
+                ]
+                lines.append(f"{source} -> {target}")
+            except (Problem, Failure) as error:
+                failures += 1
+                reason = describe(error) if isinstance(error, Problem) else error.message
+                lines = [f"{source}: error: {reason}"]
+            console.out(plain("\n".join(lines)), highlight=False)
+        return failures
+
+    if anywhere(server, settings, "export", export_all):
+        raise SystemExit(Failure.exit_code)
+
+
+def _name_targets(inputs: list[Path], folder: Path) -> list[Path]:
+    """Inputs of the same name, such as two index.html, must not overwrite each other."""
+    targets: dict[str, Path] = {}
+    for source in inputs:
+        name = stem = source.resolve().name if source.is_dir() else source.stem
+        number = 1
+        while name.casefold() in targets:
+            name = f"{stem}-{(number := number + 1)}"
+        targets[name.casefold()] = folder / f"{name}.pdf"
+    return list(targets.values())
+
+
+async def _export(client: AsyncClient, source: Path, options: dict[str, Any]) -> Export:
+    if source.suffix.lower() == ".zip":
+        archive = await trio.to_thread.run_sync(read_file, source, 2 * MAX_BYTES)
+        return await client.export_zip(archive, **options)
+    bundle = await trio.to_thread.run_sync(_bundle, source)
+    return await client.export(bundle.files, **options)
+
+
+def _bundle(source: Path) -> Bundle:
+    if source.is_dir():
+        return _whole_folder(source)
+    if source.suffix.lower() not in (".html", ".htm", ".xhtml") and source.exists():
+        raise Failure("An input is an .html file, a .zip, or a folder with an index.html.")
+    return gather(source, read_file(source, MAX_BYTES))
+
+
+def _whole_folder(folder: Path) -> Bundle:
+    root, bundle = folder.resolve(), Bundle()
+    for path in sorted(root.rglob("*")):
+        relative = path.relative_to(root)
+        hidden = any(part.startswith(".") for part in relative.parts)
+        if not hidden and path.is_file() and path.resolve().is_relative_to(root):
+            bundle.add(relative.as_posix(), read_file(path, MAX_BYTES))
+    return bundle
+
+
+def _save(target: Path, pdf: bytes) -> None:
+    if str(target) == "-":
+        click.echo(pdf, nl=False)
+    else:
+        write_file(target, pdf)

@@ -1,0 +1,75 @@
+import json
+from typing import Any
+
+import click
+import trio
+from websockets.exceptions import ConnectionClosed
+
+from ..client import AsyncClient
+from .common import Failure, plain
+from .connect import DEFAULT_SERVER, on_server, server_flag
+from .tables import add_row, make_table, show
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON")
+
+
+@click.group("jobs")
+def command() -> None:
+    """The board of a running server."""
+
+
+@command.command("list")
+@click.option("--kind", help="export or compare")
+@click.option("--state", help="queued, running, succeeded, failed, cancelled, blocked or unknown")
+@click.option("--owner")
+@click.option("--limit", type=int, default=50, show_default=True)
+@json_flag
+@server_flag(DEFAULT_SERVER)
+def list_jobs(server: str, as_json: bool, **filters: Any) -> None:
+    """List jobs, newest first."""
+    page = on_server(server, lambda client: client.jobs(**filters))
+    if as_json:
+        click.echo(json.dumps(page, indent=2))
+        return
+    table = make_table("Id", "Kind", "Owner", "State", "Created", "Error")
+    table.columns[0].no_wrap = True
+    for job in page["jobs"]:
+        error = job["error"] and job["error"]["code"]
+        add_row(table, job["id"], job["kind"], job["owner"], job["state"], job["created_at"], error)
+    show(table)
+
+
+@command.command()
+@json_flag
+@server_flag(DEFAULT_SERVER)
+def watch(server: str, as_json: bool) -> None:
+    """Print the open jobs, and then each change as it happens."""
+
+    async def follow(client: AsyncClient) -> None:
+        try:
+            async with client.board() as board:
+                click.echo(f"Watching {server}. Ctrl-C ends it.", err=True)
+                for job in reversed(board.jobs):
+                    if job["ended_at"] is None:
+                        click.echo(json.dumps(job) if as_json else _line(job))
+                async for method, params in board:
+                    if method == "job":
+                        click.echo(json.dumps(params["job"]) if as_json else _line(params["job"]))
+        except* (ConnectionClosed, OSError, trio.TooSlowError) as errors:
+            raise Failure(f"The connection to {server} ended: {errors.exceptions[0]}") from None
+
+    on_server(server, follow)
+
+
+@command.command()
+@click.argument("job_id", metavar="ID")
+@server_flag(DEFAULT_SERVER)
+def cancel(server: str, job_id: str) -> None:
+    """Cancel a job, and wait until its processes are gone."""
+    click.echo(_line(on_server(server, lambda client: client.cancel(job_id))))
+
+
+def _line(job: dict[str, Any]) -> str:
+    when = job["ended_at"] or job["started_at"] or job["created_at"]
+    error = f" {job['error']['code']}" if job["error"] else ""
+    return plain(f"{when} {job['id']} {job['kind']:7} {job['owner']} {job['state']}{error}")

@@ -1,0 +1,93 @@
+"""The nursery tree: what starts in which order, and how it stops."""
+
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, closing
+
+import trio
+
+from ..supervisor.witness import WitnessFolder
+from .logs import log
+from .services import Services
+from .settings import Settings
+from .store import open_store
+from .store.jobs import Kind
+from .web.app import make_app
+from .web.listener import Listener
+
+STOP_JOBS_SECONDS = 6  # Five for a tree to be confirmed gone, and one to record its job.
+
+Signals = AsyncIterator[int]
+
+
+async def serve(settings: Settings, announce: Callable[[str], None]) -> None:
+    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        async with (
+            open_services(settings) as services,
+            Listener.bind(settings) as listener,
+            trio.open_nursery() as doors,
+        ):
+
+            async def open_doors() -> None:
+                link = await services.directory.welcome(listener.address)
+                doors.start_soon(listener.serve, make_app(services))
+                announce(f"Listening on {listener.address}")
+                if link:
+                    announce(f"Set a password for admin: {link}")
+                await trio.sleep_forever()
+
+            await run(services, ["export", "compare"], open_doors, signals)
+            listener.close()  # Last, so that every caller and socket hears how its jobs ended.
+
+
+async def run(
+    services: Services,
+    kinds: Collection[Kind],
+    main: Callable[[], Awaitable[None]],
+    signals: Signals,
+) -> None:
+    """Start, await `main` until it returns or a signal comes, and stop."""
+    workers = {"export": services.exports.run, "compare": services.dispatcher.run}
+    async with trio.open_nursery() as spine:
+        await spine.start(services.feed.run)
+        await spine.start(services.runner.run)
+
+        async with trio.open_nursery() as work:
+            work.start_soon(_stop_on_signal, signals, services, work)
+            await services.recovery.at_start()
+            await services.pairs.at_start()
+            async with trio.open_nursery() as probing:
+                for kind in kinds:
+                    probing.start_soon(work.start, workers[kind])
+            work.start_soon(services.recovery.watch)
+            work.start_soon(services.sessions.watch)
+            for name, gate in services.public_gates().items():
+                log.info("gate=%s state=%s reason=%s", name, gate["state"], gate["reason"])
+            await main()
+            _stop(services, work)
+
+        with trio.move_on_after(STOP_JOBS_SECONDS):
+            await services.runner.wait_until_idle()
+        await services.feed.finish()
+        spine.cancel_scope.cancel()
+
+
+def _stop(services: Services, work: trio.Nursery) -> None:
+    """All in one step, so that no job slips in, and all trees are killed side by side."""
+    for gate in services.gates.values():
+        gate.close("stopping", "The server is stopping.")
+    services.runner.interrupt_all("The server was stopped.")
+    work.cancel_scope.cancel()
+
+
+async def _stop_on_signal(signals: Signals, services: Services, work: trio.Nursery) -> None:
+    log.info("stopping signal=%s", signal.Signals(await anext(signals)).name)
+    _stop(services, work)
+
+
+@asynccontextmanager
+async def open_services(settings: Settings, *, temporary: bool = False) -> AsyncIterator[Services]:
+    async with open_store(settings, temporary=temporary) as store:
+        witnesses = await trio.to_thread.run_sync(WitnessFolder, settings.data_dir / "witnesses")
+        with closing(witnesses):
+            yield Services(store, witnesses)

@@ -1,0 +1,75 @@
+"""The parts of one server, wired together. Every door is given this, and nothing else."""
+
+from typing import Any
+
+from ..supervisor.parser.host import ParserHost
+from ..supervisor.witness import WitnessFolder
+from . import __version__
+from .accounts.directory import Directory
+from .accounts.sessions import Sessions
+from .basics import Signal
+from .comparisons.dispatcher import Dispatcher
+from .comparisons.one_step import OneStep
+from .comparisons.pairs import Pairs
+from .comparisons.service import Comparisons
+from .exports.service import Exports
+from .jobs.book import Book
+from .jobs.custody import Custody
+from .jobs.desk import Desk
+from .jobs.feed import Feed
+from .jobs.gates import Gate
+from .jobs.recovery import Recovery
+from .jobs.repeats import Repeats
+from .jobs.runner import Runner
+from .store import Store
+from .store.jobs import Kind
+
+
+class Services:
+    def __init__(self, store: Store, witnesses: WitnessFolder) -> None:
+        self.store, self.settings = store, store.settings
+        self.directory = Directory(store.ledger, store.settings)
+        self.sessions = Sessions(store.ledger, store.settings)
+
+        self.gates_changed = changed = Signal()
+        export_gate = Gate(
+            "export", self.settings.export_slots, self.settings.export_per_owner, changed
+        )
+        compare_gate = Gate("compare", 1, 1, changed)
+        self.gates: dict[Kind, Gate] = {"export": export_gate, "compare": compare_gate}
+        custodies = {kind: Custody(store, witnesses, gate) for kind, gate in self.gates.items()}
+
+        self.book = book = Book(store)
+        self.feed = Feed(store.ledger)
+        self.runner = runner = Runner(store, book)
+        self.desk = Desk(store, book, runner, self.feed)
+        self.repeats = repeats = Repeats(store)
+
+        self.exports = Exports(store, book, runner, repeats, custodies["export"], witnesses)
+
+        parsers = ParserHost(witnesses, custodies["compare"])
+        self.pairs = Pairs(store, compare_gate)
+        self.comparisons = Comparisons(store, book, compare_gate)
+        self.one_step = OneStep(self.pairs, self.comparisons, repeats)
+        self.dispatcher = Dispatcher(store, book, runner, self.feed, custodies["compare"], parsers)
+
+        self.recovery = Recovery(
+            store,
+            book,
+            witnesses,
+            custodies,
+            {"export": self.exports.settle, "compare": self.comparisons.settle},
+        )
+
+    def public_gates(self) -> dict[str, Any]:
+        return {kind: gate.public() for kind, gate in self.gates.items()}
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "version": __version__,
+            "gates": self.public_gates(),
+            "confinement": {
+                probe.name: {"active": probe.active, "reason": probe.reason}
+                for probe in (*self.exports.probes, *self.dispatcher.probes)
+            },
+        }

@@ -1,0 +1,44 @@
+"""The Quart application: the routes, and how every error and every response leaves it."""
+
+from quart import Response
+from quart_trio import QuartTrio
+from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import MethodNotAllowed as WrongMethod
+
+from ..logs import as_problem
+from ..problems import InvalidRequest, MethodNotAllowed, NotFound
+from ..services import Services
+from . import sockets
+from .bodies import Guard
+from .responses import of_problem
+from .routes import accounts, comparisons, exports, jobs, pages, status
+
+
+def make_app(services: Services) -> Guard:
+    app = QuartTrio(__name__, static_folder=None)
+    # The listener bounds each send, and the routes bound what they read.
+    app.config.update(RESPONSE_TIMEOUT=None, MAX_CONTENT_LENGTH=None)
+    app.url_map.merge_slashes = False
+    app.extensions["tympan"] = services
+    for module in (accounts, comparisons, exports, jobs, pages, sockets, status):
+        app.register_blueprint(module.routes)
+    app.register_error_handler(Exception, _explain)
+    app.after_request(_keep_private)
+    return Guard(app, services.settings)
+
+
+async def _explain(error: Exception) -> Response:
+    if isinstance(error, WrongMethod):
+        response = of_problem(MethodNotAllowed())
+        response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
+        return response
+    if isinstance(error, HTTPException):
+        return of_problem(NotFound() if error.code == 404 else InvalidRequest())
+    return of_problem(as_problem(error, "request"))
+
+
+async def _keep_private(response: Response) -> Response:
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
+    return response

@@ -1,0 +1,78 @@
+"""Problems, jobs and files as HTTP responses."""
+
+import json
+import mimetypes
+import re
+from collections.abc import AsyncIterator
+from urllib.parse import quote
+
+from quart import Response
+from quart_trio.wrappers import TrioResponse
+
+from ..problems import Problem, Unauthenticated
+from ..store.jobs import Job
+from ..store.vault import Reader
+
+TYPES = {"md": "text/markdown; charset=utf-8", "csv": "text/csv; charset=utf-8"}
+
+
+def as_json(value: object, status: int = 200, content_type: str = "application/json") -> Response:
+    return TrioResponse(json.dumps(value) + "\n", status, content_type=content_type)
+
+
+def no_content() -> Response:
+    response = TrioResponse(b"", 204)
+    del response.headers["Content-Type"], response.headers["Content-Length"]
+    return response
+
+
+def of_problem(problem: Problem) -> Response:
+    response = as_json(problem.to_json(), problem.status, "application/problem+json")
+    for member, header in (("retry_after", "Retry-After"), ("job", "Tympan-Job")):
+        if member in problem.members:
+            response.headers[header] = str(problem.members[member])
+    if isinstance(problem, Unauthenticated):
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def accepted(job: Job) -> Response:
+    response = as_json(job.public(), 202)
+    response.headers.update(
+        {
+            "Tympan-Job": job.id,
+            "Location": f"/api/jobs/{job.id}",
+            "Preference-Applied": "respond-async",
+        }
+    )
+    return response
+
+
+def of_output(
+    job: Job, name: str, content: bytes | Reader, filename: str | None = None
+) -> Response:
+    extension = name.rpartition(".")[2]
+    response = TrioResponse(
+        content if isinstance(content, bytes) else _pieces(content),
+        content_type=TYPES.get(extension) or mimetypes.types_map[f".{extension}"],
+    )
+    if isinstance(content, Reader):
+        response.content_length = content.file.length or 0
+    offered = name
+    if filename and extension == "pdf":
+        offered = filename if filename.lower().endswith(".pdf") else f"{filename}.pdf"
+    response.headers["Content-Disposition"] = disposition(offered)
+    response.headers["Tympan-Job"] = job.id
+    return response
+
+
+def disposition(filename: str, kind: str = "inline") -> str:
+    filename = re.sub(r"[/\\]", "_", filename)
+    plain = re.sub(r"[^A-Za-z0-9 ._()-]", "_", filename)
+    exact = "" if plain == filename else f"; filename*=UTF-8''{quote(filename, safe='')}"
+    return f'{kind}; filename="{plain}"{exact}'
+
+
+async def _pieces(reader: Reader) -> AsyncIterator[bytes]:
+    while reader.position < (reader.file.length or 0):
+        yield await reader.read()

@@ -1,0 +1,161 @@
+"""One WebSocket: calls come in, and replies, events and the gates' changes go out."""
+
+import json
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+import trio
+from quart import Blueprint, websocket
+
+from ..accounts.credentials import Caller
+from ..problems import CapacityExceeded, CursorExpired, GateClosed
+from ..services import Services
+from ..validation import Line, Model, validate
+from . import jsonrpc
+from .methods import Methods
+from .requests import check_origin, identify, services
+
+routes = Blueprint("sockets", __name__)
+
+STOPPING, SIGNED_OUT, TOO_SLOW = 1001, 4401, 4408
+HEARTBEAT_SECONDS = 15
+GATES_PAUSE_SECONDS = 0.05  # A storm of refusals is one notification in this time, not one each.
+SLOW_SEND_SECONDS = 5
+CALLS_AT_ONCE = 8
+
+
+@routes.websocket("/ws")
+async def connect() -> None:
+    caller = await identify(websocket)
+    check_origin(websocket, required=caller.credential.kind == "session")
+    await websocket.accept()
+    await websocket.close(await _Socket(services(), caller).converse())
+
+
+class Subscription(Model):
+    since: Line | None = None
+
+
+class _Socket:
+    def __init__(self, services: Services, caller: Caller) -> None:
+        self._services, self._feed, self._caller = services, services.feed, caller
+        self._methods = Methods(services, caller).by_name
+        self._calls = trio.Semaphore(CALLS_AT_ONCE)
+        self._following: trio.CancelScope | None = None
+        self._gates_shown: object = None  # None until the client has reason to care.
+        self._close_code = STOPPING
+
+    async def converse(self) -> int:
+        """Returns the code to close with."""
+        with self._services.sessions.watching(self._caller) as signed_out:
+            async with trio.open_nursery() as self._nursery:
+                self._nursery.start_soon(self._close_when, signed_out.wait, SIGNED_OUT)
+                self._nursery.start_soon(self._close_when, self._server_stopped, STOPPING)
+                while True:
+                    message = await websocket.receive()
+                    await self._calls.acquire()
+                    self._nursery.start_soon(self._answer, message or "")
+        return self._close_code
+
+    def _close(self, code: int) -> None:
+        if not self._nursery.cancel_scope.cancel_called:
+            self._close_code = code
+            self._nursery.cancel_scope.cancel()
+
+    async def _close_when(self, condition: Callable[[], Awaitable[None]], code: int) -> None:
+        await condition()
+        self._close(code)
+
+    async def _server_stopped(self) -> None:
+        await self._feed.finished.wait()
+        if self._following:  # It closes the socket when it has sent the last event.
+            await trio.sleep_forever()
+
+    async def _send(self, message: object) -> None:
+        began = trio.current_time()
+        await websocket.send(json.dumps(message))
+        if trio.current_time() - began > SLOW_SEND_SECONDS:
+            self._close(TOO_SLOW)
+
+    async def _answer(self, message: str | bytes) -> None:
+        # What a call starts sending must come after its reply.
+        replied = trio.Event()
+
+        def find(name: str) -> jsonrpc.Method | None:
+            if name == "board.subscribe":
+                return partial(self._subscribe, replied)
+            return partial(self._call, replied, name) if name in self._methods else None
+
+        if not await self._services.sessions.is_signed_in(self._caller):
+            self._close(SIGNED_OUT)
+        elif (reply := await jsonrpc.answer(message, find)) is not None:
+            await self._send(reply)
+        replied.set()
+        self._calls.release()
+
+    async def _call(self, replied: trio.Event, name: str, params: dict[str, Any]) -> object:
+        try:
+            return await self._methods[name](params)
+        except (CapacityExceeded, GateClosed):
+            self._watch_gates(replied, {})
+            raise
+
+    async def _subscribe(self, replied: trio.Event, params: dict[str, Any]) -> object:
+        result: dict[str, Any] = {}
+        if since := validate(Subscription, params).since:
+            seq = await self._feed.place_of(since)
+        else:
+            seq, result["jobs"] = await self._services.desk.snapshot(self._caller)
+        if self._following:
+            self._following.cancel()
+        self._following = trio.CancelScope()
+        self._nursery.start_soon(self._follow, self._following, replied, seq)
+        gates = self._services.public_gates()
+        self._watch_gates(replied, gates)
+        return {"cursor": self._feed.cursor(seq), **result, "gates": gates}
+
+    async def _follow(self, scope: trio.CancelScope, replied: trio.Event, seq: int) -> None:
+        with scope:
+            await replied.wait()
+            beat_at = trio.current_time() + HEARTBEAT_SECONDS
+            while True:
+                with trio.move_on_at(beat_at) as quiet:
+                    try:
+                        batch = await self._feed.after(seq)
+                    except CursorExpired:
+                        return self._close(TOO_SLOW)
+                if quiet.cancelled_caught or trio.current_time() >= beat_at:
+                    await self._notify("heartbeat", {"cursor": self._feed.cursor(seq)})
+                    beat_at = trio.current_time() + HEARTBEAT_SECONDS
+                    continue
+                if not batch:
+                    return self._close(STOPPING)
+                for event in batch:
+                    if self._caller.sees in (None, event.owner_id):
+                        cursor = self._feed.cursor(event.seq)
+                        if event.job:
+                            await self._notify("job", {"cursor": cursor, "job": event.job})
+                        else:
+                            await self._notify(
+                                "job.removed", {"cursor": cursor, "id": event.job_id}
+                            )
+                seq = batch[-1].seq
+
+    def _watch_gates(self, replied: trio.Event, shown: object) -> None:
+        if self._gates_shown is None:
+            self._gates_shown = shown
+            self._nursery.start_soon(self._show_gates, replied)
+
+    async def _show_gates(self, replied: trio.Event) -> None:
+        await replied.wait()
+        while True:
+            changed = self._services.gates_changed.next
+            if (gates := self._services.public_gates()) != self._gates_shown:
+                self._gates_shown = gates
+                await self._notify("gates", gates)
+                await trio.sleep(GATES_PAUSE_SECONDS)
+            await changed.wait()
+
+    async def _notify(self, method: str, params: object) -> None:
+        await self._send(jsonrpc.notification(method, params))

@@ -1,0 +1,49 @@
+import itertools
+
+import pytest
+from hypothesis import settings
+
+from tests import standin
+from tests.servers import Server
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+NO_BROWSER = "no-such-browser"
+_names = itertools.count()
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts a server of the test's own. `browser` is "real", "standin" or None."""
+    servers = []
+
+    def start(browser="standin", **settings):
+        folder = tmp_path / str(len(servers))
+        servers.append(server := Server(folder, **settings))
+        if browser != "real":
+            server.settings["chromium"] = standin.write_launcher(folder) if browser else NO_BROWSER
+        return server.start()
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One server with a real browser, for the tests that leave it as they found it."""
+    shared = Server(tmp_path_factory.mktemp("server")).start()
+    yield shared
+    shared.close()
+
+
+@pytest.fixture
+def ada(server):
+    """A new user of the shared server."""
+    return server.user(f"ada{next(_names)}")
+
+
+@pytest.fixture
+def bob(server):
+    return server.user(f"bob{next(_names)}")

@@ -1,0 +1,227 @@
+"""A real server in a real process, on a real port."""
+
+import json
+import os
+import selectors
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+import trio
+from websockets.sync.client import connect
+
+from tests.pairs import strict_csv, strict_pdf
+from tests.supervisor.support import living
+from tympan.board.accounts.directory import Directory, NewUser
+from tympan.board.problems import Conflict
+from tympan.board.settings import Settings
+from tympan.board.store import open_ledger
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+TYMPAN = [sys.executable, "-m", "tympan.board"]
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("TYMPAN_")}
+
+STUCK = "<p>stuck</p><script>for (;;);</script>"
+LINES = [("PEN-01", 3, "1.50"), ("INK.2", 10, "0.25")]
+INVOICE, ORDER = strict_pdf(LINES), strict_csv(LINES)
+ASYNC = {"Prefer": "respond-async"}
+
+
+def until(condition, seconds=30):
+    """Wait for `condition()` to be true, and return its value."""
+    give_up = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < give_up, "the condition never came true"
+        time.sleep(0.01)
+    return value
+
+
+def at_once(calls):
+    """The results of calls that are made side by side."""
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return [future.result() for future in [pool.submit(call) for call in calls]]
+
+
+def refusal(response):
+    """The status and code of a response that must be a problem."""
+    assert response.headers["Content-Type"] == "application/problem+json", response.text[:200]
+    return response.status_code, response.json()["code"]
+
+
+def tympan(*arguments, env=None, **options):
+    """Run the command to its end."""
+    return subprocess.run(
+        [*TYMPAN, *map(str, arguments)],
+        env=ENVIRONMENT | (env or {}),
+        capture_output=True,
+        text=True,
+        timeout=100,
+        **options,
+    )
+
+
+class Client(httpx.Client):
+    """An HTTP client that is signed in with `token`, with short ways to say the usual things."""
+
+    def __init__(self, server, token):
+        self.server, self.token = server, token
+        # Loading certificates would take longer than most tests do.
+        super().__init__(headers={"Authorization": f"Bearer {token}"}, timeout=70, verify=False)
+
+    def build_request(self, method, url, **options):
+        # The port changes with each start.
+        return super().build_request(method, f"{self.server.url}{url}", **options)
+
+    def export(self, html="<p>hello</p>", headers=None, **options):
+        headers = {"Content-Type": "text/html", **(headers or {})}
+        return self.post("/api/exports", content=html, headers=headers, params=options)
+
+    def compare(self, invoice=INVOICE, order=ORDER, headers=None, **choices):
+        files = {"invoice": ("invoice.pdf", invoice), "order": ("order.csv", order)}
+        return self.post("/api/comparisons", files=files, headers=headers, params=choices)
+
+    def job(self, job_id):
+        return self.get(f"/api/jobs/{job_id}").raise_for_status().json()
+
+    def jobs(self, **filters):
+        return self.get("/api/jobs", params=filters).raise_for_status().json()["jobs"]
+
+    def ended(self, job_id):
+        return until(lambda: (job := self.job(job_id))["ended_at"] and job)
+
+    def gate(self, name):
+        return self.get("/api/status").raise_for_status().json()["gates"][name]
+
+    @contextmanager
+    def socket(self, **options):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        with connect(self.server.socket_url, additional_headers=headers, **options) as connection:
+            yield Socket(connection)
+
+
+class Socket:
+    """JSON-RPC calls. Notifications that arrive meanwhile are kept for `next`."""
+
+    def __init__(self, connection):
+        self.connection, self.notifications, self._calls = connection, [], 0
+
+    def reply_to(self, method, **params):
+        self._calls += 1
+        call = {"jsonrpc": "2.0", "id": self._calls, "method": method, "params": params}
+        self.connection.send(json.dumps(call))
+        while "id" not in (message := self.receive()):
+            self.notifications.append(message)
+        assert message["id"] == self._calls
+        return message
+
+    def call(self, method, **params):
+        reply = self.reply_to(method, **params)
+        assert "result" in reply, reply
+        return reply["result"]
+
+    def receive(self):
+        return json.loads(self.connection.recv(timeout=30))
+
+    def next(self, method):
+        """The params of the next notification of that method. Others before it are dropped."""
+        while True:
+            message = self.notifications.pop(0) if self.notifications else self.receive()
+            if message.get("method") == method:
+                return message["params"]
+
+
+class Server:
+    """Settings are keyword arguments. Its data, temporary files and log are all in `folder`."""
+
+    def __init__(self, folder, **settings):
+        self.data, self.log_file = folder / "data", folder / "server.log"
+        self.temporary = folder / "tmp"
+        self.temporary.mkdir(parents=True, exist_ok=True)
+        self.settings = {"port": 0, "data_dir": self.data, **settings}
+        self.process = None
+        self._clients = {}
+
+    def start(self, command=TYMPAN, **settings):
+        self.settings |= settings
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.settings.items()]
+        with self.log_file.open("a") as log:
+            self.process = subprocess.Popen(
+                [*command, "serve", *flags],
+                env=ENVIRONMENT | {"TMPDIR": str(self.temporary)},
+                cwd=ROOT,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                bufsize=0,
+            )
+        line = self.read_line()
+        assert line.startswith("Listening on http://"), self.log
+        self.url = line.split()[-1]
+        self.socket_url = f"ws{self.url.removeprefix('http')}/ws"
+        self.port = int(self.url.rpartition(":")[2])
+        return self
+
+    def read_line(self):
+        with selectors.DefaultSelector() as output:
+            output.register(self.process.stdout, selectors.EVENT_READ)
+            assert output.select(60), self.log
+        return self.process.stdout.readline().decode()
+
+    @property
+    def log(self):
+        return self.log_file.read_text()
+
+    def user(self, name="ada", operator=False):
+        """That user's client. The user and a token are made the first time, as the commands do."""
+        if name not in self._clients:
+            self._clients[name] = Client(self, self.token(name, operator))
+        return self._clients[name]
+
+    def operator(self):
+        return self.user("olga", operator=True)
+
+    def token(self, name, operator=False):
+        async def make(directory):
+            with suppress(Conflict):
+                await directory.add_user(NewUser(name=name, operator=operator))
+            return (await directory.create_token(await directory.user(name), None))[1]
+
+        settings = Settings(data_dir=self.data)
+        with closing(open_ledger(settings)) as ledger:
+            return trio.run(make, Directory(ledger, settings))
+
+    def sql(self, statement, *parameters):
+        with closing(sqlite3.connect(self.data / "ledger.sqlite3", timeout=10)) as ledger, ledger:
+            return ledger.execute(statement, parameters).fetchall()
+
+    def vault_files(self):
+        return {path.name for path in (self.data / "vault").iterdir()}
+
+    def descendants(self):
+        return living(psutil.Process(self.process.pid).children(recursive=True))
+
+    def stop(self, number=signal.SIGTERM):
+        """Returns the exit status."""
+        self.process.send_signal(number)
+        try:
+            return self.process.wait(30)
+        finally:
+            self.process.kill()
+            self.process.stdout.close()
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def close(self):
+        for client in self._clients.values():
+            client.close()
+        if self.process:
+            self.stop()
