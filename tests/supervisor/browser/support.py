@@ -1,6 +1,7 @@
 """A running slot for tests, and ways to look at what it prints."""
 
 import io
+import os
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
@@ -61,9 +62,8 @@ class Rig:
 @asynccontextmanager
 async def running(folder, browser=None, *, registry=None, **settings):
     executable = str(browser) if isinstance(browser, Path) else find_chromium(browser)
-    if executable is None and browser:
-        pytest.skip(f"{browser} is not installed")
-    settings = {"sandbox": False, "memory_mb": 2048, "recycle_after": 200, **settings}
+    assert executable, f"{browser or 'a browser'} is not installed"
+    settings = {"sandbox": os.geteuid() != 0, "memory_mb": 2048, "recycle_after": 200, **settings}
     registry = registry or Registry()
     with closing(WitnessFolder(folder / "witnesses")) as witnesses:
         slot = BrowserSlot("slot-1", BrowserSettings(executable, **settings), witnesses, registry)
