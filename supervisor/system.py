@@ -3,13 +3,12 @@
 Linux is asked directly, because importing psutil would slow every warden's start.
 """
 
+import ctypes
 import os
 import signal
 import sys
 
 if sys.platform == "linux":
-    import ctypes
-
     _PR_SET_PDEATHSIG = 1
     _PR_SET_DUMPABLE = 4
     _PR_SET_CHILD_SUBREAPER = 36
@@ -29,6 +28,14 @@ if sys.platform == "linux":
                 return file.read().rpartition(b")")[2].split()
         except (FileNotFoundError, ProcessLookupError, PermissionError):
             return []
+
+    def boot_id() -> str | None:
+        """A token that changes with each boot, and only then."""
+        return _BOOT_ID
+
+    def start_order(pid: int) -> tuple[int, int]:
+        """A key that sorts older processes first."""
+        return int(fields[19]) if (fields := _stat(pid)) else sys.maxsize, pid
 
     def start_time(pid: int) -> str | None:
         """When a process started, as a token to compare; None if there is no such process."""
@@ -59,6 +66,18 @@ if sys.platform == "linux":
 
 else:
     import psutil
+
+    def boot_id() -> str | None:
+        # The time of boot will not do, because it moves when the clock is set.
+        value = ctypes.create_string_buffer(64)
+        size = ctypes.c_size_t(len(value))
+        failed = ctypes.CDLL(None).sysctlbyname(
+            b"kern.bootsessionuuid", value, ctypes.byref(size), None, ctypes.c_size_t(0)
+        )
+        return None if failed else value.value.decode()
+
+    def start_order(pid: int) -> tuple[int, int]:
+        return int(float(start_time(pid) or sys.maxsize)), pid
 
     def start_time(pid: int) -> str | None:
         try:

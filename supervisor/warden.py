@@ -22,10 +22,11 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from . import system
+from .places import Place
 from .witness import (
     PROOF_PROCESS_GROUP,
     PROOF_SUBREAPER,
@@ -56,6 +57,7 @@ class Orders:
     numbers: list[int]
     scratch: str | None = None
     deadline: float | None = None
+    server: int = field(default_factory=os.getpid)
 
 
 def encode(message: object) -> bytes:
@@ -78,7 +80,8 @@ def guard(work: Callable[[Orders], NoReturn]) -> None:
     try:
         draft = WitnessDraft(folder, orders.binding.nonce, orders.scratch)
         child = _Child(lambda: work(orders), dict(zip(orders.numbers, passed, strict=True)))
-        record = TreeRecord(orders.binding, Identity.of(os.getpid()), Identity.of(child.pid))
+        identities = Identity.of(os.getpid()), Identity.of(child.pid)
+        record = TreeRecord(orders.binding, *identities, Place.here(orders.server))
         lifeline.send({"record": record.to_json()})
     except OSError as error:
         # Nobody has a record of this tree, so nobody will come for its files.

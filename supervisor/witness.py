@@ -19,6 +19,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self, get_args
 
 from . import system
+from .places import Place
 
 Cause = Literal["exit", "deadline", "signal", "lifeline", "asked"]
 
@@ -66,6 +67,7 @@ class TreeRecord:
     binding: Binding
     warden: Identity
     child: Identity
+    place: Place = field(default_factory=Place)
 
     @property
     def nonce(self) -> str:
@@ -77,7 +79,10 @@ class TreeRecord:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         return cls(
-            Binding(**data["binding"]), Identity(**data["warden"]), Identity(**data["child"])
+            Binding(**data["binding"]),
+            Identity(**data["warden"]),
+            Identity(**data["child"]),
+            Place.from_json(data["place"]) if "place" in data else Place(),
         )
 
 
