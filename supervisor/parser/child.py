@@ -9,7 +9,7 @@ import socket
 from collections.abc import Callable
 from typing import NoReturn
 
-from .. import system
+from .. import confine, system
 from . import wire
 from .messages import MIB, Compared, Refused, Request
 
@@ -36,7 +36,7 @@ def run(compare: Compare) -> NoReturn:
 
 def _converse(channel: socket.socket, compare: Compare) -> None:
     unproven = _limit_memory()
-    _send(channel, [wire.encode_greeting(unproven)])
+    _send(channel, [wire.encode_greeting(unproven, confine.confine())])
     if unproven:
         return
     try:

@@ -37,7 +37,7 @@ _REASON_BY_RETURNCODE: dict[int, Reason] = {
 
 
 class LimitUnproven(Exception):
-    """The child could not show that its memory is limited, so it was given no document."""
+    """The child could not show that it is limited and confined, so it was given no document."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
@@ -57,12 +57,13 @@ class Parser:
 
     def __init__(self, tree: Tree, stream: trio.SocketStream, deadline: float) -> None:
         self.tree = tree
+        self.layers: list[Probe] = []
         self._stream = stream
         self._deadline = deadline
 
     async def compare(self, request: Request, invoice: bytes, order: bytes) -> Compared | Refused:
         """The child's reply, once it is known to have exited cleanly; else `ParserDied`."""
-        limit = wire.reply_limit(request.profile)
+        limit = wire.reply_limit(request)
         received = bytearray()
         # If the conversation breaks off or runs out of time, the witness says why.
         with trio.move_on_at(self._deadline) as talk, suppress(trio.BrokenResourceError):
@@ -79,11 +80,11 @@ class Parser:
         if talk.cancelled_caught:
             raise ParserDied("timeout")
         try:
-            return wire.decode_reply(bytes(received), request.profile)
+            return wire.decode_reply(bytes(received), request)
         except wire.Malformed:
             raise ParserDied("output") from None
 
-    async def _hear_proof(self) -> None:
+    async def _hear_proof(self, required: set[str]) -> None:
         greeting = b""
         with trio.move_on_at(self._deadline), suppress(trio.BrokenResourceError):
             while not greeting.endswith(b"\n") and len(greeting) < wire.LINE_LIMIT:
@@ -91,15 +92,19 @@ class Parser:
                     break
                 greeting += data
         try:
-            unproven = wire.decode_greeting(greeting)
+            unproven, layers = wire.decode_greeting(greeting)
         except wire.Malformed:
             reason = _reason(await self.tree.wait())
             if reason in ("timeout", "killed", "unconfirmed"):
                 # These say nothing about what the system can enforce.
                 raise ParserDied(reason) from None
-            unproven = "the parser failed while it set its limits"
+            raise LimitUnproven("the parser failed while it set its limits") from None
         if unproven is not None:
             raise LimitUnproven(unproven)
+        self.layers = [Probe(name, reason is None, reason) for name, reason in layers.items()]
+        for layer in self.layers:
+            if layer.name in required and not layer.active:
+                raise LimitUnproven(f"{layer.name} held at start, but now {layer.reason}")
 
 
 class ParserHost:
@@ -111,13 +116,17 @@ class ParserHost:
         self._witnesses = witnesses
         self._registry = registry
         self._fork_server = ForkServer(command or role_command("forkserver"))
+        self._required_layers: set[str] = set()
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Keep a fork server until cancelled. If none will start, `probe` gives the reason."""
         await self._fork_server.run(task_status)
 
     async def probe(self) -> list[Probe]:
-        """Launch a parser and end it. No comparison can run unless the first probe is active."""
+        """Launch a parser and end it. No comparison can run unless the first probe is active.
+
+        Every later parser must have each layer of confinement that this one had.
+        """
         try:
             async with self.launch(Binding(PROBE_SUBJECT, 0), kill_after=_PROBE_SECONDS) as parser:
                 pass
@@ -127,11 +136,13 @@ class ParserHost:
             return [Probe("parser_memory_limit", False, str(error))]
         except ParserDied as error:
             return [Probe("parser_memory_limit", False, f"a trial parser failed: {error.reason}")]
+        self._required_layers = {layer.name for layer in parser.layers if layer.active}
         adopts = parser.tree.witness.proof == PROOF_SUBREAPER
         weaker = "this system has no subreaper, so a process that detaches itself may be missed"
         return [
             Probe("parser_memory_limit", True),
             Probe("subreaper", adopts, None if adopts else weaker),
+            *parser.layers,
         ]
 
     @asynccontextmanager
@@ -158,7 +169,7 @@ class ParserHost:
             ) as tree:
                 theirs.close()
                 parser = Parser(tree, trio.SocketStream(channel), deadline)
-                await parser._hear_proof()
+                await parser._hear_proof(self._required_layers)
                 yield parser
 
 

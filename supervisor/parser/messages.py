@@ -26,6 +26,8 @@ OUTPUT_LIMITS: dict[str, dict[str, int]] = {
         "manifest.json": 32 * KIB,
     },
 }
+# All outputs together, with the previews `page-N.png` that `Request.previews` allows.
+TOTAL_OUTPUT_LIMIT = 6 * MIB
 
 
 @dataclass(frozen=True)

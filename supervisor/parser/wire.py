@@ -1,7 +1,7 @@
 """The bytes between the server and a parser child.
 
 A message is one line of JSON, followed by the blobs whose sizes it gives. The child greets with
-the outcome of its proof, the server sends a request, and the child replies and exits with 0.
+what it has proved, the server sends a request, and the child replies and exits with 0.
 A document may have taken the child over, so its reply is checked like any stranger's input.
 """
 
@@ -10,13 +10,16 @@ import re
 from dataclasses import asdict
 from typing import Any, BinaryIO
 
-from .messages import OUTPUT_LIMITS, Compared, Refused, Request
+from ..confine import LAYERS
+from .messages import MIB, OUTPUT_LIMITS, TOTAL_OUTPUT_LIMIT, Compared, Refused, Request
 
 CHANNEL = 3  # The child's descriptor for this conversation.
 EXIT_CRASHED = 70
 EXIT_OUT_OF_MEMORY = 71
 LINE_LIMIT = 32 * 1024
+REFUSAL_LIMIT = 2 * MIB  # A refusal may carry the rows as they were read.
 
+_PREVIEWS = {f"page-{number}.png": TOTAL_OUTPUT_LIMIT for number in range(1, 101)}
 _WORD = re.compile(r"[a-z][a-z0-9_]{0,63}")
 
 
@@ -24,15 +27,16 @@ class Malformed(Exception):
     """The child's bytes are not a message. What they were is not said: it may be a document."""
 
 
-def encode_greeting(unproven: str | None) -> bytes:
-    return _line({"unproven": unproven})
+def encode_greeting(unproven: str | None, layers: dict[str, str | None]) -> bytes:
+    return _line({"unproven": unproven, "layers": layers})
 
 
-def decode_greeting(line: bytes) -> str | None:
-    """Why the child could not prove its limit, or None if it did."""
-    match _parse(line):
-        case {"unproven": str() | None as unproven}:
-            return unproven
+def decode_greeting(line: bytes) -> tuple[str | None, dict[str, str | None]]:
+    """Why the child's memory limit, and each layer of its confinement, does not hold; or None."""
+    match _parse(line, LINE_LIMIT):
+        case {"unproven": str() | None as unproven, "layers": dict(layers)}:
+            if tuple(layers) == LAYERS:
+                return unproven, layers
     raise Malformed
 
 
@@ -60,23 +64,29 @@ def encode_reply(reply: Compared | Refused) -> list[bytes]:
     return [_line({"verdict": reply.verdict, "sizes": sizes}), *reply.outputs.values()]
 
 
-def reply_limit(profile: str) -> int:
-    return LINE_LIMIT + sum(OUTPUT_LIMITS[profile].values())
+def reply_limit(request: Request) -> int:
+    outputs = min(sum(_allowed_outputs(request).values()), TOTAL_OUTPUT_LIMIT)
+    return max(LINE_LIMIT + outputs, REFUSAL_LIMIT)
 
 
-def decode_reply(data: bytes, profile: str) -> Compared | Refused:
+def decode_reply(data: bytes, request: Request) -> Compared | Refused:
     line, newline, blobs = data.partition(b"\n")
-    match _parse(line) if newline else None:
+    match _parse(line, LINE_LIMIT if blobs else REFUSAL_LIMIT) if newline else None:
         case {"verdict": str(verdict), "sizes": dict(sizes)} if _WORD.fullmatch(verdict):
-            return Compared(verdict, _split_outputs(blobs, sizes, OUTPUT_LIMITS[profile]))
+            return Compared(verdict, _split_outputs(blobs, sizes, request))
         case {"code": str(code), "message": str(message), "extra": dict(extra)}:
             if _WORD.fullmatch(code) and not blobs:
                 return Refused(code, message, extra)
     raise Malformed
 
 
-def _split_outputs(blobs: bytes, sizes: dict[str, Any], limits: dict[str, int]) -> dict[str, bytes]:
-    if sizes.keys() != limits.keys():
+def _allowed_outputs(request: Request) -> dict[str, int]:
+    return OUTPUT_LIMITS[request.profile] | (_PREVIEWS if request.previews else {})
+
+
+def _split_outputs(blobs: bytes, sizes: dict[str, Any], request: Request) -> dict[str, bytes]:
+    limits = _allowed_outputs(request)
+    if not OUTPUT_LIMITS[request.profile].keys() <= sizes.keys() <= limits.keys():
         raise Malformed
     outputs = {}
     offset = 0
@@ -85,7 +95,7 @@ def _split_outputs(blobs: bytes, sizes: dict[str, Any], limits: dict[str, int]) 
             raise Malformed
         outputs[name] = blobs[offset : offset + size]
         offset += size
-    if offset != len(blobs):
+    if offset != len(blobs) or offset > TOTAL_OUTPUT_LIMIT:
         raise Malformed
     return outputs
 
@@ -94,8 +104,8 @@ def _line(message: object) -> bytes:
     return json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
-def _parse(line: bytes) -> object:
-    if len(line) >= LINE_LIMIT:
+def _parse(line: bytes, limit: int) -> object:
+    if len(line) >= limit:
         raise Malformed
     try:
         message = json.loads(line)

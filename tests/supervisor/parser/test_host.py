@@ -1,70 +1,21 @@
 import os
 import signal
 import sys
-from contextlib import asynccontextmanager, closing
+from contextlib import closing
 
 import psutil
 import pytest
 import trio
 
-from tests.supervisor.support import Registry, descendants, living, until
+from tests.supervisor.parser.bench import REQUEST, UNFILTERED, Bench
+from tests.supervisor.support import living, until
 from tympan.supervisor.parser import forks
-from tympan.supervisor.parser.host import LimitUnproven, ParserDied, ParserHost
-from tympan.supervisor.parser.messages import Refused, Request
+from tympan.supervisor.parser.host import LimitUnproven, ParserDied
+from tympan.supervisor.parser.messages import Refused
 from tympan.supervisor.probes import Probe
 from tympan.supervisor.trees import LaunchFailed
-from tympan.supervisor.witness import Binding, WitnessFolder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
-
-REQUEST = Request("job", "strict")
-
-# The real fork server, warden and child around a reader that runs the invoice as a script,
-# for faults that no document should be able to cause.
-STAND_IN = """
-import os, resource, signal, time
-from tympan.supervisor.parser import child, forkserver, wire
-from tympan.supervisor.parser.messages import *
-
-def compare(request, invoice, order):
-    scope = {**globals(), "order": order, "reply": Refused("done", "")}
-    exec(invoice, scope)
-    return scope["reply"]
-
-SEEN = []
-%s
-forkserver.serve(compare)
-"""
-
-
-class Bench:
-    def __init__(self, path):
-        self.witnesses = WitnessFolder(path)
-        self.registry = Registry()
-
-    def close(self):
-        self.witnesses.close()
-
-    @asynccontextmanager
-    async def hosting(self, setup="", *, real=False):
-        command = None if real else [sys.executable, "-I", "-c", STAND_IN % setup]
-        self.host = ParserHost(self.witnesses, self.registry, command=command)
-        self._before = set(descendants(os.getpid()))
-        async with trio.open_nursery() as nursery:
-            await nursery.start(self.host.run)
-            yield self.host
-            nursery.cancel_scope.cancel()
-        assert self.processes() == set()
-
-    def processes(self):
-        return set(descendants(os.getpid())) - self._before
-
-    def launch(self, kill_after=30):
-        return self.host.launch(Binding("job", 1, "digest"), kill_after=kill_after)
-
-    async def run(self, script, order=b"", kill_after=30):
-        async with self.launch(kill_after) as parser:
-            return await parser.compare(REQUEST, script.encode(), order)
 
 
 @pytest.fixture
@@ -76,7 +27,8 @@ def bench(tmp_path):
 async def test_the_real_parser_is_probed_and_refuses_what_is_no_pdf(bench, monkeypatch):
     monkeypatch.setenv("TYMPAN_MASTER_KEY", "secret")
     async with bench.hosting(real=True) as host:
-        assert await host.probe() == [Probe("parser_memory_limit", True), Probe("subreaper", True)]
+        probes = await host.probe()
+        assert probes[:2] == [Probe("parser_memory_limit", True), Probe("subreaper", True)]
         assert isinstance(await bench.run("no PDF", b"SKU,QTY,UNIT_PRICE\nA,1,1.00\n"), Refused)
         assert bench.registry.witnesses[-1].returncode == 0
         await until(lambda: len(bench.processes()) == 1)
@@ -101,7 +53,7 @@ async def test_the_child_has_its_limits_and_no_descriptor_but_its_channel(bench)
         "alarm": 20 < signal.alarm(0) <= 30 and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL,
         "open": [fd for fd in range(256) if os.path.exists(f"/dev/fd/{fd}")],
     })"""
-    async with bench.hosting("child.system.forbid_dumps = lambda: False"):
+    async with bench.hosting(f"{UNFILTERED}; child.system.forbid_dumps = lambda: False"):
         reply = await bench.run(script)
     assert reply.extra == {
         "memory": [256 << 20] * 2,
@@ -157,7 +109,8 @@ FULL_REPLY = "os.write(3, wire.encode_reply(reply)[0]); "
     ],
 )
 async def test_each_death_has_its_reason_and_spoils_nothing(bench, reason, script):
-    async with bench.hosting("child.CPU_SECONDS = 1"):
+    needs_calls = "getppid" in script or "setitimer" in script
+    async with bench.hosting(f"child.CPU_SECONDS = 1; {UNFILTERED if needs_calls else ''}"):
         with pytest.raises(ParserDied) as died:
             await bench.run(script)
         assert died.value.reason == reason
@@ -169,7 +122,7 @@ async def test_each_death_has_its_reason_and_spoils_nothing(bench, reason, scrip
 
 @pytest.mark.parametrize("kill_after", [0, 0.5])
 async def test_the_warden_ends_a_child_that_has_switched_off_its_alarm(bench, kill_after):
-    async with bench.hosting():
+    async with bench.hosting(UNFILTERED):
         with pytest.raises(ParserDied, match="timeout"):
             await bench.run("signal.alarm(0); time.sleep(60)", kill_after=kill_after)
     assert bench.registry.witnesses[0].cause == "deadline"

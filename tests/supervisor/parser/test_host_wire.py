@@ -5,8 +5,16 @@ import random
 import pytest
 
 from tympan.supervisor.parser import wire
-from tympan.supervisor.parser.messages import OUTPUT_LIMITS, Compared, Refused, Request
+from tympan.supervisor.parser.messages import (
+    OUTPUT_LIMITS,
+    TOTAL_OUTPUT_LIMIT,
+    Compared,
+    Refused,
+    Request,
+)
 
+REQUEST = Request("job", "strict")
+WITH_PREVIEWS = Request("job", "strict", previews=True)
 LIMITS = OUTPUT_LIMITS["strict"]
 OUTPUTS = {name: name.encode() + b"\n\xff" for name in LIMITS}
 
@@ -21,11 +29,12 @@ def encoded(reply):
         Compared("match", OUTPUTS),
         Compared("match", {name: bytes(limit) for name, limit in LIMITS.items()}),
         Refused("unsupported_input", "Zeile 2:\n„Größe“", {"page": 1}),
+        Refused("unproven", "no", {"rows": ["x" * 1000] * 2000}),
     ],
 )
 def test_a_reply_arrives_whole(reply):
-    assert len(encoded(reply)) <= wire.reply_limit("strict")
-    assert wire.decode_reply(encoded(reply), "strict") == reply
+    assert len(encoded(reply)) <= wire.reply_limit(REQUEST)
+    assert wire.decode_reply(encoded(reply), REQUEST) == reply
 
 
 MALFORMED = {
@@ -33,12 +42,13 @@ MALFORMED = {
     "cut short": encoded(Compared("match", OUTPUTS))[:-1],
     "with a tail": encoded(Compared("match", OUTPUTS)) + b"x",
     "unknown output": encoded(Compared("match", OUTPUTS | {"../x": b""})),
+    "preview not asked for": encoded(Compared("match", OUTPUTS | {"page-1.png": b""})),
     "missing output": encoded(Compared("match", {"report.md": b""})),
     "large output": encoded(Compared("match", OUTPUTS | {"report.md": bytes(65537)})),
     "prose for a verdict": encoded(Compared("SKU A-1 differs", OUTPUTS)),
     "prose for a code": encoded(Refused("SKU A-1", "no")),
     "refusal with a tail": encoded(Refused("no", "no")) + b"x",
-    "long refusal": encoded(Refused("no", "x" * wire.LINE_LIMIT)),
+    "long refusal": encoded(Refused("no", "x" * wire.REFUSAL_LIMIT)),
     "not a number": encoded(Refused("no", "no", {"page": float("nan")})),
     "lone surrogate": b'{"code": "no", "message": "\\ud800", "extra": {}}\n',
     "deep": b"[" * 30000 + b"\n",
@@ -52,7 +62,7 @@ MALFORMED = {
 @pytest.mark.parametrize("name", MALFORMED)
 def test_a_malformed_reply_is_refused(name):
     with pytest.raises(wire.Malformed):
-        wire.decode_reply(MALFORMED[name], "strict")
+        wire.decode_reply(MALFORMED[name], REQUEST)
 
 
 def test_a_damaged_reply_is_malformed_or_within_its_limits():
@@ -61,7 +71,7 @@ def test_a_damaged_reply_is_malformed_or_within_its_limits():
         data = bytearray(encoded(Compared("match", OUTPUTS)))
         data[chance.randrange(len(data))] = chance.randrange(256)
         try:
-            reply = wire.decode_reply(bytes(data), "strict")
+            reply = wire.decode_reply(bytes(data), REQUEST)
         except wire.Malformed:
             continue
         assert reply.outputs.keys() == LIMITS.keys()
@@ -74,3 +84,20 @@ def test_a_request_is_read_whole_or_not_at_all():
     for length in range(len(data)):
         with pytest.raises(EOFError):
             wire.read_request(io.BytesIO(data[:length]))
+
+
+def test_previews_may_fill_what_the_other_outputs_leave():
+    room = TOTAL_OUTPUT_LIMIT - sum(map(len, OUTPUTS.values()))
+    full = Compared("match", OUTPUTS | {"page-1.png": bytes(room - 1), "page-100.png": b"x"})
+    assert len(encoded(full)) <= wire.reply_limit(WITH_PREVIEWS)
+    for reply in (full, Compared("match", OUTPUTS)):
+        assert wire.decode_reply(encoded(reply), WITH_PREVIEWS) == reply
+    overfull = Compared("match", full.outputs | {"page-2.png": b"x"})
+    with pytest.raises(wire.Malformed):
+        wire.decode_reply(encoded(overfull), WITH_PREVIEWS)
+
+
+@pytest.mark.parametrize("name", ["page-0.png", "page-101.png", "page-01.png", "page-1.svg"])
+def test_a_preview_has_one_of_a_hundred_names(name):
+    with pytest.raises(wire.Malformed):
+        wire.decode_reply(encoded(Compared("match", OUTPUTS | {name: b""})), WITH_PREVIEWS)
