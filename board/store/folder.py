@@ -2,6 +2,8 @@
 
 import fcntl
 import os
+import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +11,16 @@ from pathlib import Path
 from ..basics import new_id
 from ..problems import CannotStart
 
+TURN_SECONDS = 60
+
 
 def make_private(path: Path) -> None:
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if path.stat().st_mode & 0o077:
+        mode = path.stat().st_mode
+        if mode & stat.S_ISVTX:  # Making /tmp private would break every other program.
+            raise CannotStart(f"The folder {path} is shared. Name a folder of its own inside it.")
+        if mode & 0o077:
             path.chmod(0o700)
     except OSError as error:
         raise CannotStart(f"Cannot use the folder {path}: {error.strerror}.") from None
@@ -22,12 +29,36 @@ def make_private(path: Path) -> None:
 @contextmanager
 def held(folder: Path) -> Iterator[None]:
     """The kernel frees the lock however the process ends."""
-    descriptor = os.open(folder / "server.lock", os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+    with _locked(
+        folder / "server.lock", 0, f"Another server already holds the data folder {folder}."
+    ):
+        yield
+
+
+@contextmanager
+def turn_to_open(folder: Path) -> Iterator[None]:
+    """SQLite does not wait when two programs turn a new file to WAL at once: one of them fails."""
+    busy = f"Another program has been opening the ledger in {folder} for {TURN_SECONDS} s."
+    with _locked(folder / "opening.lock", TURN_SECONDS, busy):
+        yield
+
+
+@contextmanager
+def _locked(path: Path, patience: float, busy: str) -> Iterator[None]:
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise CannotStart(f"Another server already holds the data folder {folder}.") from None
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+    except OSError as error:
+        raise CannotStart(f"Cannot use the folder {path.parent}: {error.strerror}.") from None
+    give_up = time.monotonic() + patience
+    try:
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= give_up:
+                    raise CannotStart(busy) from None
+                time.sleep(0.02)
         yield
     finally:
         os.close(descriptor)

@@ -16,7 +16,8 @@ import trio
 
 from ..basics import Signal
 from ..problems import CannotStart, StorageFull
-from .migrate import migrate
+from .folder import turn_to_open
+from .migrate import MIGRATIONS, migrate
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -34,7 +35,7 @@ def _prepare(connection: sqlite3.Connection, _record: Any) -> None:
 
 
 class Ledger:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
         """Opens and migrates the ledger. Blocks."""
         self.events_added = Signal()
         self._readers = trio.CapacityLimiter(READERS)
@@ -47,12 +48,20 @@ class Ledger:
         )
         sa.event.listen(self._engine, "connect", _prepare)
         try:
-            # SQLite gives its side files the mode of the main one.
-            os.close(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600))
-            self._transact("BEGIN IMMEDIATE", migrate, path)
-        except (OSError, sa.exc.DatabaseError, StorageFull) as error:
+            with turn_to_open(path.parent):
+                if not path.is_file() or path.is_symlink():
+                    # SQLite gives its side files the mode of the main one.
+                    os.close(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600))
+                with self._engine.begin() as conn:
+                    # SQLite alters a table by copying and dropping it, and the drop would cascade.
+                    conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
+                    conn.exec_driver_sql("BEGIN IMMEDIATE")
+                    migrate(conn, path, migrations)
+        except (OSError, sqlite3.Error, sa.exc.DatabaseError) as error:
             cause = getattr(error, "orig", error)
             raise CannotStart(f"Cannot open the ledger {path}: {cause}") from None
+        finally:
+            self._engine.dispose()  # That connection checks no foreign keys.
 
     def close(self) -> None:
         self._engine.dispose()

@@ -12,8 +12,8 @@ from ..problems import CannotStart
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def migrate(conn: sa.Connection, path: Path, migrations: Path = MIGRATIONS) -> None:
-    """Runs in a write transaction, so two programs that start together migrate once."""
+def migrate(conn: sa.Connection, path: Path, migrations: Path) -> None:
+    """Runs in a write transaction, so a migration that fails changes nothing."""
     known = sorted(script.name.partition("_")[0] for script in migrations.glob("versions/*.py"))
     found = None
     if sa.inspect(conn).has_table("alembic_version"):
