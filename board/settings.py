@@ -30,9 +30,14 @@ def _not_blank(value: object) -> object:
     return value
 
 
-Location = Annotated[
-    Path, BeforeValidator(_not_blank), AfterValidator(lambda path: path.expanduser().absolute())
-]
+def _absolute(path: Path) -> Path:
+    try:
+        return path.expanduser().absolute()
+    except RuntimeError:
+        raise ValueError("names a home folder that does not exist") from None
+
+
+Location = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(_absolute)]
 Commas = BeforeValidator(_split_commas)
 
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import time
+import unicodedata
 from dataclasses import dataclass
 
 import trio
@@ -77,10 +78,15 @@ def expiry(credential: Credential, settings: Settings) -> float:
     return min((end for end in ends if end is not None), default=float("inf"))
 
 
+def _as_typed(password: str) -> bytes:
+    # Keyboards differ in whether an accent is part of its letter.
+    return unicodedata.normalize("NFC", password).encode()
+
+
 async def hash_password(password: str) -> str:
     kdf = Argon2id(salt=os.urandom(16), length=32, iterations=2, lanes=1, memory_cost=19 * 1024)
     return await trio.to_thread.run_sync(
-        kdf.derive_phc_encoded, password.encode(), limiter=_hashers
+        kdf.derive_phc_encoded, _as_typed(password), limiter=_hashers
     )
 
 
@@ -90,7 +96,7 @@ async def password_matches(password: str, hashed: str | None) -> bool:
         return False
     try:
         await trio.to_thread.run_sync(
-            Argon2id.verify_phc_encoded, password.encode(), hashed, limiter=_hashers
+            Argon2id.verify_phc_encoded, _as_typed(password), hashed, limiter=_hashers
         )
     except InvalidKey:
         return False

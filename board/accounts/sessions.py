@@ -23,6 +23,12 @@ from .credentials import Caller, expiry, hash_password, hash_secret, mint, passw
 # The `user` and `token` commands revoke from another process, so the ledger is asked this often.
 WATCH_SECONDS = 0.5
 
+NOT_VALID = {
+    "token": "That token is unknown, or has been revoked.",
+    "session": "The session has ended. Sign in again.",
+    "link": "That link is incomplete, used or expired. Ask an operator for a new one.",
+}
+
 
 class SignIn(Model):
     name: str | None = Field(None, max_length=200)
@@ -50,7 +56,7 @@ class Sessions:
     async def identify(self, kind: CredentialKind, secret: str) -> Caller:
         held = await self._ledger.read(users.by_secret, hash_secret(secret))
         if held is None or held[0].kind != kind or not self._is_live(held[0]):
-            raise Unauthenticated(f"That {kind} is not valid, or is no longer.")
+            raise Unauthenticated(NOT_VALID[kind])
         credential, user = held
         if self._is_due_a_touch(credential):
             credential = replace(credential, seen_at=time.time())

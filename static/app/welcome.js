@@ -11,6 +11,7 @@ form.addEventListener("submit", async (event) => {
     });
     const reply = await response.json();
     form.hidden = response.ok;
+    if (response.ok) history.replaceState(null, "", location.pathname);
     status.textContent = response.ok
       ? `Your password is set, and you are signed in as ${reply.user}.`
       : reply.detail;

@@ -11,7 +11,7 @@ from ...problems import NotFound
 routes = Blueprint("pages", __name__)
 
 STATIC = Path(__file__).parents[3] / "static"
-FILES = {path.name: path.read_bytes() for path in (STATIC / "app").iterdir()}
+FILES = {path.name: path.read_bytes() for path in (STATIC / "app").iterdir() if path.is_file()}
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 
