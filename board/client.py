@@ -122,7 +122,9 @@ class AsyncClient:
         for place in {"params", "data"} & request.keys():
             request[place] = {k: v for k, v in request[place].items() if v is not None}
         response = await self._http.request(method, path, **request)
-        if not response.is_success:
+        # Another program at that address may well answer 200, with a page of its own.
+        is_page = response.headers.get("Content-Type", "").startswith("text/html")
+        if is_page or not response.is_success:
             raise _problem(response)
         return response
 

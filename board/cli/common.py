@@ -10,7 +10,7 @@ import pydantic
 import trio
 
 from ..basics import MIB
-from ..problems import CannotStart, InvalidRequest, Problem, TooLarge
+from ..problems import CannotStart, Interrupted, InvalidRequest, Problem, TooLarge
 from ..settings import Settings, load_settings
 
 T = TypeVar("T")
@@ -19,10 +19,17 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Failure(click.ClickException):
+    """Never status 1, which is a comparison's verdict."""
+
     exit_code = 2
 
-    def __init__(self, message: str) -> None:
-        super().__init__(plain(message))
+    def __init__(self, cause: str | Problem) -> None:
+        self.problem = cause if isinstance(cause, Problem) else InvalidRequest(cause)
+        super().__init__(plain(describe(cause) if isinstance(cause, Problem) else cause))
+
+
+def interrupted() -> Failure:
+    return Failure(Interrupted("The command was stopped before it had finished."))
 
 
 def plain(text: object) -> str:
@@ -41,10 +48,14 @@ def run(main: Callable[[*Args], Awaitable[T]], *args: *Args) -> T:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         if isinstance(error, Problem):
-            raise Failure(describe(error)) from None
+            raise Failure(error) from None
         if isinstance(error, CannotStart):
             raise Failure(str(error)) from None
-        if isinstance(error, click.ClickException | click.Abort | KeyboardInterrupt):
+        if isinstance(error, KeyboardInterrupt):
+            raise interrupted() from None
+        if isinstance(error, UnicodeEncodeError):
+            raise Failure("An argument is not valid text.") from None
+        if isinstance(error, click.ClickException | BrokenPipeError):
             raise error from None
         raise
 
@@ -99,8 +110,10 @@ def read_file(path: Path, limit: int) -> bytes:
     return data
 
 
-def write_file(path: Path, data: bytes) -> None:
+def write_file(path: Path, data: bytes, inputs: Iterable[Path]) -> None:
     try:
+        if path.is_file() and any(each.exists() and path.samefile(each) for each in inputs):
+            raise Failure(f"Will not write over the input {path}.")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
     except OSError as error:

@@ -7,8 +7,7 @@ import trio
 
 from ..basics import MIB
 from ..client import AsyncClient
-from ..problems import Problem
-from .common import Failure, describe, read_file, setting_flags, take_settings, write_file
+from .common import Failure, plain, read_file, setting_flags, take_settings, write_file
 from .connect import anywhere, server_flag
 from .result_table import show_result
 
@@ -38,32 +37,30 @@ def command(
 
     Exits with 0 for a match, 1 for any other verdict, and 2 for a refusal or an error.
     """
-    settings = take_settings(given)
 
-    async def compare(client: AsyncClient) -> dict[str, Any] | Problem:
-        try:
-            sources = [
-                await trio.to_thread.run_sync(read_file, path, MAX_SOURCE)
-                for path in (invoice, order)
-            ]
-            comparison = await client.compare(
-                *sources, name=invoice.name, profile=profile, order_number=order_number
-            )
-        except Problem as problem:
-            return problem
+    async def compare(client: AsyncClient) -> dict[str, Any]:
+        sources = [
+            await trio.to_thread.run_sync(read_file, path, MAX_SOURCE, abandon_on_cancel=True)
+            for path in (invoice, order)
+        ]
+        comparison = await client.compare(
+            *sources, name=plain(invoice.name), profile=profile, order_number=order_number
+        )
         if out_dir:
             for name in (await client.job(comparison.job))["outputs"]:
+                target = out_dir / Path(name).name
                 data = await client.output(comparison.job, name)
-                await trio.to_thread.run_sync(write_file, out_dir / Path(name).name, data)
+                await trio.to_thread.run_sync(write_file, target, data, (invoice, order))
         return comparison.result
 
-    result = anywhere(server, settings, "compare", compare)
+    try:
+        result = anywhere(server, take_settings(given), "compare", compare)
+    except Failure as failure:
+        if as_json:
+            click.echo(json.dumps(failure.problem.to_json(), indent=2))
+        raise
     if as_json:
-        click.echo(
-            json.dumps(result.to_json() if isinstance(result, Problem) else result, indent=2)
-        )
-    if isinstance(result, Problem):
-        raise Failure(describe(result))
-    if not as_json:
+        click.echo(json.dumps(result, indent=2))
+    else:
         show_result(result)
     raise SystemExit(0 if result["verdict"] == "match" else 1)

@@ -9,11 +9,13 @@ from typing import Any, Literal, TypeVar
 
 import click
 import httpx
+import pydantic
 import trio
 
 from ..client import AsyncClient
+from ..problems import InternalError
 from ..settings import Settings
-from .common import Failure, run
+from .common import Failure, interrupted, run
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -39,16 +41,24 @@ def on_server(server: str, job: Job[T]) -> T:
     token = os.environ.get("TYMPAN_TOKEN", "").strip()
     if not token or not token.isascii() or not token.isprintable():
         raise Failure("Set TYMPAN_TOKEN to a token. `tympan token create USER` makes one.")
-    address = server if "://" in server else f"http://{server}"
+    address = _address_of(server)
 
     async def main() -> T:
         try:
             async with AsyncClient(address, token) as client:
                 return await job(client)
-        except (httpx.TransportError, httpx.InvalidURL) as error:
-            raise Failure(f"No answer from {address}: {error or type(error).__name__}") from None
+        except httpx.RequestError as error:
+            reason = str(error) or type(error).__name__
+            raise InternalError(f"No answer from {address}: {reason}") from None
 
     return run(main)
+
+
+def _address_of(server: str) -> str:
+    try:
+        return str(pydantic.HttpUrl(server if "://" in server else f"http://{server}")).rstrip("/")
+    except ValueError:
+        raise Failure(f"--server takes an address such as {DEFAULT_SERVER}, not {server}") from None
 
 
 def anywhere(
@@ -56,9 +66,7 @@ def anywhere(
 ) -> T:
     if server:
         return on_server(server, job)
-    with tempfile.TemporaryDirectory(prefix="tympan-") as folder:
-        private = settings.model_copy(update={"data_dir": Path(folder), "node": None})
-        return run(lambda: _in_process(private, kind, job))
+    return run(lambda: _in_process(settings, kind, job))
 
 
 async def _in_process(settings: Settings, kind: Literal["export", "compare"], job: Job[T]) -> T:
@@ -67,16 +75,28 @@ async def _in_process(settings: Settings, kind: Literal["export", "compare"], jo
     from .. import server
     from ..accounts.directory import NewUser
     from ..web.app import make_app
+    from ..web.bodies import INVITE_KEY
 
     results: list[T] = []
     failures: list[Exception] = []
-    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+    # Signals are caught for as long as the folder exists, so that none leaves it behind.
+    with (
+        trio.open_signal_receiver(*_stop_signals()) as signals,
+        tempfile.TemporaryDirectory(prefix="tympan-") as folder,
+    ):
+        # The reserve of free disk protects a server's ledger, and this one is thrown away.
+        private = {"data_dir": Path(folder), "node": None, "min_free_mb": 1}
+        settings = settings.model_copy(update=private)
         async with server.open_services(settings, temporary=True) as services:
 
             async def main() -> None:
                 user = await services.directory.add_user(NewUser(name="local"))
                 _, token = await services.directory.create_token(user, None)
-                transport = httpx.ASGITransport(make_app(services))
+                # With no listener, there is nobody to tell that a body is wanted.
+                app, state = make_app(services), {INVITE_KEY: trio.lowlevel.checkpoint}
+                transport = httpx.ASGITransport(
+                    lambda scope, receive, send: app({**scope, "state": state}, receive, send)
+                )
                 async with AsyncClient("http://local", token, transport=transport) as client:
                     try:
                         results.append(await job(client))
@@ -85,5 +105,10 @@ async def _in_process(settings: Settings, kind: Literal["export", "compare"], jo
 
             await server.run(services, [kind], main, signals)
     if not results:
-        raise failures[0] if failures else Failure("Interrupted.")
+        raise failures[0] if failures else interrupted()
     return results[0]
+
+
+def _stop_signals() -> list[signal.Signals]:
+    hangup = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]  # nohup
+    return [signal.SIGTERM, signal.SIGINT, *hangup]

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 
@@ -6,10 +7,10 @@ import trio
 from rich.console import Console
 from rich.progress import track
 
-from ..client import AsyncClient, Export
+from ..client import AsyncClient
 from ..exports.bundles import MAX_BYTES, Bundle
 from ..exports.options import Options
-from ..problems import Problem
+from ..problems import InvalidRequest, Problem
 from ..validation import validate
 from .common import (
     Failure,
@@ -47,7 +48,7 @@ def command(
     try:
         validate(Options, options)
     except Problem as problem:
-        raise Failure(describe(problem)) from None
+        raise Failure(problem) from None
     targets = [output] if output else _name_targets(inputs, out_dir or Path())
 
     async def export_all(client: AsyncClient) -> int:
@@ -61,12 +62,9 @@ def command(
             disable=len(pairs) == 1 or not console.is_terminal,
         ):
             try:
-                export = await _export(client, source, options)
-                await trio.to_thread.run_sync(_save, target, export.pdf)
-                lines = [
-                    f"{source}: warning: {each['url']}: {each['message']}"
-                    for each in export.warnings
-                ]
+                pdf, warnings = await _export(client, source, options)
+                await trio.to_thread.run_sync(_save, target, pdf, inputs)
+                lines = [f"{source}: warning: {warning}" for warning in warnings]
                 lines.append(f"{source} -> {target}")
             except (Problem, Failure) as error:
                 failures += 1
@@ -83,7 +81,7 @@ def _name_targets(inputs: list[Path], folder: Path) -> list[Path]:
     """Inputs of the same name, such as two index.html, must not overwrite each other."""
     targets: dict[str, Path] = {}
     for source in inputs:
-        name = stem = source.resolve().name if source.is_dir() else source.stem
+        name = stem = source.resolve().name if os.path.isdir(source) else source.stem
         number = 1
         while name.casefold() in targets:
             name = f"{stem}-{(number := number + 1)}"
@@ -91,34 +89,51 @@ def _name_targets(inputs: list[Path], folder: Path) -> list[Path]:
     return list(targets.values())
 
 
-async def _export(client: AsyncClient, source: Path, options: dict[str, Any]) -> Export:
+async def _export(
+    client: AsyncClient, source: Path, options: dict[str, Any]
+) -> tuple[bytes, list[str]]:
+    """The PDF, and its warnings."""
+    content, outside = await trio.to_thread.run_sync(_read, source, abandon_on_cancel=True)
+    if isinstance(content, bytes):
+        export = await client.export_zip(content, **options)
+    else:
+        export = await client.export(content.files, **options)
+    warnings = []
+    for each in export.warnings:
+        # The browser stops ../ at the top of the document, so its address is not the author's.
+        if each["code"] == "asset_missing" and each["url"] in outside:
+            warnings.append(
+                f"{outside[each['url']]}: Files outside the page's folder are not sent."
+            )
+        else:
+            warnings.append(": ".join(filter(None, (each["url"], each["message"]))))
+    return export.pdf, warnings
+
+
+def _read(source: Path) -> tuple[Bundle | bytes, dict[str, str]]:
+    """A bundle or a ZIP, and the files that were left out for lying outside a page's folder."""
+    if os.path.isdir(source):
+        return _whole_folder(source), {}
     if source.suffix.lower() == ".zip":
-        archive = await trio.to_thread.run_sync(read_file, source, 2 * MAX_BYTES)
-        return await client.export_zip(archive, **options)
-    bundle = await trio.to_thread.run_sync(_bundle, source)
-    return await client.export(bundle.files, **options)
-
-
-def _bundle(source: Path) -> Bundle:
-    if source.is_dir():
-        return _whole_folder(source)
-    if source.suffix.lower() not in (".html", ".htm", ".xhtml") and source.exists():
-        raise Failure("An input is an .html file, a .zip, or a folder with an index.html.")
+        return read_file(source, 2 * MAX_BYTES), {}
+    if source.suffix.lower() not in (".html", ".htm", ".xhtml") and os.path.isfile(source):
+        raise InvalidRequest("An input is an .html file, a .zip, or a folder with an index.html.")
     return gather(source, read_file(source, MAX_BYTES))
 
 
 def _whole_folder(folder: Path) -> Bundle:
     root, bundle = folder.resolve(), Bundle()
-    for path in sorted(root.rglob("*")):
-        relative = path.relative_to(root)
-        hidden = any(part.startswith(".") for part in relative.parts)
-        if not hidden and path.is_file() and path.resolve().is_relative_to(root):
-            bundle.add(relative.as_posix(), read_file(path, MAX_BYTES))
+    for parent, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            if os.path.isfile(path) and path.resolve().is_relative_to(root):
+                name = os.fsencode(path.relative_to(root)).decode(errors="replace")
+                bundle.add(name, read_file(path, MAX_BYTES))
     return bundle
 
 
-def _save(target: Path, pdf: bytes) -> None:
+def _save(target: Path, pdf: bytes, inputs: list[Path]) -> None:
     if str(target) == "-":
         click.echo(pdf, nl=False)
     else:
-        write_file(target, pdf)
+        write_file(target, pdf, inputs)

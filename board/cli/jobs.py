@@ -3,9 +3,10 @@ from typing import Any
 
 import click
 import trio
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import WebSocketException
 
 from ..client import AsyncClient
+from ..problems import Interrupted
 from .common import Failure, plain
 from .connect import DEFAULT_SERVER, on_server, server_flag
 from .tables import add_row, make_table, show
@@ -21,8 +22,8 @@ def command() -> None:
 @command.command("list")
 @click.option("--kind", help="export or compare")
 @click.option("--state", help="queued, running, succeeded, failed, cancelled, blocked or unknown")
-@click.option("--owner")
-@click.option("--limit", type=int, default=50, show_default=True)
+@click.option("--owner", help="A user's name")
+@click.option("--limit", type=int, default=50, show_default=True, help="How many at most")
 @json_flag
 @server_flag(DEFAULT_SERVER)
 def list_jobs(server: str, as_json: bool, **filters: Any) -> None:
@@ -55,10 +56,14 @@ def watch(server: str, as_json: bool) -> None:
                 async for method, params in board:
                     if method == "job":
                         click.echo(json.dumps(params["job"]) if as_json else _line(params["job"]))
-        except* (ConnectionClosed, OSError, trio.TooSlowError) as errors:
+        except* (WebSocketException, OSError, trio.TooSlowError) as errors:
             raise Failure(f"The connection to {server} ended: {errors.exceptions[0]}") from None
 
-    on_server(server, follow)
+    try:
+        on_server(server, follow)
+    except Failure as failure:
+        if not isinstance(failure.problem, Interrupted):  # Ctrl-C is the way to end it.
+            raise
 
 
 @command.command()

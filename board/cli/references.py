@@ -1,104 +1,143 @@
 """Finds the local files that a page refers to, directly or through its styles and scripts.
 
-Only the page's own folder is looked in. What lies outside it is left for the print to warn of.
+Only the page's own folder is sent, so that a stranger's page cannot print your other files.
 """
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Iterator
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import tinycss2
+import webencodings  # type: ignore[import-untyped]
+from tinycss2.bytes import decode_stylesheet_bytes
 
+from ...supervisor.browser.site import _declared_charset
 from ..exports.bundles import ENTRY, MAX_BYTES, Bundle, clean_path
 from .common import read_file
 
+# An address, and the suffix that its use implies: a saved page's stylesheet often has none.
+Reference = tuple[str, str | None]
+
 # A script can build any address, but it mostly spells out those of its own files.
 _SCRIPT_PATH = re.compile(r"""["'`]([^"'`\s<>]{1,300}\.[A-Za-z0-9]{1,6}(?:\?[^"'`\s]*)?)["'`]""")
+# An address may hold commas. It ends at a space, and its descriptors end at a comma.
+_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
+# Other kinds of <link>, such as "next", would lead through a whole site.
+_LOADED_LINKS = {"stylesheet", "preload", "modulepreload", "icon"}
 
 
-def gather(page: Path, content: bytes) -> Bundle:
-    """`content` is the HTML of `page`, and becomes the bundle's entry."""
-    root, bundle = page.parent.resolve(), Bundle()
+def gather(page: Path, content: bytes) -> tuple[Bundle, dict[str, str]]:
+    """`content` is the HTML of `page`, and becomes the bundle's entry.
+
+    Also gives the paths that lead out of the folder, by the name that the browser will ask for.
+    """
+    root, bundle, outside = page.parent.resolve(), Bundle(), {}
     bundle.add(ENTRY, content)
-    unread = [ENTRY]
+    unread = [(ENTRY, ".html")]
+    page_encoding = _encoding_of(content)
     while unread:
-        name = unread.pop()
-        for path in _paths_in(name, bundle.files[name]):
-            if _is_inside(root, path) and clean_path(path) not in bundle.files:
-                bundle.add(path, read_file(root / path, MAX_BYTES))
-                unread.append(clean_path(path))
-    return bundle
+        name, kind = unread.pop()
+        for path, use in _paths_in(name, kind, bundle.files[name], page_encoding):
+            if path.startswith("../"):
+                outside[re.sub(r"^(\.\./)+", "", path)] = path
+            elif (file := _find(root, path)) and clean_path(path) not in bundle.files:
+                bundle.add(path, read_file(file, MAX_BYTES))
+                unread.append((clean_path(path), use or posixpath.splitext(path)[1].lower()))
+    return bundle, outside
 
 
-def _is_inside(root: Path, path: str) -> bool:
-    try:
-        file = (root / path).resolve()
-        return not path.startswith("../") and file.is_relative_to(root) and file.is_file()
-    except (OSError, ValueError):
-        return False
+def _find(root: Path, path: str) -> Path | None:
+    # Files that came from macOS have their accents apart from their letters.
+    for spelling in (path, unicodedata.normalize("NFD", path), unicodedata.normalize("NFC", path)):
+        try:
+            file = (root / spelling).resolve()
+            if file.is_relative_to(root) and file.is_file():
+                return file
+        except (OSError, ValueError, RuntimeError):  # Any text may be taken for a path.
+            continue
+    return None
 
 
-def _paths_in(name: str, data: bytes) -> Iterator[str]:
+def _encoding_of(page: bytes) -> webencodings.Encoding:
+    """The one that the browser will be told."""
+    return webencodings.lookup(_declared_charset(page)) or webencodings.UTF8
+
+
+def _paths_in(
+    name: str, kind: str, data: bytes, page_encoding: webencodings.Encoding
+) -> Iterator[Reference]:
     folders = {posixpath.dirname(name)}
-    addresses: Iterable[str]
-    match posixpath.splitext(name)[1].lower():
+    match kind:
         case ".html" | ".htm" | ".xhtml" | ".svg":
-            page = _Page()
-            page.feed(data.decode(errors="replace"))
-            addresses = page.addresses
-            folders = {posixpath.join(posixpath.dirname(name), posixpath.dirname(page.base))}
+            page = _Page(webencodings.decode(data, _encoding_of(data))[0])
+            references = page.references
+            folders = {posixpath.join(posixpath.dirname(name), posixpath.dirname(page.base or ""))}
         case ".css":
-            addresses = _in_css(data.decode(errors="replace"))
+            text, _ = decode_stylesheet_bytes(data, environment_encoding=page_encoding)
+            references = list(_in_css(text))
         case ".js" | ".mjs":
-            addresses = _SCRIPT_PATH.findall(data.decode(errors="replace"))
+            references = list(_in_script(webencodings.decode(data, page_encoding)[0]))
             folders.add("")  # An import is relative to the script, and a fetch to the page.
         case _:
             return
-    for address in addresses:
+    for address, use in references:
         try:
             parts = urlsplit(address.strip().replace("\\", "/"))
         except ValueError:
             continue
         if parts.path and not parts.scheme and not parts.netloc:
             for folder in folders:
-                yield posixpath.normpath(posixpath.join(folder, unquote(parts.path))).lstrip("/")
+                path = posixpath.join(folder, unquote(parts.path))
+                yield posixpath.normpath(path).lstrip("/"), use
 
 
 class _Page(HTMLParser):
-    def __init__(self) -> None:
+    def __init__(self, text: str) -> None:
         super().__init__()
-        self.addresses: list[str] = []
-        self.base = ""
+        self.references: list[Reference] = []
+        self.base: str | None = None
+        # To a browser `<![` opens a comment, while this parser raises at most that follows it.
+        self.feed(text.replace("<![", "<!-["))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        for name, value in attrs:
-            if not value or (tag in ("a", "area") and name != "style"):  # A link is not a part.
-                continue
-            if tag == "base" and name == "href":
-                self.base = value
-            elif name.endswith("srcset"):
-                self.addresses += [each.split()[0] for each in value.split(",") if each.strip()]
+        given = {name: value for name, value in reversed(attrs) if value}
+        relations = set(given.get("rel", "").lower().split())
+        self.references += _in_css(given.get("style", ""))
+        if tag in ("a", "area") or (tag == "link" and not relations & _LOADED_LINKS):
+            return
+        if tag == "base":
+            self.base = self.base or given.get("href")
+            return
+        use = ".js" if tag == "script" else ".css" if "stylesheet" in relations else None
+        for name, value in given.items():
+            if name.endswith("srcset"):
+                self.references += [(address, None) for address in _CANDIDATE.findall(value)]
             elif name.endswith(("src", "href")) or name in ("data", "poster", "background"):
-                self.addresses.append(value)
-            elif name == "style":
-                self.addresses += _in_css(value)
+                self.references.append((value, use))
+            elif name == "srcdoc":
+                self.references += _Page(value).references
 
     def handle_data(self, data: str) -> None:
         if self.cdata_elem == "style":
-            self.addresses += _in_css(data)
+            self.references += _in_css(data)
         elif self.cdata_elem == "script":
-            self.addresses += _SCRIPT_PATH.findall(data)
+            self.references += _in_script(data)
 
 
-def _in_css(text: str) -> Iterator[str]:
+def _in_script(text: str) -> Iterator[Reference]:
+    return ((address, None) for address in _SCRIPT_PATH.findall(text))
+
+
+def _in_css(text: str) -> Iterator[Reference]:
     # Every string counts, since @import, url() and image-set() all take them.
     tokens: list[Any] = tinycss2.parse_component_value_list(text)
     while tokens:
         token = tokens.pop()
         if token.type in ("url", "string"):
-            yield token.value
+            yield token.value, None
         tokens += getattr(token, "content", None) or getattr(token, "arguments", None) or []

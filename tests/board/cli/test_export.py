@@ -1,0 +1,104 @@
+import os
+import shutil
+import signal
+import subprocess
+
+import psutil
+import pypdf
+import pytest
+
+from tests.pdfs import page_sizes, text_of
+from tests.servers import ENVIRONMENT, SHARED, STUCK, TYMPAN, tympan, until
+from tests.supervisor.support import living
+
+STYLED = '<link rel=stylesheet href="ré sumé/a%23.css"><p>café</p>'
+STYLE = "p::after { content: ' styled' }"
+
+
+def remote(client):
+    return {"TYMPAN_SERVER": client.server.url, "TYMPAN_TOKEN": client.token}
+
+
+def test_every_kind_of_input_in_one_run_with_no_server(tmp_path):
+    (site := tmp_path / "site.v2").joinpath("ré sumé").mkdir(parents=True)
+    (site / "ré sumé" / "a#.css").write_text(STYLE, "utf-8-sig")
+    (site / "index.html").write_text(STYLED)
+    (site / 'a "wide" [b].html').write_text(STYLED, "utf-16")
+    (site / "old.HTM").write_text(f"<meta charset=windows-1252>{STYLED}", "cp1252")
+    (site / "outside.html").write_text(f"{STYLED}<img src=../private.png>")
+    (tmp_path / "notes.txt").write_text("no page")
+    (temporary := tmp_path / "tmp").mkdir()
+    archive = shutil.make_archive(tmp_path / "index", "zip", tmp_path, site.name)
+    pages = sorted(path for path in site.iterdir() if path.is_file())
+    inputs = ["absent.html", "notes.txt", "x" * 300, *pages, site, archive]
+    done = tympan("export", *inputs, "--out-dir=out", cwd=tmp_path, env={"TMPDIR": str(temporary)})
+    assert (done.returncode, done.stdout) == (2, ""), done.stderr
+    assert "absent.html: error: Cannot read absent.html: No such file" in done.stderr
+    assert "notes.txt: error: An input is" in done.stderr
+    assert "warning: ../private.png: Files outside the page's folder" in done.stderr
+    texts = {path.stem: text_of(path.read_bytes()) for path in (tmp_path / "out").iterdir()}
+    names = ['a "wide" [b]', "index", "old", "outside", "site.v2", "index-2"]
+    assert texts == dict.fromkeys(names, "café styled")
+    assert not list(temporary.iterdir())
+
+
+def test_options_reach_a_server_and_the_pdf_can_go_to_stdout(tmp_path, ada):
+    (page := tmp_path / "page.html").write_text("<p>hello</p>")
+    command = [*TYMPAN, "export", page, "-o", "-", "--paper=A5", "--landscape"]
+    pdf = subprocess.check_output(command, env=ENVIRONMENT | remote(ada), timeout=60)
+    assert page_sizes(pdf) == [(210, 148)]
+    assert [job["state"] for job in ada.jobs()] == ["succeeded"]
+
+
+def test_an_input_is_never_written_over(tmp_path, ada):
+    (page := tmp_path / "page.html").write_text("<p>hello</p>")
+    assert tympan("export", page, "-o", page, env=remote(ada)).returncode == 2
+    assert page.read_text() == "<p>hello</p>"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_in_the_middle_leaves_no_process_and_no_folder(tmp_path, number):
+    (tmp_path / "first.html").write_text("<p>first</p>")
+    (tmp_path / "stuck.html").write_text(STUCK)
+    (temporary := tmp_path / "tmp").mkdir()
+    with subprocess.Popen(
+        [*TYMPAN, "export", "first.html", "stuck.html"],
+        cwd=tmp_path,
+        env=ENVIRONMENT | {"TMPDIR": str(temporary)},
+        stderr=subprocess.PIPE,
+        process_group=0,
+    ) as command:
+        try:
+            until((tmp_path / "first.pdf").exists)
+            tree = psutil.Process(command.pid).children(recursive=True)
+            os.killpg(command.pid, number)  # As a terminal does.
+            _, complaint = command.communicate(timeout=20)
+        finally:
+            command.kill()
+    assert command.returncode == 2
+    assert b"[interrupted]" in complaint
+    assert tree
+    assert not living(tree)
+    assert not list(temporary.iterdir())
+    assert not (tmp_path / "stuck.pdf").exists()
+
+
+@pytest.mark.skipif(not (SHARED / "pages").is_dir(), reason="the real pages are not here")
+def test_real_pages_keep_their_fonts_and_images(tmp_path, ada):
+    pages = sorted((SHARED / "pages").rglob("*.html"))
+    done = tympan("export", *pages, "--out-dir", tmp_path, env=remote(ada))
+    assert done.returncode == 0, done.stderr
+    assert all("bzip2" in line for line in done.stderr.splitlines() if ": warning: " in line)
+    parts = {}
+    for line in done.stderr.splitlines():
+        source, arrow, target = line.partition(" -> ")
+        if arrow:
+            sheets = pypdf.PdfReader(target).pages
+            fonts = [f for sheet in sheets for f in sheet["/Resources"].get("/Font", {}).values()]
+            names = " ".join(font.get_object().get("/BaseFont", "") for font in fonts)
+            parts[source.rpartition("/pages/")[2]] = names, len(sheets[0].images)
+    assert len(parts) == len(pages)
+    assert "Pacifico" in parts["weasyprint/invoice/invoice.html"][0]
+    assert "FiraSans" in parts["weasyprint/report/report.html"][0]
+    assert parts["weasyprint/report/report.html"][1]
+    assert parts["sparksuite-invoice/invoice.html"][1]
