@@ -21,11 +21,13 @@ Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Any, Any, Any], Awaitable[None]]
 
 SCOPE_KEY = "tympan.body"
+INVITE_KEY = "tympan.invite"  # The listener's way to say "100 Continue" to a client that waits.
 SMALL = 64 * KIB
 
 
 class Body:
-    def __init__(self, guard: "Guard", headers: dict[bytes, bytes]) -> None:
+    def __init__(self, guard: "Guard", scope: Message) -> None:
+        headers, self._invite = dict(scope["headers"]), scope["state"][INVITE_KEY]
         self.limit = SMALL
         self.declared = int(headers.get(b"content-length", 0))
         self.has_arrived = not self.declared and b"transfer-encoding" not in headers
@@ -37,6 +39,7 @@ class Body:
     async def read_some(self) -> bytes:
         """The next bytes, or b"" at the end."""
         self._check_size()
+        await self._invite()
         silence = self._guard.settings.upload_stall_seconds
         with trio.move_on_at(min(self._deadline, trio.current_time() + silence)):
             data = await anext(self.outlet, b"")
@@ -47,6 +50,8 @@ class Body:
 
     async def hold_some(self) -> bytes:
         """As `read_some`, for bytes that stay in memory until the request is answered."""
+        # What could never fit is too large: trying again would not help.
+        self.limit = min(self.limit, self._guard.settings.upload_buffer_mb * MIB)
         data = await self.read_some()
         # Small bodies are bounded by the number of connections, and must get through regardless.
         if self._received > SMALL:
@@ -82,7 +87,8 @@ class Guard:
             as_problem(error, "request")  # hypercorn would log its message, and answers with 500.
 
     async def _http(self, scope: Message, receive: Receive, send: Send) -> None:
-        body = scope[SCOPE_KEY] = Body(self, dict(scope["headers"]))
+        body = scope[SCOPE_KEY] = Body(self, scope)
+        finishing = False
 
         async def pump() -> None:
             # Never stops receiving: hypercorn blocks, even while closing, if its queue is full.
@@ -94,17 +100,18 @@ class Guard:
                         await body.inlet.send(data)
                 if not more:
                     body.inlet.close()
-            nursery.cancel_scope.cancel()
+            if not finishing:
+                nursery.cancel_scope.cancel()
 
         async def guarded_send(message: Message) -> None:
+            nonlocal finishing
             if message["type"] == "http.response.start":
                 body.outlet.close()
                 if not body.has_arrived:
                     message["headers"] = [*message["headers"], (b"connection", b"close")]
-            # The last send also arms the connection's idle timer, and ends our own pump.
-            is_last = message["type"] == "http.response.body" and not message.get("more_body")
-            with trio.CancelScope(shield=is_last):
-                await send(message)
+            # The last send tells of a disconnect, and must then go on to arm the idle timer.
+            finishing = message["type"] == "http.response.body" and not message.get("more_body")
+            await send(message)
 
         try:
             async with trio.open_nursery() as nursery:

@@ -12,32 +12,48 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
 from typing import Any, Self
+from urllib.parse import unquote, urlsplit
 
 import h11
 import trio
 from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
-from hypercorn.events import Closed, RawData
-from hypercorn.protocol.events import Data, Event
+from hypercorn.events import Closed, RawData, Updated
+from hypercorn.events import Event as ConnectionEvent
+from hypercorn.protocol.events import Data, Event, Response, StreamClosed
 from hypercorn.protocol.h11 import H11Protocol
+from hypercorn.protocol.ws_stream import WSStream
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
-from hypercorn.typing import ASGIFramework
+from hypercorn.typing import ASGIFramework, H11SendableEvent
+from wsproto.events import CloseConnection
+from wsproto.frame_protocol import CloseReason
 
-from ..basics import KIB, MIB
+from ..basics import KIB
 from ..logs import log
-from ..problems import CannotStart, InvalidRequest, Problem, RateLimited, RequestTimeout, TooLarge
+from ..problems import (
+    CannotStart,
+    InternalError,
+    InvalidRequest,
+    Problem,
+    RateLimited,
+    RequestTimeout,
+    TooLarge,
+)
 from ..settings import Settings
+from .bodies import INVITE_KEY
+from .jsonrpc import MAX_MESSAGE
 
 IDLE_SECONDS = 7  # For a request's head to arrive. Longer than clients keep idle connections.
 SEND_SECONDS = 15  # For a peer to take one piece.
+PING_SECONDS = 20  # Only a write finds out that a WebSocket's peer has vanished.
 LINGER_SECONDS = 10
 LINGER_SILENCE_SECONDS = 1
 CLOSING_SECONDS = 0.5
 SEND_PIECE = 64 * KIB
-MAX_MESSAGE = MIB
 MAX_TURNED_AWAY = 64
 WEBSOCKET_CLOSE = b"\x88"
+HYPERCORNS_OWN_REFUSAL = [(b"content-length", b"0"), (b"connection", b"close")]
 
 GONE = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
 
@@ -74,6 +90,7 @@ class Listener:
         config.keep_alive_timeout = IDLE_SECONDS
         config.keep_alive_max_requests = 1_000_000
         config.websocket_max_message_size = MAX_MESSAGE
+        config.websocket_ping_interval = PING_SECONDS
         config.include_server_header = False
 
         async def accept(listening: trio.SocketListener) -> None:
@@ -137,22 +154,24 @@ class _Peer:
         self._stream = stream
         self._sending = trio.CancelScope()
         self._last_moment = float("inf")
-        self._answered = False
+        self.answered = False
 
     async def receive_some(self, max_bytes: int) -> bytes:
         return await self._stream.receive_some(max_bytes)
 
     async def send_all(self, data: bytes) -> None:
         # hypercorn shields its writes, so only a scope inside of this call can end one.
-        self._answered = True
-        for start in range(0, len(data), SEND_PIECE):
-            deadline = min(trio.current_time() + SEND_SECONDS, self._last_moment)
-            with trio.move_on_at(deadline) as self._sending:
-                await self._stream.send_all(data[start : start + SEND_PIECE])
-            if self._sending.cancelled_caught:
-                self.socket.close()
-                self.scope.cancel()
-                raise trio.BrokenResourceError
+        self.answered = True
+        try:
+            for start in range(0, len(data), SEND_PIECE):
+                deadline = min(trio.current_time() + SEND_SECONDS, self._last_moment)
+                with trio.fail_at(deadline) as self._sending:
+                    await self._stream.send_all(data[start : start + SEND_PIECE])
+        except (trio.TooSlowError, *GONE):
+            # hypercorn would queue the news behind unread input, which waits for this very send.
+            self.socket.close()
+            self.scope.cancel()
+            raise trio.BrokenResourceError from None
 
     async def send_eof(self) -> None:
         pass
@@ -166,7 +185,7 @@ class _Peer:
 
     async def refuse(self, problem: Problem) -> None:
         """Answer outside of any HTTP library, unless that could break into another answer."""
-        if not self._answered:
+        if not self.answered:
             with suppress(*GONE):
                 await self.send_all(_raw_response(problem))
 
@@ -185,6 +204,8 @@ class _Http1(H11Protocol):
         """Never switch to cleartext HTTP/2."""
 
     async def _create_stream(self, request: h11.Request) -> None:
+        _check_address(request)
+        self.connection_state[INVITE_KEY] = self._invite_body
         # Never compress a WebSocket: a message's size is checked only after it is inflated.
         headers = [item for item in request.headers if item[0] != b"sec-websocket-extensions"]
         if len(headers) < len(request.headers):
@@ -196,11 +217,32 @@ class _Http1(H11Protocol):
             )
         await super()._create_stream(request)
 
+    async def _send_h11_event(self, event: H11SendableEvent) -> None:
+        # hypercorn says "100 Continue" at once, even to a request that is about to be refused.
+        if not (isinstance(event, h11.InformationalResponse) and event.status_code == 100):
+            await super()._send_h11_event(event)
+
+    async def _invite_body(self) -> None:
+        if self.connection.they_are_waiting_for_100_continue:
+            await super()._send_h11_event(h11.InformationalResponse(status_code=100, headers=[]))
+
     async def stream_send(self, event: Event) -> None:
+        if isinstance(event, Response) and event.headers == HYPERCORNS_OWN_REFUSAL:
+            handshake = InvalidRequest("That is not a well-formed WebSocket handshake.")
+            await self.refuse(handshake if event.status_code == 400 else InternalError())
+            await self.send(Closed())
+            return
+        if isinstance(event, StreamClosed) and self._is_accepted_websocket():
+            # After a malformed frame hypercorn hangs up without a word. Otherwise this is a no-op.
+            stream: Any = self.stream
+            await stream._send_wsproto_event(CloseConnection(CloseReason.PROTOCOL_ERROR))
         await super().stream_send(event)
         if isinstance(event, Data) and event.data.startswith(WEBSOCKET_CLOSE):
             # Or hypercorn would go on buffering the oversize message that it has just refused.
             await self.send(Closed())
+
+    def _is_accepted_websocket(self) -> bool:
+        return isinstance(self.stream, WSStream) and self.stream.handshake.accepted
 
     async def _send_error_response(self, status_code: int) -> None:
         if status_code == HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE:
@@ -222,11 +264,25 @@ class _Connection(TCPServer):
         await super()._read_data()
         await self.stream.aclose()
 
+    async def protocol_send(self, event: ConnectionEvent) -> None:
+        if isinstance(event, Updated) and not event.idle:  # The next request has begun.
+            peer: Any = self.stream
+            peer.answered = False
+        await super().protocol_send(event)
+
     async def _initiate_server_close(self) -> None:
         head_begun = self._http.connection.trailing_data[0]
         if head_begun and not self.context.terminated.is_set():
             await self._http.refuse(RequestTimeout("The request's headers took too long."))
         await self.stream.aclose()
+
+
+def _check_address(request: h11.Request) -> None:
+    """Raises ValueError for what Quart would fail on before it has an error handler."""
+    dict(request.headers).get(b"host", b"").decode("ascii").partition(":")[0].encode("idna")
+    target = unquote(request.target.decode().partition("?")[0])
+    if not (target.startswith("/") or urlsplit(target).path.startswith("/")):
+        raise ValueError("The target has no path.")
 
 
 def _raw_response(problem: Problem) -> bytes:

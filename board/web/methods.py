@@ -65,7 +65,7 @@ class Methods:
 
     async def _retry(self, params: Params) -> object:
         job = await self._desk.owned(self._caller, validate(JobId, params).id)
-        return (await self._services.comparisons.retry(job.id)).public()
+        return (await self._services.comparisons.retry(job)).public()
 
     async def _output(self, params: Params) -> object:
         wanted = validate(OutputPiece, params)

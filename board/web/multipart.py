@@ -8,6 +8,8 @@ from ..problems import InvalidRequest, TooLarge
 from ..store.vault import Source
 
 MAX_PARTS = 1100
+PIECE = MIB // 4  # The decoder's limit is on what it holds at one time.
+MAX_HELD_BACK = 64
 
 
 class Form:
@@ -47,12 +49,22 @@ class Form:
     async def _next_event(self) -> multipart.Event:
         try:
             while isinstance(event := self._decoder.next_event(), multipart.NeedData):
-                # In pieces, as the decoder's limit is on what it holds at one time.
-                data = self._unfed or await self._source()
-                self._decoder.receive_data(data[: MIB // 4] or None)
-                self._unfed = data[MIB // 4 :]
+                self._decoder.receive_data(await self._next_piece() or None)
         except RequestEntityTooLarge:
             raise TooLarge("The form has too many parts, or a part's head is too large.") from None
         except (ValueError, AttributeError):
             raise InvalidRequest("The multipart body is malformed or cut short.") from None
         return event
+
+    async def _next_piece(self) -> bytes:
+        """Never ends just after a boundary, where the decoder would take a line break for data."""
+        while True:
+            piece = self._unfed[:PIECE]
+            if cut := max(len(piece.rstrip(b"- \t")), len(piece) - MAX_HELD_BACK):
+                break
+            if not (data := await self._source()):
+                cut = len(piece)
+                break
+            self._unfed += data
+        self._unfed = self._unfed[cut:]
+        return piece[:cut]

@@ -9,6 +9,7 @@ import trio
 from quart import Blueprint, websocket
 
 from ..accounts.credentials import Caller
+from ..basics import KIB
 from ..problems import CapacityExceeded, CursorExpired, GateClosed
 from ..services import Services
 from ..validation import Line, Model, validate
@@ -18,10 +19,11 @@ from .requests import check_origin, identify, services
 
 routes = Blueprint("sockets", __name__)
 
-STOPPING, SIGNED_OUT, TOO_SLOW = 1001, 4401, 4408
+STOPPING, TOO_BIG, SIGNED_OUT, TOO_SLOW = 1001, 1009, 4401, 4408
 HEARTBEAT_SECONDS = 15
 GATES_PAUSE_SECONDS = 0.05  # A storm of refusals is one notification in this time, not one each.
 SLOW_SEND_SECONDS = 5
+SLOW_BYTES_A_SECOND = 16 * KIB  # A large reply on a thin line gets more time.
 CALLS_AT_ONCE = 8
 
 
@@ -42,6 +44,7 @@ class _Socket:
         self._services, self._feed, self._caller = services, services.feed, caller
         self._methods = Methods(services, caller).by_name
         self._calls = trio.Semaphore(CALLS_AT_ONCE)
+        self._sending = trio.StrictFIFOLock()
         self._following: trio.CancelScope | None = None
         self._gates_shown: object = None  # None until the client has reason to care.
         self._close_code = STOPPING
@@ -53,9 +56,12 @@ class _Socket:
                 self._nursery.start_soon(self._close_when, signed_out.wait, SIGNED_OUT)
                 self._nursery.start_soon(self._close_when, self._server_stopped, STOPPING)
                 while True:
-                    message = await websocket.receive()
+                    message = await websocket.receive() or b""
+                    data = message.encode() if isinstance(message, str) else message
+                    if len(data) > jsonrpc.MAX_MESSAGE:  # The listener counts characters.
+                        self._close(TOO_BIG)
                     await self._calls.acquire()
-                    self._nursery.start_soon(self._answer, message or "")
+                    self._nursery.start_soon(self._answer, data)
         return self._close_code
 
     def _close(self, code: int) -> None:
@@ -73,12 +79,14 @@ class _Socket:
             await trio.sleep_forever()
 
     async def _send(self, message: object) -> None:
-        began = trio.current_time()
-        await websocket.send(json.dumps(message))
-        if trio.current_time() - began > SLOW_SEND_SECONDS:
-            self._close(TOO_SLOW)
+        text = json.dumps(message)
+        async with self._sending:  # The time spent behind other messages does not count.
+            due = trio.current_time() + SLOW_SEND_SECONDS + len(text) / SLOW_BYTES_A_SECOND
+            await websocket.send(text)
+            if trio.current_time() > due:
+                self._close(TOO_SLOW)
 
-    async def _answer(self, message: str | bytes) -> None:
+    async def _answer(self, message: bytes) -> None:
         # What a call starts sending must come after its reply.
         replied = trio.Event()
 
@@ -144,8 +152,8 @@ class _Socket:
 
     def _watch_gates(self, replied: trio.Event, shown: object) -> None:
         if self._gates_shown is None:
-            self._gates_shown = shown
             self._nursery.start_soon(self._show_gates, replied)
+        self._gates_shown = shown
 
     async def _show_gates(self, replied: trio.Event) -> None:
         await replied.wait()

@@ -1,0 +1,63 @@
+import pytest
+import trio
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tympan.board.problems import InvalidRequest, TooLarge
+from tympan.board.web.multipart import MAX_PARTS, Form
+
+HEAD = b'--edge\r\nContent-Disposition: form-data; name="f"; filename="a"\r\n\r\n'
+NEAR_MISSES = [b"\r", b"\n", b"\r\n", b"-", b" ", b"x", b"--edg!", b"\r\n--", b"-" * 70]
+
+
+def encode(contents):
+    return b"".join(HEAD + content + b"\r\n" for content in contents) + b"--edge--\r\n"
+
+
+def decode(*pieces):
+    left = filter(None, pieces)
+
+    async def source():
+        return next(left, b"")
+
+    async def read():
+        form, contents = Form(source, "edge"), []
+        while await form.next_part():
+            contents.append(await form.read_all())
+        return contents
+
+    return trio.run(read)
+
+
+def test_a_form_may_be_split_anywhere():
+    body = encode([b"one", b"", b"two"])
+    for cut in range(len(body)):
+        assert decode(body[:cut], body[cut:]) == [b"one", b"", b"two"], body[:cut]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(NEAR_MISSES)).map(b"".join), max_size=3), st.integers(1, 90)
+)
+def test_contents_arrive_unchanged(contents, size):
+    body = encode(contents)
+    assert decode(*(body[at : at + size] for at in range(0, len(body), size))) == contents
+
+
+@pytest.mark.parametrize("byte", [b"x", b"-", b"\n"])
+def test_a_part_may_be_larger_than_the_decoder_holds(byte):
+    assert decode(encode([byte * 3_000_000])) == [byte * 3_000_000]
+
+
+def test_a_form_cut_anywhere_is_refused():
+    body = encode([b"one", b"two"]).rstrip()
+    for cut in range(len(body)):
+        with pytest.raises(InvalidRequest):
+            decode(body[:cut])
+
+
+@pytest.mark.parametrize(
+    "body", [encode([b""] * (MAX_PARTS + 1)), HEAD[:20] + bytes(2**21)], ids=len
+)
+def test_too_many_parts_or_an_endless_head_is_refused(body):
+    with pytest.raises(TooLarge):
+        decode(body)

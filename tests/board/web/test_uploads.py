@@ -1,0 +1,98 @@
+import select
+import socket
+
+import pytest
+
+from tests.board.web.wire import Wire, head, thread_server
+from tests.servers import refusal, until
+
+MIB = 2**20
+FORM = {"Content-Type": "multipart/form-data; boundary=b"}
+PART = b'--b\r\nContent-Disposition: form-data; name="%s"; filename="index.html"\r\n\r\n'
+
+
+def export(user, length, **more):
+    headers = {"Content-Type": "application/zip", "Content-Length": length}
+    return head("POST /api/exports", headers | more, user)
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    settings = {"upload_buffer_mb": 1, "upload_stall_seconds": 1, "upload_window_seconds": 2}
+    with thread_server(folder, **settings) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [("/api/session", (413, "too_large")), ("/api/exports", (401, "unauthenticated"))],
+)
+def test_a_client_that_sends_all_before_reading_gets_its_refusal(server, path, expected):
+    with Wire(server, head(f"POST {path}", {"Content-Length": 30 * MIB}) + bytes(30 * MIB)) as wire:
+        assert wire.refusal() == expected
+        assert wire.is_closed()
+
+
+def test_a_chunked_body_is_counted(server):
+    chunks = (b"1000\r\n" + bytes(4096) + b"\r\n") * 1000
+    with Wire(server, head("POST /api/session", {"Transfer-Encoding": "chunked"}) + chunks) as wire:
+        assert wire.refusal() == (413, "too_large")
+
+
+def test_a_client_goes_on_after_an_early_refusal(ada):
+    for _ in range(5):
+        assert refusal(ada.post("/api/session", content=bytes(MIB))) == (413, "too_large")
+        assert ada.jobs() == []
+
+
+def test_only_a_wanted_body_is_invited(server, ada):
+    with Wire(server, export(ada, 3, Expect="100-continue")) as wire:
+        assert wire.status_line() == "HTTP/1.1 100"
+        wire.sendall(b"zip")
+        assert wire.refusal() == (400, "invalid_request")
+    for user, length, status in ((None, 3, 401), (ada, 2**40, 413)):
+        with Wire(server, export(user, length, Expect="100-continue")) as wire:
+            assert wire.status_line() == f"HTTP/1.1 {status}"
+
+
+def test_a_body_that_ends_early_is_refused(server, ada):
+    with Wire(server, export(ada, 100) + b"PK") as wire:
+        wire.shutdown(socket.SHUT_WR)
+        assert wire.refusal() == (400, "invalid_request")
+
+
+@pytest.mark.parametrize(("path", "field"), [("exports", b"files"), ("comparisons", b"invoice")])
+def test_a_truncated_form_is_refused_and_leaves_nothing(ada, path, field):
+    for _ in range(3):  # More than an owner's pending pairs.
+        response = ada.post(f"/api/{path}", content=PART % field + bytes(600_000), headers=FORM)
+        assert refusal(response) == (400, "invalid_request")
+        assert "cut short" in response.json()["detail"]
+    assert ada.jobs() == []
+
+
+def test_a_stalled_upload_and_a_trickle_time_out(small):
+    request = export(small.user(), MIB)
+    with Wire(small, request + bytes(MIB // 2)) as stalled, Wire(small, request) as trickle:
+        until(lambda: trickle.send(b"x") and select.select([trickle], [], [], 0)[0])
+        assert stalled.refusal() == trickle.refusal() == (408, "request_timeout")
+    until(lambda: small.guard.room == MIB)
+
+
+def test_buffered_bytes_are_capped_and_given_back(tmp_path):
+    with thread_server(tmp_path, upload_buffer_mb=1) as server:
+        ada = server.user()
+        whole = export(ada, 800_000) + bytes(800_000)
+        with Wire(server, whole[:-1]):
+            until(lambda: server.guard.room < 400_000)
+            with Wire(server, whole) as second:
+                assert second.refusal() == (429, "rate_limited")
+            assert ada.post("/api/session", json={"token": ada.token}).status_code == 200
+        until(lambda: server.guard.room == MIB)
+        with Wire(server, whole) as third:
+            assert third.refusal() == (400, "invalid_request")  # It was read, and is no ZIP.
+
+
+def test_a_body_that_could_never_be_buffered_is_too_large(small):
+    with Wire(small, export(small.user(), 2 * MIB) + bytes(2 * MIB)) as wire:
+        assert wire.refusal() == (413, "too_large")
