@@ -95,6 +95,18 @@ class AsyncClient:
     async def output(self, job_id: str, name: str) -> bytes:
         return (await self._ask("GET", f"{_job(job_id)}/outputs/{quote(name, safe='')}")).content
 
+    async def retry(self, job_id: str) -> Json:
+        return await self._json("POST", f"{_job(job_id)}/retry")
+
+    async def pause(self, gate: str) -> Json:
+        return await self._json("POST", f"/api/gates/{quote(gate, safe='')}/pause")
+
+    async def resume(self, gate: str) -> Json:
+        return await self._json("POST", f"/api/gates/{quote(gate, safe='')}/resume")
+
+    async def recover(self, gate: str) -> Json:
+        return await self._json("POST", f"/api/gates/{quote(gate, safe='')}/recover")
+
     @asynccontextmanager
     async def board(self) -> AsyncIterator[Board]:
         address = f"ws{self._server.removeprefix('http')}/ws"

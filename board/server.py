@@ -56,11 +56,13 @@ async def run(
             work.start_soon(_stop_on_signal, signals, services, work)
             await services.recovery.at_start()
             await services.pairs.at_start()
+            await services.controls.at_start()
             async with trio.open_nursery() as probing:
                 for kind in kinds:
                     probing.start_soon(work.start, workers[kind])
             work.start_soon(services.recovery.watch)
             work.start_soon(services.sessions.watch)
+            work.start_soon(services.janitor.run)
             for name, gate in services.public_gates().items():
                 log.info("gate=%s state=%s reason=%s", name, gate["state"], gate["reason"])
             await main()

@@ -9,11 +9,14 @@ from .accounts.directory import Directory
 from .accounts.sessions import Sessions
 from .basics import Signal
 from .comparisons.dispatcher import Dispatcher
+from .comparisons.goals import Goals
 from .comparisons.one_step import OneStep
 from .comparisons.pairs import Pairs
 from .comparisons.service import Comparisons
 from .exports.service import Exports
+from .janitor import Janitor
 from .jobs.book import Book
+from .jobs.controls import Controls
 from .jobs.custody import Custody
 from .jobs.desk import Desk
 from .jobs.feed import Feed
@@ -21,6 +24,7 @@ from .jobs.gates import Gate
 from .jobs.recovery import Recovery
 from .jobs.repeats import Repeats
 from .jobs.runner import Runner
+from .problems import GateClosed, Problem
 from .store import Store
 from .store.jobs import Kind
 
@@ -49,7 +53,8 @@ class Services:
 
         parsers = ParserHost(witnesses, custodies["compare"])
         self.pairs = Pairs(store, compare_gate)
-        self.comparisons = Comparisons(store, book, compare_gate)
+        self.comparisons = Comparisons(store, book, compare_gate, repeats)
+        self.goals = Goals(store)
         self.one_step = OneStep(self.pairs, self.comparisons, repeats)
         self.dispatcher = Dispatcher(store, book, runner, self.feed, custodies["compare"], parsers)
 
@@ -60,6 +65,18 @@ class Services:
             custodies,
             {"export": self.exports.settle, "compare": self.comparisons.settle},
         )
+        self.controls = Controls(store, self.gates, self.recovery)
+        self.janitor = Janitor(store, self.desk, self.pairs)
+
+    async def obstacle(self) -> Problem | None:
+        """Why no job of any kind could be taken now, if that is so."""
+        try:
+            await self.store.check_disk()
+        except Problem as problem:
+            return problem
+        if all(gate.state != "open" for gate in self.gates.values()):
+            return GateClosed("No gate is open.")
+        return None
 
     def public_gates(self) -> dict[str, Any]:
         return {kind: gate.public() for kind, gate in self.gates.items()}

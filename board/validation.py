@@ -1,5 +1,6 @@
 """Turns what a client sent into a model, or into an error that names the field."""
 
+from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
 import pydantic
@@ -28,6 +29,15 @@ Line = Annotated[
     pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
     pydantic.AfterValidator(_printable),
 ]
+
+
+def _in_our_era(moment: datetime) -> datetime:
+    if not 1971 <= moment.year <= 9000:
+        raise ValueError("must be in a year from 1971 to 9000")
+    return moment
+
+
+Moment = Annotated[pydantic.AwareDatetime, pydantic.AfterValidator(_in_our_era)]
 
 
 def parse_json(data: bytes | str) -> Any:

@@ -6,7 +6,7 @@ import click
 
 from .. import __version__
 
-COMMANDS = ("serve", "export", "compare", "jobs", "user", "token")
+COMMANDS = ("serve", "export", "compare", "jobs", "gate", "user", "token")
 
 
 class _Commands(click.Group):

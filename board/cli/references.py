@@ -13,10 +13,10 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import tinycss2
-import webencodings  # type: ignore[import-untyped]
+import webencodings
 from tinycss2.bytes import decode_stylesheet_bytes
 
-from ...supervisor.browser.site import _declared_charset
+from ...supervisor.browser.site import declared_charset
 from ..exports.bundles import ENTRY, MAX_BYTES, Bundle, clean_path
 from .common import read_file
 
@@ -65,7 +65,7 @@ def _find(root: Path, path: str) -> Path | None:
 
 def _encoding_of(page: bytes) -> webencodings.Encoding:
     """The one that the browser will be told."""
-    return webencodings.lookup(_declared_charset(page)) or webencodings.UTF8
+    return webencodings.lookup(declared_charset(page)) or webencodings.UTF8
 
 
 def _paths_in(

@@ -32,12 +32,12 @@ from ..store.pairs import PENDING, Pair, State
 from ..store.vault import Source
 from ..validation import Line, Model
 from . import authority, quotas
+from .goals import DEFAULT_GOAL
 from .standing import confirm_standing, read_standing
 
 Side = Literal["invoice", "order"]
 SIDES: tuple[Side, ...] = ("invoice", "order")
 MAX_GENERATIONS = 2
-DEFAULT_GOAL = "default"
 
 
 class Announcement(Model):

@@ -5,19 +5,19 @@ import time
 from dataclasses import replace
 
 import sqlalchemy as sa
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from ...supervisor.parser.host import reason_for_end
 from ...supervisor.parser.messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION
 from ..accounts.credentials import Caller
 from ..jobs.book import Book, Ending, move
 from ..jobs.gates import Gate
-from ..jobs.repeats import Stamp
-from ..problems import Conflict, Interrupted, NotFound, OutputLost
+from ..jobs.repeats import Repeats, Stamp
+from ..problems import Conflict, Interrupted, OutputLost
 from ..store import Store, files, goals, jobs, pairs
 from ..store.jobs import Job
 from ..store.trees import TreeRow
-from ..validation import Line, Model
+from ..validation import Line, Model, Moment
 from . import authority, quotas
 from .attempt import sources_of, unsuccessful, why_it_died
 from .pairs import owned_pair, usable_pair
@@ -26,7 +26,7 @@ from .standing import confirm_standing
 
 class JobChoices(Model):
     priority: int = Field(0, ge=0, le=9)
-    deadline: AwareDatetime | None = None
+    deadline: Moment | None = None
     previews: bool = False
     order_number: Line | None = None
 
@@ -36,8 +36,20 @@ class NewComparison(JobChoices):
 
 
 class Comparisons:
-    def __init__(self, store: Store, book: Book, gate: Gate) -> None:
-        self._store, self._book, self._gate = store, book, gate
+    def __init__(self, store: Store, book: Book, gate: Gate, repeats: Repeats) -> None:
+        self._store, self._book, self._gate, self._repeats = store, book, gate, repeats
+
+    async def start(self, caller: Caller, request: NewComparison, key: str | None) -> Job:
+        described = [
+            "pair",
+            request.model_dump(mode="json", include=set(NewComparison.model_fields)),
+        ]
+        return await self._repeats.once(
+            caller.id,
+            key,
+            described,
+            lambda stamp: self.submit(caller, request.pair, request, stamp),
+        )
 
     async def submit(
         self, caller: Caller, pair_id: str, choices: JobChoices, stamp: Stamp, label: str = ""
@@ -75,27 +87,26 @@ class Comparisons:
         await store.check_disk()
         return await store.ledger.write(admit)
 
-    async def retry(self, job_id: str) -> Job:
+    async def retry(self, job: Job) -> Job:
         """Queue an interrupted comparison again, under the deadline that it already has."""
+        if job.kind != "compare":
+            raise Conflict("An export is not retried. Submit it anew.")
+        if not job.retryable:
+            raise Conflict(
+                "Only a comparison whose first attempt was interrupted, and whose processes are "
+                "known to be gone, can be retried. Submit it anew."
+            )
+        self._gate.check_open()
 
         def requeue(conn: sa.Connection) -> Job:
-            job = jobs.get(conn, job_id)
-            if job is None:
-                raise NotFound("There is no such job.")
-            if job.kind != "compare":
-                raise Conflict("An export is not retried. Submit it anew.")
-            if not job.retryable:
-                raise Conflict(
-                    "Only a comparison whose first attempt was interrupted, and whose processes "
-                    "are known to be gone, can be retried. Submit it anew."
-                )
+            if jobs.get(conn, job.id) != job:
+                raise Conflict("The job has just been retried or deleted.")
             confirm_standing(conn, self._store.settings, sources_of(conn, job)[0])
             authority.check_time_for_attempt(time.time(), job.deadline_at or 0)
             quotas.check_charge(pairs.charged(conn), job.owner_id, self._store.settings)
             afresh = {"error": None, "retryable": False, "ended_at": None, "tree": None}
             return move(conn, job, "queued", attempt=job.attempt + 1, **afresh)
 
-        self._gate.check_open()
         return await self._store.ledger.write(requeue)
 
     async def settle(self, job: Job, tree: TreeRow | None) -> Ending:

@@ -5,13 +5,15 @@ A missing process or an old lease proves nothing. A job is settled only once its
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 import trio
 
+from ...supervisor.proofs import prove_gone, survivors
 from ...supervisor.trees import CONFIRM_SECONDS
 from ...supervisor.witness import TreeRecord, WitnessFolder
-from ..logs import surviving
-from ..problems import TerminationUnconfirmed
+from ..logs import log, surviving
+from ..problems import Conflict, TerminationUnconfirmed
 from ..store import Store, jobs, trees
 from ..store.jobs import Fenced, Job, Kind, State
 from ..store.trees import TreeRow
@@ -57,6 +59,22 @@ class Recovery:
             with surviving("recovery"):
                 await self._review()
 
+    async def on_operators_word(self, gate: Kind) -> None:
+        """Close the trees that have no proof, unless one of their processes is seen to live."""
+        await self._review()
+        custody = self._custodies[gate]
+        async with self._reviewing:
+            doubted = list(custody.unsettled.values())
+            if living := await trio.to_thread.run_sync(self._survivors, doubted):
+                raise Conflict(
+                    f"These processes still live: {', '.join(map(str, living))}. End them first.",
+                    pids=living,
+                )
+            for tree in doubted:
+                await custody.close(replace(tree, proof="operator"))
+                log.warning("tree closed on an operator's word gate=%s", gate)
+            await self._settle_jobs(["unknown"])
+
     async def _review(self) -> None:
         async with self._reviewing:
             for custody in self._custodies.values():
@@ -65,11 +83,16 @@ class Recovery:
             await self._settle_jobs(["unknown"])
 
     async def _close_if_proven(self, tree: TreeRow) -> bool:
+        proven = await trio.to_thread.run_sync(self._with_proof, tree)
+        if proven.proof:
+            await self._custodies[tree.gate].close(proven)
+        return proven.proof is not None
+
+    def _with_proof(self, tree: TreeRow) -> TreeRow:
         record = TreeRecord.from_json(tree.record)
-        witness = await trio.to_thread.run_sync(self._witnesses.read, record)
-        if witness:
-            await self._custodies[tree.gate].close(witnessed(tree, witness))
-        return witness is not None
+        if witness := self._witnesses.read(record):
+            return witnessed(tree, witness)
+        return replace(tree, proof=prove_gone(record, self._witnesses))
 
     async def _settle_jobs(self, states: list[State]) -> None:
         for job in await self._store.ledger.read(jobs.in_states, states):
@@ -88,6 +111,10 @@ class Recovery:
 
     def _any_warden_lives(self, rows: list[TreeRow]) -> bool:
         return any(self._witnesses.warden_lives(TreeRecord.from_json(row.record)) for row in rows)
+
+    def _survivors(self, rows: list[TreeRow]) -> list[int]:
+        records = [TreeRecord.from_json(row.record) for row in rows]
+        return sorted(pid for record in records for pid in survivors(record, self._witnesses))
 
     def _discard_all_but(self, nonces: set[str]) -> None:
         """Files of trees that were recorded as ended, or that died before they were recorded."""

@@ -136,4 +136,4 @@ def ended_before(conn: sa.Connection, kind: Kind, moment: float, limit: int) -> 
 
 def ownerless(conn: sa.Connection, limit: int) -> list[Job]:
     query = jobs.select().where(jobs.c.owner_id.not_in(sa.select(users.c.id)))
-    return rows.all_of(conn, Job, query.where(jobs.c.state != "unknown").limit(limit))
+    return rows.all_of(conn, Job, query.limit(limit))

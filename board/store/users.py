@@ -6,10 +6,13 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from . import rows
+from . import facts, rows
 from .schema import credentials, users
 
 CredentialKind = Literal["token", "session", "link"]
+
+# The fact that a removed user may still own something, which spares looking for it otherwise.
+LEFTOVERS = "users.leftovers"
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ def set_password(conn: sa.Connection, user_id: str, password_hash: str) -> None:
 
 def remove(conn: sa.Connection, user_id: str) -> None:
     conn.execute(users.delete().where(users.c.id == user_id))
+    facts.put(conn, LEFTOVERS, "yes")
 
 
 def an_operator_can_sign_in(conn: sa.Connection) -> bool:

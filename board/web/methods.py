@@ -8,6 +8,8 @@ from pydantic import Field
 
 from ..accounts.credentials import Caller
 from ..basics import KIB
+from ..comparisons.pairs import NewPair
+from ..comparisons.service import NewComparison
 from ..exports.sources import Source
 from ..problems import InvalidRequest
 from ..services import Services
@@ -37,6 +39,10 @@ class SubmittedSource(Source, Keyed):
     pass
 
 
+class SubmittedComparison(NewComparison, Keyed):
+    pass
+
+
 class Methods:
     def __init__(self, services: Services, caller: Caller) -> None:
         self._services, self._desk, self._caller = services, services.desk, caller
@@ -44,6 +50,8 @@ class Methods:
         self._reading = trio.Lock()
         self.by_name: dict[str, Method] = {
             "export.submit": self._submit_export,
+            "pair.reserve": self._reserve_pair,
+            "compare.submit": self._submit_comparison,
             "job.get": self._get,
             "job.cancel": self._cancel,
             "job.retry": self._retry,
@@ -55,6 +63,15 @@ class Methods:
         job = await self._services.exports.start(
             self._caller.user, source.document(), source.options, source.idempotency_key
         )
+        return job.public()
+
+    async def _reserve_pair(self, params: Params) -> object:
+        pair = await self._services.pairs.reserve(self._caller, validate(NewPair, params))
+        return pair.public()
+
+    async def _submit_comparison(self, params: Params) -> object:
+        request = validate(SubmittedComparison, params)
+        job = await self._services.comparisons.start(self._caller, request, request.idempotency_key)
         return job.public()
 
     async def _get(self, params: Params) -> object:

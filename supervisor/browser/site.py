@@ -5,6 +5,7 @@ import posixpath
 import re
 import secrets
 import unicodedata
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
@@ -104,10 +105,12 @@ class Site:
 
     def _content_type(self, name: str, use: str) -> str:
         if use in _TYPE_BY_USE:
-            return _TYPE_BY_USE[use]
+            # These inherit the page's encoding, but hardly any is in UTF-16 without saying so.
+            wide = self._files.get(self._entry, b"").startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+            return _TYPE_BY_USE[use] + ("; charset=utf-8" if wide else "")
         kind = _TYPES.guess_type(name)[0] or "application/octet-stream"
         if kind == "text/html" or (name == self._entry and not kind.endswith("+xml")):
-            return f"text/html; charset={_declared_charset(self._files[name])}"
+            return f"text/html; charset={declared_charset(self._files[name])}"
         return f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
 
 
@@ -116,7 +119,7 @@ def _key(path: str) -> str:
     return unicodedata.normalize("NFC", posixpath.normpath("/" + path.lstrip("/")))
 
 
-def _declared_charset(html: bytes) -> str:
+def declared_charset(html: bytes) -> str:
     """Left alone, Chromium would guess at undeclared text. A byte order mark overrides this."""
     for match in _DECLARATIONS.finditer(html, 0, _DECLARATION_WINDOW):
         # A declaration that is legible as ASCII cannot be in UTF-16, whatever it says.

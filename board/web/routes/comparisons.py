@@ -7,11 +7,12 @@ from ...accounts.credentials import Caller
 from ...basics import MIB
 from ...comparisons.one_step import OneStepChoices, Upload
 from ...comparisons.quotas import PAIR_MB
+from ...comparisons.service import NewComparison
 from ...problems import InvalidRequest
 from ...store.jobs import Job
 from ...validation import validate
 from ..multipart import Form
-from ..requests import body, idempotency_key, prefers_async, query, services, signed_in
+from ..requests import body, idempotency_key, json_body, prefers_async, query, services, signed_in
 from ..responses import accepted, of_output
 
 routes = Blueprint("comparisons", __name__, url_prefix="/api")
@@ -22,9 +23,15 @@ RESULT = "result.json"
 @routes.post("/comparisons")
 async def compare() -> Response:
     caller, key = await signed_in(), idempotency_key()
-    if request.mimetype != "multipart/form-data":
-        raise InvalidRequest("Send multipart/form-data with the files invoice and order.")
-    job = await _submit_form(caller, key)
+    if request.mimetype == "multipart/form-data":
+        job = await _submit_form(caller, key)
+    elif request.mimetype == "application/json" and not query():
+        job = await services().comparisons.start(caller, await json_body(NewComparison), key)
+    else:
+        raise InvalidRequest(
+            "Send multipart/form-data with the files invoice and order, or application/json "
+            "with a sealed pair and all options."
+        )
     if prefers_async():
         return accepted(job)
     desk = services().desk

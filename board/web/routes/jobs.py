@@ -34,7 +34,7 @@ async def cancel_job(job_id: str) -> Response:
 @routes.post("/<job_id>/retry")
 async def retry_job(job_id: str) -> Response:
     job = await services().desk.owned(await signed_in(), job_id)
-    return as_json((await services().comparisons.retry(job.id)).public())
+    return as_json((await services().comparisons.retry(job)).public())
 
 
 @routes.get("/<job_id>/outputs/<name>")

@@ -1,8 +1,8 @@
-"""How the server is."""
+"""How the server is, and its gates' controls."""
 
 from quart import Blueprint, Response
 
-from ..requests import services, signed_in
+from ..requests import operator, services, signed_in
 from ..responses import as_json
 
 routes = Blueprint("status", __name__)
@@ -13,7 +13,23 @@ async def health() -> Response:
     return as_json({"status": "ok"})
 
 
+@routes.get("/readyz")
+async def readiness() -> Response:
+    obstacle = await services().obstacle()
+    if obstacle:
+        return as_json(obstacle.to_json() | {"status": 503}, 503, "application/problem+json")
+    return as_json({"status": "ready"})
+
+
 @routes.get("/api/status")
 async def status() -> Response:
     await signed_in()
     return as_json(services().status())
+
+
+@routes.post("/api/gates/<name>/<any(pause, resume, recover):action>")
+async def control_gate(name: str, action: str) -> Response:
+    await operator()
+    controls = services().controls
+    act = {"pause": controls.pause, "resume": controls.resume, "recover": controls.recover}[action]
+    return as_json((await act(name)).public())
