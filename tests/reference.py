@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tympan.board.jobs.states import FIRST, MOVES
 from tympan.board.problems import Problem
 from tympan.board.settings import Settings
 
@@ -24,7 +25,13 @@ def errors():
     return ["| status | code | title |", "|---|---|---|", *rows]
 
 
-PARTS = {"settings.md": settings, "errors.md": errors}
+def states():
+    starts = [f"    [*] --> {state}: {kind}" for kind, state in FIRST.items()]
+    moves = [f"    {state} --> {target}" for state in MOVES for target in MOVES[state]]
+    return ["```mermaid", "stateDiagram-v2", *starts, *moves, "```"]
+
+
+PARTS = {"jobs.md": states, "settings.md": settings, "errors.md": errors}
 
 
 def refreshed(name):

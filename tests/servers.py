@@ -1,5 +1,6 @@
 """A real server in a real process, on a real port."""
 
+import hashlib
 import json
 import os
 import selectors
@@ -56,6 +57,13 @@ def refusal(response):
     return response.status_code, response.json()["code"]
 
 
+def announcement(invoice=INVOICE, order=ORDER):
+    return {
+        side: {"sha256": hashlib.sha256(data).hexdigest(), "length": len(data)}
+        for side, data in (("invoice", invoice), ("order", order))
+    }
+
+
 def tympan(*arguments, env=None, **options):
     """Run the command to its end."""
     return subprocess.run(
@@ -87,6 +95,21 @@ class Client(httpx.Client):
     def compare(self, invoice=INVOICE, order=ORDER, headers=None, **choices):
         files = {"invoice": ("invoice.pdf", invoice), "order": ("order.csv", order)}
         return self.post("/api/comparisons", files=files, headers=headers, params=choices)
+
+    def reserve(self, invoice=INVOICE, order=ORDER, **choices):
+        return self.post("/api/pairs", json={**announcement(invoice, order), **choices})
+
+    def upload(self, pair_id, side, content):
+        return self.put(f"/api/pairs/{pair_id}/{side}", content=content)
+
+    def sealed_pair(self, invoice=INVOICE, order=ORDER, **choices):
+        pair_id = self.reserve(invoice, order, **choices).raise_for_status().json()["id"]
+        self.upload(pair_id, "invoice", invoice).raise_for_status()
+        self.upload(pair_id, "order", order).raise_for_status()
+        return pair_id
+
+    def submit(self, pair_id, headers=None, **choices):
+        return self.post("/api/comparisons", json={"pair": pair_id, **choices}, headers=headers)
 
     def job(self, job_id):
         return self.get(f"/api/jobs/{job_id}").raise_for_status().json()

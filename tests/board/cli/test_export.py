@@ -21,7 +21,7 @@ def remote(client):
 
 def test_every_kind_of_input_in_one_run_with_no_server(tmp_path):
     (site := tmp_path / "site.v2").joinpath("ré sumé").mkdir(parents=True)
-    (site / "ré sumé" / "a#.css").write_text(STYLE, "utf-8-sig")
+    (site / "ré sumé" / "a#.css").write_text(STYLE, "utf-8")
     (site / "index.html").write_text(STYLED)
     (site / 'a "wide" [b].html').write_text(STYLED, "utf-16")
     (site / "old.HTM").write_text(f"<meta charset=windows-1252>{STYLED}", "cp1252")

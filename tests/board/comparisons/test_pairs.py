@@ -1,0 +1,175 @@
+import socket
+from collections import Counter
+from contextlib import contextmanager
+
+import pytest
+
+from tests.servers import ASYNC, INVOICE, ORDER, announcement, at_once, refusal, until
+
+CONFLICT = (409, "conflict")
+OVER_QUOTA = (429, "compare_quota_exceeded")
+
+
+def state_of(client, pair_id):
+    return client.get(f"/api/pairs/{pair_id}").json()["state"]
+
+
+@contextmanager
+def half_an_upload(client, pair_id):
+    with socket.create_connection(("127.0.0.1", client.server.port), 30) as connection:
+        connection.sendall(
+            f"PUT /api/pairs/{pair_id}/invoice HTTP/1.1\r\nHost: x\r\n"
+            f"Authorization: Bearer {client.token}\r\n"
+            f"Content-Length: {len(INVOICE)}\r\n\r\n".encode()
+            + INVOICE[:100]
+        )
+        until(lambda: state_of(client, pair_id) == "receiving")
+        yield connection
+
+
+def test_a_pair_is_reserved_filled_sealed_and_bound_once(ada, bob):
+    reserved = ada.reserve()
+    pair_id = reserved.json()["id"]
+    assert (reserved.status_code, reserved.json()["state"]) == (201, "reserved")
+    assert refusal(bob.upload(pair_id, "order", ORDER)) == (404, "not_found")
+    first = ada.upload(pair_id, "order", ORDER).json()
+    assert first["expires_at"] == reserved.json()["expires_at"]
+    assert refusal(ada.submit(pair_id)) == CONFLICT
+    assert refusal(ada.upload(pair_id, "order", ORDER)) == CONFLICT
+    assert ada.get(f"/api/pairs/{pair_id}").json() == first
+    assert ada.upload(pair_id, "invoice", INVOICE).json()["state"] == "sealed"
+    assert refusal(ada.upload(pair_id, "invoice", INVOICE)) == CONFLICT
+    assert refusal(bob.submit(pair_id)) == (404, "not_found")
+
+    both = at_once([lambda: ada.submit(pair_id)] * 2)
+    assert sorted(response.status_code for response in both) == [200, 409]
+    assert refusal(ada.delete(f"/api/pairs/{pair_id}")) == CONFLICT
+    assert ada.get("/api/pairs").json() == {"pairs": []}
+
+
+def test_a_pair_is_reserved_and_submitted_over_the_socket(ada):
+    with ada.socket() as socket:
+        pair_id = socket.call("pair.reserve", **announcement())["id"]
+        ada.upload(pair_id, "invoice", INVOICE)
+        ada.upload(pair_id, "order", ORDER)
+        job = socket.call("compare.submit", pair=pair_id, priority=3, idempotency_key="k")
+        again = socket.call("compare.submit", pair=pair_id, priority=3, idempotency_key="k")
+    assert again["id"] == job["id"]
+    assert ada.ended(job["id"])["details"]["verdict"] == "match"
+
+
+def test_racing_reservations_get_exactly_the_quota(serve):
+    server = serve(None)
+    ada = server.user()
+    mine = at_once([ada.reserve] * 20)
+    assert Counter(response.status_code for response in mine) == {201: 2, 429: 18}
+    for response in mine:
+        if response.is_success:
+            assert ada.delete(f"/api/pairs/{response.json()['id']}").status_code == 204
+        else:
+            assert (refusal(response), response.headers["Retry-After"]) == (OVER_QUOTA, "3")
+    everyones = at_once([server.user(str(number)).reserve for number in range(10)] * 2)
+    assert Counter(response.status_code for response in everyones) == {201: 16, 429: 4}
+
+
+@pytest.mark.parametrize(
+    "wrong", [ORDER.lower(), ORDER[:-1], ORDER + b"\n"], ids=["digest", "short", "long"]
+)
+def test_a_wrong_upload_costs_a_generation_and_the_second_costs_the_pair(server, ada, wrong):
+    before, pair_id = server.vault_files(), ada.reserve().json()["id"]
+    for left in ("reserved", "failed"):
+        ada.upload(pair_id, "invoice", INVOICE).raise_for_status()
+        assert refusal(ada.upload(pair_id, "order", wrong)) == (422, "digest_mismatch")
+        assert state_of(ada, pair_id) == left
+        assert refusal(ada.submit(pair_id)) == CONFLICT
+        assert server.vault_files() <= before
+    assert refusal(ada.upload(pair_id, "order", ORDER)) == CONFLICT
+    for _ in range(2):  # Once cleaned, it is no longer charged.
+        ada.delete(f"/api/pairs/{ada.sealed_pair()}")
+
+
+def test_a_stalled_or_dropped_upload_leaves_a_second_generation(serve):
+    ada = serve(None, upload_stall_seconds=1).user()
+    stalled, dropped = (ada.reserve().json()["id"] for _ in range(2))
+    with half_an_upload(ada, stalled) as connection:
+        assert connection.recv(100).startswith(b"HTTP/1.1 408")
+    with half_an_upload(ada, dropped):
+        pass
+    for pair_id in (stalled, dropped):
+        until(lambda pair_id=pair_id: state_of(ada, pair_id) == "reserved")
+        assert refusal(ada.submit(pair_id)) == CONFLICT
+        until(lambda pair_id=pair_id: ada.upload(pair_id, "order", ORDER).is_success)
+        assert ada.upload(pair_id, "invoice", INVOICE).json()["generation"] == 2
+        assert ada.submit(pair_id).json()["verdict"] == "match"
+
+
+def test_uploads_are_limited_and_deleting_a_pair_ends_its_upload(serve):
+    server = serve(None)
+    ada, bob, cat = (server.user(name) for name in ("ada", "bob", "cat"))
+    first, second, bobs, cats = (user.reserve().json()["id"] for user in (ada, ada, bob, cat))
+    with half_an_upload(ada, first) as connection:
+        assert refusal(ada.upload(first, "invoice", INVOICE)) == CONFLICT
+        assert ada.upload(second, "order", ORDER).json()["limit"] == "uploads_per_owner"
+        with half_an_upload(bob, bobs):
+            assert cat.upload(cats, "order", ORDER).json()["limit"] == "uploads_per_host"
+            assert refusal(cat.compare()) == OVER_QUOTA
+        ada.delete(f"/api/pairs/{first}").raise_for_status()
+        assert connection.recv(100).startswith(b"HTTP/1.1 409")
+    until(lambda: server.vault_files() == set())
+    assert refusal(ada.get(f"/api/pairs/{first}")) == (404, "not_found")
+
+
+def test_a_pair_stays_charged_until_its_files_are_really_gone(serve):
+    server = serve(None, pending_pairs_per_owner=1)
+    ada = server.user()
+    pair_id = ada.sealed_pair()
+    stuck = server.data / "vault" / server.vault_files().pop()
+    stuck.unlink()
+    stuck.mkdir()  # Not even root can unlink this.
+    ada.delete(f"/api/pairs/{pair_id}")
+    assert refusal(ada.reserve()) == OVER_QUOTA
+    stuck.rmdir()
+    until(lambda: ada.reserve().status_code == 201)
+
+
+def test_lapsed_pairs_never_run_and_are_cleaned(serve):
+    server = serve(None)
+    ada, bob = server.user(), server.user("bob")
+    expired, revoked = ada.sealed_pair(), bob.sealed_pair()
+    server.sql("UPDATE pairs SET expires_at = 1e9 WHERE id = ?", expired)
+    assert refusal(ada.submit(expired)) == CONFLICT
+
+    bob.headers["Authorization"] = f"Bearer {server.token('bob')}"
+    assert refusal(bob.submit(revoked)) == (422, "authority_changed")
+    bob.delete(f"/api/tokens/{bob.token}").raise_for_status()
+    until(lambda: server.vault_files() == set())
+    assert state_of(bob, revoked) == "revoked"
+
+
+def test_a_clients_pairs_survive_a_crash_and_its_upload_does_not(serve):
+    server = serve(None)
+    ada = server.user()
+    sealed, arriving = ada.sealed_pair(), ada.reserve().json()["id"]
+    ada.upload(arriving, "order", ORDER)
+    with half_an_upload(ada, arriving):
+        until(lambda: len(server.vault_files()) == 4)
+        server.kill()
+    server.start()
+    assert (state_of(ada, arriving), len(server.vault_files())) == ("reserved", 2)
+    assert ada.submit(sealed, ASYNC).status_code == 202
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({"invoice": {"sha256": "0" * 64, "length": 10**9}}, 413),
+        ({"invoice": {"sha256": "0" * 63, "length": 1}}, 400),
+        ({"content": "x"}, 400),
+        ({"content": "x" * 65536}, 413),
+        ({"goal": "nobodys"}, 404),
+    ],
+    ids=["length", "digest", "content", "large", "goal"],
+)
+def test_a_bad_reservation_reserves_nothing(ada, change, status):
+    assert refusal(ada.post("/api/pairs", json=announcement() | change))[0] == status
+    assert ada.get("/api/pairs").json() == {"pairs": []}
