@@ -35,17 +35,34 @@ class RowCite:
 
 Cite = PageCite | RowCite
 
+# Left, top, right and bottom, in points from the page's top left.
+Box = tuple[float, float, float, float]
+
 
 @dataclass(frozen=True)
 class Line:
     """One item of an invoice or an order, as printed."""
 
-    sku: str
-    qty: Decimal
+    sku: str | None
+    qty: Decimal | None  # None: a lump sum.
     unit_price: Decimal
     cite: Cite
     description: str | None = None
     amount: Decimal | None = None
+    price_base: Decimal | None = None  # The price is for this many.
+    formula: str | None = None  # How the amount comes about, if not by quantity times price.
+    box: Box | None = None
+    text: str = ""  # All that is printed for the item but its figures: every code and note.
+    titles: tuple[str, ...] = ()  # The description's first line, its first two, and so on.
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """A charge or a discount on the whole invoice. It is added, so a discount is negative."""
+
+    description: str
+    amount: Decimal
+    cite: PageCite
 
 
 @dataclass(frozen=True)
@@ -53,8 +70,11 @@ class Invoice:
     lines: tuple[Line, ...]
     currency: str | None = None
     tax_basis: str | None = None
-    total: Decimal | None = None
-    charges: tuple[dict[str, str], ...] = ()
+    total: Decimal | None = None  # The printed total that proves the lines.
+    charges: tuple[Adjustment, ...] = ()
+    discounts: tuple[Adjustment, ...] = ()
+    currency_mark: str | None = None  # As printed. It may be a sign of several currencies.
+    text: tuple[str, ...] = ()  # Every row of every page, in which an order may be named.
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The auto profile: invoices and orders as they really arrive."""

@@ -1,0 +1,49 @@
+"""Numbers as invoices and spreadsheets write them."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal
+
+Mark = Literal[".", ","]
+MARKS: tuple[Mark, ...] = (".", ",")
+
+MAX_DIGITS = 15  # So that any product of two fits the arithmetic's 32.
+
+# These only ever group. They are all read as an apostrophe.
+_GROUPERS = str.maketrans(dict.fromkeys(" \u00a0\u2009\u202f’‘´`ʼ", "'"))
+
+
+def _shape(mark: str) -> re.Pattern[str]:
+    separator = "[,']" if mark == "." else "[.']"
+    # Groups of three, or India's groups of two before the last.
+    grouped = rf"[1-9]\d{{0,2}}(?:{separator}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+    return re.compile(rf"(?P<whole>{grouped}|\d*)(?:[{mark}](?P<part>\d+))?", re.ASCII)
+
+
+_SHAPES = {mark: _shape(mark) for mark in MARKS}
+
+
+@lru_cache(4096)
+def readings(digits: str) -> dict[Mark, Decimal]:
+    """What unsigned digits mean under each decimal mark that can read them.
+
+    `1,50` has one reading, `12` has two that agree, and `1.000` has two that do not.
+    """
+    found = {}
+    for mark, shape in _SHAPES.items():
+        match = shape.fullmatch(digits.translate(_GROUPERS))
+        if match and 0 < sum(map(str.isdigit, digits.lstrip("0") or digits)) <= MAX_DIGITS:
+            whole = "".join(filter(str.isdigit, match["whole"])) or "0"
+            found[mark] = Decimal(f"{whole}.{match['part']}" if match["part"] else whole)
+    return found
+
+
+def is_ambiguous(digits: str) -> bool:
+    return len(set(readings(digits).values())) > 1
+
+
+def value_of(digits: str, mark: Mark) -> Decimal:
+    """The document's mark decides only what the digits themselves leave open."""
+    found = readings(digits)
+    return found[mark] if mark in found else next(iter(found.values()))

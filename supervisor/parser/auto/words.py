@@ -1,0 +1,31 @@
+"""What can be seen on a page: the reader's only input."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A run of visible characters with no space in it, in points from the page's top left.
+
+    `top` and `bottom` come from the baseline and the size, and not from the glyphs, so that all
+    words of one line have the same ones.
+    """
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def size(self) -> float:
+        return self.bottom - self.top
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    width: float
+    height: float
+    words: tuple[Word, ...]
+    hidden_words: int = 0  # Those that were left out because they leave no mark.
