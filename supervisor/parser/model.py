@@ -84,6 +84,7 @@ class Order:
     tax_basis: str | None = None
     numbers: tuple[str, ...] = ()
     ignored_columns: tuple[str, ...] = ()
+    currency_mark: str | None = None
 
 
 @dataclass(frozen=True)

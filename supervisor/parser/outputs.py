@@ -46,7 +46,7 @@ def result_json(comparison: Comparison) -> bytes:
             "tax_basis": invoice.tax_basis,
             "total": invoice.total,
             "charges": invoice.charges,
-            "lines": [_printed(line) for line in invoice.lines],
+            "lines": [printed_line(line) for line in invoice.lines],
         },
         "order": {
             "sha256": comparison.sources["order"].sha256,
@@ -86,14 +86,15 @@ def manifest_json(
     return f"{json.dumps(manifest, indent=2)}\n".encode()
 
 
-def _printed(line: Line) -> dict[str, Any]:
+def printed_line(line: Line) -> dict[str, Any]:
     return {
         "sku": line.sku,
         "description": line.description,
-        "qty": line.qty,
-        "unit_price": line.unit_price,
-        "amount": line.amount,
+        "qty": _figure(line.qty),
+        "unit_price": _figure(line.unit_price),
+        "amount": _figure(line.amount),
         **asdict(line.cite),
+        **({"box": [round(edge, 1) for edge in line.box]} if line.box else {}),
     }
 
 
@@ -117,6 +118,10 @@ def _figures(side: Side | None) -> list[str]:
 
 def _cited(side: Side | None, part: str) -> str:
     return " ".join(str(getattr(cite, part)) for cite in side.cites) if side else ""
+
+
+def _figure(value: Decimal | None) -> str | None:
+    return None if value is None else f"{value:f}"
 
 
 def _number(value: Decimal | None) -> str:
