@@ -1,0 +1,182 @@
+"""Score the invoice reader: right, wrong or refused for each NAME.pdf that has a NAME.json.
+
+The JSON gives `lines`, each with the `sku`, `qty`, `unit_price` and `amount` as printed, and
+`arithmetic`, which is "fails" if the invoice does not add up and must be refused. A PDF with no
+JSON is just read. The exit status is 1 if any reading is wrong or the reader crashes.
+"""
+
+import argparse
+import colorsys
+import json
+import sys
+import time
+import traceback
+import zlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+import pypdfium2
+from PIL import ImageDraw, ImageFont
+
+from tympan.supervisor.parser.auto import invoice as reader
+from tympan.supervisor.parser.auto import pdf
+from tympan.supervisor.parser.refusal import Refusal
+
+FIGURES = ("qty", "unit_price", "amount")
+OUTCOMES = ("right", "wrong", "refused", "crashed", "read")
+SCALE = 2
+ROLE_COLOURS = {
+    "header": "#7b2cbf",
+    "qty": "#0057e7",
+    "price": "#008744",
+    "amount": "#d62d20",
+    "description": "#a86400",
+    "sku": "#008b9a",
+    "total": "#e0009c",
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    outcome: str
+    reason: str
+    skus_found: int = 0
+    skus_printed: int = 0
+
+
+def spelled(row):
+    return "{} x {} = {}".format(*("null" if figure is None else figure for figure in row))
+
+
+def difference(invoice, lines):
+    """The first way in which a reading differs from the true lines, or None."""
+    read = [tuple(getattr(line, name) for name in FIGURES) for line in invoice.lines]
+    true = [
+        tuple(None if line[name] is None else Decimal(line[name]) for name in FIGURES)
+        for line in lines
+    ]
+    count = "" if len(read) == len(true) else f"{len(read)} lines read of {len(true)}"
+    for number, (ours, theirs) in enumerate(zip(read, true, strict=False), 1):
+        if ours != theirs:
+            first = f"line {number} read as {spelled(ours)}, printed {spelled(theirs)}"
+            return f"{count}; {first}" if count else first
+    return count or None
+
+
+def has_sku(line, sku):
+    return line.sku == sku or sku in (line.description or "")
+
+
+def judge(invoice, truth):
+    """Scores a reading that succeeded."""
+    if truth["arithmetic"] == "fails":
+        return Score("wrong", f"accepted, though {truth.get('note', 'its arithmetic fails')}")
+    if reason := difference(invoice, truth["lines"]):
+        return Score("wrong", reason)
+    pairs = zip(invoice.lines, truth["lines"], strict=True)
+    skus = [(line, true["sku"]) for line, true in pairs if true.get("sku")]
+    missed = [sku for line, sku in skus if not has_sku(line, sku)]
+    reason = f"{len(invoice.lines)} lines, total {invoice.total}"
+    if missed:
+        reason += f"; {len(missed)} SKUs missed, such as {missed[0]!r}"
+    return Score("right", reason, len(skus) - len(missed), len(skus))
+
+
+def score(data, truth):
+    try:
+        invoice = reader.read_invoice(pdf.read_pages(data))
+    except Refusal as refusal:
+        refused = refusal.refused
+        return Score("refused", f"{refused.code}/{refused.extra['reason']}: {refused.message}")
+    except Exception as error:  # One file's crash must not hide the others' scores.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return Score("crashed", f"{error!r} at {Path(place.filename).name}:{place.lineno}")
+    if truth is None:
+        rows = (spelled(getattr(line, name) for name in FIGURES) for line in invoice.lines)
+        return Score("read", f"total {invoice.total}: {'; '.join(rows)}")
+    return judge(invoice, truth)
+
+
+def colour_of(role):
+    hue = zlib.crc32(role.encode()) % 360 / 360
+    return ROLE_COLOURS.get(role) or tuple(int(v) for v in colorsys.hsv_to_rgb(hue, 1, 170))
+
+
+def draw(data, stem):
+    """Writes STEM-1.png and so on: each page, its words in grey and its marks in colour."""
+    try:
+        pages = pdf.read_pages(data)
+    except Refusal:
+        return  # The reader saw nothing, and the file's line says why.
+    marks = reader.trace(pages)
+    font = ImageFont.load_default(5 * SCALE)
+    with pypdfium2.PdfDocument(data) as document:
+        for page in pages:
+            image = document[page.number - 1].render(scale=SCALE).to_pil().convert("RGB")
+            pen = ImageDraw.Draw(image)
+            for word in page.words:
+                box = (word.left, word.top, word.right, word.bottom)
+                pen.rectangle([edge * SCALE for edge in box], outline="#b0b0b0")
+            for mark in marks:
+                if mark.page == page.number:
+                    box, colour = [edge * SCALE for edge in mark.box], colour_of(mark.role)
+                    pen.rectangle(box, outline=colour, width=2)
+                    pen.text(box[:2], mark.role, fill=colour, font=font, anchor="lb")
+            image.save(f"{stem}-{page.number}.png")
+
+
+def summarise(scores, seconds):
+    """`scores` maps each kind of arithmetic to its files' scores."""
+    everything = [each for kind in scores.values() for each in kind]
+    print(f"\n{'':12}" + "".join(f"{heading:>9}" for heading in ("files", *OUTCOMES)))
+    for name, kind in [*sorted(scores.items()), ("all", everything)]:
+        counts = Counter(each.outcome for each in kind)
+        print(f"{name:12}{len(kind):9}" + "".join(f"{counts[outcome]:9}" for outcome in OUTCOMES))
+    if printed := sum(each.skus_printed for each in everything):
+        found = sum(each.skus_found for each in everything)
+        print(f"SKUs found on the right readings: {found} of {printed} ({found / printed:.0%})")
+    print(f"Time: {seconds:.2f} s, {1000 * seconds / len(everything):.0f} ms an invoice")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="score-invoices", description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
+    parser.add_argument("--draw", type=Path, metavar="OUT", help="draw what the reader saw")
+    parser.add_argument("--only", default="*", metavar="GLOB", help="only the files so named")
+    options = parser.parse_args()
+    for folder in options.folders:
+        if not folder.is_dir():
+            parser.error(f"{folder} is not a folder")
+    paths = [
+        path
+        for folder in options.folders
+        for path in sorted(folder.glob("*.pdf"))
+        if path.match(options.only) or Path(path.stem).match(options.only)
+    ]
+    if not paths:
+        parser.error(f"no PDF there matches {options.only!r}")
+    if options.draw:
+        options.draw.mkdir(parents=True, exist_ok=True)
+
+    pdf.warm_up()
+    scores, seconds = defaultdict(list), 0.0
+    width = max(len(path.stem) for path in paths)
+    for path in paths:
+        data, label = path.read_bytes(), path.with_suffix(".json")
+        truth = json.loads(label.read_bytes()) if label.exists() else None
+        kind = truth["arithmetic"] if truth else "unlabelled"
+        start = time.perf_counter()
+        result = score(data, truth)
+        seconds += time.perf_counter() - start
+        scores[kind].append(result)
+        print(f"{path.stem:{width}}  {kind:10}  {result.outcome:7}  {result.reason}")
+        if options.draw and result.outcome != "crashed":
+            draw(data, options.draw / path.stem)
+    summarise(scores, seconds)
+    return any(each.outcome in ("wrong", "crashed") for kind in scores.values() for each in kind)
+
+
+if __name__ == "__main__":
+    sys.exit(int(main()))
