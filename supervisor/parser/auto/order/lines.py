@@ -1,0 +1,234 @@
+"""From an item's cells to a line whose arithmetic holds."""
+
+from collections.abc import Iterator
+from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
+
+from ...model import Line, RowCite
+from ...refusal import quote
+from ..numbers import MARKS, Mark
+from .columns import Columns
+from .entries import Entry, is_lump_sum
+from .figures import is_blank, read_figure
+from .vocabulary import is_a
+
+CENT = Decimal("0.01")
+MOST_DECIMALS = 12  # A total with more does not end, or not soon enough to be summed.
+MOST_WORKINGS = 8
+
+Values = dict[int | None, Decimal]  # By column.
+
+
+class Working(NamedTuple):
+    """A row's total, and how it comes about. `plain` is quantity times price."""
+
+    total: Decimal
+    formula: str
+    plain: bool
+
+
+def decimal_marks(entries: list[Entry], columns: Columns) -> dict[int, Mark]:
+    """The decimal mark of each column for which the file has evidence."""
+    shown: dict[int, set[Mark]] = {column: set() for column in columns.figures}
+    for entry in entries:
+        for column, figure in entry.figures.items():
+            if len(figure.values) == 1:
+                shown[column].update(figure.values)
+    in_file = set().union(*shown.values())
+    if not in_file and columns.amount is not None:
+        in_file = set(_proven_marks(entries, columns))
+    chosen = {column: marks or in_file for column, marks in shown.items()}
+    return {column: min(marks) for column, marks in chosen.items() if len(marks) == 1}
+
+
+def _proven_marks(entries: list[Entry], columns: Columns) -> Iterator[Mark]:
+    for entry in entries:
+        needed = {columns.qty, columns.price, columns.amount} <= entry.figures.keys()
+        if needed and any(figure.is_ambiguous for figure in entry.figures.values()):
+            holding = [mark for mark in MARKS if _holds(entry, columns, mark)]
+            if len(holding) == 1:
+                yield holding[0]
+
+
+def _holds(entry: Entry, columns: Columns, mark: Mark) -> bool:
+    values: Values = {column: figure.value(mark) for column, figure in entry.figures.items()}
+    return any(_agrees(w.total, values[columns.amount]) for w in _workings(entry, columns, values))
+
+
+def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
+    row = entry.row
+    values = _values(entry, columns, marks)
+    codes = [row[column] for column in columns.codes if not is_blank(row[column])]
+    description = " ".join(row[columns.description].split()) or None
+    if not codes and description is None:
+        column = next(iter(columns.codes), columns.description or 0)
+        raise row.refusal(column, "missing_item", "the item has no code or description. Add one.")
+    if columns.qty not in values:
+        confirmed = columns.amount in values or (columns.codes and not codes)
+        if not confirmed and not is_lump_sum(row, columns):
+            complaint = "the quantity is missing. Fill it in, or write 'lump sum'."
+            raise row.refusal(columns.qty, "missing_value", complaint)
+        if columns.amount in values:
+            values.setdefault(columns.price, values[columns.amount])
+    if columns.price not in values:
+        raise row.refusal(columns.price, "missing_value", "the price is missing. Fill it in.")
+    amount, working = _settle(entry, columns, values, marks)
+    return Line(
+        sku=codes[0] if codes else None,
+        qty=values.get(columns.qty),
+        unit_price=values[columns.price],
+        cite=RowCite(row.number),
+        description=description,
+        amount=amount,
+        price_base=_base(entry, columns, values),
+        formula=None if working.plain else working.formula,
+        text=" ".join([*codes, description] if description else codes),
+    )
+
+
+def _values(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Values:
+    row, values = entry.row, Values()
+    for column in columns.figures:
+        figure = entry.figures.get(column)
+        if figure is None:
+            worded = column == columns.qty and is_lump_sum(row, columns)
+            unit = column == columns.base and row[column].rstrip(".").isalpha()
+            if worded or (unit and is_a("units", row[column])) or is_blank(row[column]):
+                continue
+        misplaced = figure and (
+            (figure.percent and column not in columns.discounts)
+            or (figure.base and column != columns.price)
+            or (
+                figure.unit
+                and column not in (columns.qty, columns.base)
+                and not is_a("units", figure.unit)
+            )
+        )
+        if figure is None or misplaced:
+            complaint = f"{quote(row[column])} is not a number that fits here. Correct it."
+            raise row.refusal(column, "not_a_number", complaint)
+        if column not in marks and figure.is_ambiguous:
+            small, large = sorted(figure.values.values())
+            raise row.refusal(
+                column,
+                "ambiguous_number",
+                f"{quote(row[column])} may be {small.normalize():f} or {large:f}, and nothing in "
+                "the file decides it. Write it without grouping, or with a fourth decimal.",
+            )
+        values[column] = figure.value(marks.get(column, "."))
+    if columns.base is not None and values.get(columns.base, 0) < 0:
+        raise row.refusal(columns.base, "not_a_number", "a price base is positive. Correct it.")
+    return values
+
+
+def _base(entry: Entry, columns: Columns, values: Values) -> Decimal | None:
+    in_cell = entry.figures[columns.price].base if columns.price in entry.figures else None
+    base = in_cell or values.get(columns.base) or columns.headings[columns.price].base
+    return None if base == 1 else base
+
+
+def _workings(entry: Entry, columns: Columns, values: Values) -> list[Working]:
+    """Each total that the row can mean. Only a discount that gives no unit makes it several."""
+    qty, price = values.get(columns.qty), values[columns.price]
+    total, formula = (price, f"{price:f}") if qty is None else (qty * price, f"{qty:f} * {price:f}")
+    if base := _base(entry, columns, values):
+        total, formula = total / base, f"{formula} / {base:f}"
+    workings = [Working(total, formula, base is None)]
+    for column in columns.discounts:
+        if discount := abs(values.get(column, Decimal(0))):
+            heading, figure = columns.headings[column], entry.figures[column]
+            rate = figure.percent or heading.percent or "discount_rate" in heading.kinds
+            money = figure.currency_mark or heading.currency_mark
+            money = bool(money) or "discount_amount" in heading.kinds
+            workings = [
+                discounted
+                for working in workings
+                for discounted in _discounted(working, discount, rate or not money, not rate)
+            ][:MOST_WORKINGS]
+    return workings
+
+
+def _discounted(working: Working, discount: Decimal, rate: bool, money: bool) -> Iterator[Working]:
+    total, formula, _ = working
+    if rate and discount <= 100:
+        yield Working(total * (100 - discount) / 100, f"{formula} * (1 - {discount:f}%)", False)
+    if money:
+        sign = "+" if total < 0 else "-"
+        yield Working(total - discount.copy_sign(total), f"({formula} {sign} {discount:f})", False)
+
+
+def _agrees(total: Decimal, amount: Decimal) -> bool:
+    return total == amount or 2 * abs(total - amount) <= Decimal(1).scaleb(_exponent(amount))
+
+
+def _exponent(value: Decimal) -> int:
+    return int(value.as_tuple().exponent)
+
+
+def _settle(
+    entry: Entry, columns: Columns, values: Values, marks: dict[int, Mark]
+) -> tuple[Decimal | None, Working]:
+    """The line's amount, and the one working that the row bears out."""
+    row, workings = entry.row, _workings(entry, columns, values)
+    if columns.amount is None or columns.amount not in values or not workings:
+        if len({working.total for working in workings}) != 1:
+            column = next(column for column in columns.discounts if values.get(column))
+            raise row.refusal(
+                column,
+                "ambiguous_discount",
+                f"it is not clear what a discount of {quote(row[column])} takes off. Write a rate "
+                "of up to 100 with %, or a sum with its currency.",
+            )
+        return _computed(workings[0]), workings[0]
+    amount = values[columns.amount]
+    for working in workings:
+        if _agrees(working.total, amount):
+            return amount, working
+    for working in _other_workings(entry, columns, values):
+        if _agrees(working.total, amount):
+            return amount, working
+    for working in workings:
+        if any(_agrees(t, amount) for t in _with_tax(working.total, entry, columns, marks)):
+            return _computed(working), working
+    raise row.refusal(
+        columns.amount,
+        "wrong_line_total",
+        f"{workings[0].formula} is {_shortened(workings[0].total):f}, and the line total is "
+        f"{quote(row[columns.amount])}. Correct the row, or remove the column if it means "
+        "something else.",
+    )
+
+
+def _other_workings(entry: Entry, columns: Columns, values: Values) -> Iterator[Working]:
+    """Meanings of a discount that only a line total can vouch for."""
+    discounts = [abs(values[column]) for column in columns.discounts if values.get(column)]
+    if len(discounts) != 1:
+        return
+    plain = {column: value for column, value in values.items() if column not in columns.discounts}
+    (whole,), (discount,) = _workings(entry, columns, plain), discounts
+    yield whole  # The price has had its discount already.
+    if discount < 1:
+        yield Working(whole.total * (1 - discount), f"{whole.formula} * (1 - {discount:f})", False)
+    if qty := values.get(columns.qty):
+        formula = f"{whole.formula} - {qty:f} * {discount:f}"
+        yield Working(whole.total - qty * discount, formula, False)
+
+
+def _with_tax(
+    total: Decimal, entry: Entry, columns: Columns, marks: dict[int, Mark]
+) -> Iterator[Decimal]:
+    """A column headed `Total` often adds the row's tax, given as a rate or as a sum."""
+    for column in columns.taxes:
+        if figure := read_figure(entry.row[column]):
+            tax = figure.value(marks.get(columns.price, "."))
+            yield from (total + tax, total * (100 + tax) / 100)
+
+
+def _computed(working: Working) -> Decimal | None:
+    return None if working.plain else _shortened(working.total)
+
+
+def _shortened(total: Decimal) -> Decimal:
+    """Exact, with at least two decimals; to the cent if it does not end."""
+    exact = total.normalize()
+    return exact if -MOST_DECIMALS <= _exponent(exact) < -2 else total.quantize(CENT, ROUND_HALF_UP)

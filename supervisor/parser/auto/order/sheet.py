@@ -1,0 +1,156 @@
+"""From bytes to rows of cells, as a spreadsheet would show them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from ...refusal import Refusal, invalid_csv, over_limit, quote
+from .headings import AMOUNTS, PRICES, read_heading
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"]
+DELIMITERS = ",;\t|"
+MAX_ROWS = 20_000
+MAX_FILLED_ROWS = 3 * MAX_ROWS  # Titles, notes and totals are not items, but take time too.
+MAX_TITLE_ROWS = 50
+MAX_COLUMNS = 500
+
+NEEDED = {
+    "the item's code or description": frozenset(
+        {"supplier_code", "code", "other_code", "item", "description", "name"}
+    ),
+    "the quantity": frozenset({"ordered", "qty", "count", "qty_or_amount"}),
+    "the unit price": PRICES,
+}
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a workbook (XLSX or ODS) or a ZIP archive",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"%PDF-": "a PDF",
+    b"\x1f\x8b": "a gzip archive",
+}
+_DECLARED_DELIMITER = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_BLANKS = " \t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    number: int
+    cells: list[str]
+
+    def __getitem__(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    def refusal(self, column: int, reason: str, complaint: str) -> Refusal:
+        cell = f"{column_name(column)}{self.number}"
+        message = f"The order, row {self.number}, cell {cell}: {complaint}"
+        return invalid_csv(reason, message, row=self.number, cell=cell)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows that are not empty."""
+
+    titles: list[Row]
+    header: Row
+    body: list[Row]
+
+
+def column_name(column: int) -> str:
+    before, letter = divmod(column, 26)
+    return (column_name(before - 1) if before else "") + chr(ord("A") + letter)
+
+
+def too_many_rows() -> Refusal:
+    return over_limit("too_many_rows", f"The order has more than {MAX_ROWS:,} rows. Split it.")
+
+
+def read_sheet(data: bytes) -> Sheet:
+    text, delimiters = _decode(data), DELIMITERS
+    if declared := _DECLARED_DELIMITER.match(text):
+        # Excel hides this line, so it is not counted as a row.
+        text, delimiters = text[declared.end() :], declared[1] + DELIMITERS
+    lines = io.StringIO(text, newline="").readlines()
+    delimiter, header = _find_header(lines, delimiters)
+    rows = list(islice(_filled_rows(lines, delimiter), MAX_FILLED_ROWS + 1))
+    if len(rows) > MAX_FILLED_ROWS:
+        raise too_many_rows()
+    place = rows.index(header)
+    return Sheet(rows[:place], header, rows[place + 1 :])
+
+
+def _decode(data: bytes) -> str:
+    for signature, name in _OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise invalid_csv("not_csv", f"The order is {name}. Save its table as CSV UTF-8.")
+    # Codes and figures look like noise beside prose, so no reading is dropped for its noise.
+    text = from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=1e6, preemptive_behaviour=False
+    ).best()
+    if text is None:
+        raise invalid_csv("not_text", "The order is not text. Save its table as CSV UTF-8.")
+    return str(text)
+
+
+def _find_header(lines: list[str], delimiters: str) -> tuple[str, Row]:
+    """The delimiter is the one under which a row names all the columns that are needed."""
+    nearest: tuple[int, Row, list[str]] | None = None
+    malformed = None
+    for delimiter in delimiters:
+        try:
+            for row in islice(_filled_rows(lines, delimiter), MAX_TITLE_ROWS + 1):
+                kinds = [read_heading(cell).kinds for cell in row.cells[:MAX_COLUMNS]]
+                missing = _missing(kinds)
+                if not missing:
+                    return delimiter, row
+                if nearest is None or len(missing) < nearest[0]:
+                    nearest = len(missing), row, missing
+        except Refusal as refusal:
+            malformed = malformed or refusal  # Its quotes may be right for another delimiter.
+    if nearest is None:
+        raise malformed or invalid_csv("empty_order", "The order is empty. Export it again.")
+    _, row, missing = nearest
+    raise invalid_csv(
+        "missing_column",
+        f"The order, row {row.number}: no heading in {quote(', '.join(row.cells))} names "
+        f"{' or '.join(missing)}. Head the columns SKU or Description, Quantity and Unit price.",
+        row=row.number,
+    )
+
+
+def _missing(kinds: list[frozenset[str]]) -> list[str]:
+    found = set().union(*kinds)
+    if sum(bool(column & AMOUNTS) for column in kinds) < 2:
+        found.discard("qty_or_amount")  # `Amount` counts things only beside a line total.
+    return [name for name, needed in NEEDED.items() if not needed & found]
+
+
+def _filled_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    number = start = 0
+    try:
+        for cells in reader:
+            if reader.line_num > start + 1:
+                # A stray quote does no harm within a line, but across lines it swallows rows.
+                record = lines[start : reader.line_num]
+                next(csv.reader(record, delimiter=delimiter, skipinitialspace=True, strict=True))
+            number, start = number + 1, reader.line_num
+            if any(cells) and any(cells := [cell and _unwrap(cell) for cell in cells]):
+                yield Row(number, cells)
+    except csv.Error as error:
+        raise invalid_csv(
+            "malformed_csv",
+            f"The order, row {number + 1}: this is not valid CSV ({error}). Check its quotes.",
+            row=number + 1,
+        ) from None
+
+
+def _unwrap(cell: str) -> str:
+    """A cell without its padding, or what made a spreadsheet keep it as text."""
+    cell = cell.strip(_BLANKS)
+    if cell[:2] == '="' and cell[2:].endswith('"') and '"' not in cell[2:-1]:
+        return cell[2:-1].strip(_BLANKS)
+    return cell[1:] if cell[:1] == "'" and "'" not in cell[1:] else cell
