@@ -1,0 +1,54 @@
+"""Reads invoices, and says where a reading departs from what was generated."""
+
+import functools
+import json
+from decimal import Decimal
+from pathlib import Path
+
+from scripts.score_invoices import difference
+from tympan.supervisor.parser.auto import pdf
+from tympan.supervisor.parser.auto.invoice import read_invoice
+from tympan.supervisor.parser.refusal import Refusal
+
+SHARED = Path(__file__).parents[3] / "shared" / "data" / "invoices"
+
+
+def reading_of(pages):
+    """The invoice, or None if it is refused."""
+    try:
+        return read_invoice(pages)
+    except Refusal:
+        return None
+
+
+@functools.cache
+def shared_truths():
+    return {path.stem: json.loads(path.read_bytes()) for path in sorted(SHARED.glob("*.json"))}
+
+
+@functools.cache
+def shared_pages(name):
+    pdf.warm_up()
+    return pdf.read_pages((SHARED / f"{name}.pdf").read_bytes())
+
+
+def faults(invoice, generated):
+    """Each kind of fault in a reading, with an example. What it leaves unknown is no fault."""
+    truth = generated.truth()
+    if reason := difference(invoice, truth["lines"]):
+        return {"lines": reason}
+    found = {}
+    for line, true in zip(invoice.lines, truth["lines"], strict=True):
+        if line.sku not in (None, true["sku"]):
+            found["sku"] = f"{line.sku!r} for {true['sku']!r}"
+        if line.cite.page != true["page"]:
+            found["page"] = f"{line.cite.page} for {true['page']}"
+    for kind in ("charges", "discounts"):
+        read = sorted(adjustment.amount for adjustment in getattr(invoice, kind))
+        if read != sorted(Decimal(amount) for _, amount in truth[kind]):
+            found[kind] = f"{[str(amount) for amount in read]} for {truth[kind]}"
+    for fact in ("currency", "tax_basis"):
+        read, true = getattr(invoice, fact), getattr(generated.bill, fact)
+        if read and true and read != true:
+            found[fact] = f"{read} for {true}"
+    return found
