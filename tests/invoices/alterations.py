@@ -14,7 +14,7 @@ from pathlib import Path
 
 from scripts.score_invoices import difference
 from tests.invoices.generator import generate
-from tests.invoices.judging import reading_of, shared_pages, shared_truths
+from tests.invoices.judging import reading_of, shared_pages, shared_reading, shared_truths
 from tests.invoices.sheet import Figure
 
 NUMBER = re.compile(r"\D{0,4}?(\d(?:[\d.,'’ ]*\d)?)\D{0,8}")
@@ -163,7 +163,7 @@ def of_seeds(seeds):
 def of_shared(seeds):
     """Each alteration of the shared invoices that are read rightly, once for each seed."""
     for name, truth in shared_truths().items():
-        invoice = truth["arithmetic"] != "fails" and reading_of(shared_pages(name))
+        invoice = truth["arithmetic"] != "fails" and shared_reading(name)
         if invoice and not difference(invoice, truth["lines"]):
             for seed in seeds:
                 for alteration in alter_read(shared_pages(name), invoice, f"{name} {seed}"):

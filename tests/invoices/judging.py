@@ -32,6 +32,15 @@ def shared_pages(name):
     return pdf.read_pages((SHARED / f"{name}.pdf").read_bytes())
 
 
+@functools.cache
+def shared_reading(name):
+    """The invoice, or None if its file or its arithmetic is refused."""
+    try:
+        return read_invoice(shared_pages(name))
+    except Refusal:
+        return None
+
+
 def faults(invoice, generated):
     """Each kind of fault in a reading, with an example. What it leaves unknown is no fault."""
     truth = generated.truth()

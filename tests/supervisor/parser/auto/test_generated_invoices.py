@@ -1,5 +1,6 @@
 """A generated invoice is read as it was generated or is refused; an altered one is refused."""
 
+import itertools
 from collections import defaultdict
 
 import pytest
@@ -21,6 +22,10 @@ KINDS_OF_ALTERATION = {
 def sweep(quick, slow):
     long = pytest.param(slow, marks=[pytest.mark.slow, pytest.mark.timeout(600)], id="many")
     return pytest.mark.parametrize("seeds", [pytest.param(quick, id="some"), long])
+
+
+def first_seeds_with(feature, count=6):
+    return itertools.islice((s for s in range(1000) if feature in generate(s).features), count)
 
 
 def check_readings(seeds, pages_of):
@@ -50,8 +55,9 @@ def test_pdfs_are_read_as_generated_or_refused(seeds):
     check_readings(seeds, lambda generated: pdf.read_pages(generated.pdf()))
 
 
-@sweep(range(70), range(70, 700))
+@sweep(range(50), range(50, 700))
 def test_an_altered_figure_or_a_lost_row_is_never_accepted(seeds):
-    tried, accepted = alterations.try_out(alterations.of_seeds(seeds))
+    seeds = {*seeds, *first_seeds_with("carried_sums"), *first_seeds_with("sections")}
+    tried, accepted = alterations.try_out(alterations.of_seeds(sorted(seeds)))
     assert accepted == {}
     assert set(tried) == KINDS_OF_ALTERATION

@@ -4,7 +4,7 @@ import pytest
 
 from scripts.score_invoices import judge
 from tests.invoices import alterations
-from tests.invoices.judging import SHARED, reading_of, shared_pages, shared_truths
+from tests.invoices.judging import SHARED, shared_pages, shared_reading, shared_truths
 from tympan.supervisor.parser.auto.invoice import read_invoice
 from tympan.supervisor.parser.refusal import Refusal
 
@@ -18,7 +18,7 @@ def named(*kinds):
 @pytest.fixture(scope="module")
 def scores():
     """Of the invoices that are not refused."""
-    readings = {name: reading_of(shared_pages(name)) for name in shared_truths()}
+    readings = {name: shared_reading(name) for name in shared_truths()}
     return {name: judge(read, shared_truths()[name]) for name, read in readings.items() if read}
 
 
