@@ -1,54 +1,53 @@
-"""One comparison, from two sources to four outputs. It touches no file, network or clock."""
+"""One comparison, from two sources to its outputs. It touches no file or network."""
 
 import platform
-from collections.abc import Callable
-from dataclasses import dataclass
-from decimal import localcontext
+from decimal import DecimalException, localcontext
 
-from . import strict
-from .matching import match
-from .messages import KIB, OUTPUT_LIMITS, SOURCE_LIMITS, Compared, Refused, Request
-from .model import ARITHMETIC, Comparison, Invoice, Order
-from .outputs import comparison_csv, fingerprint, manifest_json, result_json
+from .fitting import fitted_outputs, fitted_refusal, room_left
+from .messages import KIB, SOURCE_LIMITS, Compared, Refused, Request
+from .model import ARITHMETIC, Comparison, PageCite
+from .outputs import fingerprint, manifest_json
+from .profiles import PROFILES, Profile, Reading
 from .refusal import Refusal, over_limit, quote, unsupported
-from .report import report_md
-
-
-@dataclass(frozen=True)
-class Profile:
-    """A way of reading the two sources. All that follows the reading is shared."""
-
-    read_invoice: Callable[[bytes], Invoice]
-    read_order: Callable[[bytes], Order]
-    warm_up: Callable[[], None]
-    versions: dict[str, str]
-    max_keys: int
-
-
-PROFILES = {
-    "strict": Profile(
-        strict.read_invoice, strict.read_order, strict.warm_up, strict.VERSIONS, max_keys=1000
-    ),
-}
 
 
 def warm_up() -> None:
     """Load all that `compare` would load on first use, for a process that will open no file."""
     for profile in PROFILES.values():
-        profile.warm_up()
+        for load in profile.warm_ups:
+            load()
 
 
 def compare(request: Request, invoice: bytes, order: bytes) -> Compared | Refused:
     """Compare an invoice PDF with an order CSV. Bad input is `Refused`; `MemoryError` is raised."""
     try:
         with localcontext(ARITHMETIC):
-            comparison = _read_and_match(request, {"invoice": invoice, "order": order})
-            return Compared(comparison.verdict, _write(request, comparison))
+            return _compare(request, {"invoice": invoice, "order": order})
     except Refusal as refusal:
-        return refusal.refused
+        return fitted_refusal(refusal.refused)
+    except DecimalException:
+        return over_limit(
+            "too_many_digits",
+            f"A sum or product of these figures needs more than {ARITHMETIC.prec} digits, and "
+            "would have to be rounded. Check both files for a very large or very long number.",
+        ).refused
 
 
-def _read_and_match(request: Request, sources: dict[str, bytes]) -> Comparison:
+def _compare(request: Request, sources: dict[str, bytes]) -> Compared:
+    profile = _admit(request, sources)
+    reading = profile.read(request, sources["invoice"], sources["order"])
+    comparison = _join(request, profile, reading, sources)
+    outputs = fitted_outputs(comparison)
+    previews = {}
+    if request.previews and profile.previews:
+        pages = _most_wanted_first(reading.pages, comparison)
+        previews = profile.previews(sources["invoice"], pages, room_left(request.profile, outputs))
+    versions = {"python": platform.python_version(), **profile.versions}
+    manifest = manifest_json(comparison, request.job, versions, outputs | previews)
+    return Compared(comparison.verdict, {**outputs, "manifest.json": manifest, **previews})
+
+
+def _admit(request: Request, sources: dict[str, bytes]) -> Profile:
     profile = PROFILES.get(request.profile)
     if profile is None:
         message = f"There is no profile {quote(request.profile)}. Use {' or '.join(PROFILES)}."
@@ -60,9 +59,13 @@ def _read_and_match(request: Request, sources: dict[str, bytes]) -> Comparison:
                 f"The {name} has {len(sources[name]):,} bytes, and the {request.profile} profile "
                 f"takes {limit // KIB:,} KiB. Split it, or save a smaller copy.",
             )
-    invoice = profile.read_invoice(sources["invoice"])
-    order = profile.read_order(sources["order"])
-    rows = match(invoice, order)
+    return profile
+
+
+def _join(
+    request: Request, profile: Profile, reading: Reading, sources: dict[str, bytes]
+) -> Comparison:
+    rows, findings = profile.join(reading.invoice, reading.order)
     if not rows:
         raise unsupported(
             "no_items", "Neither the invoice nor the order lists an item. Check the two files."
@@ -74,23 +77,14 @@ def _read_and_match(request: Request, sources: dict[str, bytes]) -> Comparison:
             f"{profile.max_keys:,}. Compare them in parts.",
         )
     fingerprints = {name: fingerprint(data) for name, data in sources.items()}
-    return Comparison(request.profile, fingerprints, invoice, order, rows)
+    return Comparison(request.profile, fingerprints, reading.invoice, reading.order, rows, findings)
 
 
-def _write(request: Request, comparison: Comparison) -> dict[str, bytes]:
-    limits = OUTPUT_LIMITS[request.profile]
-    outputs = {
-        "result.json": result_json(comparison),
-        "report.md": report_md(comparison, limits["report.md"]),
-        "comparison.csv": comparison_csv(comparison),
-    }
-    versions = {"python": platform.python_version(), **PROFILES[request.profile].versions}
-    outputs["manifest.json"] = manifest_json(comparison, request.job, versions, outputs)
-    for name, data in outputs.items():
-        if len(data) > limits[name]:
-            raise over_limit(
-                "output_too_large",
-                f"{name} would pass its limit of {limits[name] // KIB:,} KiB. "
-                "Compare the files in parts.",
-            )
-    return outputs
+def _most_wanted_first(pages: tuple[int, ...], comparison: Comparison) -> list[int]:
+    """Pages with a discrepancy, then those with any other cite, then the rest."""
+    invoice = comparison.invoice
+    cites = [cite for row in comparison.discrepancies if row.invoice for cite in row.invoice.cites]
+    cites += [each.cite for each in invoice.charges + invoice.discounts]
+    cites += [line.cite for line in invoice.lines]
+    cited = [cite.page for cite in cites if isinstance(cite, PageCite)]
+    return list(dict.fromkeys([*cited, *pages]))

@@ -1,4 +1,4 @@
-"""The join of an invoice's lines with an order's."""
+"""The strict profile's join, where every line has a quantity and a SKU of its own."""
 
 from .model import Invoice, Line, Order, Row, Side, Status
 
@@ -7,12 +7,13 @@ COMPARED = ("qty", "unit_price", "total")
 
 def match(invoice: Invoice, order: Order) -> tuple[Row, ...]:
     """A row for each SKU: the invoice's in its own order, then those that were only ordered."""
-    billed = {line.sku: _side(line) for line in invoice.lines}
-    ordered = {line.sku: _side(line) for line in order.lines}
+    billed = {line.sku: _side(line) for line in invoice.lines if line.sku}
+    ordered = {line.sku: _side(line) for line in order.lines if line.sku}
     return tuple(_row(sku, billed.get(sku), ordered.get(sku)) for sku in billed | ordered)
 
 
 def _side(line: Line) -> Side:
+    assert line.qty is not None
     formula = f"{line.qty:f} * {line.unit_price:f}"
     return Side(line.qty, line.unit_price, line.qty * line.unit_price, formula, (line.cite,))
 

@@ -16,9 +16,16 @@ MIB = 1024 * KIB
 
 # The most bytes that each source and each output may hold, by profile.
 SOURCE_LIMITS: dict[str, dict[str, int]] = {
+    "auto": {"invoice": 8 * MIB, "order": 2 * MIB},
     "strict": {"invoice": 2 * MIB, "order": 1 * MIB},
 }
 OUTPUT_LIMITS: dict[str, dict[str, int]] = {
+    "auto": {
+        "result.json": 5 * MIB,
+        "report.md": 128 * KIB,
+        "comparison.csv": 2 * MIB,
+        "manifest.json": 32 * KIB,
+    },
     "strict": {
         "result.json": 1 * MIB,
         "report.md": 64 * KIB,

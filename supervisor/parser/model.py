@@ -9,7 +9,7 @@ ARITHMETIC = Context(prec=32, traps=[Inexact, InvalidOperation, Overflow, Divisi
 NO_MONEY = Decimal("0.00")
 
 Status = Literal["match", "different", "only_in_invoice", "only_in_order"]
-Verdict = Literal["match", "discrepancies"]
+Verdict = Literal["match", "partial", "discrepancies"]
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ class Order:
 class Side:
     """What one source says about one key, how its total came about, and where to look."""
 
-    qty: Decimal
-    unit_price: Decimal
+    qty: Decimal | None  # None: it is, or includes, a lump sum.
+    unit_price: Decimal | None  # None: its lines have several prices.
     total: Decimal
     formula: str
     cites: tuple[Cite, ...]
@@ -110,10 +110,14 @@ class Row:
     order: Side | None
     delta: Decimal | None
     hint: str | None = None
+    description: str | None = None  # What a SKU stands for.
+    outstanding: bool = False  # Nothing is amiss, but some of it has yet to be billed.
 
     @property
     def at_stake(self) -> Decimal:
         """How much more is billed than was ordered; negative if it is less."""
+        if self.status == "match":
+            return NO_MONEY  # Any delta is the invoice's rounding.
         billed = self.invoice.total if self.invoice else NO_MONEY
         ordered = self.order.total if self.order else NO_MONEY
         return billed - ordered
@@ -124,7 +128,9 @@ class Finding:
     """Something about the pair as a whole that stands in the way of paying."""
 
     code: str
-    message: str
+    message: str  # A document's own words stand in it between “ and ”.
+    overbilled: Decimal = NO_MONEY
+    incomparable: bool = False  # The two sides' money is of different kinds.
 
 
 @dataclass(frozen=True)
@@ -150,12 +156,22 @@ class Comparison:
 
     @property
     def verdict(self) -> Verdict:
-        return "discrepancies" if self.discrepancies or self.findings else "match"
+        discrepancies = self.discrepancies
+        if self.findings or not all(row.outstanding for row in discrepancies):
+            return "discrepancies"
+        return "partial" if discrepancies else "match"
 
     @property
-    def overbilled(self) -> Decimal:
-        return sum((row.at_stake for row in self.rows if row.at_stake > 0), NO_MONEY)
+    def comparable(self) -> bool:
+        return not any(finding.incomparable for finding in self.findings)
 
     @property
-    def not_billed(self) -> Decimal:
-        return sum((-row.at_stake for row in self.rows if row.at_stake < 0), NO_MONEY)
+    def overbilled(self) -> Decimal | None:
+        excesses = [row.at_stake for row in self.rows if row.at_stake > 0]
+        excesses += [finding.overbilled for finding in self.findings]
+        return sum(excesses, NO_MONEY) if self.comparable else None
+
+    @property
+    def not_billed(self) -> Decimal | None:
+        shortfalls = [-row.at_stake for row in self.rows if row.at_stake < 0]
+        return sum(shortfalls, NO_MONEY) if self.comparable else None

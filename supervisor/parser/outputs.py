@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from .messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION
-from .model import Comparison, Fingerprint, Line, Row, Side
+from .model import Adjustment, Cite, Comparison, Fingerprint, Line, Row, Side
 
 CSV_COLUMNS = (
     "key",
@@ -34,18 +34,20 @@ def fingerprint(data: bytes) -> Fingerprint:
 
 def result_json(comparison: Comparison) -> bytes:
     invoice, order = comparison.invoice, comparison.order
+    discounts = [_adjustment(discount) for discount in invoice.discounts]
     result = {
         "verdict": comparison.verdict,
         "profile": comparison.profile,
         "learning": LEARNING,
         "summary": {"overbilled": comparison.overbilled, "not_billed": comparison.not_billed},
-        "findings": [asdict(finding) for finding in comparison.findings],
+        "findings": [{"code": each.code, "message": each.message} for each in comparison.findings],
         "invoice": {
             "sha256": comparison.sources["invoice"].sha256,
             "currency": invoice.currency,
             "tax_basis": invoice.tax_basis,
             "total": invoice.total,
-            "charges": invoice.charges,
+            "charges": [_adjustment(charge) for charge in invoice.charges],
+            **({} if comparison.profile == "strict" else {"discounts": discounts}),
             "lines": [printed_line(line) for line in invoice.lines],
         },
         "order": {
@@ -55,10 +57,11 @@ def result_json(comparison: Comparison) -> bytes:
             "numbers": order.numbers,
             "ignored_columns": order.ignored_columns,
         },
-        "rows": [asdict(row) for row in comparison.rows],
+        "rows": [_row(row) for row in comparison.rows],
     }
     # Indented, the longest result would not fit its limit.
-    return f"{json.dumps(result, separators=(',', ':'), default=_number)}\n".encode()
+    text = json.dumps(result, separators=(",", ":"), ensure_ascii=False, default=_number)
+    return f"{text}\n".encode(errors="replace")
 
 
 def comparison_csv(comparison: Comparison) -> bytes:
@@ -66,7 +69,7 @@ def comparison_csv(comparison: Comparison) -> bytes:
     writer = csv.writer(text)
     writer.writerow(CSV_COLUMNS)
     writer.writerows(_cells(row) for row in comparison.rows)
-    return text.getvalue().encode()
+    return text.getvalue().encode(errors="replace")
 
 
 def manifest_json(
@@ -87,15 +90,42 @@ def manifest_json(
 
 
 def printed_line(line: Line) -> dict[str, Any]:
+    """A member of the result's `invoice.lines`, or of a refusal's `unproven_rows`."""
     return {
         "sku": line.sku,
         "description": line.description,
         "qty": _figure(line.qty),
         "unit_price": _figure(line.unit_price),
         "amount": _figure(line.amount),
-        **asdict(line.cite),
+        **_place(line.cite),
         **({"box": [round(edge, 1) for edge in line.box]} if line.box else {}),
     }
+
+
+def _adjustment(adjustment: Adjustment) -> dict[str, Any]:
+    place = _place(adjustment.cite)
+    return {"description": adjustment.description, "amount": adjustment.amount, **place}
+
+
+def _row(row: Row) -> dict[str, Any]:
+    return {
+        "key": row.key,
+        "matched_by": row.matched_by,
+        "status": row.status,
+        "differences": row.differences,
+        "invoice": _side(row.invoice),
+        "order": _side(row.order),
+        "delta": row.delta,
+        "hint": row.hint,
+    }
+
+
+def _side(side: Side | None) -> dict[str, Any] | None:
+    return vars(side) | {"cites": [_place(cite) for cite in side.cites]} if side else None
+
+
+def _place(cite: Cite) -> dict[str, int]:
+    return vars(cite)  # `asdict` takes twenty times as long, and there may be 25,000 of these.
 
 
 def _cells(row: Row) -> list[str]:
