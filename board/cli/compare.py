@@ -9,7 +9,7 @@ from ..basics import MIB
 from ..client import AsyncClient
 from .common import Failure, plain, read_file, setting_flags, take_settings, write_file
 from .connect import anywhere, server_flag
-from .result_table import show_result
+from .result_table import show_refusal, show_result
 
 MAX_SOURCE = 16 * MIB
 
@@ -17,7 +17,7 @@ MAX_SOURCE = 16 * MIB
 @click.command("compare")
 @click.argument("invoice", type=click.Path(path_type=Path))
 @click.argument("order", type=click.Path(path_type=Path))
-@click.option("--profile", help="How to read the two files")
+@click.option("--profile", help="How to read the two files: auto or strict")
 @click.option("--order-number", help="Which order, if the CSV holds several")
 @click.option("--json", "as_json", is_flag=True, help="Print the result, or the problem, as JSON")
 @click.option("--out-dir", type=click.Path(path_type=Path), help="A folder for all the outputs")
@@ -58,6 +58,8 @@ def command(
     except Failure as failure:
         if as_json:
             click.echo(json.dumps(failure.problem.to_json(), indent=2))
+        else:
+            show_refusal(failure.problem.to_json())
         raise
     if as_json:
         click.echo(json.dumps(result, indent=2))
