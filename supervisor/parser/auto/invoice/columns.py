@@ -1,0 +1,130 @@
+"""Finds a table's columns from how its rows align, and puts each under its heading."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+from ..currencies import denoted_by
+from .figures import Figure
+from .headers import LIKELY, Heading, fitness
+from .rows import Row, Span, overlap
+from .vocabulary import Tags
+
+# The costs of pairing columns with headings, beside the distance between them in points.
+UNHEADED_COLUMN = 120
+EMPTY_HEADING = 30
+WRONG_KIND = 70
+
+
+@dataclass(eq=False)
+class Column:
+    left: float
+    right: float
+    figures: list[Figure] = field(default_factory=list)  # None in a column of text.
+    support: int = 0
+    heading: Heading | None = None
+
+    @cached_property
+    def tags(self) -> Tags:
+        return self.heading.tags if self.heading else frozenset()
+
+    def fit(self, role: str) -> int:
+        return fitness(self.tags).get(role, 0)
+
+    def holds(self, span: Span) -> bool:
+        return overlap(self, span) > 0
+
+
+def find_columns(sample: Sequence[Row], headings: Sequence[Heading]) -> list[Column]:
+    """`sample` are rows that look like items. A heading over nothing is a column too."""
+    fullest_first = sorted(sample, key=lambda row: -len(row.figures))
+    numeric: list[Column] = []
+    for figure in (f for row in fullest_first for f in row.figures if f.alone):
+        if column := _place(numeric, figure):
+            column.figures.append(figure)
+    wordy: list[Column] = []
+    for phrase in (p for row in fullest_first for p in row.phrases if p.is_text):
+        if not denoted_by(phrase.text):
+            _place(wordy, phrase)
+    # Where numbers and words share a column, such as one of codes, it is what most of it is.
+    columns = [c for c in numeric if not any(o.holds(c) and o.support > c.support for o in wordy)]
+    columns += [
+        c
+        for c in wordy
+        if not any(
+            other.holds(c)
+            for other in columns
+            if other.figures
+            and other.support >= c.support
+            and other.right - other.left > (c.right - c.left) / 3
+        )
+    ]
+    columns.sort(key=lambda column: column.left + column.right)
+
+    headings = [part for heading in headings for part in _split(heading, columns)]
+    for column, heading in _pair(columns, headings):
+        column.heading = heading
+    used = {column.heading for column in columns}
+    columns += [Column(h.left, h.right, heading=h) for h in headings if h not in used]
+    return sorted(columns, key=lambda column: column.left + column.right)
+
+
+def _place(columns: list[Column], span: Span) -> Column | None:
+    match [column for column in columns if column.holds(span)]:
+        case []:
+            columns.append(column := Column(span.left, span.right))
+        case [column]:
+            column.left, column.right = min(column.left, span.left), max(column.right, span.right)
+        case _:
+            return None  # It must not weld two columns together.
+    column.support += 1
+    return column
+
+
+def _split(heading: Heading, columns: list[Column]) -> list[Heading]:
+    """Two headings that nearly touch were read as one, if each has a column under it."""
+    under = [column for column in columns if column.holds(heading)]
+    if len(under) < 2 or not all(column.figures for column in under):
+        return [heading]
+    parts: dict[Column, Heading] = {}
+    for word in heading.words:
+        column = max(under, key=lambda column: overlap(column, word))
+        part = parts.setdefault(column, Heading(word.left, word.right))
+        part.left, part.right = min(part.left, word.left), max(part.right, word.right)
+        part.words.append(word)
+    return sorted(parts.values(), key=lambda part: part.left)
+
+
+def _pair(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Column, Heading], ...]:
+    """The cheapest pairing that keeps the order, as a heading need not stand right above."""
+    most = max((column.support for column in columns), default=1)
+
+    def is_numeric(heading: Heading) -> bool:
+        return max(fitness(heading.tags).values(), default=0) >= LIKELY
+
+    def cost(column: Column, heading: Heading) -> float:
+        distance = max(0, -overlap(column, heading))
+        if column.figures:
+            wrong = "description" in heading.tags and not is_numeric(heading)
+        else:
+            wrong = is_numeric(heading) and distance > 0
+        return distance + wrong * WRONG_KIND + 10 * (1 - column.support / most)
+
+    @cache
+    def best(c: int, h: int) -> tuple[float, tuple[tuple[Column, Heading], ...]]:
+        options = []
+        if c < len(columns) and h < len(headings):
+            rest, pairs = best(c + 1, h + 1)
+            options.append(
+                (rest + cost(columns[c], headings[h]), ((columns[c], headings[h]), *pairs))
+            )
+        if c < len(columns):
+            rest, pairs = best(c + 1, h)
+            weight = columns[c].support / most * (1 if columns[c].figures else 0.5)
+            options.append((rest + UNHEADED_COLUMN * weight, pairs))
+        if h < len(headings):
+            rest, pairs = best(c, h + 1)
+            options.append((rest + EMPTY_HEADING * is_numeric(headings[h]), pairs))
+        return min(options, key=lambda option: option[0], default=(0, ()))
+
+    return best(0, 0)[1]

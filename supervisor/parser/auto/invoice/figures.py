@@ -1,0 +1,171 @@
+"""Finds the numbers in a phrase, each with its sign, currency, unit and per cent sign."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ..currencies import denoted_by
+from ..numbers import Mark, readings, value_of
+from ..words import Word
+from .vocabulary import tags_of
+
+MINUSES = "-−–—‐‑"
+LONGEST_UNIT = 3  # In words: "pcs", "Unit(s)", "per m2".
+GROUP_GAP = 0.65  # Of the font's size. A space in a monospaced font is 0.6.
+
+_NUMBER = re.compile(r"(\D*?)(\d(?:[\d.,'’]*\d)?|(?<![^\W\d])[.,]\d+)((?:\D.*)?)", re.ASCII)
+_BEFORE = re.compile(rf"(\(?)([{MINUSES}+]?)(.*?)([{MINUSES}(]?)")
+_AFTER = re.compile(rf"(?:[.,][{MINUSES}]+|:-)?([{MINUSES}]?)(%?)(.*?)([{MINUSES}]?)(\)?)[.,;:*]?")
+_UNIT = re.compile(r"/?(?:[^\W\d]|[²³.()/])+[23]?|/(?P<base>10+)[^\W\d]*")
+_CENTS = re.compile(r"[.,]\d\d$")
+
+
+@dataclass(slots=True, eq=False)
+class Figure:
+    """`left` and `right` take in the currency and the unit, as a column is aligned with them."""
+
+    digits: str
+    left: float
+    right: float
+    words: list[Word]
+    negative: bool = False
+    percent: bool = False
+    currency: str | None = None
+    unit: str = ""
+    label: str = ""  # The words before it in its phrase, back to the previous figure.
+    alone: bool = False  # Its phrase holds nothing but figures.
+    trailing: bool = False  # No more than a unit follows it.
+
+    def value(self, mark: Mark) -> Decimal:
+        size = value_of(self.digits, mark)
+        return size.copy_negate() if self.negative and size else size
+
+    def take(self, word: Word) -> None:
+        self.words.append(word)
+        self.left, self.right = min(self.left, word.left), max(self.right, word.right)
+
+
+def figures_in(phrase: Sequence[Word], join_groups: bool) -> list[Figure]:
+    found: list[Figure] = []
+    loose: list[Word] = []  # The words since the last figure.
+    at, in_prose = 0, False
+    while at < len(phrase):
+        end = _end_of_groups(phrase, at) if join_groups else at + 1
+        figure = _parse(phrase[at:end])
+        if figure is None:
+            loose.append(phrase[at])
+            at += 1
+            continue
+        _take_prefixes(figure, loose, is_first=not found)
+        if found:
+            _take_unit(found[-1], loose)
+        figure.label = " ".join(word.text for word in loose)
+        in_prose = in_prose or bool(loose)
+        figure.alone = not in_prose
+        at = _take_suffixes(figure, phrase, end)
+        found.append(figure)
+        loose = []
+    if not found:
+        return _zero_in_words(phrase)
+    _take_unit(found[-1], loose)
+    found[-1].trailing = not loose
+    if loose:  # Such as "24 inch monitor with stand".
+        found[-1].alone = False
+    return found
+
+
+def _end_of_groups(phrase: Sequence[Word], at: int) -> int:
+    """Where a number ends whose thousands are set apart by spaces."""
+    end = at + 1
+    if end < len(phrase) and re.fullmatch(r"\D{0,5}[1-9]\d{0,2}", phrase[at].text):
+        while (
+            end < len(phrase)
+            and phrase[end].left - phrase[end - 1].right <= GROUP_GAP * phrase[end].size
+            and re.match(r"\d{3}(?!\d)", phrase[end].text)
+        ):
+            end += 1
+            if not phrase[end - 1].text.isdigit():
+                break
+    return end
+
+
+def _parse(words: Sequence[Word]) -> Figure | None:
+    text = words[0].text if len(words) == 1 else "'".join(word.text for word in words)
+    parts = _NUMBER.fullmatch(text)
+    if parts is None or not readings(parts[2]):
+        return None
+    figure = Figure(parts[2], words[0].left, words[-1].right, list(words))
+    if not parts[1] and not parts[3]:
+        return figure
+    before, after = _BEFORE.fullmatch(parts[1]), _AFTER.fullmatch(parts[3])
+    if before is None or after is None:
+        return None
+    prefix, suffix = before[3], after[3]
+    if denoted_by(prefix):
+        figure.currency = prefix
+    elif prefix not in ("", "x", "×", "@") and (len(prefix) > 3 or not _CENTS.search(parts[2])):
+        return None  # With cents it is money in a currency that we do not know; else a code.
+    sign, slash, per = suffix.partition("/")
+    if denoted_by(sign):
+        figure.currency, suffix = sign, slash + per
+    if suffix and not _UNIT.fullmatch(suffix):
+        return None
+    bracketed = "(" in (before[1], before[4]) and bool(after[5])
+    signs = before[2] + before[4] + after[1] + after[4]
+    figure.percent, figure.unit = bool(after[2]), suffix
+    figure.negative = any(sign in MINUSES for sign in signs) or (bracketed and not figure.percent)
+    return figure
+
+
+def _take_prefixes(figure: Figure, loose: list[Word], is_first: bool) -> None:
+    while loose:
+        text = loose[-1].text
+        sign = text.strip(f"({MINUSES}")
+        if denoted_by(sign) and not figure.currency:
+            figure.currency = sign
+            figure.negative = figure.negative or sign != text
+        elif text in MINUSES and (len(loose) == 1 or loose[-2].text.endswith(":")):
+            if not is_first and not figure.currency and not _CENTS.search(figure.digits):
+                return  # A range.
+            figure.negative = True
+        elif text not in ("x", "×", "@", "à", "+", "=") or len(loose) > 1:
+            return
+        figure.take(loose.pop())
+
+
+def _take_suffixes(figure: Figure, phrase: Sequence[Word], at: int) -> int:
+    if at < len(phrase) and not (figure.percent or figure.unit):
+        text = phrase[at].text.rstrip(",;:)")
+        sign, slash, per = text.partition("/")
+        if text.startswith("%"):
+            figure.percent = True
+        elif denoted_by(sign) and (not figure.currency or at + 1 == len(phrase)):
+            figure.currency, figure.unit = sign, slash + per
+        else:
+            return at
+        figure.take(phrase[at])
+        return at + 1
+    return at
+
+
+def _take_unit(figure: Figure, loose: list[Word]) -> None:
+    if 0 < len(loose) <= LONGEST_UNIT and not loose[-1].text.endswith(":"):
+        if len(loose) == 1 and loose[0].text in MINUSES:
+            figure.negative = True
+        else:
+            figure.unit = " ".join([figure.unit, *(word.text for word in loose)]).strip()
+        for word in loose:
+            figure.take(word)
+        loose.clear()
+
+
+def _zero_in_words(phrase: Sequence[Word]) -> list[Figure]:
+    text = " ".join(word.text for word in phrase[:3])
+    if (
+        len(phrase) > 2
+        or tags_of(text) - {"with"} != {"free"}
+        or not all(len(phrase) == 1 or len(word.text) < 7 for word in phrase)
+    ):
+        return []
+    return [Figure("0", phrase[0].left, phrase[-1].right, list(phrase), alone=True, trailing=True)]

@@ -1,0 +1,166 @@
+"""Finds the header of a table of items, and what each of its headings can stand over."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..words import Word
+from .rows import Row, overlap, text_of
+from .vocabulary import MONEY, Tags, tags_of
+
+MAX_HEADER_ROWS = 6
+LONGEST_HEADING = 7  # In words.
+TIGHT = 0.75  # The gap, in lines, below which two rows can be of one header.
+
+NEVER, MAYBE, LIKELY, NAMED, SURELY = range(5)
+
+
+@dataclass(eq=False)
+class Heading:
+    left: float
+    right: float
+    words: list[Word] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return text_of(sorted(self.words, key=lambda word: (round(word.bottom), word.left)))
+
+    @property
+    def tags(self) -> Tags:
+        return tags_of(self.text)
+
+
+@dataclass(frozen=True)
+class Header:
+    start: int
+    end: int  # The index of the first row under it.
+    headings: list[Heading]
+
+
+def fitness(tags: Tags) -> dict[str, int]:
+    """How well a heading suits each role that it does not rule out."""
+    money = tags & MONEY
+    if "per" in tags:
+        return {"base": NAMED}
+    if "discount" in tags and not (money and tags & {"with", "without"}):
+        return {"discount": NAMED}
+    if "taxable" in tags and not tags & {"price", "each"}:
+        return {"amount": LIKELY}
+    if "tax" in tags and not tags & {"net", "gross"}:
+        return {"tax": NAMED}
+    if money and "each" in tags and not ("total" in tags and "price" not in tags):
+        return {"price": SURELY}
+    if tags & {"qty", "billed", "ordered", "time"} and "price" not in tags:
+        lesser = "ordered" in tags or not tags & {"qty", "billed"}
+        return {"qty": LIKELY if lesser else SURELY if "billed" in tags else NAMED}
+    if tags & {"total", "subtotal"} or {"price", "amount"} <= tags:
+        return {"amount": SURELY}
+    if "price" in tags:
+        return {"price": NAMED, "amount": LIKELY}
+    if "amount" in tags:  # It heads quantities too, where English is a second language.
+        return {"amount": NAMED, "price": MAYBE, "qty": MAYBE}
+    if tags & {"net", "gross"}:
+        return {"amount": LIKELY, "price": LIKELY if "each" in tags else MAYBE}
+    if tags & {"description", "sku", "gtin", "other"}:
+        return {}
+    if "position" in tags:
+        return {"position": NAMED}
+    return {"qty": MAYBE, "price": MAYBE, "amount": MAYBE}
+
+
+def find_headers(rows: Sequence[Row]) -> list[Header]:
+    headers: list[Header] = []
+    at = 0
+    while at < len(rows):
+        floor = headers[-1].end if headers else 0
+        if _has_number_heading(rows[at]) and (header := _grow(rows, at, floor)):
+            headers.append(header)
+            at = header.end
+        else:
+            at += 1
+    return headers
+
+
+def _is_wordy(row: Row) -> bool:
+    return not any(
+        figure.alone
+        and not figure.percent
+        and figure.words[0].text[-1:] != ")"
+        and any(map(str.isdigit, figure.words[0].text + figure.words[-1].text))
+        for figure in row.figures
+    )
+
+
+def _names_numbers(tags: Tags) -> bool:
+    fit = fitness(tags)
+    return any(fit.get(role, NEVER) >= LIKELY for role in ("qty", "price", "amount"))
+
+
+def _has_number_heading(row: Row) -> bool:
+    return _is_wordy(row) and any(
+        len(phrase.words) <= LONGEST_HEADING and _names_numbers(phrase.tags)
+        for phrase in row.phrases
+    )
+
+
+def _grow(rows: Sequence[Row], seed: int, floor: int) -> Header | None:
+    headings = [Heading(p.left, p.right, list(p.words)) for p in rows[seed].phrases]
+    start, end = seed, seed + 1
+    while end < len(rows) and end - start < MAX_HEADER_ROWS:
+        if not _absorb(headings, rows[end], rows[end - 1].gap_to(rows[end])):
+            break
+        end += 1
+    while start > floor and end - start < MAX_HEADER_ROWS:
+        if not _absorb(headings, rows[start - 1], rows[start - 1].gap_to(rows[start])):
+            break
+        start -= 1
+    headings.sort(key=lambda heading: heading.left)
+    if not _heads_items(headings):
+        return None
+    if end < len(rows) and _numbers_the_columns(rows[end]):
+        end += 1
+    return Header(start, end, headings)
+
+
+def _absorb(headings: list[Heading], row: Row, gap: float) -> bool:
+    """Add a row to the header if it is part of it, and not the first item's text or a title."""
+    phrases = [phrase for phrase in row.phrases if len(phrase.words) <= LONGEST_HEADING]
+    if gap > TIGHT or not _is_wordy(row) or not phrases:
+        return False
+    over_numbers = [heading for heading in headings if _names_numbers(heading.tags)]
+    belongs = gap < 0 or any(
+        _names_numbers(phrase.tags)
+        and len(phrase.words) <= 3
+        or any(overlap(phrase, heading) > 0 for heading in over_numbers)
+        and len(phrase.words) <= 4
+        for phrase in phrases
+    )
+    if not belongs and not (len(phrases) > 1 and any(phrase.tags for phrase in phrases)):
+        return False
+    for phrase in phrases:
+        under = [heading for heading in headings if overlap(phrase, heading) > 0]
+        if not under:
+            headings.append(Heading(phrase.left, phrase.right, list(phrase.words)))
+        elif len(under) == 1:
+            under[0].left = min(under[0].left, phrase.left)
+            under[0].right = max(under[0].right, phrase.right)
+            under[0].words += phrase.words
+        else:  # Neighbouring headings that nearly touch, or one that spans several.
+            for word in phrase.words:
+                max(under, key=lambda heading: overlap(word, heading)).words.append(word)
+    return True
+
+
+def _heads_items(headings: list[Heading]) -> bool:
+    """Not so the header of a tax table, of a list of payments or of totals set side by side."""
+    fits = [fitness(heading.tags) for heading in headings]
+    tags = frozenset[str]().union(*(heading.tags for heading in headings))
+    money = sum(max(fit.get("price", 0), fit.get("amount", 0)) >= LIKELY for fit in fits)
+    if any(fit.get("qty", NEVER) >= NAMED for fit in fits):
+        return money >= 1 and len(headings) >= 3
+    priced = any(fit.get("price", NEVER) >= NAMED for fit in fits)
+    return priced and money >= 2 and bool(tags & {"description", "item", "sku"})
+
+
+def _numbers_the_columns(row: Row) -> bool:
+    texts = [word.text.strip("().") for word in row.words]
+    return len(texts) > 3 and texts == [str(number) for number in range(1, len(texts) + 1)]

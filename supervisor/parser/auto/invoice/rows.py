@@ -1,0 +1,131 @@
+"""Groups words into rows, and a row's words into phrases."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from ...model import Box, PageCite
+from ..words import Page, Word
+from .figures import Figure, figures_in
+from .vocabulary import Tags, tags_of
+
+# Both as shares of the font's size.
+BASELINE_SLACK = 0.42
+PHRASE_GAP = 0.7
+
+
+class Span(Protocol):
+    @property
+    def left(self) -> float: ...
+
+    @property
+    def right(self) -> float: ...
+
+
+def overlap(one: Span, other: Span) -> float:
+    """Negative for the gap between two that do not."""
+    return min(one.right, other.right) - max(one.left, other.left)
+
+
+def text_of(words: Iterable[Word]) -> str:
+    return " ".join(word.text for word in words)
+
+
+def box_of(words: Sequence[Word]) -> Box:
+    return (
+        round(min(word.left for word in words), 1),
+        round(min(word.top for word in words), 1),
+        round(max(word.right for word in words), 1),
+        round(max(word.bottom for word in words), 1),
+    )
+
+
+@dataclass(eq=False)
+class Phrase:
+    words: list[Word]
+    figures: list[Figure]
+
+    @property
+    def left(self) -> float:
+        return self.words[0].left
+
+    @property
+    def right(self) -> float:
+        return self.words[-1].right
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.words)
+
+    @property
+    def tags(self) -> Tags:
+        return tags_of(self.text)
+
+    @property
+    def is_text(self) -> bool:
+        return not any(figure.alone for figure in self.figures)
+
+
+@dataclass(eq=False)
+class Row:
+    cite: PageCite
+    top: float
+    bottom: float
+    words: list[Word]
+    phrases: list[Phrase]
+    figures: list[Figure]
+
+    @property
+    def size(self) -> float:
+        return self.bottom - self.top
+
+    @cached_property
+    def numbers(self) -> list[Figure]:
+        """The figures that could be a quantity, a price or an amount."""
+        return [f for f in self.figures if not f.percent and (f.alone or f.trailing)]
+
+    def gap_to(self, below: "Row") -> float:
+        """In lines. Rows on different pages are far apart."""
+        if below.cite.page != self.cite.page:
+            return float("inf")
+        return (below.top - self.bottom) / max(self.size, below.size)
+
+
+def find_rows(pages: Iterable[Page], join_groups: bool = True) -> list[Row]:
+    return [
+        _row(PageCite(page.number, ordinal), words, join_groups)
+        for page in pages
+        for ordinal, words in enumerate(_on_one_baseline(page.words), 1)
+    ]
+
+
+def _baseline(word: Word) -> float:
+    return word.bottom - 0.2 * word.size
+
+
+def _on_one_baseline(words: Iterable[Word]) -> list[list[Word]]:
+    lines: list[list[Word]] = []
+    for word in sorted(words, key=_baseline):
+        first = lines[-1][0] if lines else None
+        if first and _baseline(word) - _baseline(first) <= BASELINE_SLACK * min(
+            word.size, first.size
+        ):
+            lines[-1].append(word)
+        else:
+            lines.append([word])
+    return lines
+
+
+def _row(cite: PageCite, words: list[Word], join_groups: bool) -> Row:
+    words.sort(key=lambda word: word.left)
+    runs = [[words[0]]]
+    for word in words[1:]:
+        last = runs[-1][-1]
+        if word.left - last.right > PHRASE_GAP * min(word.size, last.size):
+            runs.append([])
+        runs[-1].append(word)
+    phrases = [Phrase(run, figures_in(run, join_groups)) for run in runs]
+    typical = sorted(words, key=lambda word: word.size)[len(words) // 2]
+    figures = [figure for phrase in phrases for figure in phrase.figures]
+    return Row(cite, typical.top, typical.bottom, words, phrases, figures)

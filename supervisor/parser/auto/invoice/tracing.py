@@ -1,0 +1,29 @@
+"""What the reader took for what, as boxes that can be drawn on the page."""
+
+from dataclasses import dataclass
+
+from ...model import Box
+from .reading import Reading
+from .rows import box_of
+
+
+@dataclass(frozen=True)
+class Mark:
+    page: int
+    box: Box
+    role: str
+
+
+def marks_of(reading: Reading) -> list[Mark]:
+    marks = []
+    for header in filter(None, (table.header for table in reading.tables)):
+        page = reading.rows[header.start].cite.page
+        marks += [Mark(page, box_of(heading.words), "header") for heading in header.headings]
+    for line in reading.proof.lines:
+        for role, figure in line.figures.items():
+            shown = role if line.working else f"{role} (fails)"
+            marks.append(Mark(line.row.cite.page, box_of(figure.words), shown))
+    for entry in reading.entries:
+        role = "proof" if entry is reading.proof.total else entry.kind
+        marks.append(Mark(entry.row.cite.page, box_of(entry.figure.words), role))
+    return marks

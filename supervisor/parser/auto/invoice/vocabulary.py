@@ -1,0 +1,65 @@
+"""What a heading or a label means, as a set of tags. The words are in `vocabulary.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
+
+Tags = frozenset[str]
+
+LONGEST_PHRASE = 3
+MONEY = frozenset({"price", "amount", "total", "subtotal"})
+
+_UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "đ": "d", "º": " "})
+
+
+def _tokens(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", text.casefold().translate(_UNACCENTED))
+    return re.findall(r"[^\W\d_]+|#", "".join(c for c in plain if not unicodedata.combining(c)))
+
+
+def _load() -> tuple[dict[str, set[str]], dict[str, re.Pattern[str]]]:
+    phrases, stems = defaultdict(set), defaultdict(list)
+    languages = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    for language in languages.values():
+        for tag, entries in language.items():
+            for entry in entries.split(", "):
+                if "*" in entry:
+                    stems[tag].append(entry.replace("*", ".*"))
+                else:
+                    phrases[entry].add(tag)
+    return dict(phrases), {tag: re.compile("|".join(each)) for tag, each in stems.items()}
+
+
+_PHRASES, _STEMS = _load()
+
+
+@lru_cache(8192)
+def _of_token(token: str) -> Tags:
+    tags = {tag for tag, stem in _STEMS.items() if stem.fullmatch(token)}
+    exact = _PHRASES.get(token, set())
+    # A compound that is listed for what it is not ("Steuernummer") means nothing else.
+    return frozenset(exact if exact & {"other", "per"} else tags | exact)
+
+
+@lru_cache(8192)
+def tags_of(text: str) -> Tags:
+    tokens, tags, at = _tokens(text), set[str](), 0
+    if len(tokens) > 2 and all(len(token) == 1 for token in tokens):  # L E T T E R S P A C E D
+        tags |= _of_token("".join(tokens))
+    while at < len(tokens):
+        for length in range(LONGEST_PHRASE, 1, -1):
+            if at + length <= len(tokens) and (
+                known := _PHRASES.get(" ".join(tokens[at : at + length]))
+            ):
+                tags |= known
+                at += length
+                break
+        else:
+            tags |= _of_token(tokens[at])
+            at += 1
+    if "tax" in tags:
+        tags |= {basis for word, basis in (("without", "net"), ("with", "gross")) if word in tags}
+    return frozenset(tags)
