@@ -43,7 +43,6 @@ class Score:
     outcome: str
     reason: str
     skus_found: int = 0
-    skus_printed: int = 0
 
 
 def spelled(row):
@@ -81,7 +80,7 @@ def judge(invoice, truth):
     reason = f"{len(invoice.lines)} lines, total {invoice.total}"
     if missed:
         reason += f"; {len(missed)} SKUs missed, such as {missed[0]!r}"
-    return Score("right", reason, len(skus) - len(missed), len(skus))
+    return Score("right", reason, len(skus) - len(missed))
 
 
 def score(data, truth):
@@ -127,16 +126,16 @@ def draw(data, stem):
             image.save(f"{stem}-{page.number}.png")
 
 
-def summarise(scores, seconds):
+def summarise(scores, skus, seconds):
     """`scores` maps each kind of arithmetic to its files' scores."""
     everything = [each for kind in scores.values() for each in kind]
     print(f"\n{'':12}" + "".join(f"{heading:>9}" for heading in ("files", *OUTCOMES)))
     for name, kind in [*sorted(scores.items()), ("all", everything)]:
         counts = Counter(each.outcome for each in kind)
         print(f"{name:12}{len(kind):9}" + "".join(f"{counts[outcome]:9}" for outcome in OUTCOMES))
-    if printed := sum(each.skus_printed for each in everything):
+    if skus:
         found = sum(each.skus_found for each in everything)
-        print(f"SKUs found on the right readings: {found} of {printed} ({found / printed:.0%})")
+        print(f"SKUs found: {found} of the {skus} on invoices that add up ({found / skus:.0%})")
     print(f"Time: {seconds:.2f} s, {1000 * seconds / len(everything):.0f} ms an invoice")
 
 
@@ -161,7 +160,7 @@ def main():
         options.draw.mkdir(parents=True, exist_ok=True)
 
     pdf.warm_up()
-    scores, seconds = defaultdict(list), 0.0
+    scores, skus, seconds = defaultdict(list), 0, 0.0
     width = max(len(path.stem) for path in paths)
     for path in paths:
         data, label = path.read_bytes(), path.with_suffix(".json")
@@ -171,10 +170,12 @@ def main():
         result = score(data, truth)
         seconds += time.perf_counter() - start
         scores[kind].append(result)
+        if truth and kind != "fails":
+            skus += sum(bool(line.get("sku")) for line in truth["lines"])
         print(f"{path.stem:{width}}  {kind:10}  {result.outcome:7}  {result.reason}")
         if options.draw and result.outcome != "crashed":
             draw(data, options.draw / path.stem)
-    summarise(scores, seconds)
+    summarise(scores, skus, seconds)
     return any(each.outcome in ("wrong", "crashed") for kind in scores.values() for each in kind)
 
 

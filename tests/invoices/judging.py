@@ -1,11 +1,17 @@
-"""Reads invoices, and says where a reading departs from what was generated."""
+"""Reads invoices, and says where a reading departs from what was generated.
 
+`python -m tests.invoices.judging FIRST LAST` lists the faults and refusals, by kind and feature.
+"""
+
+import argparse
 import functools
 import json
+from collections import Counter, defaultdict
 from decimal import Decimal
 from pathlib import Path
 
 from scripts.score_invoices import difference
+from tests.invoices.generator import generate
 from tympan.supervisor.parser.auto import pdf
 from tympan.supervisor.parser.auto.invoice import read_invoice
 from tympan.supervisor.parser.refusal import Refusal
@@ -61,3 +67,31 @@ def faults(invoice, generated):
         if read and true and read != true:
             found[fact] = f"{read} for {true}"
     return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description="List what is misread in generated invoices.")
+    parser.add_argument("first", type=int)
+    parser.add_argument("last", type=int)
+    options = parser.parse_args()
+    found, seen, refused = defaultdict(list), Counter(), Counter()
+    for seed in range(options.first, options.last + 1):
+        generated = generate(seed)
+        traits = ["all", generated.bill.language, *generated.features]
+        seen.update(traits)
+        try:
+            for kind, example in faults(read_invoice(generated.pages()), generated).items():
+                found[f"wrong {kind}"].append(f"seed {seed}: {example}")
+        except Refusal as refusal:
+            refused.update(traits)
+            said = refusal.refused
+            found[f"refused as {said.extra['reason']}"].append(f"seed {seed}: {said.message}")
+    for kind, examples in sorted(found.items()):
+        print(f"{kind}: {len(examples)}", *examples, sep="\n  ")
+    print("refused, by language and feature:")
+    for trait in sorted(refused, key=lambda trait: -refused[trait] / seen[trait]):
+        print(f"  {trait}: {refused[trait]} of {seen[trait]}")
+
+
+if __name__ == "__main__":
+    main()
