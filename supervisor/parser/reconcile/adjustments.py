@@ -27,6 +27,10 @@ def pair_adjustments(invoice: Invoice, items: list[Item]) -> list[Adjustment]:
     if left:
         left = _pair(left, items, "description", lambda each: _label(each.description), _labels)
         left = _pair(left, items, "amount", lambda each: each.amount, _amounts)
+    if sum(map(total_of, invoice.lines)) < 0:
+        # A credit note takes its discount back, which adds to the total but is no charge.
+        discounts = set(invoice.discounts)
+        left = [each for each in left if each not in discounts]
     return [each for each in left if each.amount > 0]
 
 

@@ -168,7 +168,10 @@ def test_a_credit_note_without_a_minus_is_no_match(title):
 
 def test_a_credit_note_matches_a_return():
     returned = [item(-2, 5, -10)]
-    assert result(returned, returned, text=("Credit note",))["verdict"] == "match"
+    taken_back = (adjustment("Discount", 1),)
+    found = result(returned, returned, text=("Credit note",), discounts=taken_back)
+    assert found["verdict"] == "match"
+    assert codes(result(PEN, PEN, discounts=taken_back)) == ["unordered_charge"]
 
 
 FIGURES = st.tuples(st.sampled_from("AB"), st.integers(-1, 4), st.sampled_from(["0", "1.50", "2"]))
