@@ -4,23 +4,22 @@ The stages: `sheet` finds the rows and the header, `columns` what each column ho
 rows that are items, `selection` those of the order in question, and `lines` their figures.
 """
 
+import codecs
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from decimal import localcontext
-from importlib import import_module
 from itertools import islice
 
 import charset_normalizer
 
 from ...model import Order
-from ...refusal import Refusal, invalid_csv
+from ...refusal import invalid_csv
 from .columns import Columns, choose_columns
 from .currency import one_currency
 from .entries import Entry, entries_of
 from .figures import ROOMY
 from .lines import decimal_marks, read_line
 from .selection import select
-from .sheet import ENCODINGS, MAX_ROWS, Row, Sheet, read_sheet, too_many_rows
+from .sheet import CODE_PAGES, MAX_ROWS, UNICODE, Row, Sheet, read_sheet, too_many_rows
 
 __all__ = ["VERSIONS", "read_order", "warm_up"]
 
@@ -30,7 +29,7 @@ VERSIONS = {"charset-normalizer": charset_normalizer.__version__}
 def read_order(data: bytes, order_number: str | None, invoice_text: Sequence[str]) -> Order:
     """Read the file's only order, or that of `order_number`, or the one that the invoice names."""
     with localcontext(ROOMY):
-        sheet = read_sheet(data)
+        sheet = read_sheet(data, invoice_text)
         columns = choose_columns(sheet)
         entries = list(islice(entries_of(sheet, columns), MAX_ROWS + 1))
         if len(entries) > MAX_ROWS:
@@ -56,10 +55,18 @@ def read_order(data: bytes, order_number: str | None, invoice_text: Sequence[str
 
 def warm_up() -> None:
     """Load all that `read_order` would load on first use."""
-    for encoding in (*ENCODINGS, "utf_8_sig", "utf_32_le", "utf_32_be"):
-        import_module(f"encodings.{encoding}")
-        with suppress(Refusal):
-            read_order("SKU;Qty;Price\n§;1;1,50 €\n".encode(encoding), None, ())
+    for encoding in (
+        *UNICODE,
+        *CODE_PAGES,
+        "utf_8_sig",
+        "utf_16_be",
+        "utf_16_le",
+        "utf_32_be",
+        "utf_32_le",
+    ):
+        codecs.lookup(encoding)
+    for encoding in (*UNICODE, CODE_PAGES[0]):
+        read_order("SKU;Qty;Price\né;1;1,50 €\n".encode(encoding), None, ())
 
 
 def _check_widths(entries: list[Entry], sheet: Sheet) -> None:

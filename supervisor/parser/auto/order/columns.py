@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...refusal import quote
-from .headings import PRICES, Heading, read_heading
+from .headings import Heading, read_heading
 from .sheet import MAX_COLUMNS, Sheet, column_name
+
+_ABOUT_ITEMS = frozenset({"supplier_code", "code", "other_code", "item", "description"})
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,11 @@ class Columns:
 
     def ignored(self, sheet: Sheet) -> tuple[str, ...]:
         used = {*self.codes, self.description, *self.figures, self.order, self.currency}
+        filled = {column for row in sheet.body for column, cell in enumerate(row.cells) if cell}
         return tuple(
             name or f"column {column_name(column)}"
             for column, name in enumerate(sheet.header.cells[:MAX_COLUMNS])
-            if column not in used and (name or any(row[column] for row in sheet.body))
+            if column not in used and (name or column in filled)
         )
 
 
@@ -61,7 +64,9 @@ class _Chooser:
             if ranks := [rank for rank, kind in enumerate(kinds) if kind in heading.kinds]:
                 empty = not any(row[column] for row in self.sheet.body)
                 basis = ("net", None, "gross").index(heading.basis)
-                found.append(((empty, not heading.of_line, basis, ranks[0]), column))
+                found.append(
+                    ((empty, not heading.of_line, heading.qualified, basis, ranks[0]), column)
+                )
         return sorted(found)
 
     def every(self, *kinds: str) -> list[int]:
@@ -78,7 +83,9 @@ class _Chooser:
 
     def only(self, *kinds: str) -> int:
         """The best column, if no other has as good a claim to different figures."""
-        (rank, column), *others = self.ranked(*kinds)
+        # An empty `Quantity` is still the quantity, so here the heading counts first.
+        ranked = [((*rank[1:], rank[0]), column) for rank, column in self.ranked(*kinds)]
+        (rank, column), *others = sorted(ranked)
         header = self.sheet.header
         for other_rank, other in others:
             if other_rank == rank and self.values(other) != self.values(column):
@@ -101,6 +108,7 @@ def choose_columns(sheet: Sheet) -> Columns:
     qty = chooser.only("ordered", "qty", "count", "qty_or_amount")
     price = chooser.only("unit_price", "price", "price_or_base", "list_price")
     priced = chooser.headings[price]
+    other_prices = chooser.ranked("unit_price", "price", "list_price")
     order = chooser.best("order", "other_order", "document")
     currency = chooser.best("currency")
     if priced.of_line and chooser.headings[qty].of_line:
@@ -109,14 +117,16 @@ def choose_columns(sheet: Sheet) -> Columns:
         if order is None:
             order = next((c for c in whole if "name" in chooser.headings[c].kinds), None)
         chooser.drop([c for c in whole if not chooser.headings[c].kinds & _ABOUT_ITEMS])
-    if priced.basis != "gross":
-        chooser.drop([c for c, heading in chooser.free.items() if heading.basis == "gross"])
-    else:
-        chooser.drop([c for c, heading in chooser.free.items() if heading.basis == "net"])
+    other_basis = "net" if priced.basis == "gross" else "gross"
+    chooser.drop([c for c, heading in chooser.free.items() if heading.basis == other_basis])
     base = chooser.best("base", "price_or_base")
     amount = chooser.best("line_total", "amount", "total")
     # A net price beside a list price has had its discount.
-    discounted = priced.basis == "net" and amount is None and chooser.ranked(*PRICES)
+    discounted = (
+        priced.basis == "net"
+        and amount is None
+        and any(chooser.headings[column].basis is None for _, column in other_prices)
+    )
     discounts = [] if discounted else _discounts(chooser)
     codes, description = _identity(chooser)
     unit, taxes = chooser.best("unit"), chooser.every("tax")
@@ -124,9 +134,6 @@ def choose_columns(sheet: Sheet) -> Columns:
         *(chooser.headings, codes, description, qty, price, base, discounts, amount),
         *(order, currency, unit, taxes),
     )
-
-
-_ABOUT_ITEMS = frozenset({"supplier_code", "code", "other_code", "item", "description"})
 
 
 def _discounts(chooser: _Chooser) -> list[int]:
@@ -142,7 +149,10 @@ def _discounts(chooser: _Chooser) -> list[int]:
 def _identity(chooser: _Chooser) -> tuple[list[int], int | None]:
     """The code columns and the description. `Item` may be either, or a line's number."""
     codes = chooser.every("supplier_code", "code")
-    has_codes = any(any(chooser.values(column)) for column in codes)
+    codes = [c for c in codes if not _are_positions(chooser.values(c))] or codes
+    # The supplier's code is often blank, so the buyer's own is wanted beside it.
+    own = [column for column in codes if "code" in chooser.headings[column].kinds]
+    has_codes = any(any(chooser.values(column)) for column in own)
     barcodes = chooser.every("other_code")
     description = chooser.best("description", "name")
     vague = chooser.every("item")

@@ -1,6 +1,7 @@
 """The one currency of an order, from all the places that state it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from ...refusal import quote
@@ -24,6 +25,7 @@ _NAMES = {
 
 def mark_in(cell: str) -> str | None:
     """The currency in a cell such as `EUR`, `USD - US Dollar` or `Euro (€)`."""
+    cell = unicodedata.normalize("NFKC", cell)
     if named := _NAMES.get(" ".join(words_of(cell)).removesuffix("s")):
         return named
     marks = [word for word in re.split(r"[\s():,-]+", cell) if denoted_by(word)]

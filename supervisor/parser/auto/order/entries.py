@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from ..currencies import CODES
 from ..numbers import MARKS, Mark
@@ -14,9 +15,13 @@ from .headings import LONGEST_HEADING, read_heading
 from .sheet import Row, Sheet
 from .vocabulary import any_of, is_a, words_of
 
+LABEL_COLUMNS = 30
+
 _SUM = any_of("sums")
 _SUM_WORDS = any_of("sums", "sum_fillers", "tax", "net", "gross")
 _SUM_ALONE = re.compile(rf"(?=.*\b{any_of('sums', 'tax', 'net', 'gross')} )(?:{_SUM_WORDS} )++")
+_CODE = re.compile(r"[\w./-]*\d[\w./-]*")
+_LUMP_SUM = re.compile(rf"\b{any_of('lump_sum')} ")
 _SUM_OF_SOMETHING = re.compile(rf"{_SUM} .*|.* {_SUM} ")
 
 
@@ -51,13 +56,13 @@ def entries_of(sheet: Sheet, columns: Columns) -> Iterator[Entry]:
             ):
                 figures[column] = figure
         if columns.qty not in figures or columns.price not in figures:
-            if _filled(row) == header or _is_total(row, figures, columns):
+            if (not figures and _filled(row) == header) or _is_total(row, figures, columns):
                 tally.close_section()
                 continue
-            if stated := _stated_order(row):
+            if columns.order is None and len(figures) < 2 and (stated := _stated_order(row)):
                 order = stated
                 continue
-        elif tally.is_sum(figures[columns.qty]) and _names_no_item(row, columns):
+        elif tally.is_sum(figures[columns.qty]) and _is_full_total(row, columns, tally):
             tally.close_section()
             continue
         number = "" if is_blank(row[columns.order]) else row[columns.order]
@@ -76,9 +81,11 @@ class _Tally:
     def __init__(self) -> None:
         self.whole: dict[Mark, Decimal] = dict.fromkeys(MARKS, Decimal(0))
         self.before_section = dict(self.whole)
+        self.count = 0
 
     def add(self, qty: Figure | None) -> None:
         if qty:
+            self.count += 1
             for mark in MARKS:
                 self.whole[mark] = ROOMY.add(self.whole[mark], qty.value(mark))
 
@@ -100,9 +107,12 @@ def _names(row: Row, columns: Columns) -> list[str]:
     return [row[c] for c in (*columns.codes, columns.description) if not is_blank(row[c])]
 
 
+@lru_cache(256)
 def _label(cell: str) -> str:
     """A cell's words, without rates, counts, order numbers and currencies."""
-    words = words_of(cell[:LONGEST_HEADING])
+    if _CODE.fullmatch(cell := cell[:LONGEST_HEADING]):
+        return ""
+    words = words_of(cell)
     return "".join(f"{word} " for word in words if word.isalpha() and word.upper() not in CODES)
 
 
@@ -110,24 +120,39 @@ def _names_no_item(row: Row, columns: Columns) -> bool:
     return all(_SUM_ALONE.fullmatch(_label(name)) for name in _names(row, columns))
 
 
+def _is_full_total(row: Row, columns: Columns, tally: _Tally) -> bool:
+    """With no label, a second item that repeats the first's quantity must not pass for a sum."""
+    labelled = any(_SUM_OF_SOMETHING.fullmatch(_label(cell)) for cell in row.cells[:LABEL_COLUMNS])
+    return _names_no_item(row, columns) and (labelled or tally.count > 1)
+
+
 def _is_total(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
     """Whether a row that lacks a quantity or a price sums others, or states their tax."""
     names = _names(row, columns)
     if not names:
-        return bool(figures) or any(_SUM_OF_SOMETHING.fullmatch(_label(c)) for c in row.cells)
-    if any(_SUM_ALONE.fullmatch(_label(row[column])) for column in (columns.qty, columns.price)):
+        return bool(figures) or any(
+            _SUM_OF_SOMETHING.fullmatch(_label(c)) for c in row.cells[:LABEL_COLUMNS]
+        )
+    worded = [row[c] for c in (columns.qty, columns.price) if row[c] and c not in figures]
+    if any(_SUM_ALONE.fullmatch(_label(cell)) for cell in worded):
         return True
     if _names_no_item(row, columns):
         return True
     # `Total for Acme` has one sum of money. `Total station hire` has a price and an amount.
-    priced_twice = columns.price in figures and columns.amount in figures
-    return not priced_twice and bool(_SUM_OF_SOMETHING.fullmatch(_label(names[0])))
+    if columns.price in figures and columns.amount in figures:
+        return False
+    label = _label(names[0])
+    if not _SUM_OF_SOMETHING.fullmatch(label):
+        return False
+    return not is_lump_sum(row, columns) and not _LUMP_SUM.search(label)
 
 
 def _is_note(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
     """A section's name, a comment or a footer. Some systems give these zeros."""
     if figures:
         return all(f.is_zero for f in figures.values()) and not any(row[c] for c in columns.codes)
+    if any(_CODE.fullmatch(row[c][:LONGEST_HEADING]) and row[c].isupper() for c in columns.codes):
+        return False  # An item that has lost its figures.
     names = _names(row, columns)
     if all(is_blank(row[column]) for column in (columns.qty, columns.price, columns.amount)):
         return len(names) < 2 or len(row.cells) <= columns.qty

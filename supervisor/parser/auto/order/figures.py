@@ -13,13 +13,20 @@ LONGEST_FIGURE = 60
 # For checks: wide enough for any sum or product of cells, and a quotient may be rounded.
 ROOMY = Context(prec=120)
 
-_SPELLINGS = str.maketrans("−–—‑\u00a0\u2009\u202f", "----   ")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_SPELLINGS = str.maketrans("−–—‑\u00a0\u2009\u202f", "----   ") | _FULL_WIDTH
 _PLAIN = re.compile(r"[0-9.,]*[0-9]")
+# The commonest dress, which a large file has in every row, is read by a shorter way.
+_WITH_SIGN_OR_UNIT = re.compile(
+    r"(?P<before>[$€£])? ?(?P<digits>[0-9][0-9.,]*) ?(?(before)|(?P<after>[^\s\d]+))"
+)
 _DRESSED = re.compile(
     r"(?P<before>\D*?)(?P<digits>(?:(?<![^\W\d])[.,])?[0-9]+(?:[.,'’ ][0-9]+)*)"
     r"(?:[eE](?P<exponent>[-+]?[0-9]{1,2}))?(?:[.,]-{1,2}|[.,](?!\S))?(?P<after>\D*[23]?)"
 )
-_PER = re.compile(rf"(?:/|\b{any_of('base')}\b) *(?:(10+)\b *)?[^\W\d]*[23²³]?\.?$", re.IGNORECASE)
+_PER = re.compile(
+    rf"(?:/|\b{any_of('base')}\b) *(?:(10+)\b *)?(?:[^\W\d]+[23]?)?\.?$", re.IGNORECASE
+)
 _LONG_FRACTION = re.compile(r"([0-9]+)([.,])([0-9]{8,})")
 _AS_DISPLAYED = Context(prec=MAX_DIGITS)
 
@@ -52,6 +59,12 @@ def read_figure(cell: str) -> Figure | None:
         return None
     if _PLAIN.fullmatch(cell) and (values := readings(cell)):
         return Figure(values)
+    if (parts := _WITH_SIGN_OR_UNIT.fullmatch(cell)) and (values := readings(parts["digits"])):
+        word = parts["before"] or parts["after"]
+        if word and denoted_by(word):
+            return Figure(values, word)
+        if parts["after"] in PHRASES["units"]:
+            return Figure(values, unit=word)
     cell, base = cell.translate(_SPELLINGS), None
     if per := _PER.search(cell):
         cell, base = cell[: per.start()].rstrip(), Decimal(per[1]) if per[1] else None
@@ -109,4 +122,4 @@ def _without_float_noise(digits: str) -> str:
 def _scaled(values: dict[Mark, Decimal], exponent: int) -> dict[Mark, Decimal]:
     value = min(values.values()).scaleb(exponent)  # A mantissa is never grouped.
     plain = readings(f"{value:f}").get(".")
-    return {} if plain is None else dict.fromkeys(values or MARKS, plain)
+    return {} if plain is None else dict.fromkeys(MARKS, plain)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from ..currencies import denoted_by
-from .vocabulary import PHRASES, any_of, words_of
+from .vocabulary import PHRASES, WRITTEN, any_of, words_of
 
 LONGEST_HEADING = 120
 
@@ -41,7 +41,17 @@ class Heading:
     currency_mark: str | None = None
     base: Decimal | None = None  # As in `Price per 100`.
     percent: bool = False
+    qualified: bool = False  # As in `Quantity (base)`, which yields to `Quantity`.
     of_line: bool = False  # As in `Lineitem price`, beside columns about the whole order.
+
+
+def _phrase(text: str) -> str:
+    return " ".join(words_of(text))
+
+
+def _ascii_only(text: str) -> str:
+    """Accented letters are the ones that get mangled on the way, as in `St?ckpreis`."""
+    return text.encode("ascii", "ignore").decode()
 
 
 def _key(phrase: str) -> str:
@@ -51,8 +61,10 @@ def _key(phrase: str) -> str:
 def _index() -> dict[str, frozenset[str]]:
     kinds = defaultdict(set)
     for kind in KINDS:
-        for phrase in PHRASES[kind]:
-            kinds[_key(phrase)].add(kind)
+        for phrase in WRITTEN[kind]:
+            kinds[_key(_phrase(phrase))].add(kind)
+            if not phrase.isascii() and len(bare := _key(_phrase(_ascii_only(phrase)))) > 2:
+                kinds[bare].add(kind)
     return {key: frozenset(found) for key, found in kinds.items()}
 
 
@@ -63,36 +75,37 @@ _KINDS_BY_KEY = _index()
 def read_heading(text: str) -> Heading:
     if len(text) > LONGEST_HEADING:
         return Heading()
+    text = _CAMEL_HUMP.sub(" ", text)
     mark = next(filter(_is_currency, _PIECE.findall(text)), None)
     bare = re.sub(rf"(?:\b(?:in|en|em) )?{re.escape(mark)}", " ", text) if mark else text
     phrase = _phrase(bare)
     if not PHRASES["scales"].isdisjoint(phrase.split()):
         return Heading()  # A price in cents must not pass for a price.
-    heading = next((found for found in map(_look_up, _spellings(bare)) if found.kinds), Heading())
+    heading = _first_known(bare)
+    if not heading.kinds and not any(map(str.isdigit, bare)):
+        heading = replace(_first_known(_BRACKETS.sub(" ", bare)), qualified=True)
     of_line = bool(_LINE_PREFIX.match(phrase))
     return replace(heading, currency_mark=mark, percent="%" in text, of_line=of_line)
+
+
+def _first_known(text: str) -> Heading:
+    return next((found for found in map(_look_up, _spellings(text)) if found.kinds), Heading())
 
 
 def _is_currency(piece: str) -> bool:
     return bool(denoted_by(piece)) and piece.lower() not in PHRASES["units"]
 
 
-def _phrase(text: str) -> str:
-    return " ".join(words_of(_CAMEL_HUMP.sub(" ", text)))
-
-
 def _spellings(text: str) -> list[str]:
     """The heading, then with less and less of what surrounds its name."""
     per = _phrase(text.replace("/", " per "))
-    spellings = [per, _phrase(text), " ".join(words_of(text))]
+    spellings = [per, _phrase(text), _phrase(_ascii_only(text))]
     if _LINE_PREFIX.match(per):
         field = _LINE_PREFIX.sub("", per)
         spellings += [field, field.removeprefix("product per ").removeprefix("product id per ")]
-    if not any(map(str.isdigit, text)):
-        spellings.append(_phrase(_BRACKETS.sub(" ", text)))
     # One name in two languages, as in `Menge / Quantity`.
-    halves = [_phrase(half) for half in re.split(r"[/\n]", text)]
-    if len(halves) == 2 and all(_look_up(half).kinds for half in halves) and " / " in text:
+    halves = [_phrase(half) for half in re.split(r" / |\n", text)]
+    if len(halves) == 2 and all(_look_up(half).kinds for half in halves):
         spellings.append(halves[0])
     return spellings
 

@@ -1,5 +1,6 @@
 """From an item's cells to a line whose arithmetic holds."""
 
+import re
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from .vocabulary import is_a
 CENT = Decimal("0.01")
 MOST_DECIMALS = 12  # A total with more does not end, or not soon enough to be summed.
 MOST_WORKINGS = 8
+
+_CODED_NAME = re.compile(r"\[([^\]\s]+)\] (.+)")  # Odoo writes a product as `[CODE] Name`.
 
 Values = dict[int | None, Decimal]  # By column.
 
@@ -60,6 +63,8 @@ def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
     values = _values(entry, columns, marks)
     codes = [row[column] for column in columns.codes if not is_blank(row[column])]
     description = " ".join(row[columns.description].split()) or None
+    if coded := _CODED_NAME.fullmatch(codes[0] if codes else description or ""):
+        codes[:1], description = [coded[1]], description if codes and description else coded[2]
     if not codes and description is None:
         column = next(iter(columns.codes), columns.description or 0)
         raise row.refusal(column, "missing_item", "the item has no code or description. Add one.")
@@ -91,9 +96,10 @@ def _values(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Values:
     for column in columns.figures:
         figure = entry.figures.get(column)
         if figure is None:
+            if is_blank(row[column]):
+                continue
             worded = column == columns.qty and is_lump_sum(row, columns)
-            unit = column == columns.base and row[column].rstrip(".").isalpha()
-            if worded or (unit and is_a("units", row[column])) or is_blank(row[column]):
+            if worded or (column == columns.base and is_a("units", row[column])):
                 continue
         misplaced = figure and (
             (figure.percent and column not in columns.discounts)
@@ -108,12 +114,13 @@ def _values(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Values:
             complaint = f"{quote(row[column])} is not a number that fits here. Correct it."
             raise row.refusal(column, "not_a_number", complaint)
         if column not in marks and figure.is_ambiguous:
-            small, large = sorted(figure.values.values())
+            small, large = sorted(figure.values.values(), key=abs)
+            shown = f"{small.normalize():f}" if small % CENT == 0 else f"{small:f}0"
             raise row.refusal(
                 column,
                 "ambiguous_number",
-                f"{quote(row[column])} may be {small.normalize():f} or {large:f}, and nothing in "
-                "the file decides it. Write it without grouping, or with a fourth decimal.",
+                f"{quote(row[column])} may be {shown} or {large:f}, and nothing in "
+                "the file decides it. Write the one that is meant in that form.",
             )
         values[column] = figure.value(marks.get(column, "."))
     if columns.base is not None and values.get(columns.base, 0) < 0:
@@ -138,8 +145,9 @@ def _workings(entry: Entry, columns: Columns, values: Values) -> list[Working]:
         if discount := abs(values.get(column, Decimal(0))):
             heading, figure = columns.headings[column], entry.figures[column]
             rate = figure.percent or heading.percent or "discount_rate" in heading.kinds
-            money = figure.currency_mark or heading.currency_mark
-            money = bool(money) or "discount_amount" in heading.kinds
+            money = (
+                figure.currency_mark or heading.currency_mark or "discount_amount" in heading.kinds
+            )
             workings = [
                 discounted
                 for working in workings
@@ -171,7 +179,9 @@ def _settle(
     """The line's amount, and the one working that the row bears out."""
     row, workings = entry.row, _workings(entry, columns, values)
     if columns.amount is None or columns.amount not in values or not workings:
-        if len({working.total for working in workings}) != 1:
+        if len({working.total for working in workings}) != 1 or _may_be_fraction(
+            entry, columns, values
+        ):
             column = next(column for column in columns.discounts if values.get(column))
             raise row.refusal(
                 column,
@@ -190,12 +200,25 @@ def _settle(
     for working in workings:
         if any(_agrees(t, amount) for t in _with_tax(working.total, entry, columns, marks)):
             return _computed(working), working
+    if columns.qty not in values:
+        complaint = "the quantity is missing, and the line total is not the price. Fill it in."
+        raise row.refusal(columns.qty, "missing_value", complaint)
     raise row.refusal(
         columns.amount,
         "wrong_line_total",
         f"{workings[0].formula} is {_shortened(workings[0].total):f}, and the line total is "
         f"{quote(row[columns.amount])}. Correct the row, or remove the column if it means "
         "something else.",
+    )
+
+
+def _may_be_fraction(entry: Entry, columns: Columns, values: Values) -> bool:
+    """A `Discount rate` of 0.1 may be a tenth, or a tenth of one percent."""
+    return any(
+        0 < abs(values.get(column, Decimal(0))) < 1
+        and "discount_rate" in columns.headings[column].kinds
+        and not entry.figures[column].percent
+        for column in columns.discounts
     )
 
 

@@ -81,9 +81,10 @@ def _named(numbers: list[str], invoice_text: Sequence[str]) -> list[str]:
         row = row.translate(_DASHES).casefold()
         matches = list(_WORD.finditer(row))
         words = tuple(match[0] for match in matches)
-        under_label = not firsts.isdisjoint(words) and _ORDER_LABEL.search(
-            " ".join(words_of(above))
-        )
+        if firsts.isdisjoint(words):
+            continue
+        is_header = not any(map(str.isdigit, above))
+        under_label = is_header and _ORDER_LABEL.search(" ".join(words_of(above)))
         listed_until = -1  # As in `Orders 7, 8 and 9`.
         for place, match in enumerate(matches):
             if match[0] not in firsts:

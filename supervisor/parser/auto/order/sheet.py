@@ -2,8 +2,9 @@
 
 import csv
 import io
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,7 +13,8 @@ from charset_normalizer import from_bytes
 from ...refusal import Refusal, invalid_csv, over_limit, quote
 from .headings import AMOUNTS, PRICES, read_heading
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"]
+UNICODE = ["utf_8", "utf_16", "utf_32"]
+CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257"]
 DELIMITERS = ",;\t|"
 MAX_ROWS = 20_000
 MAX_FILLED_ROWS = 3 * MAX_ROWS  # Titles, notes and totals are not items, but take time too.
@@ -68,8 +70,8 @@ def too_many_rows() -> Refusal:
     return over_limit("too_many_rows", f"The order has more than {MAX_ROWS:,} rows. Split it.")
 
 
-def read_sheet(data: bytes) -> Sheet:
-    text, delimiters = _decode(data), DELIMITERS
+def read_sheet(data: bytes, invoice_text: Sequence[str]) -> Sheet:
+    text, delimiters = _decode(data, _code_page(invoice_text)), DELIMITERS
     if declared := _DECLARED_DELIMITER.match(text):
         # Excel hides this line, so it is not counted as a row.
         text, delimiters = text[declared.end() :], declared[1] + DELIMITERS
@@ -82,16 +84,32 @@ def read_sheet(data: bytes) -> Sheet:
     return Sheet(rows[:place], header, rows[place + 1 :])
 
 
-def _decode(data: bytes) -> str:
+def _code_page(invoice_text: Sequence[str]) -> str:
+    """The one that spells the invoice's letters, since it is to those that the order's are held.
+
+    An order has too little prose to choose among them: Spanish passes for Czech.
+    """
+    letters = "".join(filter(str.isalpha, set("".join(invoice_text))))
+    return max(CODE_PAGES, key=lambda page: len(letters.encode(page, "ignore")))
+
+
+def _decode(data: bytes, code_page: str) -> str:
     for signature, name in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise invalid_csv("not_csv", f"The order is {name}. Save its table as CSV UTF-8.")
-    # Codes and figures look like noise beside prose, so no reading is dropped for its noise.
+    # Codes and figures look like noise beside prose, so little is judged and no noise is too much.
     text = from_bytes(
-        data, cp_isolation=ENCODINGS, threshold=1e6, preemptive_behaviour=False
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=[*UNICODE, code_page],
+        preemptive_behaviour=False,
     ).best()
     if text is None:
-        raise invalid_csv("not_text", "The order is not text. Save its table as CSV UTF-8.")
+        raise invalid_csv(
+            "not_text", "The order is not text in a known encoding. Save it as CSV UTF-8."
+        )
     return str(text)
 
 

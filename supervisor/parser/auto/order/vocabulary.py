@@ -18,16 +18,17 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN))
 
 
-def _load() -> dict[str, frozenset[str]]:
+def _load() -> dict[str, list[str]]:
     languages = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
-    phrases = defaultdict(set)
+    phrases: dict[str, list[str]] = defaultdict(list)
     for language in languages.values():
         for key, listed in language.items():
-            phrases[key] |= {" ".join(words_of(phrase)) for phrase in listed.split(",")}
-    return {key: frozenset(found) for key, found in phrases.items()}
+            phrases[key] += listed.split(",")
+    return dict(phrases)
 
 
-PHRASES = _load()
+WRITTEN = _load()
+PHRASES = {key: frozenset(" ".join(words_of(p)) for p in found) for key, found in WRITTEN.items()}
 
 
 def is_a(key: str, text: str) -> bool:
