@@ -15,7 +15,7 @@ from .problems import CannotStart
 PREFIX = "TYMPAN_"
 NOT_SETTINGS = {"TYMPAN_SERVER", "TYMPAN_TOKEN", "TYMPAN_CONFIG"}
 
-Profile = Literal["strict"]
+Profile = Literal["auto", "strict"]
 
 
 def _split_commas(value: object) -> object:
@@ -78,7 +78,7 @@ class Settings(pydantic.BaseModel):
     export_recycle_after: int = _number(200, 1, 100_000, "Jobs before a browser is replaced")
 
     compare_profiles: Annotated[tuple[Profile, ...], Commas] = Field(
-        ("strict",), min_length=1, description="Profiles on offer; the first is the default"
+        ("auto", "strict"), min_length=1, description="Profiles on offer; the first is the default"
     )
     pending_pairs_per_owner: int = _number(2, 1, 1000, "An owner's pairs that have no job yet")
     pending_pairs_per_host: int = _number(16, 1, 10_000, "All pairs that have no job yet")

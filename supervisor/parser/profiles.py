@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from . import strict
+from .auto import order as orders
+from .auto import pdf
+from .auto.invoice import read_invoice
 from .matching import match
 from .messages import Request
 from .model import Finding, Invoice, Order, Row
+from .reconcile import reconcile
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,26 @@ class Profile:
     previews: Callable[[bytes, Iterable[int], int], dict[str, bytes]] | None = None
 
 
+def _read_auto(request: Request, invoice: bytes, order: bytes) -> Reading:
+    pages = pdf.read_pages(invoice)
+    billed, numbers = read_invoice(pages), tuple(page.number for page in pages)
+    del pages  # The order may need the memory that all their words take.
+    return Reading(billed, orders.read_order(order, request.order_number, billed.text), numbers)
+
+
 def _read_strict(request: Request, invoice: bytes, order: bytes) -> Reading:
     return Reading(strict.read_invoice(invoice), strict.read_order(order))
 
 
 PROFILES = {
+    "auto": Profile(
+        read=_read_auto,
+        join=reconcile,
+        warm_ups=(pdf.warm_up, orders.warm_up),
+        versions=pdf.VERSIONS | orders.VERSIONS,
+        max_keys=5000,
+        previews=pdf.previews,
+    ),
     "strict": Profile(
         read=_read_strict,
         join=lambda invoice, order: (match(invoice, order), ()),
