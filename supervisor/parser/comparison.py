@@ -1,6 +1,7 @@
 """One comparison, from two sources to its outputs. It touches no file or network."""
 
 import platform
+import time
 from decimal import DecimalException, localcontext
 
 from .fitting import fitted_outputs, fitted_refusal, room_left
@@ -9,6 +10,9 @@ from .model import ARITHMETIC, Comparison, PageCite
 from .outputs import fingerprint, manifest_json
 from .profiles import PROFILES, Profile, Reading
 from .refusal import Refusal, over_limit, quote, unsupported
+
+# Drawing takes up to two more of the child's ten seconds, and must not cost it the result.
+PREVIEWS_BEGIN_BY_CPU_SECONDS = 7
 
 
 def warm_up() -> None:
@@ -34,12 +38,13 @@ def compare(request: Request, invoice: bytes, order: bytes) -> Compared | Refuse
 
 
 def _compare(request: Request, sources: dict[str, bytes]) -> Compared:
+    previews_begin_by = time.process_time() + PREVIEWS_BEGIN_BY_CPU_SECONDS
     profile = _admit(request, sources)
     reading = profile.read(request, sources["invoice"], sources["order"])
     comparison = _join(request, profile, reading, sources)
     outputs = fitted_outputs(comparison)
     previews = {}
-    if request.previews and profile.previews:
+    if request.previews and profile.previews and time.process_time() < previews_begin_by:
         pages = _most_wanted_first(reading.pages, comparison)
         previews = profile.previews(sources["invoice"], pages, room_left(request.profile, outputs))
     versions = {"python": platform.python_version(), **profile.versions}

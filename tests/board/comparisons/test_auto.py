@@ -143,6 +143,12 @@ def test_previews_are_made_on_request_with_the_discrepancies_first():
     assert json.loads(outputs.pop("manifest.json"))["outputs"].keys() == outputs.keys()
 
 
+def test_previews_give_way_when_the_reading_has_taken_the_time(monkeypatch):
+    monkeypatch.setattr("tympan.supervisor.parser.comparison.PREVIEWS_BEGIN_BY_CPU_SECONDS", 0)
+    done = compare(Request("job", "auto", previews=True), invoice(PENS), order(PENS))
+    assert (done.verdict, len(done.outputs)) == ("match", 4)
+
+
 @pytest.mark.slow
 def test_100_pages_against_20_000_rows_fit_the_childs_limits(ada):
     prices = [Decimal(101 + n) / 100 + Decimal("0.00") for n in range(5000)]
