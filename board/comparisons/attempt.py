@@ -140,4 +140,5 @@ class Attempt:
         await self._store.ledger.read(confirm_standing, self._store.settings, self._pair)
         if isinstance(reply, Refused):
             raise Problem.from_json({**reply.extra, "code": reply.code, "detail": reply.message})
-        return Product(reply.outputs, {"verdict": reply.verdict})
+        previews = {name: data for name, data in reply.outputs.items() if name not in self.reserved}
+        return Product(reply.outputs, {"verdict": reply.verdict}, previews)

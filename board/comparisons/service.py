@@ -2,13 +2,14 @@
 
 import json
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import sqlalchemy as sa
 from pydantic import Field
 
 from ...supervisor.parser.host import reason_for_end
-from ...supervisor.parser.messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION
+from ...supervisor.parser.messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION, OUTPUT_LIMITS
 from ..accounts.credentials import Caller
 from ..jobs.book import Book, Ending, move
 from ..jobs.gates import Gate
@@ -122,14 +123,18 @@ class Comparisons:
         return unsuccessful(job, why_it_died(reason_for_end(tree.returncode, tree.cause)))
 
     async def _adopt(self, job: Job) -> Ending | None:
-        """Succeed without parsing again, if every reserved output was written to its end."""
+        """Succeed without parsing again, if every output but the previews was written whole."""
         vault = self._store.vault
         reserved = await self._store.ledger.read(files.held_by, job.id, "reserved")
+        required = OUTPUT_LIMITS[self._book.details(job)["profile"]]
         try:
-            outputs = {name: await vault.adopt(file) for name, file in reserved.items()}
+            outputs = {name: await vault.adopt(reserved.pop(name)) for name in required}
             result = json.loads(await vault.read(outputs["result.json"]))
         except (OutputLost, KeyError):
             return None
+        for name, preview in reserved.items():
+            with suppress(OutputLost):
+                outputs[name] = await vault.adopt(preview)
         return Ending(
             "succeeded", outputs=[*outputs.values()], details={"verdict": result["verdict"]}
         )

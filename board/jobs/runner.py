@@ -8,15 +8,16 @@ that way short. Stopping a job only cancels the part in which its child works.
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+import sqlalchemy as sa
 import trio
 
 from ..basics import on_trio_clock
 from ..logs import as_problem, surviving
 from ..problems import Cancelled, Interrupted, Problem, TerminationUnconfirmed
-from ..store import Store
+from ..store import Store, files, jobs
 from ..store.files import File
 from ..store.jobs import Fenced, Job
 from .book import Book, Ending
@@ -25,12 +26,15 @@ from .gates import Gate
 
 LAST_COMMIT_SECONDS = 1
 RECORD_AGAIN_SECONDS = 1
+EXTRAS_MARGIN_SECONDS = 2
 
 
 @dataclass(frozen=True)
 class Product:
     outputs: Mapping[str, bytes]
     details: Mapping[str, Any]
+    # Stored if that can be done. The job succeeds without them.
+    extras: Mapping[str, bytes] = field(default_factory=dict)
 
 
 class Work(Protocol):
@@ -158,6 +162,8 @@ class Runner:
                     await self._store.vault.publish(file, product.outputs[name])
                     for name, file in work.reserved.items()
                 ]
+                with trio.move_on_at(run.scope.deadline - EXTRAS_MARGIN_SECONDS):
+                    await self._publish_extras(work.job, product.extras, published)
                 await trio.lowlevel.checkpoint_if_cancelled()
                 run.product = product
                 return Ending("succeeded", outputs=published, details=product.details)
@@ -172,6 +178,26 @@ class Runner:
         if isinstance(problem, Cancelled):
             return Ending("cancelled", problem)
         return work.failure(problem or work.timeout())
+
+    async def _publish_extras(
+        self, job: Job, extras: Mapping[str, bytes], published: list[File]
+    ) -> None:
+        """Add each to `published`. The job's end dooms those that were only reserved."""
+        if not extras:
+            return
+        vault = self._store.vault
+        reserved = [vault.mint(job.owner_id, job.id, name) for name in extras]
+
+        def reserve(conn: sa.Connection) -> bool:
+            current = jobs.get(conn, job.id)
+            is_ours = current is not None and current.revision == job.revision
+            files.reserve(conn, reserved if is_ours else ())
+            return is_ours
+
+        with surviving("storing a job's extra outputs"):
+            if await self._store.ledger.write(reserve):
+                for file in reserved:
+                    published.append(await vault.publish(file, extras[file.name]))
 
     async def _record_when_possible(self, job: Job, ending: Ending) -> None:
         """The slot does not wait for a ledger that is full or locked, but the record must."""

@@ -64,19 +64,21 @@ def read_runs(sheet: Sheet) -> tuple[list[Run], set[int]]:
     far_edge = ("right" if c > 0 else "left") if c else ("top" if s > 0 else "bottom")
     runs: list[Run] = []
     slanted: set[int] = set()
+    guesses: dict[int, set[int]] = defaultdict(set)
     run, source, font, size, after_space = None, 0, 0, 0.0, True
     for index in range(sheet.text.count_chars()):
         code = _unicode(text, index)
-        if 32 < code < 127:
-            letter = UNMAPPED if _is_unmapped(text, index) else chr(code)
-        elif _is_generated(text, index):
-            continue
-        elif (letter := _letter(code, _is_unmapped(text, index))).isspace():
-            run, after_space = None, True
+        if code <= 32 and _is_generated(text, index):
             continue
         if (drawn_by := _source(text, index)) != source:
             run, source = None, drawn_by
             font, size = _font(ctypes.c_void_p(source)), _upright_size(text, index, c, s)
+        if is_unmapped := _is_unmapped(text, index):
+            guesses[font].add(code)
+        letter = chr(code) if 32 <= code < 127 else _letter(code, is_unmapped)
+        if letter.isspace():
+            run, after_space = None, True
+            continue
         if not size:
             slanted.add(source)
             continue
@@ -92,17 +94,32 @@ def read_runs(sheet: Sheet) -> tuple[list[Run], set[int]]:
         run.glyphs.append((letter, left, right))
     runs = [run for run in runs if _measure(run)]
     _calibrate(runs)
+    _doubt(runs, guesses)
     return runs, slanted
 
 
 def _letter(code: int, is_unmapped: bool) -> str:
     if code == HYPHEN_MARKER and not is_unmapped:
         return "-"
-    if code == 32 or (code in (9, 10, 13) and not is_unmapped):
+    if code in (9, 10, 13) and not is_unmapped:
         return " "
     is_control = code < 32 or 0x7F <= code < 0xA0
     is_private = 0xE000 <= code < 0xF900 or 0xFFFE <= code <= 0xFFFF or code >= 0xF0000
-    return UNMAPPED if is_unmapped or is_control or is_private else chr(code)
+    return UNMAPPED if is_control or is_private else chr(code)
+
+
+def _doubt(runs: list[Run], guesses: dict[int, set[int]]) -> None:
+    """PDFium takes a code with no mapping for Unicode, which it is if the lowest is the space.
+
+    Other fonts number their glyphs from 1 or 3, and would turn letters into digits.
+    """
+    doubted = {font: codes for font, codes in guesses.items() if min(codes) != ord(" ")}
+    for run in runs:
+        if codes := doubted.get(run.font):
+            run.glyphs = [
+                (UNMAPPED if ord(letter[0]) in codes else letter, left, right)
+                for letter, left, right in run.glyphs
+            ]
 
 
 def _upright_size(text: ctypes.c_void_p, index: int, c: int, s: int) -> float:

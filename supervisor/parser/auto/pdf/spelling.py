@@ -17,10 +17,12 @@ WIDEST_TRACKING = 0.6
 SAME_BASELINE = 0.15
 SAME_GLYPH = 0.12
 SEAM = 0.09  # How far rounding may part or press the pieces of one number.
+FLUSH = 0.005
 DEEPEST_KERN, DEEPEST_DIGIT_KERN = 0.4, 0.12
+LONGEST_FIGURE = 24  # Characters.
 
 _DECIMAL = r"\d[\d.,']*[.,]\d+"
-_DATE = r"\d{1,2}[./-]\d{1,2}[./-]\d{4}|\d{4}-\d\d-\d\d"
+_DATE = r"\d{1,2}[./‐-]\d{1,2}[./‐-]\d{4}|\d{4}[‐-]\d\d[‐-]\d\d"
 ENDS_IN_DECIMAL = re.compile(rf"[^\w]?{_DECIMAL}")
 STARTS_A_DECIMAL = re.compile(rf"[^\w.,']?{_DECIMAL}")
 ONE_NUMBER = re.compile(r"\W?(\d{1,3}(?:([.,'])\d{2,3})?(?:\2\d{2,3})*|\d+)(?!\2)[.,]\d+\D*")
@@ -89,16 +91,23 @@ def _continues(before: Run, run: Run) -> bool:
         return False
     if abs(run.baseline - before.baseline) > SAME_BASELINE * run.size:
         return False
-    if len(before.glyphs) == 1 or len(run.glyphs) == 1:
-        return True
     first, second = before.text, run.text
-    if (first[-1].isdigit() or second[0].isdigit()) and abs(gap) > SEAM:
-        return False
+    if len(first) == 1 or len(second) == 1:
+        return not (first == ":" and gap > SEAM) and not (first == "%" and second[0].isalpha())
+    if first[-1].isdigit() or second[0].isdigit():
+        return abs(gap) <= SEAM and not _are_two(first, second)
+    if first[-1].islower() and second[0].isupper():
+        return abs(gap) <= FLUSH
+    return gap <= SEAM
+
+
+def _are_two(first: str, second: str) -> bool:
+    """Whether strings that touch are each whole, and would make no sense as one."""
     if DATE.fullmatch(first):
-        return not second[0].isalnum()
+        return second[0].isalnum()
     if ENDS_IN_DECIMAL.fullmatch(first) and STARTS_A_DECIMAL.match(second):
-        return any(each.fullmatch(first + second) for each in (ONE_NUMBER, ONE_GROUPED, DATE))
-    return True
+        return not any(each.fullmatch(first + second) for each in (ONE_NUMBER, ONE_GROUPED, DATE))
+    return False
 
 
 def _split(phrase: list[Run]) -> Iterator[tuple[list[Glyph], Run]]:
@@ -108,13 +117,25 @@ def _split(phrase: list[Run]) -> Iterator[tuple[list[Glyph], Run]]:
     size = max(run.size for run in phrase)
     gaps = [(after[1] - before[2]) / size for before, after in pairwise(glyphs)]
     start = 0
-    if gaps and (max(gaps) > WORD_GAP or min(gaps) < -DEEPEST_DIGIT_KERN):
+    if gaps and (max(gaps) > FLUSH or min(gaps) < -FLUSH):
         tracking = _tracking(glyphs, gaps)
         for index, gap in enumerate(gaps, 1):
-            if _parts(glyphs[index - 1], glyphs[index], gap, tracking):
+            if abs(gap - tracking) > FLUSH and (
+                _parts(glyphs[index - 1], glyphs[index], gap, tracking)
+                or _figure_ends(glyphs, start, index)
+            ):
                 yield glyphs[start:index], owners[start]
                 start = index
     yield glyphs[start:], owners[start]
+
+
+def _figure_ends(glyphs: list[Glyph], start: int, index: int) -> bool:
+    """TeX draws a whole row as one string, and only nudges the pen between cells that touch."""
+    if index - start > LONGEST_FIGURE or not glyphs[index - 1][0].isdigit():
+        return False
+    return _are_two(
+        _text(glyphs[start:index]), _text(glyphs[index : index + LONGEST_FIGURE]) or " "
+    )
 
 
 def _tracking(glyphs: list[Glyph], gaps: list[float]) -> float:
@@ -129,9 +150,11 @@ def _tracking(glyphs: list[Glyph], gaps: list[float]) -> float:
 
 def _parts(before: Glyph, after: Glyph, gap: float, tracking: float) -> bool:
     if gap >= 0:
-        return gap > tracking + WORD_GAP
+        return gap > tracking + (SEAM if before[0] == ":" else WORD_GAP)
     if _is_accent(before[0]) or _is_accent(after[0]):
         return after[2] < before[1]
+    if before[0].isalpha() and after[0].islower():  # The tail of a Q may reach far.
+        return after[1] < before[1]
     if before[0].isdigit() and after[0].isdigit():
         return gap < -DEEPEST_DIGIT_KERN
     return gap < -DEEPEST_KERN
