@@ -7,7 +7,7 @@ from itertools import product
 
 # Wide enough that no product of printed figures is rounded. Only a quotient ever is.
 WIDE = Context(prec=80)
-ONE, HUNDRED = Decimal(1), Decimal(100)
+CENT, ONE, HUNDRED = Decimal("0.01"), Decimal(1), Decimal(100)
 MAX_CHANGES = 4
 
 
@@ -18,6 +18,9 @@ class Change:
     size: Decimal
     percent: bool
 
+    def applied_to(self, value: Decimal) -> Decimal:
+        return value * (1 + self.size / HUNDRED) if self.percent else value + self.size
+
 
 @dataclass(frozen=True)
 class Working:
@@ -25,6 +28,10 @@ class Working:
     base: Decimal | None = None
     changes_used: int = 0
     negated: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.base or self.changes_used or self.negated)
 
 
 def half_unit(printed: Decimal) -> Decimal:
@@ -70,7 +77,7 @@ def _results(
     exact, formula = full, f"{times}{price:f}{per}"
     for change in changes:
         if change.percent:
-            exact *= 1 + change.size / HUNDRED
+            exact = change.applied_to(exact)
             grouped = f"({formula})" if " - " in formula or " + " in formula else formula
             formula = f"{grouped} * (1 {_signed(change.size)}%)"
         else:

@@ -12,8 +12,12 @@ from .vocabulary import Tags
 
 # The costs of pairing columns with headings, beside the distance between them in points.
 UNHEADED_COLUMN = 120
-EMPTY_HEADING = 30
+EMPTY_HEADING = 15
 WRONG_KIND = 70
+
+GRAZE = 0.1
+
+MODIFIERS = frozenset({"net", "gross", "with", "without", "each", "unit", "list"})
 
 
 @dataclass(eq=False)
@@ -47,18 +51,8 @@ def find_columns(sample: Sequence[Row], headings: Sequence[Heading]) -> list[Col
         if not denoted_by(phrase.text):
             _place(wordy, phrase)
     # Where numbers and words share a column, such as one of codes, it is what most of it is.
-    columns = [c for c in numeric if not any(o.holds(c) and o.support > c.support for o in wordy)]
-    columns += [
-        c
-        for c in wordy
-        if not any(
-            other.holds(c)
-            for other in columns
-            if other.figures
-            and other.support >= c.support
-            and other.right - other.left > (c.right - c.left) / 3
-        )
-    ]
+    numeric = [column for column in numeric if not _outweighed(column, wordy, by=1)]
+    columns = numeric + [column for column in wordy if not _outweighed(column, numeric, by=0)]
     columns.sort(key=lambda column: column.left + column.right)
 
     headings = [part for heading in headings for part in _split(heading, columns)]
@@ -70,7 +64,9 @@ def find_columns(sample: Sequence[Row], headings: Sequence[Heading]) -> list[Col
 
 
 def _place(columns: list[Column], span: Span) -> Column | None:
-    match [column for column in columns if column.holds(span)]:
+    # Wide numbers may reach a little way into their neighbours' column.
+    graze = GRAZE * (span.right - span.left)
+    match [c for c in columns if overlap(c, span) > min(graze, GRAZE * (c.right - c.left))]:
         case []:
             columns.append(column := Column(span.left, span.right))
         case [column]:
@@ -81,17 +77,22 @@ def _place(columns: list[Column], span: Span) -> Column | None:
     return column
 
 
+def _outweighed(column: Column, others: list[Column], by: int) -> bool:
+    return any(other.holds(column) and other.support >= column.support + by for other in others)
+
+
 def _split(heading: Heading, columns: list[Column]) -> list[Heading]:
-    """Two headings that nearly touch were read as one, if each has a column under it."""
-    under = [column for column in columns if column.holds(heading)]
-    if len(under) < 2 or not all(column.figures for column in under):
-        return [heading]
+    """Headings that nearly touch were read as one, if each has a meaning and a column."""
+    most = max((column.support for column in columns), default=0)
+    under = [c for c in columns if c.holds(heading) and 2 * c.support >= most]
     parts: dict[Column, Heading] = {}
-    for word in heading.words:
+    for word in heading.words if len(under) > 1 else ():
         column = max(under, key=lambda column: overlap(column, word))
         part = parts.setdefault(column, Heading(word.left, word.right))
         part.left, part.right = min(part.left, word.left), max(part.right, word.right)
         part.words.append(word)
+    if sum(bool(part.tags - MODIFIERS) for part in parts.values()) < 2:
+        return [heading]
     return sorted(parts.values(), key=lambda part: part.left)
 
 
@@ -99,8 +100,11 @@ def _pair(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Column,
     """The cheapest pairing that keeps the order, as a heading need not stand right above."""
     most = max((column.support for column in columns), default=1)
 
+    def surest(heading: Heading) -> int:
+        return max(fitness(heading.tags).values(), default=0)
+
     def is_numeric(heading: Heading) -> bool:
-        return max(fitness(heading.tags).values(), default=0) >= LIKELY
+        return surest(heading) >= LIKELY
 
     def cost(column: Column, heading: Heading) -> float:
         distance = max(0, -overlap(column, heading))
@@ -124,7 +128,7 @@ def _pair(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Column,
             options.append((rest + UNHEADED_COLUMN * weight, pairs))
         if h < len(headings):
             rest, pairs = best(c, h + 1)
-            options.append((rest + EMPTY_HEADING * is_numeric(headings[h]), pairs))
+            options.append((rest + EMPTY_HEADING * max(surest(headings[h]) - 1, 0), pairs))
         return min(options, key=lambda option: option[0], default=(0, ()))
 
     return best(0, 0)[1]

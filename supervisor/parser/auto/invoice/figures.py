@@ -8,16 +8,18 @@ from decimal import Decimal
 from ..currencies import denoted_by
 from ..numbers import Mark, readings, value_of
 from ..words import Word
-from .vocabulary import tags_of
+from .vocabulary import PER_WORDS, tags_of
 
 MINUSES = "-−–—‐‑"
 LONGEST_UNIT = 3  # In words: "pcs", "Unit(s)", "per m2".
+ZERO_IN_WORDS = "00"  # The digits that stand in for a word such as "free".
 GROUP_GAP = 0.65  # Of the font's size. A space in a monospaced font is 0.6.
 
 _NUMBER = re.compile(r"(\D*?)(\d(?:[\d.,'’]*\d)?|(?<![^\W\d])[.,]\d+)((?:\D.*)?)", re.ASCII)
 _BEFORE = re.compile(rf"(\(?)([{MINUSES}+]?)(.*?)([{MINUSES}(]?)")
 _AFTER = re.compile(rf"(?:[.,][{MINUSES}]+|:-)?([{MINUSES}]?)(%?)(.*?)([{MINUSES}]?)(\)?)[.,;:*]?")
-_UNIT = re.compile(r"/?(?:[^\W\d]|[²³.()/])+[23]?|/(?P<base>10+)[^\W\d]*")
+_UNIT = re.compile(r"/?(?:[^\W\d]|[²³.()/])+[23]?|/10+[^\W\d]*")
+PER = re.compile(rf"(?:/|\b(?:{'|'.join(PER_WORDS)})\b\.?) ?(10{{1,6}})\b", re.IGNORECASE)
 _CENTS = re.compile(r"[.,]\d\d$")
 
 
@@ -135,37 +137,70 @@ def _take_prefixes(figure: Figure, loose: list[Word], is_first: bool) -> None:
 
 
 def _take_suffixes(figure: Figure, phrase: Sequence[Word], at: int) -> int:
+    """Take a per cent sign or a currency, and a price base such as "/ 100"."""
+    end = at
     if at < len(phrase) and not (figure.percent or figure.unit):
         text = phrase[at].text.rstrip(",;:)")
         sign, slash, per = text.partition("/")
         if text.startswith("%"):
-            figure.percent = True
+            figure.percent, end = True, at + 1
         elif denoted_by(sign) and (not figure.currency or at + 1 == len(phrase)):
-            figure.currency, figure.unit = sign, slash + per
-        else:
-            return at
-        figure.take(phrase[at])
-        return at + 1
-    return at
+            figure.currency, figure.unit, end = sign, slash + per, at + 1
+    if end < len(phrase) and not figure.percent:
+        following = [figure.unit, *(word.text for word in phrase[end : end + 2])]
+        for count in (1, 2):
+            if PER.fullmatch(unit := " ".join(following[: count + 1]).strip()):
+                figure.unit, end = unit, min(end + count, len(phrase))
+                break
+    for word in phrase[at:end]:
+        figure.take(word)
+    return end
+
+
+def _unit_length(words: Sequence[Word]) -> int:
+    """How many of the words after a number are its unit, and not the start of a name."""
+    for count, word in enumerate(words[:LONGEST_UNIT]):
+        text = word.text
+        small = len(text.rstrip(".")) <= 3 or (text.islower() and len(words) == count + 1)
+        if text.endswith(":") or not (small or text[0] in "(/" or "unit" in tags_of(text)):
+            return count
+    return min(len(words), LONGEST_UNIT)
 
 
 def _take_unit(figure: Figure, loose: list[Word]) -> None:
-    if 0 < len(loose) <= LONGEST_UNIT and not loose[-1].text.endswith(":"):
-        if len(loose) == 1 and loose[0].text in MINUSES:
-            figure.negative = True
-        else:
-            figure.unit = " ".join([figure.unit, *(word.text for word in loose)]).strip()
-        for word in loose:
-            figure.take(word)
-        loose.clear()
+    if not loose or _unit_length(loose) < len(loose):
+        return
+    if len(loose) == 1 and loose[0].text in MINUSES:
+        figure.negative = True
+    else:
+        figure.unit = " ".join([figure.unit, *(word.text for word in loose)]).strip()
+    for word in loose:
+        figure.take(word)
+    loose.clear()
+
+
+def leading_figure(phrase: Sequence[Word], join_groups: bool) -> int:
+    """How many words make the plain number that a text begins with, if it begins with one."""
+    if len(phrase) < 2 or not phrase[0].text[0].isdigit():
+        return 0
+    first = next(iter(figures_in(phrase, join_groups)), None)
+    if first is None or first.words[0] is not phrase[0] or first.percent:
+        return 0
+    rest = phrase[len(first.words) :]
+    return (
+        len(first.words)
+        if rest and rest[0].text[0].isalpha() and not denoted_by(rest[0].text)
+        else 0
+    )
 
 
 def _zero_in_words(phrase: Sequence[Word]) -> list[Figure]:
     text = " ".join(word.text for word in phrase[:3])
     if (
         len(phrase) > 2
-        or tags_of(text) - {"with"} != {"free"}
-        or not all(len(phrase) == 1 or len(word.text) < 7 for word in phrase)
+        or "free" not in tags_of(text)
+        or (phrase[1:] and "free" in tags_of(phrase[0].text) | tags_of(phrase[1].text))
     ):
         return []
-    return [Figure("0", phrase[0].left, phrase[-1].right, list(phrase), alone=True, trailing=True)]
+    left, right = phrase[0].left, phrase[-1].right
+    return [Figure(ZERO_IN_WORDS, left, right, list(phrase), alone=True, trailing=True)]

@@ -19,6 +19,7 @@ class Heading:
     left: float
     right: float
     words: list[Word] = field(default_factory=list)
+    meaning: Tags | None = None  # If its neighbours show that it is not what its words say.
 
     @property
     def text(self) -> str:
@@ -26,7 +27,7 @@ class Heading:
 
     @property
     def tags(self) -> Tags:
-        return tags_of(self.text)
+        return self.meaning or tags_of(self.text)
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ def fitness(tags: Tags) -> dict[str, int]:
         return {"amount": NAMED, "price": MAYBE, "qty": MAYBE}
     if tags & {"net", "gross"}:
         return {"amount": LIKELY, "price": LIKELY if "each" in tags else MAYBE}
+    if tags - {"unit"} == {"each"}:
+        return {"price": LIKELY, "qty": MAYBE}
     if tags & {"description", "sku", "gtin", "other"}:
         return {}
     if "position" in tags:
@@ -80,23 +83,13 @@ def find_headers(rows: Sequence[Row]) -> list[Header]:
     return headers
 
 
-def _is_wordy(row: Row) -> bool:
-    return not any(
-        figure.alone
-        and not figure.percent
-        and figure.words[0].text[-1:] != ")"
-        and any(map(str.isdigit, figure.words[0].text + figure.words[-1].text))
-        for figure in row.figures
-    )
-
-
 def _names_numbers(tags: Tags) -> bool:
     fit = fitness(tags)
     return any(fit.get(role, NEVER) >= LIKELY for role in ("qty", "price", "amount"))
 
 
 def _has_number_heading(row: Row) -> bool:
-    return _is_wordy(row) and any(
+    return row.is_wordy and any(
         len(phrase.words) <= LONGEST_HEADING and _names_numbers(phrase.tags)
         for phrase in row.phrases
     )
@@ -114,6 +107,9 @@ def _grow(rows: Sequence[Row], seed: int, floor: int) -> Header | None:
             break
         start -= 1
     headings.sort(key=lambda heading: heading.left)
+    for heading in [each for each in headings if "description" in each.tags][1:]:
+        if heading.text.casefold().rstrip(".") == "desc":  # Descuento, desconto.
+            heading.meaning = frozenset({"discount"})
     if not _heads_items(headings):
         return None
     if end < len(rows) and _numbers_the_columns(rows[end]):
@@ -124,17 +120,18 @@ def _grow(rows: Sequence[Row], seed: int, floor: int) -> Header | None:
 def _absorb(headings: list[Heading], row: Row, gap: float) -> bool:
     """Add a row to the header if it is part of it, and not the first item's text or a title."""
     phrases = [phrase for phrase in row.phrases if len(phrase.words) <= LONGEST_HEADING]
-    if gap > TIGHT or not _is_wordy(row) or not phrases:
+    if gap > TIGHT or not row.is_wordy or not phrases:
         return False
-    over_numbers = [heading for heading in headings if _names_numbers(heading.tags)]
-    belongs = gap < 0 or any(
-        _names_numbers(phrase.tags)
-        and len(phrase.words) <= 3
-        or any(overlap(phrase, heading) > 0 for heading in over_numbers)
-        and len(phrase.words) <= 4
+    narrow = [heading for heading in headings if not heading.tags & {"description", "item", "sku"}]
+    continues = any(
+        len(phrase.words) <= 3
+        and (_names_numbers(phrase.tags) or any(overlap(phrase, each) > 0 for each in narrow[1:]))
         for phrase in phrases
     )
-    if not belongs and not (len(phrases) > 1 and any(phrase.tags for phrase in phrases)):
+    continues = continues or any(
+        "sku" in p.tags and len(p.words) == 1 and ":" not in p.text for p in phrases
+    )
+    if not (gap < 0 or continues or (len(phrases) > 1 and any(p.tags for p in phrases))):
         return False
     for phrase in phrases:
         under = [heading for heading in headings if overlap(phrase, heading) > 0]
@@ -155,7 +152,10 @@ def _heads_items(headings: list[Heading]) -> bool:
     fits = [fitness(heading.tags) for heading in headings]
     tags = frozenset[str]().union(*(heading.tags for heading in headings))
     money = sum(max(fit.get("price", 0), fit.get("amount", 0)) >= LIKELY for fit in fits)
-    if any(fit.get("qty", NEVER) >= NAMED for fit in fits):
+    if any(
+        fit.get("qty", NEVER) >= NAMED and ("qty" in heading.tags or len(heading.words) <= 2)
+        for fit, heading in zip(fits, headings, strict=True)
+    ):
         return money >= 1 and len(headings) >= 3
     priced = any(fit.get("price", NEVER) >= NAMED for fit in fits)
     return priced and money >= 2 and bool(tags & {"description", "item", "sku"})

@@ -1,105 +1,92 @@
 """Tells which items are the invoice's lines, and which only look like them."""
 
+from bisect import bisect
+from collections.abc import Sequence
 from decimal import Decimal
 from itertools import accumulate
 
-from .entries import Entry, kind_of
-from .items import Item
+from .entries import Kind, kind_of
+from .layout import Item
 from .rows import Row
+from .sums import place
 
 LONGEST_LABEL = 5  # In words. An item's name may well have "total" or "tax" in it.
 
 
-def select_lines(items: list[Item], totals: list[Row]) -> list[Item]:
+def select_lines(items: Sequence[Item], totals: Sequence[Row]) -> list[Item]:
     """`totals` are the rows that name a total. What is left out is read as an entry."""
     lines: list[Item] = []
-    running, sums = Decimal(0), {Decimal(0)}
-    ends = sorted((row.cite.page, row.cite.ordinal) for row in totals)
+    running, reached = Decimal(0), {Decimal(0)}
+    ends = sorted(map(place, totals))
     for item in items:
-        at = (item.row.cite.page, item.row.cite.ordinal)
-        last = lines[-1].row.cite if lines else None
-        after_a_total = bool(last) and _any_between(ends, (last.page, last.ordinal), at)
-        if _is_line(
-            item, after_a_total, sums_the_above=bool(lines) and running - item.amount in sums
-        ):
+        after_a_total = bool(lines) and bisect(ends, place(lines[-1].row)) < bisect(
+            ends, place(item.row)
+        )
+        sums_the_above = bool(item.amount) and running - item.amount in reached
+        if not _is_a_sum(item, sums_the_above) and _is_line(item, after_a_total):
             lines.append(item)
-            running += item.amount
-            sums.add(running)
+            reached.add(running := running + item.amount)
     return lines
 
 
-def _any_between(
-    places: list[tuple[int, int]], start: tuple[int, int], end: tuple[int, int]
-) -> bool:
-    from bisect import bisect
-
-    at = bisect(places, start)
-    return at < len(places) and places[at] < end
+def _kind(item: Item) -> Kind:
+    return kind_of(item.label) if len(item.label.split()) <= LONGEST_LABEL else "unknown"
 
 
-def _is_line(item: Item, after_a_total: bool, sums_the_above: bool) -> bool:
-    kind = kind_of(item.tags) if len(item.label.split()) <= LONGEST_LABEL else "unknown"
-    names_a_sum = kind == "carry" or (kind == "total" and bool(item.tags & {"total", "subtotal"}))
-    if item.under_other_header or (names_a_sum and sums_the_above and item.amount):
+def _is_a_sum(item: Item, sums_the_above: bool) -> bool:
+    kind = _kind(item)
+    if kind != "carry" and not (kind == "total" and item.tags & {"total", "subtotal"}):
         return False
-    if item.qty is None:
+    if item.working is None:  # Unless it has a name beside the word, and so is a failing line.
+        return sums_the_above or item.qty is None or len(item.label.split()) < 3
+    return (
+        item.qty is None
+        or "subtotal" in item.tags
+        or (sums_the_above and len(item.label.split()) < 3)
+    )
+
+
+def _is_line(item: Item, after_a_total: bool) -> bool:
+    kind = _kind(item)
+    if item.working and item.qty:
+        return not (
+            after_a_total and (kind == "tax" or (item.under_other_header and not item.amount))
+        )
+    if item.under_other_header or (after_a_total and kind not in ("unknown", "other")):
+        return False
+    if item.qty is None:  # If it fails, it is an amount that no total may use.
         is_named = any(
-            map(
-                str.isalpha, " ".join(p.text for row in item.band for p in row.phrases if p.is_text)
-            )
+            p.is_text and any(map(str.isalpha, p.text)) for row in item.band for p in row.phrases
         )
-        foreign = kind in ("tax", "total", "carry") or (
-            after_a_total and kind not in ("unknown", "other")
-        )
-        lacks_quantity = (
-            item.working is None
-            and not item.figures["price"].alone
-            or item.working is None
-            and not after_a_total
-            and False
-        )
-        return (
-            is_named
-            and not foreign
-            and item.working is not None
-            and not lacks_quantity
-            and not (after_a_total and not item.amount)
-        )
-    if item.working and item.amount:
-        return not (after_a_total and kind == "tax")
-    stands_clear = all(figure.alone for figure in item.figures.values())
-    if after_a_total or not item.working:
-        return (
-            kind in ("unknown", "other")
-            or not after_a_total
-            and kind in ("charge", "discount", "paid")
-        ) and (
-            stands_clear
-            or not after_a_total
-            and item.figures["amount"].alone
-            and item.figures["price"].alone
-        )
-    return not names_a_sum
+        is_nothing = after_a_total and not item.amount
+        return bool(item.working) and is_named and kind not in ("tax", "total") and not is_nothing
+    return item.figures["amount"].alone and (item.figures["price"].alone or not after_a_total)
 
 
-def without_groups(lines: list[Item]) -> list[Item]:
-    """Leave out each row that only sums two or more of the lines next to it."""
+def without_groups(lines: Sequence[Item]) -> list[Item]:
+    """Leave out each row that only sums the lines below or above it."""
     sums = [Decimal(0), *accumulate(line.amount for line in lines)]
-    kept, start, at = [], 0, 0
-    first_at = {}
-    for index, value in enumerate(sums):
-        first_at.setdefault(value, index)
+    last_at = {value: index for index, value in enumerate(sums)}
+    kept: list[Item] = []
+    start = at = 0  # `start` is where the lines begin that are in no group yet.
     while at < len(lines):
         line = lines[at]
-        is_lump = line.qty in (None, 1) and line.amount
-        members_below = first_at.get(sums[at + 1] + line.amount, 0) - at - 1
-        if is_lump and at - start >= 2 and sums[at] - sums[start] == line.amount:
-            start = at + 1
-        elif is_lump and at == start and members_below >= 2:
-            kept += lines[at + 1 : at + 1 + members_below]
-            at += members_below
-            start = at + 1
+        could_sum = line.qty in (None, 1) and bool(line.amount)
+        end = last_at.get(sums[at + 1] + line.amount, 0)
+        if could_sum and sums[at] - sums[start] == line.amount and _groups(line, lines[start:at]):
+            start = at = at + 1
+        elif could_sum and _groups(line, lines[at + 1 : end]):
+            kept += lines[at + 1 : end]
+            start = at = end
         else:
             kept.append(line)
-        at += 1
+            at += 1
     return kept
+
+
+def _groups(line: Item, members: Sequence[Item]) -> bool:
+    """One line of the same amount may be chance, unless it is numbered as 1.1 is under 1."""
+    if len(members) != 1:
+        return bool(members)
+    number, member = (each.row.words[0].text.rstrip(".") for each in (line, members[0]))
+    return number.isdigit() and member.startswith(number) and member != number

@@ -1,23 +1,20 @@
-"""Gives each line its text: the rows that belong to it, its description and its seller's code."""
+"""Finds a line's description and its seller's code in the rows that belong to it."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from ..currencies import denoted_by
 from ..words import Word
 from .columns import Column
 from .headers import MAYBE, fitness
-from .items import Item, Layout
+from .layout import Item, Layout
 from .rows import Row, overlap, text_of
 from .vocabulary import tags_of
 
-# Gaps between rows, in lines.
-WRAPPED = 0.75  # Up to here, text can be one paragraph.
-DETACHED = 1.6  # From here, text is no longer the item's.
-MAX_ROWS = 30
 MAX_TITLES = 4
+
+Cells = dict[Column, list[list[Word]]]  # The words of each row, by column.
 
 _GTIN = re.compile(r"\d{12,15}\.?|\(?(?:GTIN|GLN|EAN)\)?:?")
 
@@ -28,121 +25,71 @@ class Naming:
     titles: tuple[str, ...]
     description: str | None
     text: str
-    words: list[Word]
-
-
-def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> list[list[Row]]:
-    """The rows of each of one table's lines. `stops` are rows that no line's text runs past."""
-    index = {row: at for at, row in enumerate(rows)}
-    anchors = [index[line.row] for line in lines]
-    starts = [_start(rows, previous, at, stops) for previous, at in pairwise([-1, *anchors])]
-    blocks = []
-    for start, at, limit in zip(starts, anchors, [*starts[1:], len(rows)], strict=False):
-        end = at + 1
-        while (
-            end < min(limit, at + MAX_ROWS)
-            and rows[end] not in stops
-            and rows[end - 1].gap_to(rows[end]) < DETACHED
-        ):
-            end += 1
-        blocks.append(list(rows[start:end]))
-    return blocks
-
-
-def _start(rows: Sequence[Row], previous: int, at: int, stops: set[Row]) -> int:
-    """Text above the figures is theirs if it is clearly nearer to them than to the line before."""
-    gaps = {
-        i: rows[i - 1].gap_to(rows[i]) for i in range(max(previous + 1, at - MAX_ROWS, 1), at + 1)
-    }
-    widest = max(gaps.values(), default=0) if previous >= 0 else float("inf")
-    start = at
-    while (
-        start - 1 > previous
-        and start in gaps
-        and rows[start - 1] not in stops
-        and gaps[start] < min(WRAPPED, widest - 0.15)
-    ):
-        start -= 1
-    has_own_text = any(phrase.is_text and len(phrase.text) > 8 for phrase in rows[at].phrases)
-    if previous < 0 and has_own_text and start < at:
-        # Above the first line there may be a title. A centred text goes on below as well.
-        below = (
-            at + 1 < len(rows)
-            and not rows[at + 1].numbers
-            and rows[at].gap_to(rows[at + 1]) < WRAPPED
-        )
-        return start if below or gaps[at] < 0.35 else at
-    return start
 
 
 def name(line: Item, block: Sequence[Row]) -> Naming:
     layout = line.layout
-    read = {id(word) for figure in line.figures.values() for word in figure.words}
-    zones = _zones(layout)
-    cells: dict[Column, list[list[Word]]] = {column: [] for _, column in zones}
     wordy = _description_columns(layout)
+    cells = _cells(line, block, wordy)
+    sku = _labelled_code(cells) or _code_in_column(cells, wordy)
+    described = [text_of(words) for column in wordy for words in cells[column]]
+    described = [text for text in described if not denoted_by(text)]
+    if described[:1] == [sku] and described[1:]:
+        described.pop(0)
+    counts = range(1, min(len(described), MAX_TITLES) + 1)
+    titles = tuple(" ".join(described[:count]) for count in counts)
+    if titles and " - " in titles[0]:  # A name, and what is said about it.
+        titles += (titles[0].partition(" - ")[0],)
+    telling = [column for column in layout.others if column in wordy or _may_hold_codes(column)]
+    text = " ".join(text_of(words) for column in telling for words in cells[column])
+    return Naming(sku, titles, " ".join(described) or None, text)
+
+
+def _may_hold_codes(column: Column) -> bool:
+    if column.tags & {"sku", "gtin", "item"} or not column.figures:
+        return True
+    return not column.tags and all(len(figure.digits) > 3 for figure in column.figures)
+
+
+def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
+    zones = _zones(line.layout)
+    read = [word for figure in line.figures.values() for word in figure.words]
+    cells: Cells = {column: [] for _, column in zones}
     for row in block:
         found: dict[Column, list[Word]] = {}
         for phrase in row.phrases:
             column = None
             for word in phrase.words:
-                if column not in wordy:  # A description may run on under the next column.
+                if column is None or column not in wordy:  # A description may run on.
                     column = next(
-                        (c for left, c in reversed(zones) if left <= word.left + 1), zones[0][1]
+                        (c for left, c in zones[::-1] if left <= word.left + 1), zones[0][1]
                     )
-                    if (
-                        phrase.is_text
-                        and row is not line.row
-                        and column.figures
-                        and not column.tags & {"sku", "gtin"}
-                        and wordy
-                        and overlap(phrase, wordy[0]) > 0
-                    ):
+                    is_a_note = (
+                        row is not line.row and phrase.is_text and not _may_hold_codes(column)
+                    )
+                    if is_a_note and wordy and overlap(phrase, wordy[0]) > 0:
                         column = wordy[0]
-                if id(word) not in read and column:
+                if word not in read:
                     found.setdefault(column, []).append(word)
         for column, words in found.items():
             cells[column].append(words)
-
-    sku = _labelled_code(cells) or _code_in_column(cells, layout, wordy)
-    described = [text_of(words) for column in wordy for words in cells[column]]
-    if sku and described and described[0] == sku and len(described) > 1:
-        described.pop(0)
-    described = [text for text in described if not denoted_by(text)]
-    titles = tuple(
-        " ".join(described[:count]) for count in range(1, min(len(described), MAX_TITLES) + 1)
-    )
-    numeric = (layout.qty, layout.price, layout.amount)
-    others = [
-        c
-        for c in cells
-        if c not in numeric
-        and not {"position", "tax", "discount", "base"} & fitness(c.tags).keys()
-        or c in wordy
-    ]
-    others = [
-        c
-        for c in others
-        if c in wordy
-        or not c.figures
-        or c.tags
-        or all(len(f.digits) > 3 and f.digits.isdigit() for f in c.figures)
-    ]
-    text = " ".join(text_of(words) for column in others for words in cells[column])
-    words = [word for row in block for word in row.words]
-    return Naming(sku, titles, " ".join(described) or None, text, words)
+    return cells
 
 
 def _zones(layout: Layout) -> list[tuple[float, Column]]:
     """Where each column begins."""
     zones: list[tuple[float, Column]] = []
-    edge = float("-inf")
-    for column in sorted(layout.columns, key=lambda c: (c.heading or c).left):
+    heading_edge = edge = float("-inf")
+    for column in sorted(layout.columns, key=lambda column: (column.heading or column).left):
         heading = column.heading or column
-        zones.append(
-            (min(column.left, heading.left) if column.left >= edge else heading.left, column)
-        )
-        edge = heading.right
+        if not column.support:  # Its cells stand on other rows, and perhaps not under its heading.
+            left = (
+                min(heading.left, edge + 2) if zones and zones[-1][1].figures else heading.left - 3
+            )
+        else:
+            left = min(column.left, heading.left) if column.left >= heading_edge else heading.left
+        zones.append((left, column))
+        heading_edge, edge = heading.right, max(heading.right, column.right)
     return zones
 
 
@@ -151,7 +98,7 @@ def _description_columns(layout: Layout) -> list[Column]:
     unnumbered = [
         c
         for c in free
-        if max(fitness(c.tags).values(), default=0) <= MAYBE or not c.figures and c.support
+        if max(fitness(c.tags).values(), default=0) <= MAYBE or (not c.figures and c.support)
     ]
     named = [c for c in unnumbered if "description" in c.tags]
     items = [
@@ -166,10 +113,10 @@ def _description_columns(layout: Layout) -> list[Column]:
 
 
 def _is_code(text: str) -> bool:
-    return len(text) <= 40 and (any(map(str.isdigit, text)) or (text.isupper() and " " not in text))
+    return len(text) <= 40 and " " not in text and (any(map(str.isdigit, text)) or text.isupper())
 
 
-def _labelled_code(cells: dict[Column, list[list[Word]]]) -> str | None:
+def _labelled_code(cells: Cells) -> str | None:
     """Such as "SKU: A-1". The code may have wrapped to the next row."""
     found = []
     for rows in cells.values():
@@ -190,57 +137,39 @@ def _labelled_code(cells: dict[Column, list[list[Word]]]) -> str | None:
     return min(found, key=lambda each: each[0])[1] if found else None
 
 
-def _code_in_column(
-    cells: dict[Column, list[list[Word]]], layout: Layout, wordy: list[Column]
-) -> str | None:
-    def rank(column: Column) -> tuple[bool, bool, bool]:
-        return "sku" not in column.tags, "seller" not in column.tags, "buyer" in column.tags
-
-    for column in sorted(cells, key=rank):
-        tags, rows = column.tags, cells[column]
-        names_items = (
-            "item" in tags
-            and "description" not in tags
-            and any("description" in c.tags for c in wordy)
+def _code_in_column(cells: Cells, wordy: list[Column]) -> str | None:
+    has_description = any("description" in column.tags for column in wordy)
+    for column in sorted(cells, key=lambda c: ("sku" not in c.tags, "seller" not in c.tags)):
+        tags, texts = column.tags, list(map(text_of, cells[column]))
+        heads_codes = "sku" in tags or (
+            "item" in tags and "description" not in tags and has_description
         )
-        if (
-            not ("sku" in tags or names_items)
-            or not rows
-            or "tax" in tags
-            or (tags & {"buyer", "gtin"} and not tags & {"seller"})
-        ):
+        is_anothers = "tax" in tags or (tags & {"buyer", "gtin"} and "seller" not in tags)
+        if not heads_codes or is_anothers or not texts:
             continue
-        texts = [
-            text_of(
-                words[1:]
-                if "position" in tags
-                and len(words) > 1
-                and words[0].text.rstrip(".").isdigit()
-                and len(words[0].text) < 5
-                and at == 0
-                else words
-            )
-            for at, words in enumerate(rows)
-        ]
-        if len(texts) > 1 and texts[0][-1] in "-/_":
+        if "position" in tags:
+            texts[0] = re.sub(r"^\d{1,4}\.? (?=.)", "", texts[0])
+        if texts[1:] and texts[0][-1] in "-/_":
             texts[:2] = [texts[0] + texts[1]]
-        if "buyer" in tags and column.heading:  # Stacked codes, in the order of their headings.
-            codes = [
-                text
-                for text in texts
-                if _is_code(text) and not _GTIN.fullmatch(text) and " " not in text
-            ]
-            words = [tags_of(word) for word in column.heading.text.split()]
-            order = [tag for each in words for tag in ("seller", "buyer") if tag in each]
-            if codes:
-                return codes[-1] if order[0] == "buyer" else codes[0]
+        if "buyer" in tags:
+            code = _of_stacked_codes(texts, column)
         elif column in wordy:
-            if _is_code(texts[0]) and " " not in texts[0] and (len(texts) > 1 or len(wordy) > 1):
-                return texts[0]
-        elif (
-            any(map(str.isalnum, texts[0]))
-            and ":" not in texts[0]
-            and not (names_items and len(texts[0]) < 3)
-        ):
-            return texts[0]
+            code = texts[0] if _is_code(texts[0]) and (texts[1:] or wordy[1:]) else None
+        else:
+            is_a_number = "sku" not in tags and len(texts[0]) < 3
+            code = (
+                texts[0]
+                if any(map(str.isalnum, texts[0])) and ":" not in texts[0] and not is_a_number
+                else None
+            )
+        if code:
+            return code
     return None
+
+
+def _of_stacked_codes(texts: list[str], column: Column) -> str | None:
+    """The seller's and the buyer's stand in the order of their headings."""
+    codes = [text for text in texts if _is_code(text) and not _GTIN.fullmatch(text)]
+    words = column.heading.text.split() if column.heading else []
+    whose = [tag for word in words for tag in ("seller", "buyer") if tag in tags_of(word)]
+    return None if not codes else codes[-1] if whose[:1] == ["buyer"] else codes[0]

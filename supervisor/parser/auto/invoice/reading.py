@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..numbers import Mark
-from .entries import Entry, read_entries
-from .items import Item
+from .entries import Entry
+from .labels import read_entries
+from .layout import Item
 from .lines import select_lines, without_groups
 from .proof import Flaw, Proof, prove
 from .rows import Row
@@ -37,11 +38,7 @@ def read(rows: Sequence[Row], mark: Mark) -> Reading:
         flaw = Flaw("ambiguous_columns", message, doubt.items[0].row.cite)
         return Reading(rows, mark, [], [], Proof(doubt.items, [flaw]))
     items = [item for table in tables for item in table.items]
-    totals = [
-        entry.row
-        for entry in _entries(tables, items, mark)
-        if entry.kind == "total" and entry.tags & {"total", "subtotal", "due", "net"}
-    ]
+    totals = [entry.row for entry in _entries(tables, items, mark) if entry.names_a_total]
     lines = select_lines(items, totals)
     if not lines:
         return Reading(rows, mark, tables, [], Proof([]))

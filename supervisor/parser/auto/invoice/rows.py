@@ -7,7 +7,7 @@ from typing import Protocol
 
 from ...model import Box, PageCite
 from ..words import Page, Word
-from .figures import Figure, figures_in
+from .figures import ZERO_IN_WORDS, Figure, figures_in, leading_figure
 from .vocabulary import Tags, tags_of
 
 # Both as shares of the font's size.
@@ -85,6 +85,19 @@ class Row:
         """The figures that could be a quantity, a price or an amount."""
         return [f for f in self.figures if not f.percent and (f.alone or f.trailing)]
 
+    @cached_property
+    def is_wordy(self) -> bool:
+        """No number stands by itself in it, as in a header. A rate may."""
+        return not any(
+            figure.alone and not figure.percent and figure.digits != ZERO_IN_WORDS
+            for figure in self.figures
+        )
+
+    @property
+    def has_a_name(self) -> bool:
+        """Some text that is more than a unit."""
+        return any(phrase.is_text and len(phrase.text) > 6 for phrase in self.phrases)
+
     def gap_to(self, below: "Row") -> float:
         """In lines. Rows on different pages are far apart."""
         if below.cite.page != self.cite.page:
@@ -117,6 +130,12 @@ def _on_one_baseline(words: Iterable[Word]) -> list[list[Word]]:
     return lines
 
 
+def _apart(run: list[Word], join_groups: bool) -> list[list[Word]]:
+    """A quantity or a running number may stand as close to its text as a word does."""
+    length = leading_figure(run, join_groups)
+    return [run[:length], run[length:]] if 0 < length < len(run) else [run]
+
+
 def _row(cite: PageCite, words: list[Word], join_groups: bool) -> Row:
     words.sort(key=lambda word: word.left)
     runs = [[words[0]]]
@@ -125,7 +144,8 @@ def _row(cite: PageCite, words: list[Word], join_groups: bool) -> Row:
         if word.left - last.right > PHRASE_GAP * min(word.size, last.size):
             runs.append([])
         runs[-1].append(word)
-    phrases = [Phrase(run, figures_in(run, join_groups)) for run in runs]
+    parts = (part for run in runs for part in _apart(run, join_groups))
+    phrases = [Phrase(part, figures_in(part, join_groups)) for part in parts]
     typical = sorted(words, key=lambda word: word.size)[len(words) // 2]
     figures = [figure for phrase in phrases for figure in phrase.figures]
     return Row(cite, typical.top, typical.bottom, words, phrases, figures)

@@ -10,6 +10,7 @@ from pathlib import Path
 Tags = frozenset[str]
 
 LONGEST_PHRASE = 3
+PER_WORDS = ("per", "pro", "je", "par", "por", "pr", "za")
 MONEY = frozenset({"price", "amount", "total", "subtotal"})
 
 _UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "đ": "d", "º": " "})
@@ -17,7 +18,7 @@ _UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "đ": 
 
 def _tokens(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", text.casefold().translate(_UNACCENTED))
-    return re.findall(r"[^\W\d_]+|#", "".join(c for c in plain if not unicodedata.combining(c)))
+    return re.findall(r"[^\W\d_]+|[#%]", "".join(c for c in plain if not unicodedata.combining(c)))
 
 
 def _load() -> tuple[dict[str, set[str]], dict[str, re.Pattern[str]]]:
@@ -41,7 +42,7 @@ def _of_token(token: str) -> Tags:
     tags = {tag for tag, stem in _STEMS.items() if stem.fullmatch(token)}
     exact = _PHRASES.get(token, set())
     # A compound that is listed for what it is not ("Steuernummer") means nothing else.
-    return frozenset(exact if exact & {"other", "per"} else tags | exact)
+    return frozenset(exact if exact & {"other", "per", "paid"} else tags | exact)
 
 
 @lru_cache(8192)
@@ -60,6 +61,10 @@ def tags_of(text: str) -> Tags:
         else:
             tags |= _of_token(tokens[at])
             at += 1
+    if (
+        tokens and tokens[-1] in PER_WORDS and (tokens[-1] == "per" or "price" in tags)
+    ):  # "Price per" heads the number that the price is for.
+        tags.add("per")
     if "tax" in tags:
         tags |= {basis for word, basis in (("without", "net"), ("with", "gross")) if word in tags}
     return frozenset(tags)

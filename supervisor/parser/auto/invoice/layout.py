@@ -1,0 +1,68 @@
+"""A layout gives three columns their parts, and an item is a row as a layout reads it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+
+from .arithmetic import Working
+from .columns import Column
+from .figures import Figure
+from .rows import Row, overlap
+from .vocabulary import Tags, tags_of
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: Sequence[Column]
+    qty: Column | None  # None: a table of lump sums.
+    price: Column
+    amount: Column
+
+    @cached_property
+    def others(self) -> list[Column]:
+        return [c for c in self.columns if c not in (self.qty, self.price, self.amount)]
+
+    def of_role(self, role: str) -> list[Column]:
+        return [column for column in self.others if column.fit(role)]
+
+    @property
+    def left(self) -> float:
+        return min(self.price.left, (self.qty or self.price).left)
+
+    @property
+    def right(self) -> float:
+        return self.amount.right
+
+
+@dataclass(eq=False)
+class Item:
+    """A row with a price and an amount. Most are lines of the invoice, and some only look it."""
+
+    row: Row
+    band: list[Row]  # The rows that its figures may stand on, nearest first.
+    layout: Layout
+    figures: dict[str, Figure]
+    qty: Decimal | None
+    price: Decimal
+    amount: Decimal
+    working: Working | None = None  # None: its arithmetic does not hold.
+    under_other_header: bool = False
+    spent: list[Row] = field(default_factory=list)  # Rows of discounts that its amount includes.
+    pending: Decimal = Decimal(0)  # Its discount, if that is left for the total.
+    tax: Decimal = Decimal(0)
+
+    @cached_property
+    def label(self) -> str:
+        return " ".join(
+            p.text for p in self.row.phrases if p.is_text and p.left < self.layout.right
+        )
+
+    @property
+    def tags(self) -> Tags:
+        return tags_of(self.label)
+
+
+def figure_in(row: Row, column: Column, taken: Sequence[Figure] = ()) -> Figure | None:
+    held = [figure for figure in row.numbers if column.holds(figure) and figure not in taken]
+    return max(held, key=lambda figure: overlap(column, figure), default=None)
