@@ -28,7 +28,12 @@ from tympan.board.store import open_ledger
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 TYMPAN = [sys.executable, "-m", "tympan.board"]
-ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("TYMPAN_")}
+# Without cached bytecode, each of the many starts would compile the program again.
+ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.startswith(("TYMPAN_", "PYTHONDONTWRITEBYTECODE"))
+}
 
 STUCK = "<p>stuck</p><script>for (;;);</script>"
 LINES = [("PEN-01", 3, "1.50"), ("INK.2", 10, "0.25")]

@@ -1,6 +1,8 @@
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.servers import ASYNC, STUCK, refusal, until
@@ -8,8 +10,12 @@ from tests.supervisor.support import living
 
 
 def busy_renderers(server):
-    renderers = (p for p in server.descendants() if "--type=renderer" in " ".join(p.cmdline()))
-    return [process for process in renderers if process.cpu_times().user > 0.3]
+    found = []
+    for process in server.descendants():
+        with suppress(psutil.Error):  # Renderers come and go while a page is opened.
+            if "--type=renderer" in " ".join(process.cmdline()) and process.cpu_times().user > 0.3:
+                found.append(process)
+    return found
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL])

@@ -88,9 +88,6 @@ async def test_kill_9_leaves_a_witness_and_no_process(tmp_path, scene, processes
         family = descendants(process.pid)
         assert len(family) == processes
         process.send_signal(signal.SIGKILL)
-        tree = [member for member in family if member.pid != record.warden.pid]
-        await until(lambda: not living(tree), seconds=1)
-        # The warden itself waits for the disk, which other tests may be keeping busy.
         await until(lambda: not living(family))
         witness = witnesses.read(record)
         assert (witness.cause, witness.returncode) == ("lifeline", -signal.SIGKILL)

@@ -17,12 +17,19 @@ CLEAR_MAJORITY = 4  # How many times more often one decimal mark must be seen th
 def best_reading(pages: Sequence[Page], rows: Sequence[Row]) -> Reading:
     """The one that is proven, or else the one that got furthest."""
     attempts = [read(rows, mark) for mark in _possible_marks(rows)]
-    has_groups = any("'" in f.digits and len(f.words) > 1 for row in rows for f in row.figures)
-    if has_groups and not any(attempt.is_proven for attempt in attempts):
-        # What was taken for a space between thousands may be one between columns.
+    grouped = {word for row in rows for f in row.figures if "'" in f.digits for word in f.words[1:]}
+    if grouped and not any(attempt.is_proven for attempt in attempts):
+        # What was taken for a space between thousands may be one between columns, but not in
+        # a total, which has no neighbour.
         apart = find_rows(pages, join_groups=False)
         again = (read(apart, mark) for mark in _possible_marks(apart))
-        attempts += [attempt for attempt in again if attempt.is_proven]
+        attempts += [
+            attempt
+            for attempt in again
+            if attempt.is_proven
+            and attempt.proof.total
+            and grouped.isdisjoint(attempt.proof.total.row.words)
+        ]
     match [attempt for attempt in attempts if attempt.is_proven]:
         case [one, other] if one.figures != other.figures:
             return _by_currency(one, other)

@@ -33,7 +33,7 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
     )
 
     def start_of(previous: int, at: int) -> int:
-        """Text above the figures is theirs if it is clearly nearer to them than to what is before."""
+        """Text above the figures is theirs if it is clearly nearer to them."""
         reach = range(max(previous + 1, at - MAX_ROWS, 1), at + 1)
         limit = WRAPPED
         if previous >= 0 and not text_comes_first:

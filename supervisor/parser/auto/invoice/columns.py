@@ -16,6 +16,7 @@ EMPTY_HEADING = 15
 WRONG_KIND = 70
 
 GRAZE = 0.1
+NOTE_SPANS = 2  # Text across more columns of numbers than this is no cell.
 
 MODIFIERS = frozenset({"net", "gross", "with", "without", "each", "unit", "list"})
 
@@ -48,7 +49,8 @@ def find_columns(sample: Sequence[Row], headings: Sequence[Heading]) -> list[Col
             column.figures.append(figure)
     wordy: list[Column] = []
     for phrase in (p for row in fullest_first for p in row.phrases if p.is_text):
-        if not denoted_by(phrase.text):
+        is_a_note = sum(column.holds(phrase) for column in numeric) > NOTE_SPANS
+        if not is_a_note and not denoted_by(phrase.text):
             _place(wordy, phrase)
     # Where numbers and words share a column, such as one of codes, it is what most of it is.
     numeric = [column for column in numeric if not _outweighed(column, wordy, by=1)]

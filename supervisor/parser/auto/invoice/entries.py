@@ -15,7 +15,7 @@ Kind = Literal[
 
 LONGEST_LABEL = 8  # In words. What is longer is a sentence.
 
-_RATE = re.compile(r"\d ?%")
+_RATE = re.compile(r"(\d{1,3}(?:[.,]\d{1,4})?) ?%", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,13 @@ class Entry:
         return tags_of(self.label)
 
     @property
+    def rate(self) -> Decimal | None:
+        printed = _RATE.search(self.label)
+        return Decimal(printed[1].replace(",", ".")) if printed else None
+
+    @property
     def has_rate(self) -> bool:
-        return bool(_RATE.search(self.label))
+        return self.rate is not None
 
     @property
     def in_a_sentence(self) -> bool:
@@ -46,8 +51,8 @@ class Entry:
 
     @property
     def names_a_total(self) -> bool:
-        named = self.in_column or self.tags & {"total", "subtotal", "due", "net"}
-        return self.kind == "total" and bool(named) and not self.in_a_sentence
+        named = self.tags & {"total", "subtotal", "due", "net"} or {"gross", "amount"} <= self.tags
+        return self.kind == "total" and bool(self.in_column or named) and not self.in_a_sentence
 
     @property
     def sums_others(self) -> bool:
@@ -58,7 +63,8 @@ class Entry:
         """Such as one tax rate's base, which need not be the sum of all lines."""
         by_rate = self.has_rate and not self.tags & {"gross", "due"}
         by_rate = by_rate or (self.by_rate and "subtotal" not in self.tags)
-        return by_rate or self.derived or "taxable" in self.tags
+        is_a_base = "taxable" in self.tags and not {"total", "net"} <= self.tags
+        return by_rate or self.derived or is_a_base
 
 
 def kind_of(label: str) -> Kind:

@@ -37,7 +37,7 @@ class Figure:
     unit: str = ""
     label: str = ""  # The words before it in its phrase, back to the previous figure.
     alone: bool = False  # Its phrase holds nothing but figures.
-    trailing: bool = False  # No more than a unit follows it.
+    trailing: bool = False  # No more than a unit, or other figures, follow it.
 
     def value(self, mark: Mark) -> Decimal:
         size = value_of(self.digits, mark)
@@ -71,9 +71,13 @@ def figures_in(phrase: Sequence[Word], join_groups: bool) -> list[Figure]:
     if not found:
         return _zero_in_words(phrase)
     _take_unit(found[-1], loose)
-    found[-1].trailing = not loose
     if loose:  # Such as "24 inch monitor with stand".
         found[-1].alone = False
+        return found
+    for figure in reversed(found):
+        figure.trailing = True
+        if figure.label:
+            break
     return found
 
 

@@ -1,5 +1,6 @@
 """Finds the header of a table of items, and what each of its headings can stand over."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -99,13 +100,15 @@ def _grow(rows: Sequence[Row], seed: int, floor: int) -> Header | None:
     headings = [Heading(p.left, p.right, list(p.words)) for p in rows[seed].phrases]
     start, end = seed, seed + 1
     while end < len(rows) and end - start < MAX_HEADER_ROWS:
-        if not _absorb(headings, rows[end], rows[end - 1].gap_to(rows[end])):
+        if not _belongs(headings, rows[end], rows[end - 1].gap_to(rows[end]), above=False):
             break
+        _absorb(headings, rows[end])
         end += 1
     while start > floor and end - start < MAX_HEADER_ROWS:
-        if not _absorb(headings, rows[start - 1], rows[start - 1].gap_to(rows[start])):
+        if not _belongs(headings, rows[start - 1], rows[start - 1].gap_to(rows[start]), above=True):
             break
         start -= 1
+        _absorb(headings, rows[start])
     headings.sort(key=lambda heading: heading.left)
     for heading in [each for each in headings if "description" in each.tags][1:]:
         if heading.text.casefold().rstrip(".") == "desc":  # Descuento, desconto.
@@ -117,22 +120,22 @@ def _grow(rows: Sequence[Row], seed: int, floor: int) -> Header | None:
     return Header(start, end, headings)
 
 
-def _absorb(headings: list[Heading], row: Row, gap: float) -> bool:
-    """Add a row to the header if it is part of it, and not the first item's text or a title."""
+def _belongs(headings: list[Heading], row: Row, gap: float, *, above: bool) -> bool:
+    """Whether a row is more of the header, and not an address, a title or the first item's text."""
+    if gap > TIGHT or not row.is_wordy or re.search(r"[:@]|\d{4}", text_of(row.words)):
+        return False
+    short = [phrase for phrase in row.phrases if len(phrase.words) <= 3]
+    narrow = [heading for heading in headings[1:] if not heading.tags & {"description", "item"}]
+    return (
+        gap < 0
+        or any(_names_numbers(phrase.tags) or (above and "sku" in phrase.tags) for phrase in short)
+        or any(overlap(phrase, heading) > 0 for phrase in short for heading in narrow)
+        or (len(row.phrases) > 1 and any(phrase.tags for phrase in short))
+    )
+
+
+def _absorb(headings: list[Heading], row: Row) -> None:
     phrases = [phrase for phrase in row.phrases if len(phrase.words) <= LONGEST_HEADING]
-    if gap > TIGHT or not row.is_wordy or not phrases:
-        return False
-    narrow = [heading for heading in headings if not heading.tags & {"description", "item", "sku"}]
-    continues = any(
-        len(phrase.words) <= 3
-        and (_names_numbers(phrase.tags) or any(overlap(phrase, each) > 0 for each in narrow[1:]))
-        for phrase in phrases
-    )
-    continues = continues or any(
-        "sku" in p.tags and len(p.words) == 1 and ":" not in p.text for p in phrases
-    )
-    if not (gap < 0 or continues or (len(phrases) > 1 and any(p.tags for p in phrases))):
-        return False
     for phrase in phrases:
         under = [heading for heading in headings if overlap(phrase, heading) > 0]
         if not under:
@@ -144,7 +147,6 @@ def _absorb(headings: list[Heading], row: Row, gap: float) -> bool:
         else:  # Neighbouring headings that nearly touch, or one that spans several.
             for word in phrase.words:
                 max(under, key=lambda heading: overlap(word, heading)).words.append(word)
-    return True
 
 
 def _heads_items(headings: list[Heading]) -> bool:

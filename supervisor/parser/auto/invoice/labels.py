@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from ..currencies import denoted_by
 from ..numbers import Mark
+from .arithmetic import HUNDRED, rounds_to
 from .entries import Entry, kind_of
 from .figures import Figure
 from .layout import Layout, figure_in
@@ -109,6 +110,8 @@ def _labelled(rows: Sequence[Row], at: int, layout: Layout, mark: Mark) -> Itera
             phrases = _label_nearby(rows, at, figure)
             label = " ".join([label, *(phrase.text for phrase in phrases)]).strip()
         kind = kind_of(label)
+        if kind == "other" and in_column and "subtotal" in tags_of(label):
+            kind = "total"  # A section may be named for anything, such as working hours.
         if kind == "tax" and moneys:  # Beside its base, and perhaps the two together.
             figure = min(moneys[-2:], key=lambda each: abs(each.value(mark)))
         if kind == "other" or not (
@@ -118,17 +121,25 @@ def _labelled(rows: Sequence[Row], at: int, layout: Layout, mark: Mark) -> Itera
         ):
             continue
         if figure in in_column or _looks_like_money(figure) or kind != "unknown":
-            price = figure_in(row, layout.price, [figure])
             middle = (layout.columns[0].left + layout.price.left) / 2
             yield Entry(
                 *(row, figure, figure.value(mark), label, kind),
                 in_column=figure in in_column and figure.alone,
-                like_an_item=not any(
-                    phrase.right > layout.price.left or phrase.left > middle for phrase in phrases
-                ),
-                priced=bool(price and price.alone)
-                and not any(each.percent for each in row.figures),
+                like_an_item=not phrases
+                or (phrases[0].left < middle and phrases[0].right < layout.price.left),
+                priced=_has_a_price(row, figure, layout, mark),
             )
+
+
+def _has_a_price(row: Row, amount: Figure, layout: Layout, mark: Mark) -> bool:
+    """A figure in the prices' column is none if the amount is a printed share of it."""
+    price = figure_in(row, layout.price, [amount])
+    return bool(price and price.alone) and not any(
+        price
+        and rounds_to(abs(price.value(mark) * rate.value(mark)) / HUNDRED, abs(amount.value(mark)))
+        for rate in row.figures
+        if rate.percent
+    )
 
 
 def _label_nearby(rows: Sequence[Row], at: int, figure: Figure) -> list[Phrase]:

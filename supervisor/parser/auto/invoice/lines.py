@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Sequence
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from .entries import Kind, kind_of
 from .layout import Item
@@ -81,12 +81,21 @@ def without_groups(lines: Sequence[Item]) -> list[Item]:
         else:
             kept.append(line)
             at += 1
-    return kept
+    # A group's row that is left would stand in for members that are missing.
+    heads = _heads_a_neighbour(lines)
+    return kept if heads.isdisjoint(kept) or heads.issubset(kept) else list(lines)
+
+
+def _heads_a_neighbour(lines: Sequence[Item]) -> set[Item]:
+    pairs = [*pairwise(lines), *pairwise(reversed(lines))]
+    return {line for line, member in pairs if _is_numbered_under(line, member)}
 
 
 def _groups(line: Item, members: Sequence[Item]) -> bool:
     """One line of the same amount may be chance, unless it is numbered as 1.1 is under 1."""
-    if len(members) != 1:
-        return bool(members)
-    number, member = (each.row.words[0].text.rstrip(".") for each in (line, members[0]))
-    return number.isdigit() and member.startswith(number) and member != number
+    return _is_numbered_under(line, members[0]) if len(members) == 1 else bool(members)
+
+
+def _is_numbered_under(line: Item, member: Item) -> bool:
+    outer, inner = (each.row.words[0].text.rstrip(".") for each in (line, member))
+    return outer.isdigit() and inner.startswith(outer) and inner != outer

@@ -16,6 +16,7 @@ MAX_TITLES = 4
 
 Cells = dict[Column, list[list[Word]]]  # The words of each row, by column.
 
+_DATE = re.compile(r"20\d\d-\d\d-\d\d|\d\d?[./-]\d\d?[./-]20\d\d")
 _GTIN = re.compile(r"\d{12,15}\.?|\(?(?:GTIN|GLN|EAN)\)?:?")
 
 
@@ -89,7 +90,8 @@ def _zones(layout: Layout) -> list[tuple[float, Column]]:
         else:
             left = min(column.left, heading.left) if column.left >= heading_edge else heading.left
         zones.append((left, column))
-        heading_edge, edge = heading.right, max(heading.right, column.right)
+        heading_edge = column.right if column.support else heading.right
+        edge = max(heading.right, column.right)
     return zones
 
 
@@ -113,7 +115,8 @@ def _description_columns(layout: Layout) -> list[Column]:
 
 
 def _is_code(text: str) -> bool:
-    return len(text) <= 40 and " " not in text and (any(map(str.isdigit, text)) or text.isupper())
+    is_one_word = len(text) <= 40 and " " not in text and not _DATE.fullmatch(text)
+    return is_one_word and (any(map(str.isdigit, text)) or text.isupper())
 
 
 def _labelled_code(cells: Cells) -> str | None:
@@ -156,15 +159,19 @@ def _code_in_column(cells: Cells, wordy: list[Column]) -> str | None:
         elif column in wordy:
             code = texts[0] if _is_code(texts[0]) and (texts[1:] or wordy[1:]) else None
         else:
-            is_a_number = "sku" not in tags and len(texts[0]) < 3
-            code = (
-                texts[0]
-                if any(map(str.isalnum, texts[0])) and ":" not in texts[0] and not is_a_number
-                else None
-            )
+            code = _of_one_cell(texts[0], is_named="sku" in tags)
         if code:
             return code
     return None
+
+
+def _of_one_cell(text: str, *, is_named: bool) -> str | None:
+    first, _, rest = text.partition(" ")
+    if rest != rest.upper() and _is_code(first):  # The description begins close to it.
+        return first
+    is_a_position = not is_named and len(text) < 3
+    is_blank = not any(map(str.isalnum, text))
+    return None if is_a_position or is_blank or ":" in text or _DATE.fullmatch(text) else text
 
 
 def _of_stacked_codes(texts: list[str], column: Column) -> str | None:

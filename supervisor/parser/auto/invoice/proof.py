@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from ...model import PageCite
-from .arithmetic import half_unit
+from .arithmetic import HUNDRED, half_unit, rounds_to
 from .entries import Entry
 from .layout import Item
 from .sums import Adjustments, Sums, Way, total_of
@@ -68,10 +68,9 @@ def _line_flaws(lines: list[Item]) -> Iterator[Flaw]:
 def _subtotal_flaws(sums: Sums) -> Iterator[Flaw]:
     repeated = {entry.value for entry in sums.after}  # Some print the totals on every page.
     for entry in sums.among:
-        is_a_sum = entry.kind == "carry" or (
-            entry.kind == "total" and entry.tags & {"total", "subtotal"}
-        )
-        is_otherwise = "due" in entry.tags or entry.may_be_partial or entry.value in repeated
+        is_a_subtotal = entry.tags & {"total", "subtotal"} and "due" not in entry.tags
+        is_a_sum = entry.kind == "carry" or (entry.kind == "total" and is_a_subtotal)
+        is_otherwise = entry.may_be_partial or entry.value in repeated
         if is_a_sum and not is_otherwise and not sums.sums_its_neighbours(entry):
             yield _not_a_sum(entry)
 
@@ -91,16 +90,24 @@ def _first_total(sums: Sums, last_line: Item) -> tuple[int, Way] | Flaw:
             return _not_a_sum(entry)
         if entry.kind == "total" and sums.sums_its_neighbours(entry) and entry.value:
             continue
-        if entry.names_a_total and not entry.may_be_partial:
+        if entry.names_a_total and (not entry.may_be_partial or _is_the_only_base(sums, at)):
             return _mismatch(sums, at)
-        if (
-            (unnamed or entry.kind == "total")
-            and not entry.figure.digits.isdigit()
-            and not sums.is_tax(entry)
-        ):
+        is_money = not entry.figure.digits.isdigit()
+        if (unnamed or entry.kind == "total") and is_money and not sums.is_tax(entry):
             passed_over.append(entry)
     message = f"the lines add up to {sums.of_lines:f}, and no total after them says so"
     return Flaw("total_missing", message, last_line.row.cite)
+
+
+def _is_the_only_base(sums: Sums, at: int) -> bool:
+    """A tax that is its rate of the whole invoice shows that its base is no mere part."""
+    wholes = [way.value for way in sums.ways_to(at) if not way.tax]
+    return not sums.after[at].tabular and any(
+        rounds_to(whole * tax.rate / HUNDRED, tax.value)
+        for tax in sums.after[at + 1 : at + 2]
+        if tax.kind == "tax" and tax.rate
+        for whole in wholes
+    )
 
 
 def _follow_to_the_end(proof: Proof, sums: Sums, proving: int, way: Way) -> None:
@@ -118,6 +125,9 @@ def _follow_to_the_end(proof: Proof, sums: Sums, proving: int, way: Way) -> None
             continue
         if found := _closest(sums, at):
             confirmed.append(found)
+        elif _sums_the_lines(entry) and all(e.tabular for e in sums.after[proving:at]):
+            proof.flaws.append(_mismatch(sums, at))  # A table of taxes does not overrule it.
+            return
         elif entry.names_a_total and not entry.may_be_partial and not is_taxed:
             if flaw := _unexplained(sums, at):
                 proof.flaws.append(flaw)
@@ -133,6 +143,11 @@ def _follow_to_the_end(proof: Proof, sums: Sums, proving: int, way: Way) -> None
         proof.tax_on_top = True
     elif _has_tax_inside(sums, proving):
         proof.tax_on_top = False
+
+
+def _sums_the_lines(entry: Entry) -> bool:
+    is_plain = not (entry.tabular or entry.may_be_partial or entry.tags & {"gross", "with"})
+    return is_plain and "subtotal" in entry.tags
 
 
 def _closest(sums: Sums, at: int) -> Way | None:

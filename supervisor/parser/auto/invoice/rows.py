@@ -141,7 +141,8 @@ def _row(cite: PageCite, words: list[Word], join_groups: bool) -> Row:
     runs = [[words[0]]]
     for word in words[1:]:
         last = runs[-1][-1]
-        if word.left - last.right > PHRASE_GAP * min(word.size, last.size):
+        is_far = word.left - last.right > PHRASE_GAP * min(word.size, last.size)
+        if is_far and not (word.text == "%" and last.text[-1].isdigit()):
             runs.append([])
         runs[-1].append(word)
     parts = (part for run in runs for part in _apart(run, join_groups))

@@ -53,7 +53,12 @@ def _may_have_a_quantity(item: Item) -> bool:
     layout = item.layout
     is_empty = layout.qty is None or not layout.qty.figures
     unsure = [c for c in layout.others if c.fit("qty") == MAYBE or (c.fit("qty") and is_empty)]
-    if any(figure_in(item.row, column) for column in unsure if column is not layout.columns[0]):
+    unsure = [
+        c for c in unsure if c.figures and layout.columns[0].left < c.left < layout.amount.left
+    ]
+    if any(
+        figure.alone and column.holds(figure) for figure in item.row.numbers for column in unsure
+    ):
         return True
     elsewhere = [
         f
