@@ -15,8 +15,9 @@ apt_install() {
   fi
   say "installing $*"
   $sudo apt-get update -qq >&2 </dev/null || return 1
-  $sudo env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "$@" >&2 </dev/null
+  # A machine that has just started is often still installing something else.
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120 \
+    install -y -qq --no-install-recommends "$@" >&2 </dev/null
 }
 
 find_python() {
