@@ -47,6 +47,7 @@ def headed_layouts(body: Sequence[Row], header: Header) -> list[Layout]:
         for price in _fittest("price", [c for c in columns if c not in (amount, qty)], NAMED)
         if qty.left < amount.left > price.left
     ]
+    layouts = [layout for layout in layouts if not _strains_the_headings(layout)]
     if not any(c.fit("qty") > MAYBE or (c.fit("qty") and _has_numbers(c)) for c in columns):
         layouts += [
             Layout(columns, None, price, amount)
@@ -57,6 +58,18 @@ def headed_layouts(body: Sequence[Row], header: Header) -> list[Layout]:
     net = [each for each in layouts if "gross" not in each.price.tags | each.amount.tags]
     has_both = any("gross" in each.price.tags and "gross" in each.amount.tags for each in layouts)
     return (net if net and has_both else layouts)[:MAX_LAYOUTS]
+
+
+def _strains_the_headings(layout: Layout) -> bool:
+    # Two headings that ran together, over two columns that could be either way round.
+    is_unparted = "qty" in layout.price.tags and layout.qty is not None and not layout.qty.heading
+    # With quantities of 1, the price after a discount passes for the amount.
+    amount_is_a_price = (
+        _is_before_discount(layout.price, [])
+        and layout.amount.fit("price") >= NAMED
+        and any(c.fit("amount") >= NAMED and c.left > layout.amount.left for c in layout.others)
+    )
+    return is_unparted or amount_is_a_price
 
 
 def _has_numbers(column: Column) -> bool:
@@ -72,13 +85,25 @@ def _fittest(role: str, columns: list[Column], enough: int) -> list[Column]:
     if not any(column.fit(role) > MAYBE for column in able):
         able += [column for column in columns if column.fit(role) >= NAMED and not column.figures]
     if role == "price":
-        able = [c for c in able if not _is_before_discount(c) and c.fit(role) >= NAMED] or able
+        able = [
+            c for c in able if not _is_before_discount(c, columns) and c.fit(role) >= NAMED
+        ] or able
     best = min(enough, max((column.fit(role) for column in able), default=0))
     return [column for column in able if column.fit(role) >= best]
 
 
-def _is_before_discount(column: Column) -> bool:
-    return "list" in column.tags or {"without", "discount"} <= column.tags
+def _is_before_discount(column: Column, columns: Sequence[Column]) -> bool:
+    """By its heading, or as the first of a price, a discount and a price."""
+    return (
+        "list" in column.tags
+        or {"without", "discount"} <= column.tags
+        or any(
+            column.left < discount.left < later.left and "gross" not in later.tags - column.tags
+            for discount in columns
+            for later in columns
+            if discount.fit("discount") and later.fit("price") >= NAMED and later.figures
+        )
+    )
 
 
 def unheaded_layouts(body: Sequence[Row], mark: Mark) -> list[Layout]:

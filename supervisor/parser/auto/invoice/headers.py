@@ -122,7 +122,7 @@ def _grow(rows: Sequence[Row], seed: int, floor: int) -> Header | None:
 
 def _belongs(headings: list[Heading], row: Row, gap: float, *, above: bool) -> bool:
     """Whether a row is more of the header, and not an address, a title or the first item's text."""
-    if gap > TIGHT or not row.is_wordy or re.search(r"[:@]|\d{4}", text_of(row.words)):
+    if gap > TIGHT or not row.is_wordy or re.search(r"[:@]|\d{4}|[^\W\d]\d\d", text_of(row.words)):
         return False
     short = [phrase for phrase in row.phrases if len(phrase.words) <= 3]
     narrow = [heading for heading in headings[1:] if not heading.tags & {"description", "item"}]

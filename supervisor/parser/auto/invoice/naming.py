@@ -17,6 +17,7 @@ MAX_TITLES = 4
 Cells = dict[Column, list[list[Word]]]  # The words of each row, by column.
 
 _DATE = re.compile(r"20\d\d-\d\d-\d\d|\d\d?[./-]\d\d?[./-]20\d\d")
+_POSITION = re.compile(r"\d\d?(\.\d\d?)*\.?")
 _GTIN = re.compile(r"\d{12,15}\.?|\(?(?:GTIN|GLN|EAN)\)?:?")
 
 
@@ -169,7 +170,7 @@ def _of_one_cell(text: str, *, is_named: bool) -> str | None:
     first, _, rest = text.partition(" ")
     if rest != rest.upper() and _is_code(first):  # The description begins close to it.
         return first
-    is_a_position = not is_named and len(text) < 3
+    is_a_position = not is_named and (len(text) < 3 or _POSITION.fullmatch(text))
     is_blank = not any(map(str.isalnum, text))
     return None if is_a_position or is_blank or ":" in text or _DATE.fullmatch(text) else text
 

@@ -40,7 +40,7 @@ class Proof:
 
 def prove(lines: list[Item], entries: Sequence[Entry]) -> Proof:
     sums = Sums(lines, entries)
-    proof = Proof(lines, [*_line_flaws(lines), *_subtotal_flaws(sums)])
+    proof = Proof(lines, [*_line_flaws(lines), *_unread_rows(sums), *_subtotal_flaws(sums)])
     match _first_total(sums, lines[-1]):
         case Flaw() as flaw:
             proof.flaws.append(flaw)
@@ -63,6 +63,15 @@ def _line_flaws(lines: list[Item]) -> Iterator[Flaw]:
             )
             message = f"{says}, the invoice prints {line.amount:f}"
             yield Flaw("line_arithmetic", message, line.row.cite)
+
+
+def _unread_rows(sums: Sums) -> Iterator[Flaw]:
+    """If the total holds without them, what was read may be the rows that group them."""
+    for entry in sums.among:
+        is_an_item = entry.kind == "unknown" and entry.priced and entry.value
+        if is_an_item and not sums.sums_its_neighbours(entry):
+            message = f"no quantity and price in the row give its amount, {entry.value:f}"
+            yield Flaw("line_arithmetic", message, entry.row.cite)
 
 
 def _subtotal_flaws(sums: Sums) -> Iterator[Flaw]:
@@ -125,8 +134,8 @@ def _follow_to_the_end(proof: Proof, sums: Sums, proving: int, way: Way) -> None
             continue
         if found := _closest(sums, at):
             confirmed.append(found)
-        elif _sums_the_lines(entry) and all(e.tabular for e in sums.after[proving:at]):
-            proof.flaws.append(_mismatch(sums, at))  # A table of taxes does not overrule it.
+        elif _must_hold(entry, sums.after[proving:at]):
+            proof.flaws.append(_mismatch(sums, at))
             return
         elif entry.names_a_total and not entry.may_be_partial and not is_taxed:
             if flaw := _unexplained(sums, at):
@@ -145,9 +154,15 @@ def _follow_to_the_end(proof: Proof, sums: Sums, proving: int, way: Way) -> None
         proof.tax_on_top = False
 
 
-def _sums_the_lines(entry: Entry) -> bool:
-    is_plain = not (entry.tabular or entry.may_be_partial or entry.tags & {"gross", "with"})
-    return is_plain and "subtotal" in entry.tags
+def _must_hold(total: Entry, since_the_proof: Sequence[Entry]) -> bool:
+    """A table of taxes that holds does not overrule the invoice's own first total."""
+    if not total.names_a_total or total.may_be_partial or total.by_rate:
+        return False
+    of_the_lines = "subtotal" in total.tags and not total.tags & {"gross", "with"}
+    return all(
+        entry.by_rate or entry.kind == "tax" or (entry.tabular and of_the_lines)
+        for entry in since_the_proof
+    )
 
 
 def _closest(sums: Sums, at: int) -> Way | None:

@@ -140,7 +140,7 @@ def _priciness(items: list[Item], role: str) -> int:
     printed = [(item.figures[role], item.figures["amount"]) for item in items]
     with_currency = all(figure.currency for figure, _ in printed)
     with_unit = any(figure.unit[:1].isalpha() and not figure.currency for figure, _ in printed)
-    with_cents = all(_decimals(figure) >= max(_decimals(amount), 1) for figure, amount in printed)
+    with_cents = all(_decimals(figure) >= _decimals(amount) > 0 for figure, amount in printed)
     return 4 * with_currency - 2 * with_unit + with_cents
 
 

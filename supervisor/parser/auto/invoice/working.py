@@ -138,10 +138,7 @@ def _discounts_in_notes(
         figures = [figure for figure in row.figures if figure not in item.figures.values()]
         if row is item.row:
             named = [figure for figure in figures if "discount" in tags and not figure.alone]
-            figures, tags = (
-                named + [f for f in figures if _looks_like_a_discount(f, item)],
-                DISCOUNT,
-            )
+            figures, tags = named + _unheaded_discounts(figures, item), DISCOUNT
         elif tags & {"total", "subtotal"}:
             break
         if tags & {"discount", "charge"} and (
@@ -151,12 +148,18 @@ def _discounts_in_notes(
     return noted
 
 
-def _looks_like_a_discount(figure: Figure, item: Item) -> bool:
-    return figure.alone and any(
-        column.holds(figure) and (figure.percent or figure.negative or _holds_rates(column))
+def _unheaded_discounts(figures: list[Figure], item: Item) -> list[Figure]:
+    found = {
+        column: figure
         for column in item.layout.others
         if column.tags <= {"description"} and column.left > item.layout.left
-    )
+        for figure in figures
+        if figure.alone and column.holds(figure)
+        if figure.percent or figure.negative or _holds_rates(column)
+    }
+    # Beside one that some rows lack, a rate that every row has is the tax.
+    fewest = min((column.support for column in found), default=0)
+    return [figure for column, figure in found.items() if column.support == fewest]
 
 
 def _price_is_net_of(ways: list[Change], item: Item, mark: Mark) -> bool:
