@@ -44,6 +44,7 @@ class Browser:
         self._kept: Tab | None = None
         self._lent: Tab | None = None
         self._returned: Tab | None = None
+        self._contexts: dict[str, str] = {}  # of windows, frames and workers, by their ids
         self._job = trio.CancelScope()
         self._changed = trio.Event()
 
@@ -57,6 +58,7 @@ class Browser:
             with trio.fail_after(LAUNCH_PATIENCE):
                 # On the browser's own session, this covers frames and workers too.
                 await self._connection.call("Fetch.enable")
+                await self._connection.call("Target.setDiscoverTargets", discover=True)
                 self._spare = await Tab.open(self._connection, self.end)
             self.came_up = True
             self._wake()
@@ -123,6 +125,7 @@ class Browser:
                 else:
                     unwanted = tab
                 if unwanted:
+                    self._contexts |= dict.fromkeys(unwanted.subframes, unwanted.context)
                     await unwanted.close()
             self._returned = None
             self._wake()
@@ -159,9 +162,17 @@ class Browser:
         self._changed = trio.Event()
 
     def _hear(self, event: str, details: Json) -> None:
-        if event != "Fetch.requestPaused":
-            return
+        if event == "Target.targetCreated":
+            target = details["targetInfo"]
+            self._contexts[target["targetId"]] = target.get("browserContextId", "")
+        elif event == "Fetch.requestPaused":
+            self._answer(details)
+
+    def _answer(self, details: Json) -> None:
         url, use, tab = details["request"]["url"], details["resourceType"], self._lent
+        # An earlier job's request can arrive after its context has been closed.
+        if tab and self._contexts.get(details["frameId"], tab.context) != tab.context:
+            tab = None
         response = None
         if url == BLANK_URL:
             response = BLANK_PAGE

@@ -28,7 +28,9 @@ class Tab:
         session: str,
         on_crash: Callable[[], None],
     ) -> None:
+        self.context = context
         self.frame = frame
+        self.subframes: set[str] = set()
         self.site: Site | None = None
         self.owner: str | None = None  # None until it has held a document
         # Until a script or a frame appears, a page has had no means to leave anything behind.
@@ -39,7 +41,6 @@ class Tab:
         self.cut_short = False  # it stopped loading before all of its HTML was read
         self.on_taint: Callable[[], None] = lambda: None
         self._connection = connection
-        self._context = context
         self._session = session
         self._on_crash = on_crash
         self._world: int | None = None
@@ -75,7 +76,7 @@ class Tab:
     async def close(self) -> None:
         """End the context, with every window, worker and store in it."""
         del self._connection.listeners[self._session]
-        await self._connection.call("Target.disposeBrowserContext", browserContextId=self._context)
+        await self._connection.call("Target.disposeBrowserContext", browserContextId=self.context)
 
     async def call(self, method: str, /, **params: object) -> Json:
         return await self._connection.call(method, self._session, **params)
@@ -130,6 +131,7 @@ class Tab:
                 if details.get("executionContextAuxData", {}).get("type") != "isolated":
                     self.taint()
             case "Page.frameAttached":  # it may run scripts in a process that we do not hear
+                self.subframes.add(details["frameId"])
                 self.taint()
             case "Page.frameScheduledNavigation" if main and details["reason"] == "metaTagRefresh":
                 self.taint()

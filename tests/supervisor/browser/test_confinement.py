@@ -47,6 +47,15 @@ async def test_nothing_reaches_the_next_job(tmp_path, browser):
         assert len(rig.registry.records) == 1
 
 
+async def test_requests_that_outlast_their_job_are_not_told_to_the_next(tmp_path):
+    worker = b"setInterval(() => { for (let n = 20; n--;) fetch('https://secret.invalid/') }, 1)"
+    page = "<script>new Worker('w.js'); new SharedWorker('w.js')</script>"
+    async with running(tmp_path) as rig:
+        for _ in range(2):
+            await rig.print(page, {"w.js": worker}, delay=0.2)
+            assert not (await rig.print("quiet", owner="bob", delay=0.1)).warnings
+
+
 async def test_a_reused_page_keeps_no_asset_or_option(tmp_path):
     page = "<link rel=stylesheet href=a.css><body>"
     async with running(tmp_path) as rig:
