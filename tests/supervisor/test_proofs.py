@@ -81,21 +81,25 @@ class Scene:
 
 
 @pytest.fixture
-def scene(tmp_path):
-    with ExitStack() as stack:
-        yield Scene(tmp_path, stack)
+def stack():
+    with ExitStack() as made:
+        yield made
 
 
 @pytest.fixture
-def sibling():
+def scene(tmp_path, stack):
+    return Scene(tmp_path, stack)
+
+
+@pytest.fixture
+def sibling(stack):
     """A prefix for a namespace that is made first, so that it cannot get a later one's inode."""
     need_namespaces()
-    with subprocess.Popen([*UNSHARE, "sleep", "100"]) as process:
-        [init] = until(
-            lambda: [each for each in descendants(process.pid) if each.name() == "sleep"]
-        )
-        yield ["nsenter", f"--target={init.pid}", "--pid", "--mount"]
-        kill_namespace(process)
+    process = stack.enter_context(subprocess.Popen([*UNSHARE, "sleep", "100"]))
+    [init] = until(lambda: [each for each in descendants(process.pid) if each.name() == "sleep"])
+    # After the scene: `nsenter` stops with its child, and the namespace waits for it to reap.
+    stack.callback(kill_namespace, process)
+    return ["nsenter", f"--target={init.pid}", "--pid", "--mount"]
 
 
 def pids(*processes):
