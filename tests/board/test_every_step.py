@@ -14,10 +14,28 @@ from tests.stepping import STEPS, Stepper
 from tests.supervisor.support import living
 from tympan.supervisor.witness import TreeRecord
 
+# The default run takes one step for each way in which a job can end. The slow run takes them all.
+QUICK = {
+    "export": {"admission uncommitted", "output half written", "ended"},
+    "compare": {
+        "invoice half written",
+        "queued",
+        "limit proved",
+        "one output published",
+        "all outputs published",
+    },
+}
+
+
+def case(kind, step, *how):
+    marks = () if step.name in QUICK[kind] else pytest.mark.slow
+    return pytest.param(kind, step, *how, id=": ".join([kind, step.name, *how]), marks=marks)
+
+
 CASES = [(kind, step) for kind in STEPS for step in STEPS[kind]]
-CRASHES = [pytest.param(kind, step, id=f"{kind}: {step.name}") for kind, step in CASES]
+CRASHES = [case(kind, step) for kind, step in CASES]
 CANCELLATIONS = [
-    pytest.param(kind, step, how, id=f"{kind}: {step.name}: {how}")
+    case(kind, step, how)
     for kind, step in CASES
     for how in (["cancel", "disconnect"] if step.outcome else ["disconnect"])
 ]
