@@ -17,6 +17,7 @@ WRONG_KIND = 70
 
 GRAZE = 0.1
 NOTE_SPANS = 2  # Text across more columns of numbers than this is no cell.
+RUN_ON = 60  # Text that begins this far before a column of numbers has only run into it.
 
 MODIFIERS = frozenset({"net", "gross", "with", "without", "each", "unit", "list"})
 
@@ -50,7 +51,11 @@ def find_columns(sample: Sequence[Row], headings: Sequence[Heading]) -> list[Col
     wordy: list[Column] = []
     for phrase in (p for row in fullest_first for p in row.phrases if p.is_text):
         is_a_note = sum(column.holds(phrase) for column in numeric) > NOTE_SPANS
-        if not is_a_note and not denoted_by(phrase.text):
+        runs_on = any(
+            c.holds(phrase) and c.left - phrase.left > RUN_ON and 2 * c.support > len(sample)
+            for c in numeric
+        )
+        if not is_a_note and not runs_on and not denoted_by(phrase.text):
             _place(wordy, phrase)
     # Where numbers and words share a column, such as one of codes, it is what most of it is.
     numeric = [column for column in numeric if not _outweighed(column, wordy, by=1)]

@@ -108,6 +108,8 @@ def _parse(words: Sequence[Word]) -> Figure | None:
     if before is None or after is None:
         return None
     prefix, suffix = before[3], after[3]
+    if prefix.isalpha() and before[4] and parts[2].isdigit():
+        return None  # PEN-01 is a code, and no debt in soles.
     if denoted_by(prefix):
         figure.currency = prefix
     elif prefix not in ("", "x", "×", "@") and (len(prefix) > 3 or not _CENTS.search(parts[2])):

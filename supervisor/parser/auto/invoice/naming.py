@@ -44,7 +44,19 @@ def name(line: Item, block: Sequence[Row]) -> Naming:
         titles += (titles[0].partition(" - ")[0],)
     telling = [column for column in layout.others if column in wordy or _may_hold_codes(column)]
     text = " ".join(text_of(words) for column in telling for words in cells[column])
-    return Naming(sku, titles, " ".join(described) or None, text)
+    shown = described if sku else _unnamed_codes(cells, wordy, layout) + described
+    return Naming(sku, titles, " ".join(shown) or None, text)
+
+
+def _unnamed_codes(cells: Cells, wordy: list[Column], layout: Layout) -> list[str]:
+    """No heading says whose they are, so they are shown with the description and not as the SKU."""
+    unnamed = [c for c in layout.others if c not in wordy and c.tags <= {"description", "item"}]
+    texts = [text_of(cells[c][0]) for c in unnamed if cells[c] and c.left < layout.left]
+    return [text for text in texts if len(text) > 3 and _is_code(text) and not _is_position(text)]
+
+
+def _is_position(text: str) -> bool:
+    return len(text) < 3 or bool(_POSITION.fullmatch(text))
 
 
 def _may_hold_codes(column: Column) -> bool:
@@ -159,6 +171,8 @@ def _code_in_column(cells: Cells, wordy: list[Column]) -> str | None:
             code = _of_stacked_codes(texts, column)
         elif column in wordy:
             code = texts[0] if _is_code(texts[0]) and (texts[1:] or wordy[1:]) else None
+        elif texts[1:] and not any(map(_is_code, texts[0].split())):
+            code = None  # Wrapped text, which has strayed under this heading.
         else:
             code = _of_one_cell(texts[0], is_named="sku" in tags)
         if code:
@@ -170,7 +184,7 @@ def _of_one_cell(text: str, *, is_named: bool) -> str | None:
     first, _, rest = text.partition(" ")
     if rest != rest.upper() and _is_code(first):  # The description begins close to it.
         return first
-    is_a_position = not is_named and (len(text) < 3 or _POSITION.fullmatch(text))
+    is_a_position = not is_named and _is_position(text)
     is_blank = not any(map(str.isalnum, text))
     return None if is_a_position or is_blank or ":" in text or _DATE.fullmatch(text) else text
 

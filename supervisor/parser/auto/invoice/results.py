@@ -91,11 +91,12 @@ def _lines(reading: Reading) -> list[Line]:
 
 def _line(item: Item, block: list[Row]) -> Line:
     naming, working = name(item, block), item.working
+    words = [word for row in block for word in row.words]
     return Line(
         *(naming.sku, item.qty, item.price, item.row.cite, naming.description, item.amount),
         price_base=working.base if working else None,
         formula=working.formula if working and not working.is_plain else None,
-        box=box_of([word for row in block for word in row.words]),
+        box=box_of(words + [word for figure in item.figures.values() for word in figure.words]),
         text=naming.text,
         titles=naming.titles,
     )

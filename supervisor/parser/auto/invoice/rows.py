@@ -95,8 +95,9 @@ class Row:
 
     @property
     def has_a_name(self) -> bool:
-        """Some text that is more than a unit."""
-        return any(phrase.is_text and len(phrase.text) > 6 for phrase in self.phrases)
+        """Some text that is more than a unit or a date."""
+        texts = (phrase.text for phrase in self.phrases if phrase.is_text)
+        return any(len(text) > 6 and any(map(str.isalpha, text)) for text in texts)
 
     def gap_to(self, below: "Row") -> float:
         """In lines. Rows on different pages are far apart."""

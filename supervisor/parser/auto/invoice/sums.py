@@ -113,7 +113,7 @@ class Sums:
 
     def is_tax(self, entry: Entry) -> bool:
         unnamed = entry.kind == "unknown" and entry.has_rate and entry.value * self.of_lines > 0
-        return entry.kind == "tax" or unnamed
+        return entry.kind == "tax" or (unnamed and not (entry.priced or entry.like_an_item))
 
     def taxes(self, entries: Sequence[Entry]) -> list[Decimal]:
         """What the tax may be in all, given that it is often printed twice."""

@@ -138,7 +138,8 @@ def _merit(layout: Layout, items: list[Item]) -> tuple[float, ...]:
 def _priciness(items: list[Item], role: str) -> int:
     """Arithmetic cannot tell a quantity from a price, but the way that they are printed can."""
     printed = [(item.figures[role], item.figures["amount"]) for item in items]
-    with_currency = all(figure.currency for figure, _ in printed)
+    # A sign that the amounts lack may be the next column's, set at the far left of its cell.
+    with_currency = all(figure.currency and amount.currency for figure, amount in printed)
     with_unit = any(figure.unit[:1].isalpha() and not figure.currency for figure, _ in printed)
     with_cents = all(_decimals(figure) >= _decimals(amount) > 0 for figure, amount in printed)
     return 4 * with_currency - 2 * with_unit + with_cents

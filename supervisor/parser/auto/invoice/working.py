@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import product
 
+from ..currencies import denoted_by
 from ..numbers import Mark
 from .arithmetic import CENT, HUNDRED, Change, explain, rounds_to
 from .columns import Column
@@ -46,6 +47,11 @@ def work_out(item: Item, below: Sequence[Row], mark: Mark) -> None:
 
 def _holds_rates(column: Column) -> bool:
     return "price" in column.tags or (column.heading is not None and "%" in column.heading.text)
+
+
+def _holds_money(column: Column) -> bool:
+    words = column.heading.words if column.heading else []
+    return any(denoted_by(word.text.strip("()[]")) for word in words)
 
 
 def _may_have_a_quantity(item: Item) -> bool:
@@ -111,6 +117,8 @@ def _discounts_in_columns(item: Item, mark: Mark) -> list[list[Change]]:
             ways = [] if figure in item.figures.values() else _ways([figure], column.tags, mark)
             if _holds_rates(column) and not figure.currency:
                 ways = [way for way in ways if way.percent] or ways
+            elif _holds_money(column):
+                ways = [way for way in ways if not way.percent] or ways
             if ways and changes and _restates(changes[-1], ways, item):
                 changes[-1] += ways
             elif ways:
@@ -132,8 +140,11 @@ def _discounts_in_notes(
     item: Item, below: Sequence[Row], mark: Mark
 ) -> list[tuple[Row, list[Change]]]:
     """Those that are named in the item's text, or stand in a column that has no known heading."""
+    rows = dict.fromkeys((*item.band, *below))
+    if any(map(_names_the_price_before_discounts, rows)):
+        return []  # They lead from that price to the one that was read.
     noted = []
-    for row in dict.fromkeys((*item.band, *below)):
+    for row in rows:
         tags = tags_of(" ".join(phrase.text for phrase in row.phrases))
         figures = [figure for figure in row.figures if figure not in item.figures.values()]
         if row is item.row:
@@ -141,11 +152,23 @@ def _discounts_in_notes(
             figures, tags = named + _unheaded_discounts(figures, item), DISCOUNT
         elif tags & {"total", "subtotal"}:
             break
-        if tags & {"discount", "charge"} and (
-            ways := _ways(figures[-3:], tags & DISCOUNT or tags, mark)
-        ):
-            noted.append((row, ways))
-    return noted
+        figures = [figure for figure in figures if _may_be_a_change(figure, figures)]
+        if tags & {"discount", "charge"}:
+            noted.append((row, _ways(figures[-3:], tags & DISCOUNT or tags, mark)))
+    return [(row, ways) for row, ways in noted if ways]
+
+
+def _may_be_a_change(figure: Figure, in_the_row: list[Figure]) -> bool:
+    """Not what a discount is reckoned from, nor its running number."""
+    is_bare = figure.digits.isdigit() and not (figure.percent or figure.currency or figure.negative)
+    tags = tags_of(figure.label)
+    is_a_base = tags & {"taxable", "list", "gross", "price"} and "discount" not in tags
+    return not is_a_base and not (is_bare and len(in_the_row) > 1)
+
+
+def _names_the_price_before_discounts(row: Row) -> bool:
+    labels = (tags_of(figure.label) for figure in row.numbers)
+    return any(tags & {"gross", "list"} and tags <= {"gross", "list", "price"} for tags in labels)
 
 
 def _unheaded_discounts(figures: list[Figure], item: Item) -> list[Figure]:
