@@ -141,7 +141,7 @@ def _discounts_in_notes(
 ) -> list[tuple[Row, list[Change]]]:
     """Those that are named in the item's text, or stand in a column that has no known heading."""
     rows = dict.fromkeys((*item.band, *below))
-    if any(map(_names_the_price_before_discounts, rows)):
+    if any(_is_another_price(figure, item, mark) for row in rows for figure in row.numbers):
         return []  # They lead from that price to the one that was read.
     noted = []
     for row in rows:
@@ -163,12 +163,13 @@ def _may_be_a_change(figure: Figure, in_the_row: list[Figure]) -> bool:
     is_bare = figure.digits.isdigit() and not (figure.percent or figure.currency or figure.negative)
     tags = tags_of(figure.label)
     is_a_base = tags & {"taxable", "list", "gross", "price"} and "discount" not in tags
-    return not is_a_base and not (is_bare and len(in_the_row) > 1)
+    return not is_a_base and not (is_bare and not figure.alone and len(in_the_row) > 1)
 
 
-def _names_the_price_before_discounts(row: Row) -> bool:
-    labels = (tags_of(figure.label) for figure in row.numbers)
-    return any(tags & {"gross", "list"} and tags <= {"gross", "list", "price"} for tags in labels)
+def _is_another_price(figure: Figure, item: Item, mark: Mark) -> bool:
+    tags = tags_of(figure.label)
+    before_discounts = tags & {"gross", "list"} and tags <= {"gross", "list", "price"}
+    return bool(before_discounts) and figure.value(mark) != item.price
 
 
 def _unheaded_discounts(figures: list[Figure], item: Item) -> list[Figure]:
