@@ -14,6 +14,8 @@ from .comparisons.one_step import OneStep
 from .comparisons.pairs import Pairs
 from .comparisons.service import Comparisons
 from .exports.service import Exports
+from .exports.sources import Sources
+from .exports.templates import Templates
 from .janitor import Janitor
 from .jobs.book import Book
 from .jobs.controls import Controls
@@ -49,6 +51,7 @@ class Services:
         self.desk = Desk(store, book, runner, self.feed)
         self.repeats = repeats = Repeats(store)
 
+        self.sources = Sources(Templates(self.settings.templates_dir))
         self.exports = Exports(store, book, runner, repeats, custodies["export"], witnesses)
 
         parsers = ParserHost(witnesses, custodies["compare"])

@@ -5,10 +5,13 @@ import posixpath
 import unicodedata
 import zipfile
 import zlib
+from pathlib import PurePosixPath
 
 from ...supervisor.browser.messages import Document
 from ..basics import MIB
 from ..problems import InvalidRequest, TooLarge
+from .markdown import SUFFIXES as MARKDOWN_SUFFIXES
+from .markdown import decode_markdown, markdown_page
 
 MAX_BYTES = 32 * MIB
 MAX_FILES = 1000
@@ -36,17 +39,39 @@ class Bundle:
             raise TooLarge(f"A document may be {MAX_BYTES // MIB} MiB at most, unpacked.")
 
     def document(self) -> Document:
-        """The page to print is the topmost index.html, or else the only page at the top."""
-        pages = [path for path in self.files if path.lower().endswith((".html", ".htm"))]
+        """Blocks, if the page is Markdown."""
+        return self.document_at(self._find_page())
+
+    def document_at(self, page: str) -> Document:
+        if page.lower().endswith(MARKDOWN_SUFFIXES):
+            html = markdown_page(decode_markdown(self.files[page]), PurePosixPath(page).stem)
+            page = f"{page}.html"  # Beside its source, where relative paths start.
+            self.add(page, as_page(html))
+        if not self.files[page].strip():
+            raise InvalidRequest("The page to print is empty.")
+        return Document(self.files, page)
+
+    def _find_page(self) -> str:
+        """The topmost index, or else the only page at the top.
+
+        Beside HTML, other Markdown than an index.md is taken for notes on the page.
+        """
+        html = [path for path in self.files if path.lower().endswith((".html", ".htm"))]
+        markdown = [path for path in self.files if path.lower().endswith(MARKDOWN_SUFFIXES)]
+        pages = html + _named("index", markdown) if html else markdown
         top = min((path.count("/") for path in pages), default=0)
         pages = [path for path in pages if path.count("/") == top]
-        indexes = [path for path in pages if posixpath.basename(path).lower().startswith("index.")]
-        if len(candidates := indexes or pages) != 1:
-            found = ", ".join(sorted(candidates)[:5]) or "no HTML file"
-            raise InvalidRequest(f"Name the page to print {ENTRY}. Found: {found}.")
-        if not self.files[candidates[0]].strip():
-            raise InvalidRequest("The page to print is empty.")
-        return Document(self.files, candidates[0])
+        if not set(pages).isdisjoint(html):
+            pages = [path for path in pages if path in html]
+        readmes = [] if html else _named("readme", pages)
+        if len(candidates := _named("index", pages) or readmes or pages) != 1:
+            found = ", ".join(sorted(candidates)[:5]) or "no HTML or Markdown file"
+            raise InvalidRequest(f"Name the page to print {ENTRY} or index.md. Found: {found}.")
+        return candidates[0]
+
+
+def _named(stem: str, paths: list[str]) -> list[str]:
+    return [path for path in paths if posixpath.basename(path).lower().startswith(f"{stem}.")]
 
 
 def clean_path(name: str) -> str:

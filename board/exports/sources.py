@@ -1,14 +1,21 @@
-"""A source: a document as JSON."""
+"""A source is a document as JSON. Here it, or any other form, becomes a document to print."""
 
 import base64
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any, Self, TypeVar, TypeVarTuple
 
-from pydantic import BeforeValidator
+import trio
+from pydantic import BeforeValidator, PlainSerializer, model_validator
 
 from ...supervisor.browser.messages import Document
-from ..validation import Model
+from ..validation import Line, Model
 from .bundles import ENTRY, Bundle, as_page
+from .markdown import markdown_page
 from .options import Options
+from .templates import Templates
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
 
 
 def _from_base64(text: object) -> bytes:
@@ -18,14 +25,51 @@ def _from_base64(text: object) -> bytes:
         raise ValueError("must be base64") from None
 
 
+def _to_base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+Asset = Annotated[bytes, BeforeValidator(_from_base64), PlainSerializer(_to_base64)]
+
+
 class Source(Model):
-    html: str
-    assets: dict[str, Annotated[bytes, BeforeValidator(_from_base64)]] = {}  # noqa: RUF012
+    html: str | None = None
+    markdown: str | None = None
+    template: Line | None = None
+    data: dict[str, Any] | None = None
+    assets: dict[str, Asset] = {}  # noqa: RUF012
     options: Options = Options()
 
-    def document(self) -> Document:
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if [self.html, self.markdown, self.template].count(None) != 2:
+            raise ValueError("give exactly one of html, markdown and template")
+        if (self.template is None) != (self.data is None):
+            raise ValueError("template and data go together")
+        return self
+
+
+class Sources:
+    def __init__(self, templates: Templates) -> None:
+        self.templates = templates
+        # A small body may turn into a large document, before any gate.
+        self._unpackers = trio.CapacityLimiter(2)
+
+    async def document(self, source: Source) -> Document:
+        return await self.unpack(self._compose, source)
+
+    async def unpack(self, work: Callable[[*Args], T], *args: *Args) -> T:
+        """Do blocking work on a request's content, a few requests at a time."""
+        return await trio.to_thread.run_sync(work, *args, limiter=self._unpackers)
+
+    def _compose(self, source: Source) -> Document:
+        if source.template is not None:
+            files = self.templates.render(source.template, source.data or {})
+        elif source.markdown is not None:
+            files = {ENTRY: as_page(markdown_page(source.markdown))}
+        else:
+            files = {ENTRY: as_page(source.html or "")}
         bundle = Bundle()
-        bundle.add(ENTRY, as_page(self.html))
-        for path, data in self.assets.items():
+        for path, data in (*files.items(), *source.assets.items()):
             bundle.add(path, data)
-        return bundle.document()
+        return bundle.document_at(ENTRY)

@@ -60,8 +60,9 @@ class Methods:
 
     async def _submit_export(self, params: Params) -> object:
         source = validate(SubmittedSource, params)
+        document = await self._services.sources.document(source)
         job = await self._services.exports.start(
-            self._caller.user, source.document(), source.options, source.idempotency_key
+            self._caller.user, document, source.options, source.idempotency_key
         )
         return job.public()
 

@@ -1,6 +1,5 @@
 """Posted exports, in each of the forms that a document may come in."""
 
-import trio
 from quart import Blueprint, Response, request
 
 from ....supervisor.browser.messages import Document
@@ -21,16 +20,15 @@ routes = Blueprint("exports", __name__, url_prefix="/api")
 PACKED_BYTES = MAX_BYTES + 4 * MIB  # With each part's head, a header and a footer.
 JSON_BYTES = PACKED_BYTES * 4 // 3
 
-# Unpacking may turn a small body into a large document, before any gate.
-unpackers = trio.CapacityLimiter(2)
-
 
 @routes.post("/exports")
 async def export() -> Response:
     caller = await signed_in()
     match request.mimetype:
         case "text/html":
-            document, options = await _read_page()
+            document, options = await _read_page(ENTRY)
+        case "text/markdown" | "text/x-markdown":
+            document, options = await _read_page("Document.md")
         case "application/zip" | "application/x-zip-compressed":
             document, options = await _read_zip()
         case "multipart/form-data":
@@ -39,8 +37,8 @@ async def export() -> Response:
             document, options = await _read_source()
         case _:
             raise InvalidRequest(
-                "Content-Type must be text/html, application/zip, multipart/form-data or "
-                "application/json."
+                "Content-Type must be text/html, text/markdown, application/zip, "
+                "multipart/form-data or application/json."
             )
     return await respond_with_export(caller, document, options)
 
@@ -64,7 +62,7 @@ async def respond_with_export(caller: Caller, document: Document, options: Optio
     return response
 
 
-async def _read_page() -> tuple[Document, Options]:
+async def _read_page(name: str) -> tuple[Document, Options]:
     options = validate(Options, query())
     page = await body(MAX_BYTES).read_all()
     if charset := request.mimetype_params.get("charset"):
@@ -73,15 +71,14 @@ async def _read_page() -> tuple[Document, Options]:
         except (LookupError, ValueError):
             raise InvalidRequest(f"The charset {charset[:40]!r} is unknown.") from None
     bundle = Bundle()
-    bundle.add(ENTRY, page)
-    return bundle.document(), options
+    bundle.add(name, page)
+    return await services().sources.unpack(bundle.document), options
 
 
 async def _read_zip() -> tuple[Document, Options]:
     options = validate(Options, query())
     archive = await body(PACKED_BYTES).read_all()
-    bundle = await trio.to_thread.run_sync(unzip, archive, limiter=unpackers)
-    return bundle.document(), options
+    return await services().sources.unpack(lambda: unzip(archive).document()), options
 
 
 async def _read_form() -> tuple[Document, Options]:
@@ -93,16 +90,14 @@ async def _read_form() -> tuple[Document, Options]:
             bundle.add(filename, data)
         elif data:  # A browser sends the fields that were left empty, too.
             fields[field] = data.decode(errors="replace")
-    return bundle.document(), validate(Options, fields)
+    options = validate(Options, fields)
+    return await services().sources.unpack(bundle.document), options
 
 
 async def _read_source() -> tuple[Document, Options]:
     if query():
         raise InvalidRequest("With a JSON body, options go in its member `options`.")
     text = await body(JSON_BYTES).read_all()
-
-    def unpack() -> tuple[Document, Options]:
-        source = validate(Source, parse_json(text))
-        return source.document(), source.options
-
-    return await trio.to_thread.run_sync(unpack, limiter=unpackers)
+    sources = services().sources
+    source = await sources.unpack(lambda: validate(Source, parse_json(text)))
+    return await sources.document(source), source.options
