@@ -74,8 +74,12 @@ class Settings(pydantic.BaseModel):
     export_slots: int = _number(1, 1, 8, "Exports that may run at once")
     export_per_owner: int = _number(1, 1, 8, "Exports that one owner may run at once")
     export_timeout: float = _number(60, 1, 60, "Seconds from admission to stored output")
+    export_max_wait: float = _number(0, 0, 600, "Seconds that an export may wait for a slot")
     export_memory_mb: int = _number(1024, 128, 65536, "Memory of one slot's browser")
     export_recycle_after: int = _number(200, 1, 100_000, "Jobs before a browser is replaced")
+    templates_dir: Location | None = Field(
+        None, description="Folder of your own templates, which are read and checked at start"
+    )
 
     compare_profiles: Annotated[tuple[Profile, ...], Commas] = Field(
         ("auto", "strict"), min_length=1, description="Profiles on offer; the first is the default"

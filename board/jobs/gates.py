@@ -1,15 +1,20 @@
-"""Admission. Nothing here awaits, so nothing can come between a check and its claim."""
+"""Admission. Nothing awaits between a check and its claim.
+
+That holds for those who wait, too: whoever frees a slot claims it for the next waiter in the same
+step. So no slot is ever free that a waiter could use, and a newcomer has nothing to snatch.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import trio
 
 from ..basics import Signal
 from ..logs import log
-from ..problems import CapacityExceeded, GateClosed, Interrupted
+from ..problems import Cancelled, CapacityExceeded, GateClosed, Interrupted
 from ..store.jobs import Kind
 
 Closure = Literal["stopping", "disabled", "unavailable", "paused"]
@@ -17,11 +22,22 @@ Closure = Literal["stopping", "disabled", "unavailable", "paused"]
 # A gate can be closed for several reasons at once. It shows the gravest.
 GRAVITY: tuple[Closure, ...] = ("stopping", "disabled", "unavailable", "paused")
 RETRY_AFTER = 3
+MAX_WAITERS = 64
+
+
+@dataclass(eq=False)
+class _Waiter:
+    owner_id: str
+    lease: ExitStack  # Holds the slot from the moment it is claimed, before the waiter wakes.
+    slot: int | None = None
+    answered: trio.Event = field(default_factory=trio.Event)
 
 
 class Gate:
-    def __init__(self, name: Kind, limit: int, per_owner: int, changed: Signal) -> None:
-        self.name, self.limit, self.changed = name, limit, changed
+    def __init__(
+        self, name: Kind, limit: int, per_owner: int, changed: Signal, max_wait: float = 0
+    ) -> None:
+        self.name, self.limit, self.changed, self.max_wait = name, limit, changed, max_wait
         self.waiting = self.refused = 0
         self._per_owner = per_owner
         self._limiter = trio.CapacityLimiter(limit)
@@ -30,6 +46,8 @@ class Gate:
         self._free: dict[int, str | None] = dict.fromkeys(range(limit))
         self._closures: dict[Closure, str] = {}
         self._impounded = 0
+        # Owners in the order of their turns, each with their waiters in the order of arrival.
+        self._turns: dict[str, list[_Waiter]] = {}
 
     @property
     def state(self) -> Closure | Literal["open"]:
@@ -49,6 +67,8 @@ class Gate:
     def close(self, closure: Closure, reason: str) -> None:
         if self._closures.get(closure) != reason:
             self._closures[closure] = reason
+            for waiter in [waiter for line in self._turns.values() for waiter in line]:
+                self._dismiss(waiter)
             self.changed.notify()
 
     def reopen(self, closure: Closure) -> None:
@@ -110,7 +130,48 @@ class Gate:
             self._running -= Counter([owner_id])  # Subtraction drops a count that reaches zero.
             self._free[slot] = owner_id
             self._limiter.release_on_behalf_of(slot)
+            self._serve_waiters()
             self.changed.notify()
+
+    @asynccontextmanager
+    async def claim_in_turn(self, owner_id: str, patience: trio.CancelScope) -> AsyncIterator[int]:
+        """As `claim`, after waiting up to `max_wait`. Cancelling `patience` ends only the wait."""
+        with ExitStack() as lease:
+            slot = None
+            may_wait = self.max_wait and self.state == "open" and self.waiting < MAX_WAITERS
+            if may_wait and self.limit_in_the_way(owner_id):
+                slot = await self._wait(_Waiter(owner_id, lease), patience)
+            # For a waiter whose time ran out, this raises the usual refusal.
+            yield lease.enter_context(self.claim(owner_id)) if slot is None else slot
+
+    async def _wait(self, waiter: _Waiter, patience: trio.CancelScope) -> int | None:
+        self._turns.setdefault(waiter.owner_id, []).append(waiter)
+        self.show_waiting(self.waiting + 1)
+        try:
+            with patience, trio.move_on_after(self.max_wait):
+                await waiter.answered.wait()
+        finally:
+            if not waiter.answered.is_set():
+                self._dismiss(waiter)
+        self.check_open()
+        if patience.cancel_called:
+            raise Cancelled("The caller went away before a slot was free.")
+        return waiter.slot
+
+    def _serve_waiters(self) -> None:
+        for owner_id in list(self._turns):
+            if not self.limit_in_the_way(owner_id):
+                line = self._turns[owner_id] = self._turns.pop(owner_id)  # To the back.
+                line[0].slot = line[0].lease.enter_context(self.claim(owner_id))
+                self._dismiss(line[0])
+
+    def _dismiss(self, waiter: _Waiter) -> None:
+        line = self._turns[waiter.owner_id]
+        line.remove(waiter)
+        if not line:
+            del self._turns[waiter.owner_id]
+        waiter.answered.set()
+        self.show_waiting(self.waiting - 1)
 
     def count_refusal(self, why: str) -> None:
         self.refused += 1

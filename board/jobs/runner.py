@@ -59,7 +59,7 @@ class Run:
 
     def __init__(self, work: Work) -> None:
         self.work = work
-        self.scope = trio.CancelScope()
+        self.patience, self.scope = trio.CancelScope(), trio.CancelScope()
         self.begun, self.over = trio.Event(), trio.Event()
         self.admitted_job: Job | None = None
         self.stopped_by: Problem | None = None
@@ -70,7 +70,18 @@ class Run:
     def stop(self, reason: Problem) -> None:
         if not self.scope.cancel_called:
             self.stopped_by = reason
+            self.patience.cancel()
             self.scope.cancel()
+
+    async def admitted(self) -> Job:
+        """A caller who stops waiting gives up their place at the gate, but not a job once begun."""
+        try:
+            await self.begun.wait()
+        finally:
+            self.patience.cancel()
+            with trio.CancelScope(shield=True):  # A repeat must find the job, or its refusal.
+                await self.begun.wait()
+        return self.admission()
 
     def admission(self) -> Job:
         """Once `begun` is set: the job as it was admitted, or the refusal."""
@@ -117,7 +128,7 @@ class Runner:
         unrecorded = None
         try:
             await self._let_endings_finish(gate, work.job.owner_id)
-            with gate.claim(work.job.owner_id) as slot:
+            async with gate.claim_in_turn(work.job.owner_id, run.patience) as slot:
                 await work.begin(slot)
                 run.admitted_job = work.job
                 run.begun.set()
@@ -144,6 +155,8 @@ class Runner:
     async def _let_endings_finish(self, gate: Gate, owner_id: str) -> None:
         # A job's end can be read from the ledger an instant before its task has let go of the
         # slot. Whoever has read it must not be refused because of that job.
+        if gate.max_wait >= LAST_COMMIT_SECONDS:
+            return  # Waiting at the gate does as much, and keeps the order of arrival.
         with trio.move_on_after(LAST_COMMIT_SECONDS):
             for run in list(self.runs.values()):
                 ours = run.work.custody.gate is gate
