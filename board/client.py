@@ -1,5 +1,6 @@
 """A client for a Tympan server, on trio. A refusal is raised as its `Problem`."""
 
+import base64
 import json
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -68,13 +69,20 @@ class AsyncClient:
         await self._http.aclose()
 
     async def export(self, files: Mapping[str, bytes], **options: object) -> Export:
-        """Print a page, given with its assets by relative path. The page is `index.html`."""
+        """Print a page, given with its assets by relative path. The page is the index file."""
         parts = [("files", (path, data)) for path, data in files.items()]
         return await self._export(files=parts, data=options)
 
     async def export_zip(self, archive: bytes, **options: object) -> Export:
         headers = {"Content-Type": "application/zip"}
         return await self._export(content=archive, headers=headers, params=options)
+
+    async def export_template(
+        self, template: str, data: Json, assets: Mapping[str, bytes] = {}, **options: object
+    ) -> Export:
+        encoded = {path: base64.b64encode(content).decode() for path, content in assets.items()}
+        source = {"template": template, "data": data, "assets": encoded, "options": options}
+        return await self._export(json=source)
 
     async def compare(
         self, invoice: bytes, order: bytes, *, name: str = "invoice.pdf", **choices: object

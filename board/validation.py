@@ -1,5 +1,6 @@
 """Turns what a client sent into a model, or into an error that names the field."""
 
+import json
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
@@ -42,6 +43,8 @@ Moment = Annotated[pydantic.AwareDatetime, pydantic.AfterValidator(_in_our_era)]
 
 def parse_json(data: bytes | str) -> Any:
     try:
+        if isinstance(data, bytes):  # Windows' editors and shells write a mark, or UTF-16.
+            data = data.decode(json.detect_encoding(data))
         return pydantic_core.from_json(data, allow_inf_nan=False)
     except ValueError as error:
         raise InvalidRequest(f"That is not JSON: {error}.") from None

@@ -1,4 +1,6 @@
 import os
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +9,13 @@ import trio
 from rich.console import Console
 from rich.progress import track
 
-from ..client import AsyncClient
-from ..exports.bundles import MAX_BYTES, Bundle
+from ..client import AsyncClient, Export
+from ..exports.bundles import MAX_BYTES, Bundle, as_page
+from ..exports.markdown import SUFFIXES as MARKDOWN_SUFFIXES
+from ..exports.markdown import decode_markdown, markdown_page
 from ..exports.options import Options
 from ..problems import InvalidRequest, Problem
-from ..validation import validate
+from ..validation import parse_json, validate
 from .common import (
     Failure,
     describe,
@@ -23,24 +27,40 @@ from .common import (
     write_file,
 )
 from .connect import anywhere, server_flag
-from .references import gather
+from .references import gather, pictures_in
+
+# A call of the client that lacks only the options.
+Request = Callable[..., Awaitable[Export]]
 
 
 @click.command("export")
 @click.argument("inputs", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="The PDF; - for stdout")
 @click.option("--out-dir", type=click.Path(path_type=Path), help="A folder for the PDFs")
+@click.option("--template", metavar="NAME", help="For .json inputs: cv, invoice or one of your own")
 @flags(Options)
 @server_flag()
-@setting_flags("chromium", "chromium_sandbox", "export_timeout", "export_memory_mb")
+@setting_flags(
+    "templates_dir", "chromium", "chromium_sandbox", "export_timeout", "export_memory_mb"
+)
 def command(
-    inputs: list[Path], output: Path | None, out_dir: Path | None, server: str | None, **given: Any
+    inputs: list[Path],
+    output: Path | None,
+    out_dir: Path | None,
+    template: str | None,
+    server: str | None,
+    **given: Any,
 ) -> None:
     """Export pages to PDF.
 
-    An input is an .html file (with the files in its folder that it refers to), a .zip, or a
-    folder with an index.html. Each PDF is named after its input, in the current folder.
+    An input is an .html or .md file (with the files in its folder that it refers to), a .zip, a
+    folder with an index.html or index.md, or a .json file of data for --template. Each PDF is
+    named after its input, in the current folder.
     """
+    if server and given["templates_dir"]:
+        raise click.UsageError("A server has its own templates. Leave out --templates-dir.")
+    if template and not any(source.suffix.lower() == ".json" for source in inputs):
+        raise click.UsageError("--template is for .json inputs, and there is none.")
     settings = take_settings(given)
     options = {name: value for name, value in given.items() if value is not None}
     if output and (out_dir or len(inputs) > 1):
@@ -62,7 +82,7 @@ def command(
             disable=len(pairs) == 1 or not console.is_terminal,
         ):
             try:
-                pdf, warnings = await _export(client, source, options)
+                pdf, warnings = await _export(client, source, template, options)
                 await trio.to_thread.run_sync(_save, target, pdf, inputs)
                 lines = [f"{source}: warning: {warning}" for warning in warnings]
                 lines.append(f"{source} -> {target}")
@@ -71,6 +91,8 @@ def command(
                 reason = describe(error) if isinstance(error, Problem) else error.message
                 lines = [f"{source}: error: {reason}"]
             console.out(plain("\n".join(lines)), highlight=False)
+        if failures and len(pairs) > 1:
+            console.out(f"{failures} of {len(pairs)} inputs failed.", highlight=False)
         return failures
 
     if anywhere(server, settings, "export", export_all):
@@ -90,14 +112,13 @@ def _name_targets(inputs: list[Path], folder: Path) -> list[Path]:
 
 
 async def _export(
-    client: AsyncClient, source: Path, options: dict[str, Any]
+    client: AsyncClient, source: Path, template: str | None, options: dict[str, Any]
 ) -> tuple[bytes, list[str]]:
     """The PDF, and its warnings."""
-    content, outside = await trio.to_thread.run_sync(_read, source, abandon_on_cancel=True)
-    if isinstance(content, bytes):
-        export = await client.export_zip(content, **options)
-    else:
-        export = await client.export(content.files, **options)
+    request, outside = await trio.to_thread.run_sync(
+        _prepare, client, source, template, abandon_on_cancel=True
+    )
+    export = await request(**options)
     warnings = []
     for each in export.warnings:
         # The browser stops ../ at the top of the document, so its address is not the author's.
@@ -110,15 +131,28 @@ async def _export(
     return export.pdf, warnings
 
 
-def _read(source: Path) -> tuple[Bundle | bytes, dict[str, str]]:
-    """A bundle or a ZIP, and the files that were left out for lying outside a page's folder."""
+def _prepare(
+    client: AsyncClient, source: Path, template: str | None
+) -> tuple[Request, dict[str, str]]:
+    """The request, and the files that were left out for lying outside a page's folder."""
+    suffix = source.suffix.lower()
     if os.path.isdir(source):
-        return _whole_folder(source), {}
-    if source.suffix.lower() == ".zip":
-        return read_file(source, 2 * MAX_BYTES), {}
-    if source.suffix.lower() not in (".html", ".htm", ".xhtml") and os.path.isfile(source):
-        raise InvalidRequest("An input is an .html file, a .zip, or a folder with an index.html.")
-    return gather(source, read_file(source, MAX_BYTES))
+        return partial(client.export, _whole_folder(source).files), {}
+    if suffix == ".zip":
+        return partial(client.export_zip, read_file(source, 2 * MAX_BYTES)), {}
+    if suffix == ".json":
+        if not template:
+            raise InvalidRequest("Say which template this data is for, such as --template cv.")
+        data = parse_json(read_file(source, MAX_BYTES))
+        return partial(client.export_template, template, data, pictures_in(data, source.parent)), {}
+    if suffix not in (".html", ".htm", ".xhtml", *MARKDOWN_SUFFIXES) and os.path.isfile(source):
+        raise InvalidRequest("An input is an .html, .md, .json or .zip file, or a folder.")
+    page = read_file(source, MAX_BYTES)
+    if suffix in MARKDOWN_SUFFIXES:  # Converted here, to see which files it refers to.
+        name = os.fsencode(source.stem).decode(errors="replace")
+        page = as_page(markdown_page(decode_markdown(page), name))
+    bundle, outside = gather(source, page)
+    return partial(client.export, bundle.files), outside
 
 
 def _whole_folder(folder: Path) -> Bundle:

@@ -29,6 +29,7 @@ _SCRIPT_PATH = re.compile(r"""["'`]([^"'`\s<>]{1,300}\.[A-Za-z0-9]{1,6}(?:\?[^"'
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
 # Other kinds of <link>, such as "next", would lead through a whole site.
 _LOADED_LINKS = {"stylesheet", "preload", "modulepreload", "icon"}
+_PICTURES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 
 
 def gather(page: Path, content: bytes) -> tuple[Bundle, dict[str, str]]:
@@ -49,6 +50,23 @@ def gather(page: Path, content: bytes) -> tuple[Bundle, dict[str, str]]:
                 bundle.add(path, read_file(file, MAX_BYTES))
                 unread.append((clean_path(path), use or posixpath.splitext(path)[1].lower()))
     return bundle, outside
+
+
+def pictures_in(data: object, folder: Path) -> dict[str, bytes]:
+    """The pictures in `folder` that a template's data names, such as a logo or a portrait."""
+    root, bundle, values = folder.resolve(), Bundle(), [data]
+    while values:
+        match values.pop():
+            case dict(members):
+                values += members.values()
+            case list(items):
+                values += items
+            case str(text) if text.lower().endswith(_PICTURES):
+                path = posixpath.normpath(unquote(text)).lstrip("/")
+                inside = not path.startswith("../")
+                if inside and (file := _find(root, path)) and clean_path(path) not in bundle.files:
+                    bundle.add(path, read_file(file, MAX_BYTES))
+    return bundle.files
 
 
 def _find(root: Path, path: str) -> Path | None:

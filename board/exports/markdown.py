@@ -1,14 +1,18 @@
 """Markdown as GitHub reads it, made into a page that is styled for paper."""
 
 import re
+import time
+from collections import Counter
+from collections.abc import Iterator
 from html import escape
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import webencodings
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from ..basics import MIB
@@ -16,7 +20,11 @@ from ..problems import InvalidRequest, TooLarge
 from .highlighting import highlight
 
 SUFFIXES = (".md", ".markdown")
-MAX_CHARACTERS = MIB  # Hundreds of pages. It is converted in the server, before any gate.
+# Markdown is converted in the server, before any gate. These allow for hundreds of pages.
+MAX_CHARACTERS = MIB
+MAX_TOKENS = 300_000
+MAX_CPU_SECONDS = 10
+MAX_LINK_CHARACTERS = 16 * MIB
 STYLESHEET = Path(__file__).parents[2] / "static" / "markdown.css"
 
 # YAML or TOML. It must open with a key or a table, or a leading rule would swallow a paragraph.
@@ -52,15 +60,16 @@ def markdown_fragment(text: str) -> str:
 
 
 def markdown_page(text: str, name: str = "Document") -> str:
-    """A whole page. Its title is the front matter's, else the first heading, else `name`. Blocks."""
+    """A whole page, titled by its front matter, else its first heading, else `name`. Blocks."""
     body, tokens, facts = _convert(text)
     if not body.strip():
         raise InvalidRequest("The page to print is empty.")
     if "title" in facts and "<h1" not in body:
         body = f"<h1>{escape(facts['title'])}</h1>\n{body}"
+    headings = (text for _, text in _texts("heading_open", tokens))
     return _PAGE.format(
         lang=escape(facts.get("lang", "")),
-        title=escape(facts.get("title") or _first_heading(tokens) or name),
+        title=escape(facts.get("title") or next(filter(None, headings), name)),
         style=STYLESHEET.read_text("utf-8"),
         body=body,
     )
@@ -75,23 +84,55 @@ def _convert(text: str) -> tuple[str, list[Token], dict[str, str]]:
         lines = "\n".join(line.rstrip() for line in front[2].splitlines())
         facts = {key: value for key, _, value in _FACT.findall(lines)}
         text = text[front.end() :]
-    parser = _parser()
-    footnotes: dict[str, Any] = {}
-    tokens = parser.parse(text, footnotes)
-    return parser.renderer.render(tokens, parser.options, footnotes), tokens, facts
-
-
-def _first_heading(tokens: list[Token]) -> str:
-    for opening, inline in zip(tokens, tokens[1:], strict=False):
-        if opening.type == "heading_open":
-            words = (w.content for w in inline.children or () if w.type in ("text", "code_inline"))
-            return "".join(words).strip()
-    return ""
+    parser, definitions = _parser(), dict[str, object]()
+    tokens = parser.parse(text, definitions)
+    _check_links(tokens)
+    _name_headings(tokens)
+    for cell, words in _texts("td_open", tokens):
+        if re.search(r"\S{25}", words):
+            cell.attrSet("class", "unbroken")
+    return parser.renderer.render(tokens, parser.options, definitions), tokens, facts
 
 
 def _parser() -> MarkdownIt:
-    """A new one each time: the finder of bare links keeps state, and threads would share it."""
-    parser = MarkdownIt("gfm-like2", {"highlight": highlight})
+    """One for each text, with a budget of its own."""
+    deadline = time.thread_time() + MAX_CPU_SECONDS
+
+    def within_budget(state: StateBlock | StateInline, *_: object) -> bool:
+        if len(state.tokens) > MAX_TOKENS or time.thread_time() > deadline:
+            raise TooLarge("The Markdown has too many parts. Split it, or send it as HTML.")
+        return False  # As a rule that matches nothing, it is tried at every step.
+
+    parser = MarkdownIt("gfm-like2", {"highlight": highlight}).use(footnote_plugin)
+    parser.block.ruler.before("table", "budget", within_budget)
+    parser.inline.ruler.before("text", "budget", within_budget)
     # Left on, it takes README.md and setup.py for hosts in Moldova and Paraguay.
     parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]
-    return parser.use(footnote_plugin).use(anchors_plugin, max_level=6)
+    return parser
+
+
+def _check_links(tokens: list[Token]) -> None:
+    """An address that is defined once is written out at each use."""
+    spans = (span for token in tokens for span in token.children or ())
+    if (
+        sum(len(str(value)) for span in spans for value in span.attrs.values())
+        > MAX_LINK_CHARACTERS
+    ):
+        raise TooLarge("The Markdown's links are too long, taken together.")
+
+
+def _name_headings(tokens: list[Token]) -> None:
+    """As GitHub does, so that a table of contents that was written there works in the PDF."""
+    seen = Counter[str]()
+    for heading, text in _texts("heading_open", tokens):
+        slug = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+        heading.attrSet("id", f"{slug}-{seen[slug]}" if seen[slug] else slug)
+        seen[slug] += 1
+
+
+def _texts(kind: str, tokens: list[Token]) -> Iterator[tuple[Token, str]]:
+    """Each opening token of a kind, with the plain text that it holds."""
+    for opening, inline in pairwise(tokens):
+        if opening.type == kind:
+            spans = (s.content for s in inline.children or () if s.type in ("text", "code_inline"))
+            yield opening, "".join(spans).strip()
