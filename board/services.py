@@ -39,7 +39,11 @@ class Services:
 
         self.gates_changed = changed = Signal()
         export_gate = Gate(
-            "export", self.settings.export_slots, self.settings.export_per_owner, changed
+            "export",
+            self.settings.export_slots,
+            self.settings.export_per_owner,
+            changed,
+            self.settings.export_max_wait,
         )
         compare_gate = Gate("compare", 1, 1, changed)
         self.gates: dict[Kind, Gate] = {"export": export_gate, "compare": compare_gate}

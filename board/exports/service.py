@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import sqlalchemy as sa
 import trio
 
-from ...supervisor.browser.messages import BrowserSettings, Document, PrintFailed
+from ...supervisor.browser.messages import BrowserSettings, Document, Fetch, PrintFailed
 from ...supervisor.browser.probe import find_chromium, probe_browser
 from ...supervisor.browser.slot import BrowserSlot
 from ...supervisor.probes import Probe
@@ -23,6 +23,7 @@ from ..store import Store, files, jobs
 from ..store.jobs import Job
 from ..store.trees import TreeRow
 from ..store.users import User
+from .fetcher import Fetcher
 from .options import Options
 
 OUTPUT = "document.pdf"
@@ -58,6 +59,7 @@ class Exports:
             BrowserSlot(f"export-{number}", browser, witnesses, custody)
             for number in range(settings.export_slots)
         ]
+        self._fetcher = Fetcher(settings.export_allow_hosts)
         self.probes: list[Probe] = []
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
@@ -73,13 +75,15 @@ class Exports:
                 self._custody.gate.close("unavailable", failed[0].reason or failed[0].name)
             else:
                 for slot in self._slots:
+                    slot.settings = self._slots[0].settings  # as the probe left them
                     slot.warm()
             task_status.started()
 
     def submit(self, owner: User, document: Document, options: Options, stamp: Stamp) -> Run:
         details = {"label": options.filename or document.entry, "filename": options.filename}
         job = self._book.draft("export", owner, details, **stamp)
-        work = _Export(self._store, self._custody, self._slots, job, document, options)
+        fetch = self._fetcher.for_job(owner.id)
+        work = _Export(self._store, self._custody, self._slots, job, document, options, fetch)
         return self._runner.submit(work)
 
     async def start(
@@ -88,10 +92,7 @@ class Exports:
         """Admit an export that outlives its caller."""
 
         async def admit(stamp: Stamp) -> Job:
-            run = self.submit(owner, document, options, stamp)
-            with trio.CancelScope(shield=True):  # A repeat must find the job, or its refusal.
-                await run.begun.wait()
-            return run.admission()
+            return await self.submit(owner, document, options, stamp).admitted()
 
         def describe() -> object:
             digests = {
@@ -117,8 +118,9 @@ class _Export:
         job: Job,
         document: Document,
         options: Options,
+        fetch: Fetch | None,
     ) -> None:
-        self.job, self.custody = job, custody
+        self.job, self.custody, self._fetch = job, custody, fetch
         self._store, self._slots, self._document, self._options = store, slots, document, options
 
     async def begin(self, slot: int) -> None:
@@ -149,6 +151,7 @@ class _Export:
                 owner=self.job.owner_id,
                 deadline=on_trio_clock(self._deadline),
                 on_tree=self._note_tree,
+                fetch=self._fetch,
             )
         except PrintFailed as failure:
             warnings = [asdict(warning) for warning in failure.warnings]
