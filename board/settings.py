@@ -10,6 +10,7 @@ import platformdirs
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from .hosts import checked_entry
 from .problems import CannotStart
 
 PREFIX = "TYMPAN_"
@@ -37,7 +38,19 @@ def _absolute(path: Path) -> Path:
         raise ValueError("names a home folder that does not exist") from None
 
 
+def _site(text: str) -> str:
+    """Spelled as a browser spells an origin, and with no slash at the end."""
+    try:
+        url = pydantic.HttpUrl(text)
+    except ValueError:
+        raise ValueError("must begin with http:// or https:// and a host") from None
+    if url.username or url.password or url.query is not None or url.fragment is not None:
+        raise ValueError("must have no user, query or fragment")
+    return str(url).rstrip("/")
+
+
 Location = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(_absolute)]
+Host = Annotated[str, AfterValidator(checked_entry)]
 Commas = BeforeValidator(_split_commas)
 
 
@@ -50,6 +63,9 @@ class Settings(pydantic.BaseModel):
 
     host: str = Field("127.0.0.1", min_length=1, description="Address to listen on")
     port: int = _number(8700, 0, 65535, "Port to listen on; 0 picks a free one")
+    public_url: Annotated[str, AfterValidator(_site)] | None = Field(
+        None, description="Where people reach the server, for links; it may have a path"
+    )
     data_dir: Location = Field(
         default_factory=lambda: platformdirs.user_data_path("tympan"),
         description="Folder of the ledger and the vault; by default the user's data folder",
@@ -77,6 +93,9 @@ class Settings(pydantic.BaseModel):
     export_max_wait: float = _number(0, 0, 600, "Seconds that an export may wait for a slot")
     export_memory_mb: int = _number(1024, 128, 65536, "Memory of one slot's browser")
     export_recycle_after: int = _number(200, 1, 100_000, "Jobs before a browser is replaced")
+    export_allow_hosts: Annotated[tuple[Host, ...], Commas] = Field(
+        (), description="Hosts that pages may load from: names, *.domain or addresses"
+    )
     templates_dir: Location | None = Field(
         None, description="Folder of your own templates, which are read and checked at start"
     )
@@ -101,6 +120,7 @@ class Settings(pydantic.BaseModel):
     session_hours: float = _number(12, 0.0001, 8760, "A browser session's whole life")
     session_idle_minutes: float = _number(30, 0.01, 525_600, "Idle time that ends a session")
     sign_in_failures_per_minute: int = _number(10, 1, 10_000, "For one name, and one address")
+    link_downloads_per_minute: int = _number(60, 1, 100_000, "Of public links, for one address")
     max_connections: int = _number(1024, 1, 65536, "Open connections, sockets included")
     upload_buffer_mb: int = _number(256, 1, 65536, "Request bodies held in memory, in all")
 

@@ -1,0 +1,162 @@
+"""JSON Resume, old and new, as the sections and entries that the CV prints."""
+
+import datetime
+import re
+from contextlib import suppress
+from typing import Any
+
+from babel import Locale
+from babel.dates import format_date
+from pydantic import AliasChoices, Field, field_validator, model_validator
+
+from ...validation import validate
+from .fields import CamelPart, Json, Picture, Text, Texts
+from .formats import locale_of
+
+
+def _either(*names: str, default: object = "") -> Any:
+    return Field(default, validation_alias=AliasChoices(*names))
+
+
+class Location(CamelPart):
+    address: Text = ""
+    postal_code: Text = ""
+    city: Text = ""
+    region: Text = ""
+    country_code: Text = _either("countryCode", "country")
+
+
+class Profile(CamelPart):
+    network: Text = ""
+    username: Text = ""
+    url: Text = _either("url", "website")
+
+
+class Basics(CamelPart):
+    name: Text = ""
+    label: Text = ""
+    image: Picture = _either("image", "picture")
+    email: Text = ""
+    phone: Text = ""
+    url: Text = _either("url", "website")
+    summary: Texts = ()
+    location: Location = Location()
+    profiles: tuple[Profile, ...] = ()
+
+    @field_validator("location", mode="before")
+    @classmethod
+    def _one_line(cls, location: object) -> object:
+        return {"address": location} if isinstance(location, str) else location
+
+
+class Entry(CamelPart):
+    """What any section's entries may have. People move fields between sections freely."""
+
+    name: Text = _either("name", "title")
+    organization: Text = _either(
+        "company", "organization", "organisation", "employer", "institution", "school",
+        "awarder", "issuer", "publisher", "entity",
+    )  # fmt: skip
+    position: Text = _either("position", "role")
+    roles: Texts = ()
+    type: Text = ""
+    study_type: Text = _either("studyType", "degree")
+    area: Text = ""
+    score: Text = _either("score", "gpa")
+    thesis: Text = ""
+    author: Texts = _either("author", "authors", default=())
+    location: Text = ""
+    start_date: Text = ""
+    end_date: Text = ""
+    date: Text = _either("date", "releaseDate")
+    url: Text = _either("url", "website")
+    email: Text = ""
+    description: Texts = ()
+    summary: Texts = _either("summary", "reference", default=())
+    highlights: Texts = ()
+    courses: Texts = ()
+    keywords: Texts = _either("keywords", "technologies", default=())
+
+    @field_validator("location", mode="before")
+    @classmethod
+    def _one_line(cls, location: object) -> object:
+        if isinstance(location, dict):
+            return ", ".join(part for part in location.values() if part and isinstance(part, str))
+        return location
+
+
+class Work(Entry):
+    name: Text = ""
+    position: Text = _either("position", "role", "title")
+
+
+class Topic(CamelPart):
+    """A skill, a language or an interest."""
+
+    name: Text = _either("name", "language")
+    level: Text = _either("fluency", "level")
+    keywords: Texts = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_a_name(cls, topic: object) -> object:
+        return {"name": topic} if isinstance(topic, str) else topic
+
+
+class Meta(CamelPart):
+    language: Text = _either("language", "lang", "locale")
+
+
+class Resume(CamelPart):
+    basics: Basics = Basics()
+    work: tuple[Work, ...] = ()
+    volunteer: tuple[Work, ...] = ()
+    education: tuple[Entry, ...] = ()
+    projects: tuple[Entry, ...] = ()
+    awards: tuple[Entry, ...] = ()
+    certificates: tuple[Entry, ...] = _either("certificates", "certifications", default=())
+    publications: tuple[Entry, ...] = ()
+    references: tuple[Entry, ...] = ()
+    skills: tuple[Topic, ...] = ()
+    languages: tuple[Topic, ...] = ()
+    interests: tuple[Topic, ...] = ()
+    meta: Meta = Meta()
+    language: Text = ""
+
+
+class _Request(CamelPart):
+    data: Resume
+
+
+def view(data: Json) -> Json:
+    resume = validate(_Request, {"data": data}).data
+    locale = locale_of(resume.meta.language or resume.language)
+    sections = {
+        name: [_dated(entry, locale) for entry in entries if any(dict(entry).values())]
+        for name, entries in resume
+        if isinstance(entries, tuple)
+    }
+    place = _place(resume.basics.location, locale)
+    return {"basics": resume.basics, "place": place, "sections": sections, "locale": locale}
+
+
+def _dated(entry: Entry | Topic, locale: Locale) -> Json:
+    return {
+        name: _month(value, locale) if name.endswith("date") else value for name, value in entry
+    }
+
+
+def _month(text: str, locale: Locale) -> str:
+    """An ISO date as its month and year. Whatever else people write is printed as it stands."""
+    if found := re.fullmatch(r"([0-9]{4})-([0-9]{2})(?:-([0-9]{2})(?:T[0-9:.+Z-]+)?)?", text):
+        with suppress(ValueError):
+            day = datetime.date(*map(int, found.groups("1")))
+            return format_date(day, "MMM y", locale)
+    return text
+
+
+def _place(location: Location, locale: Locale) -> str:
+    town = f"{location.postal_code} {location.city}".strip()
+    country = locale.territories.get(location.country_code.upper(), location.country_code)
+    parts = (location.address, town, location.region, country)
+    return ", ".join(dict.fromkeys(filter(None, parts)))
