@@ -97,7 +97,7 @@ def _first_total(sums: Sums, last_line: Item) -> tuple[int, Way] | Flaw:
             continue
         if entry.kind == "carry" and entry.in_column:
             return _not_a_sum(entry)
-        if entry.kind == "total" and sums.sums_its_neighbours(entry) and entry.value:
+        if entry.kind == "total" and _ends_a_section(sums, entry):
             continue
         if entry.names_a_total and (not entry.may_be_partial or _is_the_only_base(sums, at)):
             return _mismatch(sums, at)
@@ -106,6 +106,12 @@ def _first_total(sums: Sums, last_line: Item) -> tuple[int, Way] | Flaw:
             passed_over.append(entry)
     message = f"the lines add up to {sums.of_lines:f}, and no total after them says so"
     return Flaw("total_missing", message, last_line.row.cite)
+
+
+def _ends_a_section(sums: Sums, entry: Entry) -> bool:
+    """With no section before it, it sums the last few lines only by chance."""
+    has_sections = entry.value == sums.of_lines or any(map(sums.sums_its_neighbours, sums.among))
+    return bool(entry.value) and has_sections and sums.sums_its_neighbours(entry)
 
 
 def _is_the_only_base(sums: Sums, at: int) -> bool:
