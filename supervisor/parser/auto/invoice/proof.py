@@ -110,8 +110,10 @@ def _first_total(sums: Sums, last_line: Item) -> tuple[int, Way] | Flaw:
 
 def _ends_a_section(sums: Sums, entry: Entry) -> bool:
     """With no section before it, it sums the last few lines only by chance."""
-    has_sections = entry.value == sums.of_lines or any(map(sums.sums_its_neighbours, sums.among))
-    return bool(entry.value) and has_sections and sums.sums_its_neighbours(entry)
+    is_of_all = entry.in_column and not any(map(sums.sums_its_neighbours, sums.among))
+    if is_of_all and entry.value != sums.of_lines:
+        return False
+    return bool(entry.value) and sums.sums_its_neighbours(entry)
 
 
 def _is_the_only_base(sums: Sums, at: int) -> bool:
