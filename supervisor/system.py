@@ -12,6 +12,8 @@ if sys.platform == "linux":
     _PR_SET_PDEATHSIG = 1
     _PR_SET_DUMPABLE = 4
     _PR_SET_CHILD_SUBREAPER = 36
+    _CLONE_NEWUSER, _CLONE_NEWNET = 0x10000000, 0x40000000
+    _libc_unshare = ctypes.CDLL(None).unshare
     _libc_prctl = ctypes.CDLL(None).prctl
     _libc_prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
 
@@ -64,6 +66,24 @@ if sys.platform == "linux":
         """Keep our memory from a crash collector, which pays no heed to RLIMIT_CORE."""
         return _prctl(_PR_SET_DUMPABLE, 0)
 
+    def leave_network() -> bool:
+        """Move a single-threaded process into a network namespace with no working interface."""
+        if _libc_unshare(_CLONE_NEWNET) == 0:
+            return True
+        # Without privilege it takes a user namespace. We keep our own ids in it, because
+        # Chromium's sandbox starts neither for root nor for a user who is not mapped.
+        user, group = os.geteuid(), os.getegid()
+        maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
+        if _libc_unshare(_CLONE_NEWUSER | _CLONE_NEWNET) != 0:
+            return False
+        try:
+            for name, line in maps.items():
+                with open(f"/proc/self/{name}", "w") as file:
+                    file.write(line)
+        except OSError:
+            return False
+        return True
+
 else:
     import psutil
 
@@ -101,6 +121,9 @@ else:
         return False
 
     def forbid_dumps() -> bool:
+        return False
+
+    def leave_network() -> bool:
         return False
 
 

@@ -118,17 +118,21 @@ def supervise(
     env: Mapping[str, str],
     pass_fds: Mapping[int, int],
     scratch: Path | None = None,
+    network_namespace: bool = False,
 ) -> AbstractAsyncContextManager[Tree]:
     """Run a program under a warden for the length of an `async with` block.
 
     `pass_fds` maps a number in the child to a descriptor of ours, which stays ours to close.
     Standard streams that it does not name are /dev/null. `scratch` is a folder to remove once
-    the tree is gone. A program that cannot be executed exits with 127.
+    the tree is gone. A program that cannot be executed exits with 127, and one that is
+    refused the network namespace that was asked for exits with 125.
 
     However the block is left, the tree is killed and `registry.ended` is told of the outcome.
     """
     folder = None if scratch is None else os.path.abspath(scratch)
-    orders = Orders(binding, list(argv), dict(env), list(pass_fds), folder)
+    orders = Orders(
+        binding, list(argv), dict(env), list(pass_fds), folder, network_namespace=network_namespace
+    )
     return oversee(_spawn_warden, orders, list(pass_fds.values()), witnesses, registry)
 
 

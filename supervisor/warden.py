@@ -38,6 +38,7 @@ from .witness import (
     WitnessDraft,
 )
 
+EXIT_NO_NAMESPACE = 125
 EXIT_NOT_STARTED = 127
 
 _STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT}
@@ -57,6 +58,7 @@ class Orders:
     numbers: list[int]
     scratch: str | None = None
     deadline: float | None = None
+    network_namespace: bool = False
     server: int = field(default_factory=os.getpid)
 
 
@@ -65,7 +67,13 @@ def encode(message: object) -> bytes:
 
 
 def main() -> None:
-    guard(lambda orders: os.execvpe(orders.argv[0], orders.argv, orders.env))
+    guard(_execute)
+
+
+def _execute(orders: Orders) -> NoReturn:
+    if orders.network_namespace and not system.leave_network():
+        os._exit(EXIT_NO_NAMESPACE)
+    os.execvpe(orders.argv[0], orders.argv, orders.env)
 
 
 def guard(work: Callable[[Orders], NoReturn]) -> None:

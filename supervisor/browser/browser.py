@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import trio
 
 from . import processes
 from .devtools import Connection, Disconnected, Json, Oversize, Refused
 from .launch import Launched
-from .messages import BrowserSettings, PrintFailed
+from .messages import BrowserSettings, PrintFailed, Request, Response
 from .printing import too_large
 from .site import BLANK_PAGE, BLANK_URL
 from .tab import Tab
@@ -52,6 +53,7 @@ class Browser:
         """Work until `end` is called, which the caller's use of `scope` turns into an exit."""
         self.launched = launched
         async with trio.open_nursery() as nursery:
+            self._nursery = nursery
             nursery.start_soon(self._connection.send, launched.commands)
             nursery.start_soon(self._listen, launched)
             nursery.start_soon(self._watch_memory, launched)
@@ -104,7 +106,9 @@ class Browser:
         """End the job. Its tab is reset in the background, or the whole browser is recycled."""
         tab, self._lent = self._lent, None
         assert tab
-        tab.site = None
+        if tab.errands:
+            tab.errands.cancel()
+        tab.site = tab.errands = None
         if not printed:
             tab.taint()
         self._prints += 1
@@ -177,25 +181,35 @@ class Browser:
         if url == BLANK_URL:
             response = BLANK_PAGE
         elif tab and tab.site and not url.startswith(BLANK_URL):
-            response = tab.site.respond(url, use)
+            tab.site.note_use(url, use)
             in_main_frame = use == "Document" and details["frameId"] == tab.frame
+            if tab.errands and not (in_main_frame or tab.site.holds(url)):
+                reply = partial(self._reply, details)
+                tab.errands.start(self._nursery, _request(details["request"]), reply)
+                return
+            response = tab.site.respond(url, use)
             if in_main_frame and (response is None or response.status != 200):
                 tab.leave_for(url)
+        self._reply(details, response)
+
+    def _reply(self, details: Json, response: Response | None) -> None:
+        request = details["requestId"]
         if response is None:
             # Unlike any other failure, an aborted navigation shows no error page.
-            reason = "Aborted" if use == "Document" else "BlockedByClient"
-            self._connection.post(
-                "Fetch.failRequest", requestId=details["requestId"], errorReason=reason
-            )
+            reason = "Aborted" if details["resourceType"] == "Document" else "BlockedByClient"
+            self._connection.post("Fetch.failRequest", requestId=request, errorReason=reason)
             return
-        headers = {
-            "Content-Type": response.content_type,
-            "Access-Control-Allow-Origin": "*",  # for sandboxed frames, headers and footers
-        }
+        headers = {"content-type": response.content_type, **response.headers}
         self._connection.post_with_body(
             "Fetch.fulfillRequest",
             response.body,
-            requestId=details["requestId"],
+            requestId=request,
             responseCode=response.status,
+            responsePhrase="-",  # without one, Chromium refuses a status that it does not know
             responseHeaders=[{"name": name, "value": value} for name, value in headers.items()],
         )
+
+
+def _request(fields: Json) -> Request:
+    headers = {name.lower(): value for name, value in fields["headers"].items()}
+    return Request(fields["method"], fields["url"], headers)

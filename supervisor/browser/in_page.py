@@ -49,6 +49,12 @@ MATCHES = """selector => {
 # The one piece that runs among the page's scripts: whether the caller's expression is true.
 HOLDS = "(async () => Boolean(await (0, eval)({})))()"
 
+ADD_STYLE = """css => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+}"""
+
 # Chromium lets a page's own @page rule win, so what the caller asked for goes in as one too.
 OVERRIDE_PAGE = """(declarations, turn) => {
   const sizes = sheet => {
@@ -91,16 +97,20 @@ PREPARE_TEMPLATE = """async (html, base, width) => {
     await new Promise(done => reader.onloadend = done);
     return reader.result;
   };
-  const inlineCss = async (css, from) => {
+  const inlineCss = async (css, from, depth = 0) => {
     const imports = /@import\\s*(?:url\\(\\s*)?["']?([^"')]+)["']?\\s*\\)?[^;]*;/gi;
-    for (const [, address] of css.matchAll(imports)) await load(address, from);
+    let imported = '';
+    for (const [, address] of css.matchAll(imports)) {
+      const response = depth < 4 && await load(address, from);
+      if (response) imported += await inlineCss(await response.text(), response.url, depth + 1);
+    }
     css = css.replace(imports, '');
     const urls = /url\\(\\s*(?:"([^"]*)"|'([^']*)'|([^)\\s]*))\\s*\\)/gi;
     const data = await Promise.all([...css.matchAll(urls)].map(async ([whole, ...forms]) => {
       const address = forms.join(''), inlined = await inline(address, from);
       return inlined === address ? whole : `url("${inlined}")`;
     }));
-    return css.replace(urls, () => data.shift());
+    return imported + css.replace(urls, () => data.shift());
   };
 
   const parsed = new DOMParser().parseFromString(html, 'text/html');
@@ -125,13 +135,17 @@ PREPARE_TEMPLATE = """async (html, base, width) => {
       if (address) image.setAttribute(name, await inline(address, base));
     }
   }
+  for (const field of all('.url')) {  // Chromium would fill in the made-up origin
+    field.classList.remove('url');
+    field.textContent = decodeURIComponent(new URL(base).pathname.slice(1));
+  }
 
   const template = parsed.head.innerHTML + parsed.body.innerHTML;
   const box = document.createElement('div');
   box.style = `display: flex; align-items: start; width: ${width}px`;
   box.innerHTML = template;
   document.body.replaceChildren(box);
-  for (const field of box.querySelectorAll('.pageNumber, .totalPages, .date, .title, .url')) {
+  for (const field of box.querySelectorAll('.pageNumber, .totalPages, .date, .title')) {
     field.textContent = '0';
   }
   await Promise.allSettled([...document.images].map(image => image.decode()));

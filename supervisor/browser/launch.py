@@ -132,6 +132,7 @@ async def launch(
             env=foreign_environment() | folders,
             pass_fds={_COMMANDS_FD: read_commands, _ANSWERS_FD: write_answers},
             scratch=scratch,
+            network_namespace=settings.network_namespace,
         ) as tree:
             theirs.close()
             yield Launched(tree, commands, answers)

@@ -30,7 +30,7 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
             return "<span></span>", margin  # an empty template would get Chromium's own
         template = await tab.run(
             in_page.PREPARE_TEMPLATE,
-            _TEMPLATE_STYLE.format(left=left, right=right) + html,
+            html if options.verbatim else _TEMPLATE_STYLE.format(left=left, right=right) + html,
             site.entry_url,
             (width - left - right) * _PIXELS_PER_INCH,
         )
@@ -42,7 +42,7 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
     return {
         "paperWidth": width,
         "paperHeight": height,
-        "preferCSSPageSize": True,
+        "preferCSSPageSize": options.prefer_css_size,
         "marginTop": top,
         "marginRight": right,
         "marginBottom": bottom,
@@ -62,6 +62,10 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
 
 async def override_page_rules(tab: Tab, options: PrintOptions) -> None:
     """Make the options that were given win over the document's own @page rules."""
+    if options.style:
+        await tab.run(in_page.ADD_STYLE, options.style)
+    if options.verbatim:
+        return
     declarations = []
     if options.paper:
         declarations.append("size: {:f}in {:f}in".format(*_paper(options)))

@@ -1,6 +1,6 @@
 """What goes into a print and what comes out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -41,6 +41,13 @@ class PrintOptions:
     tagged: bool = False
     outline: bool = False
     strict_assets: bool = False
+    # Paper, margins, header and footer go to Chromium as they are, so @page margins win.
+    verbatim: bool = False
+    prefer_css_size: bool = True
+    style: str | None = None  # CSS that comes after the page's own
+    media_features: Mapping[str, str] = field(default_factory=dict)
+    needs_code: bool = False  # fail if a script or a stylesheet is blocked
+    needs_files: bool = False  # fail if an asset is missing
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,35 @@ class Document:
 
     files: Mapping[str, bytes] = field(repr=False)
     entry: str = field(default="index.html", repr=False)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a page asks of another host. Here and in a response, headers have lower-case names."""
+
+    method: str
+    url: str = field(repr=False)
+    headers: Mapping[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    content_type: str
+    body: bytes = field(repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+class NotFetched(Exception):
+    """A request that got no response, with the code and the message of its warning."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+# Answers within a bounded time, or raises NotFetched.
+Fetch = Callable[[Request], Awaitable[Response]]
 
 
 @dataclass(frozen=True)
@@ -72,6 +108,7 @@ class BrowserSettings:
     sandbox: bool
     memory_mb: int
     recycle_after: int
+    network_namespace: bool = False  # if set, no browser starts without one
 
 
 class PrintFailed(Exception):

@@ -12,6 +12,7 @@ import trio
 from . import in_page
 from .devtools import Json, Refused
 from .layout import override_page_rules, print_parameters
+from .links import without_origin
 from .messages import MAX_OUTPUT_BYTES, PrintFailed, PrintOptions, Reason
 from .site import Site
 from .tab import Tab
@@ -38,7 +39,8 @@ class Printing:
 
     async def run(self) -> bytes:
         tab = self._tab
-        await tab.call("Emulation.setEmulatedMedia", media=self._options.media)
+        features = [{"name": n, "value": v} for n, v in self._options.media_features.items()]
+        await tab.call("Emulation.setEmulatedMedia", media=self._options.media, features=features)
         parameters = await print_parameters(tab, self._site, self._options)
         await tab.navigate(self._site.entry_url)
         # A page may move on to another of the document's files, and then all starts again.
@@ -59,7 +61,7 @@ class Printing:
                 self._check_still_here()
                 if tab.moves == moves:
                     self._check_assets()
-                    return await _decoded(encoded)
+                    return without_origin(await _decoded(encoded), self._site.entry_url)
 
     async def _loaded(self) -> None:
         tab = self._tab
@@ -79,6 +81,8 @@ class Printing:
             await self._tab.run(in_page.SCROLL, SCROLL_PATIENCE * 1000)
         while not await self._conditions_hold():
             self._check_still_here()
+            if self._options.needs_code:
+                self._check_assets()  # what it waits for may be the work of a blocked script
             await trio.sleep(_POLL_INTERVAL)
         await trio.sleep(options.delay)
         await override_page_rules(self._tab, options)
@@ -109,17 +113,30 @@ class Printing:
 
     async def _settle(self) -> None:
         """Wait for fonts, images and frames until a round passes in which nothing is asked for."""
+        errands = self._tab.errands
         end = trio.current_time() + SETTLE_PATIENCE
+        last_end = trio.current_time() + LOAD_PATIENCE
         while True:
-            before = self._site.requests, self._tab.inert
+            if errands and errands.pending:
+                with trio.move_on_at(last_end):
+                    await errands.wait()
+                # The time that another host takes is not the page's.
+                end = min(trio.current_time() + SETTLE_PATIENCE, last_end)
+            before = self._activity()
             frames = 0 if self._tab.inert else _FRAMES  # only a script can use them
             found = await self._tab.run(in_page.SETTLE, frames, SETTLE_PATIENCE * 1000)
-            if before == (self._site.requests, self._tab.inert) or trio.current_time() > end:
+            pending = errands.pending if errands else []
+            quiet = before == self._activity() and not pending
+            if quiet or trio.current_time() > (last_end if pending else end):
                 break
-        for url in found["late"]:
+        for url in (*pending, *found["late"]):
             self._site.warn("asset_stalled", url)
         for url in found["broken"]:
             self._site.warn("asset_unreadable", url)
+
+    def _activity(self) -> object:
+        tab = self._tab
+        return self._site.requests, tab.errands and tab.errands.begun, tab.inert
 
     async def _print(self, parameters: Json) -> str:
         self._check_assets()
@@ -143,6 +160,14 @@ class Printing:
             )
 
     def _check_assets(self) -> None:
+        if self._options.needs_code and (url := self._site.blocked_code):
+            raise self._failure(
+                "assets",
+                f"The script or stylesheet {url} was blocked. Send it with the page, "
+                "or have the operator add its host to export_allow_hosts.",
+            )
+        if self._options.needs_files and (url := self._site.missing_file):
+            raise self._failure("assets", f"The resource {url} failed to load.")
         if self._options.strict_assets and (warnings := self._site.warnings):
             first = warnings[0]
             raise self._failure(

@@ -4,13 +4,16 @@ import os
 import re
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 
 import trio
 
 from ..probes import Probe
+from ..warden import EXIT_NO_NAMESPACE
 from ..witness import TreeRecord
 from . import processes
 from .messages import Document, PrintFailed, PrintOptions
@@ -35,6 +38,11 @@ _SANDBOX_REMEDY = (
     "Its sandbox may be the cause: that cannot start as root, or without user namespaces. "
     "Allow them, or set chromium_sandbox=off."
 )
+_NAMESPACE_REFUSED = (
+    "The system allows this user no network namespace. A container's seccomp profile, AppArmor "
+    "or user.max_user_namespaces may be the cause."
+)
+_NAMESPACE_UNFIT = "The browser or its sandbox does not start inside a network namespace."
 
 # The title is set only once every attempt has ended, one way or the other.
 _PAGE = """<!doctype html><p>Tympan</p><script>
@@ -56,7 +64,10 @@ def find_chromium(configured: str | None) -> str | None:
 
 
 async def probe_browser(slot: BrowserSlot) -> list[Probe]:
-    """Print a page through the running slot, and leave the slot warm if it is fit for use."""
+    """Print a page through the running slot, and leave the slot warm if it is fit for use.
+
+    The slot's settings then say whether its browsers get a network namespace.
+    """
     connected = trio.Event()
     unsandboxed = False
 
@@ -73,7 +84,15 @@ async def probe_browser(slot: BrowserSlot) -> list[Probe]:
     (listener,) = await trio.open_tcp_listeners(0, host="127.0.0.1")
     async with listener, trio.open_nursery() as nursery:
         nursery.start_soon(hang_up, listener)
-        trouble = await _print_trial(slot, listener.socket.getsockname()[1], look_at)
+        port = listener.socket.getsockname()[1]
+        shared = None if sys.platform == "linux" else "Only Linux has network namespaces."
+        slot.settings = replace(slot.settings, network_namespace=not shared)
+        trouble = await _print_trial(slot, port, look_at)
+        if trouble and not shared and slot.tree is None:
+            refused = slot.last_exit == EXIT_NO_NAMESPACE
+            shared = _NAMESPACE_REFUSED if refused else _NAMESPACE_UNFIT
+            slot.settings = replace(slot.settings, network_namespace=False)
+            trouble = await _print_trial(slot, port, look_at)
         nursery.cancel_scope.cancel()
 
     leak = sandbox = "The browser does not work." if trouble else None
@@ -88,7 +107,12 @@ async def probe_browser(slot: BrowserSlot) -> list[Probe]:
         sandbox = "The browser's wrapper script turns the sandbox off."
     if not (trouble or leak):
         slot.warm()
-    reasons = {"browser": trouble, "browser_network_cut": leak, "browser_sandbox": sandbox}
+    reasons = {
+        "browser": trouble,
+        "browser_network_cut": leak,
+        "browser_network_namespace": "The browser does not work." if trouble else shared,
+        "browser_sandbox": sandbox,
+    }
     return [Probe(name, reason is None, reason) for name, reason in reasons.items()]
 
 

@@ -6,10 +6,9 @@ import re
 import secrets
 import unicodedata
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
-from .messages import MAX_WARNING_CHARS, MAX_WARNINGS, AssetWarning, Document
+from .messages import MAX_WARNING_CHARS, MAX_WARNINGS, AssetWarning, Document, Response
 
 # Names under `localhost` are secure contexts without TLS. All share one registrable domain, so
 # a renderer that was warmed on the blank page goes on to serve the document.
@@ -35,21 +34,16 @@ _MESSAGES = {
 }
 
 
-@dataclass(frozen=True)
-class Response:
-    status: int
-    content_type: str
-    body: bytes
-
-
+_READABLE = {"access-control-allow-origin": "*"}  # for sandboxed frames, headers and footers
 # The text makes a new renderer load its fonts before a job is waiting for them.
 BLANK_PAGE = Response(
     200,
     "text/html; charset=utf-8",
     b'<!doctype html><p>a <b>b</b><p style="font-family:sans-serif">a <b>b</b>',
+    _READABLE,
 )
 # With an empty body, a frame would show the browser's own error page.
-_NOT_FOUND = Response(404, "text/html", b"<!doctype html>")
+_NOT_FOUND = Response(404, "text/html", b"<!doctype html>", _READABLE)
 
 
 class Site:
@@ -59,24 +53,34 @@ class Site:
         self.origin = f"http://{secrets.token_hex(8)}.{_DOMAIN}"
         self.entry_url = f"{self.origin}/{quote(document.entry)}"
         self.requests = 0
+        self.opened = False  # whether the browser has asked for the page yet
         self._entry = _key(document.entry)
         self._files = {_key(path): content for path, content in document.files.items()}
         self._warnings: dict[str, AssetWarning] = {}
         self._overflowed = False
+        self._code: set[int] = set()  # hashes, as a page may ask for any number of long addresses
+        # The first of each, which a flood of other warnings cannot crowd out.
+        self.blocked_code: str | None = None
+        self.missing_file: str | None = None
 
     def holds(self, url: str) -> bool:
         return url.removeprefix("blob:").startswith(f"{self.origin}/")
 
+    def note_use(self, url: str, use: str) -> None:
+        if use in _TYPE_BY_USE:
+            self._code.add(hash(url))
+
     def respond(self, url: str, use: str) -> Response | None:
         """Answer a request for a DevTools resource type. None means that it is blocked."""
         self.requests += 1
+        self.opened |= use == "Document"
         if not self.holds(url):
             self.warn("asset_blocked", url)
             return None
         path = _key(unquote(urlsplit(url).path))
         for name in (path, _key(f"{path}/index.html")):
             if name in self._files:
-                return Response(200, self._content_type(name, use), self._files[name])
+                return Response(200, self._content_type(name, use), self._files[name], _READABLE)
         if use != "Other" or path != "/favicon.ico":  # which the browser asks for by itself
             self.warn("asset_missing", url)
         return _NOT_FOUND
@@ -88,13 +92,17 @@ class Site:
         printable = "".join(c if c.isprintable() else "\ufffd" for c in url[:MAX_WARNING_CHARS])
         return printable if len(url) <= MAX_WARNING_CHARS else f"{printable[:-1]}…"
 
-    def warn(self, code: str, url: str) -> None:
+    def warn(self, code: str, url: str, message: str | None = None) -> None:
         """Note a problem. The first one for an address is the cause of any that follow."""
-        url = self.as_written(url)
+        is_code, url = hash(url) in self._code, self.as_written(url)
+        if code == "asset_blocked" and is_code:
+            self.blocked_code = self.blocked_code or url
+        elif code == "asset_missing":
+            self.missing_file = self.missing_file or url
         if url in self._warnings:
             return
         if len(self._warnings) < MAX_WARNINGS - 1:
-            self._warnings[url] = AssetWarning(code, url, _MESSAGES[code])
+            self._warnings[url] = AssetWarning(code, url, message or _MESSAGES[code])
         else:
             self._overflowed = True
 

@@ -9,8 +9,9 @@ import trio
 from ..trees import Registry
 from ..witness import Binding, TreeRecord, Witness, WitnessFolder
 from .browser import Browser, launch_failed
+from .errands import Errands
 from .launch import launch
-from .messages import BrowserSettings, Document, Printed, PrintFailed, PrintOptions
+from .messages import BrowserSettings, Document, Fetch, Printed, PrintFailed, PrintOptions
 from .printing import Printing
 from .site import Site
 from .tab import Tab
@@ -47,6 +48,11 @@ class BrowserSlot:
         """The record of the live browser."""
         launched = self._browser and self._browser.launched
         return launched.tree.record if launched else None
+
+    @property
+    def last_exit(self) -> int | None:
+        """How the last browser ended, if that is known."""
+        return self._registry.last_exit
 
     @property
     def phase(self) -> str:
@@ -88,17 +94,20 @@ class BrowserSlot:
         owner: str,
         deadline: float,
         on_tree: Callable[[TreeRecord], Awaitable[None]],
+        fetch: Fetch | None = None,
     ) -> Printed:
         """Print one document, or raise PrintFailed. The caller cancels it at `deadline`.
 
         `on_tree` is awaited before the browser gets any of the document. If the print is
         cancelled or the browser fails, the tree has been killed and reported by the time this ends.
+        Without `fetch`, the page gets nothing but the document's own files.
         """
         self._registry.unconfirmed = False
         browser, tab = await self._borrow_tab(owner)
         assert browser.launched
         tree = browser.launched.tree
         site = tab.site = Site(document)
+        tab.errands = Errands(site, fetch) if fetch else None
         try:
             tree.set_deadline(deadline - trio.current_time() + WARDEN_GRACE)
             await on_tree(tree.record)
@@ -174,6 +183,7 @@ class _Watched:
 
     def __init__(self, registry: Registry) -> None:
         self.unconfirmed = False
+        self.last_exit: int | None = None
         self._registry = registry
 
     async def started(self, record: TreeRecord) -> None:
@@ -181,6 +191,7 @@ class _Watched:
 
     async def ended(self, record: TreeRecord, witness: Witness | None) -> None:
         self.unconfirmed = witness is None
+        self.last_exit = witness.returncode if witness else None
         await self._registry.ended(record, witness)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 import trio
 
 from .devtools import Connection, Json, Refused
+from .errands import Errands
 from .site import BLANK_URL, Site
 
 # What never becomes a request that we could answer shows only in the browser's log.
@@ -17,6 +18,7 @@ _LOGGED_PROBLEMS = (
     ("asset_unreadable", re.compile(r"Failed to decode downloaded font: (.+)")),
 )
 _OUR_WORLD = "tympan"
+_ONLINE = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
 
 
 class Tab:
@@ -32,6 +34,7 @@ class Tab:
         self.frame = frame
         self.subframes: set[str] = set()
         self.site: Site | None = None
+        self.errands: Errands | None = None  # None unless the job may load from other hosts
         self.owner: str | None = None  # None until it has held a document
         # Until a script or a frame appears, a page has had no means to leave anything behind.
         self.inert = True
@@ -60,6 +63,8 @@ class Tab:
         await tab.call("Log.enable")
         # A page in the background gets no animation frames.
         await tab.call("Emulation.setFocusEmulationEnabled", enabled=True)
+        # In a network namespace it would think itself offline, and some pages then give up.
+        connection.post("Network.emulateNetworkConditions", tab._session, **_ONLINE)
         await tab.clear()
         await tab.call("Debugger.enable")  # only to hear of the first script
         await tab.call("Debugger.setSkipAllPauses", skip=True)
