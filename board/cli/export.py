@@ -14,6 +14,7 @@ from ..exports.bundles import MAX_BYTES, Bundle, as_page
 from ..exports.markdown import SUFFIXES as MARKDOWN_SUFFIXES
 from ..exports.markdown import decode_markdown, markdown_page
 from ..exports.options import Options
+from ..exports.sources import Source
 from ..problems import InvalidRequest, Problem
 from ..validation import parse_json, validate
 from .common import (
@@ -144,6 +145,7 @@ def _prepare(
         if not template:
             raise InvalidRequest("Say which template this data is for, such as --template cv.")
         data = parse_json(read_file(source, MAX_BYTES))
+        validate(Source, {"template": template, "data": data})
         return partial(client.export_template, template, data, pictures_in(data, source.parent)), {}
     if suffix not in (".html", ".htm", ".xhtml", *MARKDOWN_SUFFIXES) and os.path.isfile(source):
         raise InvalidRequest("An input is an .html, .md, .json or .zip file, or a folder.")

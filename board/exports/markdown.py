@@ -30,7 +30,7 @@ STYLESHEET = Path(__file__).parents[2] / "static" / "markdown.css"
 # YAML or TOML. It must open with a key or a table, or a leading rule would swallow a paragraph.
 _FRONT_MATTER = re.compile(
     r"""(---|\+\+\+)[ \t]*\n
-        (?=(?:\#.*\n|\n)*+(?:["']?[\w.-]+["']?[ \t]*[:=]|\[[\w.]+\]\n)|\1)
+        (?=(?:\#.*\n|\n)*+(?:["']?[\w. -]++["']?[ \t]*[:=]|\[[\w.]+\]\n)|\1)
         ((?:.*\n)*?)
         (?:\1|\.\.\.)[ \t]*(?:\n|\Z)""",
     re.VERBOSE,

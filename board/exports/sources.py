@@ -1,11 +1,12 @@
 """A source is a document as JSON. Here it, or any other form, becomes a document to print."""
 
 import base64
+import json
 from collections.abc import Callable
 from typing import Annotated, Any, Self, TypeVar, TypeVarTuple
 
 import trio
-from pydantic import BeforeValidator, PlainSerializer, model_validator
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, model_validator
 
 from ...supervisor.browser.messages import Document
 from ..validation import Line, Model
@@ -29,6 +30,14 @@ def _to_base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
+def _finite(data: dict[str, Any]) -> dict[str, Any]:
+    try:
+        json.dumps(data, allow_nan=False)
+    except ValueError:  # 1e999 is read as infinity, which cannot be written again.
+        raise ValueError("holds a number that is too large") from None
+    return data
+
+
 Asset = Annotated[bytes, BeforeValidator(_from_base64), PlainSerializer(_to_base64)]
 
 
@@ -36,7 +45,7 @@ class Source(Model):
     html: str | None = None
     markdown: str | None = None
     template: Line | None = None
-    data: dict[str, Any] | None = None
+    data: Annotated[dict[str, Any], AfterValidator(_finite)] | None = None
     assets: dict[str, Asset] = {}  # noqa: RUF012
     options: Options = Options()
 

@@ -42,6 +42,41 @@ def test_every_kind_of_input_in_one_run_with_no_server(tmp_path):
     assert not list(temporary.iterdir())
 
 
+@pytest.mark.parametrize("where", ["alone", "on a server"])
+def test_markdown_and_data_go_on_past_a_failure(tmp_path, ada, where):
+    files = {
+        "broken.json": "{",
+        "wrong.json": '{"work": 7}',
+        "huge.json": '{"meta": 1e999}',
+        "a.md": "# Café\n\n![](img/mark.svg)",
+        "a.json": '{"basics": {"name": "Åse", "image": "./img/mark.svg"}}',
+        "book/README.md": "Chapter",
+        "img/mark.svg": '<svg xmlns="http://www.w3.org/2000/svg"><text y="20">drawn</text></svg>',
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8-sig")
+    inputs = ["broken.json", "wrong.json", "huge.json", "a.md", "a.json", "book"]
+    env = remote(ada) if where == "on a server" else None
+    done = tympan("export", *inputs, "--template=cv", "--strict-assets", cwd=tmp_path, env=env)
+    assert done.returncode == 2
+    assert "broken.json: error: That is not JSON" in done.stderr
+    assert "wrong.json: error: data.work" in done.stderr
+    assert done.stderr.endswith("3 of 6 inputs failed.\n"), done.stderr
+    texts = {path.stem: text_of(path.read_bytes()).split() for path in tmp_path.glob("*.pdf")}
+    assert (texts["a"], texts["book"]) == (["Café", "drawn"], ["Chapter"])
+    assert "Åse" in texts["a-2"]
+
+
+def test_a_template_of_ones_own(tmp_path):
+    (tmp_path / "mine" / "badge").mkdir(parents=True)
+    (tmp_path / "mine" / "badge" / "index.html").write_text("<p>Hello {{ name }}")
+    (tmp_path / "ada.json").write_text('{"name": "<Ada>"}')
+    done = tympan("export", "ada.json", "--template=badge", "--templates-dir=mine", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert text_of((tmp_path / "ada.pdf").read_bytes()) == "Hello <Ada>"
+
+
 def test_options_reach_a_server_and_the_pdf_can_go_to_stdout(tmp_path, ada):
     (page := tmp_path / "page.html").write_text("<p>hello</p>")
     command = [*TYMPAN, "export", page, "-o", "-", "--paper=A5", "--landscape"]

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from tests.pdfs import page_sizes, text_of
-from tests.servers import ASYNC, refusal
+from tests.servers import ASYNC, STUCK, refusal
 from tympan.board.exports.bundles import MAX_BYTES, MAX_FILES, unzip
 from tympan.board.exports.options import Options
 from tympan.board.problems import InvalidRequest, TooLarge
@@ -107,6 +107,23 @@ def test_bad_input_is_named_and_makes_no_job(ada, request_, status, cause):
     assert refusal(response)[0] == status
     assert cause in response.json()["detail"]
     assert ada.jobs() == []
+
+
+def test_a_bad_zip_is_refused_before_the_gate_is_asked(ada):
+    holder = ada.export(STUCK, ASYNC).json()["id"]
+    try:
+        refused = ada.gate("export")["refused"]
+        for files, expected in [
+            ({"index.html": b"x", "big.bin": bytes(MAX_BYTES)}, (413, "too_large")),
+            ({"index.html": b"x", "a/../../b.css": b""}, (400, "invalid_request")),
+            ({"index.md": b"x", "/b.css": b""}, (400, "invalid_request")),
+            ({"index.html": b"x", "..\\b.css": b""}, (400, "invalid_request")),
+            ({"index.html": b"x"}, (503, "pdf_capacity_exceeded")),
+        ]:
+            assert refusal(ada.export(zipped(files), ZIP)) == expected
+        assert ada.gate("export")["refused"] == refused + 1
+    finally:
+        ada.post(f"/api/jobs/{holder}/cancel")
 
 
 def test_a_zip_that_lies_about_its_sizes_is_not_expanded():
