@@ -9,7 +9,7 @@ from .comparisons.pairs import Pairs
 from .jobs.desk import Desk
 from .logs import surviving
 from .problems import Cancelled
-from .store import Store, events, facts, jobs, pairs, trees, users
+from .store import Store, documents, events, facts, jobs, pairs, trees, users
 from .store.jobs import OPEN, Job
 
 HOUR = 3600
@@ -65,7 +65,9 @@ class Janitor:
 
         def clear(conn: sa.Connection) -> None:
             _remove(conn, [job for job in stopped if job.state not in OPEN])
-            if not jobs.ownerless(conn, 1):
+            for document_id in documents.ownerless(conn, BATCH):
+                documents.remove(conn, document_id)
+            if not jobs.ownerless(conn, 1) and not documents.ownerless(conn, 1):
                 facts.put(conn, users.LEFTOVERS, None)
 
         await self._ledger.write(clear)

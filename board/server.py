@@ -29,7 +29,7 @@ async def serve(settings: Settings, announce: Callable[[str], None]) -> None:
         ):
 
             async def open_doors() -> None:
-                link = await services.directory.welcome(listener.address)
+                link = await services.directory.welcome(settings.public_url or listener.address)
                 doors.start_soon(listener.serve, make_app(services))
                 announce(f"Listening on {listener.address}")
                 if link:
@@ -56,6 +56,7 @@ async def run(
             work.start_soon(_stop_on_signal, signals, services, work)
             await services.recovery.at_start()
             await services.pairs.at_start()
+            await services.library.shelf.at_start()
             await services.controls.at_start()
             async with trio.open_nursery() as probing:
                 for kind in kinds:

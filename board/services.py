@@ -13,6 +13,8 @@ from .comparisons.goals import Goals
 from .comparisons.one_step import OneStep
 from .comparisons.pairs import Pairs
 from .comparisons.service import Comparisons
+from .exports.documents.library import Library
+from .exports.documents.links import Links
 from .exports.service import Exports
 from .exports.sources import Sources
 from .exports.templates import Templates
@@ -57,6 +59,8 @@ class Services:
 
         self.sources = Sources(Templates(self.settings.templates_dir))
         self.exports = Exports(store, book, runner, repeats, custodies["export"], witnesses)
+        self.library = Library(store, self.sources)
+        self.links = Links(store, self.library, self.exports)
 
         parsers = ParserHost(witnesses, custodies["compare"])
         self.pairs = Pairs(store, compare_gate)

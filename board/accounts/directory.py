@@ -83,7 +83,8 @@ class Directory:
             users.grant(conn, link)
             return facts.get(conn, ADDRESS)
 
-        address = await self._ledger.write(replace_link) or self._settings.address()
+        noted = await self._ledger.write(replace_link)
+        address = self._settings.public_url or noted or self._settings.address()
         # In the fragment, the secret reaches no proxy's log.
         return f"{address}/welcome#{secret}"
 

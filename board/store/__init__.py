@@ -33,8 +33,9 @@ class Store:
         allowance = self.settings.storage_per_owner_mb
         if files.bytes_of(conn, owner_id) + adding > allowance * MIB:
             raise StorageFull(
-                f"You may store {allowance} MiB, and this would exceed it. Delete ended jobs that "
-                "you no longer need (DELETE /api/jobs/ID).",
+                f"You may store {allowance} MiB, and this would exceed it. Delete ended jobs "
+                "(DELETE /api/jobs/ID) or documents (DELETE /api/documents/ID) that you no longer "
+                "need.",
                 limit="owner",
             )
 

@@ -45,6 +45,19 @@ def doom(conn: sa.Connection, holder: str, *, only: str | None = None) -> None:
     conn.execute(change.where(files.c.state == only) if only else change)
 
 
+def hand_over(conn: sa.Connection, published: File, holder: str) -> None:
+    mark_stored(conn, [published])
+    conn.execute(files.update().filter_by(id=published.id).values(holder=holder))
+
+
+def doom_named(conn: sa.Connection, holder: str, name: str) -> None:
+    conn.execute(files.update().filter_by(holder=holder, name=name).values(state="doomed"))
+
+
+def doom_draft(conn: sa.Connection, draft: File) -> None:
+    conn.execute(files.update().filter_by(id=draft.id, state="reserved").values(state="doomed"))
+
+
 def doomed(conn: sa.Connection, limit: int) -> list[str]:
     return list(conn.scalars(sa.select(files.c.id).where(files.c.state == "doomed").limit(limit)))
 

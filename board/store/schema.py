@@ -144,6 +144,24 @@ goals = Table(
     Column("jobs_used", Integer, nullable=False),
 )
 
+documents = Table(
+    "documents",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("owner_id", Text, nullable=False),
+    Column("sealed_details", LargeBinary, nullable=False),
+    Column("source_id", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    Column("slug_digest", Text, unique=True),
+    Column("sealed_slug", LargeBinary),
+    Column("published_at", Double),
+    Column("printed_from", Text),
+    Index("ix_documents_by_owner", "owner_id", "seq"),
+    sqlite_autoincrement=True,
+)
+
 pairs = Table(
     "pairs",
     metadata,

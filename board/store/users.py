@@ -41,6 +41,10 @@ def insert(conn: sa.Connection, user: User) -> None:
     rows.insert(conn, users, user)
 
 
+def get(conn: sa.Connection, user_id: str) -> User | None:
+    return rows.first_of(conn, User, users.select().where(users.c.id == user_id))
+
+
 def named(conn: sa.Connection, name: str) -> User | None:
     return rows.first_of(conn, User, users.select().where(users.c.name == name))
 

@@ -11,7 +11,18 @@ from ..services import Services
 from . import sockets
 from .bodies import Guard
 from .responses import of_problem
-from .routes import accounts, comparisons, exports, jobs, pages, pairs, status
+from .routes import (
+    accounts,
+    comparisons,
+    documents,
+    exports,
+    gotenberg,
+    jobs,
+    pages,
+    pairs,
+    status,
+    templates,
+)
 
 
 def make_app(services: Services) -> Guard:
@@ -20,7 +31,19 @@ def make_app(services: Services) -> Guard:
     app.config.update(RESPONSE_TIMEOUT=None, MAX_CONTENT_LENGTH=None)
     app.url_map.merge_slashes = False
     app.extensions["tympan"] = services
-    for module in (accounts, comparisons, exports, jobs, pages, pairs, sockets, status):
+    for module in (
+        accounts,
+        comparisons,
+        documents,
+        exports,
+        gotenberg,
+        jobs,
+        pages,
+        pairs,
+        sockets,
+        status,
+        templates,
+    ):
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _explain)
     app.after_request(_keep_private)

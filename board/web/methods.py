@@ -10,6 +10,7 @@ from ..accounts.credentials import Caller
 from ..basics import KIB
 from ..comparisons.pairs import NewPair
 from ..comparisons.service import NewComparison
+from ..exports.documents.tailoring import Tailoring
 from ..exports.sources import Source
 from ..problems import InvalidRequest
 from ..services import Services
@@ -39,6 +40,10 @@ class SubmittedSource(Source, Keyed):
     pass
 
 
+class SubmittedDocument(Tailoring, Keyed):
+    document: Line
+
+
 class SubmittedComparison(NewComparison, Keyed):
     pass
 
@@ -59,10 +64,21 @@ class Methods:
         }
 
     async def _submit_export(self, params: Params) -> object:
+        if "document" in params:
+            return await self._submit_document(validate(SubmittedDocument, params))
         source = validate(SubmittedSource, params)
         document = await self._services.sources.document(source)
         job = await self._services.exports.start(
             self._caller.user, document, source.options, source.idempotency_key
+        )
+        return job.public()
+
+    async def _submit_document(self, request: SubmittedDocument) -> object:
+        owner, library = self._caller.user, self._services.library
+        stored = await library.get(owner, request.document)
+        document, options = await library.compose(stored, request)
+        job = await self._services.exports.start(
+            owner, document, library.named(stored, options), request.idempotency_key
         )
         return job.public()
 

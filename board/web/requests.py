@@ -63,6 +63,9 @@ def check_origin(asking: BaseRequestWebsocket, *, required: bool) -> None:
         ours = urlsplit(origin or "").netloc.lower() == asking.headers.get("Host", "?").lower()
     except ValueError:
         ours = False
+    # A proxy may pass on a Host of its own.
+    if not ours and (site := services().settings.public_url):
+        ours = origin == "{0.scheme}://{0.netloc}".format(urlsplit(site))
     if not ours:
         raise Forbidden("The request's Origin is not this server.")
 

@@ -51,6 +51,12 @@ def accepted(job: Job) -> Response:
 def of_output(
     job: Job, name: str, content: bytes | Reader, filename: str | None = None
 ) -> Response:
+    response = of_file(name, content, filename)
+    response.headers["Tympan-Job"] = job.id
+    return response
+
+
+def of_file(name: str, content: bytes | Reader, filename: str | None = None) -> Response:
     extension = name.rpartition(".")[2]
     response = TrioResponse(
         content if isinstance(content, bytes) else _pieces(content),
@@ -62,7 +68,6 @@ def of_output(
     if filename and extension == "pdf":
         offered = filename if filename.lower().endswith(".pdf") else f"{filename}.pdf"
     response.headers["Content-Disposition"] = disposition(offered)
-    response.headers["Tympan-Job"] = job.id
     return response
 
 

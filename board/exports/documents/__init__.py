@@ -1,0 +1,1 @@
+"""Documents that are kept, tailored and published."""

@@ -1,0 +1,36 @@
+"""A variant of a stored source, described by JSON Merge Patches (RFC 7396)."""
+
+from typing import Any
+
+from ...problems import InvalidRequest
+from ...validation import Model
+
+Members = dict[str, Any]
+
+
+def merge_patch(target: object, patch: object) -> Any:
+    """Changes neither argument."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for name, value in patch.items():
+        if value is None:
+            merged.pop(name, None)
+        else:
+            merged[name] = merge_patch(merged.get(name), value)
+    return merged
+
+
+class Tailoring(Model):
+    tailor: Members | None = None
+    options: Members | None = None
+
+    def applied_to(self, source: Members) -> Members:
+        if self.tailor and not source.get("template"):
+            message = "only a document that is made of a template and data can be tailored"
+            raise InvalidRequest(
+                f"tailor: {message}", errors=[{"field": "tailor", "message": message}]
+            )
+        patches = {"data": self.tailor, "options": self.options}
+        tailored: Members = merge_patch(source, {name: p for name, p in patches.items() if p})
+        return tailored
