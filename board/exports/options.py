@@ -125,7 +125,7 @@ class Options(Model):
     filename: Line | None = Field(None, description="The name that the PDF is offered under")
 
     def for_printing(self) -> PrintOptions:
-        values = {field.name: getattr(self, field.name) for field in fields(PrintOptions)}
+        values = self.model_dump(include={field.name for field in fields(PrintOptions)})
         values["paper"] = self.paper and paper_size(self.paper)
         values["margin"] = self.margin and margins(self.margin)
         return PrintOptions(**values)

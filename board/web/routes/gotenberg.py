@@ -1,0 +1,133 @@
+"""Gotenberg's wire format, translated onto the one export call."""
+
+import time
+import uuid
+from collections.abc import Callable, Mapping
+
+from quart import Blueprint, Response, request
+from quart_trio.wrappers import TrioResponse
+
+from ....supervisor.browser.messages import Document
+from ... import __version__
+from ...accounts.credentials import Caller
+from ...basics import rfc3339
+from ...exports.gotenberg_fields import in_their_words, translate, unsupported
+from ...exports.gotenberg_files import flat_name, html_document, markdown_document
+from ...logs import as_problem
+from ...problems import InvalidRequest, Problem, RenderFailed, RenderTimeout, Unauthenticated
+from ..multipart import Form
+from ..requests import body, check_origin, services, signed_in
+from ..responses import as_json, disposition, of_problem
+from .exports import PACKED_BYTES, respond_with_export
+
+routes = Blueprint("gotenberg", __name__)
+
+TEXT = "text/plain; charset=utf-8"
+UNSUPPORTED_FILES = ("embeds", "watermark", "stamp", "facturxXml")
+STATUS_BY_REASON = {"options": 400, "navigated": 400, "too_large": 400, "assets": 409}
+
+
+@routes.post("/forms/chromium/convert/html")
+async def convert_html() -> Response:
+    return await _convert(html_document)
+
+
+@routes.post("/forms/chromium/convert/markdown")
+async def convert_markdown() -> Response:
+    return await _convert(markdown_document)
+
+
+@routes.get("/health")
+async def health() -> Response:
+    board = services()
+    is_up = await board.obstacle() is None and board.gates["export"].state == "open"
+    status = "up" if is_up else "down"
+    chromium = {"status": status, "timestamp": rfc3339(time.time())}
+    report = {"status": status, "details": {"chromium": chromium}}
+    return as_json(report, 200 if is_up else 503, "application/json; charset=utf-8")
+
+
+@routes.get("/version")
+async def version() -> Response:
+    await _caller()
+    return TrioResponse(__version__, content_type=TEXT)
+
+
+@routes.errorhandler(Exception)
+async def explain(error: Exception) -> Response:
+    problem = as_problem(error, "request")
+    if isinstance(problem, RenderTimeout):
+        return _plainly(problem, 503)
+    if isinstance(problem, RenderFailed):
+        problem.detail = in_their_words(problem.detail)
+        return _plainly(problem, STATUS_BY_REASON.get(problem.members.get("reason", ""), 500))
+    return _plainly(problem, problem.status)
+
+
+@routes.after_request
+async def trace(response: Response) -> Response:
+    if request.method == "POST":
+        response.headers["Gotenberg-Trace"] = _header("Gotenberg-Trace") or str(uuid.uuid4())
+    return response
+
+
+async def _convert(compose: Callable[[Mapping[str, bytes]], Document]) -> Response:
+    caller = await _caller()
+    if request.mimetype != "multipart/form-data" or not request.mimetype_params.get("boundary"):
+        wrong_type = InvalidRequest("Content-Type must be multipart/form-data, with a boundary.")
+        return _plainly(wrong_type, 415)
+    if _header("Gotenberg-Webhook-Url"):
+        raise unsupported("Gotenberg-Webhook-Url")
+    fields, files = await _read_form()
+    name = flat_name(_header("Gotenberg-Output-Filename"))
+    options = translate(
+        fields,
+        header_html=files.get("header.html", b"").decode("utf-8-sig", "replace"),
+        footer_html=files.get("footer.html", b"").decode("utf-8-sig", "replace"),
+        filename=f"{name}.pdf" if name else None,
+    )
+    document = await services().sources.unpack(compose, files)
+    response = await respond_with_export(caller, document, options)
+    if response.status_code == 200:
+        offered = options.filename or f"{uuid.uuid4()}.pdf"
+        response.headers["Content-Disposition"] = disposition(offered, "attachment")
+    return response
+
+
+async def _caller() -> Caller:
+    token = request.headers.get("X-Api-Key")
+    if not token and request.authorization and request.authorization.type == "basic":
+        # A browser remembers the password, and would send it with another site's form.
+        check_origin(request, required=False)
+        token = request.authorization.password
+    return await services().sessions.identify("token", token) if token else await signed_in()
+
+
+async def _read_form() -> tuple[dict[str, str], dict[str, bytes]]:
+    """Of repeated fields the first counts, and of repeated files the last."""
+    form = Form(body(PACKED_BYTES).hold_some, request.mimetype_params["boundary"])
+    fields: dict[str, str] = {}
+    files: dict[str, bytes] = {}
+    while part := await form.next_part():
+        (field, filename), data = part, await form.read_all()
+        if not filename:
+            fields.setdefault(field, data.decode(errors="replace"))
+        elif field in UNSUPPORTED_FILES:
+            raise unsupported(field)
+        else:
+            files[flat_name(filename)] = data
+    return {name: value for name, value in fields.items() if value}, files
+
+
+def _header(name: str) -> str:
+    """Clients write UTF-8, which reaches us read as Latin-1."""
+    return request.headers.get(name, "").encode("latin-1").decode(errors="replace")
+
+
+def _plainly(problem: Problem, status: int) -> Response:
+    response = of_problem(problem)
+    response.status_code, response.content_type = status, TEXT
+    response.set_data(f"{problem.detail} ({problem.code})\n")
+    if isinstance(problem, Unauthenticated):
+        response.headers["WWW-Authenticate"] = 'Basic realm="Tympan"'
+    return response
