@@ -73,7 +73,8 @@ class Sources:
 
     def _compose(self, source: Source) -> Document:
         if source.template is not None:
-            files = self.templates.render(source.template, source.data or {})
+            has_footer = bool(source.options.footer_html)
+            files = self.templates.render(source.template, source.data, has_footer=has_footer)
         elif source.markdown is not None:
             files = {ENTRY: as_page(markdown_page(source.markdown))}
         else:

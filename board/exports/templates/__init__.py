@@ -18,10 +18,13 @@ class Templates:
             self._templates |= read_templates(templates_dir, {})
         self.names = sorted(self._templates)
 
-    def render(self, name: str, data: object) -> dict[str, bytes]:
-        """The document's files by path. Blocks."""
+    def render(self, name: str, data: object, *, has_footer: bool = False) -> dict[str, bytes]:
+        """The document's files by path. Blocks.
+
+        `has_footer` tells the template that the export brings a footer of its own.
+        """
         if name not in self._templates:
             raise mistake("template", f"give one of {', '.join(self.names)}")
         if not isinstance(data, dict):
             raise mistake("data", "expected a JSON object")
-        return self._templates[name].render(data)
+        return self._templates[name].render(data, has_footer)

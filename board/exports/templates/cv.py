@@ -2,20 +2,38 @@
 
 import datetime
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from babel import Locale
 from babel.dates import format_date
-from pydantic import AliasChoices, Field, field_validator, model_validator
+from pydantic import (
+    AliasChoices,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from ...validation import validate
 from .fields import CamelPart, Json, Picture, Text, Texts
 from .formats import locale_of
 
+# Common in real files but not in the schema, so no shape of theirs is a mistake.
+UNOFFICIAL_TEXT = {"organisation", "employer", "school", "role", "degree", "thesis", "email"}
+UNOFFICIAL_LISTS = {"author", "authors", "technologies"}
+
 
 def _either(*names: str, default: object = "") -> Any:
     return Field(default, validation_alias=AliasChoices(*names))
+
+
+def _is_odd(name: str, value: object) -> bool:
+    if name in UNOFFICIAL_LISTS and isinstance(value, list):
+        return not all(isinstance(item, str) for item in value)
+    return name in UNOFFICIAL_TEXT | UNOFFICIAL_LISTS and not isinstance(value, str)
 
 
 class Location(CamelPart):
@@ -77,6 +95,13 @@ class Entry(CamelPart):
     courses: Texts = ()
     keywords: Texts = _either("keywords", "technologies", default=())
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_odd_extras(cls, entry: object) -> object:
+        if isinstance(entry, dict):
+            return {name: value for name, value in entry.items() if not _is_odd(name, value)}
+        return entry
+
     @field_validator("location", mode="before")
     @classmethod
     def _one_line(cls, location: object) -> object:
@@ -108,18 +133,22 @@ class Meta(CamelPart):
 
 
 class Resume(CamelPart):
+    """The sections are printed in this order."""
+
+    model_config = ConfigDict(extra="allow")
+
     basics: Basics = Basics()
     work: tuple[Work, ...] = ()
-    volunteer: tuple[Work, ...] = ()
     education: tuple[Entry, ...] = ()
+    skills: tuple[Topic, ...] = ()
     projects: tuple[Entry, ...] = ()
+    volunteer: tuple[Work, ...] = ()
     awards: tuple[Entry, ...] = ()
     certificates: tuple[Entry, ...] = _either("certificates", "certifications", default=())
     publications: tuple[Entry, ...] = ()
-    references: tuple[Entry, ...] = ()
-    skills: tuple[Topic, ...] = ()
     languages: tuple[Topic, ...] = ()
     interests: tuple[Topic, ...] = ()
+    references: tuple[Entry, ...] = ()
     meta: Meta = Meta()
     language: Text = ""
 
@@ -133,11 +162,22 @@ def view(data: Json) -> Json:
     locale = locale_of(resume.meta.language or resume.language)
     sections = {
         name: [_dated(entry, locale) for entry in entries if any(dict(entry).values())]
-        for name, entries in resume
-        if isinstance(entries, tuple)
+        for name, entries in _sections(resume)
     }
     place = _place(resume.basics.location, locale)
     return {"basics": resume.basics, "place": place, "sections": sections, "locale": locale}
+
+
+def _sections(resume: Resume) -> Iterator[tuple[str, Sequence[Entry | Topic]]]:
+    """Those of the schema, then any other list of dated entries."""
+    for name, value in resume:
+        if isinstance(value, tuple):
+            yield name, value
+        elif isinstance(value, list):
+            with suppress(ValidationError):
+                entries = [Entry.model_validate(entry) for entry in value]
+                if any(entry.date or entry.start_date for entry in entries):
+                    yield name, entries
 
 
 def _dated(entry: Entry | Topic, locale: Locale) -> Json:

@@ -69,9 +69,10 @@ class Template:
     def _load(self, path: str) -> tuple[str, str, None] | None:
         return (self._sources[path], path, None) if path in self._sources else None
 
-    def render(self, data: Json) -> dict[str, bytes]:
+    def render(self, data: Json, has_footer: bool) -> dict[str, bytes]:
         try:
-            pieces = self._environment.get_template(ENTRY).generate(self._view(data))
+            variables = {"has_footer": has_footer} | self._view(data)
+            pieces = self._environment.get_template(ENTRY).generate(variables)
             return self._assets | {ENTRY: as_page("".join(_bounded(pieces)))}
         except Problem:
             raise
@@ -88,7 +89,9 @@ class Template:
             if frame.f_code.co_filename in self._sources:
                 place = f"{frame.f_code.co_filename}:{line}"
         # The error's text may quote the data, so only the caller gets it.
-        log.warning("template failed name=%s error=%s at=%s", self._name, type(error).__name__, place)
+        log.warning(
+            "template failed name=%s error=%s at=%s", self._name, type(error).__name__, place
+        )
         cause = str(error)[:200] or type(error).__name__
         return RenderFailed(f"The template {self._name} failed at {place}: {cause}")
 
