@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import httpx
+import pytest
 
 from tests import standin
 from tests.pdfs import text_of
@@ -132,6 +133,7 @@ def test_a_damaged_copy_is_printed_again(server, ada):
     assert len(ada.jobs()) == 2
 
 
+@pytest.mark.slow
 def test_a_link_follows_the_operators_template_across_restarts(serve, tmp_path):
     page = tmp_path / "templates" / "note" / "index.html"
     page.parent.mkdir(parents=True)
