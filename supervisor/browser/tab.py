@@ -18,7 +18,8 @@ _LOGGED_PROBLEMS = (
     ("asset_unreadable", re.compile(r"Failed to decode downloaded font: (.+)")),
 )
 _OUR_WORLD = "tympan"
-_ONLINE = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
+# The latency is only reported, never applied. Without one, nothing is overridden.
+_ONLINE = {"offline": False, "latency": 1, "downloadThroughput": -1, "uploadThroughput": -1}
 
 
 class Tab:
@@ -64,7 +65,7 @@ class Tab:
         # A page in the background gets no animation frames.
         await tab.call("Emulation.setFocusEmulationEnabled", enabled=True)
         # In a network namespace it would think itself offline, and some pages then give up.
-        connection.post("Network.emulateNetworkConditions", tab._session, **_ONLINE)
+        connection.post("Network.overrideNetworkState", tab._session, **_ONLINE)
         await tab.clear()
         await tab.call("Debugger.enable")  # only to hear of the first script
         await tab.call("Debugger.setSkipAllPauses", skip=True)

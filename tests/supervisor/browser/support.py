@@ -2,12 +2,15 @@
 
 import io
 import os
+import shutil
+import subprocess
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
 import psutil
 import pypdfium2
 import pytest
+import reportlab
 import trio
 from PIL import Image
 
@@ -17,11 +20,20 @@ from tympan.supervisor.browser.probe import find_chromium
 from tympan.supervisor.browser.slot import BrowserSlot
 from tympan.supervisor.witness import WitnessFolder
 
+FONT = (Path(reportlab.__file__).parent / "fonts" / "Vera.ttf").read_bytes()
+# It stops at 1.6 GB, to spare the machine if the cap should fail.
+GREEDY = """<script>const held = [];
+    setInterval(() => held.length < 80 && held.push(new Uint8Array(2e7).fill(1)), 10)</script>"""
 RED = (220, 20, 20)
 
 both_browsers = pytest.mark.parametrize(
     "browser", [None, pytest.param("chromium", marks=pytest.mark.slow)], ids=["default", "full"]
 )
+
+
+def namespaces_allowed():
+    trial = ["unshare", "--net", *(["--map-current-user"] if os.geteuid() else []), "true"]
+    return bool(shutil.which("unshare")) and not subprocess.run(trial, check=False).returncode
 
 
 async def _ignore(record):

@@ -4,7 +4,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.supervisor.browser.support import both_browsers, problems, running
+from tests.supervisor.browser.support import GREEDY, both_browsers, pages, problems, running
 from tests.supervisor.support import living, until
 from tympan.supervisor.browser.messages import PrintFailed
 
@@ -17,6 +17,8 @@ await new Promise(done => indexedDB.open('left').onsuccess = done);
 await (await caches.open('left')).put('x', new Response('left'));
 await (await navigator.storage.getDirectory()).getFileHandle('left', {create: true});
 await navigator.serviceWorker.register('worker.js').catch(() => {});
+await navigator.storageBuckets.open('left');
+await new Promise(held => navigator.locks.request('left', () => new Promise(held)));
 new Worker('worker.js'); new SharedWorker('worker.js'); open('popup.html');
 setInterval(() => fetch('timer'), 5);
 p.className = 'done';
@@ -31,6 +33,7 @@ p.textContent = JSON.stringify([
   document.referrer, await indexedDB.databases(), await caches.keys(),
   await navigator.serviceWorker.getRegistrations(),
   await Array.fromAsync((await navigator.storage.getDirectory()).keys()),
+  await navigator.storageBuckets.keys(), (await navigator.locks.query()).held, opener,
 ]);
 p.className = 'done';
 </script>"""
@@ -39,11 +42,23 @@ p.className = 'done';
 @both_browsers
 async def test_nothing_reaches_the_next_job(tmp_path, browser):
     async with running(tmp_path, browser) as rig:
+        contexts = []
+
+        async def note_context(record):
+            contexts.append(rig.slot._browser._lent.context)
+
         untouched = await rig.text(LOOK, wait_for=".done")
+        both = {**LEFT_FILES, "look.html": LOOK.encode()}
+        staying = LEAVE.replace("p.className = 'done'", "location = 'look.html'")
+        # Within one job the traces do show, so the second page is able to find them.
+        assert (await rig.text(staying, both, wait_for=".done", seconds=20)).count("left") >= 5
         for owner in ("ada", "bob"):
-            await rig.print(LEAVE, LEFT_FILES, wait_for=".done")
-            assert not (await rig.print("quiet", owner=owner, delay=0.1)).warnings
-            assert await rig.text(LOOK, owner=owner, wait_for=".done") == untouched
+            await rig.print(LEAVE, LEFT_FILES, wait_for=".done", on_tree=note_context)
+            looked = await rig.print(LOOK, owner=owner, wait_for=".done", delay=0.1)
+            assert (pages(looked), looked.warnings) == ([untouched], ())
+        # No window or worker can outlive its context.
+        alive = await rig.slot._browser._connection.call("Target.getBrowserContexts")
+        assert not set(contexts) & set(alive["browserContextIds"])
         assert len(rig.registry.records) == 1
 
 
@@ -152,13 +167,14 @@ async def test_a_page_reads_no_file_and_writes_none(tmp_path, browser):
     assert not scratch.exists()
 
 
-async def test_a_page_that_allocates_without_end_is_killed_at_the_cap(tmp_path):
-    page = """<script>const held = [];
-        setInterval(() => held.length < 60
-          && held.push(new Uint8Array(2e7).fill(1)), 10)</script>"""
-    async with running(tmp_path, memory_mb=500) as rig:
-        with pytest.raises(PrintFailed, match="500 MiB") as failure:
-            await rig.print(page, wait_for="never")
+@both_browsers
+async def test_a_page_that_allocates_without_end_is_killed_at_the_cap(tmp_path, browser):
+    async with running(tmp_path, browser, memory_mb=700) as rig:
+        await rig.print("warm")
+        tree = rig.processes()
+        with pytest.raises(PrintFailed, match="700 MiB") as failure:
+            await rig.print(GREEDY, wait_for="never")
+        assert not living(tree)
         assert failure.value.reason == "memory"
         assert len(rig.registry.endings) == 1
         assert await rig.text("next") == "next"

@@ -1,12 +1,14 @@
 import base64
+import io
 import random
 from pathlib import Path
 
+import pypdf
 import pypdfium2
 import pytest
-import reportlab
 
 from tests.supervisor.browser.support import (
+    FONT,
     both_browsers,
     box_of,
     inches,
@@ -19,7 +21,6 @@ from tests.supervisor.browser.support import (
 from tympan.supervisor.browser import printing
 from tympan.supervisor.browser.messages import Document, PrintFailed
 
-FONT = (Path(reportlab.__file__).parent / "fonts" / "Vera.ttf").read_bytes()
 ASSETS = {"art/red.png": red_png(), "art/face.ttf": FONT}
 FACE = "@font-face { font-family: Own; src: url(art/face.ttf) }"
 THREE_PAGES = "<style>h1 + h1 { break-before: page }</style><h1>first</h1><h1>second</h1><h1>third"
@@ -208,6 +209,29 @@ async def test_a_page_may_move_only_within_its_document(tmp_path, browser):
         with pytest.raises(PrintFailed, match="keeps navigating"):
             await rig.print("<script>location.reload()</script>")
         assert len(rig.registry.records) == 1
+
+
+@both_browsers
+async def test_the_made_up_origin_is_nowhere_in_the_pdf(tmp_path, browser):
+    links = ["terms.pdf", "../a (1)/?q=/../x#y", "https://far.invalid/b", "/up.html", "#end"]
+    page = "".join(f"<a href='{link}'>link</a> " for link in links) + "<p id=end>"
+    document = Document({"docs/page.html": page.encode()}, "docs/page.html")
+    async with running(tmp_path, browser) as rig:
+        printed = await rig.print(
+            document, tagged=True, footer_html="<b class=title></b> <b class=url></b>"
+        )
+    assert b"localhost" not in printed.pdf
+    assert "localhost" not in pages(printed)[0]
+    pdf = pypdf.PdfReader(io.BytesIO(printed.pdf), strict=True)
+    *outward, inward = [link.get_object() for link in pdf.pages[0]["/Annots"]]
+    assert [link["/A"]["/URI"] for link in outward] == [
+        "terms.pdf",
+        "../a%20(1)/?q=/../x#y",
+        "https://far.invalid/b",
+        "../up.html",
+    ]
+    assert inward["/Dest"] == "/end"
+    assert pdf.metadata.title in (None, "page.html")  # the headless shell gives none
 
 
 @pytest.mark.skipif(not SHARED_PAGES.is_dir(), reason="the real documents are not here")

@@ -1,11 +1,26 @@
 import os
+from contextlib import closing
 
 import pytest
 
 from tests import standin
-from tests.supervisor.browser.support import both_browsers, running
+from tests.pdfs import text_of
+from tests.servers import TYMPAN, Server
+from tests.supervisor.browser.support import both_browsers, namespaces_allowed, running
 from tympan.supervisor.browser import launch
 from tympan.supervisor.browser.probe import find_chromium, probe_browser
+
+needs_namespaces = pytest.mark.skipif(not namespaces_allowed(), reason="no network namespaces")
+
+
+def only_where_there_is_network(folder):
+    """The real browser, behind a wrapper that exits in any network namespace but ours."""
+    wrapper, link = folder / "browser", "/proc/self/ns/net"
+    ours = os.readlink(link) if os.path.exists(link) else ""
+    check = f'[ "$(readlink {link})" = "{ours}" ]'
+    wrapper.write_text(f'#!/bin/sh\n{check} && exec "{find_chromium(None)}" "$@"\n')
+    wrapper.chmod(0o755)
+    return wrapper
 
 
 async def probes(rig):
@@ -21,17 +36,52 @@ async def test_a_real_browser_passes_and_stays_warm(tmp_path, browser):
     assert {name: probe.active for name, probe in found.items()} == {
         "browser": True,
         "browser_network_cut": True,
-        "browser_sandbox": False,
+        "browser_network_namespace": namespaces_allowed(),
+        "browser_sandbox": os.geteuid() != 0,
     }
 
 
 async def test_a_network_that_is_not_cut_is_noticed(tmp_path, monkeypatch):
     loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     monkeypatch.setattr(launch, "NETWORK_CUT", (loopback_only,))
-    async with running(tmp_path) as rig:
+    async with running(tmp_path, only_where_there_is_network(tmp_path)) as rig:
         found = await probes(rig)
     assert found["browser"].active
     assert not found["browser_network_cut"].active
+
+
+@needs_namespaces
+async def test_the_namespace_alone_cuts_the_network(tmp_path, monkeypatch):
+    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    monkeypatch.setattr(launch, "NETWORK_CUT", (loopback_only,))
+    async with running(tmp_path) as rig:
+        found = await probes(rig)
+        assert await rig.text("<script>document.write(navigator.onLine)</script>") == "true"
+    assert found["browser_network_namespace"].active
+    assert found["browser_network_cut"].active
+
+
+@needs_namespaces
+async def test_a_browser_that_fails_in_a_namespace_prints_without_one(tmp_path):
+    async with running(tmp_path, only_where_there_is_network(tmp_path)) as rig:
+        found = await probes(rig)
+        assert await rig.text("next") == "next"
+    assert found["browser_network_cut"].active
+    assert "does not start inside" in found["browser_network_namespace"].reason
+
+
+@pytest.mark.slow
+@needs_namespaces
+def test_status_says_when_the_system_refuses_a_namespace(tmp_path):
+    # The limit belongs to the new user namespace, so it binds this server alone.
+    limit = 'echo 0 >/proc/sys/user/max_net_namespaces && exec "$@"'
+    with closing(Server(tmp_path)) as server:
+        server.start(["unshare", "--map-root-user", "sh", "-c", limit, "-", *TYMPAN])
+        ada = server.user()
+        layers = ada.get("/api/status").json()["confinement"]
+        assert "allows this user no" in layers["browser_network_namespace"]["reason"]
+        assert layers["browser_network_cut"]["active"]
+        assert text_of(ada.export("text").content) == "text"
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root is sure to be refused the sandbox")
@@ -48,7 +98,7 @@ async def test_a_browser_that_does_not_print_is_not_believed(tmp_path, fault, wo
     async with running(tmp_path, launcher, sandbox=True) as rig:
         assert words in (await probes(rig))["browser"].reason
         standin.set_fault(launcher, None)
-        assert all(probe.active for probe in (await probes(rig)).values())
+        assert (await probes(rig))["browser"].active
 
 
 def test_the_headless_shell_is_preferred_and_a_choice_is_final(tmp_path, monkeypatch):
