@@ -36,17 +36,24 @@ async def identify(asking: BaseRequestWebsocket) -> Caller:
 
 
 async def signed_in() -> Caller:
-    """A cookie follows the browser to whoever signs in next, so a write must name its session."""
     caller = await identify(request)
-    if caller.credential.kind == "session" and request.method not in ("GET", "HEAD"):
-        named = request.headers.get("X-Session-Context", "")
-        if not hmac.compare_digest(named.encode(), caller.credential.id.encode()):
-            raise SessionContextRequired(
-                "This page belongs to another session than the one now signed in. Reload it."
-                if named
-                else "Repeat the session's context in the header X-Session-Context."
-            )
+    is_a_write = request.method not in ("GET", "HEAD")
+    check_context(caller, request.headers.get("X-Session-Context"), required=is_a_write)
     return caller
+
+
+def check_context(caller: Caller, named: str | None, *, required: bool) -> None:
+    """A cookie follows the browser to whoever signs in next, so a page names its own session."""
+    if caller.credential.kind != "session" or not (named or required):
+        return
+    if not named:
+        raise SessionContextRequired(
+            "Repeat the session's context in the header X-Session-Context."
+        )
+    if not hmac.compare_digest(named.encode(), caller.credential.id.encode()):
+        raise SessionContextRequired(
+            "This page belongs to another session than the one now signed in. Reload it."
+        )
 
 
 async def operator() -> Caller:

@@ -15,7 +15,7 @@ from ..services import Services
 from ..validation import Line, Model, validate
 from . import jsonrpc
 from .methods import Methods
-from .requests import check_origin, identify, services
+from .requests import check_context, check_origin, identify, services
 
 routes = Blueprint("sockets", __name__)
 
@@ -31,6 +31,7 @@ CALLS_AT_ONCE = 8
 async def connect() -> None:
     caller = await identify(websocket)
     check_origin(websocket, required=caller.credential.kind == "session")
+    check_context(caller, websocket.args.get("context"), required=False)
     await websocket.accept()
     await websocket.close(await _Socket(services(), caller).converse())
 

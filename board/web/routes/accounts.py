@@ -5,7 +5,7 @@ from quart import Blueprint, Response, request
 from ...accounts.credentials import Caller
 from ...accounts.directory import NewToken, NewUser, describe_token, describe_user
 from ...accounts.sessions import NewPassword, SignIn
-from ...problems import Conflict
+from ...problems import Conflict, Unauthenticated
 from ..requests import (
     COOKIE,
     check_origin,
@@ -37,7 +37,12 @@ async def sign_in() -> Response:
 
 @routes.get("/session")
 async def who_am_i() -> Response:
-    return _session(await signed_in())
+    try:
+        return _session(await signed_in())
+    except Unauthenticated:
+        if request.args.get("optional") != "true":
+            raise
+        return as_json({"user": None, "operator": False, "context": None})
 
 
 @routes.delete("/session")

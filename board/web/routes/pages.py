@@ -1,9 +1,9 @@
-"""The few pages that a browser needs, served from memory."""
+"""The web app and its samples, served from memory."""
 
-import mimetypes
+import hashlib
 from pathlib import Path
 
-from quart import Blueprint, Response
+from quart import Blueprint, Response, request
 from quart_trio.wrappers import TrioResponse
 
 from ...problems import NotFound
@@ -11,14 +11,47 @@ from ...problems import NotFound
 routes = Blueprint("pages", __name__)
 
 STATIC = Path(__file__).parents[3] / "static"
-FILES = {path.name: path.read_bytes() for path in (STATIC / "app").iterdir() if path.is_file()}
-POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+# Not from the system's table, which may be wrong for scripts, and `nosniff` is on.
+TYPES = {
+    ".css": "text/css",
+    ".csv": "text/csv",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".md": "text/markdown",
+    ".pdf": "application/pdf",
+    ".svg": "image/svg+xml",
+}
+FILES = {
+    path.relative_to(STATIC).as_posix(): path.read_bytes()
+    for folder in ("app", "samples")
+    for path in (STATIC / folder).rglob("*")
+    if path.suffix in TYPES
+}
+TAGS = {name: hashlib.sha256(content).hexdigest()[:16] for name, content in FILES.items()}
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
+    "frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'"
+)
 
 
-@routes.get("/welcome", defaults={"name": "welcome.html"})
-@routes.get("/static/app/<name>", endpoint="asset")
-async def page(name: str) -> Response:
+@routes.get("/")
+@routes.get("/<any(export, cv, compare, account, welcome):name>")
+async def page(name: str = "") -> Response:
+    return await asset("app/index.html")
+
+
+@routes.get("/static/<path:name>")
+async def asset(name: str) -> Response:
     if name not in FILES:
         raise NotFound
-    headers = {"Content-Security-Policy": POLICY}
-    return TrioResponse(FILES[name], headers=headers, mimetype=mimetypes.guess_type(name)[0])
+    is_known = request.if_none_match.contains_weak(TAGS[name])
+    response = TrioResponse(
+        b"" if is_known else FILES[name],
+        304 if is_known else 200,
+        {"Content-Security-Policy": POLICY, "Cache-Control": "no-cache"},
+        mimetype=TYPES[Path(name).suffix],
+    )
+    response.set_etag(TAGS[name])
+    return response

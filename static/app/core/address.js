@@ -1,0 +1,20 @@
+// Every page is one path segment and a query, so relative addresses work under any prefix.
+
+export const pageName = () => location.pathname.split("/").at(-1);
+export const parameters = () => new URLSearchParams(location.search);
+
+/** Goes to an address such as `compare?job=ID`. */
+export function navigate(address) {
+  history.pushState(null, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/** Records what the page shows already, without showing it anew. Empty values are removed. */
+export function remember(values, { asStep = false } = {}) {
+  const address = new URL(location);
+  for (const [name, value] of Object.entries(values)) {
+    if (value) address.searchParams.set(name, value);
+    else address.searchParams.delete(name);
+  }
+  if (address.href !== location.href) history[asStep ? "pushState" : "replaceState"](null, "", address);
+}

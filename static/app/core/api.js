@@ -1,0 +1,71 @@
+// HTTP, and the session that this tab was opened in. Nothing here retries.
+
+export class Problem extends Error {
+  constructor(body) {
+    super(body.detail ?? body.code);
+    Object.assign(this, body);
+  }
+}
+
+/** `state` is none, active, ended (sign in again to go on) or replaced (by another's). Fires "change". */
+export const session = Object.assign(new EventTarget(), { state: "none", user: null, operator: false, context: null });
+
+const tabs = new BroadcastChannel("tympan.session");
+tabs.onmessage = () => checkSession().catch(() => {});
+
+function become(state, facts = {}) {
+  if (state === session.state && !facts.context) return;
+  Object.assign(session, facts, { state });
+  session.dispatchEvent(new Event("change"));
+}
+
+/** Asks who is signed in now. A tab only ever goes on as the user that it began with. */
+export async function checkSession() {
+  const now = await (await send("GET", "api/session?optional=true")).json();
+  if (session.state === "replaced" || now.context === session.context) return;
+  if (!now.user) become(session.user ? "ended" : "none");
+  else if (session.user && session.user !== now.user) become("replaced");
+  else become("active", now);
+}
+
+/** For signing in and setting a password, which need no session and begin one. */
+export async function beginSession(path, json) {
+  await send("POST", path, { json });
+  tabs.postMessage("changed");
+  await checkSession();
+}
+
+export async function endSession() {
+  await request("DELETE", "api/session");
+  tabs.postMessage("changed");
+  location.assign("./");
+}
+
+/** Gives the Response, or throws a Problem. Options: `json` or `body`, `query`, `headers`, `signal`. */
+export async function request(method, path, options = {}) {
+  if (session.state !== "active") throw new Problem({ code: "unauthenticated" });
+  try {
+    const headers = { ...options.headers, "X-Session-Context": session.context };
+    return await send(method, path, { ...options, headers });
+  } catch (problem) {
+    if (problem.status === 401 || problem.status === 428) await checkSession();
+    throw problem;
+  }
+}
+
+export async function call(method, path, options) {
+  const response = await request(method, path, options);
+  return response.status === 204 ? null : response.json();
+}
+
+async function send(method, path, { json, body, query = {}, headers = {}, signal } = {}) {
+  const address = new URL(path, document.baseURI);
+  for (const [name, value] of Object.entries(query)) if (value != null && value !== "") address.searchParams.set(name, value);
+  if (json !== undefined) [body, headers] = [JSON.stringify(json), { ...headers, "Content-Type": "application/json" }];
+  const response = await fetch(address, { method, body, headers, signal }).catch(() => {
+    throw new Problem({ code: signal?.aborted ? "cancelled" : "unreachable" });
+  });
+  if (response.ok) return response;
+  const isOurs = response.headers.get("Content-Type")?.includes("problem+json");
+  throw new Problem(isOurs ? await response.json() : { code: response.status === 413 ? "too_large" : "unreachable" });
+}

@@ -1,0 +1,74 @@
+// What each error code means for a person. The server's own detail is in English, and comes second.
+
+import { h } from "./dom.js";
+import { texts } from "./language.js";
+
+const t = texts({
+  pdf_capacity_exceeded: [
+    "The server is busy with other exports. Try again in a few seconds.",
+    "Serveren er opptatt med andre eksporter. Prøv igjen om noen sekunder.",
+  ],
+  busy_with_yours: [
+    "You already have an export running. Try again when it has finished.",
+    "Du har allerede en eksport i gang. Prøv igjen når den er ferdig.",
+  ],
+  pdf_render_timeout: [
+    "The export took too long and was stopped. Simplify the document, or try again.",
+    "Eksporten tok for lang tid og ble stoppet. Forenkle dokumentet, eller prøv igjen.",
+  ],
+  compare_timeout: ["The comparison took too long and was stopped.", "Sammenligningen tok for lang tid og ble stoppet."],
+  compare_quota_exceeded: [
+    "Too many comparisons are unfinished. Try again in a little while.",
+    "For mange sammenligninger er ikke ferdige. Prøv igjen om litt.",
+  ],
+  unreachable: ["The server did not answer. Try again when it is back.", "Serveren svarte ikke. Prøv igjen når den er tilbake."],
+  unauthenticated: ["You are not signed in.", "Du er ikke logget inn."],
+  session_context_required: [
+    "This tab belongs to an earlier sign-in, so nothing was done.",
+    "Denne fanen tilhører en tidligere innlogging, så ingenting ble gjort.",
+  ],
+  cancelled: ["The job was cancelled.", "Jobben ble avbrutt."],
+  interrupted: ["The server stopped before the job was done.", "Serveren stoppet før jobben var ferdig."],
+  rate_limited: ["Too many attempts. Wait a minute and try again.", "For mange forsøk. Vent et minutt og prøv igjen."],
+  not_found: ["It is not there. It may have been deleted.", "Det finnes ikke. Det kan være slettet."],
+  forbidden: ["This account may not do that.", "Denne kontoen har ikke lov til det."],
+  gate_closed: ["The server is not taking this kind of job just now.", "Serveren tar ikke imot slike jobber akkurat nå."],
+  invalid_request: ["Something that you entered is not valid.", "Noe av det du oppga, er ikke gyldig."],
+  request_timeout: ["The upload was too slow.", "Opplastingen gikk for sakte."],
+  conflict: ["That is not possible just now.", "Det er ikke mulig akkurat nå."],
+  too_large: ["That is too large.", "Det er for stort."],
+  storage_full: ["There is no room to store more.", "Det er ikke plass til å lagre mer."],
+  pdf_render_failed: ["The document could not be printed.", "Dokumentet kunne ikke skrives ut."],
+  invoice_unsupported: ["This invoice cannot be read.", "Denne fakturaen kan ikke leses."],
+  invoice_unproven: ["The invoice does not add up.", "Fakturaen går ikke opp."],
+  csv_invalid: ["The order file cannot be read.", "Ordrefilen kan ikke leses."],
+  order_not_found: ["The file holds several orders.", "Filen inneholder flere ordrer."],
+  limit_exceeded: ["The documents are too large to compare.", "Dokumentene er for store til å sammenlignes."],
+  digest_mismatch: ["A file was damaged on its way.", "En fil ble skadet underveis."],
+  deadline_too_close: ["Too little time remains before the deadline.", "Det er for kort tid igjen til fristen."],
+  budget_spent: ["The goal's budget is spent.", "Målets budsjett er brukt opp."],
+  authority_changed: ["The sign-in or goal that allowed the job has changed.", "Innloggingen eller målet som tillot jobben, er endret."],
+  output_lost: ["The result is missing or damaged.", "Resultatet mangler eller er skadet."],
+  termination_unconfirmed: ["The job's process is not confirmed gone.", "Det er ikke bekreftet at jobbens prosess er borte."],
+  internal_error: ["Something went wrong.", "Noe gikk galt."],
+});
+
+// For these, the detail would only say the same again.
+const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout|compare_quota_exceeded|unauthenticated|session_context_required|cancelled|interrupted|rate_limited|not_found)$/;
+
+export function sentence({ code, limit }) {
+  if (code === "pdf_capacity_exceeded" && limit === "owner") return t("busy_with_yours");
+  return t(t.has(code) ? code : "internal_error");
+}
+
+export function explain(problem, ...more) {
+  if (!problem.code) reportError(problem);
+  const detail = !SAID_IN_FULL.test(problem.code) && problem.detail;
+  return h(
+    "div.notice.bad",
+    { role: "alert", "data-code": problem.code },
+    h("strong", sentence(problem)),
+    detail && h("p", { lang: "en" }, detail),
+    more,
+  );
+}

@@ -1,0 +1,59 @@
+// What surrounds every page: the navigation, the connection's state and the account.
+
+import { pageName } from "../core/address.js";
+import { endSession, session } from "../core/api.js";
+import { board } from "../core/board.js";
+import { fill, h, set } from "../core/dom.js";
+import { clock } from "../core/format.js";
+import { LANGUAGES, language, setLanguage } from "../core/language.js";
+import { attempt } from "../core/widgets.js";
+import { PAGES } from "./pages.js";
+import { t } from "./text.js";
+
+export const brand = () => [h("img", { src: "static/app/icon.svg", alt: "", width: 26, height: 26 }), "Tympan"];
+
+export function languageChoice() {
+  const options = Object.entries(LANGUAGES).map(([value, name]) => h("option", { value, lang: value }, name));
+  const onchange = (event) => setLanguage(event.target.value);
+  return h("select.language", { "aria-label": t("language"), value: language, onchange }, options);
+}
+
+export function frame(main) {
+  const [badge, banner] = connection();
+  const signOut = h("button.quiet.small", { onclick: () => attempt(signOut, null, endSession) }, t("signOut"));
+  function skip(event) {
+    event.preventDefault();
+    main.focus();
+  }
+  return [
+    h(
+      "header.top",
+      h("a.skip.button", { href: "#main", onclick: skip }, t("skip")),
+      h("div.bar", h("a.brand", { href: "./" }, brand()), navigation(), badge, languageChoice(), h("span.who", session.user), signOut),
+      banner,
+    ),
+    main,
+    h("div", { id: "toasts" }),
+  ];
+}
+
+function navigation() {
+  const links = Object.entries(PAGES).map(([path, name]) => [path, h("a", { href: `./${path}` }, t(name))]);
+  const mark = () => links.forEach(([path, link]) => set(link, { "aria-current": path === pageName() ? "page" : null }));
+  addEventListener("popstate", mark);
+  mark();
+  return h("nav", { "aria-label": t("pages") }, links.map(([, link]) => link));
+}
+
+function connection() {
+  const [badge, banner] = [h("span", { id: "connection", role: "status" }), h("p.offline.warn")];
+  function show(status) {
+    const tone = { connecting: "plain", live: "good", offline: "warn" }[status];
+    fill(set(badge, { class: `badge ${tone}`, "data-status": status }), t(status));
+    const since = board.heardAt && t("staleSince", { at: clock(board.heardAt) });
+    fill(set(banner, { hidden: status !== "offline" || session.state !== "active" }), h("strong", t("stale")), " ", since);
+  }
+  board.on("status", show);
+  show(board.status);
+  return [badge, banner];
+}

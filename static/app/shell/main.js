@@ -1,0 +1,39 @@
+// Starts the app: the door for someone who is not signed in, and then the frame and its pages.
+
+import { pageName } from "../core/address.js";
+import { checkSession, session } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { explain } from "../core/problems.js";
+import { door, interruption } from "./doors.js";
+import { frame } from "./frame.js";
+import { showPages } from "./pages.js";
+
+let entered = false;
+let interrupting = null;
+
+function follow() {
+  interrupting?.close();
+  if (entered) {
+    interrupting = session.state === "active" ? null : interruption();
+  } else if (session.state === "active" && pageName() !== "welcome") {
+    entered = true;
+    const main = h("main", { id: "main", tabindex: -1 });
+    fill(document.body, frame(main));
+    showPages(main);
+  }
+}
+
+try {
+  await checkSession();
+  session.addEventListener("change", follow);
+  follow();
+  if (!entered) fill(document.body, door());
+} catch (problem) {
+  fill(document.body, h("main", explain(problem)));
+}
+
+addEventListener("focus", () => checkSession().catch(() => {}));
+// A file that misses its zone would replace the page, and all that was entered with it.
+for (const name of ["dragover", "drop"]) {
+  addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}

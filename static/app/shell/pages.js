@@ -1,0 +1,52 @@
+// Shows the page that the address names. A page is made once and kept, with whatever was entered.
+//
+// A page's module exports `create()`, which gives `{element, show(parameters), hide?()}`.
+
+import { navigate, pageName, parameters } from "../core/address.js";
+import { fill, sayAgain } from "../core/dom.js";
+import { explain } from "../core/problems.js";
+import { t } from "./text.js";
+
+export const PAGES = { "": "cockpit", export: "export", cv: "cv", compare: "compare", account: "account" };
+
+export function showPages(main) {
+  const made = {};
+  let shown = null;
+
+  async function show() {
+    const name = PAGES[pageName()];
+    let page;
+    try {
+      page = await (made[name] ??= import(`../${name}/page.js`).then((module) => module.create()));
+    } catch (error) {
+      reportError(error);
+      shown?.hide?.();
+      shown = null;
+      return fill(main, explain({ code: "unreachable" }));
+    }
+    if (name !== PAGES[pageName()]) return;
+    if (page !== shown) {
+      shown?.hide?.();
+      sayAgain(fill(main, page.element));
+      if (shown) main.focus({ preventScroll: true });
+      scrollTo(0, 0);
+      shown = page;
+    }
+    fill(document.querySelector("title"), t(name), " · Tympan");
+    page.show(parameters());
+  }
+
+  addEventListener("popstate", show);
+  addEventListener("click", followLink);
+  show();
+}
+
+function followLink(event) {
+  const link = event.target.closest("a[href]");
+  const modified = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+  if (!link || modified || event.defaultPrevented || link.target || link.hasAttribute("download")) return;
+  if (Object.keys(PAGES).some((name) => new URL(`./${name}`, location).href === link.href.split("?")[0])) {
+    event.preventDefault();
+    navigate(link.href);
+  }
+}

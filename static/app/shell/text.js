@@ -1,0 +1,48 @@
+import { texts } from "../core/language.js";
+
+export const t = texts({
+  cockpit: ["Cockpit", "Oversikt"],
+  export: ["Export", "Eksporter"],
+  cv: ["CV", "CV"],
+  compare: ["Compare", "Sammenlign"],
+  account: ["Account", "Konto"],
+  pages: ["Pages", "Sider"],
+  skip: ["Skip to the content", "Hopp til innholdet"],
+  language: ["Language", "Språk"],
+  signOut: ["Sign out", "Logg ut"],
+  connecting: ["Connecting", "Kobler til"],
+  live: ["Live", "Direkte"],
+  offline: ["Offline", "Frakoblet"],
+  stale: ["The connection to the server is lost. Reconnecting.", "Forbindelsen til serveren er brutt. Kobler til igjen."],
+  staleSince: [({ at }) => `What you see is from ${at}.`, ({ at }) => `Det du ser, er fra ${at}.`],
+
+  tagline: ["Export to PDF and check invoices, on your own server.", "Eksporter til PDF og kontroller fakturaer, på din egen server."],
+  signIn: ["Sign in", "Logg inn"],
+  name: ["User name", "Brukernavn"],
+  password: ["Password", "Passord"],
+  token: ["Token", "Tilgangsnøkkel"],
+  useToken: ["Use a token instead", "Bruk en tilgangsnøkkel i stedet"],
+  usePassword: ["Use a password instead", "Bruk passord i stedet"],
+  wrongPassword: ["The name or the password is wrong.", "Brukernavnet eller passordet er feil."],
+  wrongToken: ["The token is not valid.", "Tilgangsnøkkelen er ikke gyldig."],
+  noPassword: [
+    "No password yet? An operator can give you a link. At its first start, the server prints one.",
+    "Mangler du passord? En operatør kan gi deg en lenke. Ved første oppstart skriver serveren ut en.",
+  ],
+  welcome: ["Welcome to Tympan", "Velkommen til Tympan"],
+  newPassword: ["Choose a password", "Velg et passord"],
+  passwordRule: ["At least 8 characters.", "Minst 8 tegn."],
+  setPassword: ["Set password and sign in", "Lagre passordet og logg inn"],
+  spentLink: [
+    "This link is used or too old. Ask an operator for a new one.",
+    "Denne lenken er brukt eller for gammel. Be en operatør om en ny.",
+  ],
+  ended: ["You are signed out", "Du er logget ut"],
+  endedMeans: ["Sign in again to go on. What you entered is kept.", "Logg inn igjen for å fortsette. Det du har fylt ut, er beholdt."],
+  replaced: ["Another account is signed in", "En annen konto er logget inn"],
+  replacedMeans: [
+    ({ user }) => `This tab was opened by ${user}, and someone else has signed in since. It does nothing until you reload it.`,
+    ({ user }) => `Denne fanen ble åpnet av ${user}, og noen andre har logget inn siden. Den gjør ingenting før du laster den på nytt.`,
+  ],
+  reload: ["Reload", "Last på nytt"],
+});
