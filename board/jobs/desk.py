@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 import sqlalchemy as sa
+import trio
 from pydantic import Field
 
 from ..accounts.credentials import Caller
@@ -26,6 +27,7 @@ class JobFilter(Model):
     owner: Line | None = None
     limit: int = Field(50, ge=1, le=1000)
     after: int | None = Field(None, ge=0, lt=2**63)
+    details: bool = False
 
 
 class Desk:
@@ -41,10 +43,7 @@ class Desk:
     async def describe(self, caller: Caller, job_id: str) -> dict[str, Any]:
         job = await self.visible(caller, job_id)
         tree = await self._store.ledger.read(trees.get, job.tree)
-        record = {**job.public(), "proof": tree and tree.proof}
-        return (
-            {**record, "details": self._book.details(job)} if job.owner_id == caller.id else record
-        )
+        return {**self._detailed(caller, job), "proof": tree and tree.proof}
 
     async def page(self, caller: Caller, wanted: JobFilter) -> dict[str, Any]:
         equal: dict[str, str | None] = {
@@ -54,7 +53,13 @@ class Desk:
         found = await self._store.ledger.read(jobs.newest, equal, wanted.limit + 1, wanted.after)
         shown = found[: wanted.limit]
         more = str(shown[-1].seq) if len(found) > len(shown) else None
-        return {"jobs": [job.public() for job in shown], "next": more}
+
+        def records() -> list[dict[str, Any]]:
+            return [
+                self._detailed(caller, job) if wanted.details else job.public() for job in shown
+            ]
+
+        return {"jobs": await trio.to_thread.run_sync(records), "next": more}
 
     async def snapshot(self, caller: Caller) -> tuple[int, list[dict[str, Any]]]:
         """The open and the recent jobs, and the place in the event log at which they so stood."""
@@ -116,6 +121,11 @@ class Desk:
     async def delete(self, caller: Caller, job_id: str) -> None:
         await self._store.ledger.write(jobs.remove, await self.owned(caller, job_id))
         await self._store.vault.purge()
+
+    def _detailed(self, caller: Caller, job: Job) -> dict[str, Any]:
+        if job.owner_id != caller.id:
+            return job.public()
+        return {**job.public(), "details": self._book.details(job)}
 
     async def _find(self, job_id: str, owner_id: str | None) -> Job:
         job = await self._store.ledger.read(jobs.get, job_id)
