@@ -73,6 +73,8 @@ def main() -> None:
 def _execute(orders: Orders) -> NoReturn:
     if orders.network_namespace and not system.leave_network():
         os._exit(EXIT_NO_NAMESPACE)
+    if orders.scratch:
+        os.chdir(orders.scratch)
     os.execvpe(orders.argv[0], orders.argv, orders.env)
 
 

@@ -123,7 +123,8 @@ async def launch(
 
         with trio.CancelScope(shield=True):  # the folder must reach the warden, which removes it
             scratch = Path(await trio.to_thread.run_sync(tempfile.mkdtemp, None, "tympan-"))
-        folders = dict.fromkeys(("TMPDIR", "CHROME_CONFIG_HOME"), str(scratch))
+        # The full browser makes a socket under TMPDIR, and crashes if that path is long.
+        folders = {"TMPDIR": ".", "CHROME_CONFIG_HOME": str(scratch)}
         async with supervise(
             command_line(settings, scratch),
             binding=binding,

@@ -1,4 +1,5 @@
 import logging
+import tempfile
 from contextlib import suppress
 
 import psutil
@@ -53,6 +54,15 @@ async def test_a_cancelled_print_ends_after_its_tree(tmp_path, browser, phase, p
         assert [witness.record for witness in rig.registry.witnesses] == rig.registry.records
         assert (rig.slot.tree, rig.slot.phase) == (None, "idle")
         assert await rig.text("next") == "next"
+
+
+@both_browsers
+async def test_the_temporary_folder_may_have_a_long_path(tmp_path, browser, monkeypatch):
+    (folder := tmp_path / ("long" * 30)).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    async with running(tmp_path, browser) as rig:
+        assert await rig.text("text") == "text"
+    assert not any(folder.iterdir())
 
 
 async def test_a_crashed_renderer_fails_the_job_but_an_idle_death_does_not(tmp_path):
