@@ -106,7 +106,9 @@ class Comparisons:
             authority.check_time_for_attempt(time.time(), job.deadline_at or 0)
             quotas.check_charge(pairs.charged(conn), job.owner_id, self._store.settings)
             afresh = {"error": None, "retryable": False, "ended_at": None, "tree": None}
-            return move(conn, job, "queued", attempt=job.attempt + 1, **afresh)
+            return move(
+                conn, job, "queued", attempt=job.attempt + 1, earlier_tree=job.tree, **afresh
+            )
 
         return await self._store.ledger.write(requeue)
 

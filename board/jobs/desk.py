@@ -42,8 +42,17 @@ class Desk:
 
     async def describe(self, caller: Caller, job_id: str) -> dict[str, Any]:
         job = await self.visible(caller, job_id)
-        tree = await self._store.ledger.read(trees.get, job.tree)
-        return {**self._detailed(caller, job), "proof": tree and tree.proof}
+        nonces = [job.earlier_tree, job.tree] if job.attempt > 1 else [job.tree]
+        found = await self._store.ledger.read(lambda conn: [trees.get(conn, n) for n in nonces])
+        return {
+            **self._detailed(caller, job),
+            "proof": found[-1] and found[-1].proof,
+            "timeline": job.timeline,
+            "attempts": [
+                {"attempt": number, "processes": tree and tree.public()}
+                for number, tree in enumerate(found, 1)
+            ],
+        }
 
     async def page(self, caller: Caller, wanted: JobFilter) -> dict[str, Any]:
         equal: dict[str, str | None] = {

@@ -1,5 +1,6 @@
 """Job rows. Each change that shows in the public record commits together with its event."""
 
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -40,6 +41,8 @@ class Job:
     retryable: bool = False
     outputs: Sequence[str] = ()
     tree: str | None = None  # The nonce of the process tree that was given its documents.
+    earlier_tree: str | None = None  # That of the first attempt, once the job is retried.
+    timeline: Sequence[dict[str, Any]] = ()
     idempotency_key: str | None = None
     request_digest: str | None = None
 
@@ -51,6 +54,7 @@ class Job:
         }
         return {
             "id": self.id,
+            "seq": self.seq,
             "kind": self.kind,
             "owner": self.owner,
             "node": self.node,
@@ -71,6 +75,7 @@ class Fenced(Exception):
 
 
 def insert(conn: sa.Connection, job: Job) -> Job:
+    job = replace(job, timeline=_timeline_until(job, job.created_at))
     values = {name: value for name, value in vars(job).items() if name != "seq"}
     job = replace(job, seq=conn.scalar(jobs.insert().returning(jobs.c.seq), values))
     events.append(conn, job.owner_id, job.id, job.public())
@@ -79,9 +84,16 @@ def insert(conn: sa.Connection, job: Job) -> Job:
 
 def revise(conn: sa.Connection, job: Job, **changes: Any) -> Job:
     changes["revision"] = job.revision + 1
+    changes["timeline"] = _timeline_until(replace(job, **changes), time.time())
     job = amend(conn, job, **changes)
     events.append(conn, job.owner_id, job.id, job.public())
     return job
+
+
+def _timeline_until(job: Job, now: float) -> list[dict[str, Any]]:
+    """Kept in the job's row, because the event log is pruned long before the job is."""
+    step = {"at": rfc3339(now), "state": job.state, "attempt": job.attempt, "error": job.error}
+    return [*job.timeline, step]
 
 
 def amend(conn: sa.Connection, job: Job, **changes: Any) -> Job:

@@ -98,6 +98,8 @@ jobs = Table(
     Column("outputs", JSON, nullable=False),
     Column("sealed_details", LargeBinary, nullable=False),
     Column("tree", Text, index=True),
+    Column("earlier_tree", Text, index=True),
+    Column("timeline", JSON, nullable=False),
     Column("idempotency_key", Text),
     Column("request_digest", Text),
     Index("ix_jobs_by_owner", "owner_id", "seq"),

@@ -20,6 +20,16 @@ class TreeRow:
     returncode: int | None = None  # With the cause, known only from a witness.
     cause: str | None = None
 
+    def public(self) -> dict[str, Any]:
+        """Leaves out the binding, whose digest is of someone's documents."""
+        return {
+            "warden_pid": self.record["warden"]["pid"],
+            "child_pid": self.record["child"]["pid"],
+            "proof": self.proof,
+            "returncode": self.returncode,
+            "cause": self.cause,
+        }
+
 
 def insert(conn: sa.Connection, tree: TreeRow) -> None:
     rows.insert(conn, trees, tree)
@@ -41,5 +51,7 @@ def open_on(conn: sa.Connection, node: str) -> list[TreeRow]:
 
 def prune(conn: sa.Connection) -> None:
     """A proof is kept for as long as a job rests on it."""
-    needed = sa.exists().where(jobs.c.tree == trees.c.nonce)
-    conn.execute(trees.delete().where(trees.c.proof.is_not(None), ~needed))
+    unneeded = (
+        ~sa.exists().where(by == trees.c.nonce) for by in (jobs.c.tree, jobs.c.earlier_tree)
+    )
+    conn.execute(trees.delete().where(trees.c.proof.is_not(None), *unneeded))

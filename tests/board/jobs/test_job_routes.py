@@ -74,3 +74,24 @@ def test_without_a_browser_export_says_why_and_compare_still_works(serve):
     assert refusal(refused) == (503, "gate_closed")
     assert "chromium" in refused.json()["detail"]
     assert ada.compare().json()["verdict"] == "match"
+
+
+def test_a_listing_gives_details_only_of_ones_own_jobs(server, ada):
+    name = ada.job(ada.export(filename="salary").headers["Tympan-Job"])["owner"]
+    assert ada.jobs(details=True)[0]["details"]["label"] == "salary"
+    assert "details" not in ada.jobs()[0]
+    assert "details" not in server.operator().jobs(owner=name, details=True)[0]
+
+
+def test_a_job_has_a_timeline_and_the_facts_of_its_witness(server, ada):
+    job = server.operator().job(ada.compare().headers["Tympan-Job"])
+    assert [step["state"] for step in job["timeline"]] == ["queued", "running", "succeeded"]
+    [attempt] = job["attempts"]
+    assert attempt["processes"].keys() == {
+        "warden_pid",
+        "child_pid",
+        "proof",
+        "returncode",
+        "cause",
+    }
+    assert (attempt["processes"]["returncode"], attempt["processes"]["cause"]) == (0, "exit")

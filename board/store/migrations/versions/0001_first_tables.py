@@ -83,6 +83,8 @@ def upgrade() -> None:
         sa.Column("outputs", sa.JSON(), nullable=False),
         sa.Column("sealed_details", sa.LargeBinary(), nullable=False),
         sa.Column("tree", sa.Text(), nullable=True),
+        sa.Column("earlier_tree", sa.Text(), nullable=True),
+        sa.Column("timeline", sa.JSON(), nullable=False),
         sa.Column("idempotency_key", sa.Text(), nullable=True),
         sa.Column("request_digest", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("seq"),
@@ -92,6 +94,7 @@ def upgrade() -> None:
     op.create_index("ix_jobs_by_end", "jobs", ["kind", "ended_at"])
     op.create_index("ix_jobs_by_owner", "jobs", ["owner_id", "seq"])
     op.create_index("ix_jobs_by_state", "jobs", ["state", "seq"])
+    op.create_index("ix_jobs_earlier_tree", "jobs", ["earlier_tree"])
     op.create_index("ix_jobs_idempotency", "jobs", ["owner_id", "idempotency_key"], unique=True)
     op.create_index("ix_jobs_tree", "jobs", ["tree"])
     op.create_table(
