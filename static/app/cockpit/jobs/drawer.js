@@ -1,0 +1,92 @@
+// One job, opened: what became of it, and what can be done with it.
+
+import { call } from "../../core/api.js";
+import { fill, h, set } from "../../core/dom.js";
+import { moment } from "../../core/format.js";
+import { explain } from "../../core/problems.js";
+import { icon, stateBadge } from "../../core/widgets.js";
+import { actionButton, offer } from "./actions.js";
+import { attempts } from "./story.js";
+import { t } from "./text.js";
+
+/** `onclose({deleted})` is called if the person closes it, and not by `close()`. */
+export function openJob(id, { onclose }) {
+  const title = h("h2", { id: "jobs-drawer-title" }, t("job"));
+  const leave = h("button.quiet", { "aria-label": t("close"), autofocus: true, onclick: () => dialog.close() }, icon("close"));
+  const [state, outlet, body] = [h("div.row", { role: "status" }), h("div.outlet"), h("div.stack", h("span.spinner"))];
+  const result = h("a.button.primary", { hidden: true });
+  const options = { heir: leave, outlet, done: refresh };
+  const buttons = [
+    actionButton("cancel", options),
+    actionButton("retry", options),
+    actionButton("delete", { ...options, done: () => dialog.close("deleted") }),
+  ];
+  const dialog = h(
+    "dialog.stack.jobs-drawer",
+    { "aria-labelledby": title.id, closedby: "any", onclose: closed },
+    h("header", title, leave),
+    h("p.notice.warn.jobs-stale", t("staleJob")),
+    state,
+    h("div.row.jobs-offers", result, buttons.map((button) => button.element)),
+    outlet,
+    body,
+  );
+  let request = null;
+
+  function closed() {
+    if (!dialog.isConnected) return;
+    close();
+    onclose({ deleted: dialog.returnValue === "deleted" });
+  }
+
+  function close() {
+    request.abort();
+    dialog.close();
+    dialog.remove();
+  }
+
+  async function refresh() {
+    request?.abort();
+    const { signal } = (request = new AbortController());
+    try {
+      const job = await call("GET", `api/jobs/${encodeURIComponent(id)}`, { signal });
+      if (!signal.aborted) show(job);
+    } catch (problem) {
+      if (signal.aborted) return;
+      showActions(null);
+      fill(state);
+      fill(body, explain(problem));
+    }
+  }
+
+  function showActions(job) {
+    const isRefusal = job?.kind === "compare" && job.state === "blocked";
+    offer(result, Boolean(job?.details) && (job.state === "succeeded" || isRefusal), leave);
+    if (job) fill(set(result, { href: `${job.kind}?job=${job.id}` }), t(isRefusal ? "openRefusal" : "openResult"));
+    buttons.forEach((button) => button.show(job));
+  }
+
+  function show(job) {
+    const { label, verdict, problem } = job.details ?? {};
+    fill(title, t(job.kind), label && h("span.jobs-label", " · ", label));
+    fill(state, stateBadge(job.state), t.has(verdict) && h("span", t(verdict)));
+    showActions(job);
+    fill(body, job.error && explain({ ...job.error, ...problem }), facts(job), attempts(job));
+  }
+
+  document.body.append(dialog);
+  dialog.showModal();
+  refresh();
+  return { id, refresh, close };
+}
+
+function facts(job) {
+  const entries = [
+    ["owner", job.owner],
+    ["created", moment(job.created_at)],
+    ["deadline", !job.ended_at && job.deadline_at && moment(job.deadline_at)],
+    ["id", h("code", job.id)],
+    ["node", h("code", job.node)],
+  ];
+  return h("dl.jobs-facts", entries.map(([name, value]) => value && [h("dt", t(name)), h("dd", value)]));
+}

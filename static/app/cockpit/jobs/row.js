@@ -1,0 +1,82 @@
+// A job's row. It changes in place and never in height, so its neighbours stay where they are.
+
+import { session } from "../../core/api.js";
+import { fill, h, set } from "../../core/dom.js";
+import { clock, duration, moment } from "../../core/format.js";
+import { sentence } from "../../core/problems.js";
+import { stateBadge } from "../../core/widgets.js";
+import { actionButton } from "./actions.js";
+import { t } from "./text.js";
+
+export const secondsBetween = (from, to) => Math.max(0, Date.parse(to) - Date.parse(from)) / 1000;
+const isToday = (time) => new Date(time).toDateString() === new Date().toDateString();
+
+export function headings() {
+  const heading = (name) => h(`th.jobs-${name}`, { scope: "col" }, t(name));
+  return h(
+    "tr",
+    ["state", "job", "note", session.operator && "owner", "created", "took"].map((name) => name && heading(name)),
+    h("th.jobs-actions", { scope: "col" }, h("span.visually-hidden", t("actions"))),
+  );
+}
+
+export class Row {
+  #state = h("td.jobs-state");
+  #note = h("td.jobs-note.muted");
+  #took = h("td.jobs-took.muted");
+  #link = h("a");
+  #buttons;
+
+  constructor(job, { href, announce }) {
+    const { id, kind, owner, created_at: created } = job;
+    const options = { selector: "button.small", heir: this.#link, done: announce };
+    this.#buttons = ["cancel", "retry"].map((name) => actionButton(name, options));
+    fill(set(this.#link, { href, id: `job-${id}` }), t(kind));
+    this.element = h(
+      "tr",
+      { "data-job-id": id, onclick: (event) => this.#open(event) },
+      this.#state,
+      h(
+        "td.jobs-job",
+        this.#link,
+        h("small.muted", session.operator && h("span.jobs-by", owner, " · "), h("code", id.slice(0, 8))),
+      ),
+      this.#note,
+      session.operator && h("td.jobs-owner", { title: owner }, owner),
+      h("td.jobs-created.muted", h("time", { datetime: created }, (isToday(created) ? clock : moment)(created))),
+      this.#took,
+      h("td.jobs-actions", this.#buttons.map(({ element }) => set(element, { "aria-describedby": `job-${id}` }))),
+    );
+    this.hear(job);
+  }
+
+  /** Only takes note, as the tab may be hidden. `job` is null if it was deleted. */
+  hear(job) {
+    if (!job) this.deleted = this.changed = true;
+    else if (!(this.job?.revision >= job.revision)) Object.assign(this, { job, changed: true });
+    if (job?.details && !this.named) this.name(job.details.label);
+  }
+
+  name(label) {
+    this.named = true;
+    if (label) fill(set(this.#link, { title: label }), t(this.job.kind), h("span.jobs-label", " · ", label));
+  }
+
+  paint(belongs) {
+    if (!this.changed) return;
+    this.changed = false;
+    const { job, deleted } = this;
+    set(this.element, { "data-state": job.state, "data-leaving": deleted || !belongs });
+    fill(this.#state, deleted ? h("span.badge.plain", t("deleted")) : stateBadge(job.state));
+    const note = job.error ? sentence(job.error) : job.attempt > 1 ? t("attemptNumber", job) : null;
+    fill(set(this.#note, { title: note }), note);
+    fill(this.#took, job.started_at && job.ended_at && duration(secondsBetween(job.started_at, job.ended_at)));
+    this.#buttons.forEach((button) => button.show(deleted ? null : job));
+  }
+
+  #open({ target }) {
+    if (target.closest("a, button") || !getSelection().isCollapsed) return;
+    this.#link.focus({ preventScroll: true });
+    this.#link.click();
+  }
+}

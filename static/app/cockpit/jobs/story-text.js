@@ -1,0 +1,71 @@
+import { texts } from "../../core/language.js";
+
+export const t = texts({
+  timeline: ["Timeline", "Tidslinje"],
+  attempt: [({ attempt }) => `Attempt ${attempt}`, ({ attempt }) => `Forsøk ${attempt}`],
+  after: [({ wait }) => `after ${wait}`, ({ wait }) => `etter ${wait}`],
+  afterWaiting: [({ wait }) => `after ${wait} in the queue`, ({ wait }) => `etter ${wait} i kø`],
+
+  gone: ["Its processes are confirmed gone", "Det er bekreftet at prosessene er borte"],
+  endedSince: ["The browser that printed it has since ended", "Nettleseren som skrev den ut, er senere avsluttet"],
+  vouched: ["Closed on an operator's word", "Avsluttet etter forsikring fra en operatør"],
+  notYet: ["No process has been started yet", "Ingen prosess er startet ennå"],
+  never: ["No process was started for it", "Det ble ikke startet noen prosess"],
+  unrecorded: ["The end of its processes is not on record yet", "Det er ennå ikke registrert at prosessene er borte"],
+  working: ["It is at work", "Arbeidet pågår"],
+  workingMeans: [
+    "A warden watches its processes, and ends them all if the job is cancelled or runs out of time.",
+    "En vokter følger med på prosessene og avslutter alle hvis jobben avbrytes eller tiden går ut.",
+  ],
+  unconfirmed: ["Its processes may still be running", "Prosessene kan fortsatt kjøre"],
+  unconfirmedMeans: [
+    "No such job starts until there is proof, or an operator has made sure and recovered the gate.",
+    "Ingen slike jobber starter før det finnes bevis, eller en operatør har undersøkt og gjenopprettet porten.",
+  ],
+  warm: ["The browser was kept for the next export", "Nettleseren ble beholdt til neste eksport"],
+  warmMeans: [
+    ({ at }) => `The job is over, but as of ${at} its browser has not ended. The proof is recorded here when it does.`,
+    ({ at }) => `Jobben er over, men per ${at} er ikke nettleseren avsluttet. Beviset registreres her når det skjer.`,
+  ],
+
+  proof_subreaper: [
+    "Its warden collected every process, and the kernel confirmed that none was left.",
+    "Vokteren samlet inn alle prosessene, og kjernen bekreftet at ingen var igjen.",
+  ],
+  proof_process_group: [
+    "Its warden saw every process that it could trace end. One that had detached itself would not have been seen.",
+    "Vokteren så at alle prosessene den kunne spore, tok slutt. En som hadde koblet seg fra, ville ikke blitt sett.",
+  ],
+  proof_boot_id: ["The machine has been restarted since.", "Maskinen er startet på nytt siden."],
+  proof_pid_namespace: [
+    "The container that they ran in has ended, and no process outlives that.",
+    "Containeren de kjørte i, er avsluttet, og det overlever ingen prosess.",
+  ],
+  proof_cgroup: [
+    "The control group that they ran in is empty or gone.",
+    "Kontrollgruppen de kjørte i, er tom eller borte.",
+  ],
+  proof_operator: [
+    "There is no proof. No recorded process was seen to live, and an operator recovered the gate.",
+    "Det finnes ikke bevis. Ingen registrert prosess så ut til å leve, og en operatør gjenopprettet porten.",
+  ],
+
+  cause_exit: ["The main process ended without the warden's help.", "Hovedprosessen tok slutt uten hjelp fra vokteren."],
+  cause_asked: ["The server had them stopped.", "Serveren fikk dem stoppet."],
+  cause_deadline: ["The warden stopped them at the deadline.", "Vokteren stoppet dem da fristen gikk ut."],
+  cause_signal: ["The warden got a signal and stopped them.", "Vokteren fikk et signal og stoppet dem."],
+  cause_lifeline: ["The warden stopped them when the server went away.", "Vokteren stoppet dem da serveren forsvant."],
+  status: [({ returncode }) => `Exit status ${returncode}.`, ({ returncode }) => `Avslutningskode ${returncode}.`],
+  signal: [
+    ({ returncode }) => `Ended by signal ${-returncode}.`,
+    ({ returncode }) => `Avsluttet med signal ${-returncode}.`,
+  ],
+  browserPids: [
+    (ids) => `Process ids: browser ${ids.child_pid}, warden ${ids.warden_pid}`,
+    (ids) => `Prosess-ID-er: nettleser ${ids.child_pid}, vokter ${ids.warden_pid}`,
+  ],
+  parserPids: [
+    (ids) => `Process ids: reader ${ids.child_pid}, warden ${ids.warden_pid}`,
+    (ids) => `Prosess-ID-er: leser ${ids.child_pid}, vokter ${ids.warden_pid}`,
+  ],
+});

@@ -1,0 +1,58 @@
+// A job's attempts in plain words: the steps of each, and how its processes are known to be gone.
+
+import { h } from "../../core/dom.js";
+import { clock, duration } from "../../core/format.js";
+import { sentence } from "../../core/problems.js";
+import { stateBadge } from "../../core/widgets.js";
+import { secondsBetween } from "./row.js";
+import { t } from "./story-text.js";
+
+export function attempts(job) {
+  return job.attempts.map(({ attempt, processes }) => {
+    const steps = job.timeline.filter((step) => step.attempt === attempt);
+    return h(
+      "section.stack.jobs-attempt",
+      h("h3", job.attempts.length > 1 ? t("attempt", { attempt }) : t("timeline")),
+      h("ol.jobs-timeline", steps.map((step, index) => line(step, steps[index - 1], attempt < job.attempt))),
+      proof(job.kind, steps.at(-1).state, processes),
+    );
+  });
+}
+
+function line(step, before, withReason) {
+  const wait = before && duration(secondsBetween(before.at, step.at));
+  return h(
+    "li",
+    h("time.muted", { datetime: step.at }, clock(step.at)),
+    stateBadge(step.state),
+    h("span.muted", before && t(before.state === "queued" ? "afterWaiting" : "after", { wait })),
+    withReason && step.error && h("p.hint", sentence({ code: step.error })),
+  );
+}
+
+function proof(kind, state, processes) {
+  const [tone, headline, ...more] = judge(kind, state, processes);
+  return h(
+    `div.notice.${tone}.jobs-proof`,
+    h("strong", headline),
+    more.map((text) => text && h("p", text)),
+    processes && h("p.hint", t(kind === "export" ? "browserPids" : "parserPids", processes)),
+  );
+}
+
+function judge(kind, state, processes) {
+  const { proof, cause, returncode } = processes ?? {};
+  if (proof) {
+    const how = t(`proof_${proof}`);
+    const why = cause && [t(`cause_${cause}`), " ", t(returncode < 0 ? "signal" : "status", { returncode })];
+    if (proof === "operator") return ["warn", t("vouched"), how];
+    if (kind === "export" && state === "succeeded") return ["good", t("endedSince"), how, why];
+    return ["good", t("gone"), how, why];
+  }
+  if (state === "unknown") return ["bad", t("unconfirmed"), t("unconfirmedMeans")];
+  if (state === "queued") return ["plain", t("notYet")];
+  if (state === "running") return ["busy", t("working"), t("workingMeans")];
+  if (!processes) return ["plain", t("never")];
+  if (kind === "export") return ["plain", t("warm"), t("warmMeans", { at: clock(Date.now()) })];
+  return ["warn", t("unrecorded")];
+}
