@@ -1,0 +1,83 @@
+// A document as files: dropped or chosen, shown, and made into a request.
+
+import { dropzone, takeFiles } from "../core/dropzone.js";
+import { fill, h, set } from "../core/dom.js";
+import { size } from "../core/format.js";
+import { field, icon } from "../core/widgets.js";
+import { Unfit, filesFor, nameOf, select } from "./selection.js";
+import { t } from "./text.js";
+
+/** `onchange(unfit?)` is called whenever files were offered. */
+export function createFiles(onchange) {
+  let selection = null;
+  const zone = dropzone(
+    { name: "files", multiple: true, onfiles: offer },
+    h("strong", t("drop")),
+    h("span.hint", t("dropWhat")),
+  );
+  const folderInput = h("input", { type: "file", name: "folder", webkitdirectory: true, hidden: true });
+  set(folderInput, { onchange: () => folderInput.files.length && offer(takeFiles(folderInput)) });
+  const folderButton = h("button.small", { type: "button", onclick: () => folderInput.click() }, t("chooseFolder"));
+  const summary = h("div.outlet", { role: "status" });
+  const pageChoice = h("select", { name: "page" });
+  const pageField = set(field(t("whichPage"), pageChoice), { hidden: true });
+  const focus = () => zone.querySelector("input").focus();
+
+  function offer(chosen) {
+    try {
+      show(select(chosen, selection));
+      onchange();
+    } catch (unfit) {
+      if (!(unfit instanceof Unfit)) throw unfit;
+      onchange(unfit);
+    }
+  }
+
+  function show(now) {
+    const [pages, page] = [now?.pages ?? [], pageChoice.value];
+    const isSameFolder = now?.folder === selection?.folder;
+    selection = now;
+    fill(pageChoice, pages.map((path) => h("option", { value: path, selected: isSameFolder && path === page }, path)));
+    pageField.hidden = pages.length < 2;
+    fill(summary, now && describe(now));
+  }
+
+  function describe({ files, bytes, folder, pages }) {
+    const name = folder ?? pages[0] ?? files[0].path;
+    const facts = h("span.hint", files.length > 1 && [t("files", { count: files.length }), " · "], size(bytes));
+    const remove = h("button.quiet.small", { type: "button", "aria-label": t("remove"), onclick: clear }, icon("close"));
+    return h("div.export-chosen", icon("file"), h("div", h("strong", name), facts), remove);
+  }
+
+  function clear() {
+    show(null);
+    focus();
+  }
+
+  async function read() {
+    if (!selection) throw new Unfit(t("noFiles"));
+    const page = pageChoice.value || undefined;
+    const [name, files] = [nameOf(selection, page), page ? filesFor(selection, page) : selection.files];
+    await Promise.all(files.map(checkUnchanged));
+    return { name, asRequest: (options) => (page ? asForm(files, options) : asZip(files[0].file, options)) };
+  }
+
+  const element = h("div.stack.export-source", zone, folderInput, summary, pageField);
+  return { element, extra: folderButton, offer, focus, read };
+}
+
+/** A browser will not read a file that was saved after it was chosen, and `fetch` would not say why. */
+async function checkUnchanged({ path, file }) {
+  await file.slice(0, 1).arrayBuffer().catch(() => {
+    throw new Unfit(t("changed", { name: path }));
+  });
+}
+
+const asZip = (file, options) => ({ body: file, query: options, headers: { "Content-Type": "application/zip" } });
+
+function asForm(files, options) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(options)) body.append(name, value);
+  for (const { path, file } of files) body.append("files", file, path);
+  return { body };
+}

@@ -1,0 +1,89 @@
+// The export's options as a form, and in the API's terms.
+
+import { h, set } from "../core/dom.js";
+import { field } from "../core/widgets.js";
+import { t } from "./text.js";
+
+const PAPERS = ["A4", "A3", "A5", "A6", "B5", "Letter", "Legal", "Tabloid"];
+const MARGINS = { 0: "noMargin", "10mm": "narrow", "20mm": "normal", "30mm": "wide" };
+const PAGE_NUMBERS = '<span class="pageNumber"></span> / <span class="totalPages"></span>';
+
+export function createOptions() {
+  const controls = {};
+  const control = (tag, name, ...rest) => (controls[name] = set(h(tag, ...rest), { name }));
+  const option = (value, label) => h("option", { value }, label);
+  const choice = (name, ...options) => field(t(name), control("select", name, options));
+  const text = (name, attributes = {}) => field(t(name), control("input", name, { autocomplete: "off", ...attributes }));
+  const tick = (name, checked) => h("label.export-tick", control("input", name, { type: "checkbox", checked }), t(name));
+  const asInDocument = () => option("", t("asInDocument"));
+
+  const common = h(
+    "div.export-options",
+    choice("paper", asInDocument(), PAPERS.map((paper) => option(paper, paper))),
+    choice("landscape", asInDocument(), option("true", t("sideways"))),
+    choice("margin", asInDocument(), Object.entries(MARGINS).map(([value, name]) => option(value, t(name)))),
+    h(
+      "div.export-pair",
+      text("scale", { type: "number", min: 10, max: 200, value: "100" }),
+      text("page_ranges", { placeholder: t("allPages") }),
+    ),
+    tick("background", true),
+    tick("pageNumbers"),
+  );
+  const rest = h(
+    "div.export-options",
+    text("filename", { maxlength: 120, placeholder: t("automatic") }),
+    choice("media", option("", t("forPrint")), option("screen", t("forScreen"))),
+    text("header", { maxlength: 200 }),
+    text("footer", { maxlength: 200 }),
+    h("div.export-wide", ["outline", "tagged", "scroll", "strict_assets"].map((name) => tick(name))),
+    text("delay", { type: "number", min: 0, max: 60, step: "any", placeholder: "0" }),
+    text("wait_for", { placeholder: "#chart", spellcheck: "false" }),
+    h("div.export-wide", text("wait_expression", { placeholder: "window.ready", spellcheck: "false" })),
+  );
+  const more = h("details.export-more", h("summary", t("more")), rest);
+
+  /** `name` is what the PDF is called, unless the form says otherwise. */
+  function read(name) {
+    const values = {};
+    for (const [key, input] of Object.entries(controls)) {
+      values[key] = input.type === "checkbox" ? input.checked : input.value.trim();
+      set(input, { "aria-invalid": null });
+    }
+    return inApiTerms({ ...values, filename: values.filename || name });
+  }
+
+  /** If the server refused one of the options, goes to it and gives what to say. */
+  function blame(problem) {
+    const name = problem.errors?.[0]?.field.replace(/^options\./, "");
+    if (!controls[name] || !t.has(`${name}Rule`)) return null;
+    more.open ||= more.contains(controls[name]);
+    set(controls[name], { "aria-invalid": true }).focus();
+    return t(`${name}Rule`);
+  }
+
+  return { element: h("div.stack", common, more), read, blame };
+}
+
+function inApiTerms({ header, footer, pageNumbers, ...values }) {
+  const foot = [asHtml(footer), pageNumbers && PAGE_NUMBERS].filter(Boolean).join(" · ");
+  const options = {
+    ...values,
+    scale: values.scale && values.scale / 100,
+    page_ranges: values.page_ranges.replace(/[–—]/g, "-"),
+    // A header and a footer stand in the margin, so they need some.
+    margin: values.margin === "0" ? `${header ? "12mm" : 0} 0 ${foot ? "12mm" : 0}` : values.margin,
+    header_html: header && runningLine(asHtml(header)),
+    footer_html: foot && runningLine(foot),
+    filename: asFilename(values.filename),
+  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== ""));
+}
+
+const asHtml = (text) => text.replace(/[&<]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+const runningLine = (html) => `<div style="width:100%;text-align:center;font:8pt sans-serif;color:#555">${html}</div>`;
+
+function asFilename(name) {
+  const line = name.replace(/\.pdf$/i, "").replace(/[\p{C}\p{Z}]+/gu, " ").replace(/[/\\]/g, "-");
+  return `${[...line].slice(0, 120).join("").trim() || "document"}.pdf`;
+}

@@ -1,0 +1,108 @@
+// The export that is open: on its way, as a PDF, or why there is none. The board says when it ends.
+
+import { Problem, call } from "../core/api.js";
+import { board } from "../core/board.js";
+import { fill, h } from "../core/dom.js";
+import { pdfName, pdfView, warningList } from "../core/pdf.js";
+import { explain } from "../core/problems.js";
+import { attempt, emptyState } from "../core/widgets.js";
+import { t } from "./text.js";
+
+const invitation = () => emptyState(t("nothingYet"), h("p", t("nothingYetMeans")));
+
+/** `onchange(id)` hears which job is open, or null. */
+export function createResult(onchange) {
+  const [phase, announcement] = [h("strong"), h("p.visually-hidden", { role: "status" })];
+  const cancelButton = h("button", { type: "button", onclick: () => attempt(cancelButton, null, cancel) }, t("cancel"));
+  const progress = h("div.empty.export-progress", { hidden: true }, h("span.spinner"), phase, cancelButton);
+  const outcome = h("div.stack", invitation());
+  const element = h("section.card.export-result", { tabindex: -1, "aria-label": t("result") }, announcement, progress, outcome);
+  let [id, isSettled, upload, latest, onsettled] = [null, true, null, 0, null];
+
+  const path = () => `api/jobs/${encodeURIComponent(id)}`;
+  const cancel = () => (upload ? upload.abort() : call("POST", `${path()}/cancel`).then(load, unlessEnded));
+
+  function unlessEnded(problem) {
+    if (problem.code !== "conflict") throw problem;
+    return load();
+  }
+
+  function showProgress(saying) {
+    if (!saying && progress.contains(document.activeElement)) element.focus({ preventScroll: true });
+    [progress.hidden, outcome.hidden] = [!saying, Boolean(saying)];
+    fill(phase, saying);
+    fill(announcement, saying);
+  }
+
+  function settle(...content) {
+    if (outcome.contains(document.activeElement)) element.focus({ preventScroll: true });
+    isSettled = true;
+    fill(outcome, content);
+    showProgress(null);
+    onsettled?.();
+  }
+
+  async function load() {
+    const turn = ++latest;
+    const job = await call("GET", path()).catch((problem) => problem);
+    if (turn !== latest || isSettled) return;
+    if (job instanceof Problem) {
+      settle(explain(job));
+      isSettled = job.code === "not_found"; // Otherwise it is read when the connection is back.
+    } else if (job.kind !== "export" || !job.details) settle(explain({ code: "not_found" }));
+    else if (job.state === "running") showProgress(t("running", job.details));
+    else if (job.state === "succeeded") showPdf(job);
+    else showFailure(job);
+  }
+
+  function showPdf(job) {
+    settle(pdfView(job));
+    fill(announcement, t("ready", { name: pdfName(job), count: job.details.warnings.length }));
+  }
+
+  function showFailure({ state, error, details }) {
+    const problem = details.problem ?? error;
+    const notice = state === "cancelled" ? h("div.notice.plain", { role: "alert" }, t("cancelled")) : explain(problem);
+    settle(h("h2", details.label), notice, warningList(problem.warnings));
+  }
+
+  async function open(wanted) {
+    if (wanted === id && isSettled) return;
+    if (wanted !== id) onsettled?.();
+    [id, isSettled] = [wanted, !wanted];
+    onchange(id);
+    if (id) await load();
+    else settle(invitation());
+  }
+
+  /** Sends one request, and returns when its job has ended or another is opened. A refusal is thrown. */
+  async function run({ headers, ...request }) {
+    upload = new AbortController();
+    showProgress(t("sending"));
+    let job;
+    try {
+      const options = { ...request, headers: { ...headers, Prefer: "respond-async" }, signal: upload.signal };
+      job = await call("POST", "api/exports", options);
+    } catch (problem) {
+      showProgress(null);
+      if (!isSettled) load();
+      if (upload.signal.aborted) return fill(announcement, t("cancelled"));
+      throw problem;
+    } finally {
+      upload = null;
+    }
+    reveal();
+    open(job.id);
+    await new Promise((resolve) => (onsettled = resolve));
+  }
+
+  function reveal() {
+    const { top } = element.getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) element.scrollIntoView();
+  }
+
+  board.on("job", ({ job }) => job.id === id && !isSettled && load());
+  board.on("job.removed", (removed) => removed.id === id && open(null));
+  board.on("status", (status) => status === "live" && !isSettled && load());
+  return { element, open, run, reveal, id: () => id };
+}

@@ -1,0 +1,78 @@
+// What a heap of chosen files amounts to: a ZIP, or pages with their assets. No DOM and no network.
+
+import { t } from "./text.js";
+
+const MOST_FILES = 1000;
+const MOST_BYTES = 32 * 2 ** 20;
+const HIDDEN = /(^|\/)(\.|__MACOSX\/|Thumbs\.db$|desktop\.ini$)/i;
+const HTML = /\.html?$/i;
+const MARKDOWN = /\.(md|markdown)$/i;
+const ASSET = /\.(png|jpe?g|gif|webp|avif|svg|css|m?js|woff2?|[ot]tf)$/i;
+const OFFICE = /\.(docx?|odt|rtf|pages|xlsx?|ods|pptx?|odp)$/i;
+
+/** Files that cannot be exported. `reason` is a phrase. */
+export class Unfit extends Error {
+  constructor(reason) {
+    super("unfit");
+    this.reason = reason;
+  }
+}
+
+const isPage = (path) => HTML.test(path) || MARKDOWN.test(path);
+const depth = (path) => path.split("/").length;
+const stem = (path) => path.split("/").at(-1).replace(/\.[^.]*$/, "");
+const standing = (path) => ["readme", "index"].indexOf(stem(path).toLowerCase());
+const likeliestFirst = (a, b) =>
+  depth(a) - depth(b) || HTML.test(b) - HTML.test(a) || standing(b) - standing(a) || a.localeCompare(b);
+
+/**
+ * Gives `{files, bytes, folder, pages}`, where a ZIP has no pages, or throws Unfit.
+ * Pictures, styles and fonts that come without a page join the `earlier` selection.
+ */
+export function select(chosen, earlier) {
+  let { folder, files } = visible(chosen);
+  if (earlier?.pages.length && files.length && files.every(({ path }) => ASSET.test(path))) {
+    const added = files.map(({ path, file }) => ({ path: folder ? `${folder}/${path}` : path, file }));
+    files = [...new Map([...earlier.files, ...added].map((entry) => [entry.path, entry])).values()];
+    folder = earlier.folder;
+  }
+  const pages = files.map(({ path }) => path).filter(isPage).sort(likeliestFirst);
+  const isZip = files.length === 1 && /\.zip$/i.test(files[0].path);
+  if (!pages.length && !isZip) throw new Unfit(whyNoPage(files, folder));
+  const bytes = files.reduce((sum, { file }) => sum + file.size, 0);
+  if (files.length > MOST_FILES) throw new Unfit(t("tooMany", { count: files.length }));
+  if (bytes > MOST_BYTES) throw new Unfit(t("tooLarge"));
+  if (!bytes) throw new Unfit(t("emptyFile", { name: files[0].path }));
+  return { files, bytes, folder, pages };
+}
+
+/** Paths start inside the folder that was chosen, so that `/logo.png` means what it does on a site. */
+function visible(chosen) {
+  const top = chosen[0].path.split("/")[0];
+  const folder = chosen.every(({ path }) => path.startsWith(`${top}/`)) ? top : null;
+  const files = chosen.map(({ path, file }) => ({ path: folder ? path.slice(top.length + 1) : path, file }));
+  return { folder, files: files.filter(({ path }) => !HIDDEN.test(path)) };
+}
+
+function whyNoPage(files, folder) {
+  if (folder || files.length !== 1) return t("noPage");
+  const name = files[0].path;
+  if (/\.pdf$/i.test(name)) return t("alreadyPdf", { name });
+  return t(OFFICE.test(name) ? "officeFile" : "otherFile", { name });
+}
+
+/** The server prints the topmost index or only page, so those that it could take instead stay here. */
+export function filesFor({ files, pages }, page) {
+  const isIndex = (path) => standing(path) === 1;
+  function isRival(other) {
+    if (MARKDOWN.test(page) || MARKDOWN.test(other)) return true;
+    return depth(other) < depth(page) || (depth(other) === depth(page) && (isIndex(other) || !isIndex(page)));
+  }
+  const rivals = new Set(pages.filter((other) => other !== page && isRival(other)));
+  return files.filter(({ path }) => !rivals.has(path));
+}
+
+/** An index or a README is named after its folder. */
+export function nameOf({ files, folder }, page = files[0].path) {
+  return (standing(page) >= 0 && (page.split("/").at(-2) ?? folder)) || stem(page);
+}

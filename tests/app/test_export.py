@@ -1,0 +1,187 @@
+"""The export page, from files or pasted text to a download."""
+
+import io
+import os
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+from pypdf import PdfReader
+
+from tests.app.visitors import MARKUP, barriers, requests_to
+from tests.servers import ASYNC, STUCK, until
+
+LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content)
+    return folder
+
+
+def drop(page, *paths):
+    """As from a file manager, so that a folder arrives as one."""
+    box = page.locator(".dropzone").bounding_box()
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    devtools = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        event = {"type": step, "x": box["x"] + 20, "y": box["y"] + 20, "data": data}
+        devtools.send("Input.dispatchDragEvent", event)
+
+
+def choose(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("[name=files]").set_input_files(file)
+
+
+def paste(page, text):
+    page.locator(".export-tabs label").last.click()
+    page.locator("[name=text]").fill(text)
+
+
+def submit(page):
+    page.locator(".export-actions .primary:not([aria-busy])").click()
+
+
+def download(page, name):
+    """The pages of the PDF that is offered under that name."""
+    expect(page.locator(".pdf h2")).to_have_text(name)
+    with page.expect_download() as started:
+        page.locator(".pdf a[download]").click()
+    assert started.value.suggested_filename == name
+    return PdfReader(started.value.path()).pages
+
+
+def test_a_dropped_folder_becomes_a_download(visit, server, ada, tmp_path):
+    files = {
+        "index.html": '<h1>Front</h1><img src="/img/logo.svg"><img src=".git/logo.svg">',
+        "about.html": '<h1>About</h1><img src="img/logo.svg">',
+        "notes/plan.md": "# Plan\n\n![](../img/logo.svg)",
+        "img/logo.svg": LOGO,
+        ".git/logo.svg": LOGO,
+        ".DS_Store": "",
+    }
+    folder = write(tmp_path / "Årsrapport", files)
+    page = visit(server, "export", ada)
+    downloads = []
+    page.on("download", lambda started: downloads.append(started))
+    drop(page, folder)
+    expect(page.locator(".export-chosen")).to_contain_text("4 files")
+    page.get_by_label("Paper").select_option("A5")
+    page.get_by_label("Orientation").select_option(label="Landscape")
+    page.get_by_label("Page numbers").check()
+    submit(page)
+
+    expect(page.locator(".pdf-warnings li")).to_have_text([".git/logo.svg"])
+    expect(page.locator(".pdf-warnings")).to_contain_text("were not found")
+    assert barriers(page) == []
+    assert downloads == []
+    [sheet] = download(page, "Årsrapport.pdf")
+    assert sheet.extract_text().split() == ["Front", "1", "/", "1"]
+    assert [sheet.mediabox.width, sheet.mediabox.height] == pytest.approx([595, 420], abs=2)
+
+    for path, name in (("about.html", "about"), ("notes/plan.md", "plan")):
+        page.get_by_label("Page to export").select_option(path)
+        submit(page)
+        assert download(page, f"{name}.pdf")[0].extract_text().startswith(name.title())
+        expect(page.locator(".pdf-warnings")).to_have_count(0)
+
+    os.utime(folder / "notes/plan.md", (1, 1))
+    submit(page)
+    expect(page.get_by_role("alert")).to_contain_text("Choose it again")
+
+
+def test_pasted_text_is_exported_reopened_and_deleted(visit, server, ada):
+    page = visit(server, "export", ada, locale="nb-NO", width=390, color_scheme="dark")
+    paste(page, "# Blåbær\n\n**Fet** tekst ![](borte.png)")
+    page.get_by_label("Sider", exact=True).and_(page.locator("input")).fill("3-1")
+    submit(page)
+    expect(page.get_by_role("alert")).to_have_text("Skriv sidene slik: 1-3, 7.")
+    expect(page.locator("[name=page_ranges]")).to_be_focused()
+    page.locator("[name=page_ranges]").fill("")
+    submit(page)
+    assert "Fet tekst" in download(page, "Blåbær.pdf")[0].extract_text()
+    expect(page.locator(".pdf-warnings")).to_contain_text("ble ikke funnet")
+    first = page.url
+
+    paste(page, '<meta charset="latin1"><title>Brev</title>\n    <p>Kjære *deg*')
+    submit(page)
+    assert download(page, "Brev.pdf")[0].extract_text() == "Kjære *deg*"
+    page.reload()
+    expect(page.locator(".pdf h2")).to_have_text("Brev.pdf")
+    page.locator(".history-open", has_text="Blåbær.pdf").press("Enter")
+    expect(page.locator(".pdf h2")).to_have_text("Blåbær.pdf")
+    assert page.url == first
+    assert barriers(page) == []
+
+    page.get_by_role("button", name="Slett Blåbær.pdf").click()
+    page.get_by_role("dialog").get_by_role("button", name="Slett").click()
+    expect(page.locator(".history-label")).to_have_text(["Brev.pdf"])
+    expect(page.locator(".pdf")).to_have_count(0)
+    assert len(ada.jobs()) == 1
+
+
+def test_the_sample_a_zip_and_wrong_files(visit, server, ada):
+    page = visit(server, "export", ada)
+    page.get_by_role("button", name="Try a sample").click()
+    assert "This page was HTML" in download(page, "Sample.pdf")[0].extract_text()
+
+    sent = requests_to(page, "POST", "/api/exports")
+    for name, said in (("a.PDF", "a PDF already"), (f"{MARKUP}.docx", f"{MARKUP}.docx” is an")):
+        choose(page, name, b"x")
+        expect(page.get_by_role("alert")).to_contain_text(said)
+    assert sent == []
+
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
+        zipped.writestr("site/index.md", "Packed")
+    choose(page, "site.zip", archive.getvalue())
+    submit(page)
+    assert download(page, "site.pdf")[0].extract_text() == "Packed"
+
+    choose(page, f"{MARKUP}.html", b"<p>Named")
+    submit(page)
+    for place in (".export-chosen", ".pdf h2", ".history li:first-child"):
+        expect(page.locator(place)).to_contain_text(MARKUP)
+    expect(page.locator("main img")).to_have_count(0)
+
+
+def test_a_running_export_is_cancelled(visit, server, ada):
+    page = visit(server, "export", ada)
+    paste(page, STUCK)
+    submit(page)
+    expect(page.locator(".export-progress")).to_contain_text("Making stuck.pdf")
+    page.get_by_role("button", name="Cancel").press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("The export was cancelled.")
+    expect(page.locator(".export-result")).to_be_focused()
+    assert [job["state"] for job in ada.jobs()] == ["cancelled"]
+
+
+def test_busy_and_timeout_are_sentences_and_nothing_retries(visit, serve):
+    server = serve("real", export_timeout=2)
+    sentences = {
+        "en-GB": ("The server is busy with other exports.", "The export took too long"),
+        "nb-NO": ("Serveren er opptatt med andre eksporter.", "Eksporten tok for lang tid"),
+    }
+    ada, bob = server.user("ada"), server.user("bob")
+    for locale, (busy, timeout) in sentences.items():
+        page = visit(server, "export", ada, locale=locale)
+        sent = requests_to(page, "POST", "/api/exports")
+        paste(page, STUCK)
+        page.locator("[name=paper]").select_option("A5")
+        blocker = bob.export(STUCK, headers=ASYNC).raise_for_status().json()
+        page.locator(".export-actions .primary").dblclick()
+        expect(page.get_by_role("alert")).to_contain_text(busy)
+        bob.ended(blocker["id"])
+        until(lambda: bob.gate("export")["active"] == 0)
+        expect(page.locator("[name=text]")).to_have_value(STUCK)
+        assert len(sent) == 1
+
+        submit(page)
+        expect(page.get_by_role("alert")).to_contain_text(timeout)
+        expect(page.locator(".history li").first).to_have_attribute("data-state", "failed")
+        expect(page.locator("[name=text]")).to_have_value(STUCK)
+        expect(page.locator("[name=paper]")).to_have_value("A5")
+        assert len(sent) == 2
+    assert len(ada.jobs()) == 2
