@@ -1,5 +1,7 @@
 """Sessions, users and tokens."""
 
+from contextlib import suppress
+
 from quart import Blueprint, Response, request
 
 from ...accounts.credentials import Caller
@@ -29,10 +31,21 @@ def _session(caller: Caller, secret: str | None = None) -> Response:
     return response
 
 
+async def _begin(caller: Caller, secret: str) -> Response:
+    """The new cookie takes the place of another user's, whose open tabs must not go on acting."""
+    sessions = services().sessions
+    with suppress(Unauthenticated):
+        former = await sessions.identify("session", request.cookies.get(COOKIE, ""))
+        if former.id != caller.id:
+            await sessions.sign_out(former)
+    return _session(caller, secret)
+
+
 @routes.post("/session")
 async def sign_in() -> Response:
     check_origin(request, required=False)
-    return _session(*await services().sessions.sign_in(await json_body(SignIn), client_address()))
+    offered = await json_body(SignIn)
+    return await _begin(*await services().sessions.sign_in(offered, client_address()))
 
 
 @routes.get("/session")
@@ -57,7 +70,7 @@ async def sign_out() -> Response:
 async def set_password() -> Response:
     check_origin(request, required=False)
     chosen = await json_body(NewPassword)
-    return _session(*await services().sessions.set_password(chosen, client_address()))
+    return await _begin(*await services().sessions.set_password(chosen, client_address()))
 
 
 @routes.get("/users")

@@ -18,3 +18,8 @@ export function remember(values, { asStep = false } = {}) {
   }
   if (address.href !== location.href) history[asStep ? "pushState" : "replaceState"](null, "", address);
 }
+
+/** Whether an address leads each reader to their own machine. */
+export function isLoopback(address) {
+  return /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(new URL(address).hostname);
+}

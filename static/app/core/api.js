@@ -10,6 +10,8 @@ export class Problem extends Error {
 /** `state` is none, active, ended (sign in again to go on) or replaced (by another's). Fires "change". */
 export const session = Object.assign(new EventTarget(), { state: "none", user: null, operator: false, context: null });
 
+const CHECK_MS = 10_000;
+const checks = { asked: 0, answered: 0 };
 const tabs = new BroadcastChannel("tympan.session");
 tabs.onmessage = () => checkSession().catch(() => {});
 
@@ -21,10 +23,13 @@ function become(state, facts = {}) {
 
 /** Asks who is signed in now. A tab only ever goes on as the user that it began with. */
 export async function checkSession() {
-  const now = await (await send("GET", "api/session?optional=true")).json();
+  const turn = ++checks.asked;
+  const now = await read(await send("GET", "api/session?optional=true", { signal: AbortSignal.timeout(CHECK_MS) }));
+  if (turn < checks.answered) return; // A later answer overtook this one.
+  checks.answered = turn;
   if (session.state === "replaced" || now.context === session.context) return;
   if (!now.user) become(session.user ? "ended" : "none");
-  else if (session.user && session.user !== now.user) become("replaced");
+  else if (session.user && (session.user !== now.user || session.operator !== now.operator)) become("replaced");
   else become("active", now);
 }
 
@@ -36,7 +41,9 @@ export async function beginSession(path, json) {
 }
 
 export async function endSession() {
-  await request("DELETE", "api/session");
+  await request("DELETE", "api/session").catch((problem) => {
+    if (problem.status !== 401) throw problem; // It had ended already.
+  });
   tabs.postMessage("changed");
   location.assign("./");
 }
@@ -48,24 +55,29 @@ export async function request(method, path, options = {}) {
     const headers = { ...options.headers, "X-Session-Context": session.context };
     return await send(method, path, { ...options, headers });
   } catch (problem) {
-    if (problem.status === 401 || problem.status === 428) await checkSession();
+    if (problem.status === 401 || problem.status === 428) await checkSession().catch(() => {});
     throw problem;
   }
 }
 
 export async function call(method, path, options) {
   const response = await request(method, path, options);
-  return response.status === 204 ? null : response.json();
+  return response.status === 204 ? null : read(response, options?.signal);
 }
+
+function lost(signal) {
+  const isWithdrawn = signal?.aborted && signal.reason?.name !== "TimeoutError";
+  throw new Problem({ code: isWithdrawn ? "cancelled" : "unreachable" });
+}
+
+const read = (response, signal) => response.json().catch(() => lost(signal));
 
 async function send(method, path, { json, body, query = {}, headers = {}, signal } = {}) {
   const address = new URL(path, document.baseURI);
   for (const [name, value] of Object.entries(query)) if (value != null && value !== "") address.searchParams.set(name, value);
   if (json !== undefined) [body, headers] = [JSON.stringify(json), { ...headers, "Content-Type": "application/json" }];
-  const response = await fetch(address, { method, body, headers, signal }).catch(() => {
-    throw new Problem({ code: signal?.aborted ? "cancelled" : "unreachable" });
-  });
+  const response = await fetch(address, { method, body, headers, signal }).catch(() => lost(signal));
   if (response.ok) return response;
   const isOurs = response.headers.get("Content-Type")?.includes("problem+json");
-  throw new Problem(isOurs ? await response.json() : { code: response.status === 413 ? "too_large" : "unreachable" });
+  throw new Problem(isOurs ? await read(response) : { code: response.status === 413 ? "too_large" : "unreachable" });
 }

@@ -101,11 +101,12 @@ class Board extends EventTarget {
     this.#drop();
     const pause = PAUSES_MS[Math.min(this.#failures++, PAUSES_MS.length - 1)];
     // A refused handshake tells nothing, so ask first whether the session is still this tab's.
-    const resume = () => checkSession().then(() => this.#socket || this.follow(), () => this.#lose());
+    const resume = () => checkSession().then(() => this.#socket || this.follow(), () => this.#socket || this.#lose());
     this.#timer = setTimeout(resume, pause * (1 + Math.random() / 2));
   }
 
   #setStatus(status) {
+    if (status === this.status) return;
     this.status = document.documentElement.dataset.connection = status;
     this.#fire("status", status);
   }

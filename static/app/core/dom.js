@@ -57,4 +57,10 @@ export function sayAgain(root) {
   while (walker.nextNode());
 }
 
-addEventListener("language", () => sayAgain(document));
+// What was out of the document at a switch is said again when it returns.
+const returns = new MutationObserver((changes) => changes.forEach(({ addedNodes }) => addedNodes.forEach(sayAgain)));
+
+addEventListener("language", () => {
+  sayAgain(document);
+  returns.observe(document, { childList: true, subtree: true });
+});

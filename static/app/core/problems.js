@@ -24,8 +24,8 @@ const t = texts({
   unreachable: ["The server did not answer. Try again when it is back.", "Serveren svarte ikke. Prøv igjen når den er tilbake."],
   unauthenticated: ["You are not signed in.", "Du er ikke logget inn."],
   session_context_required: [
-    "This tab belongs to an earlier sign-in, so nothing was done.",
-    "Denne fanen tilhører en tidligere innlogging, så ingenting ble gjort.",
+    "The sign-in has changed since this tab was opened, so nothing was done.",
+    "Innloggingen er endret siden denne fanen ble åpnet, så ingenting ble gjort.",
   ],
   cancelled: ["The job was cancelled.", "Jobben ble avbrutt."],
   interrupted: ["The server stopped before the job was done.", "Serveren stoppet før jobben var ferdig."],
@@ -36,6 +36,7 @@ const t = texts({
   invalid_request: ["Something that you entered is not valid.", "Noe av det du oppga, er ikke gyldig."],
   request_timeout: ["The upload was too slow.", "Opplastingen gikk for sakte."],
   conflict: ["That is not possible just now.", "Det er ikke mulig akkurat nå."],
+  name_taken: ["There is already a user with that name.", "Det finnes allerede en bruker med det navnet."],
   too_large: ["That is too large.", "Det er for stort."],
   storage_full: ["There is no room to store more.", "Det er ikke plass til å lagre mer."],
   pdf_render_failed: ["The document could not be printed.", "Dokumentet kunne ikke skrives ut."],
@@ -54,7 +55,7 @@ const t = texts({
 });
 
 // For these, the detail would only say the same again.
-const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout|compare_quota_exceeded|unauthenticated|session_context_required|cancelled|interrupted|rate_limited|not_found)$/;
+const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout|compare_quota_exceeded|unauthenticated|session_context_required|cancelled|interrupted|rate_limited|not_found|name_taken)$/;
 
 export function sentence({ code, limit }) {
   if (code === "pdf_capacity_exceeded" && limit === "owner") return t("busy_with_yours");

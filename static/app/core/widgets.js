@@ -82,14 +82,25 @@ export function confirm(title, message, action) {
   return new Promise((resolve) => set(dialog, { onclose: () => resolve(dialog.returnValue === "yes") }));
 }
 
-export function copyable(label, value) {
-  const input = h("input.mono", { readonly: true, value, "aria-label": label, onfocus: () => input.select() });
-  const button = h("button", { type: "button", "aria-live": "polite", onclick: copy }, t("copy"));
-  async function copy() {
-    input.select();
-    // Plain HTTP has no clipboard object, except on loopback.
-    await (navigator.clipboard?.writeText(value) ?? document.execCommand("copy"));
+/** `select` marks the text in the page, for a browser that keeps its clipboard to itself. */
+export function copyButton(value, select) {
+  const onblur = () => fill(button, t("copy"));
+  const button = h("button", { type: "button", "aria-live": "polite", onclick, onblur }, t("copy"));
+  async function onclick() {
+    try {
+      await navigator.clipboard.writeText(value);
+    } catch {
+      // Plain HTTP has no clipboard object, except on loopback.
+      select();
+      if (!document.execCommand("copy")) return;
+      button.focus();
+    }
     fill(button, icon("check"), t("copied"));
   }
-  return h("div.copyable", input, button);
+  return button;
+}
+
+export function copyable(label, value) {
+  const input = h("input.mono", { readonly: true, value, "aria-label": label, onfocus: () => input.select() });
+  return h("div.copyable", input, copyButton(value, () => input.select()));
 }

@@ -6,7 +6,7 @@ import { fill, h } from "../core/dom.js";
 import { explain } from "../core/problems.js";
 import { door, interruption } from "./doors.js";
 import { frame } from "./frame.js";
-import { showPages } from "./pages.js";
+import { reloadButton, showPages } from "./pages.js";
 
 let entered = false;
 let interrupting = null;
@@ -15,6 +15,8 @@ function follow() {
   interrupting?.close();
   if (entered) {
     interrupting = session.state === "active" ? null : interruption();
+    // Some browsers let a second Escape close any dialog.
+    interrupting?.addEventListener("close", ({ target }) => target === interrupting && follow());
   } else if (session.state === "active" && pageName() !== "welcome") {
     entered = true;
     const main = h("main", { id: "main", tabindex: -1 });
@@ -29,10 +31,11 @@ try {
   follow();
   if (!entered) fill(document.body, door());
 } catch (problem) {
-  fill(document.body, h("main", explain(problem)));
+  fill(document.body, h("main", explain(problem, h("p", reloadButton()))));
 }
 
-addEventListener("focus", () => checkSession().catch(() => {}));
+const lookAgain = () => document.hidden || checkSession().catch(() => {});
+for (const name of ["focus", "visibilitychange"]) addEventListener(name, lookAgain);
 // A file that misses its zone would replace the page, and all that was entered with it.
 for (const name of ["dragover", "drop"]) {
   addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());

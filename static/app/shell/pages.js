@@ -3,11 +3,13 @@
 // A page's module exports `create()`, which gives `{element, show(parameters), hide?()}`.
 
 import { navigate, pageName, parameters } from "../core/address.js";
-import { fill, sayAgain } from "../core/dom.js";
+import { fill, h } from "../core/dom.js";
 import { explain } from "../core/problems.js";
 import { t } from "./text.js";
 
 export const PAGES = { "": "cockpit", export: "export", cv: "cv", compare: "compare", account: "account" };
+
+export const reloadButton = () => h("button.primary", { onclick: () => location.reload() }, t("reload"));
 
 export function showPages(main) {
   const made = {};
@@ -20,14 +22,15 @@ export function showPages(main) {
       page = await (made[name] ??= import(`../${name}/page.js`).then((module) => module.create()));
     } catch (error) {
       reportError(error);
+      if (name !== PAGES[pageName()]) return;
       shown?.hide?.();
       shown = null;
-      return fill(main, explain({ code: "unreachable" }));
+      return fill(main, explain({ code: "unreachable" }, h("p", reloadButton())));
     }
     if (name !== PAGES[pageName()]) return;
     if (page !== shown) {
       shown?.hide?.();
-      sayAgain(fill(main, page.element));
+      fill(main, page.element);
       if (shown) main.focus({ preventScroll: true });
       scrollTo(0, 0);
       shown = page;

@@ -32,6 +32,8 @@ export const t = texts({
   welcome: ["Welcome to Tympan", "Velkommen til Tympan"],
   newPassword: ["Choose a password", "Velg et passord"],
   passwordRule: ["At least 8 characters.", "Minst 8 tegn."],
+  showPassword: ["Show what I type", "Vis det jeg skriver"],
+  havePassword: ["I have a password already", "Jeg har allerede et passord"],
   setPassword: ["Set password and sign in", "Lagre passordet og logg inn"],
   spentLink: [
     "This link is used or too old. Ask an operator for a new one.",
