@@ -79,20 +79,24 @@ class Exports:
                     slot.warm()
             task_status.started()
 
-    def submit(self, owner: User, document: Document, options: Options, stamp: Stamp) -> Run:
+    def submit(
+        self, owner: User, document: Document, options: Options, stamp: Stamp, waited: float = 0
+    ) -> Run:
         details = {"label": options.filename or document.entry, "filename": options.filename}
         job = self._book.draft("export", owner, details, **stamp)
         fetch = self._fetcher.for_job(owner.id)
         work = _Export(self._store, self._custody, self._slots, job, document, options, fetch)
-        return self._runner.submit(work)
+        return self._runner.submit(work, waited)
 
     async def start(
         self, owner: User, document: Document, options: Options, idempotency_key: str | None
     ) -> Job:
         """Admit an export that outlives its caller."""
+        asked_at = trio.current_time()
 
         async def admit(stamp: Stamp) -> Job:
-            return await self.submit(owner, document, options, stamp).admitted()
+            waited = trio.current_time() - asked_at  # Behind others with the same key.
+            return await self.submit(owner, document, options, stamp, waited).admitted()
 
         def describe() -> object:
             digests = {

@@ -134,21 +134,36 @@ class Gate:
             self.changed.notify()
 
     @asynccontextmanager
-    async def claim_in_turn(self, owner_id: str, patience: trio.CancelScope) -> AsyncIterator[int]:
-        """As `claim`, after waiting up to `max_wait`. Cancelling `patience` ends only the wait."""
+    async def claim_in_turn(
+        self, owner_id: str, patience: trio.CancelScope, waited: float = 0
+    ) -> AsyncIterator[int]:
+        """As `claim`, after waiting for what is left of `max_wait`.
+
+        Cancelling `patience` ends only the wait.
+        """
         with ExitStack() as lease:
             slot = None
-            may_wait = self.max_wait and self.state == "open" and self.waiting < MAX_WAITERS
-            if may_wait and self.limit_in_the_way(owner_id):
-                slot = await self._wait(_Waiter(owner_id, lease), patience)
-            # For a waiter whose time ran out, this raises the usual refusal.
+            may_wait = waited < self.max_wait and self.state == "open"
+            if may_wait and self.limit_in_the_way(owner_id) and self._make_room(owner_id):
+                slot = await self._wait(_Waiter(owner_id, lease), patience, self.max_wait - waited)
+            # For a waiter who ran out of time or lost their place, this raises the usual refusal.
             yield lease.enter_context(self.claim(owner_id)) if slot is None else slot
 
-    async def _wait(self, waiter: _Waiter, patience: trio.CancelScope) -> int | None:
+    def _make_room(self, owner_id: str) -> bool:
+        """With every place taken, the longest line gives its last one to a shorter line."""
+        if self.waiting >= MAX_WAITERS:
+            longest = max(self._turns.values(), key=len)
+            if len(longest) > len(self._turns.get(owner_id, ())) + 1:
+                self._dismiss(longest[-1])
+        return self.waiting < MAX_WAITERS
+
+    async def _wait(
+        self, waiter: _Waiter, patience: trio.CancelScope, seconds: float
+    ) -> int | None:
         self._turns.setdefault(waiter.owner_id, []).append(waiter)
         self.show_waiting(self.waiting + 1)
         try:
-            with patience, trio.move_on_after(self.max_wait):
+            with patience, trio.move_on_after(seconds):
                 await waiter.answered.wait()
         finally:
             if not waiter.answered.is_set():

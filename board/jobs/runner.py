@@ -110,9 +110,10 @@ class Runner:
             task_status.started()
             await trio.sleep_forever()
 
-    def submit(self, work: Work) -> Run:
+    def submit(self, work: Work, waited: float = 0) -> Run:
+        """The seconds that its caller has `waited` already count towards the gate's limit."""
         run = self.runs[work.job.id] = Run(work)
-        self._nursery.start_soon(self._carry, run)
+        self._nursery.start_soon(self._carry, run, waited)
         return run
 
     def interrupt_all(self, reason: str) -> None:
@@ -123,12 +124,12 @@ class Runner:
         for run in list(self.runs.values()):
             await run.over.wait()
 
-    async def _carry(self, run: Run) -> None:
+    async def _carry(self, run: Run, waited: float) -> None:
         work, gate = run.work, run.work.custody.gate
         unrecorded = None
         try:
             await self._let_endings_finish(gate, work.job.owner_id)
-            async with gate.claim_in_turn(work.job.owner_id, run.patience) as slot:
+            async with gate.claim_in_turn(work.job.owner_id, run.patience, waited) as slot:
                 await work.begin(slot)
                 run.admitted_job = work.job
                 run.begun.set()

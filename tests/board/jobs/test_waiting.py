@@ -1,6 +1,7 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 import trio
@@ -11,8 +12,14 @@ from hypothesis import strategies as st
 from tests import standin
 from tests.servers import ASYNC, refusal, until
 from tympan.board.basics import Signal
+from tympan.board.exports.options import Options
+from tympan.board.exports.service import Exports
 from tympan.board.jobs.gates import MAX_WAITERS, Gate
-from tympan.board.problems import Problem
+from tympan.board.jobs.repeats import Repeats
+from tympan.board.jobs.runner import Runner
+from tympan.board.problems import CapacityExceeded, Problem
+from tympan.board.settings import Settings
+from tympan.supervisor.browser.messages import Document
 
 HANG = standin.marker("hang")
 MAX_WAIT = 10
@@ -118,6 +125,38 @@ async def test_the_queue_is_bounded(nursery, mock_clock):
     with gate.claim("x"):
         states = [(await arrive(nursery, gate, "a")).state for _ in range(MAX_WAITERS + 1)]
         assert states == ["waiting"] * 64 + ["pdf_capacity_exceeded"]
+
+
+async def test_one_owner_cannot_keep_others_out_of_the_queue(nursery, mock_clock):
+    gate = Gate("export", 1, 1, Signal(), MAX_WAIT)
+    with gate.claim("x"):
+        first, second = [
+            [await arrive(nursery, gate, owner) for _ in range(MAX_WAITERS)] for owner in "ab"
+        ]
+        for visits in (first, second):
+            assert [v.state for v in visits] == ["waiting"] * 32 + ["pdf_capacity_exceeded"] * 32
+        assert (await arrive(nursery, gate, "c")).state == "waiting"
+        assert gate.waiting == MAX_WAITERS
+
+
+async def test_repeats_of_a_key_wait_side_by_side(nursery, autojump_clock):
+    gate, refused_at = Gate("export", 1, 1, Signal(), MAX_WAIT), []
+    store = Mock(settings=Settings(), ledger=Mock(read=AsyncMock(return_value=None)))
+    await nursery.start((runner := Runner(store, Mock())).run)
+    book = Mock(draft=lambda *_, **__: Mock(owner_id="a"))
+    exports = Exports(store, book, runner, Repeats(store), Mock(gate=gate), Mock())
+    autojump_clock.autojump_threshold = 0.1  # Each request is digested in a thread.
+
+    async def repeat():
+        with pytest.raises(CapacityExceeded):
+            await exports.start(Mock(id="a"), Document({}), Options(), "key")
+        refused_at.append(trio.current_time())
+
+    with gate.claim("x"):
+        async with trio.open_nursery() as callers:
+            for _ in range(3):
+                callers.start_soon(repeat)
+    assert refused_at == [MAX_WAIT] * 3
 
 
 async def test_a_gate_that_is_disabled_as_a_slot_is_handed_on_admits_nobody(nursery, mock_clock):
