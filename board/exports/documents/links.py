@@ -135,7 +135,7 @@ class Links:
                 raise Interrupted
             if now.stored.printed_from == fingerprint and (kept := await self._kept(now)):
                 return Download(kept, options.filename)
-            if shared.run is None or shared.run.problem:
+            if shared.run is None or (shared.run.problem and not shared.failure):
                 labelled = self._library.named(link.stored, options)
                 shared.run = self._exports.submit(link.owner, document, labelled, {})
             run = shared.run

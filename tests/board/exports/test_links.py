@@ -9,6 +9,9 @@ from tests import standin
 from tests.pdfs import text_of
 from tests.servers import ASYNC, STUCK, Server, at_once, refusal, until
 from tests.stepping import VAULT, Step, Stepper
+from tympan.board.exports.documents.prints import REST_SECONDS, SharedPrints
+from tympan.board.jobs.runner import Run
+from tympan.board.problems import RenderTimeout
 
 HANG = standin.marker("hang")
 CV = {"template": "cv", "data": {"basics": {"name": "Ada Lovelace"}}}
@@ -122,6 +125,30 @@ def test_a_visitor_learns_only_the_kind_of_a_failure(ada):
     assert "salaries" in str(details)
     assert "salaries" not in failed.text
     assert job_id not in f"{failed.text} {failed.headers}"
+
+
+def test_a_print_that_failed_is_not_repeated_for_each_visitor(ada):
+    link = Link(ada, html='<img src="gone.png">', options={"strict_assets": True})
+    answers = [link.visit() for _ in range(3)]
+    assert {(refusal(got), got.text) for got in answers} == {
+        ((422, "pdf_render_failed"), answers[0].text)
+    }
+    assert len(ada.jobs()) == 1
+    link.change(html="<p>mended</p>")
+    assert text_of(link.visit().content) == "mended"
+
+
+async def test_a_print_that_failed_is_tried_again_after_a_rest(mock_clock):
+    prints = SharedPrints()
+    with prints.join("source", "print") as shared:
+        shared.run = Run(work=None)
+        shared.run.problem = RenderTimeout()
+    mock_clock.jump(REST_SECONDS - 1)
+    with pytest.raises(RenderTimeout), prints.join("source", "print"):
+        pass
+    mock_clock.jump(1)
+    with prints.join("source", "print") as shared:
+        assert shared.run is None
 
 
 def test_a_damaged_copy_is_printed_again(server, ada):
