@@ -1,5 +1,6 @@
 """Markdown as GitHub reads it, made into a page that is styled for paper."""
 
+import math
 import re
 import time
 from collections import Counter
@@ -8,7 +9,7 @@ from html import escape
 from itertools import pairwise
 from pathlib import Path
 
-import webencodings
+from charset_normalizer import from_bytes
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
@@ -17,6 +18,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from ..basics import MIB
 from ..problems import InvalidRequest, TooLarge
+from .controls import without_controls
 from .highlighting import highlight
 
 SUFFIXES = (".md", ".markdown")
@@ -47,11 +49,18 @@ _PAGE = """<!doctype html>
 
 
 def decode_markdown(data: bytes) -> str:
-    try:
-        text: str = webencodings.decode(data, webencodings.UTF8, errors="strict")[0]
-    except UnicodeDecodeError:
-        raise InvalidRequest("The Markdown is not UTF-8 text. Save it as UTF-8.") from None
-    return text
+    # Tables and code look like noise beside prose, so little is judged and no noise is too much.
+    text = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if text is None:
+        raise InvalidRequest("The Markdown is not text in a known encoding. Save it as UTF-8.")
+    return str(text)
 
 
 def markdown_fragment(text: str) -> str:
@@ -78,7 +87,7 @@ def markdown_page(text: str, name: str = "Document") -> str:
 def _convert(text: str) -> tuple[str, list[Token], dict[str, str]]:
     if len(text) > MAX_CHARACTERS:
         raise TooLarge(f"Markdown may have {MAX_CHARACTERS:,} characters at most.")
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = re.sub(r"\r\n?", "\n", without_controls(text).removeprefix("\ufeff"))
     facts = {}
     if front := _FRONT_MATTER.match(text):
         lines = "\n".join(line.rstrip() for line in front[2].splitlines())

@@ -8,6 +8,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from babel import Locale, UnknownLocaleError, dates, numbers
 from markupsafe import Markup
 
+from ..controls import without_controls
+
 NORWEGIAN = ("nb", "no", "nn")
 
 
@@ -67,7 +69,8 @@ def link(address: object) -> str:
 
 def css_string(text: object) -> Markup:
     """A quoted string for a style sheet, in which HTML's escaping means nothing."""
-    return Markup('"{}"'.format("".join(f"\\{ord(letter):x} " for letter in str(text))))
+    escapes = (f"\\{ord(letter):x} " for letter in without_controls(str(text)))
+    return Markup('"{}"'.format("".join(escapes)))
 
 
 FILTERS: dict[str, Callable[..., object]] = {

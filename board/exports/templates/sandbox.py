@@ -12,6 +12,7 @@ from ...basics import MIB
 from ...logs import log
 from ...problems import Problem, RenderFailed, TooLarge
 from ..bundles import ENTRY, MAX_BYTES, as_page
+from ..controls import without_controls
 from . import formats
 from .fields import Json, mistake
 
@@ -73,7 +74,7 @@ class Template:
         try:
             variables = {"has_footer": has_footer} | self._view(data)
             pieces = self._environment.get_template(ENTRY).generate(variables)
-            return self._assets | {ENTRY: as_page("".join(_bounded(pieces)))}
+            return self._assets | {ENTRY: as_page(without_controls("".join(_bounded(pieces))))}
         except Problem:
             raise
         except Exception as error:

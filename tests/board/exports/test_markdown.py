@@ -13,7 +13,12 @@ from tests.pdfs import page_sizes, text_of
 from tests.servers import refusal
 from tympan.board.exports.bundles import Bundle
 from tympan.board.exports.highlighting import highlight
-from tympan.board.exports.markdown import MAX_CHARACTERS, markdown_fragment, markdown_page
+from tympan.board.exports.markdown import (
+    MAX_CHARACTERS,
+    decode_markdown,
+    markdown_fragment,
+    markdown_page,
+)
 from tympan.board.exports.sources import Source
 from tympan.board.problems import TooLarge
 from tympan.board.validation import validate
@@ -49,9 +54,23 @@ def test_a_body_is_read_however_it_was_saved(ada):
         ada.export(text.encode("utf-8-sig"), MARKDOWN, paper="A5"),
         ada.export(text.encode("utf-16"), MARKDOWN, paper="A5"),
         ada.export(text.encode("latin-1"), latin, paper="A5"),
+        ada.export(text.replace("å", "å\0\x1b").encode("cp1252"), MARKDOWN),
     ]
     assert {text_of(response.content) for response in responses} == {"Blåbær"}
     assert page_sizes(responses[0].content) == [(148, 210)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_short_and_noisy_texts_are_decoded_as_they_were_saved(encoding):
+    for text in (
+        "blå",
+        "Größe",
+        "It\u2019s 5 €",
+        "|£|½|\n|-|-|",
+        "x" * 5000 + "é",
+        "# coding: koi8-r é",
+    ):
+        assert decode_markdown(text.encode(encoding)) == text
 
 
 def test_nothing_runs_off_the_paper_and_headers_repeat(ada):
@@ -141,7 +160,7 @@ def test_which_file_is_the_page(names, page):
 @pytest.mark.parametrize(
     ("request_", "cause"),
     [
-        ({"content": "blå".encode("latin-1"), "headers": MARKDOWN}, "UTF-8"),
+        ({"content": b"\x81\x8d\xff", "headers": MARKDOWN}, "UTF-8"),
         ({"content": "---\ntitle: x\n---\n", "headers": MARKDOWN}, "empty"),
         ({"files": {"a": ("a.md", b"x"), "b": ("b.md", b"x")}}, "a.md, b.md"),
         ({"json": {"markdown": "x", "html": "x"}}, "exactly one"),

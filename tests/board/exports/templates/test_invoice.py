@@ -129,3 +129,11 @@ def test_a_mistake_names_its_field(ada, change, field):
     response = export(ada, "invoice", sample("invoice-data.json") | change)
     assert refusal(response) == (400, "invalid_request")
     assert [error["field"] for error in response.json()["errors"]] == [field]
+
+
+def test_control_characters_leave_no_mark(ada):
+    def printed(seller, description):
+        data = {"seller": seller, "lines": [{"description": description, "unit_price": 1}]}
+        return pages_of(export(ada, "invoice", data))
+
+    assert printed("Ac\0me\x1b", "Blue\x7f\x9b\vpen\x08") == printed("Acme", "Blue\npen")
