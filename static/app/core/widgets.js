@@ -26,6 +26,7 @@ const ICONS = {
   close: "M6 6l12 12M18 6 6 18",
   alert: "M12 4 2.5 20h19zm0 6v5m0 2.5v.01",
   plus: "M12 5v14M5 12h14",
+  arrow: "M12 19V5m-6 6 6-6 6 6",
   trash: "M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13",
   link: "M10 14l4-4M9 9l-3 3a4.2 4.2 0 0 0 6 6l3-3M15 15l3-3a4.2 4.2 0 0 0-6-6L9 9",
 };

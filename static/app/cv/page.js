@@ -1,5 +1,79 @@
-import { h } from "../core/dom.js";
+// The CV page: the saved CVs at `cv`, and one of them at `cv?document=ID`.
+//
+// The draft outlives a visit to the list or to another page. Only another CV replaces it, after a question.
+
+import { navigate, pageName, parameters, remember } from "../core/address.js";
+import { fill, h } from "../core/dom.js";
+import { language } from "../core/language.js";
+import { explain } from "../core/problems.js";
+import { Draft, UNSTORED, fetchDocument } from "./draft.js";
+import { editor } from "./editor.js";
+import { home } from "./home.js";
+import { mayLeave } from "./questions.js";
+import { t } from "./text.js";
 
 export function create() {
-  return { element: h("div.stack"), show() {} };
+  const start = home({ begin, forget: (id) => draft?.id === id && drop() });
+  const desk = h("div", { hidden: true });
+  const element = h("div", start.element, desk);
+  let draft = null;
+  let visits = 0; // An answer that comes after the next visit is of no use.
+  start.element.hidden = true;
+
+  function adopt(next) {
+    draft = next;
+    fill(desk, editor(next, drop));
+    next.addEventListener("change", () => {
+      if (next === draft && pageName() === "cv" && parameters().has("document")) remember({ document: next.id ?? UNSTORED });
+    });
+  }
+
+  function drop() {
+    draft = null;
+    fill(desk);
+    return true;
+  }
+
+  async function begin(next) {
+    if (!(await mayLeave(draft))) return;
+    adopt(next);
+    navigate(next.address);
+  }
+
+  function reveal(view) {
+    const isFirst = start.element.hidden && desk.hidden;
+    for (const each of [start.element, desk]) each.hidden = each !== view;
+    if (isFirst || view.contains(document.activeElement)) return;
+    view.querySelector("h1").focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+
+  function showHome(notice) {
+    remember({ document: null });
+    start.show(draft, notice);
+    reveal(start.element);
+  }
+
+  async function show(wanted) {
+    const [id, visit] = [wanted.get("document"), ++visits];
+    if (!id) return showHome();
+    const isOpen = draft && id === (draft.id ?? UNSTORED);
+    if (isOpen && (draft.isUnsaved || !draft.id)) return reveal(desk);
+    try {
+      const found = id === UNSTORED ? { template: "cv", data: { meta: { language } } } : await fetchDocument(id);
+      if (visit !== visits) return;
+      if (found.template !== "cv") return showHome(h("p.notice.bad", { role: "alert" }, t("notCv")));
+      const next = new Draft(found);
+      if (isOpen && next.fingerprint === draft.fingerprint) draft.change({ publication: next.publication });
+      else if (await mayLeave(draft)) adopt(next);
+      if (visit !== visits) return;
+      remember({ document: draft.id ?? UNSTORED });
+      reveal(desk);
+    } catch (problem) {
+      if (visit === visits) showHome(explain(problem));
+    }
+  }
+
+  addEventListener("beforeunload", (event) => draft?.isUnsaved && event.preventDefault());
+  return { element, show, hide: () => visits++ };
 }

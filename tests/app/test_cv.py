@@ -1,0 +1,200 @@
+import json
+from pathlib import Path
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.app.visitors import MARKUP, barriers, requests_to
+from tests.pdfs import text_of
+from tests.servers import ASYNC, ROOT, SHARED, STUCK
+
+SAMPLE = json.loads((ROOT / "static/samples/cv.json").read_text())
+ODD = """{"$schema": "x", "id": 12345678901234567891, "meta": {"theme": "flat", "lang": "nb-NO"},
+ "basics": {"name": "Åse", "location": "Bodø", "picture": "", "pronouns": {"short": null}},
+ "work": [{"company": "Nord", "endDate": null, "team": [1, {"size": 2.5}], "summary": ["a", "b"]}],
+ "education": [{"gpa": 4.0}, {}], "skills": ["Python"], "awards": null,
+ "talks": [{"title": "On type", "date": "2020"}]}"""
+
+
+def exactly(text):
+    return json.loads(text, parse_float=str)
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def box(scope, name):
+    return scope.get_by_role("textbox", name=name, exact=True)
+
+
+def save(page):
+    press(page, "Save")
+    expect(page.locator(".cv-title .badge")).to_have_text("Saved")
+
+
+def upload(page, content):
+    file = {"name": "resume.json", "mimeType": "application/json", "buffer": content}
+    page.locator("input[name=resume]").set_input_files(file)
+
+
+def downloaded(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return Path(download.value.path()).read_bytes()
+
+
+def as_json(page):
+    return exactly(downloaded(page, page.get_by_role("button", name="Download as JSON")))
+
+
+def store(user, name="General"):
+    document = {"name": name, "template": "cv", "data": SAMPLE}
+    return user.post("/api/documents", json=document).json()["id"]
+
+
+def stored(user, document_id):
+    return user.get(f"/api/documents/{document_id}").json()
+
+
+def test_from_an_empty_form_to_a_public_link(visit, server, ada):
+    page = visit(server, "cv", ada)
+    expect(page.get_by_text("No saved CVs yet")).to_be_visible()
+    page.get_by_role("button", name="Start a new CV").click()
+    box(page, "Full name").fill("Åse Lovelace")
+    page.get_by_label("Language of the headings").select_option("nb")
+    for position in ("Printer", "Mistake", "Binder"):
+        press(page, "Add a job")
+        page.keyboard.type(position)
+    press(page, "Remove: Mistake")
+    press(page.get_by_role("dialog"), "Remove")
+    press(page, "Move up: Binder")
+    expect(page.get_by_role("button", name="Move up: Binder")).to_be_focused()
+    box(page, "Highlights").first.fill("Sewed spines\n\nGilded edges")
+
+    press(page, "Preview PDF")
+    assert "Gilded edges" in text_of(downloaded(page, page.get_by_role("link", name="Download")))
+    press(page, "Save and publish")
+    url = box(page, "Public link").input_value()
+    expect(page.get_by_text("will not work for anyone else")).to_be_visible()
+    box(page, "Professional title").fill("Unsaved title")
+    expect(page.get_by_text("not in the link until you save")).to_be_visible()
+    expect(page.get_by_text("made changes since this PDF")).to_be_visible()
+    assert barriers(page) == []
+
+    text = text_of(httpx.get(url, timeout=70).content)
+    assert text.startswith("Åse Lovelace")
+    assert text.lower().index("arbeidserfaring") < text.index("Binder") < text.index("Printer")
+    assert "Mistake" not in text
+    assert "Unsaved title" not in text
+
+    press(page, "Unpublish")
+    press(page.get_by_role("dialog"), "Unpublish")
+    expect(box(page, "Public link")).to_be_hidden()
+    assert httpx.get(url).status_code == 404
+
+
+def round_trip(page, content):
+    upload(page, content)
+    save(page)
+    page.reload()
+    return as_json(page)
+
+
+def test_an_import_loses_nothing_and_an_edit_changes_only_its_field(visit, server, ada):
+    page = visit(server, "cv", ada)
+    for content, reason in [
+        (b"%PDF-1.7", "not a JSON file"),
+        (b'{"basics": {},\n}', "line 2"),
+        (b'{"lines": []}', "none of JSON Resume's sections"),
+        (b'{"work": {"name": "Nord"}}', "“work”"),
+        (ODD.encode("cp1252"), "UTF-8"),
+    ]:
+        upload(page, content)
+        expect(page.get_by_role("alert")).to_contain_text(reason)
+
+    wanted = exactly(ODD)
+    assert round_trip(page, ODD.replace("\n", "\r\n").encode("utf-16")) == wanted
+    expect(page.get_by_label("Language of the headings")).to_have_value("nb")
+    box(page, "Town or city").fill("Bodø sentrum")
+    page.locator("summary", has_text="Nord").click()
+    box(page, "Employer").fill("Sør")
+    wanted["basics"]["location"] = {"address": "Bodø", "city": "Bodø sentrum"}
+    wanted["work"][0]["company"] = "Sør"
+    assert as_json(page) == wanted
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", sorted(SHARED.glob("resumes/*.json")), ids=lambda file: file.stem)
+def test_real_files_survive_saving(visit, server, ada, file):
+    assert round_trip(visit(server, "cv", ada), file.read_bytes()) == exactly(file.read_bytes())
+
+
+def test_a_refused_field_is_marked_and_focused(visit, server, ada):
+    page = visit(server, "cv", ada)
+    upload(page, b'\xef\xbb\xbf{"work": [{"name": "A"}, {"name": "B", "type": ["part time"]}]}')
+    press(page, "Save")
+    faulty = box(page, "Type")
+    expect(faulty).to_be_focused()
+    expect(faulty).to_have_attribute("aria-invalid", "true")
+    faulty.fill("Part time")
+    expect(page.locator("[aria-invalid]")).to_have_count(0)
+    save(page)
+
+
+def test_a_tailored_copy_leaves_the_original_as_it_was(visit, server, ada):
+    original = store(ada, MARKUP)
+    page = visit(server, "cv", ada, width=390, color_scheme="dark")
+    page.get_by_role("link", name=MARKUP).click()
+    press(page, "Tailor a copy")
+    dialog = page.get_by_role("dialog")
+    box(dialog, "Professional title").fill("Book designer")
+    dialog.get_by_label("Nordkant Trykk").uncheck()
+    assert barriers(page) == []
+    press(dialog, "Make the copy")
+    expect(box(page, "Name of this CV")).to_have_value(f"{MARKUP} (tailored)")
+    box(page, "Name of this CV").fill("For Folio")
+    save(page)
+
+    copy = stored(ada, page.url.split("=")[1])
+    basics = SAMPLE["basics"] | {"label": "Book designer"}
+    assert copy["name"] == "For Folio"
+    assert copy["data"] == SAMPLE | {"basics": basics, "work": SAMPLE["work"][:2]}
+    assert stored(ada, original)["data"] == SAMPLE
+
+    press(page, "Delete")
+    press(dialog, "Delete")
+    expect(page.locator(".cv-saved a")).to_have_text([MARKUP])
+
+
+def test_unsaved_work_is_not_replaced_without_a_question(visit, server, ada):
+    first = store(ada)
+    page = visit(server, f"cv?document={first}", ada)
+    box(page, "Phone").fill("12345")
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+    page.get_by_role("link", name="All CVs").click()
+    page.get_by_role("button", name="Try a sample").click()
+    press(page.get_by_role("dialog"), "Cancel")
+    page.get_by_role("link", name="Continue editing").click()
+    expect(box(page, "Phone")).to_have_value("12345")
+
+    page.go_back()
+    page.get_by_role("button", name="Try a sample").click()
+    press(page.get_by_role("dialog"), "Save")
+    expect(box(page, "Phone")).to_have_value(SAMPLE["basics"]["phone"])
+    assert stored(ada, first)["data"]["basics"]["phone"] == "12345"
+
+
+def test_busy_is_a_sentence_in_bokmal_after_one_request(visit, server, ada, bob):
+    page = visit(server, "cv?document=new", ada, locale="nb-NO")
+    box(page, "Fullt navn").fill("Åse")
+    sent = requests_to(page, "POST", "/api/exports")
+    holder = bob.export(STUCK, headers=ASYNC).json()["id"]
+    try:
+        page.get_by_role("button", name="Forhåndsvis PDF").evaluate("b => (b.click(), b.click())")
+        expect(page.get_by_role("alert")).to_contain_text("Serveren er opptatt")
+    finally:
+        bob.post(f"/api/jobs/{holder}/cancel").raise_for_status()
+    expect(box(page, "Fullt navn")).to_have_value("Åse")
+    assert len(sent) == 1
