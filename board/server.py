@@ -64,6 +64,7 @@ async def run(
             work.start_soon(services.recovery.watch)
             work.start_soon(services.sessions.watch)
             work.start_soon(services.janitor.run)
+            work.start_soon(services.telemetry.run)
             for name, gate in services.public_gates().items():
                 log.info("gate=%s state=%s reason=%s", name, gate["state"], gate["reason"])
             await main()

@@ -28,6 +28,7 @@ from .jobs.gates import Gate
 from .jobs.recovery import Recovery
 from .jobs.repeats import Repeats
 from .jobs.runner import Runner
+from .jobs.telemetry import Telemetry
 from .problems import GateClosed, Problem
 from .store import Store
 from .store.jobs import Kind
@@ -77,6 +78,12 @@ class Services:
             {"export": self.exports.settle, "compare": self.comparisons.settle},
         )
         self.controls = Controls(store, self.gates, self.recovery)
+        self.telemetry = Telemetry(
+            runner,
+            self.gates,
+            {"export": self.exports.slots, "compare": [parsers]},
+            lambda: self.dispatcher.queue,
+        )
         self.janitor = Janitor(store, self.desk, self.pairs)
 
     async def obstacle(self) -> Problem | None:

@@ -39,6 +39,7 @@ class Dispatcher:
         self._store, self._book, self._runner, self._feed = store, book, runner, feed
         self._custody, self._gate, self._parsers = custody, custody.gate, parsers
         self.probes: list[Probe] = []
+        self.queue: list[Job] = []  # As it was last counted.
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Owns the parsers. It has started once the gate has its real state."""
@@ -77,9 +78,9 @@ class Dispatcher:
         while True:
             seen = self._feed.head
             with surviving("minding the queue"):
-                queue = await self._store.ledger.read(jobs.in_states, ["queued"])
-                self._gate.show_waiting(len(queue))
-                for job in queue:
+                self.queue = await self._store.ledger.read(jobs.in_states, ["queued"])
+                self._gate.show_waiting(len(self.queue))
+                for job in self.queue:
                     try:
                         await self._store.ledger.read(self._check_prospects, job)
                     except DENIALS as denial:

@@ -19,6 +19,7 @@ from ..jobs.gates import Gate
 from ..logs import surviving
 from ..problems import (
     AuthorityChanged,
+    CompareQuotaExceeded,
     Conflict,
     DigestMismatch,
     InvalidRequest,
@@ -112,9 +113,13 @@ class Pairs:
             pairs.insert(conn, pair)
             return pair
 
-        self._gate.check_open()
+        self._gate.check_open(caller.id)
         await self._store.check_disk()
-        return await self._ledger.write(insert)
+        try:
+            return await self._ledger.write(insert)
+        except CompareQuotaExceeded:
+            self._gate.count_refusal("quota", caller.id)
+            raise
 
     async def upload(self, caller: Caller, pair_id: str, side: Side, source: Source) -> Pair:
         """Stream one source into the vault. The second one seals the pair."""

@@ -84,7 +84,7 @@ class Comparisons:
             pairs.update(conn, pair, state="bound", job_id=job.id)
             return jobs.insert(conn, replace(job, allowed_until=allowed_until))
 
-        self._gate.check_open()
+        self._gate.check_open(caller.id)
         await store.check_disk()
         return await store.ledger.write(admit)
 
@@ -97,7 +97,7 @@ class Comparisons:
                 "Only a comparison whose first attempt was interrupted, and whose processes are "
                 "known to be gone, can be retried. Submit it anew."
             )
-        self._gate.check_open()
+        self._gate.check_open(job.owner_id)
 
         def requeue(conn: sa.Connection) -> Job:
             if jobs.get(conn, job.id) != job:

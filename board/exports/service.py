@@ -55,7 +55,7 @@ class Exports:
             memory_mb=settings.export_memory_mb,
             recycle_after=settings.export_recycle_after,
         )
-        self._slots = [
+        self.slots = [
             BrowserSlot(f"export-{number}", browser, witnesses, custody)
             for number in range(settings.export_slots)
         ]
@@ -65,17 +65,17 @@ class Exports:
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Owns the browsers. It has started once the gate has its real state."""
         async with trio.open_nursery() as nursery:
-            for slot in self._slots:
+            for slot in self.slots:
                 await nursery.start(slot.run)
             self.probes = [Probe("browser", False, NO_BROWSER)]
             if self._chromium:
-                self.probes = await probe_browser(self._slots[0])
+                self.probes = await probe_browser(self.slots[0])
             failed = [p for p in self.probes if p.name in ESSENTIAL_PROBES and not p.active]
             if failed:
                 self._custody.gate.close("unavailable", failed[0].reason or failed[0].name)
             else:
-                for slot in self._slots:
-                    slot.settings = self._slots[0].settings  # as the probe left them
+                for slot in self.slots:
+                    slot.settings = self.slots[0].settings  # as the probe left them
                     slot.warm()
             task_status.started()
 
@@ -85,7 +85,7 @@ class Exports:
         details = {"label": options.filename or document.entry, "filename": options.filename}
         job = self._book.draft("export", owner, details, **stamp)
         fetch = self._fetcher.for_job(owner.id)
-        work = _Export(self._store, self._custody, self._slots, job, document, options, fetch)
+        work = _Export(self._store, self._custody, self.slots, job, document, options, fetch)
         return self._runner.submit(work, waited)
 
     async def start(

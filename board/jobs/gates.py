@@ -16,6 +16,7 @@ from ..basics import Signal
 from ..logs import log
 from ..problems import Cancelled, CapacityExceeded, GateClosed, Interrupted
 from ..store.jobs import Kind
+from .refusals import Refusals
 
 Closure = Literal["stopping", "disabled", "unavailable", "paused"]
 
@@ -39,13 +40,14 @@ class Gate:
     ) -> None:
         self.name, self.limit, self.changed, self.max_wait = name, limit, changed, max_wait
         self.waiting = self.refused = 0
+        self.refusals = Refusals()
         self._per_owner = per_owner
         self._limiter = trio.CapacityLimiter(limit)
         self._running: Counter[str] = Counter()
         # Free slots, longest idle first, each with the owner that it last served.
         self._free: dict[int, str | None] = dict.fromkeys(range(limit))
         self._closures: dict[Closure, str] = {}
-        self._impounded = 0
+        self.impounded = 0
         # Owners in the order of their turns, each with their waiters in the order of arrival.
         self._turns: dict[str, list[_Waiter]] = {}
 
@@ -59,7 +61,7 @@ class Gate:
             "state": state,
             "reason": None if state == "open" else self._closures[state],
             "limit": self.limit,
-            "active": min(self.limit, self._limiter.borrowed_tokens + self._impounded),
+            "active": min(self.limit, self._limiter.borrowed_tokens + self.impounded),
             "waiting": self.waiting,
             "refused": self.refused,
         }
@@ -77,7 +79,7 @@ class Gate:
 
     def impound(self, slots: int, reason: str = "") -> None:
         """Keep that many slots for children that may live. While any is kept, admit nothing."""
-        self._impounded = slots
+        self.impounded = slots
         if slots:
             self.close("disabled", reason)
         else:
@@ -88,10 +90,10 @@ class Gate:
             self.waiting = count
             self.changed.notify()
 
-    def check_open(self) -> None:
+    def check_open(self, owner_id: str | None = None) -> None:
         if (state := self.state) == "open":
             return
-        self.count_refusal(state)
+        self.count_refusal(state, owner_id)
         if state == "stopping":
             raise Interrupted(self._closures[state])
         raise GateClosed(
@@ -106,9 +108,9 @@ class Gate:
     @contextmanager
     def claim(self, owner_id: str) -> Iterator[int]:
         """Hold a slot, whose number this gives, or raise at once."""
-        self.check_open()
+        self.check_open(owner_id)
         if limit := self.limit_in_the_way(owner_id):
-            self.count_refusal(limit)
+            self.count_refusal(limit, owner_id)
             detail = (
                 "Every export slot is in use."
                 if limit == "slots"
@@ -168,7 +170,7 @@ class Gate:
         finally:
             if not waiter.answered.is_set():
                 self._dismiss(waiter)
-        self.check_open()
+        self.check_open(waiter.owner_id)
         if patience.cancel_called:
             raise Cancelled("The caller went away before a slot was free.")
         return waiter.slot
@@ -188,8 +190,9 @@ class Gate:
         waiter.answered.set()
         self.show_waiting(self.waiting - 1)
 
-    def count_refusal(self, why: str) -> None:
+    def count_refusal(self, why: str, owner_id: str | None) -> None:
         self.refused += 1
+        self.refusals.add(owner_id)
         self.changed.notify()
         log.info(
             "refused gate=%s why=%s active=%d limit=%d refused=%d",

@@ -65,7 +65,8 @@ class Run:
         self.stopped_by: Problem | None = None
         self.problem: Problem | None = None
         self.product: Product | None = None
-        self.is_ending = False
+        self.slot: int | None = None
+        self.is_storing = self.is_ending = False
 
     def stop(self, reason: Problem) -> None:
         if not self.scope.cancel_called:
@@ -130,6 +131,7 @@ class Runner:
         try:
             await self._let_endings_finish(gate, work.job.owner_id)
             async with gate.claim_in_turn(work.job.owner_id, run.patience, waited) as slot:
+                run.slot = slot
                 await work.begin(slot)
                 run.admitted_job = work.job
                 run.begun.set()
@@ -172,6 +174,7 @@ class Runner:
         try:
             with run.scope:
                 product = await work.perform(slot)
+                run.is_storing = True
                 published = [
                     await self._store.vault.publish(file, product.outputs[name])
                     for name, file in work.reserved.items()

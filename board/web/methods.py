@@ -12,6 +12,7 @@ from ..comparisons.pairs import NewPair
 from ..comparisons.service import NewComparison
 from ..exports.documents.tailoring import Tailoring
 from ..exports.sources import Source
+from ..jobs.activity import Periods, recent_activity
 from ..problems import InvalidRequest
 from ..services import Services
 from ..store.vault import Reader
@@ -54,6 +55,7 @@ class Methods:
         self._reader: Reader | None = None
         self._reading = trio.Lock()
         self.by_name: dict[str, Method] = {
+            "board.activity": self._activity,
             "export.submit": self._submit_export,
             "pair.reserve": self._reserve_pair,
             "compare.submit": self._submit_comparison,
@@ -62,6 +64,10 @@ class Methods:
             "job.retry": self._retry,
             "job.output": self._output,
         }
+
+    async def _activity(self, params: Params) -> object:
+        ledger, gates = self._services.store.ledger, self._services.gates
+        return await recent_activity(ledger, gates, validate(Periods, params), self._caller.sees)
 
     async def _submit_export(self, params: Params) -> object:
         if "document" in params:

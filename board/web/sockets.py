@@ -40,6 +40,10 @@ class Subscription(Model):
     since: Line | None = None
 
 
+class TelemetryChoice(Model):
+    on: bool = True
+
+
 class _Socket:
     def __init__(self, services: Services, caller: Caller) -> None:
         self._services, self._feed, self._caller = services, services.feed, caller
@@ -47,6 +51,7 @@ class _Socket:
         self._calls = trio.Semaphore(CALLS_AT_ONCE)
         self._sending = trio.StrictFIFOLock()
         self._following: trio.CancelScope | None = None
+        self._telemetry: trio.CancelScope | None = None  # None until it is turned on or off.
         self._gates_shown: object = None  # None until the client has reason to care.
         self._close_code = STOPPING
 
@@ -94,6 +99,8 @@ class _Socket:
         def find(name: str) -> jsonrpc.Method | None:
             if name == "board.subscribe":
                 return partial(self._subscribe, replied)
+            if name == "board.telemetry":
+                return partial(self._choose_telemetry, replied)
             return partial(self._call, replied, name) if name in self._methods else None
 
         if not await self._services.sessions.is_signed_in(self._caller):
@@ -122,7 +129,24 @@ class _Socket:
         self._nursery.start_soon(self._follow, self._following, replied, seq)
         gates = self._services.public_gates()
         self._watch_gates(replied, gates)
+        if self._caller.user.operator and self._telemetry is None:
+            await self._choose_telemetry(replied, {})
         return {"cursor": self._feed.cursor(seq), **result, "gates": gates}
+
+    async def _choose_telemetry(self, replied: trio.Event, params: dict[str, Any]) -> object:
+        on = validate(TelemetryChoice, params).on
+        if self._telemetry:
+            self._telemetry.cancel()
+        self._telemetry = trio.CancelScope()
+        if on:
+            self._nursery.start_soon(self._show_telemetry, self._telemetry, replied)
+        return {"on": on}
+
+    async def _show_telemetry(self, scope: trio.CancelScope, replied: trio.Event) -> None:
+        with scope:
+            await replied.wait()
+            send = partial(self._notify, "telemetry")
+            await self._services.telemetry.follow(self._caller.sees, send)
 
     async def _follow(self, scope: trio.CancelScope, replied: trio.Event, seq: int) -> None:
         with scope:

@@ -17,23 +17,27 @@ def members(record: TreeRecord) -> list[psutil.Process]:
 
 def exceeds(record: TreeRecord, limit_bytes: int) -> bool:
     """Whether the tree holds more memory than the limit, counting shared pages once."""
-    resident = {}
-    for process in members(record):
+    processes, resident, total = members(record), 0, 0
+    for process in processes:
         with suppress(psutil.Error):
-            resident[process] = process.memory_info()
+            resident += process.memory_info().rss
     # Resident sizes overstate, but cost far less to read than the true shares.
-    if sum(memory.rss for memory in resident.values()) <= limit_bytes:
+    if resident <= limit_bytes:
         return False
-    total = 0
-    for process, memory in resident.items():
-        try:
-            share = process.memory_full_info()
-            total += getattr(share, "pss", share.uss) + getattr(share, "swap", 0)
-        except psutil.AccessDenied:  # a sandboxed process hides its mappings
-            total += memory.rss - getattr(memory, "shared", 0)
-        except psutil.Error:
-            continue
+    for process in processes:
+        with suppress(psutil.Error):
+            total += memory_of(process)
     return total > limit_bytes
+
+
+def memory_of(process: psutil.Process) -> int:
+    """Its own pages, and its share of those that it has in common with others."""
+    try:
+        share = process.memory_full_info()
+        return int(getattr(share, "pss", share.uss) + getattr(share, "swap", 0))
+    except psutil.AccessDenied:  # a sandboxed process hides its mappings
+        memory = process.memory_info()
+        return int(memory.rss - getattr(memory, "shared", 0))
 
 
 def runs_with(record: TreeRecord, flag: str) -> bool:

@@ -13,7 +13,7 @@ from ..children import role_command
 from ..probes import Probe
 from ..trees import LaunchFailed, Registry, Tree, oversee
 from ..warden import Orders
-from ..witness import PROOF_SUBREAPER, Binding, Witness, WitnessFolder
+from ..witness import PROOF_SUBREAPER, Binding, TreeRecord, Witness, WitnessFolder
 from . import wire
 from .forks import ForkServer
 from .messages import Compared, Refused, Request
@@ -117,6 +117,11 @@ class ParserHost:
         self._registry = registry
         self._fork_server = ForkServer(command or role_command("forkserver"))
         self._required_layers: set[str] = set()
+        self.tree: TreeRecord | None = None  # That of the parser at work.
+
+    @property
+    def phase(self) -> str:
+        return "comparing" if self.tree else "idle"
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Keep a fork server until cancelled. If none will start, `probe` gives the reason."""
@@ -170,7 +175,11 @@ class ParserHost:
                 theirs.close()
                 parser = Parser(tree, trio.SocketStream(channel), deadline)
                 await parser._hear_proof(self._required_layers)
-                yield parser
+                self.tree = tree.record
+                try:
+                    yield parser
+                finally:
+                    self.tree = None
 
 
 def reason_for_end(returncode: int, cause: str | None) -> Reason:
