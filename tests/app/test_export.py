@@ -147,6 +147,22 @@ def test_the_sample_a_zip_and_wrong_files(visit, server, ada):
     expect(page.locator("main img")).to_have_count(0)
 
 
+def test_a_missing_picture_is_added_to_its_page(visit, server, ada, tmp_path):
+    write(tmp_path, {"page.html": '<p>Hi <img src="img/logo.svg">', "img/logo.svg": LOGO})
+    page = visit(server, "export", ada)
+    drop(page, tmp_path / "page.html")
+    expect(page.locator(".export-chosen")).to_be_visible()
+    submit(page)
+    expect(page.locator(".pdf-warnings li")).to_have_text(["img/logo.svg"])
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a folder").click()
+    chooser.value.set_files(tmp_path / "img")
+    expect(page.locator(".export-chosen")).to_contain_text("2 files")
+    submit(page)
+    expect(page.locator(".history-label")).to_have_text(["page.pdf", "page.pdf1 warning"])
+    expect(page.locator(".pdf-warnings")).to_have_count(0)
+
+
 def test_a_running_export_is_cancelled(visit, server, ada):
     page = visit(server, "export", ada)
     paste(page, STUCK)
@@ -165,15 +181,19 @@ def test_busy_and_timeout_are_sentences_and_nothing_retries(visit, serve):
         "nb-NO": ("Serveren er opptatt med andre eksporter.", "Eksporten tok for lang tid"),
     }
     ada, bob = server.user("ada"), server.user("bob")
+
+    def let_bob_go_first(route):
+        bob.export(STUCK, headers=ASYNC).raise_for_status()
+        route.continue_()
+
     for locale, (busy, timeout) in sentences.items():
         page = visit(server, "export", ada, locale=locale)
         sent = requests_to(page, "POST", "/api/exports")
         paste(page, STUCK)
         page.locator("[name=paper]").select_option("A5")
-        blocker = bob.export(STUCK, headers=ASYNC).raise_for_status().json()
+        page.route("**/api/exports", let_bob_go_first, times=1)
         page.locator(".export-actions .primary").dblclick()
         expect(page.get_by_role("alert")).to_contain_text(busy)
-        bob.ended(blocker["id"])
         until(lambda: bob.gate("export")["active"] == 0)
         expect(page.locator("[name=text]")).to_have_value(STUCK)
         assert len(sent) == 1

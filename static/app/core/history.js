@@ -3,7 +3,7 @@
 import { call, session } from "./api.js";
 import { board } from "./board.js";
 import { fill, h, set } from "./dom.js";
-import { moment } from "./format.js";
+import { instant } from "./format.js";
 import { texts } from "./language.js";
 import { explain } from "./problems.js";
 import { attempt, confirm, icon, stateBadge } from "./widgets.js";
@@ -105,7 +105,7 @@ function createRow(describe, open, remove) {
   function update(now) {
     if (now.state === job?.state) return element;
     job = { details: {}, ...now };
-    const at = moment(job.created_at);
+    const at = instant(job.created_at);
     const facts = h("span.row.hint", at, job.state !== "succeeded" && stateBadge(job.state));
     fill(opener, h("span.history-label", describe(job)), facts);
     const isOpen = ["queued", "running", "unknown"].includes(job.state);

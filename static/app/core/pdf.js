@@ -1,7 +1,7 @@
 // The PDF of an export that succeeded, with its warnings and a download.
 
 import { h } from "./dom.js";
-import { moment } from "./format.js";
+import { instant } from "./format.js";
 import { texts } from "./language.js";
 import { icon } from "./widgets.js";
 
@@ -35,7 +35,7 @@ export function pdfName({ details }) {
 /** The job must have its `details`, as `GET api/jobs/ID` gives them. */
 export function pdfView(job) {
   const [href, name] = [`api/jobs/${job.id}/outputs/document.pdf`, pdfName(job)];
-  const title = h("div.pdf-title", h("h2", name), h("p.hint", moment(job.created_at)));
+  const title = h("div.pdf-title", h("h2", name), h("p.hint", instant(job.created_at)));
   const actions = h(
     "div.row",
     h("a.button", { href, target: "_blank" }, t("open")),

@@ -21,7 +21,7 @@ export function create() {
   const [options, result] = [createOptions(), createResult(noteOpen)];
   const earlier = history({ kind: "export", describe, open: reopen });
   const button = h("button.primary", { onclick: ignoreSecondClick }, t("export"));
-  const sample = h("button", { type: "button", onclick: (event) => event.detail < 2 && start(chooseSample) }, t("sample"));
+  const sample = h("button", { type: "button", onclick: trySample }, t("sample"));
   const radios = {};
   let source;
 
@@ -36,6 +36,10 @@ export function create() {
     Object.values(sources).forEach((each) => set(each.element, { hidden: each !== source }));
     fill(extra, source.extra);
     complain(null);
+  }
+
+  function trySample(event) {
+    if (event.detail < 2) start(chooseSample);
   }
 
   async function chooseSample() {
@@ -104,7 +108,8 @@ export function create() {
     ),
     show(parameters) {
       earlier.refresh();
-      if (parameters.get("job")) result.open(parameters.get("job"));
+      const job = parameters.get("job");
+      if (job) result.open(job).then(result.reveal);
       else remember({ job: result.id() });
     },
   };

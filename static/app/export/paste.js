@@ -6,11 +6,22 @@ import { t } from "./text.js";
 
 const WHOLE_PAGE = /^\s*(<!--[^]*?-->\s*)?<(!doctype|\?xml|html|head|body|meta|title)\b/i;
 const MARKDOWN_LINE = /^(#{1,6} |```|[-*] |\|.*\|\s*$)/m;
-const TITLES = [/<title\b[^>]*>([^<]+)/i, /^title\s*[:=]\s*["']?(.+?)["']?$/m, /^#{1,6} +(.+)/m, /<h1\b[^>]*>([^]*?)<\/h1/i];
+const TITLES = [
+  /<title\b[^>]*>([^<]+)/i,
+  /^title\s*[:=]\s*["']?(.+?)["']?$/m,
+  /^#{1,6} +(.+)/m,
+  /<h1\b[^>]*>([^]*?)<\/h1/i,
+];
 const ENTITIES = { "&amp;": "&", "&quot;": '"', "&#39;": "'" };
 
 export function createPaste() {
-  const text = h("textarea.mono", { name: "text", rows: 8, spellcheck: "false", "aria-label": t("pasteHere"), placeholder: t("pasteHere") });
+  const text = h("textarea.mono", {
+    name: "text",
+    rows: 8,
+    spellcheck: "false",
+    placeholder: t("pasteHere"),
+    "aria-label": t("pasteHere"),
+  });
   const format = h(
     "select.export-format",
     { name: "format", "aria-label": t("format") },

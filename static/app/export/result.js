@@ -2,7 +2,7 @@
 
 import { Problem, call } from "../core/api.js";
 import { board } from "../core/board.js";
-import { fill, h } from "../core/dom.js";
+import { fill, h, set } from "../core/dom.js";
 import { pdfName, pdfView, warningList } from "../core/pdf.js";
 import { explain } from "../core/problems.js";
 import { attempt, emptyState } from "../core/widgets.js";
@@ -16,7 +16,8 @@ export function createResult(onchange) {
   const cancelButton = h("button", { type: "button", onclick: () => attempt(cancelButton, null, cancel) }, t("cancel"));
   const progress = h("div.empty.export-progress", { hidden: true }, h("span.spinner"), phase, cancelButton);
   const outcome = h("div.stack", invitation());
-  const element = h("section.card.export-result", { tabindex: -1, "aria-label": t("result") }, announcement, progress, outcome);
+  const element = h("section.card.export-result", announcement, progress, outcome);
+  set(element, { tabindex: -1, "aria-label": t("result") });
   let [id, isSettled, upload, latest, onsettled] = [null, true, null, 0, null];
 
   const path = () => `api/jobs/${encodeURIComponent(id)}`;
@@ -38,7 +39,7 @@ export function createResult(onchange) {
     if (outcome.contains(document.activeElement)) element.focus({ preventScroll: true });
     isSettled = true;
     fill(outcome, content);
-    showProgress(null);
+    showProgress(upload && t("sending"));
     onsettled?.();
   }
 

@@ -48,7 +48,10 @@ export const t = texts({
     ({ count }) => `That is ${count} files, and a document may have 1000. Choose a smaller folder.`,
     ({ count }) => `Det er ${count} filer, og et dokument kan ha høyst 1000. Velg en mindre mappe.`,
   ],
-  tooLarge: ["A document may be 32 MiB at most, and this is more.", "Et dokument kan være på høyst 32 MiB, og dette er større."],
+  tooLarge: [
+    "A document may be 32 MiB at most, and this is more.",
+    "Et dokument kan være på høyst 32 MiB, og dette er større.",
+  ],
   changed: [
     ({ name }) => `“${name}” has been changed or moved since you chose it. Choose it again.`,
     ({ name }) => `«${name}» er endret eller flyttet etter at du valgte den. Velg den på nytt.`,
