@@ -65,6 +65,8 @@ def validate(model: type[M], data: object) -> M:
 def _explain(fault: pydantic_core.ErrorDetails) -> str:
     if fault["type"] == "extra_forbidden":
         return "unknown name"
-    if fault["type"] == "model_type":
+    if fault["type"] in ("model_type", "dict_type"):
         return "expected a JSON object"
+    if fault["type"] in ("tuple_type", "list_type"):
+        return "expected a list"
     return fault["msg"].removeprefix("Value error, ")

@@ -73,6 +73,7 @@ def test_a_mistake_names_its_field(ada):
     response = export(ada, "cv", {"work": [{}, {}, {"startDate": {"year": 2020}}]})
     assert refusal(response) == (400, "invalid_request")
     assert response.json()["detail"] == "data.work.2.startDate: expected text"
+    assert export(ada, "cv", {"work": {}}).json()["detail"] == "data.work: expected a list"
 
 
 @pytest.mark.parametrize("path", sorted(SHARED.glob("resumes/*.json")), ids=lambda path: path.stem)
