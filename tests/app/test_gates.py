@@ -82,12 +82,13 @@ def test_a_lost_connection_dims_the_gates_and_stops_the_countdown(serve, visit):
     left = gate(page, "export").locator(".slot-left")
     expect(left).to_contain_text("s left")
     server.kill()
-    expect(page.locator(".cockpit-gates")).to_have_css("opacity", "0.55")
+    expect(page.locator(".cockpit-gates")).to_have_css("filter", "grayscale(1)")
     frozen = left.inner_text()
     page.clock.run_for(5000)
     assert left.inner_text() == frozen
+    assert barriers(page) == []
 
     server.start(port=server.port)
     expect(gate(page, "export").locator(".slot")).to_contain_text("Free")
-    expect(page.locator(".cockpit-gates")).to_have_css("opacity", "1")
+    expect(page.locator(".cockpit-gates")).to_have_css("filter", "none")
     expect(figure(page, "export", "failed")).to_have_text("1")
