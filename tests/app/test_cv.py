@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.app.visitors import MARKUP, barriers, requests_to
 from tests.pdfs import text_of
 from tests.servers import ASYNC, ROOT, SHARED, STUCK
+from tests.standin import marker
 
 SAMPLE = json.loads((ROOT / "static/samples/cv.json").read_text())
 ODD = """{"$schema": "x", "id": 12345678901234567891, "meta": {"theme": "flat", "lang": "nb-NO"},
@@ -197,4 +198,16 @@ def test_busy_is_a_sentence_in_bokmal_after_one_request(visit, server, ada, bob)
     finally:
         bob.post(f"/api/jobs/{holder}/cancel").raise_for_status()
     expect(box(page, "Fullt navn")).to_have_value("Åse")
+    assert len(sent) == 1
+
+
+@pytest.mark.slow
+def test_a_timeout_is_a_sentence_after_one_request(visit, serve):
+    server = serve(export_timeout=1)
+    page = visit(server, "cv?document=new", server.user())
+    box(page, "Summary").fill(marker("hang"))
+    sent = requests_to(page, "POST", "/api/exports")
+    press(page, "Preview PDF")
+    expect(page.get_by_role("alert")).to_contain_text("took too long")
+    expect(box(page, "Summary")).to_have_value(marker("hang"))
     assert len(sent) == 1

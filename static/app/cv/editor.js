@@ -47,23 +47,24 @@ export function editor(draft, drop) {
     navigate("cv");
   }
 
-  const onceStored = [
-    action("button.small", makeCopy, icon("file"), t("tailor")),
-    action("button.small", remove, icon("trash"), t("delete")),
-  ];
+  const copier = action("button.small", makeCopy, icon("file"), t("tailor"));
+  const remover = action("button.small", remove, icon("trash"), t("delete"));
   const downloader = action("button.small", () => download(draft), icon("download"), t("json"));
   const gone = h("p.notice.warn", t("gone"));
   let [standing, wasStored] = [null, false];
 
   draft.watch(() => {
     fill(title, draft.title);
-    onceStored.forEach((button) => (button.hidden = !draft.id));
+    copier.hidden = remover.hidden = !draft.id;
     wasStored ||= Boolean(draft.id);
     gone.hidden = !wasStored || Boolean(draft.id);
     const now = draft.isUnsaved ? "unsaved" : draft.id ? "saved" : "neverSaved";
     const tone = { unsaved: "warn", saved: "good", neverSaved: "plain" }[now];
     if (now !== standing) fill(set(state, { class: `badge ${tone}` }), t((standing = now)));
   });
+
+  // A problem stays in view with the bar, so it makes way when the work goes on.
+  set(form, { oninput: () => fill(outlet) });
 
   const bar = h(
     "div.cv-bar",
@@ -78,7 +79,7 @@ export function editor(draft, drop) {
   );
   return h(
     "div.cv-editor",
-    h("div.row.apart", h("a.cv-back", { href: "cv" }, icon("arrow"), t("all")), h("div.row", onceStored[0], downloader, onceStored[1])),
+    h("div.row.cv-actions", h("a.cv-back", { href: "cv" }, icon("arrow"), t("all")), copier, downloader, remover),
     bar,
     h("div.cv-columns", form, h("div.stack.cv-side", linkCard(draft, checked), pdf.element)),
   );

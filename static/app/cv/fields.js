@@ -12,8 +12,9 @@ const PHOTO_PIXELS = 600;
 
 /** Makes the objects on the way. */
 export function write(data, path, value) {
-  const holder = path.slice(0, -1).reduce((parent, key) => {
-    if (!(parent[key] instanceof Object)) parent[key] = {};
+  const holder = path.slice(0, -1).reduce((parent, key, depth) => {
+    const isList = typeof path[depth + 1] === "number";
+    if (!isList && !isObject(parent[key])) parent[key] = {};
     return parent[key];
   }, data);
   if (value === undefined) delete holder[path.at(-1)];
@@ -44,7 +45,7 @@ export function controls(draft, path, fields) {
         draft.change();
       },
     });
-    const hint = kind === "lines" ? t("lines") : kind === "date" && t(name === "endDate" ? name : "startDate");
+    const hint = { lines: t("lines"), date: t(name === "endDate" ? "ongoing" : "dateHint") }[kind];
     const whole = field(label(name), control, hint);
     whole.classList.toggle("cv-wide", isLong);
     return whole;
@@ -90,11 +91,13 @@ async function shrunk(file) {
   return canvas.toDataURL("image/jpeg", 0.9);
 }
 
-/** Marks what a refusal names, or else the nearest part that holds it, and goes to the first. */
+/** Marks what a refusal names, or else the nearest part of the form, and goes to the first. */
 export function markMistakes(form, errors = []) {
   form.querySelectorAll("[aria-invalid]").forEach(unmark);
   const parts = [...form.querySelectorAll("[data-field]")];
-  const nearest = ({ field }) => parts.findLast((part) => `${field}.`.startsWith(`${part.dataset.field}.`));
+  const nearest = ({ field }) =>
+    parts.findLast((part) => `${field}.`.startsWith(`${part.dataset.field}.`)) ??
+    parts.find((part) => part.dataset.field.startsWith(`${field}.`));
   const faulty = [...new Set(errors.map(nearest).filter(Boolean))];
   faulty.forEach((part, index) => {
     const id = `cv-mistake-${index}`;

@@ -20,7 +20,7 @@ export function home({ begin, forget }) {
 
   function way(name, picture, data) {
     const onclick = () => attempt(button, outlet, async () => begin(new Draft({ data: await data() })));
-    const button = h("button.cv-way", { onclick }, icon(picture), h("strong", t(name)), h("span.hint", t(`${name}Hint`)));
+    const button = h("button.cv-way", { onclick }, icon(picture), caption(name));
     return button;
   }
 
@@ -30,16 +30,16 @@ export function home({ begin, forget }) {
       await begin(new Draft({ data: await readResume(file, SECTION_KEYS) }, { isWork: true }));
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
-      fill(outlet, h("div.notice.bad", { role: "alert" }, h("strong", t("notImported", { name: file.name })), h("p", error.reason)));
+      const refusal = h("strong", t("notImported", { name: file.name }));
+      fill(outlet, h("div.notice.bad", { role: "alert" }, refusal, h("p", error.reason)));
     }
   }
 
   function row({ id, name, updated_at, publication }) {
     async function remove() {
       if (!(await deleteOnConsent(id, name))) return;
-      if (forget(id)) fill(unfinished);
+      forget(id);
       heading.focus();
-      await list();
     }
     const onclick = () => attempt(remover, outlet, remove);
     const remover = h("button.quiet.small", { "aria-label": t("deleteNamed", { name }), onclick }, icon("trash"));
@@ -74,13 +74,15 @@ export function home({ begin, forget }) {
       "div.cv-ways",
       way("blank", "plus", () => ({ meta: { language } })),
       way("sample", "file", () => call("GET", "static/samples/cv.json")),
-      dropzone({ name: "resume", accept: ".json,application/json", onfiles }, h("strong", t("import")), h("span.hint", t("importHint"))),
+      dropzone({ name: "resume", accept: ".json,application/json", onfiles }, caption("import")),
     ),
     outlet,
     h("section.card.stack", heading, saved),
   );
   return { element, show };
 }
+
+const caption = (name) => [h("strong", t(name)), h("span.hint", t(`${name}Hint`))];
 
 function reminder({ title, address }) {
   const onward = h("a.button.small", { href: address }, t("resume"));

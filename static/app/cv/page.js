@@ -13,7 +13,7 @@ import { mayLeave } from "./questions.js";
 import { t } from "./text.js";
 
 export function create() {
-  const start = home({ begin, forget: (id) => draft?.id === id && drop() });
+  const start = home({ begin, forget });
   const desk = h("div", { hidden: true });
   const element = h("div", start.element, desk);
   let draft = null;
@@ -31,7 +31,11 @@ export function create() {
   function drop() {
     draft = null;
     fill(desk);
-    return true;
+  }
+
+  function forget(id) {
+    if (draft?.id === id) drop();
+    start.show(draft);
   }
 
   async function begin(next) {

@@ -21,12 +21,12 @@ export function preview(draft) {
     const sent = JSON.stringify(draft.data);
     const options = { filename: `${draft.title}`, ...draft.options };
     const response = await request("POST", "api/exports", { json: { ...draft.source, options } });
-    await response.blob();
+    await response.body.cancel(); // The view fetches it from the job.
     fill(view, pdfView(await call("GET", `api/jobs/${response.headers.get("Tympan-Job")}`)));
     printed = sent;
     compare();
     fill(status, t("ready"));
-    element.scrollIntoView({ block: "nearest" });
+    if (element.getBoundingClientRect().top > innerHeight * 0.75) element.scrollIntoView();
   }
 
   return { element, print };

@@ -19,6 +19,7 @@ export function tailor({ id, name, data }) {
   const choices = sectionsOf(data).map((section) => choice(data, section)).filter(({ boxes }) => boxes.length);
   const outlet = h("div.outlet");
   const maker = h("button.primary", t("makeCopy"));
+  const canceller = h("button", { type: "button", onclick: () => dialog.close() }, t("cancel"));
   let copy = null;
 
   function patch() {
@@ -42,7 +43,7 @@ export function tailor({ id, name, data }) {
     field(t("copyName"), naming),
     Object.entries(rewritten).map(([key, control]) => field(label(key), control)),
     choices.length > 0 && [h("h3", t("include")), choices.map(({ element }) => element)],
-    h("div.stack.cv-foot", outlet, h("div.row.end", h("button", { type: "button", onclick: () => dialog.close() }, t("cancel")), maker)),
+    h("div.stack.cv-foot", outlet, h("div.row.end", canceller, maker)),
   );
   const dialog = openDialog(t("tailor"), h("p.muted", t("tailorLead")), form);
   dialog.classList.add("cv-tailor");

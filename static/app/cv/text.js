@@ -66,9 +66,12 @@ export const t = texts({
   discard: ["Discard changes", "Forkast endringene"],
 
   lines: ["One on each line.", "Ett punkt per linje."],
-  startDate: ["Such as 2021-03, or 2021.", "For eksempel 2021-03 eller 2021."],
-  endDate: ["Leave empty if ongoing.", "La stå tomt hvis det pågår."],
-  mistake: ["This cannot be printed as it is. Change or remove it.", "Dette kan ikke skrives ut slik det står. Endre eller fjern det."],
+  dateHint: ["Such as 2021-03, or 2021.", "For eksempel 2021-03 eller 2021."],
+  ongoing: ["Leave empty if ongoing.", "La stå tomt hvis det pågår."],
+  mistake: [
+    "This cannot be printed as it is. Change or remove it.",
+    "Dette kan ikke skrives ut slik det står. Endre eller fjern det.",
+  ],
   badName: ["Use one line of ordinary text.", "Bruk én linje med vanlig tekst."],
   up: [({ name }) => `Move up: ${name}`, ({ name }) => `Flytt opp: ${name}`],
   down: [({ name }) => `Move down: ${name}`, ({ name }) => `Flytt ned: ${name}`],
@@ -106,7 +109,10 @@ export const t = texts({
 
   link: ["Public link", "Offentlig lenke"],
   published: ["Published", "Publisert"],
-  private: ["Only you can see this CV. Publish it to get a link.", "Bare du kan se denne CV-en. Publiser den for å få en lenke."],
+  private: [
+    "Only you can see this CV. Publish it to get a link.",
+    "Bare du kan se denne CV-en. Publiser den for å få en lenke.",
+  ],
   public: [
     "Anyone with the link can download the CV as you last saved it.",
     "Alle som har lenken, kan laste ned CV-en slik du sist lagret den.",
@@ -119,7 +125,10 @@ export const t = texts({
     "It stops working for everyone who has it. Publishing again makes a different link.",
     "Den slutter å virke for alle som har den. Publiserer du igjen, får du en annen lenke.",
   ],
-  notInLink: ["Your unsaved changes are not in the link until you save.", "Ulagrede endringer kommer ikke med i lenken før du lagrer."],
+  notInLink: [
+    "Your unsaved changes are not in the link until you save.",
+    "Ulagrede endringer kommer ikke med i lenken før du lagrer.",
+  ],
   loopback: ["This link will not work for anyone else.", "Denne lenken vil ikke virke for andre."],
   loopbackHint: [
     "It points at this computer only. Send the PDF instead, or ask whoever runs the server to set public_url.",
