@@ -45,7 +45,6 @@ class Browser:
         self._kept: Tab | None = None
         self._lent: Tab | None = None
         self._returned: Tab | None = None
-        self._contexts: dict[str, str] = {}  # of windows, frames and workers, by their ids
         self._job = trio.CancelScope()
         self._changed = trio.Event()
 
@@ -129,7 +128,6 @@ class Browser:
                 else:
                     unwanted = tab
                 if unwanted:
-                    self._contexts |= dict.fromkeys(unwanted.subframes, unwanted.context)
                     await unwanted.close()
             self._returned = None
             self._wake()
@@ -168,14 +166,16 @@ class Browser:
     def _hear(self, event: str, details: Json) -> None:
         if event == "Target.targetCreated":
             target = details["targetInfo"]
-            self._contexts[target["targetId"]] = target.get("browserContextId", "")
+            if self._lent and self._lent.context == target.get("browserContextId"):
+                self._lent.members.add(target["targetId"])
         elif event == "Fetch.requestPaused":
             self._answer(details)
 
     def _answer(self, details: Json) -> None:
         url, use, tab = details["request"]["url"], details["resourceType"], self._lent
-        # An earlier job's request can arrive after its context has been closed.
-        if tab and self._contexts.get(details["frameId"], tab.context) != tab.context:
+        # An earlier job's request can arrive after its context has been closed, so a request is
+        # this job's only if it comes from a known part of it, or names its unguessable origin.
+        if tab and details["frameId"] not in tab.members and not (tab.site and tab.site.holds(url)):
             tab = None
         response = None
         if url == BLANK_URL:

@@ -67,6 +67,8 @@ _DISABLED_FEATURES = (
     "ProactivelySwapBrowsingInstance",
     "RenderDocument",
     "SpareRendererForSitePerProcess",
+    # Such a frame could make requests before we have heard of the frames inside it.
+    "IsolateSandboxedIframes",
     # These use the network, or renderers, for the browser's own ends.
     "HttpsUpgrades",
     "InitialWebUI",

@@ -18,6 +18,7 @@ _LOGGED_PROBLEMS = (
     ("asset_unreadable", re.compile(r"Failed to decode downloaded font: (.+)")),
 )
 _OUR_WORLD = "tympan"
+_FOLLOW = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 # The latency is only reported, never applied. Without one, nothing is overridden.
 _ONLINE = {"offline": False, "latency": 1, "downloadThroughput": -1, "uploadThroughput": -1}
 
@@ -33,7 +34,7 @@ class Tab:
     ) -> None:
         self.context = context
         self.frame = frame
-        self.subframes: set[str] = set()
+        self.members = {frame}  # the ids of its frames and workers
         self.site: Site | None = None
         self.errands: Errands | None = None  # None unless the job may load from other hosts
         self.owner: str | None = None  # None until it has held a document
@@ -46,6 +47,7 @@ class Tab:
         self.on_taint: Callable[[], None] = lambda: None
         self._connection = connection
         self._session = session
+        self._inner_sessions: list[str] = []
         self._on_crash = on_crash
         self._world: int | None = None
         self._changed = trio.Event()
@@ -62,6 +64,7 @@ class Tab:
         tab = cls(connection, context, made["targetId"], attached["sessionId"], on_crash)
         await tab.call("Page.enable")
         await tab.call("Log.enable")
+        await tab.call("Target.setAutoAttach", **_FOLLOW)
         # A page in the background gets no animation frames.
         await tab.call("Emulation.setFocusEmulationEnabled", enabled=True)
         # In a network namespace it would think itself offline, and some pages then give up.
@@ -81,7 +84,8 @@ class Tab:
 
     async def close(self) -> None:
         """End the context, with every window, worker and store in it."""
-        del self._connection.listeners[self._session]
+        for session in (self._session, *self._inner_sessions):
+            del self._connection.listeners[session]
         await self._connection.call("Target.disposeBrowserContext", browserContextId=self.context)
 
     async def call(self, method: str, /, **params: object) -> Json:
@@ -136,9 +140,9 @@ class Tab:
             case "Debugger.scriptParsed":
                 if details.get("executionContextAuxData", {}).get("type") != "isolated":
                     self.taint()
-            case "Page.frameAttached":  # it may run scripts in a process that we do not hear
-                self.subframes.add(details["frameId"])
-                self.taint()
+            case "Page.frameAttached" | "Target.attachedToTarget":
+                self._hear_of_members(event, details)
+                self.taint()  # it may run scripts in a process that we do not hear
             case "Page.frameScheduledNavigation" if main and details["reason"] == "metaTagRefresh":
                 self.taint()
                 if not details["delay"]:
@@ -164,6 +168,19 @@ class Tab:
                     if found := pattern.match(details["entry"]["text"]):
                         self.site.warn(code, found[1])
         self._wake()
+
+    def _hear_of_members(self, event: str, details: Json) -> None:
+        """A frame in another process tells of the frames inside it only on its own session."""
+        if event in ("Page.frameAttached", "Page.frameStartedNavigating"):
+            self.members.add(details["frameId"])
+        elif event == "Target.attachedToTarget":
+            connection, session = self._connection, details["sessionId"]
+            self.members.add(details["targetInfo"]["targetId"])
+            self._inner_sessions.append(session)
+            connection.listeners[session] = self._hear_of_members
+            connection.post("Page.enable", session)
+            connection.post("Target.setAutoAttach", session, **_FOLLOW)
+            connection.post("Runtime.runIfWaitingForDebugger", session)
 
     def taint(self) -> None:
         """Rule the tab out for any later job."""

@@ -45,7 +45,9 @@ class Rig:
         self.slot = slot
         self.registry = registry
 
-    async def print(self, html, files=(), *, owner="ada", on_tree=None, seconds=60, **options):
+    async def print(
+        self, html, files=(), *, owner="ada", on_tree=None, seconds=60, fetch=None, **options
+    ):
         """Print with a deadline that only the warden enforces."""
         page = html.encode() if isinstance(html, str) else html
         return await self.slot.print(
@@ -54,6 +56,7 @@ class Rig:
             owner=owner,
             deadline=trio.current_time() + seconds,
             on_tree=on_tree or _ignore,
+            fetch=fetch,
         )
 
     async def text(self, *args, **kwargs):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.supervisor.browser.support import GREEDY, both_browsers, pages, problems, running
 from tests.supervisor.support import living, until
-from tympan.supervisor.browser.messages import PrintFailed
+from tympan.supervisor.browser.messages import NotFetched, PrintFailed, Response
 
 LEAVE = """<p id=p></p><script type=module>
 document.cookie = 'own=1';
@@ -60,6 +60,39 @@ async def test_nothing_reaches_the_next_job(tmp_path, browser):
         alive = await rig.slot._browser._connection.call("Target.getBrowserContexts")
         assert not set(contexts) & set(alive["browserContextIds"])
         assert len(rig.registry.records) == 1
+
+
+@both_browsers
+async def test_a_nested_frames_requests_belong_to_its_own_job(tmp_path, browser):
+    url = "https://secret.invalid/"
+    nested = f"<iframe srcdoc='<img src={url}>'></iframe>"
+
+    async def fetch(request):
+        if request.url == url:
+            raise NotFetched("asset_blocked", "Not allowed.")
+        return Response(200, "text/html", nested.encode())
+
+    async with running(tmp_path, browser) as rig:
+        requests = []
+
+        async def overhear(record):
+            def hear(event, details):
+                if event == "Fetch.requestPaused" and details["request"]["url"] == url:
+                    requests.append(details)
+                rig.slot._browser._hear(event, details)
+
+            rig.slot._browser._connection.listeners[None] = hear
+
+        async def arrive_late(record):
+            for details in requests:
+                rig.slot._browser._hear("Fetch.requestPaused", details)
+
+        # The full browser can give either frame a process of its own.
+        for outer in ("src=https://allowed.invalid/", f'sandbox srcdoc="{nested}"'):
+            printed = await rig.print(f"<iframe {outer}></iframe>", on_tree=overhear, fetch=fetch)
+            assert problems(printed) == {("asset_blocked", url)}
+        assert len(requests) >= 2
+        assert not (await rig.print("quiet", owner="bob", on_tree=arrive_late)).warnings
 
 
 async def test_requests_that_outlast_their_job_are_not_told_to_the_next(tmp_path):
