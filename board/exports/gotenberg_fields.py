@@ -63,6 +63,7 @@ class GotenbergOptions(Options):
 
     verbatim: bool = True
     needs_code: bool = True
+    needs_boolean: bool = True
     prefer_css_size: bool
     page_background: bool
     media_features: dict[str, str] = pydantic.Field(max_length=50)
@@ -173,5 +174,5 @@ def _condition(fields: Mapping[str, str]) -> str | None:
     expression = fields.get("waitForExpression")
     if not (selector := fields.get("waitForSelector")):
         return expression
-    visible = f"document.querySelector({json.dumps(selector)}).getClientRects().length"
+    visible = f"document.querySelector({json.dumps(selector)})?.getClientRects().length > 0"
     return f"{visible} && (0, eval)({json.dumps(expression)})" if expression else visible

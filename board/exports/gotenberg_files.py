@@ -8,7 +8,7 @@ from functools import cache
 import nh3
 
 from ...supervisor.browser.messages import Document
-from ..problems import InvalidRequest, TooLarge
+from ..problems import InvalidRequest, RenderFailed, TooLarge
 from .bundles import ENTRY, Bundle
 from .markdown import MAX_CHARACTERS, decode_markdown, markdown_fragment
 
@@ -16,6 +16,13 @@ from .markdown import MAX_CHARACTERS, decode_markdown, markdown_fragment
 _ACTION = re.compile(rb"\{\{(.*?)(\}\}|\Z)", re.DOTALL)
 _TO_HTML = re.compile(r"""(?:-\s)?\s*toHTML\s+(["`])([^"`]*)\1\s*(?:\s-)?""")
 _COMMENT = re.compile(r"(?:-\s)?/\*.*\*/(?:\s-)?", re.DOTALL)
+# What Go would go on to read: a value, a keyword or one of its own functions.
+_GO_ACTION = re.compile(
+    r"""(?:-\s)?\s*(?:[.$("'`0-9]|(?:toHTML|if|else|end|range|with|define|template|block|break
+    |continue|true|false|and|or|not|eq|ne|lt|le|gt|ge|len|index|slice|call|html|js|urlquery
+    |print|printf|println)\b)""",
+    re.VERBOSE,
+)
 _MAX_ACTION = 1024
 
 _SANITISER = nh3.Cleaner(
@@ -65,6 +72,8 @@ def markdown_document(files: Mapping[str, bytes]) -> Document:
         text = action[1].decode(errors="replace") if action[2] else ""
         if _COMMENT.fullmatch(text):
             return b""
+        if not _GO_ACTION.match(text):
+            raise RenderFailed(f"{ENTRY} is a broken template: an action is unclosed or unknown.")
         if len(text) > _MAX_ACTION or not (call := _TO_HTML.fullmatch(text)):
             raise InvalidRequest(
                 f'{ENTRY}: the only supported action is {{{{ toHTML "name.md" }}}}.'

@@ -46,8 +46,9 @@ MATCHES = """selector => {
   try { return document.querySelector(selector) !== null; } catch { return null; }
 }"""
 
-# The one piece that runs among the page's scripts: whether the caller's expression is true.
-HOLDS = "(async () => Boolean(await (0, eval)({})))()"
+# The one piece that runs among the page's scripts: the caller's expression, if it gives a boolean,
+# and otherwise its truth as 0 or 1.
+HOLDS = "(async () => await (0, eval)({}))().then(it => it === !!it ? it : +!!it)"
 
 ADD_STYLE = """css => {
   const sheet = new CSSStyleSheet();
@@ -77,6 +78,26 @@ OVERRIDE_PAGE = """(declarations, turn) => {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(`@page { ${declarations.map(text => text + ' !important;').join('')} }`);
   document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+}"""
+
+# Widens the page's own @page margins to the given pixels. A margin of zero is a design that
+# reaches the paper's edge, and is left alone.
+MAKE_ROOM = """room => {
+  const rules = sheet => {
+    try {
+      if (sheet.media?.length && !/print|all/.test(sheet.media.mediaText)) return [];
+      return [...sheet.cssRules].flatMap(rule => rule instanceof CSSPageRule
+        ? (rule.selectorText ? [] : [rule]) : rules(rule.styleSheet ?? rule));
+    } catch { return []; }  // a rule that holds no rules, or a sheet that was blocked
+  };
+  const own = [...document.styleSheets].flatMap(rules);
+  for (const [name, pixels] of Object.entries(room)) {
+    const style = own.findLast(rule => rule.style.getPropertyValue(name))?.style;
+    const length = style?.getPropertyValue(name);
+    if (parseFloat(length) > 0) {
+      style.setProperty(name, `max(${length}, ${pixels}px)`, style.getPropertyPriority(name));
+    }
+  }
 }"""
 
 # Chromium loads nothing for a header or footer, so its assets go into it as data. This runs on

@@ -60,12 +60,20 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
     }
 
 
-async def override_page_rules(tab: Tab, options: PrintOptions) -> None:
+async def override_page_rules(tab: Tab, options: PrintOptions, parameters: Json) -> None:
     """Make the options that were given win over the document's own @page rules."""
     if options.style:
         await tab.run(in_page.ADD_STYLE, options.style)
     if options.verbatim:
         return
+    if (options.header_html or options.footer_html) and not options.margin:
+        sides = {"top": options.header_html, "bottom": options.footer_html}
+        room = {
+            f"margin-{side}": parameters[f"margin{side.title()}"] * _PIXELS_PER_INCH
+            for side, html in sides.items()
+            if html
+        }
+        await tab.run(in_page.MAKE_ROOM, room)
     declarations = []
     if options.paper:
         declarations.append("size: {:f}in {:f}in".format(*_paper(options)))

@@ -48,6 +48,7 @@ class PrintOptions:
     media_features: Mapping[str, str] = field(default_factory=dict)
     needs_code: bool = False  # fail if a script or a stylesheet is blocked
     needs_files: bool = False  # fail if an asset is missing
+    needs_boolean: bool = False  # fail if wait_expression throws, or gives anything else
 
 
 @dataclass(frozen=True)

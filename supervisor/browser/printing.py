@@ -48,7 +48,7 @@ class Printing:
             await self._loaded()
             moves = tab.moves
             try:
-                await self._get_ready()
+                await self._get_ready(parameters)
                 self._check_still_here()
                 encoded = await self._print(parameters)
             except Refused:
@@ -74,7 +74,7 @@ class Printing:
             self._site.warn("asset_stalled", self._site.entry_url)
         self._check_still_here()
 
-    async def _get_ready(self) -> None:
+    async def _get_ready(self, parameters: Json) -> None:
         options = self._options
         self.phase = "waiting"
         if options.scroll:
@@ -85,7 +85,7 @@ class Printing:
                 self._check_assets()  # what it waits for may be the work of a blocked script
             await trio.sleep(_POLL_INTERVAL)
         await trio.sleep(options.delay)
-        await override_page_rules(self._tab, options)
+        await override_page_rules(self._tab, options, parameters)
         await self._settle()
 
     async def _conditions_hold(self) -> bool:
@@ -98,7 +98,6 @@ class Printing:
         if not (expression := self._options.wait_expression):
             return True
         self._tab.taint()
-        # What it mentions may not exist yet, so an exception means "not yet".
         answer = await self._tab.call(
             "Runtime.evaluate",
             expression=in_page.HOLDS.format(json.dumps(expression)),
@@ -109,7 +108,12 @@ class Printing:
             == "SyntaxError"
         ):
             raise self._failure("options", "wait_expression is not valid JavaScript.")
-        return answer["result"].get("value") is True
+        # Unless a boolean is demanded, an exception means that what it mentions does not exist yet.
+        holds = answer["result"].get("value")
+        if self._options.needs_boolean and not isinstance(holds, bool):
+            self._check_assets()  # a blocked script is the likelier cause
+            raise self._failure("options", "wait_expression threw, or gave no boolean.")
+        return bool(holds)
 
     async def _settle(self) -> None:
         """Wait for fonts, images and frames until a round passes in which nothing is asked for."""

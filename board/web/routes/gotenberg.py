@@ -24,7 +24,9 @@ routes = Blueprint("gotenberg", __name__)
 
 TEXT = "text/plain; charset=utf-8"
 UNSUPPORTED_FILES = ("embeds", "watermark", "stamp", "facturxXml")
-STATUS_BY_REASON = {"options": 400, "navigated": 400, "too_large": 400, "assets": 409}
+STATUS_BY_REASON = dict.fromkeys(("options", "navigated", "too_large", "no_output"), 400) | {
+    "assets": 409
+}
 
 
 @routes.post("/forms/chromium/convert/html")

@@ -171,9 +171,11 @@ def test_what_cannot_be_honoured_is_refused_by_name_before_any_job(ada):
         (convert(ada, route=MARKDOWN), ".md"),
         (convert(ada, '{{ toHTML "b.md" }}', notes, MARKDOWN), "b.md"),
         (convert(ada, "{{ if true }}x{{ end }}", notes, MARKDOWN), "action"),
-        (convert(ada, '{{ toHTML "a.md"', notes, MARKDOWN), "action"),
     ):
         assert (refused.status_code, cause in refused.text) == (400, True), refused.text
+    for broken in ('{{ toHTML "a.md"', "{{ name }}", "{{ }}"):
+        refused = convert(ada, broken, notes, MARKDOWN)
+        assert (refused.status_code, "broken template" in refused.text) == (500, True)
     many = convert(ada, '{{ toHTML "a.md" }}' * 2000, [("a.md", "x" * 1000)], MARKDOWN)
     assert many.status_code == 413
     assert ada.post(HTML, json={}).status_code == 415
@@ -195,6 +197,18 @@ def test_a_page_that_lacks_its_style_or_script_is_no_success(ada):
     assert convert(ada, '<img src="gone.png">', **strict).status_code == 409
     beyond = convert(ada, nativePageRanges="5")
     assert (beyond.status_code, beyond.text.split()[0]) == (400, "nativePageRanges")
+
+
+def test_an_expression_or_a_selector_that_is_at_fault_is_named(ada):
+    for name, value in (
+        ("waitForExpression", "nothing.ready"),
+        ("waitForExpression", "'yes'"),
+        ("waitForExpression", "1 +"),
+        ("waitForSelector", "p["),
+    ):
+        refused = convert(ada, **{name: value})
+        assert (refused.status_code, refused.text.split()[0]) == (400, name)
+    assert convert(ada, waitForExpression="Promise.resolve(true)").status_code == 200
 
 
 def test_a_timeout_a_busy_gate_and_a_closed_one_are_503(serve):

@@ -194,6 +194,19 @@ async def test_header_and_footer_have_their_assets_and_clear_the_body(tmp_path, 
     assert problems(printed) == {("asset_blocked", "https://cdn.invalid/a.png")}
 
 
+async def test_a_pages_own_margins_grow_to_fit_a_header_and_a_footer(tmp_path):
+    page = """<style>@media print {{ @page {{ margin: {} }} }}</style>
+        <p style="margin: 0">first<p style="position: fixed; bottom: 0; margin: 0">last"""
+    parts = {"header_html": "<div><p>one<p>Header</div>", "footer_html": "<div><p>Footer<p>2</div>"}
+    async with running(tmp_path) as rig:
+        narrow, wide, none = [await rig.print(page.format(m), **parts) for m in ("1cm", "3in", "0")]
+        for printed in (narrow, await rig.print(page.format("1cm"), paper=(5, 7), **parts)):
+            assert box_of(printed, "Header")[1] > box_of(printed, "first")[3]
+            assert box_of(printed, "Footer")[3] < box_of(printed, "last")[1]
+    assert box_of(wide, "last")[1] > 3 * 72
+    assert box_of(none, "last")[1] < 20
+
+
 @both_browsers
 async def test_a_page_may_move_only_within_its_document(tmp_path, browser):
     ways = ["<script>location = '{}'</script>", "<meta http-equiv=refresh content='0; url={}'>"]
