@@ -13,7 +13,5 @@ export function create() {
     h("div", h("h1", t("account")), h("p.muted", t(session.operator ? "youOperate" : "youAre", session))),
     h("div.account-parts", parts.map((part) => part.element)),
   );
-  const show = () => parts.forEach((part) => part.refresh());
-  session.addEventListener("change", () => session.state === "active" && element.isConnected && show());
-  return { element, show };
+  return { element, show: () => parts.forEach((part) => part.refresh()) };
 }

@@ -1,5 +1,6 @@
 // What tokens and users have in common: a form that adds, a secret shown once, and a list that removes.
 
+import { board } from "../core/board.js";
 import { fill, h } from "../core/dom.js";
 import { explain } from "../core/problems.js";
 import { attempt, confirm, copyButton, icon } from "../core/widgets.js";
@@ -44,6 +45,7 @@ export function listing(label, load, empty) {
   const content = h("div", { tabindex: -1, role: "group", "aria-label": label }, h("div.empty", h("span.spinner")));
   const news = h("p.visually-hidden", { role: "status" });
   let turns = 0;
+  board.on("status", (status) => status === "live" && content.querySelector("[role=alert]") && refresh());
 
   async function refresh() {
     const turn = ++turns;

@@ -16,7 +16,7 @@ export const t = texts({
     "Med en tilgangsnøkkel kan et program opptre som deg, til du trekker den tilbake.",
   ],
   label: ["What is it for?", "Hva skal den brukes til?"],
-  labelExample: ["Billing system", "Fakturasystem"],
+  labelExample: ["E.g. billing", "F.eks. fakturering"],
   create: ["Create token", "Lag nøkkel"],
   token: ["New token", "Ny tilgangsnøkkel"],
   tokenMade: [({ name }) => `The token “${name}” is ready`, ({ name }) => `Nøkkelen «${name}» er klar`],
@@ -45,7 +45,7 @@ export const t = texts({
   userAdded: [({ name }) => `${name} is added`, ({ name }) => `${name} er lagt til`],
   link: ["One-time link", "Engangslenke"],
   linkOnce: [
-    ({ name }) => `Send ${name} this link for choosing a password. It works once, within 24 hours, and is not shown again.`,
+    ({ name }) => `Send this link to ${name}, who chooses a password there. It works once, within 24 hours, and is not shown again.`,
     ({ name }) => `Send denne lenken til ${name}, som velger passord der. Den virker én gang innen 24 timer, og vises ikke igjen.`,
   ],
   loopback: ["This link works only on this computer.", "Denne lenken virker bare på denne maskinen."],
@@ -64,7 +64,8 @@ export const t = texts({
     "Brukeren logges ut straks, og jobbene, dokumentene, de offentlige lenkene og nøklene slettes. Dette kan ikke angres.",
   ],
   removed: [({ name }) => `${name} is removed.`, ({ name }) => `${name} er fjernet.`],
-  newLink: ["Lost password?", "Glemt passord?"],
+  lostPassword: ["Lost password?", "Glemt passord?"],
+  newLink: ["New link", "Ny lenke"],
   newLinkFor: [({ name }) => `A new link for ${name}`, ({ name }) => `Ny lenke til ${name}`],
   newLinkHow: [
     "Run this on the server, with the server's own settings. It prints a link for choosing a new password.",

@@ -23,7 +23,8 @@ export function createUsers() {
       user.operator && h("span.badge.busy", t("operator")),
       !user.has_password && h("span.badge.plain", t("noPassword")),
     ];
-    const newLink = h("button.quiet.small", { onclick: () => explainNewLink(user) }, t("newLink"), h("span.visually-hidden", " ", user.name));
+    const words = [t(user.has_password ? "lostPassword" : "newLink"), h("span.visually-hidden", " ", user.name)];
+    const newLink = h("button.quiet.small", { onclick: () => explainNewLink(user) }, words);
     return row(title, t("added", { at: moment(user.created_at) }), newLink, !isMe && remover(user));
   }
 

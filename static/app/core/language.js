@@ -1,7 +1,7 @@
 // English and Bokmål. Text is made of phrases, which are said again when the language changes, so
 // that switching rebuilds nothing and loses nothing that was typed.
 
-export const LANGUAGES = { en: "English", nb: "Norsk bokmål" };
+export const LANGUAGES = { en: "English", nb: "Norsk" };
 const REMEMBERED = "tympan.language";
 
 const ours = (tag) => ({ en: "en", nb: "nb", nn: "nb", no: "nb" })[tag?.toLowerCase().split("-")[0]];

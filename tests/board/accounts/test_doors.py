@@ -17,9 +17,9 @@ def browser(server, ada):
         yield client
 
 
-def board(server, browser, origin):
+def board(server, browser, origin, query=""):
     cookie = {"Cookie": f"tympan_session={browser.cookies['tympan_session']}"}
-    return connect(server.socket_url, additional_headers=cookie, origin=origin)
+    return connect(server.socket_url + query, additional_headers=cookie, origin=origin)
 
 
 def close_code(connection):
@@ -39,6 +39,35 @@ def test_a_tab_left_open_across_an_account_switch_cannot_write(browser, bob):
     browser.post("/api/session", json={"token": bob.token}).raise_for_status()
     for method, path in [("POST", "/api/exports"), ("DELETE", "/api/session")]:
         assert refusal(browser.request(method, path, headers=browser.context))[0] == 428
+
+
+def test_a_read_or_a_socket_that_names_another_session_is_refused(server, browser, bob):
+    query = f"?context={browser.context['X-Session-Context']}"
+    with board(server, browser, server.url, query):
+        assert browser.get("/api/jobs", headers=browser.context).status_code == 200
+    browser.post("/api/session", json={"token": bob.token}).raise_for_status()
+    assert refusal(browser.get("/api/jobs", headers=browser.context))[0] == 428
+    assert browser.get("/api/jobs").status_code == 200
+    with pytest.raises(InvalidStatus, match="428"), board(server, browser, server.url, query):
+        pass
+
+
+def test_signing_in_over_another_users_session_ends_it(server, browser, bob):
+    with board(server, browser, server.url) as connection:
+        assert browser.post("/api/session", json={"token": "wrong"}).status_code == 401
+        assert browser.get("/api/jobs", headers=browser.context).status_code == 200
+        browser.post("/api/session", json={"token": bob.token}).raise_for_status()
+        assert close_code(connection) == 4401
+
+
+def test_a_page_may_ask_who_is_signed_in_without_being_refused(browser):
+    assert browser.get("/api/session?optional=true").json() == browser.reply.json()
+    ended = {"Cookie": f"tympan_session={browser.cookies['tympan_session']}"}
+    browser.delete("/api/session", headers=browser.context).raise_for_status()
+    for headers in ({}, ended):
+        nobody = browser.get("/api/session?optional=true", headers=headers).json()
+        assert nobody == {"user": None, "operator": False, "context": None}
+        assert refusal(browser.get("/api/session", headers=headers)) == (401, "unauthenticated")
 
 
 @pytest.mark.parametrize("origin", [None, "null", "http://elsewhere.example", "http://127.0.0.1"])
@@ -91,7 +120,7 @@ def test_a_user_with_an_odd_name_is_added_sets_a_password_and_is_removed(server)
     olga, name = server.operator(), "Zoë O'Neil/<b>"
     page, _, link = olga.post("/api/users", json={"name": name}).json()["link"].partition("#")
     with httpx.Client(base_url=server.url, verify=False) as browser:
-        assert "Set password" in browser.get(page).text
+        assert browser.get(page).text == browser.get("/").text
         short = browser.post("/api/password", json={"link": link, "password": "short"})
         assert refusal(short) == (400, "invalid_request")
         browser.post("/api/password", json={"link": link, "password": "long enough"})
