@@ -1,6 +1,6 @@
 // One job, opened: what became of it, and what can be done with it.
 
-import { call } from "../../core/api.js";
+import { board } from "../../core/board.js";
 import { fill, h, set } from "../../core/dom.js";
 import { moment } from "../../core/format.js";
 import { explain } from "../../core/problems.js";
@@ -31,7 +31,7 @@ export function openJob(id, { onclose }) {
     outlet,
     body,
   );
-  let request = null;
+  let asked = 0;
 
   function closed() {
     if (!dialog.isConnected) return;
@@ -40,19 +40,18 @@ export function openJob(id, { onclose }) {
   }
 
   function close() {
-    request.abort();
     dialog.close();
     dialog.remove();
   }
 
   async function refresh() {
-    request?.abort();
-    const { signal } = (request = new AbortController());
+    if (board.status === "connecting") return;
+    const turn = ++asked;
     try {
-      const job = await call("GET", `api/jobs/${encodeURIComponent(id)}`, { signal });
-      if (!signal.aborted) show(job);
+      const job = await board.call("job.get", { id });
+      if (turn === asked) show(job);
     } catch (problem) {
-      if (signal.aborted) return;
+      if (turn !== asked) return;
       showActions(null);
       fill(state);
       fill(body, explain(problem));

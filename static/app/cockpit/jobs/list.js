@@ -175,12 +175,14 @@ export function createJobs() {
 
   board.on("job", ({ job }) => hear(job.id, job));
   board.on("job.removed", ({ id }) => hear(id, null));
-  board.on("snapshot", () => {
-    // Events were missed, so even rows that are in use cannot be trusted.
-    if (page) start(page.filter);
+  // Events may have been missed, so even rows that are in use cannot be trusted.
+  board.on("snapshot", () => page && start(page.filter));
+  board.on("status", (now) => {
+    if (now !== "live") return;
+    if (page?.status === "failed") page.load();
     drawer?.refresh();
+    schedule();
   });
-  board.on("status", (now) => now === "live" && page?.status === "failed" && page.load());
   addEventListener("scroll", schedule, { passive: true });
   table.element.hidden = reveal.hidden = newest.hidden = older.hidden = true;
   return { element, show, hide };
