@@ -67,6 +67,10 @@ def _ever_shorter(comparison: Comparison, limit: int) -> Iterator[Comparison]:
     sizes = [len(text.encode(errors="replace")) for text in texts if text]
     if sum(sizes) < limit:
         yield comparison
+        if any(row.description for row in comparison.rows):  # The first text to give way.
+            yield replace(
+                comparison, rows=tuple(replace(row, description=None) for row in comparison.rows)
+            )
     for length in TEXT_LENGTHS:
         hopeful = length < max(sizes) and sum(min(size, length) for size in sizes) < limit
         if hopeful or length == TEXT_LENGTHS[-1]:
@@ -74,7 +78,10 @@ def _ever_shorter(comparison: Comparison, limit: int) -> Iterator[Comparison]:
                 replace(line, description=line.description and shorten(line.description, length))
                 for line in invoice.lines
             )
-            rows = tuple(replace(row, key=shorten(row.key, length)) for row in comparison.rows)
+            rows = tuple(
+                replace(row, key=shorten(row.key, length), description=None)
+                for row in comparison.rows
+            )
             yield replace(comparison, invoice=replace(invoice, lines=lines), rows=rows)
 
 

@@ -63,6 +63,7 @@ class Adjustment:
     description: str
     amount: Decimal
     cite: PageCite
+    box: Box | None = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Invoice:
     discounts: tuple[Adjustment, ...] = ()
     currency_mark: str | None = None  # As printed. It may be a sign of several currencies.
     text: tuple[str, ...] = ()  # Every row of every page, in which an order may be named.
+    page_sizes: tuple[tuple[float, float], ...] = ()  # Width and height, turned as the boxes are.
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,7 @@ class Finding:
     message: str  # A document's own words stand in it between “ and ”.
     overbilled: Decimal = NO_MONEY
     incomparable: bool = False  # The two sides' money is of different kinds.
+    cite: PageCite | None = None
 
 
 @dataclass(frozen=True)

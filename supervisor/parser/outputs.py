@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from .messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION
-from .model import Adjustment, Cite, Comparison, Fingerprint, Line, Row, Side
+from .model import Adjustment, Box, Cite, Comparison, Finding, Fingerprint, Line, Row, Side
 
 CSV_COLUMNS = (
     "key",
@@ -35,19 +35,23 @@ def fingerprint(data: bytes) -> Fingerprint:
 def result_json(comparison: Comparison) -> bytes:
     invoice, order = comparison.invoice, comparison.order
     discounts = [_adjustment(discount) for discount in invoice.discounts]
+    pages = [
+        {"width": round(width, 1), "height": round(height, 1)}
+        for width, height in invoice.page_sizes
+    ]
     result = {
         "verdict": comparison.verdict,
         "profile": comparison.profile,
         "learning": LEARNING,
         "summary": {"overbilled": comparison.overbilled, "not_billed": comparison.not_billed},
-        "findings": [{"code": each.code, "message": each.message} for each in comparison.findings],
+        "findings": [_finding(finding) for finding in comparison.findings],
         "invoice": {
             "sha256": comparison.sources["invoice"].sha256,
             "currency": invoice.currency,
             "tax_basis": invoice.tax_basis,
             "total": invoice.total,
             "charges": [_adjustment(charge) for charge in invoice.charges],
-            **({} if comparison.profile == "strict" else {"discounts": discounts}),
+            **({} if comparison.profile == "strict" else {"discounts": discounts, "pages": pages}),
             "lines": [printed_line(line) for line in invoice.lines],
         },
         "order": {
@@ -98,18 +102,28 @@ def printed_line(line: Line) -> dict[str, Any]:
         "unit_price": _figure(line.unit_price),
         "amount": _figure(line.amount),
         **_place(line.cite),
-        **({"box": [round(edge, 1) for edge in line.box]} if line.box else {}),
+        **_outline(line.box),
     }
 
 
+def _outline(box: Box | None) -> dict[str, list[float]]:
+    return {"box": [round(edge, 1) for edge in box]} if box else {}
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    place = _place(finding.cite) if finding.cite else {}
+    return {"code": finding.code, "message": finding.message, **place}
+
+
 def _adjustment(adjustment: Adjustment) -> dict[str, Any]:
-    place = _place(adjustment.cite)
+    place = _place(adjustment.cite) | _outline(adjustment.box)
     return {"description": adjustment.description, "amount": adjustment.amount, **place}
 
 
 def _row(row: Row) -> dict[str, Any]:
     return {
         "key": row.key,
+        **({"description": row.description} if row.description else {}),
         "matched_by": row.matched_by,
         "status": row.status,
         "differences": row.differences,

@@ -56,6 +56,7 @@ def unordered_charge(charge: Adjustment) -> Finding:
         f"The invoice charges {charge.amount:f} for {named(charge.description)} ({charge.cite}), "
         "which the order does not have.",
         overbilled=charge.amount,
+        cite=charge.cite,
     )
 
 

@@ -26,6 +26,10 @@ from .tracing import Mark, marks_of
 
 
 def read_invoice(pages: list[Page]) -> Invoice:
+    return replace(_read(pages), page_sizes=tuple((page.width, page.height) for page in pages))
+
+
+def _read(pages: list[Page]) -> Invoice:
     rows = find_rows(pages)
     if tuple(map(_texts, rows[: len(HEADING)])) == HEADING:
         return _strictly_worded(rows[len(HEADING) :])

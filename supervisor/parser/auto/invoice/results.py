@@ -103,9 +103,14 @@ def _line(item: Item, block: list[Row]) -> Line:
 
 
 def _adjustments(proof: Proof) -> list[Adjustment]:
-    printed = [Adjustment(e.label.rstrip(": "), size, e.row.cite) for e, size in proof.adjustments]
+    printed = [
+        Adjustment(e.label.rstrip(": "), size, e.row.cite, box_of(e.row.words))
+        for e, size in proof.adjustments
+    ]
     of_lines = [
-        Adjustment("Line discount", i.pending, i.row.cite) for i in proof.lines if i.pending
+        Adjustment("Line discount", i.pending, i.row.cite, box_of(i.row.words))
+        for i in proof.lines
+        if i.pending
     ]
     return of_lines + printed if proof.line_discounts_apart else printed
 
