@@ -28,7 +28,7 @@ const t = texts({
     "Innloggingen er endret siden denne fanen ble åpnet, så ingenting ble gjort.",
   ],
   cancelled: ["The job was cancelled.", "Jobben ble avbrutt."],
-  interrupted: ["The server stopped before the job was done.", "Serveren stoppet før jobben var ferdig."],
+  interrupted: ["The job was interrupted before it was done.", "Jobben ble stanset før den var ferdig."],
   rate_limited: ["Too many attempts. Wait a minute and try again.", "For mange forsøk. Vent et minutt og prøv igjen."],
   not_found: ["It is not there. It may have been deleted.", "Det finnes ikke. Det kan være slettet."],
   forbidden: ["This account may not do that.", "Denne kontoen har ikke lov til det."],

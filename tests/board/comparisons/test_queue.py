@@ -87,6 +87,9 @@ def test_a_killed_parser_may_be_retried_once_within_the_one_deadline(held):
     second = ada.ended(job_id)
     assert (second["attempt"], second["deadline_at"]) == (2, first["deadline_at"])
     assert (second["state"], second["error"]["retryable"]) == ("failed", False)
+    assert [step["attempt"] for step in second["timeline"]] == [1, 1, 1, 2, 2, 2]
+    assert second["attempts"][0] == first["attempts"][0] != second["attempts"][1]
+    assert first["attempts"][0]["processes"]["returncode"] == -signal.SIGKILL
     assert refusal(ada.post(f"/api/jobs/{job_id}/retry")) == (409, "conflict")
 
     late = held.hold(lambda: ada.compare(headers=ASYNC))

@@ -6,6 +6,7 @@ import { moment } from "../../core/format.js";
 import { explain } from "../../core/problems.js";
 import { icon, stateBadge } from "../../core/widgets.js";
 import { actionButton, offer } from "./actions.js";
+import { named } from "./row.js";
 import { attempts } from "./story.js";
 import { t } from "./text.js";
 
@@ -67,7 +68,7 @@ export function openJob(id, { onclose }) {
 
   function show(job) {
     const { label, verdict, problem } = job.details ?? {};
-    fill(title, t(job.kind), label && h("span.jobs-label", " · ", label));
+    fill(title, named(job.kind, label));
     fill(state, stateBadge(job.state), t.has(verdict) && h("span", t(verdict)));
     showActions(job);
     fill(body, job.error && explain({ ...job.error, ...problem }), facts(job), attempts(job));

@@ -9,6 +9,7 @@ import { offer } from "./actions.js";
 import { openJob } from "./drawer.js";
 import { NO_FILTER, createFilters, filterOf } from "./filters.js";
 import { PageOfJobs } from "./page-of-jobs.js";
+import { followPointer } from "./pointer.js";
 import { JobTable } from "./table.js";
 import { t } from "./text.js";
 
@@ -26,7 +27,7 @@ export function createJobs() {
   const older = button("button.small", () => showTop(() => choose({ after: table.jobs.at(-1).seq })), t("older"));
   const region = h(
     "div.jobs-region",
-    { onpointerenter: () => point(true), onpointerleave: () => point(false), onfocusout: schedule },
+    { onfocusout: schedule },
     h("div.jobs-new", reveal),
     table.element,
     message,
@@ -39,12 +40,12 @@ export function createJobs() {
     region,
     status,
   );
+  const pointer = followPointer(region, schedule);
 
   let page = null; // Null while another of the app's pages is shown.
   let painted = null;
   let drawer = null;
   let said = null;
-  let pointedAt = false;
   let scheduled = false;
 
   function choose(values) {
@@ -66,15 +67,10 @@ export function createJobs() {
     change();
   }
 
-  function point(inside) {
-    pointedAt = inside;
-    schedule();
-  }
-
   function isInUse() {
     const scrolledInto = table.element.getBoundingClientRect().top < 0;
     const asking = document.querySelector("dialog[open]"); // Which gives the focus back to a row.
-    return table.jobs.length > 0 && (pointedAt || scrolledInto || asking || region.contains(document.activeElement));
+    return table.jobs.length > 0 && (pointer.inside || scrolledInto || asking || region.contains(document.activeElement));
   }
 
   // A hidden tab gets no frames, so however many events come, one painting awaits its return.
@@ -170,7 +166,8 @@ export function createJobs() {
     page?.close();
     showJob(null);
     table.clear();
-    [page, pointedAt] = [null, false];
+    pointer.release();
+    page = null;
   }
 
   board.on("job", ({ job }) => hear(job.id, job));

@@ -9,6 +9,8 @@ import { actionButton } from "./actions.js";
 import { t } from "./text.js";
 
 export const secondsBetween = (from, to) => Math.max(0, Date.parse(to) - Date.parse(from)) / 1000;
+/** The server labels a comparison that has no file name by its kind, which is said already. */
+export const named = (kind, label) => [t(kind), label && label !== "Comparison" ? h("span.jobs-label", " · ", label) : null];
 const isToday = (time) => new Date(time).toDateString() === new Date().toDateString();
 
 export function headings() {
@@ -59,7 +61,7 @@ export class Row {
 
   name(label) {
     this.named = true;
-    if (label) fill(set(this.#link, { title: label }), t(this.job.kind), h("span.jobs-label", " · ", label));
+    if (label) fill(set(this.#link, { title: label }), named(this.job.kind, label));
   }
 
   paint(belongs) {

@@ -50,7 +50,7 @@ export const t = texts({
     "Det finnes ikke bevis. Ingen registrert prosess så ut til å leve, og en operatør gjenopprettet porten.",
   ],
 
-  cause_exit: ["The main process ended without the warden's help.", "Hovedprosessen tok slutt uten hjelp fra vokteren."],
+  cause_exit: ["The main process ended first.", "Hovedprosessen tok slutt først."],
   cause_asked: ["The server had them stopped.", "Serveren fikk dem stoppet."],
   cause_deadline: ["The warden stopped them at the deadline.", "Vokteren stoppet dem da fristen gikk ut."],
   cause_signal: ["The warden got a signal and stopped them.", "Vokteren fikk et signal og stoppet dem."],
