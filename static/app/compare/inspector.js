@@ -25,7 +25,12 @@ export function inspector(job, invoice) {
     paper.show(row.lines);
   }
 
-  return { element, show, reveal: () => element.scrollIntoView({ block: "nearest" }) };
+  /** Beside the rows it is in sight, and scrolling would move them under the pointer. */
+  function reveal() {
+    if (element.offsetTop > element.previousElementSibling.offsetTop) element.scrollIntoView({ block: "nearest" });
+  }
+
+  return { element, show, reveal };
 }
 
 function sides({ invoice, order, differences }) {
@@ -45,12 +50,14 @@ function sides({ invoice, order, differences }) {
       "tbody",
       line("qty"),
       line("unit_price"),
-      [invoice, order].some(isWorked) && line("formula", (side) => side.formula.replaceAll(" * ", " × ")),
+      [invoice, order].some(isWorked) && line("formula", working),
       line("total"),
       line("place", places),
     ),
   );
 }
+
+const working = ({ formula }) => h("span.compare-formula", formula.replaceAll(" * ", " × "));
 
 function places({ cites }) {
   const more = cites.length - MOST_PLACES;

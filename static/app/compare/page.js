@@ -5,18 +5,19 @@ import { call, request } from "../core/api.js";
 import { board } from "../core/board.js";
 import { fill, h } from "../core/dom.js";
 import { history } from "../core/history.js";
-import { explain } from "../core/problems.js";
+import { explain, sentence } from "../core/problems.js";
 import { attempt } from "../core/widgets.js";
 import { chooser } from "./chooser.js";
 import { orderQuestion, refusalView } from "./refusal.js";
 import { resultView, verdictBadge } from "./result.js";
 import { t } from "./text.js";
 
+const FINAL = new Set(["succeeded", "blocked", "cancelled"]);
 const isWorking = ({ state }) => state === "queued" || state === "running";
 
 function describe({ error, details }) {
-  const asks = error?.code === "order_not_found" && h("span.hint", t("orderNotChosen"));
-  return h("span.row", h("span", details.label), details.verdict ? verdictBadge(details.verdict) : asks);
+  const why = error && h("span.hint", error.code === "order_not_found" ? t("orderNotChosen") : sentence(error));
+  return h("span.row", h("span", details.label), details.verdict ? verdictBadge(details.verdict) : why);
 }
 
 export function create() {
@@ -99,7 +100,7 @@ export function create() {
   }
 
   function follow({ id, state }) {
-    if (id === shown?.id && state !== shown.state) open(id);
+    if (id === shown?.id && state !== shown.state && !FINAL.has(shown.state)) open(id);
   }
 
   board.on("job", ({ job }) => follow(job));

@@ -3,17 +3,26 @@
 import { texts } from "../core/language.js";
 
 export const cause = texts({
-  line_arithmetic: ["A line's amount does not follow from its quantity and price.", "Beløpet på en linje stemmer ikke med antall og pris."],
+  line_arithmetic: [
+    "A line's amount does not follow from its quantity and price.",
+    "Beløpet på en linje stemmer ikke med antall og pris.",
+  ],
   subtotal_mismatch: ["A subtotal is not the sum of its lines.", "En delsum stemmer ikke med linjene den dekker."],
   total_mismatch: ["The lines do not add up to the total.", "Linjene stemmer ikke med totalsummen."],
   total_missing: ["No total follows the lines.", "Det står ingen totalsum etter linjene."],
-  adjustment_unused: ["A discount or charge is in none of the totals.", "En rabatt eller et tillegg er ikke med i noen av summene."],
+  adjustment_unused: [
+    "A discount or charge is in none of the totals.",
+    "En rabatt eller et tillegg er ikke med i noen av summene.",
+  ],
   ambiguous_columns: ["Nothing tells the quantities from the prices.", "Det går ikke an å skille antall fra pris."],
   ambiguous_numbers: ["Figures such as 1.000 can be read in two ways.", "Tall som 1.000 kan leses på to måter."],
 
   not_pdf: ["The file is not a PDF.", "Filen er ikke en PDF."],
   damaged_pdf: ["The file is damaged or cut short.", "Filen er skadet eller ufullstendig."],
-  damaged_stream: ["Part of the file is damaged, so lines could be missing.", "En del av filen er skadet, så linjer kan mangle."],
+  damaged_stream: [
+    "Part of the file is damaged, so lines could be missing.",
+    "En del av filen er skadet, så linjer kan mangle.",
+  ],
   password: ["The file is locked with a password.", "Filen er låst med passord."],
   scan: ["It is a scan or a picture.", "Den er skannet eller et bilde."],
   hidden_text: ["Its text does not show on the page.", "Teksten vises ikke på siden."],
@@ -34,7 +43,10 @@ export const cause = texts({
   not_a_number: ["A cell that should hold a number does not.", "En celle som skal ha et tall, har noe annet."],
   ambiguous_number: ["A figure can be read in two ways.", "Et tall kan leses på to måter."],
   ambiguous_discount: ["A discount could be a percentage or a sum.", "En rabatt kan være både prosent og beløp."],
-  wrong_line_total: ["A row's total does not follow from its quantity and price.", "Summen på en rad stemmer ikke med antall og pris."],
+  wrong_line_total: [
+    "A row's total does not follow from its quantity and price.",
+    "Summen på en rad stemmer ikke med antall og pris.",
+  ],
   unknown_currency: ["Its currency is not known.", "Valutaen er ukjent."],
   mixed_currencies: ["It mixes several currencies.", "Den blander flere valutaer."],
 
@@ -51,7 +63,10 @@ export const cause = texts({
   invoice_too_large: ["The invoice's file is too large.", "Fakturafilen er for stor."],
   order_too_large: ["The order file is too large.", "Ordrefilen er for stor."],
   too_many_pages: ["The invoice has too many pages.", "Fakturaen har for mange sider."],
-  stream_too_large: ["A page holds far more data than an invoice needs.", "En side inneholder langt mer data enn en faktura trenger."],
+  stream_too_large: [
+    "A page holds far more data than an invoice needs.",
+    "En side inneholder langt mer data enn en faktura trenger.",
+  ],
   too_many_rows: ["The order file has too many rows.", "Ordrefilen har for mange rader."],
   too_many_skus: ["There are too many different items.", "Det er for mange ulike varer."],
   too_many_digits: ["A number is too long.", "Et tall er for langt."],
@@ -66,11 +81,17 @@ const advice = texts({
     "Ask the supplier for the original PDF from their invoicing program.",
     "Be leverandøren om den originale PDF-en fra fakturaprogrammet.",
   ],
-  csv_invalid: ["Correct the order file, save it, and choose it again.", "Rett ordrefilen, lagre den og velg den på nytt."],
+  csv_invalid: [
+    "Correct the order file, save it, and choose it again.",
+    "Rett ordrefilen, lagre den og velg den på nytt.",
+  ],
   limit_exceeded: ["Split the files, and compare them in parts.", "Del opp filene, og sammenlign dem hver for seg."],
 
   total_missing: ["Check that the last page is there.", "Kontroller at siste side er med."],
-  ambiguous_columns: ["Ask the supplier for a copy with column headings.", "Be leverandøren om en kopi med kolonneoverskrifter."],
+  ambiguous_columns: [
+    "Ask the supplier for a copy with column headings.",
+    "Be leverandøren om en kopi med kolonneoverskrifter.",
+  ],
   not_pdf: ["Choose the right file, or save it as PDF.", "Velg riktig fil, eller lagre den som PDF."],
   damaged_pdf: ["Download it again, or ask for a new copy.", "Last den ned på nytt, eller be om en ny kopi."],
   password: ["Open it, and save a copy without a password.", "Åpne den, og lagre en kopi uten passord."],
@@ -78,7 +99,10 @@ const advice = texts({
     "Ask the supplier for an itemised invoice, or check this one by hand.",
     "Be leverandøren om en spesifisert faktura, eller kontroller denne manuelt.",
   ],
-  not_csv: ["Open it in your spreadsheet, and save it as CSV UTF-8.", "Åpne den i regnearket, og lagre den som CSV UTF-8."],
+  not_csv: [
+    "Open it in your spreadsheet, and save it as CSV UTF-8.",
+    "Åpne den i regnearket, og lagre den som CSV UTF-8.",
+  ],
   missing_column: [
     "The file needs headings for the item, the quantity and the unit price.",
     "Filen må ha overskrifter for vare, antall og enhetspris.",

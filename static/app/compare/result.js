@@ -15,11 +15,12 @@ export const verdictBadge = (verdict) => h(`span.badge.${TONES[verdict]}`, t(ver
 export function resultView(job, result) {
   const rows = rowsOf(result);
   const chosen = inspector(job, result.invoice);
+  const head = [summary(result), findings(result), downloads(job, result)];
   const unused = result.order.ignored_columns;
   return h(
     "div.stack",
     { "data-verdict": result.verdict },
-    h(`section.card.stack.compare-verdict.${TONES[result.verdict]}`, summary(result), findings(result), downloads(job, result)),
+    h(`section.card.stack.compare-verdict.${TONES[result.verdict]}`, head),
     h("div.compare-desk", rowTable(rows, chosen), chosen.element),
     unused.length > 0 && h("p.hint", t("unusedColumns", { names: unused.join(", ") })),
   );
@@ -29,7 +30,7 @@ function summary({ verdict, summary, invoice, order }) {
   const currency = invoice.currency ?? order.currency;
   function figure(name, label, amount, tone) {
     const shown = amount === null ? t("notKnown") : [amount, currency && h("small", ` ${currency}`)];
-    const stands = tone && amount !== null && !isZero(amount);
+    const stands = amount !== null && !isZero(amount);
     return h(stands ? `div.compare-stake.${tone}` : "div", h("dt", label), h("dd", { "data-figure": name }, shown));
   }
   return h(
@@ -40,7 +41,6 @@ function summary({ verdict, summary, invoice, order }) {
       "dl.compare-money",
       figure("overbilled", t("overbilled"), summary.overbilled, "bad"),
       figure("not_billed", t("notBilled"), summary.not_billed, "warn"),
-      invoice.total !== null && figure("total", t("linesTotal"), invoice.total),
     ),
   );
 }
@@ -57,11 +57,13 @@ function findings({ findings, invoice }) {
 }
 
 function downloads({ id, created_at, details }, { order }) {
-  const link = (name, label) => h("a.button", { href: `api/jobs/${id}/outputs/${name}`, download: name }, icon("download"), label);
+  const link = (name, label) =>
+    h("a.button", { href: `api/jobs/${id}/outputs/${name}`, download: name }, icon("download"), label);
   const numbers = order.numbers.join(", ");
+  const ordered = numbers !== "" && [" · ", t("orderNumber", { numbers })];
   return h(
     "div.row.apart",
-    h("p.muted.compare-source", h("strong", details.label), numbers !== "" && [" · ", t("orderNumber", { numbers })], " · ", moment(created_at)),
+    h("p.muted.compare-source", h("strong", details.label), ordered, " · ", moment(created_at)),
     h("div.row", link("report.md", t("report")), link("comparison.csv", t("csv"))),
   );
 }

@@ -28,13 +28,14 @@ export function rowTable(rows, inspector) {
       inspector.reveal();
     }
     const delta = row.status === "different" && row.delta !== null && h("strong", signed(row.delta));
+    const alone = !(row.invoice && row.order) && h("span.compare-alone", (row.invoice ?? row.order).total);
     return h(
       "tr",
       { onclick, "data-status": row.status },
       h("th", { scope: "row" }, buttons.get(row), row.description && h("span.hint.compare-about", row.description)),
       h("td.numeric.compare-billed", figures(row.invoice)),
       h("td.numeric.compare-ordered", figures(row.order)),
-      h("td.numeric", h("div.compare-pile", delta, statusBadge(row))),
+      h("td.numeric", h("div.compare-pile", delta, alone, statusBadge(row))),
     );
   }
 

@@ -44,7 +44,6 @@ export const t = texts({
   discrepanciesMeans: ["Look at the differences before you pay.", "Se over avvikene før du betaler."],
   overbilled: ["Overbilled", "Fakturert for mye"],
   notBilled: ["Ordered, not billed", "Bestilt, ikke fakturert"],
-  linesTotal: ["Total on the invoice", "Sum på fakturaen"],
   notKnown: ["Not known", "Ukjent"],
   orderNumber: [({ numbers }) => `Order ${numbers}`, ({ numbers }) => `Ordre ${numbers}`],
   unusedColumns: [
@@ -64,7 +63,10 @@ export const t = texts({
     "This looks like a credit note, not a bill to pay.",
     "Dette ser ut som en kreditnota, ikke en regning som skal betales.",
   ],
-  unordered_charge: ["The invoice has a charge that the order does not.", "Fakturaen har et tillegg som ikke står i ordren."],
+  unordered_charge: [
+    "The invoice has a charge that the order does not.",
+    "Fakturaen har et tillegg som ikke står i ordren.",
+  ],
   chargeFound: [
     ({ description, amount }) => `The invoice charges ${amount} for “${description}”, which is not in the order.`,
     ({ description, amount }) => `Fakturaen krever ${amount} for «${description}», som ikke står i ordren.`,
@@ -107,7 +109,10 @@ export const t = texts({
   only_in_order: ["Not billed", "Ikke fakturert"],
 
   chosen: ["The chosen line", "Valgt linje"],
-  line: [({ page, ordinal }) => `Page ${page}, line ${ordinal}`, ({ page, ordinal }) => `Side ${page}, linje ${ordinal}`],
+  line: [
+    ({ page, ordinal }) => `Page ${page}, line ${ordinal}`,
+    ({ page, ordinal }) => `Side ${page}, linje ${ordinal}`,
+  ],
   row: [({ row }) => `Row ${row}`, ({ row }) => `Rad ${row}`],
   andMore: [({ more }) => `and ${number(more)} more`, ({ more }) => `og ${number(more)} til`],
   by_sku_in_text: [
@@ -121,7 +126,10 @@ export const t = texts({
   picture: [({ page }) => `Page ${page} of the invoice`, ({ page }) => `Side ${page} av fakturaen`],
   notOnInvoice: ["This item is not on the invoice.", "Denne varen står ikke på fakturaen."],
   noPicture: ["There is no picture of this page.", "Det finnes ikke noe bilde av denne siden."],
-  lookItUp: [({ page }) => `You will find the line on page ${page} of the PDF.`, ({ page }) => `Du finner linjen på side ${page} i PDF-en.`],
+  lookItUp: [
+    ({ page }) => `You will find the line on page ${page} of the PDF.`,
+    ({ page }) => `Du finner linjen på side ${page} i PDF-en.`,
+  ],
 
   whatWasRead: ["What was read", "Dette ble lest"],
   doesNotHold: ["Does not add up", "Går ikke opp"],
