@@ -45,7 +45,8 @@ def multiply(server, job_id, copies):
     values = ["lower(hex(randomblob(12)))" if name == "id" else name for name in names]
     server.sql(
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) "
-        f"INSERT INTO jobs ({', '.join(names)}) SELECT {', '.join(values)} FROM jobs, n WHERE id = ?",
+        f"INSERT INTO jobs ({', '.join(names)}) "
+        f"SELECT {', '.join(values)} FROM jobs, n WHERE id = ?",
         copies,
         job_id,
     )

@@ -2,20 +2,38 @@
 
 /** Gives `{inside, release()}`. `onleave` is called when the pointer has left. */
 export function followPointer(element, onleave) {
-  const top = () => element.getBoundingClientRect().top;
-  const pointer = { inside: false, release: () => (pointer.inside = false) };
-  let heldAt = 0;
+  const pointer = { inside: false, release };
+  const { style } = document.documentElement;
+  let held;
 
-  element.addEventListener("pointerenter", () => ([pointer.inside, heldAt] = [true, top()]));
+  function release() {
+    pointer.inside = false;
+    style.removeProperty("min-height");
+  }
+
+  function place() {
+    const { top } = element.getBoundingClientRect();
+    return { inWindow: top, inPage: top + scrollY };
+  }
+
+  // A scroll is the person's own only if the layout stayed as it was.
+  function keep() {
+    if (!pointer.inside) return;
+    const now = place();
+    if (Math.abs(now.inPage - held.inPage) >= 1) {
+      const top = now.inPage - held.inWindow;
+      style.setProperty("min-height", `${top + innerHeight}px`); // A short page has no room to scroll.
+      scrollTo({ top });
+    }
+    held = place();
+  }
+
+  element.addEventListener("pointerenter", () => ([pointer.inside, held] = [true, place()]));
   element.addEventListener("pointerleave", () => {
-    pointer.release();
+    release();
     onleave();
   });
-  addEventListener("scroll", () => pointer.inside && (heldAt = top()), { passive: true });
-  new ResizeObserver(() => {
-    if (!pointer.inside) return;
-    scrollBy(0, top() - heldAt);
-    heldAt = top();
-  }).observe(document.body);
+  addEventListener("scroll", keep, { passive: true });
+  new ResizeObserver(keep).observe(document.body);
   return pointer;
 }
