@@ -23,7 +23,6 @@ from ..store import Store, files, jobs
 from ..store.jobs import Job
 from ..store.trees import TreeRow
 from ..store.users import User
-from .fetcher import Fetcher
 from .options import Options
 
 OUTPUT = "document.pdf"
@@ -59,7 +58,11 @@ class Exports:
             BrowserSlot(f"export-{number}", browser, witnesses, custody)
             for number in range(settings.export_slots)
         ]
-        self._fetcher = Fetcher(settings.export_allow_hosts)
+        self._fetcher = None
+        if settings.export_allow_hosts:
+            from .fetcher import Fetcher  # Few servers need an HTTP client, and it loads slowly.
+
+            self._fetcher = Fetcher(settings.export_allow_hosts)
         self.probes: list[Probe] = []
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
@@ -84,7 +87,7 @@ class Exports:
     ) -> Run:
         details = {"label": options.filename or document.entry, "filename": options.filename}
         job = self._book.draft("export", owner, details, **stamp)
-        fetch = self._fetcher.for_job(owner.id)
+        fetch = self._fetcher.for_job(owner.id) if self._fetcher else None
         work = _Export(self._store, self._custody, self.slots, job, document, options, fetch)
         return self._runner.submit(work, waited)
 

@@ -8,26 +8,41 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from ..problems import CannotStart
+from .schema import metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+
+# Alembic's own table.
+_version = sa.Table(
+    "alembic_version",
+    sa.MetaData(),
+    sa.Column("version_num", sa.String(32)),
+    sa.PrimaryKeyConstraint("version_num", name="alembic_version_pkc"),
+)
 
 
 def migrate(conn: sa.Connection, path: Path, migrations: Path) -> None:
     """Runs in a write transaction, so a migration that fails changes nothing."""
     known = sorted(script.name.partition("_")[0] for script in migrations.glob("versions/*.py"))
-    found = None
-    if sa.inspect(conn).has_table("alembic_version"):
-        found = conn.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    if not sa.inspect(conn).has_table(_version.name):
+        # The migrations would arrive at the same tables.
+        metadata.create_all(conn, checkfirst=False)
+        _version.create(conn)
+        conn.execute(_version.insert(), {"version_num": known[-1]})
+        return
+    found = conn.scalar(_version.select())
     if found == known[-1]:
         return
-    if found is not None:
-        if found not in known:
-            raise CannotStart(
-                f"The ledger {path} has format {found}, which is newer than this program's "
-                f"{known[-1]}. Run the newer Tympan that wrote it."
-            )
-        _snapshot(path, path.with_name(f"{path.name}.format-{found}"))
+    if found not in known:
+        raise CannotStart(
+            f"The ledger {path} has format {found}, which is newer than this program's "
+            f"{known[-1]}. Run the newer Tympan that wrote it."
+        )
+    _snapshot(path, path.with_name(f"{path.name}.format-{found}"))
+    upgrade(conn, migrations)
 
+
+def upgrade(conn: sa.Connection, migrations: Path) -> None:
     # Imported only when needed, as it would double the time that a short command takes.
     from alembic import command, config
 

@@ -16,9 +16,11 @@ from . import child
 
 
 def main() -> None:
+    gc.disable()  # Importing makes little garbage.
     from .comparison import compare, warm_up
 
     warm_up()
+    gc.enable()
     serve(compare)
 
 

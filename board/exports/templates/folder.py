@@ -1,18 +1,13 @@
 """Reads a folder of templates: NAME.html, or NAME/index.html with its assets."""
 
-import json
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 
 import jinja2
-import jsonschema
-from jsonschema.protocols import Validator
-from referencing import Registry
 
 from ...problems import CannotStart, Problem
 from ..bundles import ENTRY, Bundle
-from .fields import Json, mistake
+from .fields import Json
 from .sandbox import Template
 
 SCHEMA = "schema.json"
@@ -37,14 +32,10 @@ def read_templates(folder: Path, views: Mapping[str, View]) -> dict[str, Templat
                 continue
             if name in templates:
                 raise ValueError(f"there are two templates named {name}")
-            view = views.get(name) or partial(_checked, _read_schema(schema))
+            view = views.get(name) or _schema_view(schema)
             templates[name] = Template(name, files, view)
     except jinja2.TemplateSyntaxError as error:
         fault = f"{error.name}, line {error.lineno}: {error.message}"
-    except jsonschema.SchemaError as error:
-        fault = f"its schema is not valid: {error.message}"
-    except json.JSONDecodeError as error:
-        fault = f"its schema is not JSON: {error}"
     except (OSError, ValueError, Problem) as error:
         fault = str(error)
     else:
@@ -63,21 +54,7 @@ def _read_files(folder: Path) -> dict[str, bytes]:
     return bundle.files
 
 
-def _read_schema(path: Path) -> Validator:
-    schema = json.loads(path.read_bytes()) if path.exists() else {}
-    if not isinstance(schema, dict):
-        raise ValueError("its schema is not a JSON object")
-    kind = jsonschema.validators.validator_for(schema)
-    kind.check_schema(schema)
-    # With the default registry, a $ref would be fetched from the network.
-    return kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
+def _schema_view(path: Path) -> View:
+    from .schemas import read_schema  # Slow to load, and no built-in template needs it.
 
-
-def _checked(schema: Validator, data: Json) -> Json:
-    if error := jsonschema.exceptions.best_match(schema.iter_errors(data)):
-        field = ".".join(["data", *map(str, error.absolute_path)])
-        if error.validator == "required" and isinstance(error.validator_value, list):
-            missing = next(name for name in error.validator_value if name not in error.instance)
-            raise mistake(f"{field}.{missing}", "Field required")
-        raise mistake(field, error.message)
-    return {"data": data} | data
+    return read_schema(path)

@@ -14,7 +14,7 @@ from tympan.board.problems import CannotStart, StorageFull
 from tympan.board.settings import Settings
 from tympan.board.store import facts, folder, schema
 from tympan.board.store.ledger import Ledger
-from tympan.board.store.migrate import MIGRATIONS
+from tympan.board.store.migrate import MIGRATIONS, upgrade
 
 RESHAPE_USERS = """
     with op.batch_alter_table("users", recreate="always") as users:
@@ -49,10 +49,22 @@ def with_next_migration(path, body):
     return migrations
 
 
-def test_the_migrated_schema_is_the_declared_one(path):
-    engine = sa.create_engine(f"sqlite:///{path}", poolclass=sa.NullPool)
-    with engine.connect() as conn:
+def definitions(path):
+    """Each table's and index's SQL, whatever the order of its clauses."""
+    return {
+        name: sorted(clause.strip(", \t") for clause in text.splitlines())
+        for name, text in sql(path, "SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL")
+    }
+
+
+def test_a_new_ledger_is_the_one_that_the_migrations_arrive_at(path):
+    migrated = path.with_name("migrated.sqlite3")
+    with sa.create_engine(f"sqlite:///{migrated}", poolclass=sa.NullPool).begin() as conn:
+        upgrade(conn, MIGRATIONS)
         assert compare_metadata(MigrationContext.configure(conn), schema.metadata) == []
+    assert definitions(path) == definitions(migrated)
+    version = "SELECT * FROM alembic_version"
+    assert sql(path, version) == sql(migrated, version)
 
 
 def test_a_migration_first_takes_a_private_snapshot_and_loses_no_row(path):
