@@ -1,0 +1,1 @@
+"""Times Tympan beside its peers. docs/performance.md has the method."""
