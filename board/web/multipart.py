@@ -1,43 +1,71 @@
-"""multipart/form-data as a stream of parts. Nothing is spooled, and a cut-off form is an error."""
+"""multipart/form-data as a stream of parts. Nothing is spooled, and a cut-off form is an error.
 
-from werkzeug.exceptions import RequestEntityTooLarge
-from werkzeug.sansio import multipart
+Werkzeug's decoder is not used: it misses a boundary when the bytes arrive cut at certain places.
+"""
 
-from ..basics import MIB
+import re
+
+from werkzeug.http import parse_options_header
+
+from ..basics import KIB
 from ..problems import InvalidRequest, TooLarge
 from ..store.vault import Source
 
 MAX_PARTS = 1100
-PIECE = MIB // 4  # The decoder's limit is on what it holds at one time.
-MAX_HELD_BACK = 64
+MAX_HEAD = 16 * KIB
+MAX_PADDING = 64  # Blanks may follow a boundary.
+MALFORMED = "The multipart body is malformed or cut short."
+
+LINE_BREAK = re.compile(rb"[\r\n]")
+BLANK_LINE = re.compile(rb"\n\r?\n")
+DISPOSITION = re.compile(r"\ncontent-disposition[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECASE)
 
 
 class Form:
     def __init__(self, source: Source, boundary: str | None) -> None:
         if not boundary:
             raise InvalidRequest("The multipart Content-Type has no boundary.")
-        self._source, self._in_part = source, False
-        self._decoder = multipart.MultipartDecoder(boundary.encode(), MIB, max_parts=MAX_PARTS)
-        self._unfed = b""
+        self._source, mark = source, boundary.encode()
+        self._delimiter = re.compile(
+            rb"\n--%s(?:(--)|[ \t]{0,%d}\r?(?=\n))" % (re.escape(mark), MAX_PADDING)
+        )
+        self._longest_delimiter = len(b"\r\n--%s\r\n" % mark) + MAX_PADDING
+        # The line feed before a part stays in the buffer, since a delimiter may begin with it.
+        self._buffer, self._start = bytearray(b"\n"), 1
+        self._in_part, self._is_last = True, False  # The preamble is skipped like an unread part.
+        self._parts = 0
 
     async def next_part(self) -> tuple[str, str | None] | None:
         """The next part's field name and file name, or None after the last."""
-        while True:
-            event = await self._next_event()
-            if isinstance(event, multipart.File | multipart.Field):
-                self._in_part = True
-                return event.name or "", getattr(event, "filename", None)
-            if isinstance(event, multipart.Epilogue):
-                return None
+        while await self.read_some():
+            pass
+        if self._is_last:
+            while await self._source():
+                pass
+            return None
+        self._parts += 1
+        if self._parts > MAX_PARTS:
+            raise TooLarge(f"A form may have {MAX_PARTS:,} parts at most.")
+        while not (blank := BLANK_LINE.search(self._buffer, 0, MAX_HEAD)):
+            if len(self._buffer) >= MAX_HEAD:
+                raise TooLarge(f"A part's head may be {MAX_HEAD // KIB} KiB at most.")
+            await self._receive()
+        head = self._buffer[: blank.start()]
+        del self._buffer[: blank.end() - 1]
+        self._in_part, self._start = True, 1
+        return _names(head)
 
     async def read_some(self) -> bytes:
         """The next bytes of the present part, or b"" at its end."""
         while self._in_part:
-            event = await self._next_event()
-            assert isinstance(event, multipart.Data)
-            self._in_part = event.more_data
-            if event.data:
-                return event.data
+            if found := self._delimiter.search(self._buffer):
+                self._in_part, self._is_last = False, found.lastindex is not None
+                return self._take(found.start(), found.end()).removesuffix(b"\r")
+            # A line break near the end may turn out to begin a delimiter.
+            doubt = LINE_BREAK.search(self._buffer, len(self._buffer) - self._longest_delimiter)
+            if (end := doubt.start() if doubt else len(self._buffer)) > self._start:
+                return self._take(end, end)
+            await self._receive()
         return b""
 
     async def read_all(self) -> bytes:
@@ -46,25 +74,23 @@ class Form:
             pieces.append(data)
         return b"".join(pieces)
 
-    async def _next_event(self) -> multipart.Event:
-        try:
-            while isinstance(event := self._decoder.next_event(), multipart.NeedData):
-                self._decoder.receive_data(await self._next_piece() or None)
-        except RequestEntityTooLarge:
-            raise TooLarge("The form has too many parts, or a part's head is too large.") from None
-        except (ValueError, AttributeError):
-            raise InvalidRequest("The multipart body is malformed or cut short.") from None
-        return event
+    def _take(self, end: int, resume: int) -> bytes:
+        data, self._start = bytes(self._buffer[self._start : end]), 0
+        del self._buffer[:resume]
+        return data
 
-    async def _next_piece(self) -> bytes:
-        """Never ends just after a boundary, where the decoder would take a line break for data."""
-        while True:
-            piece = self._unfed[:PIECE]
-            if cut := max(len(piece.rstrip(b"- \t")), len(piece) - MAX_HELD_BACK):
-                break
-            if not (data := await self._source()):
-                cut = len(piece)
-                break
-            self._unfed += data
-        self._unfed = self._unfed[cut:]
-        return piece[:cut]
+    async def _receive(self) -> None:
+        if not (data := await self._source()):
+            raise InvalidRequest(MALFORMED)
+        self._buffer += data
+
+
+def _names(head: bytearray) -> tuple[str, str | None]:
+    try:
+        disposition = DISPOSITION.search(head.decode())
+    except UnicodeDecodeError:
+        raise InvalidRequest("A part's head must be UTF-8.") from None
+    if not disposition:
+        raise InvalidRequest(MALFORMED)
+    _, options = parse_options_header(re.sub("[\r\n]", "", disposition[1]))
+    return options.get("name", ""), options.get("filename")

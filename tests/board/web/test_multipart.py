@@ -29,8 +29,20 @@ def decode(*pieces):
     return trio.run(read)
 
 
-def test_a_form_may_be_split_anywhere():
-    body = encode([b"one", b"", b"two"])
+FORM = encode([b"one", b"", b"two"])
+WRITINGS = {
+    "usual": FORM,
+    "an empty part with no line of its own": FORM.replace(b"\r\n" * 3, b"\r\n" * 2),
+    "blanks after each boundary": FORM.replace(b"--edge\r", b"--edge%s\r" % (b" \t" * 20)),
+    "line feeds alone": FORM.replace(b"\r", b""),
+    "a preamble and an epilogue": b"before\r\n" + FORM + b"after",
+    "a folded head": FORM.replace(b"; ", b";\r\n "),
+}
+
+
+@pytest.mark.parametrize("writing", WRITINGS)
+def test_a_form_may_be_split_anywhere(writing):
+    body = WRITINGS[writing]
     for cut in range(len(body)):
         assert decode(body[:cut], body[cut:]) == [b"one", b"", b"two"], body[:cut]
 
