@@ -1,13 +1,19 @@
 """Turns what a client sent into a model, or into an error that names the field."""
 
 import json
+import re
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
 import pydantic
 import pydantic_core
 
-from .problems import InvalidRequest
+from .problems import InvalidRequest, TooLarge
+
+# A value of two bytes may cost a thousand in memory, so they are counted before they are read.
+MAX_JSON_VALUES = 200_000
+_UP_TO_A_VALUE = r'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]'
+_TOO_MANY_VALUES = re.compile(f"(?:{_UP_TO_A_VALUE}){{{MAX_JSON_VALUES}}}+")
 
 
 class Model(pydantic.BaseModel):
@@ -45,6 +51,8 @@ def parse_json(data: bytes | str) -> Any:
     try:
         if isinstance(data, bytes):  # Windows' editors and shells write a mark, or UTF-16.
             data = data.decode(json.detect_encoding(data))
+        if sum(map(data.count, ",[{")) >= MAX_JSON_VALUES and _TOO_MANY_VALUES.match(data):
+            raise TooLarge(f"JSON may hold {MAX_JSON_VALUES:,} values at most.")
         return pydantic_core.from_json(data, allow_inf_nan=False)
     except ValueError as error:
         raise InvalidRequest(f"That is not JSON: {error}.") from None
@@ -56,7 +64,7 @@ def validate(model: type[M], data: object) -> M:
     except pydantic.ValidationError as error:
         faults = [
             {"field": ".".join(map(str, fault["loc"]))[:200], "message": _explain(fault)}
-            for fault in error.errors()[:10]
+            for fault in error.errors(include_url=False, include_input=False)[:10]
         ]
         detail = "; ".join(": ".join(filter(None, fault.values())) for fault in faults)
         raise InvalidRequest(detail, errors=faults) from None

@@ -28,7 +28,7 @@ async def answer(message: str | bytes, find: Callable[[str], Method | None]) -> 
     """The reply, or None if the message asks for none."""
     try:
         call = parse_json(message)
-    except InvalidRequest as problem:
+    except Problem as problem:
         return _error(None, PARSE_ERROR, problem)
     if not isinstance(call, list):
         return await _answer_one(call, find)
