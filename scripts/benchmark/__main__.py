@@ -13,12 +13,24 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.servers import SHARED
+from tests.servers import ROOT, SHARED
 
+from . import report
 from .findings import CannotMeasure, Finding, WrongOutput
 from .stage import Stage
 
-MEASURES = ("invoice", "compare", "refusals", "sockets")
+MEASURES = (
+    "invoice",
+    "owners",
+    "commands",
+    "pages",
+    "compare",
+    "refusals",
+    "sockets",
+    "startup",
+    "ledger",
+    "slots",
+)
 
 
 def setting(text: str) -> tuple[str, str]:
@@ -35,7 +47,14 @@ def parse_arguments() -> argparse.Namespace:
     add("--pages", type=Path, default=SHARED / "pages", help="a folder of HTML documents")
     add("--invoices", type=Path, default=SHARED / "invoices", help="as for score-invoices")
     add("--chromium", default="chromium-headless-shell", help="for Tympan and Playwright")
-    add("--set", type=setting, action="append", default=[], metavar="SETTING=VALUE")
+    add(
+        "--set",
+        type=setting,
+        action="append",
+        default=[],
+        metavar="SETTING=VALUE",
+        help="for every server",
+    )
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.measures if name not in MEASURES]:
         parser.error(f"no measure {unknown[0]}: choose from {', '.join(MEASURES)}")
@@ -71,6 +90,8 @@ def main() -> int:
             except (CannotMeasure, WrongOutput) as fault:
                 print(f"{name} was not measured: {fault}", file=sys.stderr)
                 failed = True
+    if arguments.write and not failed:
+        report.write(ROOT, findings, browser)
     return int(failed)
 
 

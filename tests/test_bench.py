@@ -1,0 +1,37 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.pairs import strict_pdf
+from tests.servers import ENVIRONMENT, LINES, ROOT
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+def test_a_quick_run_takes_every_measure(tmp_path):
+    shutil.copy(ROOT / "static/samples/page.html", tmp_path)
+    (tmp_path / "invoice.pdf").write_bytes(strict_pdf(LINES))
+    lines = [
+        {"sku": sku, "description": sku, "qty": qty, "unit_price": price, "amount": amount}
+        for (sku, qty, price), amount in zip(LINES, ("4.50", "2.50"), strict=True)
+    ]
+    (tmp_path / "invoice.json").write_text(json.dumps({"arithmetic": "plain", "lines": lines}))
+    run = subprocess.run(
+        [sys.executable, "-m", "benchmark", "--quick", "--pages", tmp_path, "--invoices", tmp_path],
+        env=ENVIRONMENT | {"PYTHONPATH": f"{ROOT / 'scripts'}:{ROOT}"},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stderr
+    for row in (
+        "Playwright",
+        "--print-to-pdf",
+        "page.html",
+        "pdfplumber",
+        "500 sockets",
+        "2 slots",
+    ):
+        assert row in run.stdout
