@@ -87,7 +87,7 @@ class Browser:
         raise self.failure or crashed()
 
     async def lend_tab(self, owner: str) -> Tab:
-        """A tab on the blank page that has just shown a sign of life."""
+        """An empty tab that has just shown a sign of life."""
         while self._returned or not (self._spare or (self._kept and self._kept.owner == owner)):
             await self._changed.wait()
         if self._kept and self._kept.owner == owner:
@@ -150,12 +150,10 @@ class Browser:
             self.end()
 
     async def _watch_memory(self, launched: Launched) -> None:
-        limit = self._settings.memory_mb
+        limit, watch = self._settings.memory_mb, processes.MemoryWatch(launched.tree.record)
         while True:
             await trio.sleep(_MEMORY_INTERVAL_BUSY if self._lent else _MEMORY_INTERVAL_IDLE)
-            if await trio.to_thread.run_sync(
-                processes.exceeds, launched.tree.record, limit * 2**20, abandon_on_cancel=True
-            ):
+            if await trio.to_thread.run_sync(watch.exceeds, limit * 2**20, abandon_on_cancel=True):
                 message = f"The browser needed more than its {limit} MiB of memory."
                 self.end(PrintFailed("memory", message))
 
@@ -173,21 +171,17 @@ class Browser:
 
     def _answer(self, details: Json) -> None:
         url, use, tab = details["request"]["url"], details["resourceType"], self._lent
-        # An earlier job's request can arrive after its context has been closed, so a request is
-        # this job's only if it comes from a known part of it, or names its unguessable origin.
-        if tab and details["frameId"] not in tab.members and not (tab.site and tab.site.holds(url)):
-            tab = None
         response = None
-        if url == BLANK_URL:
+        if url == BLANK_URL or (tab and url == tab.resting_at):
             response = BLANK_PAGE
-        elif tab and tab.site and not url.startswith(BLANK_URL):
-            tab.site.note_use(url, use)
+        elif tab and (site := tab.site_asking(details["frameId"], url)):
+            site.note_use(url, use)
             in_main_frame = use == "Document" and details["frameId"] == tab.frame
-            if tab.errands and not (in_main_frame or tab.site.holds(url)):
+            if tab.errands and not (in_main_frame or site.holds(url)):
                 reply = partial(self._reply, details)
                 tab.errands.start(self._nursery, _request(details["request"]), reply)
                 return
-            response = tab.site.respond(url, use)
+            response = site.respond(url, use)
             if in_main_frame and (response is None or response.status != 200):
                 tab.leave_for(url)
         self._reply(details, response)

@@ -50,6 +50,18 @@ MATCHES = """selector => {
 # and otherwise its truth as 0 or 1.
 HOLDS = "(async () => await (0, eval)({}))().then(it => it === !!it ? it : +!!it)"
 
+# Leaves nothing of a page that has run no script but its random origin, which it returns.
+# Only `open` also drops the handlers that would run as the page is left, and XML has no `open`.
+EMPTY = """() => {
+  if (document.contentType !== 'text/html') return null;
+  stop();
+  document.open();
+  document.close();
+  document.adoptedStyleSheets = [];
+  history.replaceState(null, '', location.origin);
+  return location.href;
+}"""
+
 ADD_STYLE = """css => {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);

@@ -1,6 +1,7 @@
 """Starting Chromium under a warden, with its network cut and its DevTools on a pipe."""
 
 import os
+import secrets
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
@@ -123,8 +124,8 @@ async def launch(
         answers = trio.lowlevel.FdStream(read_answers)
         ours.callback(answers.close)
 
-        with trio.CancelScope(shield=True):  # the folder must reach the warden, which removes it
-            scratch = Path(await trio.to_thread.run_sync(tempfile.mkdtemp, None, "tympan-"))
+        temporary = await trio.to_thread.run_sync(tempfile.gettempdir)
+        scratch = Path(temporary, f"tympan-{secrets.token_hex(8)}")
         # The full browser makes a socket under TMPDIR, and crashes if that path is long.
         folders = {"TMPDIR": ".", "CHROME_CONFIG_HOME": str(scratch)}
         async with supervise(

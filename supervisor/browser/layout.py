@@ -21,13 +21,14 @@ _TEMPLATE_STYLE = """<style>
 
 
 async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
-    """The parameters of Page.printToPDF. The tab must still be on the blank page."""
+    """The parameters of Page.printToPDF. The tab must not have opened the document yet."""
     width, height = _paper(options)
     top, right, bottom, left = options.margin or (DEFAULT_MARGIN,) * 4
 
     async def prepare(html: str | None, margin: float) -> tuple[str, float]:
         if not html:
             return "<span></span>", margin  # an empty template would get Chromium's own
+        await tab.show_blank()
         template = await tab.run(
             in_page.PREPARE_TEMPLATE,
             html if options.verbatim else _TEMPLATE_STYLE.format(left=left, right=right) + html,

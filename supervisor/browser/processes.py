@@ -15,19 +15,30 @@ def members(record: TreeRecord) -> list[psutil.Process]:
         return []
 
 
-def exceeds(record: TreeRecord, limit_bytes: int) -> bool:
-    """Whether the tree holds more memory than the limit, counting shared pages once."""
-    processes, resident, total = members(record), 0, 0
-    for process in processes:
-        with suppress(psutil.Error):
-            resident += process.memory_info().rss
-    # Resident sizes overstate, but cost far less to read than the true shares.
-    if resident <= limit_bytes:
-        return False
-    for process in processes:
-        with suppress(psutil.Error):
-            total += memory_of(process)
-    return total > limit_bytes
+class MemoryWatch:
+    """Looks at one tree's memory, many times a second."""
+
+    def __init__(self, record: TreeRecord) -> None:
+        self._record = record
+        self._pids: list[int] = []
+        self._members: list[psutil.Process] = []
+
+    def exceeds(self, limit_bytes: int) -> bool:
+        """Whether the tree holds more memory than the limit, counting shared pages once."""
+        # Finding the members means reading about every process on the host.
+        if (pids := psutil.pids()) != self._pids or not self._members:
+            self._pids, self._members = pids, members(self._record)
+        resident = total = 0
+        for process in self._members:
+            with suppress(psutil.Error):
+                resident += process.memory_info().rss
+        # Resident sizes overstate, but cost far less to read than the true shares.
+        if resident <= limit_bytes:
+            return False
+        for process in self._members:
+            with suppress(psutil.Error):
+                total += memory_of(process)
+        return total > limit_bytes
 
 
 def memory_of(process: psutil.Process) -> int:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import trio
 
+from . import in_page
 from .devtools import Connection, Json, Refused
 from .errands import Errands
 from .site import BLANK_URL, Site
@@ -40,6 +41,7 @@ class Tab:
         self.owner: str | None = None  # None until it has held a document
         # Until a script or a frame appears, a page has had no means to leave anything behind.
         self.inert = True
+        self.resting_at = BLANK_URL  # where it is between jobs: there, or on an emptied document
         self.moves = 0  # navigations begun or announced in the main frame
         self.left_for: str | None = None  # where it went, if that is not part of the document
         self.parsed = self.loaded = False
@@ -49,6 +51,7 @@ class Tab:
         self._session = session
         self._inner_sessions: list[str] = []
         self._on_crash = on_crash
+        self._needed_blank = False  # whether this job has had a use for the blank page
         self._world: int | None = None
         self._changed = trio.Event()
         connection.listeners[session] = self._hear
@@ -69,18 +72,51 @@ class Tab:
         await tab.call("Emulation.setFocusEmulationEnabled", enabled=True)
         # In a network namespace it would think itself offline, and some pages then give up.
         connection.post("Network.overrideNetworkState", tab._session, **_ONLINE)
-        await tab.clear()
+        await tab._go_blank()
         await tab.call("Debugger.enable")  # only to hear of the first script
         await tab.call("Debugger.setSkipAllPauses", skip=True)
         return tab
 
     async def clear(self) -> None:
-        """Drop the document, and the history that leads back to it."""
-        self.site = None
+        """Drop an inert document, and the history that leads back to it.
+
+        A navigation costs a quarter of a small job, and the next job begins with one of its own.
+        So the page is only emptied, unless that job is likely to need the blank page too.
+        """
+        if not self._needed_blank and (address := await self.run(in_page.EMPTY)):
+            self.resting_at = address
+            await self._forget_history()
+        else:
+            await self._go_blank()
+        self._needed_blank = False
+
+    async def show_blank(self) -> None:
+        """Have a page to work in. An emptied one will not do: its security policy still holds."""
+        self._needed_blank = True
+        if self.resting_at != BLANK_URL:
+            await self._go_blank()
+
+    async def _go_blank(self) -> None:
         await self.navigate(BLANK_URL)
         await self.until(lambda: self.loaded)
+        self.resting_at = BLANK_URL
+        await self._forget_history()
+
+    async def _forget_history(self) -> None:
         await self.call("Page.resetNavigationHistory")
         self.moves, self.left_for = 0, None
+
+    def site_asking(self, frame: str, url: str) -> Site | None:
+        """The job's site, if the request is the job's.
+
+        An earlier job's request can arrive after its page is gone, so a request is this job's only
+        if it names its unguessable origin, or comes from a known part of it.
+        """
+        if self.site is None or self.site.holds(url):
+            return self.site
+        if frame not in self.members or url.startswith((BLANK_URL, self.resting_at)):
+            return None
+        return self.site if self.site.opened or self.resting_at == BLANK_URL else None
 
     async def close(self) -> None:
         """End the context, with every window, worker and store in it."""
@@ -156,7 +192,8 @@ class Tab:
                 self.moves += 1
                 self.parsed = self.loaded = self.cut_short = False
                 self._world = None
-                if self.site and not self.site.holds(url := details["frame"]["url"]):
+                url = details["frame"]["url"]
+                if self.site and self.site.opened and not self.site.holds(url):
                     self.leave_for(details["frame"].get("unreachableUrl", url))
             case "Page.domContentEventFired":
                 self.parsed = True

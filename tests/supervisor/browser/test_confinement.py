@@ -4,9 +4,17 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.supervisor.browser.support import GREEDY, both_browsers, pages, problems, running
+from tests.supervisor.browser.support import (
+    GREEDY,
+    both_browsers,
+    pages,
+    problems,
+    red_png,
+    running,
+    shows_red,
+)
 from tests.supervisor.support import living, until
-from tympan.supervisor.browser.messages import NotFetched, PrintFailed, Response
+from tympan.supervisor.browser.messages import Document, NotFetched, PrintFailed, Response
 
 LEAVE = """<p id=p></p><script type=module>
 document.cookie = 'own=1';
@@ -211,3 +219,59 @@ async def test_a_page_that_allocates_without_end_is_killed_at_the_cap(tmp_path, 
         assert failure.value.reason == "memory"
         assert len(rig.registry.endings) == 1
         assert await rig.text("next") == "next"
+
+
+@both_browsers
+async def test_a_reused_page_shows_the_next_job_nothing_of_the_last(tmp_path, browser):
+    policy = """<meta http-equiv=content-security-policy content="default-src 'none'">"""
+    first = Document({"secret.html": f"{policy}<title>secret</title>one".encode()}, "secret.html")
+    async with running(tmp_path, browser) as rig:
+        untouched = await rig.text(LOOK, wait_for=".done")
+        await rig.print(first)
+        looked = await rig.print(LOOK, wait_for=".done", delay=0.1)
+        assert (pages(looked), looked.warnings) == ([untouched], ())
+
+        await rig.print(first)
+        with pytest.raises(PrintFailed, match="navigated to") as failure:
+            await rig.print("<script>history.back()</script>", wait_for="never", seconds=20)
+        assert "secret" not in str(failure.value)
+
+        await rig.print(first)
+        assert shows_red(
+            await rig.print("two", {"a.png": red_png()}, footer_html="<img src=a.png>")
+        )
+
+
+async def test_a_reused_pages_late_requests_are_not_told_to_the_next_job(tmp_path):
+    async with running(tmp_path) as rig:
+        requests = []
+
+        def hear(event, details):
+            if event == "Fetch.requestPaused" and details["resourceType"] == "Image":
+                requests.append(details)
+            rig.slot._browser._hear(event, details)
+
+        async def overhear(record):
+            rig.slot._browser._connection.listeners[None] = hear
+
+        async def arrive_late(record):
+            for details in requests:
+                rig.slot._browser._hear("Fetch.requestPaused", details)
+
+        await rig.print("<img src=secret><img src=https://secret.invalid/>", on_tree=overhear)
+        assert len(requests) >= 2
+        assert not (await rig.print("quiet", on_tree=arrive_late)).warnings
+
+
+@both_browsers
+async def test_a_handler_that_waits_for_the_page_to_be_left_reaches_no_job(tmp_path, browser):
+    leave = "window.name = 'left'; document.cookie = 'wide=1; domain=tympan.localhost'"
+    events = ("beforeunload", "pagehide", "unload", "popstate")
+    waiting = " ".join(f'on{event}="{leave}"' for event in events)
+    body = f'<body xmlns="http://www.w3.org/1999/xhtml" {waiting}>one</body>'
+    async with running(tmp_path, browser) as rig:
+        untouched = await rig.text(LOOK, wait_for=".done")
+        for name in ("page.html", "page.xhtml"):
+            await rig.print(Document({name: body.encode()}, name))
+            assert await rig.text(LOOK, wait_for=".done") == untouched
+        assert len(rig.registry.records) == 1
