@@ -15,6 +15,7 @@ from ..problems import Unauthenticated
 from ..settings import Settings
 from ..store import users
 from ..store.ledger import Ledger
+from ..store.lookups import Lookups
 from ..store.users import Credential, CredentialKind, User
 from ..throttle import Throttle
 from ..validation import Model
@@ -50,11 +51,12 @@ class NewPassword(Model):
 class Sessions:
     def __init__(self, ledger: Ledger, settings: Settings) -> None:
         self._ledger, self._settings = ledger, settings
+        self._credentials = Lookups(ledger, users.by_secrets)
         self._failures = Throttle(settings.sign_in_failures_per_minute, "failed sign-ins")
         self._watched: dict[trio.Event, str] = {}
 
     async def identify(self, kind: CredentialKind, secret: str) -> Caller:
-        held = await self._ledger.read(users.by_secret, hash_secret(secret))
+        held = await self._credentials.get(hash_secret(secret))
         if held is None or held[0].kind != kind or not self._is_live(held[0]):
             raise Unauthenticated(NOT_VALID[kind])
         credential, user = held
@@ -95,8 +97,8 @@ class Sessions:
         await self._ledger.write(lambda conn: users.revoke(conn, id=session_id, kind="session"))
 
     async def is_signed_in(self, caller: Caller) -> bool:
-        held = await self._ledger.read(users.by_ids, [caller.credential.id])
-        return any(self._is_live(credential) for credential, _ in held)
+        held = await self._credentials.get(caller.credential.secret_hash)
+        return held is not None and self._is_live(held[0])
 
     @contextmanager
     def watching(self, caller: Caller) -> Iterator[trio.Event]:

@@ -1,3 +1,4 @@
+import gc
 import logging
 from typing import Any
 
@@ -16,7 +17,12 @@ def command(**given: Any) -> None:
     """
     settings = take_settings(given)
 
+    # Modules live for ever. Searching them for garbage would slow the start, and stall the loop.
+    gc.disable()
     from ..server import serve  # After the settings, so that a mistake in them shows at once.
+
+    gc.freeze()
+    gc.enable()
 
     with logging_to_stderr(logging.INFO):
         run(serve, settings, click.echo)

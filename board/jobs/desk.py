@@ -19,6 +19,7 @@ from .feed import Feed
 from .runner import Runner
 
 RECENT_JOBS = 100
+UNDER_WAY = ("queued", "running")
 
 
 class JobFilter(Model):
@@ -93,12 +94,13 @@ class Desk:
         """Wait for a job to end, and raise its problem unless it succeeded."""
         seq = self._feed.head
         job = await self._find(job.id, job.owner_id)
-        while job.state in ("queued", "running"):
+        while job.state in UNDER_WAY:
             batch = await self._feed.after(seq)
             if not batch:
                 raise Interrupted("The server is stopping. The job stays in the queue.", job=job.id)
             seq = batch[-1].seq
-            if any(event.job_id == job.id for event in batch):
+            changes = [event.job for event in batch if event.job_id == job.id]
+            if any(record is None or record["state"] not in UNDER_WAY for record in changes):
                 job = await self._find(job.id, job.owner_id)
         if job.state != "succeeded":
             raise self._book.problem(job)

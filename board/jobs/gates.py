@@ -4,6 +4,7 @@ That holds for those who wait, too: whoever frees a slot claims it for the next 
 step. So no slot is ever free that a waiter could use, and a newcomer has nothing to snatch.
 """
 
+import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
@@ -24,6 +25,7 @@ Closure = Literal["stopping", "disabled", "unavailable", "paused"]
 GRAVITY: tuple[Closure, ...] = ("stopping", "disabled", "unavailable", "paused")
 RETRY_AFTER = 3
 MAX_WAITERS = 64
+QUIET_SECONDS = 1  # Between log lines about one kind of refusal. Each line has the running total.
 
 
 @dataclass(eq=False)
@@ -41,6 +43,7 @@ class Gate:
         self.name, self.limit, self.changed, self.max_wait = name, limit, changed, max_wait
         self.waiting = self.refused = 0
         self.refusals = Refusals()
+        self._quiet_until: dict[str, float] = {}
         self._per_owner = per_owner
         self._limiter = trio.CapacityLimiter(limit)
         self._running: Counter[str] = Counter()
@@ -194,7 +197,9 @@ class Gate:
         self.refused += 1
         self.refusals.add(owner_id)
         self.changed.notify()
-        log.info(
-            "refused gate=%s why=%s active=%d limit=%d refused=%d",
-            *(self.name, why, self._limiter.borrowed_tokens, self.limit, self.refused),
-        )
+        if (now := time.monotonic()) >= self._quiet_until.get(why, now):
+            self._quiet_until[why] = now + QUIET_SECONDS
+            log.info(
+                "refused gate=%s why=%s active=%d limit=%d refused=%d",
+                *(self.name, why, self._limiter.borrowed_tokens, self.limit, self.refused),
+            )

@@ -73,15 +73,16 @@ def unbound(conn: sa.Connection) -> list[Pair]:
     return rows.all_of(conn, Pair, query.order_by(pairs.c.created_at.desc()))
 
 
+_charged = pairs.select().where(
+    pairs.c.state.in_(PENDING)
+    | (pairs.c.state.in_(DEAD) & _has_files)
+    | pairs.c.job_id.in_(sa.select(jobs.c.id).where(jobs.c.state.in_(OPEN)))
+)
+
+
 def charged(conn: sa.Connection) -> list[Pair]:
     """Those that count under the quotas: pending, not yet cleaned, or with an open job."""
-    open_jobs = sa.select(jobs.c.id).where(jobs.c.state.in_(OPEN))
-    query = pairs.select().where(
-        pairs.c.state.in_(PENDING)
-        | (pairs.c.state.in_(DEAD) & _has_files)
-        | pairs.c.job_id.in_(open_jobs)
-    )
-    return rows.all_of(conn, Pair, query)
+    return rows.all_of(conn, Pair, _charged)
 
 
 def prune(conn: sa.Connection, before: float) -> None:

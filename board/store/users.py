@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -74,31 +74,34 @@ def grant(conn: sa.Connection, credential: Credential) -> None:
     rows.insert(conn, credentials, credential)
 
 
+# Each request runs one of these, and building a query costs more than running it.
 _with_users = sa.select(credentials, users).join_from(credentials, users)
+_by_secrets = _with_users.where(credentials.c.secret_hash.in_(sa.bindparam("hashes")))
+_by_ids = _with_users.where(credentials.c.id.in_(sa.bindparam("ids")))
 
 
-def _held(
-    conn: sa.Connection, *conditions: sa.ColumnElement[bool]
-) -> list[tuple[Credential, User]]:
+def _held(found: sa.Result[*tuple[Any, ...]]) -> list[tuple[Credential, User]]:
     return [
         (
-            Credential(**{column.name: row._mapping[column] for column in credentials.c}),
-            User(**{column.name: row._mapping[column] for column in users.c}),
+            Credential(**{column.name: row[column] for column in credentials.c}),
+            User(**{column.name: row[column] for column in users.c}),
         )
-        for row in conn.execute(_with_users.where(*conditions))
+        for row in found.mappings()
     ]
 
 
-def by_secret(conn: sa.Connection, secret_hash: str) -> tuple[Credential, User] | None:
-    return next(iter(_held(conn, credentials.c.secret_hash == secret_hash)), None)
+def by_secrets(conn: sa.Connection, hashes: Collection[str]) -> dict[str, tuple[Credential, User]]:
+    found = _held(conn.execute(_by_secrets, {"hashes": list(hashes)}))
+    return {credential.secret_hash: (credential, user) for credential, user in found}
 
 
 def by_ids(conn: sa.Connection, ids: Collection[str]) -> list[tuple[Credential, User]]:
-    return _held(conn, credentials.c.id.in_(ids))
+    return _held(conn.execute(_by_ids, {"ids": list(ids)}))
 
 
 def tokens(conn: sa.Connection) -> list[tuple[Credential, User]]:
-    return sorted(_held(conn, credentials.c.kind == "token"), key=lambda held: held[0].created_at)
+    query = _with_users.where(credentials.c.kind == "token").order_by(credentials.c.created_at)
+    return _held(conn.execute(query))
 
 
 def touch(conn: sa.Connection, ids: Collection[str], now: float) -> None:

@@ -7,6 +7,7 @@ bounded. This is the only module that uses hypercorn's internals, which is why i
 
 import errno
 import json
+import os
 import resource
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -163,7 +164,7 @@ class _Peer:
         # hypercorn shields its writes, so only a scope inside of this call can end one.
         self.answered = True
         try:
-            for start in range(0, len(data), SEND_PIECE):
+            for start in range(self._send_at_once(data), len(data), SEND_PIECE):
                 deadline = min(trio.current_time() + SEND_SECONDS, self._last_moment)
                 with trio.fail_at(deadline) as self._sending:
                     await self._stream.send_all(data[start : start + SEND_PIECE])
@@ -172,6 +173,13 @@ class _Peer:
             self.socket.close()
             self.scope.cancel()
             raise trio.BrokenResourceError from None
+
+    def _send_at_once(self, data: bytes) -> int:
+        """As much as the kernel takes. That is mostly all, which then needs no timer."""
+        try:
+            return os.write(self.socket.fileno(), data[:SEND_PIECE])
+        except BlockingIOError:
+            return 0
 
     async def send_eof(self) -> None:
         pass
@@ -268,6 +276,8 @@ class _Connection(TCPServer):
         if isinstance(event, Updated) and not event.idle:  # The next request has begun.
             peer: Any = self.stream
             peer.answered = False
+        if isinstance(event, RawData) and not event.data:
+            return  # The end of a body whose length was declared.
         await super().protocol_send(event)
 
     async def _initiate_server_close(self) -> None:

@@ -72,6 +72,8 @@ async def _read_page(name: str) -> tuple[Document, Options]:
             raise InvalidRequest(f"The charset {charset[:40]!r} is unknown.") from None
     bundle = Bundle()
     bundle.add(name, page)
+    if name == ENTRY:  # There is nothing to convert.
+        return bundle.document(), options
     return await services().sources.unpack(bundle.document), options
 
 
