@@ -123,9 +123,9 @@ def supervise(
     """Run a program under a warden for the length of an `async with` block.
 
     `pass_fds` maps a number in the child to a descriptor of ours, which stays ours to close.
-    Standard streams that it does not name are /dev/null. `scratch` is the folder to run in, and
-    is removed once the tree is gone. A program that cannot be executed exits with 127, and one
-    that is refused the network namespace that was asked for exits with 125.
+    Standard streams that it does not name are /dev/null. `scratch` names a new folder to run in,
+    which the warden makes, and removes once the tree is gone. A program that cannot be executed
+    exits with 127, and one that is refused the network namespace that was asked for exits with 125.
 
     However the block is left, the tree is killed and `registry.ended` is told of the outcome.
     """

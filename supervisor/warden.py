@@ -89,6 +89,8 @@ def guard(work: Callable[[Orders], NoReturn]) -> None:
     draft = child = None
     try:
         draft = WitnessDraft(folder, orders.binding.nonce, orders.scratch)
+        if orders.scratch:  # Only now is there a record of it, whoever dies next.
+            os.mkdir(orders.scratch, 0o700)
         child = _Child(lambda: work(orders), dict(zip(orders.numbers, passed, strict=True)))
         identities = Identity.of(os.getpid()), Identity.of(child.pid)
         record = TreeRecord(orders.binding, *identities, Place.here(orders.server))

@@ -59,7 +59,6 @@ trio.run(main)
 
 @asynccontextmanager
 async def owner(scene, folder):
-    (folder / "scratch").mkdir()
     command = [sys.executable, "-I", "-c", OWNER, scene, str(folder)]
     process = await trio.lowlevel.open_process(command, stdout=subprocess.PIPE)
     try:
@@ -93,7 +92,7 @@ async def test_kill_9_leaves_a_witness_and_no_process(tmp_path, scene, processes
         assert (witness.cause, witness.returncode) == ("lifeline", -signal.SIGKILL)
         assert not witnesses.warden_lives(record)
     assert (tmp_path / "ran").exists() == (scene == "running")
-    assert (tmp_path / "scratch").exists() == (scene == "parser")
+    assert not (tmp_path / "scratch").exists()
 
 
 async def test_the_deadline_holds_while_the_owner_is_frozen(tmp_path):
@@ -102,3 +101,28 @@ async def test_the_deadline_holds_while_the_owner_is_frozen(tmp_path):
         assert witness.cause == "deadline"
         await until(lambda: not living(descendants(process.pid)))
         assert process.poll() is None
+
+
+DIES_WHILE_LAUNCHING = """
+import os, pathlib, signal, sys, trio
+from tympan.supervisor import trees
+from tympan.supervisor.browser.launch import launch
+from tympan.supervisor.browser.messages import BrowserSettings
+from tympan.supervisor.witness import Binding, WitnessFolder
+
+trees._send_orders = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+
+async def main():
+    settings = BrowserSettings(executable="true", sandbox=False, memory_mb=128, recycle_after=1)
+    async with launch(settings, Binding("slot", 1), WitnessFolder(pathlib.Path(sys.argv[1])), None):
+        pass
+
+trio.run(main)
+"""
+
+
+def test_kill_9_before_the_warden_has_its_orders_leaves_no_folder(tmp_path):
+    (temporary := tmp_path / "tmp").mkdir()
+    command = [sys.executable, "-I", "-c", DIES_WHILE_LAUNCHING, tmp_path / "witnesses"]
+    assert subprocess.run(command, env={"TMPDIR": temporary}).returncode == -signal.SIGKILL
+    assert list(temporary.iterdir()) == []

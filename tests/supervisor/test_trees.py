@@ -38,7 +38,6 @@ class Bench:
         self.witnesses = WitnessFolder(path / "witnesses")
         self.registry = Registry()
         self.scratch = path / "scratch"
-        (self.scratch / "inner").mkdir(parents=True)
         self.output, self.writer = os.pipe()
 
     def close(self):
@@ -71,7 +70,11 @@ def bench(tmp_path):
 
 @pytest.mark.parametrize(
     ("argv", "returncode"),
-    [(["sh", "-c", "exit 3"], 3), (["sh", "-c", "kill -TERM $$"], -15), (["/no/such"], 127)],
+    [
+        (["sh", "-c", "mkdir inner && exit 3"], 3),
+        (["sh", "-c", "kill -TERM $$"], -15),
+        (["/no/such"], 127),
+    ],
 )
 async def test_the_witness_has_the_real_result(bench, argv, returncode):
     async with bench.run(argv) as tree:
