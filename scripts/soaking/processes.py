@@ -88,8 +88,10 @@ class Watch:
                 since = suspects[suspect] = self._suspects.get(suspect, now)
                 if is_stray:
                     self.longest_stray = max(self.longest_stray, now - since)
-                if now - since > LINGER_SECONDS:
-                    self._stage.fault("processes", f"{pid} is {suspect[0]}: {one.command[-80:]}")
+                # A browser that has lost a process is replaced only between two jobs.
+                grace = 0 if is_stray else self._stage.limits.export_timeout
+                if now - since > LINGER_SECONDS + grace:
+                    self._stage.fault("processes", f"{pid}, under {one.parent}, is {suspect[0]}")
         self._suspects = suspects
 
     def clear(self):

@@ -16,6 +16,7 @@ from .tab import Tab
 
 LAUNCH_PATIENCE = 30.0
 RESET_PATIENCE = 10.0
+_REAPING_PATIENCE = 2.0
 _MEMORY_INTERVAL_BUSY, _MEMORY_INTERVAL_IDLE = 0.1, 0.5
 
 
@@ -35,6 +36,7 @@ class Browser:
         self.came_up = False
         self.had_job = False
         self._prints = 0
+        self._is_damaged = False
         self.failure: PrintFailed | None = None  # set once, by whatever ends the browser
         self.scope = trio.CancelScope()
         self.gone = trio.Event()
@@ -65,6 +67,7 @@ class Browser:
             self._wake()
             nursery.start_soon(self._reset_tabs)
             nursery.start_soon(self._make_spares)
+            nursery.start_soon(self._retire_when_damaged, launched)
             await launched.tree.wait()
             self.end()
 
@@ -111,7 +114,7 @@ class Browser:
         if not printed:
             tab.taint()
         self._prints += 1
-        if self._prints >= self._settings.recycle_after:
+        if self._is_damaged or self._prints >= self._settings.recycle_after:
             self.end()
         self._returned = tab
         self._wake()
@@ -156,6 +159,17 @@ class Browser:
             if await trio.to_thread.run_sync(watch.exceeds, limit * 2**20, abandon_on_cancel=True):
                 message = f"The browser needed more than its {limit} MiB of memory."
                 self.end(PrintFailed("memory", message))
+
+    async def _retire_when_damaged(self, launched: Launched) -> None:
+        """Chromium carries on when one of its zygotes is killed, and never reaps it."""
+        founders = await trio.to_thread.run_sync(processes.members, launched.tree.record)
+        earlier: set[object] = set()
+        while not self._is_damaged:
+            await trio.sleep(_REAPING_PATIENCE)
+            dead = await trio.to_thread.run_sync(processes.unreaped_forks, founders)
+            self._is_damaged, earlier = bool(dead & earlier), set(dead)
+        if not self._lent:
+            self.end()
 
     def _wake(self) -> None:
         self._changed.set()

@@ -15,6 +15,17 @@ def members(record: TreeRecord) -> list[psutil.Process]:
         return []
 
 
+def unreaped_forks(among: list[psutil.Process]) -> set[psutil.Process]:
+    """Zombies of their parent's own program. What a wrapper script leaves is not among them."""
+    found = set()
+    for process in among:
+        with suppress(psutil.Error):
+            parent = process.parent() if process.status() == psutil.STATUS_ZOMBIE else None
+            if parent and parent.name().startswith(process.name()):  # a zombie's name is cut short
+                found.add(process)
+    return found
+
+
 class MemoryWatch:
     """Looks at one tree's memory, many times a second."""
 

@@ -1,4 +1,5 @@
 import logging
+import sys
 import tempfile
 from contextlib import suppress
 
@@ -83,6 +84,16 @@ async def test_a_crashed_renderer_fails_the_job_but_an_idle_death_does_not(tmp_p
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
             assert await rig.text("after") == "after"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there has Chromium zygotes")
+async def test_a_killed_zygote_does_not_stay_a_zombie(tmp_path):
+    async with running(tmp_path) as rig:
+        await rig.print("before")
+        zygote = next(p for p in rig.processes() if "--type=zygote" in " ".join(p.cmdline()))
+        zygote.kill()
+        await until(lambda: not zygote.is_running())
+        assert await rig.text("after") == "after"
 
 
 @pytest.mark.parametrize(("fault", "reason"), standin.PRINT_FAULTS.items())
