@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from pypdf import PageObject, PdfReader, apply_configuration
+from pypdf.errors import PdfReadError
 from pypdf.generic import NameObject, StreamObject
 
 from ..messages import KIB
@@ -32,6 +33,10 @@ CONFIGURATION: dict[str, Any] = {
     "jbig2dec_binary": None,
     "disable_legacy_handling": True,
 }
+
+# Each dictionary around a fault raises the `repr` of the last error, which doubles its backslashes:
+# thirty levels would take gigabytes. The text is never used, and pypdf has no limit on the depth.
+PdfReadError.__repr__ = object.__repr__  # type: ignore[method-assign]
 
 
 class _Reader(PdfReader):

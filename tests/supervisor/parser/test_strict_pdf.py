@@ -17,6 +17,7 @@ from tests.supervisor.parser.pdf_kinds import (
     UNSUPPORTED,
     draw_picture,
     flate,
+    plain,
     reportlab,
     with_operators,
 )
@@ -108,3 +109,13 @@ def test_running_out_of_memory_is_not_blamed_on_the_file(monkeypatch):
     monkeypatch.setattr(pypdf.generic.ArrayObject, "read_from_stream", exhausted)
     with pytest.raises(MemoryError):
         result()
+
+
+def test_a_fault_deep_in_nested_dictionaries_takes_little_memory():
+    invoice = plain(extra=["<< /A " * 24 + "?"])
+    tracemalloc.start()
+    try:
+        assert cause(invoice) == ("invoice_unsupported", "damaged_pdf")
+        assert tracemalloc.get_traced_memory()[1] < 4 * MIB
+    finally:
+        tracemalloc.stop()
