@@ -4,7 +4,7 @@ import time
 from typing import Annotated, Any
 
 import sqlalchemy as sa
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ..basics import new_id, rfc3339
 from ..problems import Conflict, NotFound
@@ -19,8 +19,15 @@ LINK_SECONDS = 24 * 3600
 ADDRESS = "server.address"
 
 
+def _addressable(name: str) -> str:
+    # Clients resolve these as steps in a path, so no request could name the user again.
+    if {"", ".", ".."} & set(name.split("/")):
+        raise ValueError("must not be . or .., and a slash must stand between two other names")
+    return name
+
+
 class NewUser(Model):
-    name: Annotated[Line, Field(max_length=64)]
+    name: Annotated[Line, Field(max_length=64), AfterValidator(_addressable)]
     operator: bool = False
 
 

@@ -116,6 +116,13 @@ def test_users_manage_only_their_own_tokens_and_no_users(ada, bob):
     assert refusal(bob.post("/api/users", json={"name": "eve"})) == (403, "forbidden")
 
 
+@pytest.mark.parametrize("name", [".", " .. ", "ada/../bob", "/ada"])
+def test_a_name_that_no_address_could_hold_is_refused(server, name):
+    refused = server.operator().post("/api/users", json={"name": name})
+    assert refusal(refused) == (400, "invalid_request")
+    assert "must not be . or .." in refused.json()["detail"]
+
+
 def test_a_user_with_an_odd_name_is_added_sets_a_password_and_is_removed(server):
     olga, name = server.operator(), "Zoë O'Neil/<b>"
     page, _, link = olga.post("/api/users", json={"name": name}).json()["link"].partition("#")
