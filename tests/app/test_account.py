@@ -83,6 +83,7 @@ def test_an_operator_invites_and_removes_a_user(server, ada, visit):
     expect(guest.get_by_role("dialog", name="You are signed out")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_a_link_goes_through_it(server, visit):
     with behind_a_prefix(server) as proxy:
         page = visit(proxy, "account", server.operator())

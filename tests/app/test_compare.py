@@ -1,11 +1,18 @@
 """Comparing in the web app."""
 
+import json
+import os
 import re
+import signal
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.app.visitors import MARKUP, barriers, requests_to
+from tests.app.visitors import MARKUP, barriers, drop, requests_to
 from tests.board.comparisons.test_auto import PENS, invoice, order
+from tests.board.jobs.test_fail_closed import rig  # noqa: F401
+from tests.servers import until
+from tests.stepping import LIMIT_PROVED
 
 ORDERED = [("PEN-01", "Fountain pen", 3, "1.50", "4.50"), ("INK-02", "Ink", 20, "2.50", "50.00")]
 
@@ -30,12 +37,15 @@ def marked_top(page):
     return (mark["y"] - picture["y"]) / picture["height"] * 841.9
 
 
-def test_from_two_files_to_the_marked_line_and_the_downloads(visit, server, ada):
+def test_from_two_files_to_the_marked_line_and_the_downloads(visit, server, ada, tmp_path):
     page = visit(server, "compare", ada)
     sent = requests_to(page, "POST", "/api/comparisons")
     button(page, "Compare").click()
     expect(page.get_by_role("alert")).to_have_text("Choose the invoice first.")
-    choose(page, invoice(PENS), order(ORDERED))
+    (tmp_path / "March.PDF").write_bytes(invoice(PENS))
+    (tmp_path / "order.csv").write_bytes(order(ORDERED))
+    drop(page, tmp_path / "order.csv", tmp_path / "March.PDF")
+    expect(page.locator(".compare-name")).to_have_text(["March.PDF", "order.csv"])
     button(page, "Compare").dblclick()
 
     expect(page.get_by_role("heading", name="Differs from the order")).to_be_focused()
@@ -68,6 +78,35 @@ def test_a_refusal_is_explained_with_what_was_read_and_can_be_reopened(visit, se
         page.reload()
     expect(refusal).to_be_visible()
     assert barriers(page) == []
+
+
+def test_busy_and_timeout_are_sentences_and_the_files_are_kept(visit, rig):  # noqa: F811
+    page = visit(rig.server, "compare", rig.ada)
+    sent = requests_to(page, "POST", "/api/comparisons")
+    choose(page, invoice(PENS), order(ORDERED))
+
+    def expect_in_both_languages(place, english, bokmal):
+        for language, sentence in (("nb", bokmal), ("en", english)):
+            page.locator("select.language").select_option(language)
+            expect(place).to_contain_text(sentence)
+        expect(page.locator(".compare-name")).to_have_text(["invoice.pdf", "order.csv"])
+
+    pending = [rig.ada.reserve().json()["id"] for _ in range(2)]
+    button(page, "Compare").click()
+    expect_in_both_languages(page.get_by_role("alert"), "Too many", "For mange")
+    assert len(sent) == 1
+
+    rig.ada.delete(f"/api/pairs/{pending[0]}").raise_for_status()
+    rig.stepper.arm(LIMIT_PROVED, "wait")
+    button(page, "Compare").click()
+    until(rig.stepper.reached.exists)
+    [(record,)] = rig.server.sql("SELECT record FROM trees JOIN jobs ON nonce = tree")
+    os.kill(json.loads(record)["child"]["pid"], signal.SIGALRM)
+    rig.stepper.release()
+    refusal = page.locator("[data-code=compare_timeout]")
+    expect_in_both_languages(refusal, "took too long", "tok for lang tid")
+    expect(refusal.locator("[lang=en]")).to_have_count(0)
+    assert len(sent) == 2
 
 
 def test_one_of_several_orders_is_chosen_without_choosing_the_files_again(visit, server, ada):
@@ -104,6 +143,7 @@ def test_an_earlier_result_is_reopened_and_deleted_and_its_markup_stays_text(vis
     assert len(ada.jobs()) == 1
 
 
+@pytest.mark.slow
 def test_a_long_result_without_pictures_is_shown_a_part_at_a_time(visit, server, ada):
     lines = [(f"A-{at}", "Pen", 2, "1.50", "3.00") for at in range(250)]
     ordered = [*lines[:-1], ("A-249", "Pen", 1, "1.50", "1.50")]

@@ -169,6 +169,7 @@ def test_a_tailored_copy_leaves_the_original_as_it_was(visit, server, ada):
     expect(page.locator(".cv-saved a")).to_have_text([MARKUP])
 
 
+@pytest.mark.slow
 def test_unsaved_work_is_not_replaced_without_a_question(visit, server, ada):
     first = store(ada)
     page = visit(server, f"cv?document={first}", ada)

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from tests.app.visitors import MARKUP, barriers, requests_to
+from tests.app.visitors import MARKUP, barriers, drop, requests_to
 from tests.servers import ASYNC, STUCK, until
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
@@ -19,16 +19,6 @@ def write(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
     return folder
-
-
-def drop(page, *paths):
-    """As from a file manager, so that a folder arrives as one."""
-    box = page.locator(".dropzone").bounding_box()
-    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
-    devtools = page.context.new_cdp_session(page)
-    for step in ("dragEnter", "dragOver", "drop"):
-        event = {"type": step, "x": box["x"] + 20, "y": box["y"] + 20, "data": data}
-        devtools.send("Input.dispatchDragEvent", event)
 
 
 def choose(page, name, content):
@@ -147,6 +137,7 @@ def test_the_sample_a_zip_and_wrong_files(visit, server, ada):
     expect(page.locator("main img")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_missing_picture_is_added_to_its_page(visit, server, ada, tmp_path):
     write(tmp_path, {"page.html": '<p>Hi <img src="img/logo.svg">', "img/logo.svg": LOGO})
     page = visit(server, "export", ada)

@@ -3,6 +3,7 @@
 import signal
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.app.visitors import barriers, requests_to
@@ -118,6 +119,7 @@ def test_a_tab_hears_of_a_change_of_account_in_another(server, ada, bob, visit):
     expect(page.locator(".who")).to_have_text(bob.get("/api/session").json()["user"])
 
 
+@pytest.mark.slow
 def test_a_tab_notices_a_change_of_account_that_no_tab_announced(server, ada, bob, visit):
     page = visit(server, "account", ada)
     expect_connection(page, "live")

@@ -1,11 +1,12 @@
 import re
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.app.visitors import barriers, requests_to
+from tests.app.visitors import MARKUP, barriers, requests_to
 from tests.board.jobs.test_fail_closed import rig  # noqa: F401
-from tests.servers import ASYNC, STUCK
+from tests.servers import ASYNC, STUCK, until
 
 WRONG_CLOCK = "const now = Date.now; Date.now = () => now() + 3 * 3600e3"
 
@@ -73,6 +74,26 @@ def test_charts_open_filled_and_follow_a_pause(serve, visit):
     expect(figure(page, "compare", "finished")).to_have_text("3")
 
 
+def test_telemetry_flows_only_to_the_cockpit_and_an_owners_markup_stays_text(server, visit):
+    page, owner = visit(server, "account", server.operator()), server.user(f"{MARKUP}owner")
+    frames = []
+    page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame))
+    )
+    page.reload()
+    expect(page.locator("#connection")).to_have_text("Live")
+    job_id = owner.export(STUCK, ASYNC).json()["id"]
+    try:
+        until(lambda: page.title() and job_id in "".join(frames))  # A call lets events in.
+        assert not any('"telemetry"' in frame for frame in frames)
+        page.get_by_role("link", name="Cockpit").click()
+        expect(gate(page, "export").locator(".slot-holder")).to_have_text(f"{MARKUP}owner")
+        expect(page.locator("main img, main b")).to_have_count(0)
+    finally:
+        owner.post(f"/api/jobs/{job_id}/cancel").raise_for_status()
+
+
+@pytest.mark.slow
 def test_a_lost_connection_dims_the_gates_and_stops_the_countdown(serve, visit):
     server = serve(browser="real")
     page = visit(server, user=server.user())

@@ -169,6 +169,7 @@ def test_an_open_page_resumes_from_its_cursor_after_a_restart(serve, visit):
     assert listings == []
 
 
+@pytest.mark.slow
 def test_the_page_stays_small_with_thousands_of_jobs_and_a_stream_of_events(server, visit, ada):
     multiply(server, export(ada), 5000)
     olga = server.operator()

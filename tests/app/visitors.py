@@ -56,6 +56,16 @@ def barriers(page):
     return found
 
 
+def drop(page, *paths):
+    """As from a file manager, so that a folder arrives as one."""
+    box = page.locator(".dropzone").last.bounding_box()
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    devtools = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        event = {"type": step, "x": box["x"] + 20, "y": box["y"] + 20, "data": data}
+        devtools.send("Input.dispatchDragEvent", event)
+
+
 def requests_to(page, method, path):
     """A list that grows with each such request from now on."""
     seen = []

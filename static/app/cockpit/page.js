@@ -38,7 +38,7 @@ export function create() {
 
   const element = h(
     "div.stack.cockpit",
-    h("header.cockpit-title", h("h1", t("title")), h("p.muted", t(session.operator ? "forOperator" : "forUser"))),
+    h("header", h("h1", t("title")), h("p.muted", t(session.operator ? "forOperator" : "forUser"))),
     gates.map((gate) => gate.alarm),
     h("div.cockpit-gates.cockpit-live", gates.map((gate) => gate.element)),
     activity.element,

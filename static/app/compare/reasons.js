@@ -85,6 +85,7 @@ const advice = texts({
     "Correct the order file, save it, and choose it again.",
     "Rett ordrefilen, lagre den og velg den på nytt.",
   ],
+  compare_timeout: ["Try again, or compare the files in parts.", "Prøv igjen, eller sammenlign filene i mindre deler."],
   limit_exceeded: ["Split the files, and compare them in parts.", "Del opp filene, og sammenlign dem hver for seg."],
 
   total_missing: ["Check that the last page is there.", "Kontroller at siste side er med."],

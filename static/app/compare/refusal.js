@@ -2,7 +2,7 @@
 
 import { fill, h } from "../core/dom.js";
 import { moment } from "../core/format.js";
-import { sentence } from "../core/problems.js";
+import { isSaidInFull, sentence } from "../core/problems.js";
 import { attempt, field, icon } from "../core/widgets.js";
 import { pager } from "./pager.js";
 import { cause, remedy } from "./reasons.js";
@@ -36,7 +36,8 @@ function where(place) {
 export function refusalView(job) {
   const { problem } = job.details;
   const advice = remedy(problem);
-  const flaws = (problem.findings ?? [{ ...problem, code: problem.reason, message: problem.detail }]).map((flaw) =>
+  const itself = isSaidInFull(problem) ? [] : [{ ...problem, code: problem.reason, message: problem.detail }];
+  const flaws = (problem.findings ?? itself).map((flaw) =>
     h("li.notice.plain", why(flaw.code) && h("p", where(flaw), why(flaw.code)), inEnglish(flaw.message)),
   );
   return h(
@@ -44,7 +45,7 @@ export function refusalView(job) {
     card(
       job,
       { tone: "warn", seal: "alert", headline: sentence(problem), lead: advice && h("p", advice) },
-      h("ul.compare-findings", { tabindex: flaws.length > 3 && 0 }, flaws),
+      flaws.length > 0 && h("ul.compare-findings", { tabindex: flaws.length > 3 && 0 }, flaws),
       omitted(problem.findings_omitted),
     ),
     problem.unproven_rows?.length > 0 && whatWasRead(problem),

@@ -21,5 +21,5 @@ export function remember(values, { asStep = false } = {}) {
 
 /** Whether an address leads each reader to their own machine. */
 export function isLoopback(address) {
-  return /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(new URL(address).hostname);
+  return /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f\w\w:\w+\])$/.test(new URL(address).hostname);
 }

@@ -44,9 +44,15 @@ class Board extends EventTarget {
     const address = new URL(`ws?context=${session.context}`, document.baseURI);
     const socket = (this.#socket = new WebSocket(address.href.replace(/^http/, "ws")));
     this.#expectWithin(CONNECT_MS);
-    socket.onopen = () => this.#subscribe().catch(() => socket === this.#socket && this.#lose());
+    socket.onopen = () => this.#begin().catch(() => socket === this.#socket && this.#lose());
     socket.onmessage = (event) => this.#hear(JSON.parse(event.data));
     socket.onclose = () => this.#lose();
+  }
+
+  async #begin() {
+    // An operator gets telemetry unasked. Sampling costs the server, and only the cockpit wants it.
+    if (session.operator) await this.call("board.telemetry", { on: false });
+    await this.#subscribe();
   }
 
   async #subscribe() {

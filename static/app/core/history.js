@@ -50,7 +50,8 @@ export function history({ kind, describe, open }) {
         show(await call("GET", "api/jobs", { query: { kind, owner: session.user, details: true, limit } }));
         fill(outlet);
       } catch (problem) {
-        fill(outlet, explain(problem));
+        // The header says that the connection is lost, and its return loads the list again.
+        if (board.status !== "offline") fill(outlet, explain(problem));
       }
     }
   }

@@ -32,7 +32,10 @@ const t = texts({
   rate_limited: ["Too many attempts. Wait a minute and try again.", "For mange forsøk. Vent et minutt og prøv igjen."],
   not_found: ["It is not there. It may have been deleted.", "Det finnes ikke. Det kan være slettet."],
   forbidden: ["This account may not do that.", "Denne kontoen har ikke lov til det."],
-  gate_closed: ["The server is not taking this kind of job just now.", "Serveren tar ikke imot slike jobber akkurat nå."],
+  gate_closed: [
+    "The server is not taking this kind of job just now. The cockpit shows why.",
+    "Serveren tar ikke imot slike jobber akkurat nå. Oversikten viser hvorfor.",
+  ],
   invalid_request: ["Something that you entered is not valid.", "Noe av det du oppga, er ikke gyldig."],
   request_timeout: ["The upload was too slow.", "Opplastingen gikk for sakte."],
   conflict: ["That is not possible just now.", "Det er ikke mulig akkurat nå."],
@@ -54,8 +57,10 @@ const t = texts({
   internal_error: ["Something went wrong.", "Noe gikk galt."],
 });
 
-// For these, the detail would only say the same again.
-const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout|compare_quota_exceeded|unauthenticated|session_context_required|cancelled|interrupted|rate_limited|not_found|name_taken)$/;
+// For these, the detail would only say the same again, or what only an operator can use.
+const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout|compare_quota_exceeded|unauthenticated|session_context_required|cancelled|interrupted|rate_limited|not_found|name_taken|gate_closed)$/;
+
+export const isSaidInFull = ({ code }) => SAID_IN_FULL.test(code);
 
 export function sentence({ code, limit }) {
   if (code === "pdf_capacity_exceeded" && limit === "owner") return t("busy_with_yours");
@@ -64,7 +69,7 @@ export function sentence({ code, limit }) {
 
 export function explain(problem, ...more) {
   if (!problem.code) reportError(problem);
-  const detail = !SAID_IN_FULL.test(problem.code) && problem.detail;
+  const detail = !isSaidInFull(problem) && problem.detail;
   return h(
     "div.notice.bad",
     { role: "alert", "data-code": problem.code },

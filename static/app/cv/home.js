@@ -67,7 +67,7 @@ export function home({ begin, forget }) {
   }
 
   const element = h(
-    "div.stack.cv-home",
+    "div.stack",
     h("div", h("h1", { tabindex: -1 }, "CV"), h("p.muted", t("lead"))),
     unfinished,
     h(

@@ -1,10 +1,9 @@
 // A CV's public link.
 
+import { isLoopback } from "../core/address.js";
 import { fill, h } from "../core/dom.js";
 import { attempt, confirm, copyable } from "../core/widgets.js";
 import { t } from "./text.js";
-
-const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f\w\w:\w+\])$/;
 
 /** `checked(work)` marks the fields that a refusal names. */
 export function linkCard(draft, checked) {
@@ -30,7 +29,7 @@ export function linkCard(draft, checked) {
     shown = url;
     link.hidden = !url;
     fill(about, t(url ? "public" : "private"));
-    fill(link, url && [copyable(t("link"), url), LOOPBACK.test(new URL(url).hostname) && loopbackWarning()]);
+    fill(link, url && [copyable(t("link"), url), isLoopback(url) && loopbackWarning()]);
   });
   return h("section.card.stack", h("div", h("div.row.apart", h("h2", t("link")), button), about), outlet, link, behind);
 }
