@@ -103,8 +103,10 @@ jobs = Table(
     Column("idempotency_key", Text),
     Column("request_digest", Text),
     Index("ix_jobs_by_owner", "owner_id", "seq"),
+    Index("ix_jobs_by_owner_name", "owner", "seq"),
     Index("ix_jobs_by_state", "state", "seq"),
-    Index("ix_jobs_by_end", "kind", "ended_at"),
+    # With the kind first, a list of one kind would use this and sort all of them.
+    Index("ix_jobs_by_end", "ended_at", "kind"),
     Index("ix_jobs_idempotency", "owner_id", "idempotency_key", unique=True),
     sqlite_autoincrement=True,
 )

@@ -12,7 +12,7 @@ from alembic.migration import MigrationContext
 from tympan.board.accounts.directory import Directory, NewUser
 from tympan.board.problems import CannotStart, StorageFull
 from tympan.board.settings import Settings
-from tympan.board.store import facts, folder, schema
+from tympan.board.store import facts, folder, jobs, schema
 from tympan.board.store.ledger import Ledger
 from tympan.board.store.migrate import MIGRATIONS, upgrade
 
@@ -65,6 +65,18 @@ def test_a_new_ledger_is_the_one_that_the_migrations_arrive_at(path):
     assert definitions(path) == definitions(migrated)
     version = "SELECT * FROM alembic_version"
     assert sql(path, version) == sql(migrated, version)
+
+
+@pytest.mark.parametrize("who", [{}, {"owner_id": "1"}, {"owner": "ada"}])
+@pytest.mark.parametrize("what", [{}, {"kind": "export"}, {"state": "failed"}])
+def test_no_list_of_jobs_sorts_the_ledger(path, who, what):
+    engine, asked = sa.create_engine(f"sqlite:///{path}", poolclass=sa.NullPool), []
+    with engine.connect() as conn:
+        sa.event.listen(conn, "before_cursor_execute", lambda *call: asked.append(call[2:4]))
+        jobs.newest(conn, who | what, 50)
+        statement, parameters = asked[0]
+        plan = conn.exec_driver_sql(f"EXPLAIN QUERY PLAN {statement}", parameters).all()
+    assert not [step for step in plan if "TEMP B-TREE" in step.detail]
 
 
 def test_a_migration_first_takes_a_private_snapshot_and_loses_no_row(path):

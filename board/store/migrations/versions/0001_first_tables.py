@@ -91,8 +91,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_jobs_by_end", "jobs", ["kind", "ended_at"])
+    op.create_index("ix_jobs_by_end", "jobs", ["ended_at", "kind"])
     op.create_index("ix_jobs_by_owner", "jobs", ["owner_id", "seq"])
+    op.create_index("ix_jobs_by_owner_name", "jobs", ["owner", "seq"])
     op.create_index("ix_jobs_by_state", "jobs", ["state", "seq"])
     op.create_index("ix_jobs_earlier_tree", "jobs", ["earlier_tree"])
     op.create_index("ix_jobs_idempotency", "jobs", ["owner_id", "idempotency_key"], unique=True)
