@@ -22,8 +22,8 @@ def _text(x: float, y: float, words: str, attributes: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y}" {attributes}>{escape(words.replace("`", ""))}</text>'
 
 
-def _bar(y: int, width: float, kind: str) -> str:
-    return f'<rect class="{kind}" x="{LEFT}" y="{y}" width="{width:.1f}" height="20" rx="2"/>'
+def _bar(y: int, width: float, kind: str, height: int = 20) -> str:
+    return f'<rect class="{kind}" x="{LEFT}" y="{y}" width="{width:.1f}" height="{height}"/>'
 
 
 def draw(findings: list[Finding]) -> str:
@@ -42,7 +42,7 @@ def draw(findings: list[Finding]) -> str:
             _text(16, y + 8, race.name),
             _text(16, y + 23, f"against {race.peer}", 'class="note"'),
             _bar(y, scale, "peer"),
-            _bar(y, race.figure * scale, "missed" if race.missed else "met"),
+            _bar(y + 4, race.figure * scale, "missed" if race.missed else "met", 12),
             f'<line x1="{target:.1f}" x2="{target:.1f}" y1="{y - 3}" y2="{y + 23}"/>',
             _text(LEFT + BARS + 10, y + 15, race.spell(race.figure) + " missed" * race.missed),
         ]
