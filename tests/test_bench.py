@@ -15,8 +15,8 @@ def test_a_quick_run_takes_every_measure(tmp_path):
     shutil.copy(ROOT / "static/samples/page.html", tmp_path)
     (tmp_path / "invoice.pdf").write_bytes(strict_pdf(LINES))
     lines = [
-        {"sku": sku, "description": sku, "qty": qty, "unit_price": price, "amount": amount}
-        for (sku, qty, price), amount in zip(LINES, ("4.50", "2.50"), strict=True)
+        {"sku": sku, "description": sku, "qty": qty, "unit_price": price, "amount": None}
+        for sku, qty, price in LINES
     ]
     (tmp_path / "invoice.json").write_text(json.dumps({"arithmetic": "plain", "lines": lines}))
     run = subprocess.run(

@@ -31,8 +31,8 @@ def order_for(lines: list[dict]) -> bytes:
     return text.getvalue().encode()
 
 
-def figures(lines: list[dict]) -> list[list[Decimal]]:
-    return [[Decimal(line[name]) for name in FIGURES] for line in lines]
+def figures(lines: list[dict]) -> list[list[Decimal | None]]:
+    return [[line[name] and Decimal(line[name]) for name in FIGURES] for line in lines]
 
 
 def tables_of(pdf: bytes) -> list:
