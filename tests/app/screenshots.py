@@ -1,0 +1,92 @@
+"""The README's pictures: three people use a real server, and an operator looks on."""
+
+import random
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.app.visitors import PATIENCE_MS, Visitor, launch
+from tests.servers import ASYNC, ROOT, STUCK, Server
+
+SAMPLES = ROOT / "static" / "samples"
+PAGE, INVOICE, ORDER = (SAMPLES / name for name in ("page.html", "invoice.pdf", "order.csv"))
+PEOPLE = ("ada", "ingrid", "mateo")
+ROUNDS, ROUND_SECONDS = 10, 10  # A round for each bar of the charts.
+
+
+def work(people):
+    chance = random.Random(1)
+    for turn in range(ROUNDS):
+        next_round = time.monotonic() + ROUND_SECONDS
+        for person in chance.choices(people, k=chance.randint(1, 4)):
+            person.export(PAGE.read_bytes()).raise_for_status()
+        for person in chance.choices(people, k=chance.randint(1, 2)):
+            order = b"Not an order" if turn % 5 == 3 else ORDER.read_bytes()
+            person.compare(INVOICE.read_bytes(), order)
+        time.sleep(max(0, next_round - time.monotonic()))
+
+
+def save(page, last, file):
+    """The page down to the element `last`."""
+    box = last.bounding_box()
+    clip = {
+        "x": 0,
+        "y": 0,
+        "width": page.viewport_size["width"],
+        "height": box["y"] + box["height"] + 8,
+    }
+    page.screenshot(path=file, clip=clip, full_page=True)
+
+
+def take_cockpit(visitor, people, file):
+    page = visitor.open()
+    page.locator(".activity select").select_option("minutes")
+    for person in people[:2]:
+        person.export(STUCK, ASYNC).raise_for_status()
+        people[2].compare(INVOICE.read_bytes(), ORDER.read_bytes()).raise_for_status()
+    people[2].export()  # Both slots are taken, so this one is refused.
+    expect(page.locator("[data-activity=export] [data-figure=refused] dd")).to_have_text("1")
+    expect(page.locator("[data-gate=export] .slot", has_text="% CPU")).to_have_count(2)
+    save(page, page.locator("[data-job-id]").nth(4), file)
+    for job in visitor.server.operator().jobs(state="running"):
+        visitor.server.operator().post(f"/api/jobs/{job['id']}/cancel").raise_for_status()
+
+
+def take_comparison(visitor, file):
+    page = visitor.open("compare")
+    page.locator("input[name=invoice]").set_input_files([INVOICE, ORDER])
+    page.get_by_role("button", name="Compare", exact=True).click()
+    expect(page.locator(".compare-mark")).to_be_visible()
+    page.locator(".compare-paper img").evaluate("picture => picture.decode()")
+    page.mouse.move(0, 0)
+    save(page, page.locator(".compare-desk"), file)
+
+
+def main(folder):
+    expect.set_options(timeout=PATIENCE_MS)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Server(Path(scratch), export_slots=2)) as server,
+        sync_playwright() as playwright,
+    ):
+        server.start()
+        people = [server.user(name) for name in PEOPLE]
+        work(people)
+        chromium = launch(playwright)
+
+        def visitor(user):
+            made = Visitor(chromium, server, width=1280, locale="en-GB")
+            made.sign_in(user)
+            return made
+
+        take_cockpit(visitor(server.operator()), people, folder / "cockpit.png")
+        take_comparison(visitor(people[0]), folder / "compare.png")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
