@@ -113,6 +113,10 @@ class StandIn:
                 result = {"sessionId": params["targetId"]}
             case "Page.createIsolatedWorld":
                 result = {"executionContextId": 1}
+            case "Runtime.evaluate" if "document.open()" in params["expression"]:
+                if self.fault_in_reset(command):
+                    return
+                self.page, result = "", {"result": {"value": "http://emptied.invalid/"}}
             case "Runtime.evaluate":
                 found = {"late": [], "broken": [], "html": "", "height": 0}
                 result = {"result": {"value": found if "contextId" in params else True}}

@@ -192,7 +192,7 @@ async def test_a_warm_slot_replaces_its_browser_after_so_many_jobs(tmp_path, lau
 async def test_memory_is_watched_while_idle(tmp_path, launcher, monkeypatch):
     async with running(tmp_path, launcher) as rig:
         await rig.print("text")
-        monkeypatch.setattr(processes, "exceeds", lambda record, limit: True)
+        monkeypatch.setattr(processes.MemoryWatch, "exceeds", lambda watch, limit: True)
         await until(lambda: rig.registry.endings)
 
 
