@@ -128,6 +128,7 @@ def test_rows_in_use_stay_where_they_are(server, visit, ada):
     first = ada.export(HANG, ASYNC).json()["id"]
     page = visit(server, user=ada)
     expect(page.locator("#connection")).to_have_text("Live")
+    expect(page.locator(".jobs[aria-busy]")).to_have_attribute("aria-busy", "false")
     row(page, first).hover()
     place = row(page, first).bounding_box()["y"]
     page.locator("h1").evaluate("title => title.style.setProperty('padding-top', '60px')")

@@ -18,18 +18,22 @@ export function followPointer(element, onleave) {
 
   // A scroll is the person's own only if the layout stayed as it was.
   function keep() {
-    if (!pointer.inside) return;
+    if (!pointer.inside) return false;
     const now = place();
-    if (Math.abs(now.inPage - held.inPage) >= 1) {
+    const hasMoved = Math.abs(now.inPage - held.inPage) >= 1;
+    if (hasMoved) {
       const top = now.inPage - held.inWindow;
       style.setProperty("min-height", `${top + innerHeight}px`); // A short page has no room to scroll.
       scrollTo({ top });
     }
     held = place();
+    return hasMoved;
   }
 
   element.addEventListener("pointerenter", () => ([pointer.inside, held] = [true, place()]));
-  element.addEventListener("pointerleave", () => {
+  element.addEventListener("pointerleave", ({ clientX, clientY }) => {
+    // The browser may tell of a layout that has slid away before the observer does.
+    if (keep() && element.contains(document.elementFromPoint(clientX, clientY))) return;
     release();
     onleave();
   });
