@@ -32,19 +32,23 @@ find_python() {
   return 1
 }
 
+make_venv() {
+  local python
+  command -v python3 >/dev/null || apt_install python3 || true
+  python=$(find_python)
+  "$python" -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+  "$python" -m venv --clear "$venv" >&2
+}
+
 # ensure_python run|test. The stamp names the checkout too, as an environment cannot be moved.
 ensure_python() {
-  local requirements=$root/requirements/$1.txt stamp=$venv/installed-$1 wanted python
+  local requirements=$root/requirements/$1.txt stamp=$venv/installed-$1 wanted
   wanted="$root $(cat "$requirements" "$root/pyproject.toml" | cksum)"
   if [ -x "$venv/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
     return
   fi
   say "setting up the Python environment in .venv"
-  if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
-    python=$(find_python)
-    "$python" -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
-    "$python" -m venv --clear "$venv" >&2
-  fi
+  "$venv/bin/python" -m pip --version >/dev/null 2>&1 || make_venv
   "$venv/bin/python" -m pip install -q --require-hashes --no-deps -r "$requirements" >&2
   "$venv/bin/python" -m pip install -q --no-deps --no-build-isolation -e "$root" >&2
   echo "$wanted" >"$stamp"

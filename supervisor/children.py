@@ -9,7 +9,6 @@ Role = Literal["warden", "forkserver"]
 
 _FLAG = "--tympan-child="
 # Imported by name, so that the server's imports do not lead to a PDF library.
-# A bundler has to be told about these modules.
 ROLE_MODULES = {"warden": ".warden", "forkserver": ".parser.forkserver"}
 
 _BOOTSTRAP = (
@@ -28,7 +27,7 @@ def run_child_role(argv: list[str]) -> None:
 
 def role_command(role: Role) -> list[str]:
     """The command that starts `role`, to be run in `role_environment()`."""
-    if _is_frozen():
+    if is_frozen():
         return [sys.executable, _FLAG + role]
     # The child takes our import path as it is, which is quicker than running `site` and finds
     # the same code however the program was installed.
@@ -40,7 +39,7 @@ def role_environment() -> dict[str, str]:
     # Without its _PYI_ variables a one-file binary unpacks itself anew, under another pid.
     needed = ("_PYI_", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
     environment = {name: value for name, value in os.environ.items() if name.startswith(needed)}
-    if not _is_frozen():
+    if not is_frozen():
         environment["IMPORT_PATH"] = os.pathsep.join(filter(os.path.isabs, sys.path))
     return environment
 
@@ -53,7 +52,7 @@ def foreign_environment() -> dict[str, str]:
         for name, value in os.environ.items()
         if name in kept or name.startswith(("LC_", "FONTCONFIG_", "XDG_DATA_"))
     }
-    if _is_frozen():
+    if is_frozen():
         # The bootloader puts the bundle's libraries first, and saves what it found.
         environment.pop("LD_LIBRARY_PATH", None)
         if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
@@ -61,5 +60,5 @@ def foreign_environment() -> dict[str, str]:
     return environment
 
 
-def _is_frozen() -> bool:
+def is_frozen() -> bool:
     return bool(getattr(sys, "frozen", False))

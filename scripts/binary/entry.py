@@ -1,0 +1,3 @@
+from tympan.board.__main__ import main
+
+main()

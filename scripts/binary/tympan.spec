@@ -1,0 +1,38 @@
+# PyInstaller's recipe for the one-file binary, which scripts/build-binary runs.
+
+from importlib.metadata import files
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_all
+
+# Libraries that load modules, data or shared libraries by name. Each is taken whole.
+WHOLE = [
+    "pypdfium2_raw",
+]
+# Optional imports of our libraries, which Tympan never reaches.
+UNUSED = ["_distutils_hack", "pkg_resources", "readline", "setuptools", "tkinter"]
+
+modules, data, libraries = [], [], []
+
+# Commands and children's roles are imported by name, so all that the wheel holds goes in.
+for file in files("tympan"):
+    if file.parts[0] != "tympan" or file.suffix == ".pyc":
+        continue
+    if file.suffix == ".py":
+        modules.append(".".join(file.with_suffix("").parts).removesuffix(".__init__"))
+    # Alembic runs the migrations from their source.
+    if file.suffix != ".py" or "migrations" in file.parts:
+        data.append((str(file.locate()), str(file.parent)))
+
+for package in WHOLE:
+    for ours, theirs in zip((data, libraries, modules), collect_all(package, False), strict=True):
+        ours.extend(theirs)
+
+found = Analysis(
+    [str(Path(SPECPATH, "entry.py"))],
+    hiddenimports=modules,
+    datas=data,
+    binaries=libraries,
+    excludes=UNUSED,
+)
+EXE(PYZ(found.pure), found.scripts, found.binaries, found.datas, name="tympan", upx=False)
