@@ -1,0 +1,152 @@
+"""Tympan as an operator has it: outside the checkout, and run by an ordinary user."""
+
+import json
+import os
+import pwd
+import shutil
+import subprocess
+import sys
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from tests.pdfs import text_of
+from tests.servers import ENVIRONMENT, ROOT, Client, Server
+
+SYSTEM_PYTHON = "/usr/bin/python3"
+USER = pwd.getpwuid(os.geteuid()) if os.geteuid() else pwd.getpwnam("nobody")
+SAMPLES = ROOT / "static" / "samples"
+SHELL = "chromium-headless-shell"
+
+
+def attempt(*command):
+    return subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, capture_output=True, text=True)
+
+
+def run(*command):
+    done = attempt(*command)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def build_wheel(folder):
+    """By way of the sdist, which must therefore be complete too."""
+    hatchling = [sys.executable, "-m", "hatchling", "build", "-d", folder, "-t"]
+    run(*hatchling, "sdist")
+    run("tar", "-xf", *folder.glob("*.tar.gz"), "-C", folder)
+    [source] = folder.glob("tympan-*/")
+    run("sh", "-c", 'cd "$0" && exec "$@"', source, *hatchling, "wheel")
+    [wheel] = folder.glob("*.whl")
+    return wheel
+
+
+class Home:
+    """The user's folder. All that is on their PATH is in its `bin`, and Python is not."""
+
+    def __init__(self, folder):
+        self.folder, self.bin = folder, folder / "bin"
+        self.bin.mkdir()
+        self.path, self.wrapper = str(self.bin), []
+
+    def install_binary(self, binary):
+        shutil.copy(binary, self.bin)
+
+    def install_with_pip(self, *installs):
+        venv = self.folder / "venv"
+        run(SYSTEM_PYTHON, "-m", "venv", "--without-pip", venv)
+        pip = [sys.executable, "-m", "pip", "--python", venv / "bin/python"]
+        for arguments in installs:
+            run(*pip, "install", "--no-compile", *arguments)
+        (self.bin / "tympan").symlink_to(venv / "bin/tympan")
+
+    def add_browser(self):
+        (self.bin / SHELL).symlink_to(shutil.which(SHELL))
+
+    @property
+    def tympan(self):
+        """The command. The folder becomes the user's, but nothing that a link in it leads to."""
+        for path in (self.folder, *self.folder.rglob("*")):
+            with suppress(FileNotFoundError):
+                os.lchown(path, USER.pw_uid, USER.pw_gid)
+        ids = [f"--reuid={USER.pw_uid}", f"--regid={USER.pw_gid}", "--clear-groups"]
+        become = [] if os.geteuid() else ["setpriv", *ids]
+        place = ["-C", self.folder, f"HOME={self.folder}", f"PATH={self.path}", "LC_ALL=C"]
+        return [*become, *self.wrapper, "env", *place, "tympan"]
+
+    @contextmanager
+    def serving(self, **settings):
+        """Gives the server, and a user's client."""
+        with closing(Server(self.folder, **settings)) as server:
+            token = server.token("ada")
+            server.start(self.tympan)
+            with Client(server, token) as ada:
+                yield server, ada
+
+
+def check_layers(server, ada):
+    layers = ada.get("/api/status").json()["confinement"]
+    assert {name: it["reason"] for name, it in layers.items() if not it["active"]} == {}
+    assert {"browser_sandbox", "browser_network_namespace"} <= layers.keys()
+
+    ours, found = _status_of(server.process), list(_renderers(server))
+    assert {renderer["Uid"][0] for renderer in found} == {str(USER.pw_uid)}
+    assert all(len(renderer["NSpid"]) > len(ours["NSpid"]) for renderer in found)
+    assert any(_filters(renderer) > _filters(ours) for renderer in found)
+
+
+def check_exports(ada):
+    assert text_of(ada.export("<p>Blåbær").content) == "Blåbær"
+    notes = "# Notes\n\n```python\nimport trio\n```\n\nwww.example.com"
+    assert "import trio" in text_of(_export(ada, markdown=notes))
+    for template, sample in (("cv", "cv.json"), ("invoice", "invoice-data.json")):
+        data = json.loads((SAMPLES / sample).read_text())
+        assert text_of(_export(ada, template=template, data=data))
+
+
+def check_comparisons(ada):
+    assert ada.compare(profile="strict").json()["verdict"] == "match"
+    order = (SAMPLES / "order.csv").read_text().encode("utf-16")
+    compared = ada.compare((SAMPLES / "invoice.pdf").read_bytes(), order, previews=True)
+    assert compared.json()["verdict"] == "discrepancies"
+    preview = ada.get(f"/api/jobs/{compared.headers['Tympan-Job']}/outputs/page-1.png")
+    assert preview.content.startswith(b"\x89PNG")
+
+
+def check_cockpit(ada):
+    assert "<script" in ada.get("/").text
+    static = ROOT / "static"
+    for path in (*static.glob("app/**/*.[cj]*s"), *static.glob("samples/*")):
+        served = ada.get(f"/static/{path.relative_to(static)}")
+        assert served.content == path.read_bytes(), path
+    with ada.socket() as socket:
+        assert socket.call("board.subscribe")["gates"].keys() == {"export", "compare"}
+
+
+def check_everything(server, ada):
+    check_exports(ada)
+    check_layers(server, ada)
+    check_comparisons(ada)
+    check_cockpit(ada)
+
+
+def _export(ada, **source):
+    response = ada.post("/api/exports", json=source)
+    assert response.status_code == 200, response.text
+    return response.content
+
+
+def _status_of(process):
+    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    return {name: value.split() for name, _, value in (line.partition(":") for line in lines)}
+
+
+def _filters(status):
+    return int(status["Seccomp_filters"][0])
+
+
+def _renderers(server):
+    for process in server.descendants():
+        with suppress(psutil.Error, OSError):
+            if "--type=renderer" in " ".join(process.cmdline()):
+                yield _status_of(process)

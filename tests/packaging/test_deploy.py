@@ -1,0 +1,83 @@
+"""The files for Docker and systemd, as far as they can be tried with neither running."""
+
+import errno
+import json
+import re
+
+import pytest
+import yaml
+
+from tests.packaging.installations import SYSTEM_PYTHON, attempt, check_everything, run
+from tests.servers import ROOT
+from tympan.board.settings import load_settings
+
+DEPLOY = ROOT / "deploy"
+UNIT = DEPLOY / "tympan.service"
+
+
+def docker_profile():
+    return json.loads((DEPLOY / "seccomp.json").read_text())
+
+
+def systemd_profile():
+    """The unit's filter in Docker's format, with its groups spelled out."""
+    wanted = " ".join(re.findall(r"^SystemCallFilter=(.+)", UNIT.read_text(), re.M)).split()
+    for name in wanted:
+        if name.startswith("@"):
+            wanted += re.findall(
+                r"^ +([@\w-]+)$", run("systemd-analyze", "syscall-filter", name), re.M
+            )
+    calls = {"action": "SCMP_ACT_ALLOW", "names": [name for name in wanted if name[0] != "@"]}
+    return {"defaultAction": "SCMP_ACT_ERRNO", "defaultErrnoRet": errno.EPERM, "syscalls": [calls]}
+
+
+def under(profile):
+    loader = (ROOT / "tests/packaging/under_seccomp.py").read_text()
+    return [SYSTEM_PYTHON, "-I", "-c", loader, json.dumps(profile)]
+
+
+def test_compose_and_the_image_agree_with_the_settings():
+    service = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]["tympan"]
+    image = (DEPLOY / service["build"]["context"] / service["build"]["dockerfile"]).read_text()
+    variables = dict(re.findall(r"(TYMPAN_\w+)=(\S+)", image)) | service["environment"]
+    settings = load_settings({}, variables)
+
+    assert service["volumes"] == [f"data:{settings.data_dir}"]
+    assert [port.rpartition(":")[2] for port in service["ports"]] == [str(settings.port)]
+    [profile] = [each for each in service["security_opt"] if each.startswith("seccomp=")]
+    assert json.loads((DEPLOY / profile.removeprefix("seccomp=")).read_text())["syscalls"]
+    limit_mb = int(service["mem_limit"].removesuffix("g")) * 1024
+    assert limit_mb > settings.export_slots * settings.export_memory_mb + settings.upload_buffer_mb
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("profile", [docker_profile, systemd_profile])
+def test_every_layer_works_under_the_filter(home, binary, profile):
+    home.install_binary(binary)
+    home.add_browser()
+    home.wrapper = under(profile())
+    with home.serving() as (server, ada):
+        check_everything(server, ada)
+        assert server.stop() == 0
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("home")
+def test_dockers_profile_allows_only_the_namespaces_of_the_sandbox():
+    unshare = [*under(docker_profile()), "unshare", "--user"]
+    run(*unshare, "--net", "--pid", "true")
+    for other in ("--mount", "--uts", "--ipc", "--cgroup"):
+        assert (
+            "Function not implemented" in attempt("env", "LC_ALL=C", *unshare, other, "true").stderr
+        )
+
+
+@pytest.mark.slow
+def test_systemd_accepts_the_unit_and_finds_it_hardened(home):
+    unit = home.folder / UNIT.name
+    unit.write_text(UNIT.read_text().replace("/usr/local/bin/tympan", "/bin/true"))
+    verified = attempt("systemd-analyze", "verify", unit)
+    # A misspelt key is only a warning.
+    assert (verified.returncode, UNIT.name in verified.stderr) == (0, False), verified.stderr
+    run("systemd-analyze", "security", "--offline=true", "--threshold=26", unit)
