@@ -44,14 +44,14 @@ def command(
             for path in (invoice, order)
         ]
         comparison = await client.compare(
-            *sources, name=plain(invoice.name), profile=profile, order_number=order_number
+            *sources, label=plain(invoice.name), profile=profile, order_number=order_number
         )
         if out_dir:
-            for name in (await client.job(comparison.job))["outputs"]:
+            for name in (await client.job(comparison.job)).outputs:
                 target = out_dir / Path(name).name
                 data = await client.output(comparison.job, name)
                 await trio.to_thread.run_sync(write_file, target, data, (invoice, order))
-        return comparison.result
+        return comparison.raw
 
     try:
         result = anywhere(server, take_settings(given), "compare", compare)

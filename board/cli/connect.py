@@ -1,6 +1,5 @@
 """Gives a command a client: of a running server, or of a private one inside this process."""
 
-import os
 import signal
 import tempfile
 from collections.abc import Awaitable, Callable
@@ -9,11 +8,12 @@ from typing import Any, Literal, TypeVar
 
 import click
 import httpx
-import pydantic
 import trio
 
-from ..client import AsyncClient
-from ..problems import InternalError
+from ..client import AsyncClient, TympanError
+from ..client._wire import DEFAULT_SERVER as DEFAULT_SERVER
+from ..client._wire import TrioWire
+from ..problems import Problem
 from ..settings import Settings
 from .common import Failure, interrupted, run
 
@@ -22,7 +22,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 Job = Callable[[AsyncClient], Awaitable[T]]
 
-DEFAULT_SERVER = "http://127.0.0.1:8700"
+# A comparison may wait in the queue for as long as its pair lasts, which is an hour.
+TIMEOUT = 3700
 
 
 def server_flag(default: str | None = None) -> Callable[[F], F]:
@@ -38,27 +39,24 @@ def server_flag(default: str | None = None) -> Callable[[F], F]:
 
 
 def on_server(server: str, job: Job[T]) -> T:
-    token = os.environ.get("TYMPAN_TOKEN", "").strip()
-    if not token or not token.isascii() or not token.isprintable():
-        raise Failure("Set TYMPAN_TOKEN to a token. `tympan token create USER` makes one.")
-    address = _address_of(server)
-
-    async def main() -> T:
-        try:
-            async with AsyncClient(address, token) as client:
-                return await job(client)
-        except httpx.RequestError as error:
-            reason = str(error) or type(error).__name__
-            raise InternalError(f"No answer from {address}: {reason}") from None
-
-    return run(main)
-
-
-def _address_of(server: str) -> str:
     try:
-        return str(pydantic.HttpUrl(server if "://" in server else f"http://{server}")).rstrip("/")
-    except ValueError:
-        raise Failure(f"--server takes an address such as {DEFAULT_SERVER}, not {server}") from None
+        client = AsyncClient(server, timeout=TIMEOUT)
+    except ValueError as error:
+        raise Failure(str(error)) from None
+    return run(_with_client, client, job)
+
+
+def as_problem(error: TympanError) -> Problem:
+    """The commands report only the codes of the manual, so the client's own are internal errors."""
+    return Problem.from_json(error.problem)
+
+
+async def _with_client(client: AsyncClient, job: Job[T]) -> T:
+    async with client:
+        try:
+            return await job(client)
+        except TympanError as error:
+            raise as_problem(error) from None
 
 
 def anywhere(
@@ -97,11 +95,12 @@ async def _in_process(settings: Settings, kind: Literal["export", "compare"], jo
                 transport = httpx.ASGITransport(
                     lambda scope, receive, send: app({**scope, "state": state}, receive, send)
                 )
-                async with AsyncClient("http://local", token, transport=transport) as client:
-                    try:
-                        results.append(await job(client))
-                    except Exception as error:  # Raised once the services have stopped in order.
-                        failures.append(error)
+                signed_in = {"Authorization": f"Bearer {token}"}
+                wire = TrioWire(base_url="http://local", headers=signed_in, transport=transport)
+                try:
+                    results.append(await _with_client(AsyncClient._over(wire), job))
+                except Exception as error:  # Raised once the services have stopped in order.
+                    failures.append(error)
 
             await server.run(services, [kind], main, signals)
     if not results:

@@ -1,6 +1,4 @@
 import os
-from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +7,7 @@ import trio
 from rich.console import Console
 from rich.progress import track
 
-from ..client import AsyncClient, Export
+from ..client import AsyncClient, ConnectionFailed, Files, Template, TympanError, Zip
 from ..exports.bundles import MAX_BYTES, Bundle, as_page
 from ..exports.markdown import SUFFIXES as MARKDOWN_SUFFIXES
 from ..exports.markdown import decode_markdown, markdown_page
@@ -27,11 +25,8 @@ from .common import (
     take_settings,
     write_file,
 )
-from .connect import anywhere, server_flag
+from .connect import anywhere, as_problem, server_flag
 from .references import gather, pictures_in
-
-# A call of the client that lacks only the options.
-Request = Callable[..., Awaitable[Export]]
 
 
 @click.command("export")
@@ -116,37 +111,38 @@ async def _export(
     client: AsyncClient, source: Path, template: str | None, options: dict[str, Any]
 ) -> tuple[bytes, list[str]]:
     """The PDF, and its warnings."""
-    request, outside = await trio.to_thread.run_sync(
-        _prepare, client, source, template, abandon_on_cancel=True
+    document, outside = await trio.to_thread.run_sync(
+        _prepare, source, template, abandon_on_cancel=True
     )
-    export = await request(**options)
+    try:
+        export = await client.export(document, **options)
+    except ConnectionFailed:  # The other inputs would fare no better, so this ends the command.
+        raise
+    except TympanError as error:
+        raise as_problem(error) from None
     warnings = []
     for each in export.warnings:
         # The browser stops ../ at the top of the document, so its address is not the author's.
-        if each["code"] == "asset_missing" and each["url"] in outside:
-            warnings.append(
-                f"{outside[each['url']]}: Files outside the page's folder are not sent."
-            )
+        if each.code == "asset_missing" and each.url in outside:
+            warnings.append(f"{outside[each.url]}: Files outside the page's folder are not sent.")
         else:
-            warnings.append(": ".join(filter(None, (each["url"], each["message"]))))
+            warnings.append(": ".join(filter(None, (each.url, each.message))))
     return export.pdf, warnings
 
 
-def _prepare(
-    client: AsyncClient, source: Path, template: str | None
-) -> tuple[Request, dict[str, str]]:
-    """The request, and the files that were left out for lying outside a page's folder."""
+def _prepare(source: Path, template: str | None) -> tuple[Files | Zip | Template, dict[str, str]]:
+    """What to print, and the files that were left out for lying outside a page's folder."""
     suffix = source.suffix.lower()
     if os.path.isdir(source):
-        return partial(client.export, _whole_folder(source).files), {}
+        return Files(_whole_folder(source).files), {}
     if suffix == ".zip":
-        return partial(client.export_zip, read_file(source, 2 * MAX_BYTES)), {}
+        return Zip(read_file(source, 2 * MAX_BYTES)), {}
     if suffix == ".json":
         if not template:
             raise InvalidRequest("Say which template this data is for, such as --template cv.")
         data = parse_json(read_file(source, MAX_BYTES))
         validate(Source, {"template": template, "data": data})
-        return partial(client.export_template, template, data, pictures_in(data, source.parent)), {}
+        return Template(template, data, assets=pictures_in(data, source.parent)), {}
     if suffix not in (".html", ".htm", ".xhtml", *MARKDOWN_SUFFIXES) and os.path.isfile(source):
         raise InvalidRequest("An input is an .html, .md, .json or .zip file, or a folder.")
     page = read_file(source, MAX_BYTES)
@@ -154,7 +150,7 @@ def _prepare(
         name = os.fsencode(source.stem).decode(errors="replace")
         page = as_page(markdown_page(decode_markdown(page), name))
     bundle, outside = gather(source, page)
-    return partial(client.export, bundle.files), outside
+    return Files(bundle.files), outside
 
 
 def _whole_folder(folder: Path) -> Bundle:

@@ -1,7 +1,6 @@
-from typing import Any
-
 import click
 
+from ..client import Gate
 from .common import plain
 from .connect import DEFAULT_SERVER, on_server, server_flag
 
@@ -18,7 +17,7 @@ def command() -> None:
 @server_flag(DEFAULT_SERVER)
 def pause(server: str, name: str) -> None:
     """Refuse new jobs. Running ones finish, and queued ones wait."""
-    _show(name, on_server(server, lambda client: client.pause(name)))
+    _show(name, on_server(server, lambda client: client.pause_gate(name)))
 
 
 @command.command()
@@ -26,7 +25,7 @@ def pause(server: str, name: str) -> None:
 @server_flag(DEFAULT_SERVER)
 def resume(server: str, name: str) -> None:
     """End a pause."""
-    _show(name, on_server(server, lambda client: client.resume(name)))
+    _show(name, on_server(server, lambda client: client.resume_gate(name)))
 
 
 @command.command()
@@ -37,8 +36,8 @@ def recover(server: str, name: str) -> None:
 
     It refuses while a recorded process lives.
     """
-    _show(name, on_server(server, lambda client: client.recover(name)))
+    _show(name, on_server(server, lambda client: client.recover_gate(name)))
 
 
-def _show(name: str, gate: dict[str, Any]) -> None:
-    click.echo(plain(f"The {name} gate is {gate['state']}. {gate['reason'] or ''}").strip())
+def _show(name: str, gate: Gate) -> None:
+    click.echo(plain(f"The {name} gate is {gate.state}. {gate.reason or ''}").strip())

@@ -2,10 +2,8 @@ import json
 from typing import Any
 
 import click
-import trio
-from websockets.exceptions import WebSocketException
 
-from ..client import AsyncClient
+from ..client import AsyncClient, Job, JobChanged
 from ..problems import Interrupted
 from .common import Failure, plain
 from .connect import DEFAULT_SERVER, on_server, server_flag
@@ -29,12 +27,13 @@ def command() -> None:
 def list_jobs(server: str, as_json: bool, **filters: Any) -> None:
     """List jobs, newest first."""
     page = on_server(server, lambda client: client.jobs(**filters))
+    jobs = [job.raw for job in page]
     if as_json:
-        click.echo(json.dumps(page, indent=2))
+        click.echo(json.dumps({"jobs": jobs, "next": page.next}, indent=2))
         return
     table = make_table("Id", "Kind", "Owner", "State", "Created", "Error")
     table.columns[0].no_wrap = True
-    for job in page["jobs"]:
+    for job in jobs:
         error = job["error"] and job["error"]["code"]
         add_row(table, job["id"], job["kind"], job["owner"], job["state"], job["created_at"], error)
     show(table)
@@ -46,18 +45,19 @@ def list_jobs(server: str, as_json: bool, **filters: Any) -> None:
 def watch(server: str, as_json: bool) -> None:
     """Print the open jobs, and then each change as it happens."""
 
+    def tell(job: Job) -> None:
+        click.echo(json.dumps(job.raw) if as_json else _line(job))
+
     async def follow(client: AsyncClient) -> None:
-        try:
-            async with client.board() as board:
-                click.echo(f"Watching {server}. Ctrl-C ends it.", err=True)
-                for job in reversed(board.jobs):
-                    if job["ended_at"] is None:
-                        click.echo(json.dumps(job) if as_json else _line(job))
-                async for method, params in board:
-                    if method == "job":
-                        click.echo(json.dumps(params["job"]) if as_json else _line(params["job"]))
-        except* (WebSocketException, OSError, trio.TooSlowError) as errors:
-            raise Failure(f"The connection to {server} ended: {errors.exceptions[0]}") from None
+        # Someone at a terminal should hear that the server has gone, not watch a still screen.
+        async with client.board(patience=0) as board:
+            click.echo(f"Watching {server}. Ctrl-C ends it.", err=True)
+            for job in reversed(board.jobs):
+                if job.ended_at is None:
+                    tell(job)
+            async for event in board:
+                if isinstance(event, JobChanged):
+                    tell(event.job)
 
     try:
         on_server(server, follow)
@@ -71,10 +71,10 @@ def watch(server: str, as_json: bool) -> None:
 @server_flag(DEFAULT_SERVER)
 def cancel(server: str, job_id: str) -> None:
     """Cancel a job, and wait until its processes are gone."""
-    click.echo(_line(on_server(server, lambda client: client.cancel(job_id))))
+    click.echo(_line(on_server(server, lambda client: client.cancel_job(job_id))))
 
 
-def _line(job: dict[str, Any]) -> str:
-    when = job["ended_at"] or job["started_at"] or job["created_at"]
-    error = f" {job['error']['code']}" if job["error"] else ""
-    return plain(f"{when} {job['id']} {job['kind']:7} {job['owner']} {job['state']}{error}")
+def _line(job: Job) -> str:
+    when = job.raw["ended_at"] or job.raw["started_at"] or job.raw["created_at"]
+    error = f" {job.error.code}" if job.error else ""
+    return plain(f"{when} {job.id} {job.kind:7} {job.owner} {job.state}{error}")

@@ -1,0 +1,296 @@
+"""Every call, written once. The blocking client runs these same coroutines."""
+
+# ruff: noqa: ASYNC109 - a blocking caller has no cancel scope to bound a call with.
+
+import os
+from dataclasses import replace
+from typing import Self, Unpack
+
+import httpx
+
+from ._board import AsyncBoard, pauses
+from ._comparison import Comparison
+from ._errors import Busy, StillRunning, error_of
+from ._records import Document, Export, ExportWarning, Gate, Job, Page, Publication, Status
+from ._replies import job_of, parse, read, read_comparison, read_page, refusal, unexpected
+from ._requests import (
+    CompareOptions,
+    ExportOptions,
+    File,
+    Source,
+    Storable,
+    given,
+    path_of,
+    to_compare,
+    to_export,
+    to_store,
+)
+from ._wire import DEFAULT_TIMEOUT, Request, TrioWire, Wire, check_seconds, exchange, http_settings
+
+DEFAULT_PATIENCE = 300
+
+
+class AsyncClient:
+    """A client on trio, which tasks may share.
+
+    `server` and `token` default to TYMPAN_SERVER and TYMPAN_TOKEN. `ca_file` holds the certificates
+    to trust instead of the public ones. `timeout` is how long the server may be silent during a
+    request, which includes the job's own time for `export` and `compare`.
+    """
+
+    def __init__(
+        self,
+        server: str | None = None,
+        token: str | None = None,
+        *,
+        ca_file: str | os.PathLike[str] | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> None:
+        self._wire: Wire = TrioWire(**http_settings(server, token, ca_file, timeout))
+
+    @classmethod
+    def _over(cls, wire: Wire) -> Self:
+        client = cls.__new__(cls)
+        client._wire = wire
+        return client
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        """Close the connections."""
+        await self._wire.close()
+
+    async def export(
+        self,
+        source: Source,
+        *,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[ExportOptions],
+    ) -> Export:
+        """Print a PDF. A busy gate is tried again for `wait` seconds, and then raises `Busy`."""
+        request = await self._wire.offload(to_export, source, options)
+        response = await self._start(request, wait, idempotency_key)
+        job_id = job_of(response)
+        job = await self.job(job_id) if response.headers.get("Tympan-Warnings") != "0" else None
+        return Export(job=job_id, pdf=response.content, warnings=_warnings(job))
+
+    async def submit_export(
+        self,
+        source: Source,
+        *,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[ExportOptions],
+    ) -> Job:
+        """As `export`, but give the job once it is admitted. It outlives this client."""
+        request = await self._wire.offload(to_export, source, options)
+        return read(Job, await self._start(_detached(request), wait, idempotency_key))
+
+    async def export_result(self, job_id: str, *, timeout: float = DEFAULT_TIMEOUT) -> Export:
+        """Wait for a submitted export, and return or raise what `export` would have."""
+        job = await self._success(job_id, timeout)
+        pdf = await self.output(job_id, "document.pdf")
+        return Export(job=job_id, pdf=pdf, warnings=_warnings(job))
+
+    async def compare(
+        self,
+        invoice: File,
+        order: File,
+        *,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[CompareOptions],
+    ) -> Comparison:
+        """Compare an invoice PDF with an order CSV, each given as bytes or by its path."""
+        request = await self._wire.offload(to_compare, invoice, order, options)
+        response = await self._start(request, wait, idempotency_key)
+        return await self._wire.offload(read_comparison, response)
+
+    async def submit_compare(
+        self,
+        invoice: File,
+        order: File,
+        *,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[CompareOptions],
+    ) -> Job:
+        """As `compare`, but give the job once it is queued. It outlives this client."""
+        request = await self._wire.offload(to_compare, invoice, order, options)
+        return read(Job, await self._start(_detached(request), wait, idempotency_key))
+
+    async def compare_result(self, job_id: str, *, timeout: float = DEFAULT_TIMEOUT) -> Comparison:
+        """Wait for a submitted comparison, and return or raise what `compare` would have."""
+        await self._success(job_id, timeout)
+        response = await self._ask("GET", "jobs", job_id, "outputs", "result.json")
+        return await self._wire.offload(read_comparison, response)
+
+    async def jobs(
+        self,
+        *,
+        kind: str | None = None,
+        state: str | None = None,
+        owner: str | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> Page[Job]:
+        """Your jobs, or for an operator everyone's."""
+        response = await self._ask(
+            "GET", "jobs", kind=kind, state=state, owner=owner, limit=limit, after=after
+        )
+        return read_page(Job, "jobs", response)
+
+    async def job(self, job_id: str) -> Job:
+        """The job as it stands, and for its owner its details."""
+        return read(Job, await self._ask("GET", "jobs", job_id))
+
+    async def wait(self, job_id: str, *, timeout: float = DEFAULT_TIMEOUT) -> Job:
+        """The job, once it is neither queued nor running. After `timeout`, `StillRunning`."""
+        check_seconds("timeout", timeout)
+        give_up_at, delays = self._wire.now() + timeout, pauses(0.05, 1)
+        while (job := await self.job(job_id)).state in ("queued", "running"):
+            if (left := give_up_at - self._wire.now()) <= 0:
+                detail = f"The job is still {job.state} after {timeout:g} s."
+                raise StillRunning._saying(detail, job=job_id)
+            await self._wire.sleep(min(next(delays), left))
+        return job
+
+    async def output(self, job_id: str, name: str) -> bytes:
+        """One of the files that a job's `outputs` names."""
+        response = await self._ask("GET", "jobs", job_id, "outputs", name)
+        job_of(response)  # Some other program's page is no output.
+        return response.content
+
+    async def cancel_job(self, job_id: str) -> Job:
+        """Returns once the job's processes are gone."""
+        return read(Job, await self._ask("POST", "jobs", job_id, "cancel"))
+
+    async def retry_job(self, job_id: str) -> Job:
+        """Queue a comparison again, if its error is `retryable`."""
+        return read(Job, await self._ask("POST", "jobs", job_id, "retry"))
+
+    async def delete_job(self, job_id: str) -> None:
+        """Delete an ended job and its files."""
+        await self._delete("jobs", job_id)
+
+    async def create_document(
+        self, name: str, source: Storable, **options: Unpack[ExportOptions]
+    ) -> Document:
+        """Store a source with its options. A `Stored` source makes a tailored copy."""
+        return await self._store("POST", path_of("documents"), name, source, options)
+
+    async def update_document(
+        self,
+        document_id: str,
+        source: Storable | None = None,
+        *,
+        name: str | None = None,
+        **options: Unpack[ExportOptions],
+    ) -> Document:
+        """Rename a document, or replace its source and all its options, or both."""
+        return await self._store("PUT", path_of("documents", document_id), name, source, options)
+
+    async def documents(
+        self, *, limit: int | None = None, after: str | None = None
+    ) -> Page[Document]:
+        """Your stored documents."""
+        response = await self._ask("GET", "documents", limit=limit, after=after)
+        return read_page(Document, "documents", response)
+
+    async def document(self, document_id: str) -> Document:
+        """A stored document, whose `raw` also holds its source."""
+        response = await self._ask("GET", "documents", document_id)
+        return await self._wire.offload(read, Document, response)
+
+    async def delete_document(self, document_id: str) -> None:
+        """Delete a document and its public link."""
+        await self._delete("documents", document_id)
+
+    async def publish(self, document_id: str) -> Publication:
+        """Give a document a link at which anyone can download its PDF."""
+        return read(Publication, await self._ask("PUT", "documents", document_id, "publication"))
+
+    async def unpublish(self, document_id: str) -> None:
+        """End a document's link for good."""
+        await self._delete("documents", document_id, "publication")
+
+    async def status(self) -> Status:
+        """The server's version, gates and confinement."""
+        return read(Status, await self._ask("GET", "status"))
+
+    async def pause_gate(self, name: str) -> Gate:
+        """For an operator: refuse new jobs at the gate `export` or `compare`."""
+        return read(Gate, await self._ask("POST", "gates", name, "pause"))
+
+    async def resume_gate(self, name: str) -> Gate:
+        """For an operator: end a pause."""
+        return read(Gate, await self._ask("POST", "gates", name, "resume"))
+
+    async def recover_gate(self, name: str) -> Gate:
+        """For an operator: give your word that a disabled gate's processes are gone."""
+        return read(Gate, await self._ask("POST", "gates", name, "recover"))
+
+    def board(self, *, since: str | None = None, patience: float = DEFAULT_PATIENCE) -> AsyncBoard:
+        """The live board, for `async with`. It tries to reconnect for `patience` seconds."""
+        return AsyncBoard(self._wire, since, patience)
+
+    async def _start(self, request: Request, wait: float, key: str | None) -> httpx.Response:
+        check_seconds("wait", wait)
+        if key is not None:
+            if not key.isprintable() or not key or key != key.strip():
+                raise ValueError("An idempotency key is one line, with no blank at either end.")
+            request = replace(request, headers={**request.headers, "Idempotency-Key": key.encode()})
+        # Most jobs end long before the server's Retry-After, so the pauses only grow to that.
+        give_up_at, delays = self._wire.now() + wait, pauses(0.2, 3)
+        while True:
+            try:
+                return await self._send(request)
+            except Busy:
+                if (left := give_up_at - self._wire.now()) <= 0:
+                    raise
+            await self._wire.sleep(min(next(delays), left))
+
+    async def _success(self, job_id: str, timeout: float) -> Job:
+        job = await self.wait(job_id, timeout=timeout)
+        if job.state == "succeeded":
+            return job
+        # An operator sees only the public error of another's job.
+        raise error_of({**(job.details.get("problem") or job.raw["error"]), "job": job_id})
+
+    async def _store(
+        self,
+        method: str,
+        path: str,
+        name: str | None,
+        source: Storable | None,
+        options: ExportOptions,
+    ) -> Document:
+        request = await self._wire.offload(to_store, method, path, name, source, options)
+        return read(Document, await self._send(request))
+
+    async def _delete(self, *path: str) -> None:
+        response = await self._ask("DELETE", *path)
+        if response.status_code != httpx.codes.NO_CONTENT:
+            raise unexpected(response)
+
+    async def _ask(self, method: str, *path: str, **query: object) -> httpx.Response:
+        return await self._send(Request(method, path_of(*path), {"params": given(query)}))
+
+    async def _send(self, request: Request) -> httpx.Response:
+        response = await exchange(self._wire, request)
+        if not response.is_success:
+            raise refusal(response)
+        return response
+
+
+def _detached(request: Request) -> Request:
+    return replace(request, headers={**request.headers, "Prefer": "respond-async"})
+
+
+def _warnings(job: Job | None) -> tuple[ExportWarning, ...]:
+    return parse(tuple[ExportWarning, ...], job.details.get("warnings", ())) if job else ()

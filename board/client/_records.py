@@ -1,0 +1,123 @@
+"""What the server says of jobs, gates and documents.
+
+States and kinds are plain strings, and unknown members are let through, so that this client can
+read a later server.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+import pydantic
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    raw: dict[str, Any] = field(repr=False, compare=False)  # The JSON as it was sent.
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _keep_raw(cls, sent: object) -> object:
+        return {"raw": sent, **sent} if isinstance(sent, dict) else sent
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page(Generic[T]):
+    """Part of a list, newest first. Unless `next` is None, pass it as `after` for more."""
+
+    items: tuple[T, ...]
+    next: str | None
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.items)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobError:
+    code: str
+    title: str
+    retryable: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(Record):
+    id: str
+    kind: str
+    owner: str
+    node: str
+    state: str
+    attempt: int
+    revision: int
+    created_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+    deadline_at: datetime | None
+    error: JobError | None
+    outputs: tuple[str, ...]
+    # Only from `job` and `wait`, and only for the owner.
+    details: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportWarning:
+    """Something that the page asked for and did not get."""
+
+    code: str
+    url: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    job: str
+    pdf: bytes = field(repr=False)
+    warnings: tuple[ExportWarning, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate:
+    state: str
+    reason: str | None
+    limit: int
+    active: int
+    waiting: int
+    refused: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Probe:
+    """A layer of confinement, and why it is missing if it is."""
+
+    active: bool
+    reason: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status(Record):
+    version: str
+    gates: Mapping[str, Gate]
+    confinement: Mapping[str, Probe]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Publication:
+    slug: str
+    url: str
+    published_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document(Record):
+    id: str
+    name: str
+    kind: str
+    template: str | None
+    created_at: datetime
+    updated_at: datetime
+    publication: Publication | None

@@ -1,0 +1,69 @@
+"""Reads responses. Whatever answers may be a proxy or another program, even with a 200."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import httpx
+import pydantic
+
+from ._comparison import Comparison
+from ._errors import TympanError, UnexpectedReply, error_of
+from ._records import Page
+
+T = TypeVar("T")
+
+_adapter: Any = cache(pydantic.TypeAdapter)
+
+
+def parse(kind: type[T], sent: object) -> T:
+    parsed: T = _adapter(kind).validate_python(sent)
+    return parsed
+
+
+def read(kind: type[T], response: httpx.Response) -> T:
+    with understanding(response):
+        return parse(kind, response.json())
+
+
+def read_page(kind: type[T], member: str, response: httpx.Response) -> Page[T]:
+    with understanding(response):
+        sent = response.json()
+        return Page(items=tuple(parse(kind, each) for each in sent[member]), next=sent["next"])
+
+
+def read_comparison(response: httpx.Response) -> Comparison:
+    with understanding(response):
+        sent = response.json()
+        return parse(Comparison, {**sent, "job": job_of(response), "raw": sent})
+
+
+def job_of(response: httpx.Response) -> str:
+    with understanding(response):
+        return response.headers["Tympan-Job"]
+
+
+def refusal(response: httpx.Response) -> TympanError:
+    with understanding(response):
+        problem = response.json()
+        is_problem = "application/problem+json" in response.headers["Content-Type"]
+        if is_problem and isinstance(problem["code"], str):
+            return error_of({"status": response.status_code, **problem})
+    return unexpected(response)
+
+
+@contextmanager
+def understanding(response: httpx.Response) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError) as error:
+        raise unexpected(response) from error
+
+
+def unexpected(response: httpx.Response) -> UnexpectedReply:
+    status = response.status_code
+    detail = f"The answer, with status {status}, is not Tympan's."
+    if response.has_redirect_location:
+        detail += f" It redirects to {response.headers['Location']}"
+    return UnexpectedReply._saying(detail, status=status)

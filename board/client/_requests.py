@@ -1,0 +1,188 @@
+"""What can be printed or compared, and the requests that say so. Making one may read files."""
+
+import base64
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+from urllib.parse import quote
+
+import pydantic_core
+
+from ._wire import Request
+
+# Among a page's files a string could be meant as either, so there it is neither a path nor text.
+Content = bytes | os.PathLike[str]
+File = Content | str
+
+
+class ExportOptions(TypedDict, total=False):
+    paper: str | None
+    landscape: bool
+    margin: str | None
+    scale: float
+    page_ranges: str | None
+    background: bool
+    media: Literal["print", "screen"]
+    header_html: str | None
+    footer_html: str | None
+    wait_for: str | None
+    wait_expression: str | None
+    delay: float
+    scroll: bool
+    tagged: bool
+    outline: bool
+    strict_assets: bool
+    filename: str | None
+
+
+class CompareOptions(TypedDict, total=False):
+    profile: str | None
+    order_number: str | None
+    previews: bool
+    priority: int
+    deadline: datetime | None
+    goal: str | None
+    label: str | None  # What the job is called; by default the invoice file's name.
+
+
+@dataclass(frozen=True)
+class Html:
+    text: str
+    _: KW_ONLY
+    assets: Mapping[str, Content] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Markdown:
+    text: str
+    _: KW_ONLY
+    assets: Mapping[str, Content] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Template:
+    """Data for one of the server's templates. It may hold `Decimal`s and dates."""
+
+    name: str
+    data: Mapping[str, Any]
+    _: KW_ONLY
+    assets: Mapping[str, Content] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A stored document, with `tailor` as a JSON Merge Patch on its data."""
+
+    id: str
+    _: KW_ONLY
+    tailor: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Files:
+    """An index.html or index.md and its assets, by relative path."""
+
+    files: Mapping[str, Content]
+
+
+@dataclass(frozen=True)
+class Zip:
+    """An archive of such files."""
+
+    archive: File
+
+
+Storable = Html | Markdown | Template | Stored
+Source = Storable | Files | Zip
+
+
+def path_of(*parts: str) -> str:
+    return "/api/" + "/".join(quote(part, safe="") for part in parts)
+
+
+def given(members: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in members.items() if value is not None}
+
+
+def to_export(source: Source, options: ExportOptions) -> Request:
+    path = path_of("exports")
+    match source:
+        case Html() | Markdown() | Template():
+            return _with_json("POST", path, {**_members(source), "options": given(options)})
+        case Stored():
+            # Here None is kept: as in the patch, it takes a stored option away.
+            tailoring = given({"tailor": source.tailor, "options": options})
+            return _with_json("POST", path_of("documents", source.id, "export"), tailoring)
+        case Files():
+            if not source.files:
+                raise ValueError("There are no files to print.")
+            parts = [("files", (name, _asset(name, file))) for name, file in source.files.items()]
+            return Request("POST", path, {"files": parts, "data": given(options)})
+        case Zip():
+            body = {"content": _read(source.archive), "params": given(options)}
+            return Request("POST", path, body, {"Content-Type": "application/zip"})
+    raise TypeError(
+        f"Give Html, Markdown, Template, Stored, Files or Zip, not {type(source).__name__}."
+    )
+
+
+def to_store(
+    method: str, path: str, name: str | None, source: Storable | None, options: ExportOptions
+) -> Request:
+    members = {} if source is None else _members(source)
+    chosen = options if isinstance(source, Stored) else given(options)
+    return _with_json(method, path, given({"name": name, **members, "options": chosen or None}))
+
+
+def to_compare(invoice: File, order: File, options: CompareOptions) -> Request:
+    choices = given(options)
+    name = Path(invoice).name if isinstance(invoice, str | os.PathLike) else "invoice.pdf"
+    label = choices.pop("label", name).encode(errors="replace").decode()
+    if isinstance(deadline := choices.get("deadline"), datetime):
+        choices["deadline"] = deadline.isoformat()
+    files = {"invoice": (label, _read(invoice)), "order": ("order.csv", _read(order))}
+    return Request("POST", path_of("comparisons"), {"files": files, "params": choices})
+
+
+def _members(source: Storable) -> dict[str, Any]:
+    members: dict[str, Any]
+    match source:
+        case Stored():
+            return {"from": source.id, "tailor": source.tailor}
+        case Html():
+            members = {"html": source.text}
+        case Markdown():
+            members = {"markdown": source.text}
+        case Template():
+            members = {"template": source.name, "data": source.data}
+        case _:
+            raise TypeError(
+                f"Give Html, Markdown, Template or Stored, not {type(source).__name__}."
+            )
+    members["assets"] = {
+        name: base64.b64encode(_asset(name, file)).decode() for name, file in source.assets.items()
+    }
+    return members
+
+
+def _with_json(method: str, path: str, body: object) -> Request:
+    text = json.dumps(body, ensure_ascii=False, allow_nan=False, default=_jsonable)
+    return Request(method, path, {"content": text.encode()}, {"Content-Type": "application/json"})
+
+
+def _jsonable(value: object) -> object:
+    return dict(value) if isinstance(value, Mapping) else pydantic_core.to_jsonable_python(value)
+
+
+def _asset(name: str, content: Content) -> bytes:
+    if isinstance(content, str):
+        raise TypeError(f"Give {name} as bytes or as a Path, not as a string.")
+    return _read(content)
+
+
+def _read(file: File) -> bytes:
+    return bytes(file) if isinstance(file, bytes | bytearray) else Path(file).read_bytes()
