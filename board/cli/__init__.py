@@ -6,7 +6,19 @@ import click
 
 from .. import __version__
 
-COMMANDS = ("serve", "export", "compare", "jobs", "gate", "user", "token")
+COMMANDS = (
+    "serve",
+    "export",
+    "compare",
+    "jobs",
+    "gate",
+    "user",
+    "token",
+    "doctor",
+    "backup",
+    "restore",
+    "key",
+)
 
 
 class _Commands(click.Group):

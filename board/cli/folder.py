@@ -1,24 +1,48 @@
 """For commands that work on the data folder, before the first start or beside a server."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import closing
+import signal
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 import click
 import trio
 
 from ..accounts.directory import Directory
+from ..problems import CannotStart
+from ..settings import Settings
 from ..store import open_ledger
-from .common import run, setting_flags, take_settings
+from .common import Failure, interrupted, run, setting_flags, take_settings
 
 T = TypeVar("T")
 
 folder_flags = setting_flags("data_dir")
+key_flags = setting_flags("data_dir", "key_file")
+
+
+def named_folder(given: dict[str, Any]) -> Settings:
+    settings = take_settings(given)
+    click.echo(f"Data folder: {settings.data_dir}", err=True)
+    return settings
+
+
+@contextmanager
+def blocking_work() -> Iterator[None]:
+    """What `run` is for work that needs no event loop. SIGTERM lets it clean up, as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except CannotStart as error:
+        raise Failure(str(error)) from None
+    except OSError as error:
+        place = f"Cannot use {error.filename}: " if error.filename else ""
+        raise Failure(f"{place}{error.strerror or error}.") from None
+    except KeyboardInterrupt:
+        raise interrupted() from None
 
 
 def in_directory(given: dict[str, Any], job: Callable[[Directory], Awaitable[T]]) -> T:
-    settings = take_settings(given)
-    click.echo(f"Data folder: {settings.data_dir}", err=True)
+    settings = named_folder(given)
 
     async def main() -> T:
         with closing(await trio.to_thread.run_sync(open_ledger, settings)) as ledger:

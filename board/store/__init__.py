@@ -12,7 +12,7 @@ from ..problems import StorageFull
 from ..settings import Settings
 from . import files, folder
 from .blobs import Blobs
-from .keys import Keyring, open_keyring
+from .keys import Keyring, open_keyring, path_of
 from .ledger import Ledger
 from .vault import Vault
 
@@ -43,7 +43,8 @@ class Store:
 def open_ledger(settings: Settings) -> Ledger:
     """Needs no key, and works beside a running server. Blocks."""
     folder.make_private(settings.data_dir)
-    return Ledger(settings.data_dir / "ledger.sqlite3")
+    folder.check_whole(settings.data_dir)
+    return Ledger(settings.data_dir / folder.LEDGER)
 
 
 @asynccontextmanager
@@ -56,10 +57,10 @@ async def open_store(settings: Settings, *, temporary: bool = False) -> AsyncIte
             folder.make_private(path)
             stack.enter_context(folder.held(path))
             ledger = stack.enter_context(closing(open_ledger(settings)))
-            blobs = stack.enter_context(closing(Blobs(path / "vault")))
+            blobs = stack.enter_context(closing(Blobs(path / folder.VAULT)))
             return folder.node_name(path, settings.node), ledger, blobs
 
         node, ledger, blobs = await trio.to_thread.run_sync(take_folder)
-        key_file = None if temporary else settings.key_file or path / "master.key"
+        key_file = None if temporary else path_of(settings)
         keys = await open_keyring(ledger, key_file)
         yield Store(settings, node, ledger, keys, Vault(blobs, keys, ledger))

@@ -33,12 +33,12 @@ class Blobs:
         return open(os.open(name, flags, 0o600, dir_fd=self._folder), "wb")
 
     def make_durable(self, name: str) -> None:
-        with self._open(name) as blob:
+        with self.open(name) as blob:
             os.fsync(blob.fileno())
         os.fsync(self._folder)
 
     def pieces(self, name: str) -> Iterator[bytes]:
-        with self._open(name) as blob:
+        with self.open(name) as blob:
             while piece := blob.read(PIECE):
                 yield piece
 
@@ -52,7 +52,7 @@ class Blobs:
         disk = os.fstatvfs(self._folder)
         return disk.f_bavail * disk.f_frsize
 
-    def _open(self, name: str) -> BinaryIO:
+    def open(self, name: str) -> BinaryIO:
         # O_NONBLOCK, or a pipe put in a blob's place would hang the thread.
         flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
         descriptor = os.open(name, flags, dir_fd=self._folder)

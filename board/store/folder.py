@@ -1,15 +1,22 @@
 """The data folder: private, and held by one server at a time."""
 
+import errno
 import fcntl
+import glob
 import os
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ..basics import new_id
 from ..problems import CannotStart
+
+LEDGER, VAULT, KEY, NODE = "ledger.sqlite3", "vault", "master.key", "node"
+SERVER_LOCK, OPENING_LOCK = "server.lock", "opening.lock"
+UNFINISHED = "restore.unfinished"
 
 TURN_SECONDS = 60
 
@@ -26,12 +33,18 @@ def make_private(path: Path) -> None:
         raise CannotStart(f"Cannot use the folder {path}: {error.strerror}.") from None
 
 
+def check_whole(folder: Path) -> None:
+    if (folder / UNFINISHED).exists():
+        raise CannotStart(
+            f"A restore into {folder} has not finished. If it was interrupted, run it again."
+        )
+
+
 @contextmanager
-def held(folder: Path) -> Iterator[None]:
+def held(folder: Path, busy: str | None = None) -> Iterator[None]:
     """The kernel frees the lock however the process ends."""
-    with _locked(
-        folder / "server.lock", 0, f"Another server already holds the data folder {folder}."
-    ):
+    busy = busy or f"Another server already holds the data folder {folder}."
+    with _locked(folder / SERVER_LOCK, 0, busy):
         yield
 
 
@@ -39,7 +52,7 @@ def held(folder: Path) -> Iterator[None]:
 def turn_to_open(folder: Path) -> Iterator[None]:
     """SQLite does not wait when two programs turn a new file to WAL at once: one of them fails."""
     busy = f"Another program has been opening the ledger in {folder} for {TURN_SECONDS} s."
-    with _locked(folder / "opening.lock", TURN_SECONDS, busy):
+    with _locked(folder / OPENING_LOCK, TURN_SECONDS, busy):
         yield
 
 
@@ -64,24 +77,54 @@ def _locked(path: Path, patience: float, busy: str) -> Iterator[None]:
         os.close(descriptor)
 
 
-def write_durably(path: Path, text: str) -> None:
-    """Make a private file that a crash leaves either whole or absent."""
-    draft = path.with_name(f".{path.name}.{new_id()}")
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(text)
+@contextmanager
+def create_private(path: Path) -> Iterator[BinaryIO]:
+    """A new file, whose content is on the disk when the block ends."""
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        yield file
         file.flush()
         os.fsync(file.fileno())
-    draft.rename(path)
-    parent = os.open(path.parent, os.O_RDONLY)
+
+
+def write_durably(path: Path, text: str, like: os.stat_result | None = None) -> None:
+    """Make a private file that a crash leaves either whole or absent.
+
+    It takes the owner and the readers of `like`, so that a server can read what root has written.
+    """
+    draft = path.with_name(f".{path.name}.{new_id()}")
     try:
-        os.fsync(parent)
+        with create_private(draft) as file:
+            if like:
+                with suppress(PermissionError):
+                    os.fchown(file.fileno(), like.st_uid, like.st_gid)
+                    os.fchmod(file.fileno(), like.st_mode & 0o640)
+            file.write(text.encode())
+        draft.rename(path)
     finally:
-        os.close(parent)
+        draft.unlink(missing_ok=True)
+    sync(path.parent)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a crash in `write_durably` has left."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * len(new_id())}"):
+        draft.unlink()
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EROFS, errno.EINVAL):  # There, nothing is waiting.
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def node_name(folder: Path, wanted: str | None) -> str:
     """Open jobs and processes are found by node, so the name is fixed by the first start."""
-    path = folder / "node"
+    path = folder / NODE
     if not path.exists():
         write_durably(path, f"{wanted or new_id()[:8]}\n")
     name = path.read_text().strip()

@@ -4,6 +4,8 @@ import base64
 import hmac
 import json
 import os
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +14,43 @@ import trio
 from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap, aes_key_wrap
 
+from ..logs import log
 from ..problems import CannotStart
-from .folder import write_durably
+from ..settings import Settings
+from . import rows
+from .folder import KEY, write_durably
 from .ledger import Ledger
 from .schema import master_keys
 
 KEY_BYTES = 32
 
 
+@dataclass(frozen=True)
+class Recorded:
+    """What the ledger knows of its master key."""
+
+    version: int
+    wrapped_ledger_key: bytes
+
+    def opens_with(self, master: bytes) -> bool:
+        try:
+            aes_key_unwrap(master, self.wrapped_ledger_key)
+        except InvalidUnwrap:
+            return False
+        return True
+
+
+@dataclass(frozen=True)
+class Found:
+    key: bytes = field(repr=False)
+    path: Path
+
+
 class Keyring:
-    def __init__(self, version: int, master: bytes, wrapped_ledger_key: bytes) -> None:
-        self.version = version
+    def __init__(self, recorded: Recorded, master: bytes) -> None:
+        self.version = recorded.version
         self._master = master
-        ledger_key = aes_key_unwrap(master, wrapped_ledger_key)
+        ledger_key = aes_key_unwrap(master, recorded.wrapped_ledger_key)
         self._sealing_key = hmac.digest(ledger_key, b"sealing", "sha256")
         self._fingerprint_key = hmac.digest(ledger_key, b"fingerprints", "sha256")
 
@@ -51,36 +77,61 @@ class Keyring:
 
 async def open_keyring(ledger: Ledger, key_file: Path | None) -> Keyring:
     """With no file the key lives in memory, and what it encrypts ends with the process."""
-    recorded = await ledger.read(_recorded)
-    if key_file is None:
-        master = os.urandom(KEY_BYTES)
-    else:
-        master = await trio.to_thread.run_sync(_load, key_file, recorded is None)
-    if recorded is None:
-        recorded = await ledger.write(_record, aes_key_wrap(master, os.urandom(KEY_BYTES)))
+    recorded = await ledger.read(recorded_in)
+    if recorded and key_file:
+        found = await trio.to_thread.run_sync(find, key_file, recorded)
+        if found.path != key_file:
+            log.warning("a key rotation is unfinished: stop the server and run tympan key rotate")
+        return Keyring(recorded, found.key)
+    master = os.urandom(KEY_BYTES)
+    if key_file:
+        master = await trio.to_thread.run_sync(read, key_file, master)
+    recorded = Recorded(1, aes_key_wrap(master, os.urandom(KEY_BYTES)))
+    await ledger.write(rows.insert, master_keys, recorded)
+    return Keyring(recorded, master)
+
+
+def recorded_in(conn: sa.Connection) -> Recorded | None:
+    query = master_keys.select().order_by(master_keys.c.version.desc())
+    return rows.first_of(conn, Recorded, query)
+
+
+def path_of(settings: Settings) -> Path:
+    return settings.key_file or settings.data_dir / KEY
+
+
+def lives_in_folder(settings: Settings) -> bool:
+    return Path(os.path.realpath(path_of(settings))).is_relative_to(settings.data_dir.resolve())
+
+
+def successor_of(key_file: Path) -> Path:
+    """Where a rotation keeps the new key until it is done."""
+    return Path(f"{os.path.realpath(key_file)}.next")
+
+
+def find(key_file: Path, recorded: Recorded) -> Found:
+    """The key that opens the ledger: that in the file, or that of an unfinished rotation."""
+    with suppress(CannotStart):
+        if recorded.opens_with(key := read(successor := successor_of(key_file))):
+            return Found(key, successor)
+    if recorded.opens_with(key := read(key_file)):
+        return Found(key, key_file)
+    raise CannotStart(
+        f"The master key in {key_file} is not the one that this data folder was encrypted "
+        f"with, which is its key number {recorded.version}. Point key_file at the right key. "
+        "Nothing was changed."
+    )
+
+
+def encode(key: bytes) -> str:
+    return base64.b64encode(key).decode() + "\n"
+
+
+def read(path: Path, if_missing: bytes | None = None) -> bytes:
+    """A missing file is made to hold `if_missing`, if that is given."""
     try:
-        return Keyring(recorded[0], master, recorded[1])
-    except InvalidUnwrap:
-        raise CannotStart(
-            f"The master key in {key_file} is not the one that this data folder was encrypted "
-            "with. Point key_file at the right key. Nothing was changed."
-        ) from None
-
-
-def _recorded(conn: sa.Connection) -> tuple[int, bytes] | None:
-    row = conn.execute(master_keys.select().order_by(master_keys.c.version.desc())).first()
-    return None if row is None else (row.version, row.wrapped_ledger_key)
-
-
-def _record(conn: sa.Connection, wrapped: bytes) -> tuple[int, bytes]:
-    conn.execute(master_keys.insert().values(version=1, wrapped_ledger_key=wrapped))
-    return 1, wrapped
-
-
-def _load(path: Path, may_create: bool) -> bytes:
-    try:
-        if may_create and not path.exists():
-            write_durably(path, base64.b64encode(os.urandom(KEY_BYTES)).decode() + "\n")
+        if if_missing and not path.exists():
+            write_durably(path, encode(if_missing))
         key = base64.b64decode(path.read_bytes())
     except OSError as error:
         raise CannotStart(

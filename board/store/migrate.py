@@ -23,23 +23,29 @@ _version = sa.Table(
 
 def migrate(conn: sa.Connection, path: Path, migrations: Path) -> None:
     """Runs in a write transaction, so a migration that fails changes nothing."""
-    known = sorted(script.name.partition("_")[0] for script in migrations.glob("versions/*.py"))
     if not sa.inspect(conn).has_table(_version.name):
         # The migrations would arrive at the same tables.
         metadata.create_all(conn, checkfirst=False)
         _version.create(conn)
-        conn.execute(_version.insert(), {"version_num": known[-1]})
-        return
-    found = conn.scalar(_version.select())
-    if found == known[-1]:
-        return
+        conn.execute(_version.insert(), {"version_num": _formats(migrations)[-1]})
+    elif not is_current(conn, path, migrations):
+        _snapshot(path, path.with_name(f"{path.name}.format-{conn.scalar(_version.select())}"))
+        upgrade(conn, migrations)
+
+
+def is_current(conn: sa.Connection, path: Path, migrations: Path = MIGRATIONS) -> bool:
+    """False if it is older than this program. Raises if it is newer."""
+    found, known = conn.scalar(_version.select()), _formats(migrations)
     if found not in known:
         raise CannotStart(
             f"The ledger {path} has format {found}, which is newer than this program's "
             f"{known[-1]}. Run the newer Tympan that wrote it."
         )
-    _snapshot(path, path.with_name(f"{path.name}.format-{found}"))
-    upgrade(conn, migrations)
+    return bool(found == known[-1])
+
+
+def _formats(migrations: Path) -> list[str]:
+    return sorted(script.name.partition("_")[0] for script in migrations.glob("versions/*.py"))
 
 
 def upgrade(conn: sa.Connection, migrations: Path) -> None:

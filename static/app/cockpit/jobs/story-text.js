@@ -9,6 +9,7 @@ export const t = texts({
   gone: ["Its processes are confirmed gone", "Det er bekreftet at prosessene er borte"],
   endedSince: ["The browser that printed it has since ended", "Nettleseren som skrev den ut, er senere avsluttet"],
   vouched: ["Closed on an operator's word", "Avsluttet etter forsikring fra en operatør"],
+  restored: ["Restored from a backup", "Gjenopprettet fra en sikkerhetskopi"],
   notYet: ["No process has been started yet", "Ingen prosess er startet ennå"],
   never: ["No process was started for it", "Det ble ikke startet noen prosess"],
   unrecorded: ["The end of its processes is not on record yet", "Det er ennå ikke registrert at prosessene er borte"],
@@ -44,6 +45,10 @@ export const t = texts({
   proof_cgroup: [
     "The control group that they ran in is empty or gone.",
     "Kontrollgruppen de kjørte i, er tom eller borte.",
+  ],
+  proof_restored: [
+    "Its processes belonged to the server that the backup was taken from.",
+    "Prosessene tilhørte serveren som sikkerhetskopien ble tatt fra.",
   ],
   proof_operator: [
     "There is no proof. No recorded process was seen to live, and an operator recovered the gate.",

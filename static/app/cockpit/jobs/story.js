@@ -45,6 +45,7 @@ function judge(kind, state, processes) {
   if (proof) {
     const how = t(`proof_${proof}`);
     const why = cause && [t(`cause_${cause}`), " ", t(returncode < 0 ? "signal" : "status", { returncode })];
+    if (proof === "restored") return ["plain", t("restored"), how];
     if (proof === "operator") return ["warn", t("vouched"), how];
     if (kind === "export" && state === "succeeded") return ["good", t("endedSince"), how, why];
     return ["good", t("gone"), how, why];

@@ -1,0 +1,54 @@
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..store import keys
+from ..store.restore import restore
+from .common import Failure
+from .folder import blocking_work, key_flags, named_folder
+
+
+@click.command("restore")
+@click.argument("src", type=click.Path(exists=True, path_type=Path))
+@key_flags
+def command(src: Path, **given: Any) -> None:
+    """Check a backup, and make a data folder of it. The folder must be empty or new.
+
+    SRC is a backup, or a folder that holds exactly one.
+    """
+    settings = named_folder(given)
+    with blocking_work():
+        restored = restore(_only_backup_in(src) if src.is_dir() else src, settings)
+    lines = [f"Restored the ledger and {restored.files} stored files as of {restored.taken_at}."]
+    serve = ["tympan", "serve", "--data-dir", str(settings.data_dir)]
+    if settings.key_file:
+        serve += ["--key-file", str(settings.key_file)]
+    if restored.has_key:
+        lines.append(f"The master key is in {keys.path_of(settings)}.")
+    elif restored.key_version:
+        lines += [
+            "The backup does NOT hold the master key, and the server cannot start without it.",
+            f"Put the key that was in use at that time (key number {restored.key_version}) here:",
+            f"  install -m 600 YOUR_KEY_FILE {shlex.quote(str(keys.path_of(settings)))}",
+        ]
+    lines += ["Start the server with:", f"  {shlex.join(serve)}"]
+    click.echo("\n".join(lines), err=True)
+    if restored.unreadable:
+        click.echo(
+            f"Warning: {restored.unreadable} stored files were missing or damaged already when "
+            "the backup was taken.",
+            err=True,
+        )
+        raise SystemExit(1)
+
+
+def _only_backup_in(folder: Path) -> Path:
+    match sorted(folder.glob("*.tar")):
+        case [only]:
+            return only
+        case []:
+            raise Failure(f"{folder} holds no finished backup. Name a file made by tympan backup.")
+        case several:
+            raise Failure(f"{folder} holds {len(several)} backups. Name one, as {several[-1]}")

@@ -1,0 +1,138 @@
+"""The data folder, its key and its disk. Blocks, takes no lock, and makes nothing."""
+
+import os
+import shlex
+import shutil
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ..basics import MIB
+from ..problems import CannotStart
+from ..settings import Settings
+from ..store import direct, folder, keys, migrate
+from .findings import Finding
+
+ACCOUNT = "Run this as the server's account, and make that account the owner."
+RESTORE = "Restore a backup into a new folder: tympan restore FILE --data-dir FOLDER"
+
+
+def examine_storage(settings: Settings) -> Iterator[Finding]:
+    checks: dict[str, Callable[[Settings], Finding]] = {
+        "data_folder": _folder,
+        "ledger": _ledger,
+        "vault": _vault,
+        "key": _key,
+        "free_space": _space,
+    }
+    usable = True
+    for name, check in checks.items():
+        if not usable and check is not _space:  # Each rests on those before it.
+            yield Finding("warn", name, "Not checked, because of the failure above.")
+            continue
+        try:
+            finding = check(settings)
+        except CannotStart as error:
+            finding = Finding("FAIL", name, str(error))
+        except OSError as error:
+            finding = Finding("FAIL", name, f"{error.filename}: {error.strerror}.", ACCOUNT)
+        usable = finding.verdict != "FAIL" or check is _vault
+        yield finding
+
+
+def _nearest(path: Path) -> Path:
+    return next(place for place in (path, *path.parents) if os.path.lexists(place))
+
+
+def _is_open_folder(path: Path) -> bool:
+    return path.is_dir() and os.access(path, os.W_OK | os.X_OK)
+
+
+def _is_used(settings: Settings) -> bool:
+    ledger = settings.data_dir / folder.LEDGER
+    return ledger.exists() and ledger.stat().st_size > 0
+
+
+def _folder(settings: Settings) -> Finding:
+    path, name = settings.data_dir, "data_folder"
+    if not _is_open_folder(nearest := _nearest(path)):
+        detail = f"{nearest} is not a folder that this account can write to."
+        return Finding("FAIL", name, detail, f"{ACCOUNT} Or choose another data_dir.")
+    if nearest != path:
+        return Finding("ok", name, f"The first start will make {path}.")
+    folder.check_whole(path)
+    found = path.stat()
+    if found.st_mode & stat.S_ISVTX:
+        return Finding("FAIL", name, f"{path} is shared.", "Set data_dir to a folder inside it.")
+    if found.st_mode & 0o077 and os.geteuid() not in (0, found.st_uid):
+        return Finding("FAIL", name, f"{path} cannot be made private by this account.", ACCOUNT)
+    for entry in path.iterdir():
+        ours = entry.name.startswith((folder.LEDGER, folder.VAULT, "witnesses"))
+        # SQLite's side files come and go.
+        if (ours or entry.suffix == ".lock") and not os.access(entry, os.W_OK) and entry.exists():
+            return Finding("FAIL", name, f"This account cannot write to {entry}.", ACCOUNT)
+    if (path / folder.NODE).exists():
+        folder.node_name(path, settings.node)
+    return Finding("ok", name, f"{path} is writable.")
+
+
+def _ledger(settings: Settings) -> Finding:
+    path = settings.data_dir / folder.LEDGER
+    if not _is_used(settings):
+        return Finding("ok", "ledger", "The first start will make it.")
+    try:
+        direct.check_sound(path)
+    except CannotStart as error:
+        return Finding("FAIL", "ledger", str(error), RESTORE)
+    with direct.transaction(path) as conn:
+        current = migrate.is_current(conn, path)
+    older = "" if current else " The next start will bring it to this version's format."
+    return Finding("ok", "ledger", f"It passes SQLite's check.{older}")
+
+
+def _vault(settings: Settings) -> Finding:
+    path, ledger = settings.data_dir / folder.VAULT, settings.data_dir / folder.LEDGER
+    if path.is_symlink():
+        return Finding("FAIL", "vault", f"{path} is a link.", "Put a real folder in its place.")
+    stored = direct.stored_files(ledger) if _is_used(settings) else set()
+    missing = stored - set(os.listdir(path) if path.exists() else ())
+    # Asked again, as a running server may have deleted some meanwhile.
+    if missing and (missing := missing & direct.stored_files(ledger)):
+        detail = f"{len(missing)} of {len(stored)} stored files are missing."
+        return Finding("FAIL", "vault", detail, f"Delete their jobs or documents. Or: {RESTORE}")
+    return Finding("ok", "vault", f"It holds {len(stored)} stored files, and none is missing.")
+
+
+def _key(settings: Settings) -> Finding:
+    path, recorded = keys.path_of(settings), None
+    if _is_used(settings):
+        with direct.transaction(settings.data_dir / folder.LEDGER) as conn:
+            recorded = keys.recorded_in(conn)
+    if recorded:
+        if (found := keys.find(path, recorded)).path != path:
+            detail = f"A rotation is unfinished, and the key in use is in {found.path}."
+            return Finding("warn", "key", detail, "Stop the server, and run: tympan key rotate")
+        detail = f"{path} opens the data folder (key number {recorded.version})."
+    elif path.exists():
+        keys.read(path)
+        detail = f"The first start will use {path}."
+    elif path.parent == settings.data_dir or _is_open_folder(path.parent):
+        return Finding("ok", "key", f"The first start will make {path}.")
+    else:
+        remedy = f"Make the folder {path.parent} for this account, or choose another key_file."
+        return Finding("FAIL", "key", f"{path} is missing, and cannot be made.", remedy)
+    if path.stat().st_mode & 0o007:
+        remedy = f"chmod 600 {shlex.quote(str(path))}"
+        return Finding("warn", "key", f"{detail} Its mode lets every account read it.", remedy)
+    return Finding("ok", "key", detail)
+
+
+def _space(settings: Settings) -> Finding:
+    free = shutil.disk_usage(_nearest(settings.data_dir)).free // MIB
+    detail = f"{free:,} MiB are free. Below {settings.min_free_mb:,} MiB new work is refused."
+    remedy = "Free some space, shorten export_retention_hours, or lower min_free_mb."
+    if free < settings.min_free_mb:
+        return Finding("FAIL", "free_space", detail, remedy)
+    if free < 2 * settings.min_free_mb:
+        return Finding("warn", "free_space", detail, remedy)
+    return Finding("ok", "free_space", detail)

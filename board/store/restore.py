@@ -1,0 +1,131 @@
+"""Makes a data folder of a backup. Blocks.
+
+The folder may be a mount point, so it cannot be made elsewhere and renamed. Instead it holds a
+mark from before the first byte until after the last check, and nothing starts while that is there.
+"""
+
+import os
+import shutil
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import trio
+
+from ..problems import CannotStart, OutputLost
+from ..settings import Settings
+from . import archive, direct, events, files, folder, holds, keys, rows, schema, trees
+from .blobs import Blobs
+from .folder import KEY, LEDGER, SERVER_LOCK, UNFINISHED, VAULT
+from .ledger import Ledger
+from .vault import Vault
+
+NOT_CONTENT = {SERVER_LOCK, "lost+found"}
+
+
+@dataclass(frozen=True)
+class Restored:
+    taken_at: str
+    files: int
+    unreadable: int  # As they were in the folder that was backed up.
+    key_version: int | None  # None: the folder has no key yet.
+    has_key: bool
+
+
+def restore(source: Path, settings: Settings) -> Restored:
+    target = settings.data_dir
+    existed = target.exists()
+    _check_empty(target)
+    folder.make_private(target)
+    with folder.held(target):
+        _check_empty(target)
+        with suppress(FileExistsError), folder.create_private(target / UNFINISHED):
+            folder.sync(target)
+        try:
+            _clear(target)
+            restored = _fill(source, settings)
+            _hand_to_owner(target)
+            folder.sync(target / VAULT)
+            folder.sync(target)
+        except BaseException:
+            _clear(target)
+            (target / UNFINISHED).unlink()
+            (target / SERVER_LOCK).unlink()
+            if not existed:
+                with suppress(OSError):
+                    target.rmdir()
+            raise
+        (target / UNFINISHED).unlink()
+        folder.sync(target)
+    return restored
+
+
+def _check_empty(target: Path) -> None:
+    names = set(os.listdir(target)) - NOT_CONTENT if target.exists() else set()
+    if names and UNFINISHED not in names:
+        raise CannotStart(
+            f"{target} is not empty, and a restore replaces nothing. Name a new folder with "
+            "--data-dir, or stop the server and move this one away."
+        )
+
+
+def _clear(target: Path) -> None:
+    """Remove what a restore writes, and nothing that someone may have put beside it."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(target / VAULT)
+    for pattern in (f"{LEDGER}*", KEY, folder.NODE, folder.OPENING_LOCK):
+        for path in target.glob(pattern):
+            path.unlink()
+
+
+def _fill(source: Path, settings: Settings) -> Restored:
+    target, path = settings.data_dir, settings.data_dir / LEDGER
+    (target / VAULT).mkdir(mode=0o700)
+    manifest = archive.unpack(source, target)
+    direct.check_sound(path)
+    with closing(Ledger(path)) as ledger, closing(Blobs(target / VAULT)) as blobs:
+        with direct.transaction(path, write=True) as conn:
+            trees.disown(conn)
+            events.new_epoch(conn)
+            holds.release_all(conn)
+            recorded = keys.recorded_in(conn)
+            stored = rows.select(conn, files.File, schema.files, state="stored")
+        wanted, present = {file.id for file in stored}, set(os.listdir(target / VAULT))
+        blobs.remove(present - wanted)  # Deleted while the backup was being taken.
+        unreadable = len(wanted - present)
+        key = _place_key(settings, recorded) if recorded else None
+        if recorded and key:
+            vault = Vault(blobs, keys.Keyring(recorded, key), ledger)
+            unreadable = trio.run(_count_unreadable, vault, stored)
+    version = recorded.version if recorded else None
+    return Restored(manifest.taken_at, len(stored), unreadable, version, key is not None)
+
+
+def _place_key(settings: Settings, recorded: keys.Recorded) -> bytes | None:
+    """Leave the key where a server with these settings looks for it, and only there."""
+    brought, wanted = settings.data_dir / KEY, keys.path_of(settings)
+    if not wanted.exists() and brought.exists():
+        folder.write_durably(wanted, keys.encode(keys.find(brought, recorded).key))
+    if not wanted.exists():
+        return None
+    key = keys.find(wanted, recorded).key
+    if brought.resolve() != wanted.resolve():
+        brought.unlink(missing_ok=True)
+    return key
+
+
+async def _count_unreadable(vault: Vault, stored: list[files.File]) -> int:
+    unreadable = 0
+    for file in stored:
+        try:
+            await vault.open(file)
+        except OutputLost:
+            unreadable += 1
+    return unreadable
+
+
+def _hand_to_owner(target: Path) -> None:
+    """Root may restore into a folder that was made for the server's account."""
+    if (owner := target.stat()).st_uid != os.geteuid():
+        for path in target.rglob("*"):
+            os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
