@@ -109,6 +109,8 @@ class StandIn:
         match command["method"]:
             case "Target.createBrowserContext" | "Target.createTarget":
                 result = dict.fromkeys(("browserContextId", "targetId"), next(self.names))
+            case "Browser.getWindowForTarget":
+                result = {"windowId": 1}
             case "Target.attachToTarget":
                 result = {"sessionId": params["targetId"]}
             case "Page.createIsolatedWorld":

@@ -38,10 +38,11 @@ class Printing:
         self._options = options
 
     async def run(self) -> bytes:
-        tab = self._tab
-        features = [{"name": n, "value": v} for n, v in self._options.media_features.items()]
-        await tab.call("Emulation.setEmulatedMedia", media=self._options.media, features=features)
-        parameters = await print_parameters(tab, self._site, self._options)
+        tab, options = self._tab, self._options
+        uses_frames = options.scroll or options.header_html or options.footer_html
+        shown = bool(uses_frames or options.wait_expression or tab.errands) or not self._site.looks_still()
+        await tab.set_scene(shown=shown, media=options.media, features=options.media_features)
+        parameters = await print_parameters(tab, self._site, options)
         await tab.navigate(self._site.entry_url)
         # A page may move on to another of the document's files, and then all starts again.
         while True:

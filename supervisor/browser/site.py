@@ -26,6 +26,11 @@ _DECLARATIONS = re.compile(
          \s*=\s*["']?\s*([\w.:-]+)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+# Scripts and what may hold one, what loads only on sight, and text in which neither could be seen.
+_LIVELY = re.compile(
+    rb"<(?:script|i?frame|object|embed|video)| on[a-z]{2,30} ?=|content-visibility|\0"
+)
+_STILL_BYTES = 2**19  # Beyond this, looking would hold up the server, and save little.
 _MESSAGES = {
     "asset_missing": "The document has no such file.",
     "asset_blocked": "A page may load only the files that were sent with it.",
@@ -65,6 +70,16 @@ class Site:
 
     def holds(self, url: str) -> bool:
         return url.removeprefix("blob:").startswith(f"{self.origin}/")
+
+    def looks_still(self) -> bool:
+        """Whether the page seems to have no use for a screen."""
+        texts = [
+            content
+            for name, content in self._files.items()
+            if name == self._entry or name.lower().endswith((".css", ".html", ".htm"))
+        ]
+        is_small = sum(map(len, texts)) < _STILL_BYTES
+        return is_small and not any(_LIVELY.search(text.lower()) for text in texts)
 
     def note_use(self, url: str, use: str) -> None:
         if use in _TYPE_BY_USE:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import trio
@@ -53,6 +53,8 @@ class Tab:
         self._on_crash = on_crash
         self._needed_blank = False  # whether this job has had a use for the blank page
         self._world: int | None = None
+        self._is_shown = False
+        self._media: object = None
         self._changed = trio.Event()
         connection.listeners[session] = self._hear
 
@@ -68,8 +70,8 @@ class Tab:
         await tab.call("Page.enable")
         await tab.call("Log.enable")
         await tab.call("Target.setAutoAttach", **_FOLLOW)
-        # A page in the background gets no animation frames.
-        await tab.call("Emulation.setFocusEmulationEnabled", enabled=True)
+        window = (await call("Browser.getWindowForTarget", targetId=tab.frame))["windowId"]
+        await call("Browser.setWindowBounds", windowId=window, bounds={"windowState": "minimized"})
         # In a network namespace it would think itself offline, and some pages then give up.
         connection.post("Network.overrideNetworkState", tab._session, **_ONLINE)
         await tab._go_blank()
@@ -89,6 +91,19 @@ class Tab:
         else:
             await self._go_blank()
         self._needed_blank = False
+
+    async def set_scene(self, *, shown: bool, media: str, features: Mapping[str, str]) -> None:
+        """A hidden page is not drawn for the screen, which saves a fifth of a small job.
+
+        It gets no animation frames either, so it is shown as soon as it could use them.
+        """
+        if shown != self._is_shown:
+            self._is_shown = shown
+            await self.call("Emulation.setFocusEmulationEnabled", enabled=shown)
+        if (media, features) != self._media:
+            self._media = media, features
+            listed = [{"name": name, "value": value} for name, value in features.items()]
+            await self.call("Emulation.setEmulatedMedia", media=media, features=listed)
 
     async def show_blank(self) -> None:
         """Have a page to work in. An emptied one will not do: its security policy still holds."""
@@ -224,4 +239,6 @@ class Tab:
         if self.inert:
             self.inert = False
             self._connection.post("Debugger.disable", self._session)
+            self._is_shown = True
+            self._connection.post("Emulation.setFocusEmulationEnabled", self._session, enabled=True)
             self.on_taint()

@@ -256,3 +256,35 @@ async def test_real_documents_print_with_all_that_they_bring(tmp_path):
             printed = await rig.print(Document(files, entry))
             assert any(pages(printed))
             assert not {url for _, url in problems(printed)} & files.keys()
+
+
+STILL_PAGES = [
+    "<p style='height: 3000px'>top<div style='content-visibility: auto'><h1>far</h1>"
+    "<p style='height: 80px; background: url(art/red.png)'></div>",
+    "<div style='content-visibility: auto'><p style='height: 80px; background: url(art/red.png)'>",
+    "<style>@keyframes in { from { opacity: 0 } } h1 { animation: in 60s both }</style><h1>fades",
+    "<style>h1 { transition: opacity 60s; @starting-style { opacity: 0 } }</style><h1>fades",
+    "<picture><source media='(min-width: 700px)' srcset=art/red.png><img decoding=async></picture>",
+    "<img sizes=auto loading=lazy width=90 srcset='art/red.png 60w'><img src=art/face.ttf>",
+    f"<style>{FACE} p {{ font-family: Own }}</style><details open><p>text</details>",
+]
+
+
+@both_browsers
+async def test_a_hidden_page_prints_as_a_shown_one_does(tmp_path, browser):
+    async def pictures(page):
+        printed = await rig.print(page, ASSETS)
+        with pypdfium2.PdfDocument(printed.pdf) as pdf:
+            return problems(printed), [bytes(each.render(scale=0.5).buffer) for each in pdf]
+
+    async with running(tmp_path, browser) as rig:
+        for page in STILL_PAGES:
+            same = await pictures(page) == await pictures(f"{page}<!-- <script> -->")
+            assert same, page
+
+
+@both_browsers
+async def test_a_script_that_was_not_foreseen_gets_its_frames(tmp_path, browser):
+    change = "requestAnimationFrame(() => document.body.innerText = document.visibilityState)"
+    async with running(tmp_path, browser) as rig:
+        assert await rig.text(f"<body\tonload='{change}'>too early") == "visible"
