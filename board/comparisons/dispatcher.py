@@ -50,7 +50,8 @@ class Dispatcher:
                 reason = f"The parser's memory limit cannot be proved: {limit.reason}."
                 self._gate.close("unavailable", reason)
             nursery.start_soon(self._dispatch)
-            nursery.start_soon(self._mind_the_queue)
+            nursery.start_soon(self._count_the_queue)
+            nursery.start_soon(self._block_the_hopeless)
             task_status.started()
 
     async def _dispatch(self) -> None:
@@ -61,7 +62,7 @@ class Dispatcher:
                 if queue and self._gate.state == "open":
                     await self._attempt(queue[0])
                     continue
-            await self._until_a_comparison_changes(seen)
+            await self._until_the_queue_changes(seen, [])
 
     async def _attempt(self, job: Job) -> None:
         details = self._book.details(job)
@@ -73,19 +74,24 @@ class Dispatcher:
                 raise run.problem
             await self._block(job, run.problem)
 
-    async def _mind_the_queue(self) -> None:
-        """Count those that wait, and tell those that can no longer run without making them wait."""
+    async def _count_the_queue(self) -> None:
         while True:
             seen = self._feed.head
-            with surviving("minding the queue"):
+            with surviving("counting the queue"):
                 self.queue = await self._store.ledger.read(jobs.in_states, ["queued"])
                 self._gate.show_waiting(len(self.queue))
+            await self._until_the_queue_changes(seen, self.queue)
+
+    async def _block_the_hopeless(self) -> None:
+        """Tell those that can no longer run, without making them wait for their turn."""
+        while True:
+            await trio.sleep(LOOK_AGAIN_SECONDS)
+            with surviving("minding the queue"):
                 for job in self.queue:
                     try:
                         await self._store.ledger.read(self._check_prospects, job)
                     except DENIALS as denial:
                         await self._block(job, denial)
-            await self._until_a_comparison_changes(seen)
 
     def _check_prospects(self, conn: sa.Connection, job: Job) -> None:
         now = confirm_standing(conn, self._store.settings, sources_of(conn, job)[0]).now
@@ -95,10 +101,13 @@ class Dispatcher:
         with suppress(Fenced):
             await self._book.end(job, unsuccessful(job, denial))
 
-    async def _until_a_comparison_changes(self, seen: int) -> None:
+    async def _until_the_queue_changes(self, seen: int, queue: list[Job]) -> None:
+        """Until a job is queued, or one of `queue` leaves."""
+        waiting = {job.id for job in queue}
         with trio.move_on_after(LOOK_AGAIN_SECONDS):
             while batch := await self._feed.after(seen):
-                if any(event.job and event.job["kind"] == "compare" for event in batch):
-                    return
+                for event in batch:
+                    if event.job_id in waiting or (event.job and event.job["state"] == "queued"):
+                        return
                 seen = batch[-1].seq
             await trio.sleep_forever()

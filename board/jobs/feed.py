@@ -15,7 +15,7 @@ from ..store.ledger import Ledger
 
 RECENT = 1024
 BATCH = 256
-# Events are announced in this process as they commit. This is for after a read that failed.
+# Events are handed over in this process as they commit. This is for after a read that failed.
 LOOK_AGAIN_SECONDS = 1
 
 
@@ -24,19 +24,20 @@ class Feed:
         self._ledger = ledger
         # Readers that keep up are served from here, so the log is read once for them all.
         self._recent: deque[Event] = deque(maxlen=RECENT)
-        self._grown = Signal()
+        self._grown, self._behind = Signal(), Signal()
         self._catching_up = trio.Lock()
         self.finished = trio.Event()
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         self._epoch = await self._ledger.write(events.epoch)
         self.head = await self._ledger.read(events.head)
+        self._ledger.on_events = self._take
         task_status.started()
         while True:
-            added = self._ledger.events_added.next
+            behind = self._behind.next
             await self._catch_up()
             with trio.move_on_after(LOOK_AGAIN_SECONDS):
-                await added.wait()
+                await behind.wait()
 
     async def finish(self) -> None:
         """Readers get what is left, and then an empty batch."""
@@ -70,12 +71,23 @@ class Feed:
             raise CursorExpired
         return batch
 
+    def _take(self, committed: list[Event]) -> None:
+        """Events that follow on the head need not be read back."""
+        if committed[0].seq <= self.head + 1:
+            self._extend(committed)
+        else:
+            self._behind.notify()
+
+    def _extend(self, batch: list[Event]) -> None:
+        if batch := [event for event in batch if event.seq > self.head]:
+            self._recent.extend(batch)
+            self.head = batch[-1].seq
+            self._grown.notify()
+
     async def _catch_up(self) -> None:
         async with self._catching_up:
             with surviving("reading events"):
                 while batch := await self._ledger.read(events.after, self.head, BATCH):
-                    self._recent.extend(batch)
-                    self.head = batch[-1].seq
-                    self._grown.notify()
+                    self._extend(batch)
                     if len(batch) < BATCH:
                         break

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from ..basics import new_id
 from . import facts, rows
-from .ledger import EVENTFUL
+from .ledger import announce
 from .schema import events
 
 
@@ -21,10 +21,14 @@ class Event:
     job: dict[str, Any] | None  # None: the job was removed.
 
 
+_insert = events.insert().returning(events.c.seq)
+_later = events.select().where(events.c.seq > sa.bindparam("seq")).order_by(events.c.seq)
+_next_batch = _later.limit(sa.bindparam("limit"))
+
+
 def append(conn: sa.Connection, owner_id: str, job_id: str, job: dict[str, Any] | None) -> None:
-    row = {"at": time.time(), "owner_id": owner_id, "job_id": job_id, "job": job}
-    conn.execute(events.insert(), row)
-    conn.info[EVENTFUL] = True
+    row: dict[str, Any] = {"at": time.time(), "owner_id": owner_id, "job_id": job_id, "job": job}
+    announce(conn, Event(conn.execute(_insert, row).scalar_one(), **row))
 
 
 def epoch(conn: sa.Connection) -> str:
@@ -33,6 +37,11 @@ def epoch(conn: sa.Connection) -> str:
     if name is None:
         facts.put(conn, "events.epoch", name := new_id()[:8])
     return name
+
+
+def new_epoch(conn: sa.Connection) -> None:
+    """A restored log goes on differently from the one that clients have cursors into."""
+    facts.put(conn, "events.epoch", None)
 
 
 def pruned_through(conn: sa.Connection) -> int:
@@ -47,8 +56,7 @@ def after(conn: sa.Connection, seq: int, limit: int) -> list[Event] | None:
     """None if some of them are gone."""
     if seq < pruned_through(conn):
         return None
-    query = events.select().where(events.c.seq > seq).order_by(events.c.seq).limit(limit)
-    return rows.all_of(conn, Event, query)
+    return rows.all_of(conn, Event, _next_batch, seq=seq, limit=limit)
 
 
 def prune(conn: sa.Connection, before: float) -> None:

@@ -4,9 +4,11 @@ import sqlalchemy as sa
 
 from .schema import facts
 
+_value = sa.select(facts.c.value).where(facts.c.name == sa.bindparam("name"))
+
 
 def get(conn: sa.Connection, name: str) -> str | None:
-    value: str | None = conn.scalar(sa.select(facts.c.value).where(facts.c.name == name))
+    value: str | None = conn.scalar(_value, {"name": name})
     return value
 
 

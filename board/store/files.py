@@ -6,8 +6,10 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from . import rows
+from . import holds, rows
 from .schema import files
+
+_DOOMED = {"state": "doomed"}
 
 
 @dataclass(frozen=True)
@@ -24,48 +26,51 @@ class File:
 
 
 def reserve(conn: sa.Connection, reserved: Iterable[File]) -> None:
-    for file in reserved:
-        rows.insert(conn, files, file)
+    rows.insert(conn, files, *reserved)
 
 
 def mark_stored(conn: sa.Connection, published: Iterable[File]) -> None:
     for file in published:
-        change = files.update().where(files.c.id == file.id)
-        conn.execute(change.values(state="stored", length=file.length, sha256=file.sha256))
+        changes = {"state": "stored", "length": file.length, "sha256": file.sha256}
+        rows.update(conn, files, changes, id=file.id)
 
 
 def held_by(conn: sa.Connection, holder: str, state: str = "stored") -> dict[str, File]:
-    query = files.select().where(files.c.holder == holder, files.c.state == state)
-    return {file.name: file for file in rows.all_of(conn, File, query)}
+    return {file.name: file for file in rows.select(conn, File, files, holder=holder, state=state)}
 
 
 def doom(conn: sa.Connection, holder: str, *, only: str | None = None) -> None:
     """Mark a holder's files for deletion: all of them, or `only` those in one state."""
-    change = files.update().where(files.c.holder == holder).values(state="doomed")
-    conn.execute(change.where(files.c.state == only) if only else change)
+    rows.update(conn, files, _DOOMED, holder=holder, **({"state": only} if only else {}))
 
 
 def hand_over(conn: sa.Connection, published: File, holder: str) -> None:
     mark_stored(conn, [published])
-    conn.execute(files.update().filter_by(id=published.id).values(holder=holder))
+    rows.update(conn, files, {"holder": holder}, id=published.id)
 
 
 def doom_named(conn: sa.Connection, holder: str, name: str) -> None:
-    conn.execute(files.update().filter_by(holder=holder, name=name).values(state="doomed"))
+    rows.update(conn, files, _DOOMED, holder=holder, name=name)
 
 
 def doom_draft(conn: sa.Connection, draft: File) -> None:
-    conn.execute(files.update().filter_by(id=draft.id, state="reserved").values(state="doomed"))
+    rows.update(conn, files, _DOOMED, id=draft.id, state="reserved")
 
 
 def doomed(conn: sa.Connection, limit: int) -> list[str]:
-    return list(conn.scalars(sa.select(files.c.id).where(files.c.state == "doomed").limit(limit)))
+    """Those that may be deleted now. A backup never wants one that was not stored."""
+    query = sa.select(files.c.id).where(files.c.state == "doomed").limit(limit)
+    if (found := list(conn.scalars(query))) and holds.in_force(conn):
+        return list(conn.scalars(query.where(files.c.sha256.is_(None))))
+    return found
 
 
 def forget(conn: sa.Connection, ids: list[str]) -> None:
     conn.execute(files.delete().where(files.c.id.in_(ids)))
 
 
+_total = sa.select(sa.func.sum(files.c.length)).where(files.c.owner_id == sa.bindparam("owner_id"))
+
+
 def bytes_of(conn: sa.Connection, owner_id: str) -> int:
-    total = sa.select(sa.func.sum(files.c.length)).where(files.c.owner_id == owner_id)
-    return int(conn.scalar(total) or 0)
+    return int(conn.scalar(_total, {"owner_id": owner_id}) or 0)

@@ -74,10 +74,13 @@ class Fenced(Exception):
     """The job has changed since it was read, so the reader no longer speaks for it."""
 
 
+_insert = jobs.insert().returning(jobs.c.seq)
+
+
 def insert(conn: sa.Connection, job: Job) -> Job:
     job = replace(job, timeline=_timeline_until(job, job.created_at))
     values = {name: value for name, value in vars(job).items() if name != "seq"}
-    job = replace(job, seq=conn.scalar(jobs.insert().returning(jobs.c.seq), values))
+    job = replace(job, seq=conn.scalar(_insert, values))
     events.append(conn, job.owner_id, job.id, job.public())
     return job
 
@@ -98,8 +101,7 @@ def _timeline_until(job: Job, now: float) -> list[dict[str, Any]]:
 
 def amend(conn: sa.Connection, job: Job, **changes: Any) -> Job:
     """Change what the public record does not show."""
-    unchanged = jobs.update().where(jobs.c.id == job.id, jobs.c.revision == job.revision)
-    if conn.execute(unchanged, changes).rowcount != 1:
+    if rows.update(conn, jobs, changes, id=job.id, revision=job.revision) != 1:
         raise Fenced
     return replace(job, **changes)
 
@@ -118,12 +120,11 @@ _is_open = jobs.c.state.in_(OPEN)
 
 
 def get(conn: sa.Connection, job_id: str) -> Job | None:
-    return rows.first_of(conn, Job, jobs.select().where(jobs.c.id == job_id))
+    return rows.find(conn, Job, jobs, id=job_id)
 
 
 def with_key(conn: sa.Connection, owner_id: str, key: str) -> Job | None:
-    query = jobs.select().where(jobs.c.owner_id == owner_id, jobs.c.idempotency_key == key)
-    return rows.first_of(conn, Job, query)
+    return rows.find(conn, Job, jobs, owner_id=owner_id, idempotency_key=key)
 
 
 def newest(
@@ -135,10 +136,13 @@ def newest(
     return rows.all_of(conn, Job, query if before is None else query.where(jobs.c.seq < before))
 
 
+_in_states = jobs.select().where(jobs.c.state.in_(sa.bindparam("states")))
+_in_turn = _in_states.order_by(jobs.c.priority.desc(), jobs.c.seq)
+
+
 def in_states(conn: sa.Connection, states: Collection[str]) -> list[Job]:
     """In the order in which they are to be served."""
-    query = jobs.select().where(jobs.c.state.in_(states))
-    return rows.all_of(conn, Job, query.order_by(jobs.c.priority.desc(), jobs.c.seq))
+    return rows.all_of(conn, Job, _in_turn, states=list(states))
 
 
 def ended_before(conn: sa.Connection, kind: Kind, moment: float, limit: int) -> list[Job]:

@@ -14,7 +14,6 @@ from typing import Any, TypeVar, TypeVarTuple
 import sqlalchemy as sa
 import trio
 
-from ..basics import Signal
 from ..problems import CannotStart, StorageFull
 from .folder import turn_to_open
 from .migrate import MIGRATIONS, migrate
@@ -25,7 +24,11 @@ Args = TypeVarTuple("Args")
 READERS = 4
 BUSY_SECONDS = 5
 NO_ROOM = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
-EVENTFUL = "eventful"
+
+
+def announce(conn: sa.Connection, event: object) -> None:
+    """Have the ledger's `on_events` told of this, once it is committed."""
+    conn.info["events"].append(event)
 
 
 def _prepare(connection: sqlite3.Connection, _record: Any) -> None:
@@ -37,7 +40,7 @@ def _prepare(connection: sqlite3.Connection, _record: Any) -> None:
 class Ledger:
     def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
         """Opens and migrates the ledger. Blocks."""
-        self.events_added = Signal()
+        self.on_events: Callable[[list[Any]], None] = lambda _: None
         self._readers = trio.CapacityLimiter(READERS)
         self._writer = trio.CapacityLimiter(1)
         self._engine = sa.create_engine(
@@ -75,21 +78,22 @@ class Ledger:
 
     async def write(self, change: Callable[[sa.Connection, *Args], T], *args: *Args) -> T:
         """No other write comes between what `change` reads and what it writes."""
-        result, eventful = await trio.to_thread.run_sync(
+        result, events = await trio.to_thread.run_sync(
             lambda: self._transact("BEGIN IMMEDIATE", change, *args), limiter=self._writer
         )
-        if eventful:
-            self.events_added.notify()
+        if events:
+            self.on_events(events)
         return result
 
     def _transact(
         self, begin: str, work: Callable[[sa.Connection, *Args], T], *args: *Args
-    ) -> tuple[T, bool]:
+    ) -> tuple[T, list[object]]:
         try:
             with self._engine.begin() as conn:
-                conn.exec_driver_sql(begin)
-                return work(conn, *args), conn.info.pop(EVENTFUL, False)
-        except sa.exc.OperationalError as error:
-            if getattr(error.orig, "sqlite_errorname", None) in NO_ROOM:
+                events = conn.info["events"] = []
+                conn.connection.execute(begin)
+                return work(conn, *args), events
+        except (sqlite3.Error, sa.exc.OperationalError) as error:
+            if getattr(getattr(error, "orig", error), "sqlite_errorname", None) in NO_ROOM:
                 raise StorageFull.of_disk() from error
             raise

@@ -53,19 +53,20 @@ def insert(conn: sa.Connection, pair: Pair) -> None:
 
 
 def update(conn: sa.Connection, pair: Pair, **changes: Any) -> Pair:
-    conn.execute(pairs.update().where(pairs.c.id == pair.id), changes)
+    rows.update(conn, pairs, changes, id=pair.id)
     return replace(pair, **changes)
 
 
 def find(conn: sa.Connection, **equal: str) -> Pair | None:
-    return rows.first_of(conn, Pair, pairs.select().filter_by(**equal))
+    return rows.find(conn, Pair, pairs, **equal)
 
 
 _has_files = sa.exists().where(files.c.holder == pairs.c.id)
+_any_file = sa.select(files.c.id).where(files.c.holder == sa.bindparam("holder")).limit(1)
 
 
 def is_clean(conn: sa.Connection, pair: Pair) -> bool:
-    return conn.execute(pairs.select().where(pairs.c.id == pair.id, _has_files)).first() is None
+    return conn.scalar(_any_file, {"holder": pair.id}) is None
 
 
 def unbound(conn: sa.Connection) -> list[Pair]:

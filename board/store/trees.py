@@ -35,18 +35,26 @@ def insert(conn: sa.Connection, tree: TreeRow) -> None:
     rows.insert(conn, trees, tree)
 
 
+_close = trees.update().where(trees.c.nonce == sa.bindparam("tree"), trees.c.proof.is_(None))
+
+
 def close(conn: sa.Connection, tree: TreeRow) -> None:
-    change = trees.update().where(trees.c.nonce == tree.nonce, trees.c.proof.is_(None))
-    conn.execute(change.values(proof=tree.proof, returncode=tree.returncode, cause=tree.cause))
+    changes = {"proof": tree.proof, "returncode": tree.returncode, "cause": tree.cause}
+    conn.execute(_close, {"tree": tree.nonce, **changes})
 
 
 def get(conn: sa.Connection, nonce: str | None) -> TreeRow | None:
-    return rows.first_of(conn, TreeRow, trees.select().where(trees.c.nonce == nonce))
+    return rows.find(conn, TreeRow, trees, nonce=nonce)
 
 
 def open_on(conn: sa.Connection, node: str) -> list[TreeRow]:
     query = trees.select().where(trees.c.node == node, trees.c.proof.is_(None))
     return rows.all_of(conn, TreeRow, query)
+
+
+def disown(conn: sa.Connection) -> None:
+    """In a restored ledger, the open trees are another folder's to end and to prove."""
+    conn.execute(trees.update().where(trees.c.proof.is_(None)).values(proof="restored"))
 
 
 def prune(conn: sa.Connection) -> None:

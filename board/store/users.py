@@ -42,11 +42,11 @@ def insert(conn: sa.Connection, user: User) -> None:
 
 
 def get(conn: sa.Connection, user_id: str) -> User | None:
-    return rows.first_of(conn, User, users.select().where(users.c.id == user_id))
+    return rows.find(conn, User, users, id=user_id)
 
 
 def named(conn: sa.Connection, name: str) -> User | None:
-    return rows.first_of(conn, User, users.select().where(users.c.name == name))
+    return rows.find(conn, User, users, name=name)
 
 
 def everyone(conn: sa.Connection) -> list[User]:
@@ -54,7 +54,7 @@ def everyone(conn: sa.Connection) -> list[User]:
 
 
 def set_password(conn: sa.Connection, user_id: str, password_hash: str) -> None:
-    conn.execute(users.update().where(users.c.id == user_id).values(password_hash=password_hash))
+    rows.update(conn, users, {"password_hash": password_hash}, id=user_id)
 
 
 def remove(conn: sa.Connection, user_id: str) -> None:
@@ -81,12 +81,13 @@ _by_ids = _with_users.where(credentials.c.id.in_(sa.bindparam("ids")))
 
 
 def _held(found: sa.Result[*tuple[Any, ...]]) -> list[tuple[Credential, User]]:
+    of_credential, of_user = credentials.c.keys(), users.c.keys()
     return [
         (
-            Credential(**{column.name: row[column] for column in credentials.c}),
-            User(**{column.name: row[column] for column in users.c}),
+            Credential(**dict(zip(of_credential, row, strict=False))),
+            User(**dict(zip(of_user, row[len(of_credential) :], strict=True))),
         )
-        for row in found.mappings()
+        for row in found.all()
     ]
 
 

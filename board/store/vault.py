@@ -69,11 +69,14 @@ class _Draft:
 class Reader:
     """Gives out a file that has passed its check, a piece at a time."""
 
-    def __init__(self, file: File, pieces: Iterator[bytes]) -> None:
+    def __init__(self, file: File, pieces: Iterator[bytes], start: bytes = b"") -> None:
         self.file, self.position = file, 0
-        self._pieces, self._buffer = pieces, b""
+        self._pieces, self._buffer = pieces, start
 
     async def read(self, size: int = PIECE) -> bytes:
+        if self.position + len(self._buffer) == self.file.length:  # Nothing is left to decrypt.
+            await trio.lowlevel.checkpoint()
+            return self._read(size)
         return await trio.to_thread.run_sync(self._read, size)
 
     def _read(self, size: int) -> bytes:
@@ -128,7 +131,7 @@ class Vault:
     async def open(self, file: File) -> Reader:
         """For files too large to hold for each reader: one pass to check, and one to give out."""
         if (file.length or 0) <= MIB:
-            return Reader(file, iter([await self.read(file)]))
+            return Reader(file, iter(()), await self.read(file))
         await trio.to_thread.run_sync(self._measure, file)
         return Reader(file, self._decrypt(file))
 

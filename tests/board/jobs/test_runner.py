@@ -55,6 +55,7 @@ class Scripted:
 async def running(folder):
     chosen = Settings(data_dir=folder, export_slots=2)
     async with open_services(chosen, temporary=True) as services, trio.open_nursery() as nursery:
+        await nursery.start(services.feed.run)
         await nursery.start(services.runner.run)
         yield services
         nursery.cancel_scope.cancel()
@@ -159,6 +160,6 @@ async def test_an_end_that_cannot_be_written_frees_the_slot_and_is_written_later
             await run.result()
         assert services.gates["export"].public()["active"] == 0
         with trio.fail_after(20):
-            await services.store.ledger.events_added.next.wait()
+            await services.feed.after(services.feed.head)
         job = await services.store.ledger.read(jobs.get, run.work.job.id)
         assert (job.state, job.error, list(job.outputs)) == ("failed", "storage_full", [])
