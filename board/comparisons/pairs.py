@@ -47,8 +47,8 @@ class Announcement(Model):
 
 
 class PairChoices(Model):
-    profile: Line | None = None
-    goal: Line | None = None
+    profile: Line | None = Field(None, description="auto or strict; else the server's default")
+    goal: Line | None = Field(None, description="The id of the goal that the job counts under")
 
 
 class NewPair(PairChoices):

@@ -26,10 +26,10 @@ from .standing import confirm_standing
 
 
 class JobChoices(Model):
-    priority: int = Field(0, ge=0, le=9)
-    deadline: Moment | None = None
-    previews: bool = False
-    order_number: Line | None = None
+    priority: int = Field(0, ge=0, le=9, description="A higher one is started sooner")
+    deadline: Moment | None = Field(None, description="When the job must have ended")
+    previews: bool = Field(False, description="Also draw the invoice's pages, as page-N.png")
+    order_number: Line | None = Field(None, description="Picks one order from a file of several")
 
 
 class NewComparison(JobChoices):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, Self, TypeVar, TypeVarTuple
 
 import trio
-from pydantic import AfterValidator, BeforeValidator, PlainSerializer, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from ...supervisor.browser.messages import Document
 from ..validation import Line, Model
@@ -38,15 +38,19 @@ def _finite(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-Asset = Annotated[bytes, BeforeValidator(_from_base64), PlainSerializer(_to_base64)]
+Asset = Annotated[
+    bytes, BeforeValidator(_from_base64, json_schema_input_type=str), PlainSerializer(_to_base64)
+]
 
 
 class Source(Model):
+    """A document, as exactly one of `html`, `markdown` and `template` (with `data`)."""
+
     html: str | None = None
     markdown: str | None = None
     template: Line | None = None
     data: Annotated[dict[str, Any], AfterValidator(_finite)] | None = None
-    assets: dict[str, Asset] = {}  # noqa: RUF012
+    assets: dict[str, Asset] = Field({}, description="Files that it refers to, in base64, by path")
     options: Options = Options()
 
     @model_validator(mode="after")

@@ -23,12 +23,12 @@ UNDER_WAY = ("queued", "running")
 
 
 class JobFilter(Model):
-    kind: Kind | None = None
-    state: State | None = None
-    owner: Line | None = None
-    limit: int = Field(50, ge=1, le=1000)
-    after: int | None = Field(None, ge=0, lt=2**63)
-    details: bool = False
+    kind: Kind | None = Field(None, description="Only jobs of this kind")
+    state: State | None = Field(None, description="Only jobs in this state")
+    owner: Line | None = Field(None, description="Only this user's jobs")
+    limit: int = Field(50, ge=1, le=1000, description="Jobs in one reply")
+    after: int | None = Field(None, ge=0, lt=2**63, description="A reply's `next`, or a `seq`")
+    details: bool = Field(False, description="Give your own jobs with their `details`")
 
 
 class Desk:

@@ -51,8 +51,8 @@ class Copy(Tailoring):
 
 
 class DocumentFilter(Model):
-    limit: int = Field(200, ge=1, le=1000)
-    after: int | None = Field(None, ge=0, lt=2**63)
+    limit: int = Field(200, ge=1, le=1000, description="Documents in one reply")
+    after: int | None = Field(None, ge=0, lt=2**63, description="A reply's `next`")
 
 
 def owned(conn: sa.Connection, owner_id: str, document_id: str) -> StoredDocument:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from ...problems import InvalidRequest
 from ...validation import Model
 
@@ -22,8 +24,8 @@ def merge_patch(target: object, patch: object) -> Any:
 
 
 class Tailoring(Model):
-    tailor: Members | None = None
-    options: Members | None = None
+    tailor: Members | None = Field(None, description="A JSON Merge Patch on the template's data")
+    options: Members | None = Field(None, description="A JSON Merge Patch on the stored options")
 
     def applied_to(self, source: Members) -> Members:
         if self.tailor and not source.get("template"):

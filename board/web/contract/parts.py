@@ -1,0 +1,142 @@
+"""What the description of a route is made of: bodies, replies, headers and parameters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from ...exports.documents.library import Change
+from ...exports.documents.tailoring import Tailoring
+from ...exports.options import SIDES
+from ...exports.sources import Source
+from ...jobs.repeats import MAX_KEY
+from ...problems import Problem
+from ...validation import Line, Model
+from .schemas import Json
+
+JSON, PDF, FORM = "application/json", "application/pdf", "multipart/form-data"
+PROBLEM = "application/problem+json"
+TEXT: Json = {"type": "string"}
+BYTES: Json = {"type": "string", "format": "binary"}
+INTEGER: Json = {"type": "integer"}
+SWITCH: Json = {"type": "boolean"}
+
+
+@dataclass(frozen=True)
+class Form:
+    """A multipart body: the files that it must have, and the fields that it may have."""
+
+    files: Json
+    fields: type[BaseModel] | Json = field(default_factory=dict)
+
+
+Content = type[BaseModel] | tuple[type[BaseModel], ...] | Form | Json
+
+
+@dataclass(frozen=True)
+class Reply:
+    meaning: str
+    content: Mapping[str, Content] = field(default_factory=dict)  # By media type.
+    headers: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    route: str
+    summary: str
+    replies: Mapping[int, Reply]
+    problems: Sequence[type[Problem]] = ()  # Besides those that follow from the other members.
+    body: Mapping[str, Content] = field(default_factory=dict)
+    query: type[BaseModel] | None = None
+    headers: Sequence[str] = ()
+    access: Literal["anyone", "user", "operator", "gotenberg"] = "user"
+    note: str = ""
+
+
+DONE = {204: Reply("Done")}
+
+
+def json_of(model: type[BaseModel], status: int = 200, *headers: str) -> dict[int, Reply]:
+    return {status: Reply(HTTPStatus(status).phrase, {JSON: model}, headers)}
+
+
+# A stored document's body is validated in steps, by the models that these two join.
+class DocumentChange(Change, Source):
+    """A source, or `from` for a copy. Either replaces the whole source; `name` alone renames."""
+
+    original: Line | None = Field(None, alias="from", description="The id of a document to copy")
+    tailor: Json | None = Field(None, description=Tailoring.model_fields["tailor"].description)
+
+
+class DocumentToStore(DocumentChange):
+    """A name, with exactly one of `html`, `markdown`, `template` (with `data`) and `from`."""
+
+    name: Line
+
+
+class WhoAsks(Model):
+    optional: bool = Field(False, description="Answer for nobody with a null `user`, and not 401")
+
+
+def _says(schema: Json, meaning: str) -> Json:
+    return {"description": meaning, "schema": schema}
+
+
+IN_PATH = {
+    "job_id": _says(TEXT, "The job's id"),
+    "document_id": _says(TEXT, "The document's id"),
+    "pair_id": _says(TEXT, "The pair's id"),
+    "goal_id": _says(TEXT, "The goal's id, or `default`"),
+    "token_id": _says(TEXT, "The token's id, or the token itself"),
+    "user": _says(TEXT, "The user's name"),
+    "gate": _says(TEXT | {"enum": ["export", "compare"]}, "The gate's name"),
+    "output": _says(TEXT | {"examples": ["document.pdf"]}, "One of the job's `outputs`"),
+    "slug": _says(TEXT, "That of the document's publication"),
+    "file": _says(TEXT | {"examples": ["samples/order.csv"]}, "The file's path"),
+}
+IN_REQUEST = {
+    "Prefer": _says(
+        TEXT, "With `respond-async` the answer is 202 with the job, which outlives the connection"
+    ),
+    "Idempotency-Key": _says(
+        TEXT | {"minLength": 1, "maxLength": MAX_KEY},
+        "A repeat gets the first job and its outcome. The job outlives the connection",
+    ),
+    "Gotenberg-Output-Filename": _says(TEXT, "The PDF's name, without its extension"),
+    "Gotenberg-Trace": _says(TEXT, "Repeated in the reply"),
+}
+IN_REPLY = {
+    "Tympan-Job": _says(TEXT, "The job's id"),
+    "Tympan-Warnings": _says(INTEGER, "How many warnings the job's `details` hold"),
+    "Content-Disposition": _says(TEXT, "The name that the file is offered under"),
+    "Location": _says(TEXT, "Where to get what was made"),
+    "Preference-Applied": _says(TEXT, "`respond-async`"),
+    "Set-Cookie": _says(TEXT, "The session's cookie"),
+    "Gotenberg-Trace": _says(TEXT, "That of the request, or a new one"),
+    "Retry-After": _says(INTEGER, "Seconds to wait before trying again"),
+    "WWW-Authenticate": _says(TEXT, "How to sign in"),
+}
+
+GOTENBERG_FIELDS = {
+    **dict.fromkeys(
+        ("paperWidth", "paperHeight", *(f"margin{side.title()}" for side in SIDES)),
+        TEXT | {"description": "In inches, or with a unit"},
+    ),
+    **dict.fromkeys(
+        (
+            *("preferCssPageSize", "landscape", "printBackground", "generateTaggedPdf"),
+            *("generateDocumentOutline", "skipNetworkIdleEvent", "skipNetworkAlmostIdleEvent"),
+            "failOnResourceLoadingFailed",
+        ),
+        SWITCH,
+    ),
+    **dict.fromkeys(("nativePageRanges", "waitForExpression", "waitForSelector"), TEXT),
+    "scale": {"type": "number"},
+    "emulatedMediaType": TEXT | {"enum": ["print", "screen"]},
+    "emulatedMediaFeatures": TEXT | {"description": "A JSON object, or a list of {name, value}"},
+    "failOnHttpStatusCodes": TEXT | {"description": "A JSON list that does not cover 200"},
+    "waitDelay": TEXT | {"description": "Such as 500ms or 1.5s"},
+}
