@@ -29,7 +29,7 @@ from .jobs.recovery import Recovery
 from .jobs.repeats import Repeats
 from .jobs.runner import Runner
 from .jobs.telemetry import Telemetry
-from .problems import GateClosed, Problem
+from .problems import GateClosed, Interrupted, Problem
 from .store import Store
 from .store.jobs import Kind
 
@@ -88,6 +88,8 @@ class Services:
 
     async def obstacle(self) -> Problem | None:
         """Why no job of any kind could be taken now, if that is so."""
+        if any(gate.state == "stopping" for gate in self.gates.values()):
+            return Interrupted("The server is stopping.")
         try:
             await self.store.check_disk()
         except Problem as problem:

@@ -3,8 +3,10 @@
 import difflib
 import tomllib
 from collections.abc import Mapping
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
 import pydantic
@@ -46,11 +48,18 @@ def _site(text: str) -> str:
         raise ValueError("must begin with http:// or https:// and a host") from None
     if url.username or url.password or url.query is not None or url.fragment is not None:
         raise ValueError("must have no user, query or fragment")
+    if "//" in (url.path or "").rstrip("/"):
+        raise ValueError("must have no // in its path")
     return str(url).rstrip("/")
+
+
+def _network(entry: object) -> IPv4Network | IPv6Network:
+    return ip_network(str(entry))
 
 
 Location = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(_absolute)]
 Host = Annotated[str, AfterValidator(checked_entry)]
+Network = Annotated[IPv4Network | IPv6Network, BeforeValidator(_network)]
 Commas = BeforeValidator(_split_commas)
 
 
@@ -65,6 +74,17 @@ class Settings(pydantic.BaseModel):
     port: int = _number(8700, 0, 65535, "Port to listen on; 0 picks a free one")
     public_url: Annotated[str, AfterValidator(_site)] | None = Field(
         None, description="Where people reach the server, for links; it may have a path"
+    )
+    trusted_proxies: Annotated[tuple[Network, ...], Commas] = Field(
+        (), description="Addresses or networks whose X-Forwarded-For and -Proto are believed"
+    )
+    tls_cert: Location | None = Field(
+        None, description="PEM file of the certificate and its chain, to serve HTTPS"
+    )
+    tls_key: Location | None = Field(None, description="PEM file of that certificate's key")
+    log_format: Literal["text", "json"] = Field("text", description="Of log lines: text or json")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="The least that is logged: debug, info, warning or error"
     )
     data_dir: Location = Field(
         default_factory=lambda: platformdirs.user_data_path("tympan"),
@@ -126,7 +146,11 @@ class Settings(pydantic.BaseModel):
 
     def address(self, port: int | None = None) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"http://{host}:{port or self.port}"
+        return f"{'https' if self.tls_cert else 'http'}://{host}:{port or self.port}"
+
+    @property
+    def public_path(self) -> str:
+        return urlsplit(self.public_url or "").path
 
     @pydantic.field_validator("*", mode="before")
     @classmethod

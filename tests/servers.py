@@ -191,7 +191,7 @@ class Server:
                 bufsize=0,
             )
         line = self.read_line()
-        assert line.startswith("Listening on http://"), self.log
+        assert line.startswith("Listening on http"), self.log
         self.url = line.split()[-1]
         self.socket_url = f"ws{self.url.removeprefix('http')}/ws"
         self.port = int(self.url.rpartition(":")[2])

@@ -14,6 +14,7 @@ from ..store import Store, files, jobs
 from ..store.files import File
 from ..store.jobs import OPEN, Job, Kind, State
 from ..store.users import User
+from .outcomes import Outcomes
 from .states import FIRST, check_move
 
 
@@ -34,6 +35,7 @@ def move(conn: sa.Connection, job: Job, state: State, **changes: Any) -> Job:
 class Book:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.outcomes = {kind: Outcomes() for kind in FIRST}
 
     def draft(self, kind: Kind, owner: User, details: Mapping[str, Any], **fields: Any) -> Job:
         """A job that is not in the ledger yet."""
@@ -78,9 +80,11 @@ class Book:
             )
 
         ended = await self._store.ledger.write(write)
+        seconds = max(0, now - (job.started_at or now))
+        self.outcomes[job.kind].add(ended, seconds)
         log.info(
             "job ended job=%s kind=%s state=%s error=%s seconds=%.3f",
-            *(job.id, job.kind, ended.state, ended.error, now - (job.started_at or now)),
+            *(job.id, job.kind, ended.state, ended.error, seconds),
         )
         if ending.problem:
             with surviving("deleting partial output"):

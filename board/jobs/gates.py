@@ -42,6 +42,7 @@ class Gate:
     ) -> None:
         self.name, self.limit, self.changed, self.max_wait = name, limit, changed, max_wait
         self.waiting = self.refused = 0
+        self.refused_for: Counter[str] = Counter()
         self.refusals = Refusals()
         self._quiet_until: dict[str, float] = {}
         self._per_owner = per_owner
@@ -195,6 +196,7 @@ class Gate:
 
     def count_refusal(self, why: str, owner_id: str | None) -> None:
         self.refused += 1
+        self.refused_for[why] += 1
         self.refusals.add(owner_id)
         self.changed.notify()
         if (now := time.monotonic()) >= self._quiet_until.get(why, now):

@@ -10,10 +10,12 @@ from ..problems import InvalidRequest, MethodNotAllowed, NotFound
 from ..services import Services
 from . import sockets
 from .bodies import Guard
+from .prefix import serve_under
 from .responses import of_problem
 from .routes import (
     accounts,
     comparisons,
+    descriptions,
     documents,
     exports,
     gotenberg,
@@ -34,6 +36,7 @@ def make_app(services: Services) -> Guard:
     for module in (
         accounts,
         comparisons,
+        descriptions,
         documents,
         exports,
         gotenberg,
@@ -47,6 +50,8 @@ def make_app(services: Services) -> Guard:
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _explain)
     app.after_request(_keep_private)
+    if prefix := services.settings.public_path:
+        serve_under(app, prefix)
     return Guard(app, services.settings)
 
 

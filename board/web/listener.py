@@ -6,9 +6,9 @@ bounded. This is the only module that uses hypercorn's internals, which is why i
 """
 
 import errno
-import json
-import os
+import logging
 import resource
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
@@ -30,7 +30,6 @@ from hypercorn.typing import ASGIFramework, H11SendableEvent
 from wsproto.events import CloseConnection
 from wsproto.frame_protocol import CloseReason
 
-from ..basics import KIB
 from ..logs import log
 from ..problems import (
     CannotStart,
@@ -44,32 +43,35 @@ from ..problems import (
 from ..settings import Settings
 from .bodies import INVITE_KEY
 from .jsonrpc import MAX_MESSAGE
+from .peers import Peer, raw_response
+from .tls import load_certificate
 
 IDLE_SECONDS = 7  # For a request's head to arrive. Longer than clients keep idle connections.
-SEND_SECONDS = 15  # For a peer to take one piece.
 PING_SECONDS = 20  # Only a write finds out that a WebSocket's peer has vanished.
-LINGER_SECONDS = 10
-LINGER_SILENCE_SECONDS = 1
 CLOSING_SECONDS = 0.5
-SEND_PIECE = 64 * KIB
 MAX_TURNED_AWAY = 64
 WEBSOCKET_CLOSE = b"\x88"
 HYPERCORNS_OWN_REFUSAL = [(b"content-length", b"0"), (b"connection", b"close")]
 
-GONE = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
-
 
 class Listener:
-    def __init__(self, sockets: list[trio.SocketListener], settings: Settings) -> None:
+    def __init__(
+        self, sockets: list[trio.SocketListener], settings: Settings, tls: ssl.SSLContext | None
+    ) -> None:
         self.address = settings.address(sockets[0].socket.getsockname()[1])
-        self._sockets, self._limit = sockets, settings.max_connections
-        self._peers: set[_Peer] = set()
+        self._sockets, self._limit, self._tls = sockets, settings.max_connections, tls
+        self._peers: set[Peer] = set()
         self._turned_away = 0
         self._closing = trio.Event()
 
     @classmethod
     @asynccontextmanager
     async def bind(cls, settings: Settings) -> AsyncIterator[Self]:
+        tls = None
+        if settings.tls_cert or settings.tls_key:
+            tls = await trio.to_thread.run_sync(
+                load_certificate, settings.tls_cert, settings.tls_key
+            )
         _allow_descriptors(2 * settings.max_connections + 256)
         try:
             sockets = await trio.open_tcp_listeners(settings.port, host=settings.host)
@@ -77,7 +79,7 @@ class Listener:
             where = f"{settings.host}:{settings.port}"
             raise CannotStart(f"Cannot listen on {where}: {error.strerror}.") from None
         try:
-            yield cls(sockets, settings)
+            yield cls(sockets, settings, tls)
         finally:
             for listening in sockets:
                 listening.socket.close()
@@ -93,6 +95,7 @@ class Listener:
         config.websocket_max_message_size = MAX_MESSAGE
         config.websocket_ping_interval = PING_SECONDS
         config.include_server_header = False
+        config.errorlog = logging.getLogger("hypercorn")  # Or it writes to stderr by itself.
 
         async def accept(listening: trio.SocketListener) -> None:
             while True:
@@ -103,12 +106,12 @@ class Listener:
                     await trio.sleep(0.1)
                     continue
                 if len(self._peers) < self._limit:
-                    self._peers.add(peer := _Peer(stream))
+                    self._peers.add(peer := Peer(stream))
                     server = _Connection(ASGIWrapper(app), config, context, {}, peer)  # type: ignore[arg-type]
                     connections.start_soon(self._converse, server, peer)
                 elif self._turned_away < MAX_TURNED_AWAY:
                     self._turned_away += 1
-                    connections.start_soon(self._turn_away, _Peer(stream))
+                    connections.start_soon(self._turn_away, Peer(stream))
                 else:
                     stream.socket.close()
 
@@ -123,11 +126,12 @@ class Listener:
             for peer in self._peers:
                 peer.hurry(connections.cancel_scope.deadline)
 
-    async def _converse(self, server: "_Connection", peer: "_Peer") -> None:
+    async def _converse(self, server: "_Connection", peer: Peer) -> None:
         try:
             try:
                 with peer.scope:
-                    await server.run()
+                    if not self._tls or await peer.secure(self._tls):
+                        await server.run()
             except Exception as error:
                 while isinstance(error, ExceptionGroup):
                     error = error.exceptions[0]
@@ -138,73 +142,16 @@ class Listener:
             self._peers.discard(peer)
             peer.socket.close()
 
-    async def _turn_away(self, peer: "_Peer") -> None:
+    async def _turn_away(self, peer: Peer) -> None:
         try:
-            await peer.refuse(RateLimited("The server has too many connections.", retry_after=1))
+            if not self._tls or await peer.secure(self._tls):
+                await peer.refuse(
+                    RateLimited("The server has too many connections.", retry_after=1)
+                )
             await peer.linger()
         finally:
             self._turned_away -= 1
             peer.socket.close()
-
-
-class _Peer:
-    """The stream that hypercorn is given: its sends are bounded, and its closing is ours to do."""
-
-    def __init__(self, stream: trio.SocketStream) -> None:
-        self.socket, self.scope = stream.socket, trio.CancelScope()
-        self._stream = stream
-        self._sending = trio.CancelScope()
-        self._last_moment = float("inf")
-        self.answered = False
-
-    async def receive_some(self, max_bytes: int) -> bytes:
-        return await self._stream.receive_some(max_bytes)
-
-    async def send_all(self, data: bytes) -> None:
-        # hypercorn shields its writes, so only a scope inside of this call can end one.
-        self.answered = True
-        try:
-            for start in range(self._send_at_once(data), len(data), SEND_PIECE):
-                deadline = min(trio.current_time() + SEND_SECONDS, self._last_moment)
-                with trio.fail_at(deadline) as self._sending:
-                    await self._stream.send_all(data[start : start + SEND_PIECE])
-        except (trio.TooSlowError, *GONE):
-            # hypercorn would queue the news behind unread input, which waits for this very send.
-            self.socket.close()
-            self.scope.cancel()
-            raise trio.BrokenResourceError from None
-
-    def _send_at_once(self, data: bytes) -> int:
-        """As much as the kernel takes. That is mostly all, which then needs no timer."""
-        try:
-            return os.write(self.socket.fileno(), data[:SEND_PIECE])
-        except BlockingIOError:
-            return 0
-
-    async def send_eof(self) -> None:
-        pass
-
-    async def aclose(self) -> None:
-        self.scope.cancel()
-
-    def hurry(self, last_moment: float) -> None:
-        self._last_moment = last_moment
-        self._sending.deadline = min(self._sending.deadline, last_moment)
-
-    async def refuse(self, problem: Problem) -> None:
-        """Answer outside of any HTTP library, unless that could break into another answer."""
-        if not self.answered:
-            with suppress(*GONE):
-                await self.send_all(_raw_response(problem))
-
-    async def linger(self) -> None:
-        """Closing with unread input resets the connection, which destroys an unread refusal."""
-        with trio.move_on_after(LINGER_SECONDS), suppress(trio.TooSlowError, *GONE):
-            await self._stream.send_eof()
-            while True:
-                with trio.fail_after(LINGER_SILENCE_SECONDS):
-                    if not await self._stream.receive_some(256 * KIB):
-                        return
 
 
 class _Http1(H11Protocol):
@@ -259,15 +206,16 @@ class _Http1(H11Protocol):
             await self.refuse(InvalidRequest("That is not a well-formed HTTP/1.1 request."))
 
     async def refuse(self, problem: Problem) -> None:
-        await self.send(RawData(_raw_response(problem)))
+        await self.send(RawData(raw_response(problem)))
 
 
 class _Connection(TCPServer):
     async def _read_data(self) -> None:
         outer: Any = self.protocol
+        peer: Any = self.stream
         self._http = outer.protocol = _Http1(
             *(outer.app, outer.config, outer.context, outer.task_group, outer.state),
-            *(outer.ssl, outer.client, outer.server, outer.send),
+            *(peer.is_secure, outer.client, outer.server, outer.send),
         )
         await super()._read_data()
         await self.stream.aclose()
@@ -293,19 +241,6 @@ def _check_address(request: h11.Request) -> None:
     target = unquote(request.target.decode().partition("?")[0])
     if not (target.startswith("/") or urlsplit(target).path.startswith("/")):
         raise ValueError("The target has no path.")
-
-
-def _raw_response(problem: Problem) -> bytes:
-    body = json.dumps(problem.to_json())
-    head = [
-        f"HTTP/1.1 {problem.status} {HTTPStatus(problem.status).phrase}",
-        "Content-Type: application/problem+json",
-        f"Content-Length: {len(body)}",
-        "Connection: close",
-    ]
-    if wait := problem.members.get("retry_after"):
-        head.append(f"Retry-After: {wait}")
-    return "\r\n".join([*head, "", body]).encode()
 
 
 def _allow_descriptors(count: int) -> None:

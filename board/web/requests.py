@@ -2,7 +2,7 @@
 
 import hmac
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import pydantic
 from quart import current_app, request
@@ -13,6 +13,7 @@ from ..problems import Forbidden, InvalidRequest, SessionContextRequired, Unauth
 from ..services import Services
 from ..validation import parse_json, validate
 from .bodies import SCOPE_KEY, SMALL, Body
+from .forwarded import is_trusted, original_client
 
 M = TypeVar("M", bound=pydantic.BaseModel)
 
@@ -71,13 +72,49 @@ def check_origin(asking: BaseRequestWebsocket, *, required: bool) -> None:
     except ValueError:
         ours = False
     # A proxy may pass on a Host of its own.
-    if not ours and (site := services().settings.public_url):
-        ours = origin == "{0.scheme}://{0.netloc}".format(urlsplit(site))
+    if not ours and (public_url := services().settings.public_url):
+        ours = origin == "{0.scheme}://{0.netloc}".format(urlsplit(public_url))
     if not ours:
         raise Forbidden("The request's Origin is not this server.")
 
 
 def client_address() -> str:
+    hops = request.headers.getlist("X-Forwarded-For")
+    return original_client(_peer(), hops, services().settings.trusted_proxies)
+
+
+def site() -> str:
+    """What links begin with."""
+    return services().settings.public_url or f"{_scheme()}://{request.host}"
+
+
+def cookie_attributes() -> dict[str, Any]:
+    """Narrowed to `public_url`, but not for a browser that reaches the server by another way."""
+    settings, is_secure, path = services().settings, _scheme() == "https", "/"
+    if settings.public_url and _came_by(public := urlsplit(settings.public_url)):
+        is_secure = is_secure or public.scheme == "https"
+        home = f"{settings.public_url}/"
+        if public.path and request.headers.get("Referer", home).startswith(home):
+            path = public.path
+    return {"httponly": True, "samesite": "Lax", "secure": is_secure, "path": path}
+
+
+def _came_by(public: SplitResult) -> bool:
+    # What a browser says comes first, as a proxy may change both the Host and the path.
+    if origin := request.headers.get("Origin"):
+        return origin == f"{public.scheme}://{public.netloc}"
+    has_prefix = public.path and request.scope["raw_path"].startswith(f"{public.path}/".encode())
+    return bool(has_prefix) or request.headers.get("Host", "").lower() == public.netloc
+
+
+def _scheme() -> str:
+    said = ",".join(request.headers.getlist("X-Forwarded-Proto")).rpartition(",")[2].strip().lower()
+    if said in ("http", "https") and is_trusted(_peer(), services().settings.trusted_proxies):
+        return said
+    return request.scheme
+
+
+def _peer() -> str:
     return (request.scope.get("client") or ("",))[0]
 
 

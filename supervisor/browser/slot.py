@@ -168,7 +168,7 @@ class BrowserSlot:
         except* Exception as errors:
             with suppress(Exception):  # not even a broken logger may strand the slot
                 kind = type(errors.exceptions[0]).__name__
-                log.warning("The browser of slot %s failed: %s", self.name, kind)
+                log.warning("browser failed slot=%s error=%s", self.name, kind)
         finally:
             self._forget(browser)
 

@@ -33,7 +33,7 @@ class ForkServer:
                 try:
                     connection = await _Connection.open(self._command)
                 except LaunchFailed as error:
-                    logger.error("%s", error)
+                    logger.error("fork server did not start reason=%s", error)
                     self._become(str(error))
                     task_status.started()
                     pause = min(pause * 4, _LONGEST_PAUSE)
@@ -45,7 +45,7 @@ class ForkServer:
                     finally:
                         self._become(None)
                         await connection.close()
-                    logger.warning("the fork server ended with %d; starting another", returncode)
+                    logger.warning("fork server ended, starting another returncode=%d", returncode)
                     pause = _FIRST_PAUSE
                 task_status = trio.TASK_STATUS_IGNORED
                 await trio.sleep(pause)

@@ -12,6 +12,7 @@ from ..requests import (
     COOKIE,
     check_origin,
     client_address,
+    cookie_attributes,
     json_body,
     operator,
     services,
@@ -27,7 +28,7 @@ def _session(caller: Caller, secret: str | None = None) -> Response:
     context = credential.id if credential.kind == "session" else None
     response = as_json({"user": user.name, "operator": user.operator, "context": context})
     if secret:
-        response.set_cookie(COOKIE, secret, httponly=True, samesite="Lax", secure=request.is_secure)
+        response.set_cookie(COOKIE, secret, **cookie_attributes())
     return response
 
 
@@ -62,7 +63,7 @@ async def who_am_i() -> Response:
 async def sign_out() -> Response:
     await services().sessions.sign_out(await signed_in())
     response = no_content()
-    response.delete_cookie(COOKIE)
+    response.delete_cookie(COOKIE, **cookie_attributes())
     return response
 
 

@@ -10,7 +10,7 @@ from ...exports.documents.tailoring import Tailoring
 from ...exports.service import OUTPUT
 from ...problems import InvalidRequest
 from ...validation import Model, parse_json, validate
-from ..requests import body, client_address, query, services, signed_in
+from ..requests import body, client_address, query, services, signed_in, site
 from ..responses import as_json, no_content, of_file
 from .exports import respond_with_export
 
@@ -23,7 +23,7 @@ routes = Blueprint("documents", __name__)
 async def create_document() -> Response:
     caller, library = await signed_in(), services().library
     stored = await library.create(caller.user, await _read(NewDocument))
-    response = as_json(library.describe(stored, _site()), 201)
+    response = as_json(library.describe(stored, site()), 201)
     response.headers["Location"] = f"/api/documents/{stored.id}"
     return response
 
@@ -31,13 +31,13 @@ async def create_document() -> Response:
 @routes.get("/api/documents")
 async def list_documents() -> Response:
     caller, wanted = await signed_in(), validate(DocumentFilter, query())
-    return as_json(await services().library.page(caller.user, wanted, _site()))
+    return as_json(await services().library.page(caller.user, wanted, site()))
 
 
 @routes.get("/api/documents/<document_id>")
 async def get_document(document_id: str) -> Response:
     caller, library = await signed_in(), services().library
-    whole = await library.in_full(await library.get(caller.user, document_id), _site())
+    whole = await library.in_full(await library.get(caller.user, document_id), site())
     return TrioResponse(whole, content_type="application/json")
 
 
@@ -46,7 +46,7 @@ async def change_document(document_id: str) -> Response:
     caller, library = await signed_in(), services().library
     stored = await library.get(caller.user, document_id)
     changed = await library.change(caller.user, stored, await _read(Change))
-    return as_json(library.describe(changed, _site()))
+    return as_json(library.describe(changed, site()))
 
 
 @routes.delete("/api/documents/<document_id>")
@@ -68,7 +68,7 @@ async def export_document(document_id: str) -> Response:
 async def publish(document_id: str) -> Response:
     caller, board = await signed_in(), services()
     published = await board.links.publish(await board.library.get(caller.user, document_id))
-    return as_json(board.library.describe(published, _site())["publication"])
+    return as_json(board.library.describe(published, site())["publication"])
 
 
 @routes.delete("/api/documents/<document_id>/publication")
@@ -90,10 +90,6 @@ async def download(slug: str) -> Response:
         response = of_file(OUTPUT, found.content, found.filename)
     response.headers["X-Robots-Tag"] = "noindex, nofollow"
     return response
-
-
-def _site() -> str:
-    return services().settings.public_url or request.host_url.rstrip("/")
 
 
 async def _read(model: type[M]) -> M:

@@ -1,12 +1,15 @@
 """The web app and its samples, served from memory."""
 
 import hashlib
+import html
+from functools import cache
 from pathlib import Path
 
 from quart import Blueprint, Response, request
 from quart_trio.wrappers import TrioResponse
 
 from ...problems import NotFound
+from ..requests import services
 
 routes = Blueprint("pages", __name__)
 
@@ -28,7 +31,6 @@ FILES = {
     for path in (STATIC / folder).rglob("*")
     if path.suffix in TYPES
 }
-TAGS = {name: hashlib.sha256(content).hexdigest()[:16] for name, content in FILES.items()}
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
     "frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
@@ -39,19 +41,32 @@ POLICY = (
 @routes.get("/")
 @routes.get("/<any(export, cv, compare, account, welcome):name>")
 async def page(name: str = "") -> Response:
-    return await asset("app/index.html")
+    # A proxy that strips /tympan hides whether a slash followed it, which relative addresses need.
+    prefix = html.escape(services().settings.public_path)
+    start = f'="{prefix}/static/' if prefix else '="static/'
+    return _served(FILES["app/index.html"].replace(b'="static/', start.encode()), ".html")
 
 
 @routes.get("/static/<path:name>")
 async def asset(name: str) -> Response:
     if name not in FILES:
         raise NotFound
-    is_known = request.if_none_match.contains_weak(TAGS[name])
+    return _served(FILES[name], Path(name).suffix)
+
+
+@cache
+def _tag(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _served(content: bytes, suffix: str) -> Response:
+    tag = _tag(content)
+    is_known = request.if_none_match.contains_weak(tag)
     response = TrioResponse(
-        b"" if is_known else FILES[name],
+        b"" if is_known else content,
         304 if is_known else 200,
         {"Content-Security-Policy": POLICY, "Cache-Control": "no-cache"},
-        mimetype=TYPES[Path(name).suffix],
+        mimetype=TYPES[suffix],
     )
-    response.set_etag(TAGS[name])
+    response.set_etag(tag)
     return response

@@ -1,6 +1,7 @@
 """How the server is, and its gates' controls."""
 
 from quart import Blueprint, Response
+from quart_trio.wrappers import TrioResponse
 
 from ..requests import operator, services, signed_in
 from ..responses import as_json
@@ -19,6 +20,14 @@ async def readiness() -> Response:
     if obstacle:
         return as_json(obstacle.to_json() | {"status": 503}, 503, "application/problem+json")
     return as_json({"status": "ready"})
+
+
+@routes.get("/metrics")
+async def metrics() -> Response:
+    await operator()
+    from ..metrics import CONTENT_TYPE, exposition  # Only a server that is scraped pays for it.
+
+    return TrioResponse(await exposition(services()), content_type=CONTENT_TYPE)
 
 
 @routes.get("/api/status")

@@ -1,5 +1,9 @@
 // Every page is one path segment and a query, so relative addresses work under any prefix.
 
+// Some proxies serve /tympan as if it were /tympan/.
+const folder = new URL("../../..", import.meta.url).pathname;
+if (`${location.pathname}/` === folder) history.replaceState(null, "", folder + location.search + location.hash);
+
 export const pageName = () => location.pathname.split("/").at(-1);
 export const parameters = () => new URLSearchParams(location.search);
 

@@ -8,7 +8,7 @@ from tests.board.web.wire import Wire, frame, thread_server
 from tests.servers import at_once, until
 from tympan.board.jobs import feed
 from tympan.board.store import events
-from tympan.board.web import listener, sockets
+from tympan.board.web import peers, sockets
 
 SUBSCRIBE = frame(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "board.subscribe"}).encode())
 
@@ -88,7 +88,7 @@ def test_a_heartbeat_carries_the_cursor_past_the_events_of_others(board, monkeyp
 
 
 def test_a_client_that_does_not_read_is_dropped_and_holds_nobody_up(board, monkeypatch):
-    monkeypatch.setattr(listener, "SEND_SECONDS", 2)
+    monkeypatch.setattr(peers, "SEND_SECONDS", 2)
     with Wire(board) as deaf, board.user().socket() as socket:
         deaf.upgrade(board.user())
         deaf.sendall(SUBSCRIBE)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.board.web.wire import UPGRADE, Wire, frame, head, thread_server
 from tests.servers import until
-from tympan.board.web import listener
+from tympan.board.web import listener, peers
 
 HEALTH = head("GET /healthz")
 MALFORMED = {
@@ -124,7 +124,7 @@ def test_connections_are_capped(tmp_path):
 
 
 def test_an_unread_download_is_dropped(tmp_path, monkeypatch):
-    monkeypatch.setattr(listener, "SEND_SECONDS", 0.3)
+    monkeypatch.setattr(peers, "SEND_SECONDS", 0.3)
     with thread_server(tmp_path) as server, Wire(server, head("GET /endless")) as wire:
         assert wire.status_line() == "HTTP/1.1 200"
         until(lambda: server.connections() == 0, 10)

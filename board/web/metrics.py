@@ -1,0 +1,78 @@
+"""The server's own counts, in Prometheus's format. No label comes from a user or a document."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from prometheus_client import Metric, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily as Counter
+from prometheus_client.core import GaugeMetricFamily as Gauge
+from prometheus_client.core import HistogramMetricFamily as Histogram
+from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+
+from .. import __version__
+from ..basics import MIB
+from ..jobs.gates import GRAVITY
+from ..jobs.outcomes import BOUNDS
+from ..services import Services
+from ..store.jobs import State
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+ENDINGS: tuple[State, ...] = ("succeeded", "failed", "cancelled", "blocked", "unknown")
+LIMITS = {"export": ("slots", "owner"), "compare": ("quota",)}
+LEVELS = {
+    "limit": "Jobs that may run at once.",
+    "active": "Slots in use.",
+    "waiting": "Requests or queued jobs that wait for a slot.",
+}
+
+
+async def exposition(services: Services) -> bytes:
+    return generate_latest(_Reading(services, await services.store.vault.free_bytes()))
+
+
+@dataclass
+class _Reading(Collector):
+    services: Services
+    free_bytes: int
+
+    def collect(self) -> Iterator[Metric]:
+        yield from self._gates()
+        yield from self._jobs()
+        yield Gauge("tympan_disk_free_bytes", "Free space for the vault.", self.free_bytes)
+        floor = self.services.settings.min_free_mb * MIB
+        yield Gauge("tympan_disk_min_free_bytes", "Free space below which work is refused.", floor)
+        build = Gauge("tympan_build_info", "The version that is running.", labels=["version"])
+        build.add_metric([__version__], 1)
+        yield build
+        yield from ProcessCollector(registry=None).collect()
+
+    def _gates(self) -> Iterator[Metric]:
+        states = Gauge("tympan_gate_state", "1 for the present state.", labels=["gate", "state"])
+        refusals = Counter("tympan_refusals", "Work turned away.", labels=["gate", "reason"])
+        for name, gate in self.services.gates.items():
+            for state in ("open", *GRAVITY):
+                states.add_metric([name, state], gate.state == state)
+            for reason in dict.fromkeys((*LIMITS[name], *GRAVITY, *gate.refused_for)):
+                refusals.add_metric([name, reason], gate.refused_for[reason])
+        yield from (states, refusals)
+        for level, meaning in LEVELS.items():
+            gauge = Gauge(f"tympan_gate_{level}", meaning, labels=["gate"])
+            for name, gate in self.services.gates.items():
+                gauge.add_metric([name], gate.public()[level])
+            yield gauge
+
+    def _jobs(self) -> Iterator[Metric]:
+        ended = Counter("tympan_jobs", "Jobs by how they ended.", labels=["kind", "outcome"])
+        timeouts = Counter("tympan_job_timeouts", "Jobs that ran out of time.", labels=["kind"])
+        durations = Histogram(
+            "tympan_job_duration_seconds", "How long jobs that succeeded ran.", labels=["kind"]
+        )
+        for kind, outcomes in self.services.book.outcomes.items():
+            for state in ENDINGS:
+                ended.add_metric([kind, state], outcomes.states[state])
+            timeouts.add_metric([kind], outcomes.timeouts)
+            buckets = zip(map(floatToGoString, BOUNDS), accumulate(outcomes.by_bound), strict=True)
+            durations.add_metric([kind], list(buckets), outcomes.seconds)
+        yield from (ended, timeouts, durations)
