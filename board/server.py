@@ -21,6 +21,9 @@ Signals = AsyncIterator[int]
 
 
 async def serve(settings: Settings, announce: Callable[[str], None]) -> None:
+    # Trio raises unread signals again at the end, and the binary's loader repeats each Ctrl-C.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, signal.SIG_IGN)
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         async with (
             open_services(settings) as services,
