@@ -32,9 +32,10 @@ USER 8700:8700
 WORKDIR /tmp
 VOLUME /var/lib/tympan
 EXPOSE 8700
-HEALTHCHECK --start-period=60s --timeout=10s CMD python3 -I -c "from http.client import *; \
-c = HTTPConnection('127.0.0.1', $TYMPAN_PORT); c.request('GET', '/healthz'); \
-exit(c.getresponse().status != OK)"
+# A server with a certificate of its own answers 400 here, which shows as well that it lives.
+HEALTHCHECK --start-period=60s --timeout=10s CMD python3 -I -c "import http.client as http; \
+server = http.HTTPConnection('127.0.0.1', $TYMPAN_PORT); server.request('GET', '/healthz'); \
+exit(server.getresponse().status not in (200, 400))"
 # The next start knows that tini ended with the server, and so that no process outlived a kill.
 ENTRYPOINT ["tini", "--", "tympan"]
 CMD ["serve"]

@@ -50,6 +50,16 @@ def test_compose_and_the_image_agree_with_the_settings():
     assert limit_mb > settings.export_slots * settings.export_memory_mb + settings.upload_buffer_mb
 
 
+def test_the_images_health_check_tells_a_live_server_from_none(serve):
+    image = (DEPLOY / "Dockerfile").read_text().replace("\\\n", "")
+    [check] = re.findall(r"^HEALTHCHECK .*? CMD (.+)", image, re.M)
+    server = serve(browser=None)
+    command = ["env", f"TYMPAN_PORT={server.port}", "sh", "-c", check]
+    run(*command)
+    server.stop()
+    assert attempt(*command).returncode == 1
+
+
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("profile", [docker_profile, systemd_profile])
