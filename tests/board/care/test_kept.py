@@ -1,0 +1,41 @@
+"""What any released version wrote still opens. `scripts/keep-folder` adds this version's."""
+
+import json
+
+import pytest
+
+from tests.board.care.support import sample_server
+from tests.conftest import NO_BROWSER
+from tests.keeping import KEPT
+from tests.servers import Client, Server, tympan
+from tests.stock import check_whole
+from tympan.board import __version__
+
+VERSIONS = sorted(path.name for path in KEPT.iterdir())
+
+
+def check(server, kept):
+    expected = json.loads((kept / "expected.json").read_text())
+    try:
+        with Client(server.start(), expected["token"]) as ada:
+            assert ada.ended(expected["queued"])["state"] == "succeeded"
+        check_whole(server, expected)
+    finally:
+        server.close()
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_kept_folder_opens_whole(tmp_path, version):
+    check(sample_server(tmp_path, KEPT / version), KEPT / version)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_kept_backup_is_restored_whole(tmp_path, version):
+    server = Server(tmp_path, chromium=NO_BROWSER)
+    tympan("restore", KEPT / version / "backup.tar", "--data-dir", server.data, check=True)
+    check(server, KEPT / version)
+
+
+def test_this_version_has_a_kept_folder():
+    assert __version__ in VERSIONS, "run scripts/keep-folder"
