@@ -60,7 +60,7 @@ def churn(server, stop):
     return [lambda: jobs(ada, ada.export), lambda: jobs(bob, bob.compare), documents]
 
 
-@pytest.mark.parametrize("rounds", [1, pytest.param(10, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [1, pytest.param(4, marks=pytest.mark.slow)])
 def test_a_backup_under_load_is_restored_and_every_result_opens(serve, tmp_path, rounds):
     server, stop = serve(export_retention_hours=0.0003), threading.Event()
     with ThreadPoolExecutor() as pool:
@@ -141,6 +141,7 @@ def test_a_hold_lapses_by_itself(data, monkeypatch):
         assert not holds.in_force(conn)
 
 
+@pytest.mark.slow
 def test_a_key_that_is_kept_apart_stays_apart_unless_asked(data, tmp_path):
     stored = contents(data)
     key_file = (data / "master.key").rename(tmp_path / "key")

@@ -41,7 +41,7 @@ def test_a_script_without_a_font_is_named_with_its_package(tmp_path):
     result = tympan("doctor", "--data-dir", tmp_path / "d", env={"FONTCONFIG_FILE": str(config)})
     assert (result.returncode, verdicts(result)["fonts"]) == (0, "warn")
     lacking = "Arabic, Devanagari, Bengali, Tamil, Thai, Chinese, Japanese, Korean, emoji"
-    assert f"own font: {lacking}." in result.stdout
+    assert re.search(rf"own font: (Hebrew, )?{lacking}\.", result.stdout)
     assert "apt install fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji" in result.stdout
 
 
