@@ -157,7 +157,7 @@ def test_a_server_is_never_ready_while_it_stops_or_before_it_has_started(serve):
     query = "SELECT record FROM trees JOIN jobs ON nonce = tree"
     warden = psutil.Process(json.loads(until(lambda: server.sql(query))[0][0])["warden"]["pid"])
     olga.post("/api/gates/compare/pause")
-    warden.suspend()  # Draws out both the stop and the next start.
+    warden.suspend()  # Draws out the stop, and leaves the export gate disabled.
     try:
         server.process.send_signal(signal.SIGTERM)
         until(lambda: "stopping" in server.log)
@@ -177,4 +177,5 @@ def test_a_server_is_never_ready_while_it_stops_or_before_it_has_started(serve):
     finally:
         with suppress(psutil.NoSuchProcess):
             warden.resume()
-    until(lambda: olga.get("/readyz").status_code == 200)
+    olga.post("/api/gates/compare/resume")
+    assert olga.get("/readyz").status_code == 200
