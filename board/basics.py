@@ -1,4 +1,4 @@
-"""Ids, times and a wake-up signal. Times are seconds since the epoch until they are shown."""
+"""Ids, times and ways to wait. Times are seconds since the epoch until they are shown."""
 
 import secrets
 import time
@@ -34,3 +34,36 @@ class Signal:
     def notify(self) -> None:
         fired, self.next = self.next, trio.Event()
         fired.set()
+
+
+class Digest:
+    """Passes a signal on late, and so once for a whole burst."""
+
+    def __init__(self, source: Signal, lag: float, rest: float) -> None:
+        self.changed = Signal()
+        self._source, self._lag, self._rest = source, lag, rest
+
+    async def run(self) -> None:
+        news = self._source.next
+        while True:
+            await news.wait()
+            await trio.sleep(self._lag)
+            news = self._source.next
+            self.changed.notify()
+            await trio.sleep(self._rest)
+
+
+class EagerLock:
+    """Fair, but no checkpoint while it is free. For paths where that would be most of the cost."""
+
+    def __init__(self) -> None:
+        self._lock = trio.StrictFIFOLock()
+
+    async def __aenter__(self) -> None:
+        try:
+            self._lock.acquire_nowait()
+        except trio.WouldBlock:
+            await self._lock.acquire()
+
+    async def __aexit__(self, *_: object) -> None:
+        self._lock.release()

@@ -36,9 +36,11 @@ def as_problem(error: BaseException, action: str) -> Problem:
     """What to tell the user. A surprise is logged by type and place, as its text may be private."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    frames = list(traceback.walk_tb(error.__traceback__))[-3:]
+    # Frames hold documents, and often the error too: a cycle that only a collection would free.
+    error.__traceback__ = error.__context__ = error.__cause__ = None
     if isinstance(error, Problem):
         return error
-    frames = list(traceback.walk_tb(error.__traceback__))[-3:]
     places = ",".join(f"{Path(frame.f_code.co_filename).name}:{line}" for frame, line in frames)
     log.error("%s failed error=%s at=%s", action, type(error).__name__, places)
     return InternalError()

@@ -54,6 +54,7 @@ async def run(
     async with trio.open_nursery() as spine:
         await spine.start(services.feed.run)
         await spine.start(services.runner.run)
+        spine.start_soon(services.gate_news.run)
 
         async with trio.open_nursery() as work:
             work.start_soon(_stop_on_signal, signals, services, work)

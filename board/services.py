@@ -7,7 +7,7 @@ from ..supervisor.witness import WitnessFolder
 from . import __version__
 from .accounts.directory import Directory
 from .accounts.sessions import Sessions
-from .basics import Signal
+from .basics import Digest, Signal
 from .comparisons.dispatcher import Dispatcher
 from .comparisons.goals import Goals
 from .comparisons.one_step import OneStep
@@ -40,7 +40,9 @@ class Services:
         self.directory = Directory(store.ledger, store.settings)
         self.sessions = Sessions(store.ledger, store.settings)
 
-        self.gates_changed = changed = Signal()
+        changed = Signal()
+        # Jobs' events go out first, and a storm of refusals is not a storm of notifications.
+        self.gate_news = Digest(changed, lag=0.02, rest=0.03)
         export_gate = Gate(
             "export",
             self.settings.export_slots,

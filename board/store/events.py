@@ -12,7 +12,7 @@ from .ledger import announce
 from .schema import events
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Event:
     seq: int
     at: float

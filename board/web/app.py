@@ -1,7 +1,10 @@
 """The Quart application: the routes, and how every error and every response leaves it."""
 
+from typing import Any
+
 from quart import Response
 from quart_trio import QuartTrio
+from quart_trio.asgi import TrioASGIHTTPConnection
 from werkzeug.exceptions import HTTPException
 from werkzeug.exceptions import MethodNotAllowed as WrongMethod
 
@@ -27,10 +30,18 @@ from .routes import (
 )
 
 
+class _Exchange(TrioASGIHTTPConnection):
+    """Without Quart's two tasks: the guard already reads the body and hears of a disconnect."""
+
+    async def __call__(self, receive: Any, send: Any) -> None:
+        response = await self.app.handle_request(self._create_request_from_scope(send))
+        await self._send_response(send, response)
+
+
 def make_app(services: Services) -> Guard:
     app = QuartTrio(__name__, static_folder=None)
-    # The listener bounds each send, and the routes bound what they read.
-    app.config.update(RESPONSE_TIMEOUT=None, MAX_CONTENT_LENGTH=None)
+    app.asgi_http_class = _Exchange
+    app.config.update(MAX_CONTENT_LENGTH=None)  # The routes bound what they read.
     app.url_map.merge_slashes = False
     app.extensions["tympan"] = services
     for module in (

@@ -116,14 +116,18 @@ class Guard:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(pump)
-                await self._app(scope, trio.sleep_forever, guarded_send)
+                try:
+                    await self._app(scope, trio.sleep_forever, guarded_send)
+                except trio.Cancelled as cancelled:
+                    # It ends in a cycle, where the route's frames would keep their documents.
+                    raise cancelled.with_traceback(None) from None
                 nursery.cancel_scope.cancel()
         finally:
             self.room += body.held
 
     async def _websocket(self, scope: Message, receive: Receive, send: Send) -> None:
         async def guarded_send(message: Message) -> None:
-            await trio.lowlevel.checkpoint()  # A send on a closed socket has none of its own.
             await send(message)
+            await trio.lowlevel.checkpoint()  # A send that the kernel takes whole has none.
 
         await self._app(scope, receive, guarded_send)

@@ -20,8 +20,8 @@ MAX_ID = 200
 BATCH_RESULTS = MAX_MESSAGE - 64 * KIB  # The rest is for the errors of those that do not fit.
 
 
-def notification(method: str, params: object) -> dict[str, Any]:
-    return {"jsonrpc": "2.0", "method": method, "params": params}
+def notification(method: str, params: object) -> str:
+    return json.dumps({"jsonrpc": "2.0", "method": method, "params": params})
 
 
 async def answer(message: str | bytes, find: Callable[[str], Method | None]) -> object:

@@ -7,6 +7,7 @@ bounded. This is the only module that uses hypercorn's internals, which is why i
 
 import errno
 import logging
+import math
 import resource
 import ssl
 from collections.abc import AsyncIterator
@@ -30,6 +31,7 @@ from hypercorn.typing import ASGIFramework, H11SendableEvent
 from wsproto.events import CloseConnection
 from wsproto.frame_protocol import CloseReason
 
+from ..basics import EagerLock
 from ..logs import log
 from ..problems import (
     CannotStart,
@@ -90,7 +92,6 @@ class Listener:
 
     async def serve(self, app: ASGIFramework) -> None:
         config, context = Config(), WorkerContext(None)
-        config.keep_alive_timeout = IDLE_SECONDS
         config.keep_alive_max_requests = 1_000_000
         config.websocket_max_message_size = MAX_MESSAGE
         config.websocket_ping_interval = PING_SECONDS
@@ -107,7 +108,7 @@ class Listener:
                     continue
                 if len(self._peers) < self._limit:
                     self._peers.add(peer := Peer(stream))
-                    server = _Connection(ASGIWrapper(app), config, context, {}, peer)  # type: ignore[arg-type]
+                    server = _Connection(ASGIWrapper(app), config, context, {}, peer)
                     connections.start_soon(self._converse, server, peer)
                 elif self._turned_away < MAX_TURNED_AWAY:
                     self._turned_away += 1
@@ -210,6 +211,11 @@ class _Http1(H11Protocol):
 
 
 class _Connection(TCPServer):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.send_lock = EagerLock()  # type: ignore[assignment]
+        self._idle = trio.CancelScope(deadline=trio.current_time() + IDLE_SECONDS)
+
     async def _read_data(self) -> None:
         outer: Any = self.protocol
         peer: Any = self.stream
@@ -221,12 +227,23 @@ class _Connection(TCPServer):
         await self.stream.aclose()
 
     async def protocol_send(self, event: ConnectionEvent) -> None:
-        if isinstance(event, Updated) and not event.idle:  # The next request has begun.
+        if isinstance(event, Updated) and event.idle:
+            patience = 0 if self.context.terminated.is_set() else IDLE_SECONDS
+            self._idle.deadline = trio.current_time() + patience
+        elif isinstance(event, Updated):  # The next request has begun.
             peer: Any = self.stream
-            peer.answered = False
-        if isinstance(event, RawData) and not event.data:
-            return  # The end of a body whose length was declared.
-        await super().protocol_send(event)
+            peer.answered, self._idle.deadline = False, math.inf
+        elif not isinstance(event, RawData) or event.data:  # A declared length needs no ending.
+            await super().protocol_send(event)
+
+    async def _idle_timeout(self) -> None:
+        """One task with a moving deadline. hypercorn would start another after each request."""
+        with self._idle:
+            await self.context.terminated.wait()
+            if self._idle.deadline == math.inf:
+                await trio.sleep_forever()
+        with trio.CancelScope(shield=True):
+            await self._initiate_server_close()
 
     async def _initiate_server_close(self) -> None:
         head_begun = self._http.connection.trailing_data[0]

@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import trio
 from quart import Blueprint, websocket
 
 from ..accounts.credentials import Caller
-from ..basics import KIB
+from ..basics import KIB, EagerLock
+from ..jobs.feed import BATCH
 from ..problems import CapacityExceeded, CursorExpired, GateClosed
 from ..services import Services
+from ..store.events import Event
 from ..validation import Line, Model, validate
 from . import jsonrpc
 from .methods import Methods
@@ -21,7 +23,6 @@ routes = Blueprint("sockets", __name__)
 
 STOPPING, TOO_BIG, SIGNED_OUT, TOO_SLOW = 1001, 1009, 4401, 4408
 HEARTBEAT_SECONDS = 15
-GATES_PAUSE_SECONDS = 0.05  # A storm of refusals is one notification in this time, not one each.
 SLOW_SEND_SECONDS = 5
 SLOW_BYTES_A_SECOND = 16 * KIB  # A large reply on a thin line gets more time.
 CALLS_AT_ONCE = 8
@@ -34,6 +35,14 @@ async def connect() -> None:
     check_context(caller, websocket.args.get("context"), required=False)
     await websocket.accept()
     await websocket.close(await _Socket(services(), caller).converse())
+
+
+@lru_cache(BATCH)
+def _news_of(event: Event, cursor: str) -> str:
+    """Spelled once, for all the sockets that keep up."""
+    if event.job:
+        return jsonrpc.notification("job", {"cursor": cursor, "job": event.job})
+    return jsonrpc.notification("job.removed", {"cursor": cursor, "id": event.job_id})
 
 
 class Subscription(Model):
@@ -49,7 +58,7 @@ class _Socket:
         self._services, self._feed, self._caller = services, services.feed, caller
         self._methods = Methods(services, caller).by_name
         self._calls = trio.Semaphore(CALLS_AT_ONCE)
-        self._sending = trio.StrictFIFOLock()
+        self._sending = EagerLock()
         self._following: trio.CancelScope | None = None
         self._telemetry: trio.CancelScope | None = None  # None until it is turned on or off.
         self._gates_shown: object = None  # None until the client has reason to care.
@@ -84,8 +93,7 @@ class _Socket:
         if self._following:  # It closes the socket when it has sent the last event.
             await trio.sleep_forever()
 
-    async def _send(self, message: object) -> None:
-        text = json.dumps(message)
+    async def _send(self, text: str) -> None:
         async with self._sending:  # The time spent behind other messages does not count.
             due = trio.current_time() + SLOW_SEND_SECONDS + len(text) / SLOW_BYTES_A_SECOND
             await websocket.send(text)
@@ -106,7 +114,7 @@ class _Socket:
         if not await self._services.sessions.is_signed_in(self._caller):
             self._close(SIGNED_OUT)
         elif (reply := await jsonrpc.answer(message, find)) is not None:
-            await self._send(reply)
+            await self._send(json.dumps(reply))
         replied.set()
         self._calls.release()
 
@@ -166,13 +174,7 @@ class _Socket:
                     return self._close(STOPPING)
                 for event in batch:
                     if self._caller.sees in (None, event.owner_id):
-                        cursor = self._feed.cursor(event.seq)
-                        if event.job:
-                            await self._notify("job", {"cursor": cursor, "job": event.job})
-                        else:
-                            await self._notify(
-                                "job.removed", {"cursor": cursor, "id": event.job_id}
-                            )
+                        await self._send(_news_of(event, self._feed.cursor(event.seq)))
                 seq = batch[-1].seq
 
     def _watch_gates(self, replied: trio.Event, shown: object) -> None:
@@ -183,11 +185,10 @@ class _Socket:
     async def _show_gates(self, replied: trio.Event) -> None:
         await replied.wait()
         while True:
-            changed = self._services.gates_changed.next
+            changed = self._services.gate_news.changed.next
             if (gates := self._services.public_gates()) != self._gates_shown:
                 self._gates_shown = gates
                 await self._notify("gates", gates)
-                await trio.sleep(GATES_PAUSE_SECONDS)
             await changed.wait()
 
     async def _notify(self, method: str, params: object) -> None:

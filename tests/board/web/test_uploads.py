@@ -1,6 +1,7 @@
 import select
 import socket
 
+import psutil
 import pytest
 
 from tests.board.web.wire import Wire, head, thread_server
@@ -96,3 +97,21 @@ def test_buffered_bytes_are_capped_and_given_back(tmp_path):
 def test_a_body_that_could_never_be_buffered_is_too_large(small):
     with Wire(small, export(small.user(), 2 * MIB) + bytes(2 * MIB)) as wire:
         assert wire.refusal() == (413, "too_large")
+
+
+def test_documents_that_are_refused_or_abandoned_do_not_pile_up(serve):
+    server = serve(browser=None)
+    ada, page = server.user(), "x" * (8 * MIB)
+    memory = psutil.Process(server.process.pid).memory_info
+
+    def waste():
+        assert ada.export(page).status_code == 503
+        assert ada.post("/api/exports", json={"html": page, "typo": 1}).status_code == 400
+        with socket.create_connection(("127.0.0.1", server.port)) as connection:
+            connection.sendall(export(ada, 2 * len(page)) + page.encode())
+
+    waste()
+    before = memory().rss
+    for _ in range(15):
+        waste()
+        assert memory().rss - before < 10 * len(page)
