@@ -1,5 +1,6 @@
 """The data folder, its key and its disk. Blocks, takes no lock, and makes nothing."""
 
+import errno
 import os
 import shlex
 import shutil
@@ -35,7 +36,8 @@ def examine_storage(settings: Settings) -> Iterator[Finding]:
         except CannotStart as error:
             finding = Finding("FAIL", name, str(error))
         except OSError as error:
-            finding = Finding("FAIL", name, f"{error.filename}: {error.strerror}.", ACCOUNT)
+            remedy = "Free some space." if error.errno == errno.ENOSPC else ACCOUNT
+            finding = Finding("FAIL", name, f"{error.filename}: {error.strerror}.", remedy)
         usable = finding.verdict != "FAIL" or check is _vault
         yield finding
 

@@ -85,7 +85,10 @@ def _copy_one_moment(folder: Path, snapshot: Path, archive: Writer) -> tuple[str
         with _deletions_held(ledger):
             taken_at = str(rfc3339(time.time()))
             snapshot.unlink(missing_ok=True)
-            with create_private(snapshot), direct.connected(ledger) as connection:
+            with (
+                create_private(snapshot),
+                direct.connected(ledger, snapshot.parents[1]) as connection,
+            ):
                 # Unlike a copy of the pages, this leaves out the keys of deleted files.
                 connection.execute("VACUUM INTO ?", [str(snapshot)])
             missing = _copy_files(folder, direct.stored_files(snapshot), archive)
@@ -99,11 +102,11 @@ def _deletions_held(ledger: Path) -> Iterator[None]:
     """A full or read-only disk takes no hold, and is still worth a backup: it deletes little."""
     holder = new_id()
     try:
-        with suppress(CannotStart), direct.transaction(ledger, write=True) as conn:
+        with suppress(CannotStart, OSError), direct.transaction(ledger, write=True) as conn:
             holds.take(conn, holder)
         yield
     finally:
-        with suppress(CannotStart), direct.transaction(ledger, write=True) as conn:
+        with suppress(CannotStart, OSError), direct.transaction(ledger, write=True) as conn:
             holds.release(conn, holder)
 
 

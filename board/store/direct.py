@@ -3,6 +3,8 @@
 Nothing is made and nothing is migrated, so a newer program can look at an older server's ledger.
 """
 
+import errno
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +14,7 @@ import sqlalchemy as sa
 
 from ..problems import CannotStart
 from .folder import LEDGER, check_whole
+from .ledger import NO_ROOM
 from .schema import files
 
 BUSY_SECONDS = 10
@@ -28,8 +31,8 @@ def ledger_in(folder: Path) -> Path:
 
 
 @contextmanager
-def connected(path: Path) -> Iterator[sqlite3.Connection]:
-    """Outside a transaction, as VACUUM and checkpoints must be."""
+def connected(path: Path, writing: Path | None = None) -> Iterator[sqlite3.Connection]:
+    """Outside a transaction, as VACUUM must be. `writing` is the place to blame for a full disk."""
     address = f"{path.absolute().as_uri()}?mode=rw"
     try:
         connection = sqlite3.connect(address, BUSY_SECONDS, isolation_level=None, uri=True)
@@ -39,6 +42,8 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
             yield connection
     except (sqlite3.Error, sa.exc.DatabaseError) as error:
         cause = getattr(error, "orig", error)
+        if getattr(cause, "sqlite_errorname", None) in NO_ROOM:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(writing or path)) from None
         raise CannotStart(f"Cannot use the ledger {path}: {cause}.") from None
 
 

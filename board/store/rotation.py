@@ -123,10 +123,10 @@ def _scrub(ledger: Path) -> list[Path]:
             connection.execute("VACUUM")
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise CannotStart("Another program is reading the ledger.")
-    except CannotStart as error:
+    except (CannotStart, OSError) as error:
         raise CannotStart(
-            f"{error} The new key is in use and nothing is lost, but traces of the old one remain. "
-            "Run the same command again."
+            f"{error}\nThe new key is in use and nothing is lost, but traces of the old one "
+            "remain. Run the same command again."
         ) from None
     return snapshots
 
