@@ -16,9 +16,11 @@ class Problem(Exception):
     title: ClassVar[str]
     by_code: ClassVar[dict[str, type["Problem"]]] = {}
 
-    def __init_subclass__(cls, *, code: str, status: int) -> None:
-        cls.code, cls.status, cls.title = code, status, cls.__doc__ or code
-        Problem.by_code[code] = cls
+    def __init_subclass__(cls, *, code: str | None = None, status: int = 500) -> None:
+        """A class with no code is a case of its parent, which users cannot tell from it."""
+        if code:
+            cls.code, cls.status, cls.title = code, status, cls.__doc__ or code
+            Problem.by_code[code] = cls
 
     def __init__(self, detail: str | None = None, **members: Any) -> None:
         self.detail = detail or self.title
@@ -162,6 +164,17 @@ class CapacityExceeded(Problem, code="pdf_capacity_exceeded", status=503):
 
 class GateClosed(Problem, code="gate_closed", status=503):
     """The server is not taking this kind of job."""
+
+
+class Unreachable(GateClosed):
+    """The database or the object store did not answer. A write may have happened all the same."""
+
+    def __init__(self, what: str = "database") -> None:
+        super().__init__(
+            f"The server cannot reach its {what}. Try again shortly.",
+            state="unavailable",
+            retry_after=3,
+        )
 
 
 class Interrupted(Problem, code="interrupted", status=503):

@@ -45,6 +45,7 @@ class Job:
     timeline: Sequence[dict[str, Any]] = ()
     idempotency_key: str | None = None
     request_digest: str | None = None
+    cancellation: str | None = None  # Why another node wants it stopped.
 
     def public(self) -> dict[str, Any]:
         error = self.error and {

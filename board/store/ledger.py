@@ -38,6 +38,8 @@ def _prepare(connection: sqlite3.Connection, _record: Any) -> None:
 
 
 class Ledger:
+    shared = False  # Whether other nodes may write to it too.
+
     def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
         """Opens and migrates the ledger. Blocks."""
         self.on_events: Callable[[list[Any]], None] = lambda _: None
@@ -68,6 +70,10 @@ class Ledger:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    async def listen(self, heard: Callable[[], None]) -> None:
+        """Call `heard` whenever another node may have added events. Runs until cancelled."""
+        await trio.sleep_forever()
 
     async def read(self, query: Callable[[sa.Connection, *Args], T], *args: *Args) -> T:
         """All that `query` reads is of one moment."""

@@ -102,6 +102,7 @@ jobs = Table(
     Column("timeline", JSON, nullable=False),
     Column("idempotency_key", Text),
     Column("request_digest", Text),
+    Column("cancellation", Text),
     Index("ix_jobs_by_owner", "owner_id", "seq"),
     Index("ix_jobs_by_owner_name", "owner", "seq"),
     Index("ix_jobs_by_state", "state", "seq"),
@@ -183,4 +184,24 @@ pairs = Table(
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False),
     Column("job_id", Text, unique=True),
+)
+
+# These two have rows only in a ledger that nodes share.
+nodes = Table(
+    "nodes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("run", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("beats", BigInteger, nullable=False),
+    Column("seen_at", Double, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("gates", JSON, nullable=False),
+)
+
+strikes = Table(
+    "strikes",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("at", Double, primary_key=True, index=True),
 )

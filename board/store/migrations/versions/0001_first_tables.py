@@ -87,6 +87,7 @@ def upgrade() -> None:
         sa.Column("timeline", sa.JSON(), nullable=False),
         sa.Column("idempotency_key", sa.Text(), nullable=True),
         sa.Column("request_digest", sa.Text(), nullable=True),
+        sa.Column("cancellation", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("seq"),
         sa.UniqueConstraint("id"),
         sqlite_autoincrement=True,
@@ -103,6 +104,17 @@ def upgrade() -> None:
         sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("wrapped_ledger_key", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("version"),
+    )
+    op.create_table(
+        "nodes",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("beats", sa.BigInteger(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("gates", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "pairs",
@@ -124,6 +136,13 @@ def upgrade() -> None:
         sa.UniqueConstraint("job_id"),
     )
     op.create_index("ix_pairs_state", "pairs", ["state"])
+    op.create_table(
+        "strikes",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("key", "at"),
+    )
+    op.create_index("ix_strikes_at", "strikes", ["at"])
     op.create_table(
         "trees",
         sa.Column("nonce", sa.Text(), nullable=False),
