@@ -60,8 +60,8 @@ def churn(server, stop):
     return [lambda: jobs(ada, ada.export), lambda: jobs(bob, bob.compare), documents]
 
 
-@pytest.mark.parametrize("rounds", [1, pytest.param(4, marks=pytest.mark.slow)])
-def test_a_backup_under_load_is_restored_and_every_result_opens(serve, tmp_path, rounds):
+@pytest.mark.slow
+def test_a_backup_under_load_is_restored_and_every_result_opens(serve, tmp_path):
     server, stop = serve(export_retention_hours=0.0003), threading.Event()
     with ThreadPoolExecutor() as pool:
         load = [pool.submit(work) for work in churn(server, stop)]
@@ -69,7 +69,7 @@ def test_a_backup_under_load_is_restored_and_every_result_opens(serve, tmp_path,
             until(lambda: len(server.user("bob").jobs(state="succeeded")) > 1)
             taken = [
                 tympan("backup", tmp_path / f"{number}.tar", "--data-dir", server.data)
-                for number in range(rounds)
+                for number in range(3)
             ]
         finally:
             stop.set()

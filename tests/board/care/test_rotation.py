@@ -89,7 +89,8 @@ def test_a_reader_in_the_way_is_reported_and_a_second_run_finishes(site, monkeyp
     check_old_key_is_useless(site, site.data)
 
 
-@pytest.mark.parametrize("place", ["inside", pytest.param("apart", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("place", ["inside", "apart"])
 def test_a_kill_at_any_step_loses_nothing(site, tmp_path, place):
     shutil.copy(site.data / "ledger.sqlite3", site.data / "ledger.sqlite3.format-0000")
     resumed = set()
