@@ -92,6 +92,7 @@ GOALS = (
         json_of(r.Goal),
         (p.Conflict,),
         body={JSON: GoalChange},
+        needs_body=False,
     ),
     Operation("delete_goal", f"DELETE {GOAL}", "Delete a goal", DONE, (p.Conflict,)),
 )

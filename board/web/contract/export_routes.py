@@ -90,6 +90,7 @@ DOCUMENTS = (
         json_of(r.Document),
         OPENING,
         body={JSON: DocumentChange},
+        needs_body=False,
     ),
     Operation("delete_document", f"DELETE {DOCUMENT}", "Delete a document and its link", DONE),
     Operation(
@@ -99,6 +100,7 @@ DOCUMENTS = (
         PRINTED,
         PRINTING,
         body={JSON: Tailoring},
+        needs_body=False,
         headers=WAITING,
     ),
     Operation(

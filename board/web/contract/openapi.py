@@ -16,7 +16,8 @@ Exports HTML to PDF, and compares an invoice PDF with an order CSV.
 
 A route that starts a job waits for it, and a caller who disconnects cancels it. An error is a \
 `Problem` with a stable `code`. Another owner's id is answered like an unknown one. A later \
-version may add members, codes and states. `asyncapi.json` describes the WebSocket at `/ws`."""
+version may add members, codes and states. An empty parameter counts as absent. \
+`asyncapi.json` describes the WebSocket at `/ws`."""
 TAGS = {
     "exports": ("HTML, Markdown and templates to PDF", export_routes.EXPORTS),
     "documents": ("Stored documents and their public links", export_routes.DOCUMENTS),
@@ -80,6 +81,9 @@ def _describe(operation: Operation, schemas: Schemas) -> Json:
     responses = {status: _reply(reply, schemas) for status, reply in operation.replies.items()}
     for status, kinds in _problems(operation).items():
         responses[status] = _refusal(operation, status, kinds, schemas)
+    if "Gotenberg-Trace" in operation.headers:
+        for response in responses.values():
+            response.setdefault("headers", {}).update(_headers(["Gotenberg-Trace"]))
     described: Json = {
         "operationId": operation.name,
         "summary": operation.summary,
@@ -91,7 +95,7 @@ def _describe(operation: Operation, schemas: Schemas) -> Json:
         described["description"] = note
     if operation.body:
         content = _content(operation.body, schemas)
-        described["requestBody"] = {"required": True, "content": content}
+        described["requestBody"] = {"required": operation.needs_body, "content": content}
     return described
 
 
@@ -157,10 +161,14 @@ def _refusal(
 def _reply(reply: Reply, schemas: Schemas) -> Json:
     described = {
         "description": reply.meaning,
-        "headers": {name: {"$ref": f"#/components/headers/{name}"} for name in reply.headers},
+        "headers": _headers(reply.headers),
         "content": _content(reply.content, schemas),
     }
     return {member: value for member, value in described.items() if value}
+
+
+def _headers(names: Sequence[str]) -> Json:
+    return {name: {"$ref": f"#/components/headers/{name}"} for name in names}
 
 
 def _content(by_type: Mapping[str, Content], schemas: Schemas) -> Json:

@@ -50,6 +50,7 @@ class Operation:
     replies: Mapping[int, Reply]
     problems: Sequence[type[Problem]] = ()  # Besides those that follow from the other members.
     body: Mapping[str, Content] = field(default_factory=dict)
+    needs_body: bool = True
     query: type[BaseModel] | None = None
     headers: Sequence[str] = ()
     access: Literal["anyone", "user", "operator", "gotenberg"] = "user"

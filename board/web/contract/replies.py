@@ -45,6 +45,7 @@ class Problem(Shape):
     gate: jobs.Kind = sometimes("The gate that is closed")
     state: str = sometimes("That of the gate or the pair")
     warnings: list[AssetWarning] = sometimes()
+    learning: str = sometimes("Of a comparison")
     page: int = sometimes("Where in the invoice")
     ordinal: int = sometimes()
     row: int = sometimes("Where in the order")

@@ -26,7 +26,12 @@ ACCOUNTS = (
         json_of(r.Session),
         query=WhoAsks,
     ),
-    Operation("sign_out", "DELETE /api/session", "Sign out. A token stays valid", DONE),
+    Operation(
+        "sign_out",
+        "DELETE /api/session",
+        "Sign out. A token stays valid",
+        {204: Reply("Done", headers=["Set-Cookie"])},
+    ),
     Operation(
         "set_password",
         "POST /api/password",
@@ -43,6 +48,7 @@ ACCOUNTS = (
         "Make a token for yourself",
         json_of(r.IssuedToken, 201),
         body={JSON: NewToken},
+        needs_body=False,
     ),
     Operation(
         "list_tokens",

@@ -1,0 +1,179 @@
+"""A tour of every route and method. Each reply must be as described, with no member more."""
+
+import httpx
+import pytest
+
+from tests import standin
+from tests.board.comparisons.test_auto import PENS
+from tests.board.comparisons.test_auto import invoice as drawn_invoice
+from tests.contract.documents import Messages, Routes
+from tests.pairs import strict_csv
+from tests.servers import ASYNC, INVOICE, LINES, ORDER, ROOT, Server, announcement
+from tympan.board.web.contract.examples import EXAMPLES
+
+SAMPLES = ROOT / "static" / "samples"
+HANGING = standin.marker("hang")
+# A job must have been interrupted first. They reply with the same record as cancelling does.
+RETRIES = {"retry_job", "job.retry"}
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tour")
+    server = Server(folder, chromium=standin.write_launcher(folder)).start()
+    yield server
+    server.close()
+
+
+def watched(client, routes):
+    client.event_hooks["response"] = [routes.check]
+    return client
+
+
+def visit_exports(ada):
+    job = ada.export(filename="hello").headers["Tympan-Job"]
+    ada.get(f"/api/jobs/{job}/outputs/document.pdf")
+    assert ada.jobs(details=True, limit=1)[0]["id"] == ada.job(job)["id"]
+    assert ada.post(f"/api/jobs/{job}/retry").status_code == 409
+    ada.delete(f"/api/jobs/{job}")
+    ada.post("/api/exports", json=EXAMPLES["Source"]).raise_for_status()
+    assert ada.export(paper="round").status_code == 400
+    failed = ada.export(standin.marker("refuse")).json()["job"]
+    assert ada.job(failed)["details"]["problem"]["code"] == "pdf_render_failed"
+    hanging = ada.export(HANGING, ASYNC).json()["id"]
+    assert ada.export().status_code == 503
+    ada.post(f"/api/jobs/{hanging}/cancel")
+    ada.get("/api/templates")
+
+
+def visit_documents(ada):
+    path = ada.post("/api/documents", json=EXAMPLES["DocumentToStore"]).headers["Location"]
+    ada.get(path)
+    ada.post(f"{path}/export", json=EXAMPLES["Tailoring"])
+    copy = ada.post("/api/documents", json={"name": "Copy", "from": path.rpartition("/")[2]})
+    assert copy.status_code == 201
+    ada.put(path, json=EXAMPLES["DocumentChange"] | {"assets": {"a.txt": "YQ=="}})
+    ada.get(f"/p/{ada.put(f'{path}/publication').json()['slug']}.pdf")
+    ada.put(path, json=ada.get(path).json()).raise_for_status()
+    ada.get("/api/documents", params={"limit": 1})
+    ada.delete(f"{path}/publication")
+    ada.delete(path)
+    assert ada.get(path).status_code == 404
+
+
+def visit_comparisons(ada):
+    goal = ada.post("/api/goals", json=EXAMPLES["NewGoal"]).json()["id"]
+    ada.patch(f"/api/goals/{goal}", json=EXAMPLES["GoalChange"])
+    pair = ada.sealed_pair(goal=goal, profile="strict")
+    for path in ("goals", f"goals/{goal}", "pairs", f"pairs/{pair}"):
+        ada.get(f"/api/{path}")
+    assert ada.submit(pair).json()["verdict"] == "match"
+    ada.delete(f"/api/goals/{goal}")
+    pair = ada.post("/api/pairs", json=EXAMPLES["NewPair"]).json()["id"]
+    assert ada.upload(pair, "order", ORDER).status_code == 422
+    ada.delete(f"/api/pairs/{pair}")
+
+    invoice, order = ((SAMPLES / name).read_bytes() for name in ("invoice.pdf", "order.csv"))
+    job = ada.ended(ada.compare(invoice, order, ASYNC, previews=True).json()["id"])
+    assert "page-1.png" in job["outputs"]
+    for name in job["outputs"]:
+        ada.get(f"/api/jobs/{job['id']}/outputs/{name}").raise_for_status()
+    assert ada.compare(order=strict_csv(LINES[:1])).json()["verdict"] == "discrepancies"
+    several = b"Order number,SKU,Qty,Price\nA1,PEN-01,3,1.50\nB2,PEN-01,1,1.50\n"
+    assert ada.compare(order=several).json()["choices"] == ["A1", "B2"]
+    assert ada.compare(order=b"SKU,Qty,Price\nPEN-01,x,1.50\n").json()["cell"] == "B2"
+    miscounted = drawn_invoice([PENS[0], (*PENS[1][:-1], "55.46")])
+    assert ada.compare(miscounted).json()["unproven_rows"]
+    assert ada.compare(invoice=b"no").json()["code"] == "invoice_unsupported"
+
+
+def visit_gotenberg(ada):
+    page = ("files", ("index.html", '{{ toHTML "a.md" }}'))
+    ada.post("/forms/chromium/convert/html", files=[page])
+    ada.post("/forms/chromium/convert/markdown", files=[page, ("files", ("a.md", "# A"))])
+    assert ada.post("/forms/chromium/convert/html", json={}).status_code == 415
+
+
+def visit_accounts(olga):
+    link = olga.post("/api/users", json=EXAMPLES["NewUser"]).json()["link"]
+    password = {"password": "a long passphrase"}
+    olga.post("/api/password", json={"link": link.partition("#")[2], **password})
+    olga.post("/api/session", json={"name": "grace", **password})
+    olga.delete("/api/session")
+    token = olga.post("/api/tokens", json=EXAMPLES["NewToken"]).json()["id"]
+    olga.delete(f"/api/tokens/{token}")
+    olga.delete("/api/users/grace")
+    assert olga.get("/api/jobs", headers={"Authorization": "Bearer no"}).status_code == 401
+
+
+def test_every_route_replies_as_described(own):
+    routes = Routes(httpx.get(f"{own.url}/openapi.json").json())
+    ada, olga = watched(own.user(), routes), watched(own.operator(), routes)
+    for visit in (visit_exports, visit_documents, visit_comparisons, visit_gotenberg):
+        visit(ada)
+    visit_accounts(olga)
+    for gate in ("export", "compare"):
+        olga.post(f"/api/gates/{gate}/pause")
+    assert {
+        ada.export().status_code,
+        ada.get("/readyz").status_code,
+        ada.get("/health").status_code,
+    } == {503}
+    for action in ("export/resume", "compare/resume", "export/recover"):
+        olga.post(f"/api/gates/{action}")
+    assert ada.get("/metrics").status_code == 403
+    olga.get("/static/samples%2Forder.csv")
+    for method, path, _ in routes.operations():
+        if method == "GET" and "{" not in path:
+            olga.get(path)
+    everything = {operation["operationId"] for *_, operation in routes.operations()}
+    assert everything - routes.seen <= RETRIES
+
+
+def test_every_method_and_notification_is_as_described(own):
+    messages = Messages(httpx.get(f"{own.url}/asyncapi.json").json())
+    oscar = own.user("oscar", operator=True)
+    with oscar.socket() as socket:
+
+        def call(method, **params):
+            (described,) = messages.document["operations"][method]["messages"]
+            sent = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+            messages.validate(sent, messages.resolve(described)["payload"])
+            messages.check(reply := socket.reply_to(method, **params), answers=method)
+            return reply.get("result") or reply["error"]["data"]
+
+        def hear(method, wanted=lambda params: True):
+            while True:
+                message = socket.notifications.pop(0) if socket.notifications else socket.receive()
+                messages.check(message)
+                if message["method"] == method and wanted(message["params"]):
+                    return
+
+        call("board.subscribe", since=call("board.subscribe")["cursor"])
+        hanging = call("export.submit", html=HANGING)["id"]
+        assert call("export.submit", html="<p>")["code"] == "pdf_capacity_exceeded"
+        hear("telemetry", lambda now: (slot := now["export"]["slots"][0])["job"] and slot["usage"])
+        call("job.cancel", id=hanging)
+        assert call("job.retry", id=hanging)["code"] == "conflict"
+        job = oscar.ended(call("export.submit", **EXAMPLES["SubmittedSource"])["id"])["id"]
+        call("job.get", id=job)
+        call("job.output", id=job, name="document.pdf")
+        pair = call("pair.reserve", **announcement())["id"]
+        oscar.upload(pair, "invoice", INVOICE)
+        oscar.upload(pair, "order", ORDER)
+        call("compare.submit", pair=pair)
+        call("board.activity", **EXAMPLES["Periods"])
+        call("board.telemetry", on=False)
+        oscar.delete(f"/api/jobs/{job}")
+        hear("job.removed")
+        messages.check(socket.reply_to("job.get"), answers="job.get")
+    assert {*messages.document["operations"]} - messages.seen <= RETRIES | {"heartbeat"}
+
+
+@pytest.mark.slow
+def test_a_heartbeat_is_as_described(own):
+    messages = Messages(httpx.get(f"{own.url}/asyncapi.json").json())
+    with own.user("quiet").socket() as socket:
+        socket.call("board.subscribe")
+        while "heartbeat" not in messages.seen:
+            messages.check(socket.receive())
