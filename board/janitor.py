@@ -9,7 +9,7 @@ from .comparisons.pairs import Pairs
 from .jobs.desk import Desk
 from .logs import surviving
 from .problems import Cancelled
-from .store import Store, documents, events, facts, jobs, pairs, trees, users
+from .store import Store, documents, events, facts, jobs, pairs, rates, trees, users
 from .store.jobs import OPEN, Job
 
 HOUR = 3600
@@ -77,6 +77,7 @@ class Janitor:
         events.prune(conn, now - EVENT_SECONDS)
         pairs.prune(conn, now - DEAD_PAIR_SECONDS)
         trees.prune(conn)
+        rates.prune(conn, now)
         users.prune(conn, now, self._settings.session_idle_minutes * 60)
 
 

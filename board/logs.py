@@ -18,7 +18,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from .problems import InternalError, Problem
+from .problems import InternalError, Problem, Unreachable
 
 PLACEHOLDER = re.compile(r"(?: (?P<field>\w+)=)?%[.\d]*[sdfr]")
 
@@ -51,6 +51,8 @@ def surviving(action: str) -> Iterator[None]:
     """For housekeeping that is tried again later, and must not take its caller down."""
     try:
         yield
+    except Unreachable:
+        log.debug("%s failed: no answer from the database or the store", action)  # Every second.
     except Problem as problem:
         log.warning("%s failed code=%s", action, problem.code)
     except Exception as error:

@@ -8,6 +8,7 @@ import trio
 
 from ..supervisor.witness import WitnessFolder
 from .logs import log
+from .problems import CannotStart
 from .services import Services
 from .settings import Settings
 from .store import open_store
@@ -16,6 +17,11 @@ from .web.app import make_app
 from .web.listener import Listener
 
 STOP_JOBS_SECONDS = 6  # Five for a tree to be confirmed gone, and one to record its job.
+
+OUSTED = (
+    "This node was retired, or another process has taken its name, so it has stopped. Start it "
+    "again to rejoin."
+)
 
 Signals = AsyncIterator[int]
 
@@ -51,13 +57,17 @@ async def run(
 ) -> None:
     """Start, await `main` until it returns or a signal comes, and stop."""
     workers = {"export": services.exports.run, "compare": services.dispatcher.run}
+    await services.roster.join()
+    was_ousted = trio.Event()
     async with trio.open_nursery() as spine:
         await spine.start(services.feed.run)
+        await spine.start(services.allowance.run)
         await spine.start(services.runner.run)
         spine.start_soon(services.gate_news.run)
 
         async with trio.open_nursery() as work:
             work.start_soon(_stop_on_signal, signals, services, work)
+            work.start_soon(_beat_until_ousted, services, work, was_ousted)
             await services.recovery.at_start()
             await services.pairs.at_start()
             await services.library.shelf.at_start()
@@ -67,17 +77,24 @@ async def run(
                     probing.start_soon(work.start, workers[kind])
             work.start_soon(services.recovery.watch)
             work.start_soon(services.sessions.watch)
+            work.start_soon(services.controls.watch)
+            work.start_soon(services.desk.watch)
             work.start_soon(services.janitor.run)
             work.start_soon(services.telemetry.run)
             for name, gate in services.public_gates().items():
-                log.info("gate probed gate=%s state=%s reason=%s", name, gate["state"], gate["reason"])
+                log.info(
+                    "gate probed gate=%s state=%s reason=%s", name, gate["state"], gate["reason"]
+                )
             await main()
             _stop(services, work)
 
         with trio.move_on_after(STOP_JOBS_SECONDS):
             await services.runner.wait_until_idle()
+            await services.roster.leave()
         await services.feed.finish()
         spine.cancel_scope.cancel()
+    if was_ousted.is_set():
+        raise CannotStart(OUSTED)
 
 
 def _stop(services: Services, work: trio.Nursery) -> None:
@@ -90,6 +107,12 @@ def _stop(services: Services, work: trio.Nursery) -> None:
 
 async def _stop_on_signal(signals: Signals, services: Services, work: trio.Nursery) -> None:
     log.info("stopping signal=%s", signal.Signals(await anext(signals)).name)
+    _stop(services, work)
+
+
+async def _beat_until_ousted(services: Services, work: trio.Nursery, ousted: trio.Event) -> None:
+    await services.roster.run()
+    ousted.set()
     _stop(services, work)
 
 

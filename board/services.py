@@ -19,6 +19,7 @@ from .exports.service import Exports
 from .exports.sources import Sources
 from .exports.templates import Templates
 from .janitor import Janitor
+from .jobs.allowance import Allowance
 from .jobs.book import Book
 from .jobs.controls import Controls
 from .jobs.custody import Custody
@@ -29,6 +30,7 @@ from .jobs.recovery import Recovery
 from .jobs.repeats import Repeats
 from .jobs.runner import Runner
 from .jobs.telemetry import Telemetry
+from .nodes.roster import Roster
 from .problems import GateClosed, Interrupted, Problem
 from .store import Store
 from .store.jobs import Kind
@@ -38,7 +40,7 @@ class Services:
     def __init__(self, store: Store, witnesses: WitnessFolder) -> None:
         self.store, self.settings = store, store.settings
         self.directory = Directory(store.ledger, store.settings)
-        self.sessions = Sessions(store.ledger, store.settings)
+        self.sessions = Sessions(store.ledger, store.settings, store.keys.fingerprint)
 
         changed = Signal()
         # Jobs' events go out first, and a storm of refusals is not a storm of notifications.
@@ -56,7 +58,9 @@ class Services:
 
         self.book = book = Book(store)
         self.feed = Feed(store.ledger)
-        self.runner = runner = Runner(store, book)
+        self.allowance = Allowance(store, self.feed)
+        self.runner = runner = Runner(store, book, self.allowance if store.ledger.shared else None)
+        self.roster = Roster(store, book, self.gates)
         self.desk = Desk(store, book, runner, self.feed)
         self.repeats = repeats = Repeats(store)
 
@@ -78,6 +82,7 @@ class Services:
             witnesses,
             custodies,
             {"export": self.exports.settle, "compare": self.comparisons.settle},
+            runner.has,
         )
         self.controls = Controls(store, self.gates, self.recovery)
         self.telemetry = Telemetry(
@@ -94,6 +99,7 @@ class Services:
             return Interrupted("The server is stopping.")
         try:
             await self.store.check_disk()
+            await self.roster.current()  # Asks the database, if there is one.
         except Problem as problem:
             return problem
         if all(gate.state != "open" for gate in self.gates.values()):
@@ -106,6 +112,7 @@ class Services:
     def status(self) -> dict[str, Any]:
         return {
             "version": __version__,
+            "node": self.store.node,
             "gates": self.public_gates(),
             "confinement": {
                 probe.name: {"active": probe.active, "reason": probe.reason}

@@ -12,11 +12,13 @@ import platformdirs
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from .database_url import checked as checked_database
 from .hosts import checked_entry
 from .problems import CannotStart
 
 PREFIX = "TYMPAN_"
 NOT_SETTINGS = {"TYMPAN_SERVER", "TYMPAN_TOKEN", "TYMPAN_CONFIG"}
+SHARED_BY_NODES = ("database_url", "storage_url")
 
 Profile = Literal["auto", "strict"]
 
@@ -68,7 +70,9 @@ def _number(default: float, low: float, high: float, description: str) -> Any:
 
 
 class Settings(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
+    )
 
     host: str = Field("127.0.0.1", min_length=1, description="Address to listen on")
     port: int = _number(8700, 0, 65535, "Port to listen on; 0 picks a free one")
@@ -90,6 +94,9 @@ class Settings(pydantic.BaseModel):
         default_factory=lambda: platformdirs.user_data_path("tympan"),
         description="Folder of the ledger and the vault; by default the user's data folder",
     )
+    database_url: Annotated[pydantic.SecretStr, AfterValidator(checked_database)] | None = Field(
+        None, description="A PostgreSQL database for the ledger; by default SQLite in data_dir"
+    )
     key_file: Location | None = Field(
         None, description="File of the master key; by default made in the data folder"
     )
@@ -98,6 +105,7 @@ class Settings(pydantic.BaseModel):
         pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$",
         description="This server's name in job records; by default an id kept in the data folder",
     )
+    node_silence_seconds: float = _number(10, 3, 600, "Until a node not heard from is silent")
 
     chromium: str | None = Field(
         None,

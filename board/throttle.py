@@ -2,6 +2,7 @@
 
 import math
 from collections import OrderedDict
+from collections.abc import Iterable
 
 from .problems import RateLimited
 
@@ -22,12 +23,16 @@ class Throttle:
             key: [moment for moment in self._moments.get(key, ()) if moment > now - WINDOW]
             for key in keys
         }
-        if spent := [moments[0] for moments in recent.values() if len(moments) >= self._per_minute]:
-            wait = math.ceil(max(spent) + WINDOW - now)
-            raise RateLimited(f"Too many {self._what}. Try again in {wait} s.", retry_after=wait)
+        self.check(now, recent.values())
         for key, moments in recent.items():
             self._moments[key] = [*moments, now]
             self._moments.move_to_end(key)
+
+    def check(self, now: float, recent: Iterable[list[float]]) -> None:
+        """`recent` has each key's moments within the window, oldest first."""
+        if spent := [moments[0] for moments in recent if len(moments) >= self._per_minute]:
+            wait = math.ceil(max(spent) + WINDOW - now)
+            raise RateLimited(f"Too many {self._what}. Try again in {wait} s.", retry_after=wait)
 
     def forgive(self, now: float, *keys: str) -> None:
         """Take back what was counted at `now`."""

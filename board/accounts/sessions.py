@@ -1,8 +1,8 @@
 """Signing in and out, knowing who is asking, and noticing when they no longer may."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Self
 
@@ -16,8 +16,8 @@ from ..settings import Settings
 from ..store import users
 from ..store.ledger import Ledger
 from ..store.lookups import Lookups
+from ..store.rates import RateLimit
 from ..store.users import Credential, CredentialKind, User
-from ..throttle import Throttle
 from ..validation import Model
 from .credentials import Caller, expiry, hash_password, hash_secret, mint, password_matches
 
@@ -49,10 +49,12 @@ class NewPassword(Model):
 
 
 class Sessions:
-    def __init__(self, ledger: Ledger, settings: Settings) -> None:
+    def __init__(self, ledger: Ledger, settings: Settings, hide: Callable[[str], str]) -> None:
         self._ledger, self._settings = ledger, settings
         self._credentials = Lookups(ledger, users.by_secrets)
-        self._failures = Throttle(settings.sign_in_failures_per_minute, "failed sign-ins")
+        self._failures = RateLimit(
+            ledger, hide, settings.sign_in_failures_per_minute, "failed sign-ins"
+        )
         self._watched: dict[trio.Event, str] = {}
 
     async def identify(self, kind: CredentialKind, secret: str) -> Caller:
@@ -67,7 +69,7 @@ class Sessions:
         return Caller(credential, user)
 
     async def sign_in(self, request: SignIn, address: str) -> tuple[Caller, str]:
-        with self._attempt(address, request.name):
+        async with self._attempt(address, request.name):
             if request.token is not None:
                 token = await self.identify("token", request.token)
                 return await self._open(token.user, token.credential.id)
@@ -79,7 +81,7 @@ class Sessions:
 
     async def set_password(self, request: NewPassword, address: str) -> tuple[Caller, str]:
         """Spend a link, end the user's other sessions, and sign them in."""
-        with self._attempt(address):
+        async with self._attempt(address):
             link = await self.identify("link", request.link)
         hashed = await hash_password(request.password)
 
@@ -126,14 +128,13 @@ class Sessions:
         if due := [each.id for each in live.values() if self._is_due_a_touch(each)]:
             await self._ledger.write(users.touch, due, time.time())
 
-    @contextmanager
-    def _attempt(self, address: str, name: str | None = None) -> Iterator[None]:
+    @asynccontextmanager
+    async def _attempt(self, address: str, name: str | None = None) -> AsyncIterator[None]:
         # Counted before the check, or guesses made at the same moment would all get through.
         keys = [f"address {address}"] + ([] if name is None else [f"name {name.strip()}"])
-        now = trio.current_time()
-        self._failures.count(now, *keys)
+        moment = await self._failures.count(*keys)
         yield
-        self._failures.forgive(now, *keys)
+        await self._failures.forgive(moment, *keys)
 
     async def _open(self, user: User, parent_id: str | None = None) -> tuple[Caller, str]:
         lifetime = self._settings.session_hours * 3600

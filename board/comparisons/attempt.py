@@ -1,6 +1,7 @@
 """One attempt at a comparison: what it checks, what its child is given, and how it can fail."""
 
 import hashlib
+import secrets
 import time
 
 import sqlalchemy as sa
@@ -75,17 +76,21 @@ class Attempt:
     ) -> None:
         self.job, self.custody = job, custody
         self._store, self._parsers, self._request = store, parsers, request
+        self._nonce = secrets.token_hex(16)
 
     async def begin(self, slot: int) -> None:
         store, job = self._store, self.job
         self._pair, self._sources = await store.ledger.read(sources_of, job)
         both = hashlib.sha256("".join(file.sha256 or "" for file in self._sources).encode())
-        self._binding = Binding(job.id, self._pair.generation, both.hexdigest())
+        self._binding = Binding(job.id, self._pair.generation, both.hexdigest(), self._nonce)
         self.reserved = {
             name: store.vault.mint(job.owner_id, job.id, name)
             for name in OUTPUT_LIMITS[self._request.profile]
         }
         self.job = await store.ledger.write(self._launch)
+
+    def has_begun(self, job: Job) -> bool:
+        return job.tree == self._nonce
 
     async def perform(self, slot: int) -> Product:
         assert self.job.lease_until is not None
@@ -122,7 +127,7 @@ class Attempt:
             started_at=now,
             deadline_at=deadline,
             lease_until=now + authority.LEASE_SECONDS,
-            tree=self._binding.nonce,
+            tree=self._nonce,
         )
 
     def _check_before_sending(self, conn: sa.Connection) -> None:

@@ -69,7 +69,8 @@ class Dispatcher:
         request = Request(job.id, details["profile"], details["order_number"], details["previews"])
         run = self._runner.submit(Attempt(self._store, self._custody, self._parsers, job, request))
         await run.over.wait()
-        if run.admitted_job is None and run.problem:
+        # Being fenced is usual: every free node tries for the same job, and one gets it.
+        if run.admitted_job is None and run.problem and not run.was_fenced:
             if not isinstance(run.problem, DENIALS):
                 raise run.problem
             await self._block(job, run.problem)
@@ -105,9 +106,6 @@ class Dispatcher:
         """Until a job is queued, or one of `queue` leaves."""
         waiting = {job.id for job in queue}
         with trio.move_on_after(LOOK_AGAIN_SECONDS):
-            while batch := await self._feed.after(seen):
-                for event in batch:
-                    if event.job_id in waiting or (event.job and event.job["state"] == "queued"):
-                        return
-                seen = batch[-1].seq
-            await trio.sleep_forever()
+            await self._feed.until(
+                seen, lambda event: event.job_id in waiting or event.state == "queued"
+            )

@@ -5,9 +5,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from ..accounts.credentials import Caller
+from ..basics import new_id
 from ..jobs.repeats import Repeats
 from ..problems import InvalidRequest
 from ..store.jobs import Job
+from ..store.pairs import Pair
 from ..store.vault import Source
 from .pairs import SIDES, PairChoices, Pairs, Side
 from .service import Comparisons, JobChoices
@@ -37,7 +39,18 @@ class OneStep:
         if earlier := await self._repeats.earlier(caller.id, key):
             request, _ = await _receive(choices, uploads, _discard)
             return self._repeats.confirm(earlier, request)
-        pair = await self._pairs.reserve(caller, choices)
+        with self._pairs.holding(new_id()) as pair_id:
+            pair = await self._pairs.reserve(caller, choices, pair_id)
+            return await self._fill(caller, pair, choices, uploads, key)
+
+    async def _fill(
+        self,
+        caller: Caller,
+        pair: Pair,
+        choices: OneStepChoices,
+        uploads: NextUpload,
+        key: str | None,
+    ) -> Job:
         job = None
         try:
             request, label = await _receive(

@@ -4,7 +4,8 @@ A generation is one try at uploading both sources. If any part of it fails, all 
 """
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import Annotated, Literal
 
@@ -29,16 +30,15 @@ from ..problems import (
 )
 from ..store import Store, files, pairs
 from ..store.files import File
-from ..store.pairs import PENDING, Pair, State
+from ..store.pairs import DEAD, PENDING, Pair, State
 from ..store.vault import Source
 from ..validation import Line, Model
-from . import authority, quotas
+from . import authority, closing, quotas
 from .goals import DEFAULT_GOAL
 from .standing import confirm_standing, read_standing
 
 Side = Literal["invoice", "order"]
 SIDES: tuple[Side, ...] = ("invoice", "order")
-MAX_GENERATIONS = 2
 
 
 class Announcement(Model):
@@ -80,8 +80,9 @@ class Pairs:
         self._store, self._ledger, self._settings = store, store.ledger, store.settings
         self._gate = gate
         self._uploads: dict[str, trio.CancelScope] = {}
+        self._in_hand: set[str] = set()
 
-    async def reserve(self, caller: Caller, request: PairChoices) -> Pair:
+    async def reserve(self, caller: Caller, request: PairChoices, pair_id: str = "") -> Pair:
         """Without announced digests this is the one-step form, whose upload follows at once."""
         settings, offered = self._settings, self._settings.compare_profiles
         profile = request.profile or offered[0]
@@ -104,7 +105,9 @@ class Pairs:
             if announced is None:
                 quotas.check_upload(charged, caller.id, settings)
             pair = Pair(
-                *(new_id(), caller.id, caller.credential.id, goal_id, self._store.node, profile),
+                *(pair_id or new_id(), caller.id, caller.credential.id, goal_id),
+                node=self._store.node,
+                profile=profile,
                 announced=announced,
                 terms=asdict(standing.terms),
                 created_at=standing.now,
@@ -125,11 +128,15 @@ class Pairs:
         """Stream one source into the vault. The second one seals the pair."""
         file = self._store.vault.mint(caller.id, pair_id, side)
         await self._store.check_disk()
-        pair = await self._ledger.write(self._claim, caller, file)
+        with self.holding(file.id):
+            pair = await self._ledger.write(self._claim, caller, file)
+            return await self._receive(pair, file, _bounded(source, pair, side))
+
+    async def _receive(self, pair: Pair, file: File, source: Source) -> Pair:
         window = self._uploads[pair.id] = trio.CancelScope(deadline=on_trio_clock(pair.expires_at))
         try:
             with window:
-                file = await self._store.vault.publish_stream(file, _bounded(source, pair, side))
+                file = await self._store.vault.publish_stream(file, source)
                 _check_arrival(pair, file)
                 return await self._ledger.write(self._accept, file)
             if pair.expires_at > time.time() + 0.1:
@@ -137,7 +144,7 @@ class Pairs:
             raise RequestTimeout("The pair's upload window has closed. Reserve a new pair.")
         except BaseException:
             with trio.CancelScope(shield=True), surviving("cleaning a failed upload"):
-                await self._ledger.write(_fail_generation, pair.id)
+                await self._ledger.write(closing.fail_generation, pair.id)
                 await self._store.vault.purge()
             raise
         finally:
@@ -156,7 +163,7 @@ class Pairs:
             pair = owned_pair(conn, caller.id, pair_id)
             if pair.job_id:
                 raise Conflict("The pair belongs to a job. Delete the job.", job=pair.job_id)
-            _close(conn, pair, "deleted")
+            closing.close(conn, pair, "deleted")
 
         await self._ledger.write(delete)
         await self._clean([pair_id])
@@ -167,31 +174,38 @@ class Pairs:
             await self.delete(caller, pair_id)
 
     async def at_start(self) -> None:
-        """No upload survives a restart, and nobody knows the id of a one-step pair."""
-
-        def settle(conn: sa.Connection) -> None:
-            for pair in pairs.unbound(conn):
-                if pair.node == self._store.node:
-                    if pair.arriving:
-                        pair = _fail_generation(conn, pair.id)
-                    if pair.announced is None:
-                        _close(conn, pair, "deleted")
-
-        await self._ledger.write(settle)
+        await self._ledger.write(closing.clear_strays, self._store.node)
         await self._store.vault.purge()
 
     async def sweep(self) -> None:
-        """Close the pairs that have expired or lost their authority."""
+        """Close the pairs that have expired or lost their authority, and tidy after requests."""
+        node = self._store.node
 
-        def lapsed(conn: sa.Connection) -> list[tuple[Pair, State]]:
-            pending = (pair for pair in pairs.unbound(conn) if pair.state in PENDING)
-            return [(pair, state) for pair in pending if (state := self._lapse(conn, pair))]
+        def is_needed(conn: sa.Connection) -> bool:
+            return any(
+                closing.is_stray(pair, node, self._in_hand)
+                or (pair.id in self._uploads if pair.state in DEAD else self._lapse(conn, pair))
+                for pair in pairs.unbound(conn)
+            )
 
         def close(conn: sa.Connection) -> list[str]:
-            return [_close(conn, pair, state).id for pair, state in lapsed(conn)]
+            closing.clear_strays(conn, node, self._in_hand)
+            for pair in pairs.unbound(conn):
+                if pair.state in PENDING and (state := self._lapse(conn, pair)):
+                    closing.close(conn, pair, state)
+            return [pair.id for pair in pairs.unbound(conn) if pair.state in DEAD]
 
-        if await self._ledger.read(lapsed):
+        if await self._ledger.read(is_needed):
             await self._clean(await self._ledger.write(close))
+
+    @contextmanager
+    def holding(self, pair_or_file_id: str) -> Iterator[str]:
+        """Marks it as in the hands of a request. Afterwards the sweep does what that could not."""
+        self._in_hand.add(pair_or_file_id)
+        try:
+            yield pair_or_file_id
+        finally:
+            self._in_hand.remove(pair_or_file_id)
 
     def _lapse(self, conn: sa.Connection, pair: Pair) -> State | None:
         if pair.expires_at <= time.time():
@@ -221,7 +235,8 @@ class Pairs:
             raise Conflict("An earlier upload to this pair has not ended yet. Try again shortly.")
         files.reserve(conn, [file])
         generation = pair.generation + (pair.state == "reserved")
-        return pairs.update(conn, pair, state="receiving", generation=generation, arriving=file.id)
+        claim = {"generation": generation, "arriving": file.id, "node": self._store.node}
+        return pairs.update(conn, pair, state="receiving", **claim)
 
     def _accept(self, conn: sa.Connection, file: File) -> Pair:
         pair = pairs.find(conn, id=file.holder, arriving=file.id, state="receiving")
@@ -234,22 +249,6 @@ class Pairs:
             return pairs.update(conn, pair, arriving=None)
         expires_at = standing.now + authority.SEALED_SECONDS
         return pairs.update(conn, pair, arriving=None, state="sealed", expires_at=expires_at)
-
-
-def _close(conn: sa.Connection, pair: Pair, state: State) -> Pair:
-    # A file that is still being written is left to its writer, and keeps the pair charged.
-    files.doom(conn, pair.id, only="stored")
-    return pairs.update(conn, pair, state=state)
-
-
-def _fail_generation(conn: sa.Connection, pair_id: str) -> Pair:
-    pair = pairs.find(conn, id=pair_id)
-    assert pair is not None, "a pair is kept for as long as it has a file"
-    files.doom(conn, pair.id)
-    state = pair.state
-    if state == "receiving":
-        state = "reserved" if pair.generation < MAX_GENERATIONS else "failed"
-    return pairs.update(conn, pair, state=state, arriving=None)
 
 
 def _check_size(profile: str, side: str, length: int) -> None:

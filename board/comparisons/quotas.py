@@ -23,9 +23,14 @@ def check_charge(charged: Sequence[Pair], owner_id: str, settings: Settings) -> 
 
 
 def check_upload(charged: Sequence[Pair], owner_id: str, settings: Settings) -> None:
-    uploading = [pair for pair in charged if pair.arriving or _is_one_step_upload(pair)]
+    uploading = [pair for pair in charged if _is_arriving(pair) or _is_one_step_upload(pair)]
     limits = (settings.uploads_per_owner, settings.uploads_per_host)
     _check("uploads", "uploads in progress", uploading, owner_id, *limits)
+
+
+def _is_arriving(pair: Pair) -> bool:
+    # A failed pair has a file on its way only if its node has fallen silent.
+    return bool(pair.arriving) and pair.state != "failed"
 
 
 def _is_one_step_upload(pair: Pair) -> bool:

@@ -105,7 +105,13 @@ class Comparisons:
             confirm_standing(conn, self._store.settings, sources_of(conn, job)[0])
             authority.check_time_for_attempt(time.time(), job.deadline_at or 0)
             quotas.check_charge(pairs.charged(conn), job.owner_id, self._store.settings)
-            afresh = {"error": None, "retryable": False, "ended_at": None, "tree": None}
+            afresh = {
+                "error": None,
+                "retryable": False,
+                "ended_at": None,
+                "tree": None,
+                "cancellation": None,
+            }
             return move(
                 conn, job, "queued", attempt=job.attempt + 1, earlier_tree=job.tree, **afresh
             )

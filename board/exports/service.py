@@ -14,6 +14,7 @@ from ...supervisor.browser.slot import BrowserSlot
 from ...supervisor.probes import Probe
 from ...supervisor.witness import TreeRecord, WitnessFolder
 from ..basics import on_trio_clock
+from ..jobs import allowance
 from ..jobs.book import Book, Ending
 from ..jobs.custody import Custody
 from ..jobs.repeats import Repeats, Stamp
@@ -143,12 +144,16 @@ class _Export:
         )
 
         def admit(conn: sa.Connection) -> Job:
+            allowance.check(conn, store, job.owner_id)
             store.check_allowance(conn, job.owner_id)
             files.reserve(conn, self.reserved.values())
             return jobs.insert(conn, job)
 
         await store.check_disk()
         self.job = await store.ledger.write(admit)
+
+    def has_begun(self, job: Job) -> bool:
+        return True  # An export has one attempt, under an id that was made for it.
 
     async def perform(self, slot: int) -> Product:
         try:

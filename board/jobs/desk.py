@@ -1,6 +1,7 @@
 """What callers may ask about jobs. Another owner's job is answered exactly like an unknown one."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,7 +12,7 @@ from ..accounts.credentials import Caller
 from ..logs import surviving
 from ..problems import Cancelled, Conflict, Interrupted, NotFound
 from ..store import Store, events, files, jobs, trees
-from ..store.jobs import OPEN, Fenced, Job, Kind, State
+from ..store.jobs import OPEN, STARTED, Fenced, Job, Kind, State
 from ..store.vault import Reader
 from ..validation import Line, Model
 from .book import Book, Ending
@@ -19,6 +20,8 @@ from .feed import Feed
 from .runner import Runner
 
 RECENT_JOBS = 100
+WATCH_SECONDS = 0.25
+OTHER_NODE_SECONDS = 7  # For it to notice, to confirm its kill, and to record the end.
 UNDER_WAY = ("queued", "running")
 
 
@@ -127,7 +130,24 @@ class Desk:
         if run := self._runner.runs.get(job.id):
             run.stop(reason)
             await run.over.wait()
+        seen = self._feed.head
+        job = await self._find(job.id, job.owner_id)
+        if job.state != "running" or job.node == self._store.node:
+            return job
+        with suppress(Fenced), trio.move_on_after(OTHER_NODE_SECONDS):
+            await self._store.ledger.write(partial(jobs.amend, cancellation=reason.detail), job)
+            await self._feed.until(seen, lambda e: e.job_id == job.id and e.state != "running")
         return await self._find(job.id, job.owner_id)
+
+    async def watch(self) -> None:
+        """Carry out the cancellations that other nodes were asked for."""
+        while self._store.ledger.shared:
+            await trio.sleep(WATCH_SECONDS)
+            if runs := dict(self._runner.runs):
+                with surviving("looking for cancellations"):
+                    for job in await self._store.ledger.read(jobs.in_states, STARTED):
+                        if job.cancellation and job.id in runs:
+                            runs[job.id].stop(Cancelled(job.cancellation))
 
     async def delete(self, caller: Caller, job_id: str) -> None:
         await self._store.ledger.write(jobs.remove, await self.owned(caller, job_id))

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Callable
 from itertools import islice
 
 import trio
@@ -15,7 +16,7 @@ from ..store.ledger import Ledger
 
 RECENT = 1024
 BATCH = 256
-# Events are handed over in this process as they commit. This is for after a read that failed.
+# Events are announced as they commit. This is for after a read or an announcement that failed.
 LOOK_AGAIN_SECONDS = 1
 
 
@@ -32,12 +33,14 @@ class Feed:
         self._epoch = await self._ledger.write(events.epoch)
         self.head = await self._ledger.read(events.head)
         self._ledger.on_events = self._take
-        task_status.started()
-        while True:
-            behind = self._behind.next
-            await self._catch_up()
-            with trio.move_on_after(LOOK_AGAIN_SECONDS):
-                await behind.wait()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._ledger.listen, self._behind.notify)
+            task_status.started()
+            while True:
+                behind = self._behind.next
+                await self._catch_up()
+                with trio.move_on_after(LOOK_AGAIN_SECONDS):
+                    await behind.wait()
 
     async def finish(self) -> None:
         """Readers get what is left, and then an empty batch."""
@@ -70,6 +73,14 @@ class Feed:
         if batch is None:
             raise CursorExpired
         return batch
+
+    async def until(self, seq: int, is_wanted: Callable[[Event], object]) -> None:
+        """Wait for such an event after `seq`. The caller bounds this."""
+        while batch := await self.after(seq):
+            if any(map(is_wanted, batch)):
+                return
+            seq = batch[-1].seq
+        await trio.sleep_forever()
 
     def _take(self, committed: list[Event]) -> None:
         """Events that follow on the head need not be read back."""

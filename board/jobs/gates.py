@@ -19,10 +19,15 @@ from ..problems import Cancelled, CapacityExceeded, GateClosed, Interrupted
 from ..store.jobs import Kind
 from .refusals import Refusals
 
-Closure = Literal["stopping", "disabled", "unavailable", "paused"]
+State = Literal["open", "stopping", "disabled", "unavailable", "paused"]
+# `cut_off` shows as `unavailable`, but ends by itself, when the database answers again.
+Closure = Literal["stopping", "disabled", "unavailable", "cut_off", "paused"]
 
 # A gate can be closed for several reasons at once. It shows the gravest.
-GRAVITY: tuple[Closure, ...] = ("stopping", "disabled", "unavailable", "paused")
+GRAVITY: tuple[Closure, ...] = ("stopping", "cut_off", "disabled", "unavailable", "paused")
+CLOSED_STATES = [closure for closure in GRAVITY if closure != "cut_off"]
+OWNER_IS_BUSY = "You already have as many exports running as one owner may. Try again shortly."
+SLOTS_ARE_BUSY = "Every export slot is in use. Try again shortly."
 RETRY_AFTER = 3
 MAX_WAITERS = 64
 QUIET_SECONDS = 1  # Between log lines about one kind of refusal. Each line has the running total.
@@ -48,6 +53,7 @@ class Gate:
         self._per_owner = per_owner
         self._limiter = trio.CapacityLimiter(limit)
         self._running: Counter[str] = Counter()
+        self._held_back: set[str] = set()  # Owners whose exports on other nodes are in the way.
         # Free slots, longest idle first, each with the owner that it last served.
         self._free: dict[int, str | None] = dict.fromkeys(range(limit))
         self._closures: dict[Closure, str] = {}
@@ -56,14 +62,21 @@ class Gate:
         self._turns: dict[str, list[_Waiter]] = {}
 
     @property
-    def state(self) -> Closure | Literal["open"]:
-        return next((closure for closure in GRAVITY if closure in self._closures), "open")
+    def state(self) -> State:
+        gravest = self._gravest()
+        return "unavailable" if gravest == "cut_off" else gravest or "open"
+
+    @property
+    def reason(self) -> str | None:
+        return self._closures[gravest] if (gravest := self._gravest()) else None
+
+    def _gravest(self) -> Closure | None:
+        return min(self._closures, key=GRAVITY.index, default=None)
 
     def public(self) -> dict[str, Any]:
-        state = self.state
         return {
-            "state": state,
-            "reason": None if state == "open" else self._closures[state],
+            "state": self.state,
+            "reason": self.reason,
             "limit": self.limit,
             "active": min(self.limit, self._limiter.borrowed_tokens + self.impounded),
             "waiting": self.waiting,
@@ -99,15 +112,26 @@ class Gate:
             return
         self.count_refusal(state, owner_id)
         if state == "stopping":
-            raise Interrupted(self._closures[state])
+            raise Interrupted(self.reason)
         raise GateClosed(
-            f"The {self.name} gate is {state}. {self._closures[state]}", gate=self.name, state=state
+            f"The {self.name} gate is {state}. {self.reason}", gate=self.name, state=state
         )
 
     def limit_in_the_way(self, owner_id: str) -> Literal["slots", "owner"] | None:
         if not self._limiter.available_tokens:
             return "slots"
-        return "owner" if self._running[owner_id] >= self._per_owner else None
+        is_busy = self._running[owner_id] >= self._per_owner or owner_id in self._held_back
+        return "owner" if is_busy else None
+
+    def hold_back(self, owner_id: str) -> bool:
+        """Treat an owner as being at the limit, until `let_go`. False if that is so already."""
+        is_new = owner_id not in self._held_back
+        self._held_back.add(owner_id)
+        return is_new
+
+    def let_go(self, owner_id: str) -> None:
+        self._held_back.discard(owner_id)
+        self._serve_waiters()
 
     @contextmanager
     def claim(self, owner_id: str) -> Iterator[int]:
@@ -115,14 +139,8 @@ class Gate:
         self.check_open(owner_id)
         if limit := self.limit_in_the_way(owner_id):
             self.count_refusal(limit, owner_id)
-            detail = (
-                "Every export slot is in use."
-                if limit == "slots"
-                else "You already have as many exports running as one owner may."
-            )
-            raise CapacityExceeded(
-                f"{detail} Try again shortly.", limit=limit, retry_after=RETRY_AFTER
-            )
+            detail = SLOTS_ARE_BUSY if limit == "slots" else OWNER_IS_BUSY
+            raise CapacityExceeded(detail, limit=limit, retry_after=RETRY_AFTER)
         # The slot that last served this owner has a page that it may use again.
         slot = min(self._free, key=lambda slot: self._free[slot] != owner_id)
         self._limiter.acquire_on_behalf_of_nowait(slot)
@@ -141,17 +159,19 @@ class Gate:
 
     @asynccontextmanager
     async def claim_in_turn(
-        self, owner_id: str, patience: trio.CancelScope, waited: float = 0
+        self, owner_id: str, patience: trio.CancelScope, waited: float = 0, first: bool = False
     ) -> AsyncIterator[int]:
         """As `claim`, after waiting for what is left of `max_wait`.
 
-        Cancelling `patience` ends only the wait.
+        Cancelling `patience` ends only the wait. `first` is for one who has had a turn in vain.
         """
         with ExitStack() as lease:
             slot = None
             may_wait = waited < self.max_wait and self.state == "open"
             if may_wait and self.limit_in_the_way(owner_id) and self._make_room(owner_id):
-                slot = await self._wait(_Waiter(owner_id, lease), patience, self.max_wait - waited)
+                waiter, line = _Waiter(owner_id, lease), self._turns.setdefault(owner_id, [])
+                line.insert(0 if first else len(line), waiter)
+                slot = await self._wait(waiter, patience, self.max_wait - waited)
             # For a waiter who ran out of time or lost their place, this raises the usual refusal.
             yield lease.enter_context(self.claim(owner_id)) if slot is None else slot
 
@@ -166,7 +186,6 @@ class Gate:
     async def _wait(
         self, waiter: _Waiter, patience: trio.CancelScope, seconds: float
     ) -> int | None:
-        self._turns.setdefault(waiter.owner_id, []).append(waiter)
         self.show_waiting(self.waiting + 1)
         try:
             with patience, trio.move_on_after(seconds):

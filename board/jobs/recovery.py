@@ -3,10 +3,11 @@
 A missing process or an old lease proves nothing. A job is settled only once its tree has a proof.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import sqlalchemy as sa
 import trio
 
 from ...supervisor.proofs import prove_gone, survivors
@@ -14,8 +15,9 @@ from ...supervisor.trees import CONFIRM_SECONDS
 from ...supervisor.witness import TreeRecord, WitnessFolder
 from ..logs import log, surviving
 from ..problems import Conflict, TerminationUnconfirmed
-from ..store import Store, jobs, trees
-from ..store.jobs import Fenced, Job, Kind, State
+from ..store import Store, jobs, nodes, trees
+from ..store.jobs import STARTED, Fenced, Job, Kind, State
+from ..store.nodes import Node
 from ..store.trees import TreeRow
 from .book import Book, Ending
 from .custody import Custody, witnessed
@@ -34,9 +36,10 @@ class Recovery:
         witnesses: WitnessFolder,
         custodies: Mapping[Kind, Custody],
         settlers: Mapping[Kind, Settle],
+        is_in_hand: Callable[[str], bool],
     ) -> None:
         self._store, self._book, self._witnesses = store, book, witnesses
-        self._custodies, self._settlers = custodies, settlers
+        self._custodies, self._settlers, self._is_in_hand = custodies, settlers, is_in_hand
         self._reviewing = trio.Lock()
 
     async def at_start(self) -> None:
@@ -49,7 +52,7 @@ class Recovery:
         for tree in left_open:
             if not await self._close_if_proven(tree):
                 self._custodies[tree.gate].doubt(tree)
-        await self._settle_jobs(["running", "unknown"])
+        await self._settle_jobs(STARTED)
         await trio.to_thread.run_sync(self._discard_all_but, {tree.nonce for tree in left_open})
 
     async def watch(self) -> None:
@@ -75,6 +78,21 @@ class Recovery:
                 log.warning("tree closed on an operator's word gate=%s", gate)
             await self._settle_jobs(["unknown"])
 
+    async def settle_retired(self, node: Node) -> None:
+        """End the jobs of a node whose trees have all been closed."""
+
+        def left(conn: sa.Connection) -> list[Job]:
+            current = nodes.get(conn, node.name)
+            if current and current.run != node.run:  # It has been started again after all.
+                return []
+            return [job for job in jobs.in_states(conn, STARTED) if job.node == node.name]
+
+        while found := await self._store.ledger.read(left):
+            for job in found:
+                tree = await self._store.ledger.read(trees.get, job.tree)
+                with suppress(Fenced):
+                    await self._book.end(job, await self._settlers[job.kind](job, tree))
+
     async def _review(self) -> None:
         async with self._reviewing:
             for custody in self._custodies.values():
@@ -94,9 +112,10 @@ class Recovery:
             return witnessed(tree, witness)
         return replace(tree, proof=prove_gone(record, self._witnesses))
 
-    async def _settle_jobs(self, states: list[State]) -> None:
+    async def _settle_jobs(self, states: Sequence[State]) -> None:
         for job in await self._store.ledger.read(jobs.in_states, states):
-            if job.node == self._store.node:
+            # One that others took for lost, while this node was only silent, is still the runner's.
+            if job.node == self._store.node and not self._is_in_hand(job.id):
                 with suppress(Fenced):
                     await self._settle(job)
         for custody in self._custodies.values():

@@ -5,7 +5,7 @@ from weakref import WeakValueDictionary
 
 import trio
 
-from ..problems import IdempotencyMismatch, InvalidRequest
+from ..problems import IdempotencyMismatch, InvalidRequest, Problem
 from ..store import Store, jobs
 from ..store.jobs import Job
 
@@ -45,7 +45,13 @@ class Repeats:
             if earlier := await self.earlier(owner_id, key):
                 return self.confirm(earlier, request)
             digest = self._store.keys.fingerprint(request)
-            return await admit({"idempotency_key": hidden, "request_digest": digest})
+            try:
+                return await admit({"idempotency_key": hidden, "request_digest": digest})
+            except Problem:
+                # The turns are this node's. Another's job may be the very thing in the way.
+                if self._store.ledger.shared and (earlier := await self.earlier(owner_id, key)):
+                    return self.confirm(earlier, request)
+                raise
 
     def _hide(self, owner_id: str, key: str) -> str:
         # People use file names and invoice numbers as keys.

@@ -6,8 +6,9 @@ Jobs are tasks of the runner's nursery and not of a request, so nothing that a c
 that way short. Stopping a job only cancels the part in which its child works.
 """
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -16,10 +17,11 @@ import trio
 
 from ..basics import on_trio_clock
 from ..logs import as_problem, surviving
-from ..problems import Cancelled, Interrupted, Problem, TerminationUnconfirmed
+from ..problems import Cancelled, Interrupted, Problem, TerminationUnconfirmed, Unreachable
 from ..store import Store, files, jobs
 from ..store.files import File
-from ..store.jobs import Fenced, Job
+from ..store.jobs import STARTED, Fenced, Job
+from .allowance import Allowance
 from .book import Book, Ending
 from .custody import Custody
 from .gates import Gate
@@ -48,6 +50,9 @@ class Work(Protocol):
     async def begin(self, slot: int) -> None:
         """Commit the job as running, with its lease and the identities of its outputs."""
 
+    def has_begun(self, job: Job) -> bool:
+        """Whether it was this `begin` that started the job, which is as the ledger has it."""
+
     async def perform(self, slot: int) -> Product:
         """However this ends, any child that it abandons is dead, or doubted by the custody."""
 
@@ -66,7 +71,7 @@ class Run:
         self.problem: Problem | None = None
         self.product: Product | None = None
         self.slot: int | None = None
-        self.is_storing = self.is_ending = False
+        self.is_storing = self.is_ending = self.was_fenced = False
 
     def stop(self, reason: Problem) -> None:
         if not self.scope.cancel_called:
@@ -102,9 +107,14 @@ class Run:
 
 
 class Runner:
-    def __init__(self, store: Store, book: Book) -> None:
-        self._store, self._book = store, book
+    def __init__(self, store: Store, book: Book, allowance: Allowance | None = None) -> None:
+        """`allowance` is for a node that is one of several."""
+        self._store, self._book, self._allowance = store, book, allowance
         self.runs: dict[str, Run] = {}
+        self._unrecorded: Counter[str] = Counter()
+
+    def has(self, job_id: str) -> bool:
+        return job_id in self.runs or job_id in self._unrecorded
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         async with trio.open_nursery() as self._nursery:
@@ -130,17 +140,25 @@ class Runner:
         unrecorded = None
         try:
             await self._let_endings_finish(gate, work.job.owner_id)
-            async with gate.claim_in_turn(work.job.owner_id, run.patience, waited) as slot:
-                run.slot = slot
-                await work.begin(slot)
+            async with self._admitted(run, waited) as slot:
                 run.admitted_job = work.job
                 run.begun.set()
                 unrecorded = ending = await self._attempt(run, slot)
                 run.is_ending, run.problem = True, ending.problem
-                work.job = await self._book.end(work.job, ending)
+                try:
+                    work.job = await self._book.end(work.job, ending)
+                except Fenced:
+                    work.job = await self._end_as_it_stands(work, ending)
                 unrecorded = None
         except Fenced:
             run.problem, unrecorded = Interrupted("The job was taken over."), None
+            run.was_fenced = True
+        except Unreachable as problem:
+            # Its admission may have been committed, and outputs that are stored are not given up.
+            run.problem, unrecorded = (
+                problem,
+                unrecorded or work.failure(Interrupted(problem.detail)),
+            )
         except Exception as error:
             run.problem = as_problem(error, "job")
             if unrecorded and unrecorded.problem is None:
@@ -153,7 +171,26 @@ class Runner:
             run.begun.set()
             run.over.set()
         if unrecorded:
-            await self._record_when_possible(work.job, unrecorded)
+            await self._record_when_possible(work, unrecorded)
+
+    @asynccontextmanager
+    async def _admitted(self, run: Run, waited: float) -> AsyncIterator[int]:
+        async def begin(slot: int) -> None:
+            run.slot = slot
+            try:
+                await run.work.begin(slot)
+            except Problem:
+                run.slot = None
+                raise
+
+        gate, owner_id = run.work.custody.gate, run.work.job.owner_id
+        if self._allowance and gate.name == "export":
+            async with self._allowance.admitted(gate, owner_id, run, waited, begin) as slot:
+                yield slot
+        else:
+            async with gate.claim_in_turn(owner_id, run.patience, waited) as slot:
+                await begin(slot)
+                yield slot
 
     async def _let_endings_finish(self, gate: Gate, owner_id: str) -> None:
         # A job's end can be read from the ledger an instant before its task has let go of the
@@ -170,7 +207,7 @@ class Runner:
         work = run.work
         assert work.job.lease_until is not None
         run.scope.deadline = on_trio_clock(work.job.lease_until)
-        problem = None
+        problem: Problem | None = None
         try:
             with run.scope:
                 product = await work.perform(slot)
@@ -185,9 +222,11 @@ class Runner:
                 run.product = product
                 return Ending("succeeded", outputs=published, details=product.details)
         except Fenced:
-            raise
+            problem = Interrupted("The job was taken for lost.")
         except Exception as error:
             problem = as_problem(error, "job")
+        if isinstance(problem, Unreachable):
+            problem = Interrupted(problem.detail)
         if work.custody.doubts(work.job.tree):
             return Ending("unknown", TerminationUnconfirmed())
         if run.scope.cancel_called:  # Whatever else went wrong came of that.
@@ -216,11 +255,33 @@ class Runner:
                 for file in reserved:
                     published.append(await vault.publish(file, extras[file.name]))
 
-    async def _record_when_possible(self, job: Job, ending: Ending) -> None:
-        """The slot does not wait for a ledger that is full or locked, but the record must."""
+    async def _record_when_possible(self, work: Work, ending: Ending) -> None:
+        """The slot does not wait for a ledger that is full, locked or away, but the record must."""
+        mark = Counter([work.job.id])
+        self._unrecorded += mark
+        try:
+            while True:
+                await trio.sleep(RECORD_AGAIN_SECONDS)
+                with surviving("recording a job's end"):
+                    with suppress(Fenced):
+                        await self._end_as_it_stands(work, ending)
+                    return
+        finally:
+            self._unrecorded -= mark
+
+    async def _end_as_it_stands(self, work: Work, ending: Ending) -> Job:
+        """A write that failed may have happened, and others may have marked the job `unknown`.
+
+        Raises `Fenced` if the job has ended, or was never this work's.
+        """
         while True:
-            await trio.sleep(RECORD_AGAIN_SECONDS)
-            with surviving("recording a job's end"):
-                with suppress(Fenced):
-                    await self._book.end(job, ending)
-                return
+            # As a write, it comes after any of ours that is still being committed.
+            job = await self._store.ledger.write(jobs.get, work.job.id)
+            if job is None or job.state not in STARTED or not work.has_begun(job):
+                raise Fenced
+            if job.state == "unknown" and ending.state == "unknown":
+                return job
+            if job.state == "unknown" and ending.state == "cancelled":  # There is no such move.
+                ending = work.failure(Interrupted("It was cancelled while its node was silent."))
+            with suppress(Fenced):
+                return await self._book.end(job, ending)

@@ -20,6 +20,10 @@ class Event:
     job_id: str
     job: dict[str, Any] | None  # None: the job was removed.
 
+    @property
+    def state(self) -> str | None:
+        return self.job.get("state") if self.job else None
+
 
 _insert = events.insert().returning(events.c.seq)
 _later = events.select().where(events.c.seq > sa.bindparam("seq")).order_by(events.c.seq)

@@ -15,7 +15,8 @@ from .schema import jobs, pairs, users
 Kind = Literal["export", "compare"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled", "blocked", "unknown"]
 
-OPEN: tuple[State, ...] = ("queued", "running", "unknown")
+STARTED: tuple[State, ...] = ("running", "unknown")  # Its child may live.
+OPEN: tuple[State, ...] = ("queued", *STARTED)
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ _insert = jobs.insert().returning(jobs.c.seq)
 
 
 def insert(conn: sa.Connection, job: Job) -> Job:
+    if job.idempotency_key and with_key(conn, job.owner_id, job.idempotency_key):
+        raise Conflict("Another node has just made a job with this idempotency key.")
     job = replace(job, timeline=_timeline_until(job, job.created_at))
     values = {name: value for name, value in vars(job).items() if name != "seq"}
     job = replace(job, seq=conn.scalar(_insert, values))
@@ -144,6 +147,17 @@ _in_turn = _in_states.order_by(jobs.c.priority.desc(), jobs.c.seq)
 def in_states(conn: sa.Connection, states: Collection[str]) -> list[Job]:
     """In the order in which they are to be served."""
     return rows.all_of(conn, Job, _in_turn, states=list(states))
+
+
+_started = sa.select(sa.func.count()).where(
+    jobs.c.state.in_(STARTED),
+    jobs.c.kind == sa.bindparam("kind"),
+    jobs.c.owner_id == sa.bindparam("owner_id"),
+)
+
+
+def count_started(conn: sa.Connection, kind: Kind, owner_id: str) -> int:
+    return conn.execute(_started, {"kind": kind, "owner_id": owner_id}).scalar_one()
 
 
 def ended_before(conn: sa.Connection, kind: Kind, moment: float, limit: int) -> list[Job]:

@@ -13,7 +13,7 @@ from prometheus_client.utils import floatToGoString
 
 from .. import __version__
 from ..basics import MIB
-from ..jobs.gates import GRAVITY
+from ..jobs.gates import CLOSED_STATES
 from ..jobs.outcomes import BOUNDS
 from ..services import Services
 from ..store.jobs import State
@@ -52,9 +52,9 @@ class _Reading(Collector):
         states = Gauge("tympan_gate_state", "1 for the present state.", labels=["gate", "state"])
         refusals = Counter("tympan_refusals", "Work turned away.", labels=["gate", "reason"])
         for name, gate in self.services.gates.items():
-            for state in ("open", *GRAVITY):
+            for state in ("open", *CLOSED_STATES):
                 states.add_metric([name, state], gate.state == state)
-            for reason in dict.fromkeys((*LIMITS[name], *GRAVITY, *gate.refused_for)):
+            for reason in dict.fromkeys((*LIMITS[name], *CLOSED_STATES, *gate.refused_for)):
                 refusals.add_metric([name, reason], gate.refused_for[reason])
         yield from (states, refusals)
         for level, meaning in LEVELS.items():

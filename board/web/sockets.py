@@ -11,7 +11,7 @@ from quart import Blueprint, websocket
 from ..accounts.credentials import Caller
 from ..basics import KIB, EagerLock
 from ..jobs.feed import BATCH
-from ..problems import CapacityExceeded, CursorExpired, GateClosed
+from ..problems import CapacityExceeded, CursorExpired, GateClosed, Unreachable
 from ..services import Services
 from ..store.events import Event
 from ..validation import Line, Model, validate
@@ -45,6 +45,10 @@ def _news_of(event: Event, cursor: str) -> str:
     return jsonrpc.notification("job.removed", {"cursor": cursor, "id": event.job_id})
 
 
+async def _unreachable(_: object) -> object:
+    raise Unreachable
+
+
 class Subscription(Model):
     since: Line | None = None
 
@@ -62,6 +66,7 @@ class _Socket:
         self._following: trio.CancelScope | None = None
         self._telemetry: trio.CancelScope | None = None  # None until it is turned on or off.
         self._gates_shown: object = None  # None until the client has reason to care.
+        self._follows_nodes = False
         self._close_code = STOPPING
 
     async def converse(self) -> int:
@@ -111,9 +116,14 @@ class _Socket:
                 return partial(self._choose_telemetry, replied)
             return partial(self._call, replied, name) if name in self._methods else None
 
-        if not await self._services.sessions.is_signed_in(self._caller):
-            self._close(SIGNED_OUT)
-        elif (reply := await jsonrpc.answer(message, find)) is not None:
+        try:
+            if not await self._services.sessions.is_signed_in(self._caller):
+                self._close(SIGNED_OUT)
+                return
+            reply = await jsonrpc.answer(message, find)
+        except Unreachable:  # Nothing is done for a caller who cannot be checked.
+            reply = await jsonrpc.answer(message, lambda _: _unreachable)
+        if reply is not None:
             await self._send(json.dumps(reply))
         replied.set()
         self._calls.release()
@@ -139,7 +149,21 @@ class _Socket:
         self._watch_gates(replied, gates)
         if self._caller.user.operator and self._telemetry is None:
             await self._choose_telemetry(replied, {})
+        if self._caller.user.operator and self._services.store.ledger.shared:
+            result |= self._nodes()
+            if not self._follows_nodes:
+                self._follows_nodes = True
+                self._nursery.start_soon(self._show_nodes, replied)
         return {"cursor": self._feed.cursor(seq), **result, "gates": gates}
+
+    def _nodes(self) -> dict[str, Any]:
+        return {"node": self._services.store.node, "nodes": self._services.roster.public()}
+
+    async def _show_nodes(self, replied: trio.Event) -> None:
+        await replied.wait()
+        while True:
+            await self._services.roster.changed.next.wait()
+            await self._notify("nodes", self._nodes())
 
     async def _choose_telemetry(self, replied: trio.Event, params: dict[str, Any]) -> object:
         on = validate(TelemetryChoice, params).on
@@ -166,6 +190,9 @@ class _Socket:
                         batch = await self._feed.after(seq)
                     except CursorExpired:
                         return self._close(TOO_SLOW)
+                    except Unreachable:  # Its place is older than what is held in memory.
+                        await trio.sleep(1)
+                        continue
                 if quiet.cancelled_caught or trio.current_time() >= beat_at:
                     await self._notify("heartbeat", {"cursor": self._feed.cursor(seq)})
                     beat_at = trio.current_time() + HEARTBEAT_SECONDS

@@ -40,7 +40,10 @@ class Printing:
     async def run(self) -> bytes:
         tab, options = self._tab, self._options
         uses_frames = options.scroll or options.header_html or options.footer_html
-        shown = bool(uses_frames or options.wait_expression or tab.errands) or not self._site.looks_still()
+        shown = (
+            bool(uses_frames or options.wait_expression or tab.errands)
+            or not self._site.looks_still()
+        )
         await tab.set_scene(shown=shown, media=options.media, features=options.media_features)
         parameters = await print_parameters(tab, self._site, options)
         await tab.navigate(self._site.entry_url)

@@ -24,9 +24,9 @@ from ...problems import (
 from ...store import Store, documents, files, users
 from ...store.documents import StoredDocument
 from ...store.files import File
+from ...store.rates import RateLimit
 from ...store.users import User
 from ...store.vault import Reader
-from ...throttle import Throttle
 from ..options import Options
 from ..service import OUTPUT, Exports
 from .library import Library, owned
@@ -60,7 +60,8 @@ class Links:
     def __init__(self, store: Store, library: Library, exports: Exports) -> None:
         self._ledger, self._keys, self._vault = store.ledger, store.keys, store.vault
         self._library, self._exports = library, exports
-        self._throttle = Throttle(store.settings.link_downloads_per_minute, "downloads")
+        limit = store.settings.link_downloads_per_minute
+        self._throttle = RateLimit(store.ledger, store.keys.fingerprint, limit, "downloads")
 
     async def publish(self, stored: StoredDocument) -> StoredDocument:
         """A document that is published already keeps its link."""
@@ -89,11 +90,11 @@ class Links:
 
     async def check(self, slug: str, address: str) -> None:
         """Answer whether the link exists, and print nothing."""
-        self._throttle.count(trio.current_time(), address)
+        await self._throttle.count(f"link {address}")
         await self._follow(slug)
 
     async def download(self, slug: str, address: str) -> Download:
-        self._throttle.count(trio.current_time(), address)
+        await self._throttle.count(f"link {address}")
         link = await self._follow(slug)
         for _ in range(ATTEMPTS):
             outcome: Download | Problem

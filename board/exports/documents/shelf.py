@@ -19,9 +19,13 @@ T = TypeVar("T")
 SOURCE, PDF = "source.json", "document.pdf"
 
 
+def drafts_of(node: str) -> str:
+    return f"drafts:{node}"
+
+
 class Shelf:
     def __init__(self, store: Store) -> None:
-        self._store, self._drafts = store, f"drafts:{store.node}"
+        self._store, self._drafts = store, drafts_of(store.node)
 
     async def at_start(self) -> None:
         with surviving("clearing drafts"):

@@ -1,12 +1,18 @@
 """How the server is, and its gates' controls."""
 
+from pydantic import Field
 from quart import Blueprint, Response
 from quart_trio.wrappers import TrioResponse
 
-from ..requests import operator, services, signed_in
+from ...validation import Line, Model, validate
+from ..requests import operator, query, services, signed_in
 from ..responses import as_json
 
 routes = Blueprint("status", __name__)
+
+
+class GateOrder(Model):
+    node: Line | None = Field(None, description="The one node that it is for, of several")
 
 
 @routes.get("/healthz")
@@ -41,4 +47,4 @@ async def control_gate(name: str, action: str) -> Response:
     await operator()
     controls = services().controls
     act = {"pause": controls.pause, "resume": controls.resume, "recover": controls.recover}[action]
-    return as_json((await act(name)).public())
+    return as_json(await act(name, validate(GateOrder, query()).node))

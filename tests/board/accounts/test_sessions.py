@@ -19,7 +19,7 @@ MINUTE, HOUR = 60, 3600
 class Accounts:
     def __init__(self, ledger, settings):
         self.ledger = ledger
-        self.directory, self.sessions = Directory(ledger, settings), Sessions(ledger, settings)
+        self.directory, self.sessions = Directory(ledger, settings), Sessions(ledger, settings, str)
 
     async def use(self, link):
         chosen = NewPassword(link=link.partition("#")[2], password=PASSWORD)

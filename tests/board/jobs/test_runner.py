@@ -36,6 +36,9 @@ class Scripted:
         job = replace(self.job, lease_until=time.time() + 60)
         self.job = await self._store.ledger.write(jobs.insert, job)
 
+    def has_begun(self, job):
+        return True
+
     async def perform(self, slot):
         assert slot not in self._working
         self._working[slot] = self.job.owner

@@ -1,0 +1,149 @@
+"""Each node's heartbeat, and what it makes of the others'.
+
+Silence is counted in a node's own successful beats. So no two clocks are compared, and an outage
+of the database makes nobody silent.
+"""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+import trio
+
+from .. import __version__
+from ..basics import Signal, new_id
+from ..comparisons import closing
+from ..jobs.book import Book, Ending
+from ..jobs.gates import Gate
+from ..logs import log, surviving
+from ..problems import CannotStart, TerminationUnconfirmed, Unreachable
+from ..store import Store, jobs, nodes
+from ..store.jobs import Fenced, Kind
+from ..store.nodes import Node
+
+BEAT_SECONDS = 1
+NAMESAKE_SECONDS = 2.5 * BEAT_SECONDS
+CUT_OFF = "This node cannot reach its database."
+
+
+class Roster:
+    def __init__(self, store: Store, book: Book, gates: Mapping[Kind, Gate]) -> None:
+        self.changed = Signal()
+        self._ledger, self._book, self._gates = store.ledger, book, gates
+        self._patience = store.settings.node_silence_seconds / BEAT_SECONDS
+        self._self = Node(store.node, new_id(), "serving", 0, time.time(), __version__, {})
+        self._others: list[Node] = []
+        self._is_cut_off = False
+        self._missed: dict[tuple[str, int], int] = {}  # Our beats since each run's latest.
+
+    def public(self) -> list[dict[str, Any]]:
+        """The others are as they were at our last beat."""
+        everyone = [self._report(), *self._others]
+        return [node.public() for node in sorted(everyone, key=lambda node: node.name)]
+
+    async def current(self) -> list[dict[str, Any]]:
+        if self._ledger.shared:
+            self._note(await self._ledger.read(nodes.everyone))
+        return self.public()
+
+    async def join(self) -> None:
+        """Must come before recovery, which takes all that bears this node's name for its own."""
+        if not self._ledger.shared:
+            return
+        earlier = await self._ledger.read(nodes.get, self._self.name)
+        if earlier and earlier.state == "serving":
+            await trio.sleep(NAMESAKE_SECONDS)
+        await self._ledger.write(self._take_name, earlier, self._report())
+
+    async def run(self) -> None:
+        """Returns only if this process is no longer the node, and so must stop acting as it."""
+        while self._ledger.shared:
+            with surviving("the heartbeat"):
+                if not await self._beat():
+                    return
+            await trio.sleep(BEAT_SECONDS)
+        await trio.sleep_forever()
+
+    async def leave(self) -> None:
+        if self._ledger.shared:
+            with surviving("leaving"):
+                await self._ledger.write(self._record, replace(self._report(), state="stopped"))
+
+    def _report(self) -> Node:
+        gates: dict[str, Any] = {name: gate.public() for name, gate in self._gates.items()}
+        return replace(self._self, seen_at=time.time(), gates=gates)
+
+    def _take_name(self, conn: sa.Connection, earlier: Node | None, ours: Node) -> None:
+        found = nodes.get(conn, ours.name)
+        if found and found.state == "serving" and found != earlier:
+            raise CannotStart(
+                f"Another node named {ours.name} is running on this database. Give each node its "
+                "own name and its own data folder."
+            )
+        nodes.put(conn, ours)
+
+    def _record(self, conn: sa.Connection, ours: Node) -> list[Node] | None:
+        """None if this process is not the node any more."""
+        everyone = nodes.everyone(conn)
+        if not any(node.run == ours.run and node.state != "retired" for node in everyone):
+            return None
+        nodes.put(conn, ours)
+        return everyone
+
+    async def _beat(self) -> bool:
+        self._self = replace(self._self, beats=self._self.beats + 1)
+        try:
+            everyone = await self._ledger.write(self._record, self._report())
+        except Unreachable:
+            self._missed.clear()
+            self._show_contact(lost=True)
+            self.changed.notify()
+            raise
+        if everyone is None:
+            return False
+        self._show_contact(lost=False)
+        self._note(everyone)
+        self.changed.notify()
+        latest = [(node.run, node.beats) for node in self._others]
+        self._missed = {beat: self._missed.get(beat, -1) + 1 for beat in latest}
+        for node in self._others:
+            is_overdue = self._missed[node.run, node.beats] >= self._patience
+            if is_overdue and node.state == "serving" and await self._ledger.write(_silence, node):
+                log.critical("a node has fallen silent node=%s", node.name)
+        await self._doubt_their_jobs()
+        return True
+
+    def _note(self, everyone: list[Node]) -> None:
+        self._others = [node for node in everyone if node.name != self._self.name]
+
+    def _show_contact(self, *, lost: bool) -> None:
+        if lost != self._is_cut_off:
+            self._is_cut_off = lost
+            log.warning("lost the database" if lost else "reached the database again")
+        for gate in self._gates.values():
+            if lost:
+                gate.close("cut_off", CUT_OFF)
+            else:
+                gate.reopen("cut_off")
+
+    async def _doubt_their_jobs(self) -> None:
+        """A node that is not serving cannot say that its children have ended."""
+
+        def orphans(conn: sa.Connection) -> list[jobs.Job]:
+            absent = {node.name for node in nodes.everyone(conn) if node.state != "serving"}
+            return [job for job in jobs.in_states(conn, ["running"]) if job.node in absent]
+
+        if any(self._missed.values()):
+            for job in await self._ledger.read(orphans):
+                silence = TerminationUnconfirmed(f"Its node, {job.node}, has fallen silent.")
+                with suppress(Fenced):
+                    await self._book.end(job, Ending("unknown", silence))
+
+
+def _silence(conn: sa.Connection, node: Node) -> bool:
+    if marked := nodes.mark(conn, node, "silent"):
+        closing.give_up_on(conn, node.name)
+    return marked
