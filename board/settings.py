@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from .database_url import checked as checked_database
 from .hosts import checked_entry
 from .problems import CannotStart
+from .storage_urls import checked_storage_url
 
 PREFIX = "TYMPAN_"
 NOT_SETTINGS = {"TYMPAN_SERVER", "TYMPAN_TOKEN", "TYMPAN_CONFIG"}
@@ -99,6 +100,11 @@ class Settings(pydantic.BaseModel):
     )
     key_file: Location | None = Field(
         None, description="File of the master key; by default made in the data folder"
+    )
+    storage_url: Annotated[str, AfterValidator(checked_storage_url)] | None = Field(
+        None,
+        description="Where files are kept: s3://BUCKET/PREFIX, or file:///PATH for a shared "
+        "folder; by default in the data folder",
     )
     node: str | None = Field(
         None,

@@ -83,3 +83,15 @@ ensure_browser() {
   fi
   ! has_chromium || touch "$stamp"
 }
+
+# The S3 server of the slow tests. Debian has no package of it.
+ensure_seaweedfs() {
+  local prefix=$venv/seaweedfs
+  [ ! -x "$prefix/bin/weed" ] || return 0
+  say "installing SeaweedFS from conda-forge in .venv/seaweedfs"
+  rm -rf "$prefix"
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge seaweedfs=4.18 >&2 || {
+    say "the slow tests need SeaweedFS: put micromamba on PATH, or a weed program in $prefix/bin"
+    return 1
+  }
+}

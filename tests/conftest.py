@@ -1,9 +1,11 @@
 import itertools
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
 from tests import standin
+from tests.engines.postgres import Postgres
 from tests.servers import Server
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -36,6 +38,22 @@ def server(tmp_path_factory):
     shared = Server(tmp_path_factory.mktemp("server")).start()
     yield shared
     shared.close()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A test that stops or freezes it must leave it running."""
+    with closing(Postgres()) as engine:
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    """A test that stops or freezes it must leave it running."""
+    from tests.engines.s3 import S3  # Its library is slow to import.
+
+    with closing(S3(tmp_path_factory.mktemp("s3"))) as engine:
+        yield engine
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ import psutil
 import trio
 from websockets.sync.client import connect
 
+from tests.engines import postgres
 from tests.pairs import strict_csv, strict_pdf
 from tests.supervisor.support import living
 from tympan.board.accounts.directory import Directory, NewUser
@@ -32,7 +33,7 @@ TYMPAN = [sys.executable, "-m", "tympan.board"]
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if not name.startswith(("TYMPAN_", "PYTHONDONTWRITEBYTECODE"))
+    if not name.startswith(("TYMPAN_", "AWS_", "PYTHONDONTWRITEBYTECODE"))
 }
 
 STUCK = "<p>stuck</p><script>for (;;);</script>"
@@ -169,7 +170,8 @@ class Socket:
 class Server:
     """Settings are keyword arguments. Its data, temporary files and log are all in `folder`."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, env=None, **settings):
+        self.env = env or {}
         self.data, self.log_file = folder / "data", folder / "server.log"
         self.temporary = folder / "tmp"
         self.temporary.mkdir(parents=True, exist_ok=True)
@@ -183,7 +185,7 @@ class Server:
         with self.log_file.open("a") as log:
             self.process = subprocess.Popen(
                 [*command, "serve", *flags],
-                env=ENVIRONMENT | {"TMPDIR": str(self.temporary)},
+                env=ENVIRONMENT | {"TMPDIR": str(self.temporary)} | self.env,
                 cwd=ROOT,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -222,11 +224,13 @@ class Server:
                 await directory.add_user(NewUser(name=name, operator=operator))
             return (await directory.create_token(await directory.user(name), None))[1]
 
-        settings = Settings(data_dir=self.data)
+        settings = Settings(data_dir=self.data, database_url=self.settings.get("database_url"))
         with closing(open_ledger(settings)) as ledger:
             return trio.run(make, Directory(ledger, settings))
 
     def sql(self, statement, *parameters):
+        if url := self.settings.get("database_url"):
+            return postgres.sql(url, statement, *parameters)
         with closing(sqlite3.connect(self.data / "ledger.sqlite3", timeout=10)) as ledger, ledger:
             return ledger.execute(statement, parameters).fetchall()
 

@@ -8,12 +8,15 @@ import sqlalchemy as sa
 import trio
 
 from ..basics import MIB
-from ..problems import StorageFull
-from ..settings import Settings
-from . import files, folder
-from .blobs import Blobs
+from ..problems import CannotStart, StorageFull
+from ..settings import SHARED_BY_NODES, Settings
+from ..storage_urls import Bucket, parse_storage_url
+from . import belonging, files, folder
+from .blobs import Blobs, OwnFolder
 from .keys import Keyring, open_keyring, path_of
 from .ledger import Ledger
+from .shared_folder import SharedFolder
+from .sqlite import SqliteLedger
 from .vault import Vault
 
 
@@ -42,25 +45,55 @@ class Store:
 
 def open_ledger(settings: Settings) -> Ledger:
     """Needs no key, and works beside a running server. Blocks."""
+    if settings.database_url:
+        try:
+            from .postgres import PostgresLedger
+        except ImportError as error:
+            raise CannotStart(
+                f"Setting database_url needs the PostgreSQL driver ({error}). Install Tympan with "
+                "its extra: pip install 'tympan[postgres]'"
+            ) from None
+        return PostgresLedger(settings.database_url)
     folder.make_private(settings.data_dir)
     folder.check_whole(settings.data_dir)
-    return Ledger(settings.data_dir / folder.LEDGER)
+    return SqliteLedger(settings.data_dir / folder.LEDGER)
+
+
+def open_blobs(settings: Settings) -> Blobs:
+    """Whether they are the ledger's is for `belonging` to say. Blocks."""
+    if not settings.storage_url:
+        return OwnFolder(settings.data_dir / folder.VAULT)
+    place = parse_storage_url(settings.storage_url)
+    if not isinstance(place, Bucket):
+        return SharedFolder(place)
+    try:
+        from .s3 import S3Blobs
+    except ImportError as error:
+        raise CannotStart(
+            f"Setting storage_url needs the S3 library ({error}). Install Tympan with its extra: "
+            "pip install '.[s3]' in its source folder."
+        ) from None
+    folder.make_private(settings.data_dir)
+    return S3Blobs(place, settings.data_dir)
 
 
 @asynccontextmanager
 async def open_store(settings: Settings, *, temporary: bool = False) -> AsyncIterator[Store]:
     """A temporary store keeps its key in memory, so a folder left by a crash is unreadable."""
     path = settings.data_dir
+    if temporary:
+        settings = settings.model_copy(update=dict.fromkeys(SHARED_BY_NODES))
     with ExitStack() as stack:
 
         def take_folder() -> tuple[str, Ledger, Blobs]:
             folder.make_private(path)
             stack.enter_context(folder.held(path))
             ledger = stack.enter_context(closing(open_ledger(settings)))
-            blobs = stack.enter_context(closing(Blobs(path / folder.VAULT)))
+            blobs = stack.enter_context(closing(open_blobs(settings)))
             return folder.node_name(path, settings.node), ledger, blobs
 
         node, ledger, blobs = await trio.to_thread.run_sync(take_folder)
+        await belonging.check(ledger, blobs, settings)
         key_file = None if temporary else path_of(settings)
         keys = await open_keyring(ledger, key_file)
         yield Store(settings, node, ledger, keys, Vault(blobs, keys, ledger))

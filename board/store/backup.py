@@ -18,7 +18,7 @@ from ..problems import CannotStart
 from ..settings import Settings
 from . import direct, holds, keys
 from .archive import Writer
-from .blobs import Blobs
+from .blobs import OwnFolder
 from .folder import KEY, LEDGER, NODE, VAULT, create_private, sync
 
 ROUNDS = 5  # A second is needed only if the hold lapsed, and each has less to copy than the last.
@@ -116,7 +116,7 @@ def _copy_files(folder: Path, ids: set[str], archive: Writer) -> set[str]:
     missing: set[str] = set()
     if not wanted:  # There may be no vault yet.
         return missing
-    with closing(Blobs(folder / VAULT)) as blobs:
+    with closing(OwnFolder(folder / VAULT)) as blobs:
         for name in wanted:
             try:
                 with blobs.open(name) as blob:

@@ -1,62 +1,186 @@
-"""Where the vault's ciphertext lives: one private folder, reached through a held descriptor.
+"""Where the vault's ciphertext lives, and the default place: a private folder.
 
-Every method blocks.
+Every method blocks. In every store a missing blob is `FileNotFoundError`, a name that is taken is
+`FileExistsError`, and a store that cannot be asked is `StoreFault`.
 """
 
+import errno
+import hashlib
 import os
 import stat
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
-from ..basics import KIB
-from ..problems import CannotStart
+from ..basics import KIB, MIB, new_id
+from ..problems import CannotStart, Unreachable
 from .folder import make_private
 
 PIECE = 256 * KIB
+WINDOW = 2 * MIB
+MARK = "tympan-store"  # The blob that says whose store this is.
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-class Blobs:
+class StoreFault(Unreachable):
+    """The `reason` is for the operator, and holds no secret."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("object store")
+        self.reason = reason
+
+
+class Blobs(ABC):
+    place: str  # What to call it in a message.
+    remote = False  # Whether a call may never return.
+    mark: bytes | None = None  # What MARK holds, once the store is known to be the ledger's.
+
+    @abstractmethod
+    def create(self, name: str) -> IO[bytes]:
+        """To be written, committed and closed. A half-written blob does not decrypt."""
+
+    @abstractmethod
+    def commit(self, name: str, written: IO[bytes]) -> None:
+        """This or `create` refuses to overwrite. Only a read-back shows what the store holds."""
+
+    @abstractmethod
+    def make_durable(self, name: str) -> None: ...
+
+    @abstractmethod
+    def pieces(self, name: str) -> Iterator[bytes]: ...
+
+    @abstractmethod
+    def names(self) -> Iterator[str]: ...
+
+    @abstractmethod
+    def remove(self, names: Iterable[str]) -> None: ...
+
+    @abstractmethod
+    def free_bytes(self) -> int:
+        """On the disk that a new blob is written to."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def prepare(self) -> None:  # noqa: B027
+        """Make what a new store needs, before its first blob."""
+
+    def identity(self) -> str:
+        """What to call a new store in its mark."""
+        return new_id()
+
+    def put(self, name: str, pieces: Iterable[bytes]) -> None:
+        with self.create(name) as blob:
+            for piece in pieces:
+                blob.write(piece)
+            self.commit(name, blob)
+        self.make_durable(name)
+
+    def read_mark(self) -> bytes | None:
+        try:
+            return b"".join(self.pieces(MARK))
+        except FileNotFoundError:
+            return None
+
+    def check_mark(self) -> None:
+        if self.mark and self.read_mark() != self.mark:
+            raise StoreFault(f"its {MARK} is gone or is another's")
+
+
+def copy_blob(source: Blobs, target: Blobs, name: str) -> None:
+    """Copy ciphertext as it is, and read it back. After an interruption it can be done again."""
+    wanted = _measure(source, name)
+    with suppress(FileNotFoundError):
+        if (found := _measure(target, name)) == wanted:
+            return
+        if found[0] < wanted[0]:  # The interrupted one.
+            target.remove([name])
+    target.put(name, source.pieces(name))
+    if _measure(target, name) != wanted:
+        raise StoreFault("it gave back other bytes than it was given")
+
+
+def _measure(blobs: Blobs, name: str) -> tuple[int, bytes]:
+    digest, length = hashlib.sha256(), 0
+    for piece in blobs.pieces(name):
+        digest.update(piece)
+        length += len(piece)
+    return length, digest.digest()
+
+
+class FolderBlobs(Blobs):
+    @abstractmethod
+    @contextmanager
+    def _folder(self) -> Iterator[int]:
+        """A descriptor of the folder."""
+
+    def create(self, name: str) -> IO[bytes]:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW
+        with self._folder() as folder:
+            return open(os.open(name, flags, 0o600, dir_fd=folder), "wb")
+
+    def commit(self, name: str, written: IO[bytes]) -> None:
+        written.flush()
+
+    def make_durable(self, name: str) -> None:
+        with self._folder() as folder, open_in(folder, name) as blob:
+            os.fsync(blob.fileno())
+            os.fsync(folder)
+
+    def names(self) -> Iterator[str]:
+        with self._folder() as folder:
+            return iter(os.listdir(folder))
+
+    def remove(self, names: Iterable[str]) -> None:
+        with self._folder() as folder:
+            for name in names:
+                with suppress(FileNotFoundError):
+                    os.unlink(name, dir_fd=folder)
+            os.fsync(folder)
+
+    def free_bytes(self) -> int:
+        with self._folder() as folder:
+            disk = os.fstatvfs(folder)
+        return disk.f_bavail * disk.f_frsize
+
+
+class OwnFolder(FolderBlobs):
+    """The vault in the data folder, reached through a held descriptor."""
+
     def __init__(self, path: Path) -> None:
         if path.is_symlink():
             raise CannotStart(f"The vault {path} is a link. It must be a real folder.")
         make_private(path)
-        self._folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        self.place = str(path)
+        self._held = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
 
     def close(self) -> None:
-        os.close(self._folder)
-
-    def create(self, name: str) -> BinaryIO:
-        """Never overwrites. A half-written blob is harmless, as it does not decrypt."""
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW
-        return open(os.open(name, flags, 0o600, dir_fd=self._folder), "wb")
-
-    def make_durable(self, name: str) -> None:
-        with self.open(name) as blob:
-            os.fsync(blob.fileno())
-        os.fsync(self._folder)
+        os.close(self._held)
 
     def pieces(self, name: str) -> Iterator[bytes]:
         with self.open(name) as blob:
             while piece := blob.read(PIECE):
                 yield piece
 
-    def remove(self, names: Iterable[str]) -> None:
-        for name in names:
-            with suppress(FileNotFoundError):
-                os.unlink(name, dir_fd=self._folder)
-        os.fsync(self._folder)
-
-    def free_bytes(self) -> int:
-        disk = os.fstatvfs(self._folder)
-        return disk.f_bavail * disk.f_frsize
-
     def open(self, name: str) -> BinaryIO:
-        # O_NONBLOCK, or a pipe put in a blob's place would hang the thread.
-        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-        descriptor = os.open(name, flags, dir_fd=self._folder)
-        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-            os.close(descriptor)
-            raise FileNotFoundError("not a regular file")
-        return open(descriptor, "rb")
+        return open_in(self._held, name)
+
+    @contextmanager
+    def _folder(self) -> Iterator[int]:
+        yield self._held
+
+
+def open_in(folder: int, name: str) -> BinaryIO:
+    # O_NONBLOCK, or a pipe put in a blob's place would hang the thread.
+    try:
+        descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise FileNotFoundError("a link") from None
+        raise
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise FileNotFoundError("not a regular file")
+    return open(descriptor, "rb")

@@ -39,6 +39,11 @@ def held_by(conn: sa.Connection, holder: str, state: str = "stored") -> dict[str
     return {file.name: file for file in rows.select(conn, File, files, holder=holder, state=state)}
 
 
+def state_of(conn: sa.Connection, file_id: str) -> str | None:
+    state: str | None = conn.scalar(sa.select(files.c.state).where(files.c.id == file_id))
+    return state
+
+
 def doom(conn: sa.Connection, holder: str, *, only: str | None = None) -> None:
     """Mark a holder's files for deletion: all of them, or `only` those in one state."""
     rows.update(conn, files, _DOOMED, holder=holder, **({"state": only} if only else {}))

@@ -15,9 +15,9 @@ import trio
 from ..problems import CannotStart, OutputLost
 from ..settings import Settings
 from . import archive, direct, events, files, folder, holds, keys, rows, schema, trees
-from .blobs import Blobs
+from .blobs import OwnFolder
 from .folder import KEY, LEDGER, SERVER_LOCK, UNFINISHED, VAULT
-from .ledger import Ledger
+from .sqlite import SqliteLedger
 from .vault import Vault
 
 NOT_CONTENT = {SERVER_LOCK, "lost+found"}
@@ -83,7 +83,7 @@ def _fill(source: Path, settings: Settings) -> Restored:
     (target / VAULT).mkdir(mode=0o700)
     manifest = archive.unpack(source, target)
     direct.check_sound(path)
-    with closing(Ledger(path)) as ledger, closing(Blobs(target / VAULT)) as blobs:
+    with closing(SqliteLedger(path)) as ledger, closing(OwnFolder(target / VAULT)) as blobs:
         with direct.transaction(path, write=True) as conn:
             trees.disown(conn)
             events.new_epoch(conn)

@@ -1,11 +1,9 @@
 """Encrypted files that are written once, and checked whole before any part is given out."""
 
-import errno
 import hashlib
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import BinaryIO
 
 import trio
 from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
@@ -16,7 +14,8 @@ from ..basics import MIB, new_id
 from ..logs import log
 from ..problems import OutputLost, StorageFull
 from . import files
-from .blobs import PIECE, Blobs
+from .blobs import NO_ROOM, PIECE, Blobs, StoreFault
+from .errands import Errands, errands_for
 from .files import File
 from .keys import Keyring
 from .ledger import Ledger
@@ -25,6 +24,8 @@ from .ledger import Ledger
 Source = Callable[[], Awaitable[bytes]]
 
 PURGE_BATCH = 200
+REMOTE_PURGE_BATCH = 10  # Each is a round trip, and all must fit in one errand.
+STRAY_SECONDS = 60  # For how long a write that was given up may yet land.
 
 
 def _context(file: File) -> bytes:
@@ -37,7 +38,7 @@ def _needing_room() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno in NO_ROOM:
             raise StorageFull.of_disk() from error
         raise
 
@@ -45,21 +46,21 @@ def _needing_room() -> Iterator[None]:
 class _Draft:
     """A blob being written. Every method blocks."""
 
-    def __init__(self, file: File, key: bytes, blob: BinaryIO) -> None:
-        self._file, self._blob = file, blob
+    def __init__(self, file: File, key: bytes, blobs: Blobs) -> None:
+        self._file, self._blobs, self._blob = file, blobs, blobs.create(file.id)
         self._cipher = Cobblestone256Encryptor(key, _context(file))
-        self._digest, self._length = hashlib.sha256(), 0
+        self._digest, self.length = hashlib.sha256(), 0
 
     def write(self, data: bytes) -> None:
         self._digest.update(data)
-        self._length += len(data)
+        self.length += len(data)
         for start in range(0, len(data), PIECE):
             self._blob.write(self._cipher.update(data[start : start + PIECE]))
 
     def finish(self) -> File:
         self._blob.write(self._cipher.finalize())
-        self._blob.flush()
-        return replace(self._file, length=self._length, sha256=self._digest.hexdigest())
+        self._blobs.commit(self._file.id, self._blob)
+        return replace(self._file, length=self.length, sha256=self._digest.hexdigest())
 
     def close(self) -> None:
         with suppress(OSError):  # What could not be flushed has been reported, or is unwanted.
@@ -69,15 +70,17 @@ class _Draft:
 class Reader:
     """Gives out a file that has passed its check, a piece at a time."""
 
-    def __init__(self, file: File, pieces: Iterator[bytes], start: bytes = b"") -> None:
+    def __init__(
+        self, file: File, errands: Errands, pieces: Iterator[bytes], start: bytes = b""
+    ) -> None:
         self.file, self.position = file, 0
-        self._pieces, self._buffer = pieces, start
+        self._errands, self._pieces, self._buffer = errands, pieces, start
 
     async def read(self, size: int = PIECE) -> bytes:
         if self.position + len(self._buffer) == self.file.length:  # Nothing is left to decrypt.
             await trio.lowlevel.checkpoint()
             return self._read(size)
-        return await trio.to_thread.run_sync(self._read, size)
+        return await self._errands.run(self._read, size, moving=size)
 
     def _read(self, size: int) -> bytes:
         while len(self._buffer) < size and (piece := next(self._pieces, None)) is not None:
@@ -90,6 +93,8 @@ class Reader:
 class Vault:
     def __init__(self, blobs: Blobs, keys: Keyring, ledger: Ledger) -> None:
         self._blobs, self._keys, self._ledger = blobs, keys, ledger
+        self._errands = errands_for(blobs.remote)
+        self._strays: dict[str, float] = {}  # Failed writes, and when to look after each.
 
     def mint(self, owner_id: str, holder: str, name: str) -> File:
         """An identity and a key. Its row must be in the ledger before it is published."""
@@ -107,45 +112,83 @@ class Vault:
             finally:
                 draft.close()
 
-        with _needing_room():
-            return await trio.to_thread.run_sync(write)
+        with self._writing(file):
+            return await self._errands.run(write, moving=2 * len(data))
 
     async def publish_stream(self, file: File, source: Source) -> File:
-        with _needing_room():
-            draft = await trio.to_thread.run_sync(self._draft, file)
+        run = self._errands.run
+        with self._writing(file):
+            draft = await run(self._draft, file)
             try:
                 while data := await source():
-                    await trio.to_thread.run_sync(draft.write, data)
-                return await trio.to_thread.run_sync(lambda: self._confirm(draft.finish()))
+                    await run(draft.write, data, moving=len(data))
+                return await run(lambda: self._confirm(draft.finish()), moving=2 * draft.length)
             finally:
-                with trio.CancelScope(shield=True):
-                    await trio.to_thread.run_sync(draft.close)
+                with trio.CancelScope(shield=True), suppress(StoreFault):
+                    await run(draft.close)
 
     async def adopt(self, file: File) -> File:
         """Finish publishing a file whose writer died, if it got to the end."""
-        return await trio.to_thread.run_sync(self._confirm, file)
+        return await self._errands.run(self._confirm, file, moving=file.length or 4 * MIB)
 
     async def read(self, file: File) -> bytes:
-        return await trio.to_thread.run_sync(self._read, file)
+        return await self._errands.run(self._read, file, moving=file.length or 0)
 
     async def open(self, file: File) -> Reader:
         """For files too large to hold for each reader: one pass to check, and one to give out."""
         if (file.length or 0) <= MIB:
-            return Reader(file, iter(()), await self.read(file))
-        await trio.to_thread.run_sync(self._measure, file)
-        return Reader(file, self._decrypt(file))
+            return Reader(file, self._errands, iter(()), await self.read(file))
+        await self._errands.run(self._measure, file, moving=file.length or 0)
+        return Reader(file, self._errands, self._decrypt(file))
 
     async def purge(self) -> None:
-        """Delete the doomed files, and then their rows."""
-        while doomed := await self._ledger.read(files.doomed, PURGE_BATCH):
-            await trio.to_thread.run_sync(self._blobs.remove, doomed)
-            await self._ledger.write(files.forget, doomed)
+        """Delete the doomed files, and then their rows. If the store is away, a later call does."""
+        if self._errands.failed_lately:
+            await trio.lowlevel.checkpoint()
+            return
+        batch = REMOTE_PURGE_BATCH if self._blobs.remote else PURGE_BATCH
+        with suppress(StoreFault):
+            while doomed := await self._ledger.read(files.doomed, batch):
+                await self._errands.run(self._blobs.remove, doomed)
+                await self._ledger.write(files.forget, doomed)
+            await self._remove_strays()
 
     async def free_bytes(self) -> int:
-        return await trio.to_thread.run_sync(self._blobs.free_bytes)
+        return await self._errands.run(self._blobs.free_bytes)
+
+    async def check_reachable(self) -> None:
+        """Raises `Unreachable` unless the store answers, and is still the ledger's."""
+        if self._blobs.remote:
+            await self._errands.run(self._blobs.check_mark)
+
+    def hurry(self) -> None:
+        """The server is stopping, and must not be kept by a store that does not answer."""
+        self._errands.hurry()
+
+    @contextmanager
+    def _writing(self, file: File) -> Iterator[None]:
+        try:
+            with _needing_room():
+                yield
+        except (StoreFault, trio.Cancelled):
+            if self._blobs.remote:
+                self._strays[file.id] = trio.current_time() + STRAY_SECONDS
+            raise
+
+    async def _remove_strays(self) -> None:
+        """A write that was given up can land after its row, and so its deletion, has gone."""
+        now = trio.current_time()
+        for name in [name for name, due in self._strays.items() if due <= now]:
+            state = await self._ledger.read(files.state_of, name)
+            if state is None:
+                await self._errands.run(self._blobs.remove, [name])
+            if state in (None, "stored"):
+                self._strays.pop(name, None)
+            else:
+                self._strays[name] = now + STRAY_SECONDS
 
     def _draft(self, file: File) -> _Draft:
-        return _Draft(file, self._keys.unwrap(file.wrapped_key), self._blobs.create(file.id))
+        return _Draft(file, self._keys.unwrap(file.wrapped_key), self._blobs)
 
     def _confirm(self, file: File) -> File:
         with suppress(FileNotFoundError):  # The read-back reports that.

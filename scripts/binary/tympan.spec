@@ -1,5 +1,6 @@
 # PyInstaller's recipe for the one-file binary, which scripts/build-binary runs.
 
+import re
 from importlib.metadata import files
 from pathlib import Path
 
@@ -11,6 +12,8 @@ WHOLE = [
 ]
 # Optional imports of our libraries, which Tympan never reaches.
 UNUSED = ["_distutils_hack", "pkg_resources", "readline", "setuptools", "tkinter"]
+# The store, and those that give out credentials for it.
+AWS_SERVICES = {"s3", "signin", "sso", "sso-oidc", "sts"}
 
 modules, data, libraries = [], [], []
 
@@ -35,4 +38,10 @@ found = Analysis(
     binaries=libraries,
     excludes=UNUSED,
 )
+# botocore describes some 400 services, each in a folder of its own.
+found.datas = [
+    entry
+    for entry in found.datas
+    if not (service := re.match(r"botocore/data/([^/]+)/", entry[0])) or service[1] in AWS_SERVICES
+]
 EXE(PYZ(found.pure), found.scripts, found.binaries, found.datas, name="tympan", upx=False)

@@ -3,21 +3,25 @@ import errno
 import hashlib
 import os
 import random
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from tympan.board.problems import CannotStart, OutputLost, StorageFull
 from tympan.board.settings import Settings
-from tympan.board.store import open_store
-from tympan.board.store.blobs import PIECE, Blobs
+from tympan.board.store import open_blobs, open_store
+from tympan.board.store.blobs import PIECE, WINDOW, OwnFolder, copy_blob
 
 SECRET = b"a secret sentence. "
 
 
+in_folders = pytest.mark.parametrize("place", ["own", "shared"], indirect=True)
+
+
 @pytest.fixture
-async def vault(tmp_path):
-    async with open_store(Settings(data_dir=tmp_path)) as store:
+async def vault(place):
+    async with open_store(place.settings) as store:
         yield store.vault
 
 
@@ -25,7 +29,7 @@ async def publish(vault, data=SECRET):
     return await vault.publish(vault.mint("ada", "job", "document.pdf"), data)
 
 
-@pytest.mark.parametrize("size", [0, 1, 2**14, PIECE + 1, 5 * PIECE])
+@pytest.mark.parametrize("size", [0, 1, 2**14, PIECE + 1, 5 * PIECE, 2 * WINDOW])
 async def test_what_is_published_comes_back(vault, size):
     data = random.Random(size).randbytes(size)
     file = await publish(vault, data)
@@ -34,9 +38,10 @@ async def test_what_is_published_comes_back(vault, size):
     assert await (await vault.open(file)).read(size + 1) == data
 
 
-async def test_all_on_disk_is_private_and_none_is_plain(vault, tmp_path):
-    await publish(vault, SECRET * 100)
-    for path in [tmp_path, *tmp_path.rglob("*")]:
+async def test_all_on_disk_is_private_and_none_is_plain(vault, place, tmp_path):
+    file = await publish(vault, SECRET * 100)
+    assert SECRET not in place.read(file.id)
+    for path in tmp_path.rglob("*"):
         assert path.stat().st_mode & 0o077 == 0, path
         assert path.is_dir() or SECRET not in path.read_bytes()
 
@@ -48,9 +53,10 @@ async def test_a_file_is_published_once(vault):
     assert await vault.read(file) == SECRET
 
 
-async def test_links_are_not_followed(vault, tmp_path):
+@in_folders
+async def test_links_are_not_followed(vault, place, tmp_path):
     file, elsewhere = await publish(vault), tmp_path / "elsewhere"
-    (blob := tmp_path / "vault" / file.id).rename(elsewhere)
+    (blob := place.folder / file.id).rename(elsewhere)
     blob.symlink_to(elsewhere)
     with pytest.raises(OutputLost):
         await vault.read(file)
@@ -58,23 +64,63 @@ async def test_links_are_not_followed(vault, tmp_path):
     with pytest.raises(FileExistsError):
         await vault.publish(file, SECRET)
     assert not elsewhere.exists()
-    (tmp_path / "link").symlink_to(tmp_path / "vault")
+    (tmp_path / "link").symlink_to(place.folder)
     with pytest.raises(CannotStart, match="is a link"):
-        Blobs(tmp_path / "link")
+        OwnFolder(tmp_path / "link")
 
 
-@pytest.mark.parametrize("size", [100, 5 * PIECE])
+@pytest.mark.parametrize("size", [100, WINDOW + PIECE])
 @pytest.mark.parametrize(
     "damage",
     [lambda b: b[:-1], lambda b: b + b"x", lambda b: b[:-1] + bytes([b[-1] ^ 1]), lambda b: b""],
 )
-async def test_a_damaged_file_gives_no_content(vault, tmp_path, size, damage):
+async def test_a_damaged_file_gives_no_content(vault, place, size, damage):
     file = await publish(vault, bytes(size))
-    blob = tmp_path / "vault" / file.id
-    blob.write_bytes(damage(blob.read_bytes()))
+    place.write(file.id, damage(place.read(file.id)))
     for fetch in (vault.read, vault.open):
         with pytest.raises(OutputLost):
             await fetch(file)
+
+
+async def test_a_missing_file_is_lost(vault, place):
+    file = await publish(vault)
+    place.remove(file.id)
+    for fetch in (vault.read, vault.open, vault.adopt):
+        with pytest.raises(OutputLost):
+            await fetch(file)
+
+
+async def test_a_stream_is_published_and_can_be_adopted(vault):
+    parts = [random.Random(seed).randbytes(WINDOW // 2) for seed in range(3)]
+    coming, reserved = iter(parts), vault.mint("ada", "pair", "invoice")
+
+    async def source():
+        return next(coming, b"")
+
+    file = await vault.publish_stream(reserved, source)
+    assert await vault.read(file) == b"".join(parts)
+    assert await vault.adopt(reserved) == file
+
+
+@pytest.mark.parametrize("length", [0, WINDOW - 1, WINDOW, WINDOW + 1])
+def test_blobs_are_copied_as_they_are_and_a_copy_can_be_resumed(place, tmp_path, length):
+    data = random.Random(length).randbytes(length)
+    with (
+        closing(OwnFolder(tmp_path / "source")) as source,
+        closing(open_blobs(place.settings)) as target,
+    ):
+        target.prepare()
+        source.put("blob", [data])
+        target.put("blob", [data[:10]])
+        copy_blob(source, target, "blob")
+        copy_blob(source, target, "blob")
+        assert (list(target.names()), place.read("blob")) == (["blob"], data)
+        place.write("blob", data + b"another")
+        with pytest.raises(FileExistsError):
+            copy_blob(source, target, "blob")
+        target.remove(["blob", "never-there"])
+        with pytest.raises(FileNotFoundError):
+            copy_blob(target, source, "blob")
 
 
 @pytest.mark.parametrize("change", [{"owner_id": "bob"}, {"length": 1}, {"sha256": "0" * 64}])
@@ -83,9 +129,10 @@ async def test_a_file_must_match_its_row(vault, change):
         await vault.read(replace(await publish(vault), **change))
 
 
-async def test_file_and_folder_are_synced_and_then_read_back(vault, tmp_path, monkeypatch):
+@in_folders
+async def test_file_and_folder_are_synced_and_then_read_back(vault, place, monkeypatch):
     file, synced = vault.mint("ada", "job", "document.pdf"), []
-    blob = tmp_path / "vault" / file.id
+    blob = place.folder / file.id
 
     def lose_the_data(descriptor):
         synced.append(os.fstat(descriptor).st_ino)
@@ -97,6 +144,7 @@ async def test_file_and_folder_are_synced_and_then_read_back(vault, tmp_path, mo
     assert synced == [blob.stat().st_ino, blob.parent.stat().st_ino]
 
 
+@in_folders
 async def test_a_full_disk_is_named_and_harms_nothing_stored(vault, monkeypatch):
     def no_room(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -1,0 +1,163 @@
+"""A ledger and its store belong together.
+
+A mark, which names the ledger and the store, is kept in both. The ledger's id is recorded first,
+then the mark is put in the store, and then it is recorded, so a start may die between any two
+steps, and nodes may take them side by side. One node on SQLite and its own folder has no mark.
+"""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+import sqlalchemy as sa
+import trio
+
+from ..basics import new_id
+from ..problems import CannotStart
+from ..settings import Settings
+from . import facts, schema
+from .blobs import MARK, Blobs, StoreFault
+from .errands import errands_for
+from .folder import VAULT
+from .ledger import Ledger
+
+LEDGER_ID, STORE_MARK = "ledger_id", "store_mark"  # Among the ledger's facts.
+WRITING_SECONDS = 2  # For how long a mark may be seen empty while another node writes it.
+
+_BLOB_NAME = re.compile(f"[0-9a-f]{{{len(new_id())}}}")
+
+
+async def check(ledger: Ledger, blobs: Blobs, settings: Settings) -> None:
+    """Refuse a ledger and a store that are not each other's, and marry two that are new."""
+    errands = errands_for(blobs.remote)
+    with _explained(blobs):
+        recorded, has_files = await ledger.read(_state)
+        if recorded is None:
+            is_default = not (ledger.shared or settings.storage_url)
+            # Looked at before the mark, as a node that is ahead of us makes the mark first.
+            has_blobs = not is_default and await errands.run(_holds_blobs, blobs)
+            if mark := await errands.run(blobs.read_mark):
+                _check_whose(mark, await ledger.read(facts.get, LEDGER_ID), blobs)
+            if is_default:
+                return
+            if settings.storage_url and (
+                has_files or await trio.to_thread.run_sync(_own_vault_holds_blobs, settings)
+            ):
+                raise CannotStart(
+                    f"Setting storage_url: the data folder {settings.data_dir} already has "
+                    f"files, which are not in {blobs.place}. Copy them there with tympan move, or "
+                    "leave storage_url unset. Nothing was changed."
+                )
+            if has_blobs and not mark:
+                raise _anothers(blobs)
+            await join(ledger, blobs, replace=False)
+        elif (mark := await errands.run(blobs.read_mark)) != recorded.encode():
+            raise _not_ours(blobs, mark)
+        else:
+            blobs.mark = mark
+            await errands.run(_probe, blobs)
+
+
+async def join(ledger: Ledger, blobs: Blobs, *, replace: bool) -> None:
+    """Make this the ledger's store, unless it is another ledger's. It can be done again.
+
+    With `replace` the ledger gives up the store that it had, whose blobs must have been copied.
+    """
+    errands = errands_for(blobs.remote)
+    with _explained(blobs):
+        await errands.run(blobs.prepare)
+        await errands.run(_probe, blobs)
+        ledger_id = await ledger.write(_settle, LEDGER_ID, new_id(), False)
+        mark = await errands.run(_put_mark, blobs, ledger_id)
+        _check_whose(mark, ledger_id, blobs)
+        if await ledger.write(_settle, STORE_MARK, mark.decode(), replace) != mark.decode():
+            raise _not_ours(blobs, mark)
+        blobs.mark = mark
+
+
+def _state(conn: sa.Connection) -> tuple[str | None, bool]:
+    has_files = conn.scalar(sa.select(schema.files.c.id).limit(1)) is not None
+    return facts.get(conn, STORE_MARK), has_files
+
+
+def _settle(conn: sa.Connection, name: str, offer: str, replace: bool) -> str:
+    if not replace and (settled := facts.get(conn, name)):
+        return settled
+    facts.put(conn, name, offer)
+    return offer
+
+
+def _holds_blobs(blobs: Blobs) -> bool:
+    with suppress(FileNotFoundError):
+        return _any_blob(blobs.names())
+    return False
+
+
+def _own_vault_holds_blobs(settings: Settings) -> bool:
+    vault = settings.data_dir / VAULT
+    return vault.is_dir() and _any_blob(os.listdir(vault))
+
+
+def _any_blob(names: Iterable[str]) -> bool:
+    return any(map(_BLOB_NAME.fullmatch, names))
+
+
+def _probe(blobs: Blobs) -> None:
+    """Some stores take If-None-Match and pay it no heed."""
+    name = f"probe-{new_id()}"
+    blobs.put(name, [b"first"])
+    with suppress(FileExistsError):
+        blobs.put(name, [b"second"])
+    kept = b"".join(blobs.pieces(name))
+    blobs.remove([name])
+    if kept != b"first":
+        raise CannotStart(
+            f"The store {blobs.place} overwrote an object although it was told not to. Tympan "
+            "needs a store that honours If-None-Match on a PUT: upgrade it, or use another."
+        )
+
+
+def _put_mark(blobs: Blobs, ledger_id: str) -> bytes:
+    """Gives the mark that the store has, whoever put it there."""
+    with suppress(FileExistsError):
+        blobs.put(MARK, [f"ledger {ledger_id} store {blobs.identity()}\n".encode()])
+    give_up = time.monotonic() + WRITING_SECONDS
+    while not (mark := blobs.read_mark()):
+        if time.monotonic() > give_up:
+            raise CannotStart(f"A first start left {MARK} empty in {blobs.place}. Delete it.")
+        time.sleep(0.05)
+    return mark
+
+
+def _check_whose(mark: bytes, ledger_id: str | None, blobs: Blobs) -> None:
+    if not mark.startswith(f"ledger {ledger_id} ".encode()):
+        raise _anothers(blobs)
+
+
+def _anothers(blobs: Blobs) -> CannotStart:
+    return CannotStart(
+        f"The store {blobs.place} belongs to another ledger. Set database_url, or data_dir, to "
+        "the ledger that it belongs to, or storage_url to an empty store. To take a data folder "
+        "to a database, use tympan move."
+    )
+
+
+def _not_ours(blobs: Blobs, mark: bytes | None) -> CannotStart:
+    found = f"its {MARK} is another's" if mark else f"it has no {MARK}"
+    return CannotStart(
+        f"The store {blobs.place} is not the one that this ledger's files are in: {found}. Give "
+        "every node the storage_url that the ledger was first started with or moved to by tympan "
+        "move. If that is a shared folder, check that it is mounted."
+    )
+
+
+@contextmanager
+def _explained(blobs: Blobs) -> Iterator[None]:
+    try:
+        yield
+    except StoreFault as fault:
+        raise CannotStart(f"Cannot use the store {blobs.place}: {fault.reason}.") from None
+    except OSError as error:
+        raise CannotStart(f"Cannot use the store {blobs.place}: {error.strerror}.") from None

@@ -1,0 +1,79 @@
+"""Blocking calls on a store, made from the event loop."""
+
+import math
+from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple
+
+import trio
+
+from ..basics import MIB
+from ..logs import log
+from .blobs import NO_ROOM, StoreFault
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+
+PATIENCE = 6  # Seconds for any call, and more for one that moves many bytes:
+SLOWEST = MIB  # a second for each of these.
+LAST_SECONDS = 1
+THREADS = 32
+LATELY_SECONDS = 3
+COMPLAINT_SECONDS = 10
+
+
+class Errands:
+    """On the machine's own disk a call is waited for."""
+
+    failed_lately = False
+
+    async def run(self, call: Callable[[*Args], T], *args: *Args, moving: int = 0) -> T:
+        return await trio.to_thread.run_sync(call, *args)
+
+    def hurry(self) -> None:
+        """The server is stopping."""
+
+
+class RemoteErrands(Errands):
+    """A call that is late or cancelled is left behind, in a thread that nothing else needs."""
+
+    def __init__(self) -> None:
+        self._threads = trio.CapacityLimiter(THREADS)
+        self._waits: set[trio.CancelScope] = set()
+        self._last_moment = math.inf
+        self._failed_at = self._complained_at = -math.inf
+
+    @property
+    def failed_lately(self) -> bool:  # type: ignore[override]
+        return trio.current_time() < self._failed_at + LATELY_SECONDS
+
+    async def run(self, call: Callable[[*Args], T], *args: *Args, moving: int = 0) -> T:
+        deadline = trio.current_time() + PATIENCE + moving / SLOWEST
+        self._waits.add(wait := trio.CancelScope(deadline=min(deadline, self._last_moment)))
+        try:
+            with wait:
+                return await trio.to_thread.run_sync(
+                    call, *args, abandon_on_cancel=True, limiter=self._threads
+                )
+            reason = "it does not answer"
+        except StoreFault as fault:
+            reason = fault.reason
+        except OSError as error:
+            if isinstance(error, FileExistsError) or error.errno in NO_ROOM:
+                raise
+            reason = error.strerror or type(error).__name__
+        finally:
+            self._waits.remove(wait)
+        self._failed_at = trio.current_time()
+        if self._failed_at > self._complained_at + COMPLAINT_SECONDS:
+            self._complained_at = self._failed_at
+            log.warning("object store unreachable reason=%s", reason)
+        raise StoreFault(reason)
+
+    def hurry(self) -> None:
+        self._last_moment = min(self._last_moment, trio.current_time() + LAST_SECONDS)
+        for wait in self._waits:
+            wait.deadline = min(wait.deadline, self._last_moment)
+
+
+def errands_for(remote: bool) -> Errands:
+    return RemoteErrands() if remote else Errands()
