@@ -9,6 +9,7 @@ import click
 import trio
 
 from ..accounts.directory import Directory
+from ..database_url import shown
 from ..problems import CannotStart
 from ..settings import Settings
 from ..store import open_ledger
@@ -16,7 +17,7 @@ from .common import Failure, interrupted, run, setting_flags, take_settings
 
 T = TypeVar("T")
 
-folder_flags = setting_flags("data_dir")
+folder_flags = setting_flags("data_dir", "database_url")
 key_flags = setting_flags("data_dir", "key_file")
 
 
@@ -42,7 +43,9 @@ def blocking_work() -> Iterator[None]:
 
 
 def in_directory(given: dict[str, Any], job: Callable[[Directory], Awaitable[T]]) -> T:
-    settings = named_folder(given)
+    settings = take_settings(given)
+    url = settings.database_url
+    click.echo(f"Database: {shown(url)}" if url else f"Data folder: {settings.data_dir}", err=True)
 
     async def main() -> T:
         with closing(await trio.to_thread.run_sync(open_ledger, settings)) as ledger:

@@ -14,8 +14,8 @@ import sqlalchemy as sa
 
 from ..problems import CannotStart
 from .folder import LEDGER, check_whole
-from .ledger import NO_ROOM
 from .schema import files
+from .sqlite import NO_ROOM
 
 BUSY_SECONDS = 10
 

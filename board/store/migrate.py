@@ -1,8 +1,6 @@
 """Brings a ledger to this program's format."""
 
-import os
-import sqlite3
-from contextlib import closing
+from collections.abc import Callable
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -13,7 +11,7 @@ from .schema import metadata
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 # Alembic's own table.
-_version = sa.Table(
+version = sa.Table(
     "alembic_version",
     sa.MetaData(),
     sa.Column("version_num", sa.String(32)),
@@ -21,24 +19,26 @@ _version = sa.Table(
 )
 
 
-def migrate(conn: sa.Connection, path: Path, migrations: Path) -> None:
+def migrate(
+    conn: sa.Connection, name: Path | str, migrations: Path, snapshot: Callable[[str], None]
+) -> None:
     """Runs in a write transaction, so a migration that fails changes nothing."""
-    if not sa.inspect(conn).has_table(_version.name):
+    if not sa.inspect(conn).has_table(version.name):
         # The migrations would arrive at the same tables.
         metadata.create_all(conn, checkfirst=False)
-        _version.create(conn)
-        conn.execute(_version.insert(), {"version_num": _formats(migrations)[-1]})
-    elif not is_current(conn, path, migrations):
-        _snapshot(path, path.with_name(f"{path.name}.format-{conn.scalar(_version.select())}"))
+        version.create(conn)
+        conn.execute(version.insert(), {"version_num": _formats(migrations)[-1]})
+    elif not is_current(conn, name, migrations):
+        snapshot(conn.execute(version.select()).scalar_one())
         upgrade(conn, migrations)
 
 
-def is_current(conn: sa.Connection, path: Path, migrations: Path = MIGRATIONS) -> bool:
+def is_current(conn: sa.Connection, name: Path | str, migrations: Path = MIGRATIONS) -> bool:
     """False if it is older than this program. Raises if it is newer."""
-    found, known = conn.scalar(_version.select()), _formats(migrations)
+    found, known = conn.scalar(version.select()), _formats(migrations)
     if found not in known:
         raise CannotStart(
-            f"The ledger {path} has format {found}, which is newer than this program's "
+            f"The ledger {name} has format {found}, which is newer than this program's "
             f"{known[-1]}. Run the newer Tympan that wrote it."
         )
     return bool(found == known[-1])
@@ -59,9 +59,3 @@ def upgrade(conn: sa.Connection, migrations: Path) -> None:
         ),
         "head",
     )
-
-
-def _snapshot(path: Path, copy: Path) -> None:
-    os.close(os.open(copy, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600))
-    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as target:
-        source.backup(target)

@@ -20,8 +20,8 @@ from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap
 from ..problems import CannotStart
 from ..settings import Settings
 from . import direct, folder, keys
-from .ledger import Ledger
 from .schema import files, master_keys
+from .sqlite import SqliteLedger
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
         "server, rotate, and start it again. Nothing was changed."
     )
     with folder.held(settings.data_dir, busy):
-        Ledger(ledger).close()  # A format that we do not know may wrap keys in other places.
+        SqliteLedger(ledger).close()  # A format that we do not know may wrap keys in other places.
         with direct.transaction(ledger) as conn:
             recorded = keys.recorded_in(conn)
         if recorded is None:

@@ -13,8 +13,8 @@ from tympan.board.accounts.directory import Directory, NewUser
 from tympan.board.problems import CannotStart, StorageFull
 from tympan.board.settings import Settings
 from tympan.board.store import facts, folder, jobs, schema
-from tympan.board.store.ledger import Ledger
 from tympan.board.store.migrate import MIGRATIONS, upgrade
+from tympan.board.store.sqlite import SqliteLedger
 
 RESHAPE_USERS = """
     with op.batch_alter_table("users", recreate="always") as users:
@@ -34,7 +34,7 @@ def path(tmp_path):
     async def fill(directory):
         await directory.create_token(await directory.add_user(NewUser(name="ada")), None)
 
-    with closing(Ledger(tmp_path / "ledger.sqlite3")) as ledger:
+    with closing(SqliteLedger(tmp_path / "ledger.sqlite3")) as ledger:
         trio.run(fill, Directory(ledger, Settings()))
     return tmp_path / "ledger.sqlite3"
 
@@ -80,7 +80,7 @@ def test_no_list_of_jobs_sorts_the_ledger(path, who, what):
 
 
 def test_a_migration_first_takes_a_private_snapshot_and_loses_no_row(path):
-    Ledger(path, with_next_migration(path, RESHAPE_USERS)).close()
+    SqliteLedger(path, with_next_migration(path, RESHAPE_USERS)).close()
     [snapshot] = path.parent.glob("*.format-*")
     assert snapshot.stat().st_mode & 0o777 == 0o600
     assert sql(snapshot, "SELECT name FROM users") == [("ada",)]
@@ -92,20 +92,20 @@ def test_a_migration_first_takes_a_private_snapshot_and_loses_no_row(path):
 def test_a_migration_that_fails_changes_nothing(path):
     before = sql(path, "SELECT sql FROM sqlite_master")
     with pytest.raises(CannotStart, match="no such table"):
-        Ledger(path, with_next_migration(path, RESHAPE_USERS + "    op.drop_table('absent')"))
+        SqliteLedger(path, with_next_migration(path, RESHAPE_USERS + "    op.drop_table('absent')"))
     assert sql(path, "SELECT sql FROM sqlite_master") == before
 
 
 def test_a_newer_ledger_stops_the_start(path):
     sql(path, "UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(CannotStart, match="newer than this program"):
-        Ledger(path)
+        SqliteLedger(path)
 
 
 def test_a_file_that_is_no_ledger_is_refused_and_kept(tmp_path):
     (path := tmp_path / "ledger.sqlite3").write_text("precious" * 100)
     with pytest.raises(CannotStart, match="not a database"):
-        Ledger(path)
+        SqliteLedger(path)
     assert path.read_text() == "precious" * 100
 
 
@@ -118,7 +118,7 @@ def test_programs_that_open_a_new_folder_at_once_all_succeed(path):
         for number in range(5):
             together.wait(20)
             folder.make_private(new := path.with_name(str(number)))
-            Ledger(new / path.name).close()
+            SqliteLedger(new / path.name).close()
 
     programs = [processes.Process(target=open_each) for _ in range(together.parties)]
     for program in programs:
@@ -129,7 +129,7 @@ def test_programs_that_open_a_new_folder_at_once_all_succeed(path):
 
 
 async def test_foreign_keys_hold_once_the_ledger_is_open(path):
-    with closing(Ledger(path)) as ledger:
+    with closing(SqliteLedger(path)) as ledger:
         await Directory(ledger, Settings()).remove_user("ada")
     assert sql(path, "SELECT * FROM credentials") == []
 
@@ -140,7 +140,7 @@ async def test_a_full_ledger_refuses_the_whole_write_and_harms_nothing(path):
         conn.exec_driver_sql("PRAGMA max_page_count=1")
         facts.put(conn, "second", "large" * 100_000)
 
-    with closing(Ledger(path)) as ledger:
+    with closing(SqliteLedger(path)) as ledger:
         with pytest.raises(StorageFull):
             await ledger.write(overfill)
         assert await ledger.read(facts.get, "first") is None

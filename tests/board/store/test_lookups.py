@@ -5,8 +5,8 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from tympan.board.store import facts
-from tympan.board.store.ledger import Ledger
 from tympan.board.store.lookups import Lookups
+from tympan.board.store.sqlite import SqliteLedger
 
 
 class HeldQuery:
@@ -25,7 +25,7 @@ class HeldQuery:
 
 @pytest.fixture
 def ledger(tmp_path):
-    ledger = Ledger(tmp_path / "ledger.sqlite3")
+    ledger = SqliteLedger(tmp_path / "ledger.sqlite3")
     yield ledger
     ledger.close()
 

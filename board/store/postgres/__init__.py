@@ -1,0 +1,167 @@
+"""The ledger that nodes share, on PostgreSQL. Importing this needs the `postgres` extra.
+
+Every write first takes one advisory lock, so writes are serial as they are on SQLite, and events
+become visible in the order of their numbers.
+"""
+
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+import psycopg
+import sqlalchemy as sa
+import trio
+from psycopg import errors
+from pydantic import SecretStr
+
+from ...basics import new_id
+from ...logs import log
+from ...problems import CannotStart, StorageFull, Unreachable
+from ..ledger import READERS, Ledger, T
+from ..migrate import MIGRATIONS
+from . import opening
+from .breaker import Breaker
+from .connections import Connection, Connector, Silence, restore_patience
+
+LOCK_SPACE = int.from_bytes(b"tymp")
+TURN_SECONDS = 60  # For another node to finish migrating.
+LISTEN_AGAIN_SECONDS = 0.5
+
+_BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+# A stricter level would take its snapshot before it has the lock, and miss the last holder's work.
+_BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({}, {})"
+_TOO_SLOW = (errors.QueryCanceled, errors.LockNotAvailable)
+
+
+class PostgresLedger(Ledger):
+    shared = True
+
+    def __init__(self, url: SecretStr, migrations: Path | None = MIGRATIONS) -> None:
+        """Opens and migrates the ledger. With no `migrations` it is left as it lies. Blocks."""
+        self._connector = Connector(url)
+        super().__init__(
+            sa.create_engine(
+                "postgresql+psycopg://",
+                creator=self._connector.connect,
+                pool_size=READERS + 1,
+                pool_use_lifo=True,
+                use_native_hstore=False,
+                hide_parameters=True,
+            )
+        )
+        sa.event.listen(self._engine, "checkout", restore_patience)
+        self._signature = new_id()
+        self._breakers = {write: Breaker(partial(self._answers, write)) for write in (False, True)}
+        self._reached = True
+        try:
+            self._open(migrations)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, sa.exc.DBAPIError):
+                cause = " ".join(str(error.orig).split())
+                raise CannotStart(f"Cannot open the ledger {self._connector}: {cause}") from None
+            raise
+
+    def _open(self, migrations: Path | None) -> None:
+        name = str(self._connector)
+        schema, _ = self._run(lambda conn: opening.usable_schema(conn, name), write=False)
+        # Locks and channels belong to a database, whose other schemas may hold other ledgers.
+        scope = zlib.crc32(schema.encode()) >> 1
+        self._begin_write = _BEGIN_WRITE.format(LOCK_SPACE, scope)
+        self._channel = f"tympan_{scope}"
+        if not migrations:
+            return
+        give_up = time.monotonic() + TURN_SECONDS
+        while not self._run(lambda conn: opening.is_ready(conn, name, migrations), write=False)[0]:
+            try:
+                self._run(lambda conn: opening.make_ready(conn, name, migrations), write=True)
+            except sa.exc.OperationalError as error:
+                awaiting_turn = (
+                    error.statement == self._begin_write and not error.connection_invalidated
+                )
+                if not awaiting_turn or time.monotonic() > give_up:
+                    raise
+
+    def transact(self, work: Callable[[sa.Connection], T], write: bool) -> tuple[T, list[object]]:
+        if not self._breakers[write].lets_through():
+            raise Unreachable
+        try:
+            outcome = self._run(work, write)
+        except sa.exc.DBAPIError as error:
+            if isinstance(error.orig, errors.DiskFull):
+                raise StorageFull.of_disk() from None
+            if not (error.connection_invalidated or isinstance(error, sa.exc.OperationalError)):
+                raise
+            self._note_failure(error.orig, write)
+            raise Unreachable from None
+        if write and not self._reached:
+            self._reached = True
+            log.info("database reached again")
+        return outcome
+
+    def _note_failure(self, cause: BaseException | None, write: bool) -> None:
+        if isinstance(cause, Silence | errors.ConnectionTimeout):
+            for breaker in self._breakers.values():
+                breaker.trip()
+            self._connector.stop_waiting()
+        elif isinstance(cause, _TOO_SLOW):
+            self._breakers[write].trip()
+        if self._reached:
+            self._reached = False
+            log.warning("database unreachable cause=%s", type(cause).__name__)
+
+    def _answers(self, write: bool) -> bool:
+        with suppress(sa.exc.DBAPIError):
+            self._run(lambda conn: None, write)
+            return True
+        return False
+
+    def _run(self, work: Callable[[sa.Connection], T], write: bool) -> tuple[T, list[object]]:
+        with self._engine.connect() as conn:
+            _begin(conn, self._begin_write if write else _BEGIN_READ)
+            events = conn.info["events"] = []
+            try:
+                result = work(conn)
+            except sa.exc.InternalError as error:
+                if isinstance(error.orig, errors.ReadOnlySqlTransaction) and write:
+                    # The server has become a standby. A new connection may find the primary.
+                    conn.invalidate()
+                    error.connection_invalidated = True
+                raise
+            notify = f"NOTIFY {self._channel}, '{self._signature}'; " if events else ""
+            conn.exec_driver_sql(f"{notify}COMMIT")
+            return result, events
+
+    async def listen(self, heard: Callable[[], None]) -> None:
+        while True:
+            with suppress(psycopg.Error):
+                connection = await trio.to_thread.run_sync(self._subscribe, abandon_on_cancel=True)
+                with closing(connection):
+                    heard()  # Of whatever happened while nobody listened.
+                    await self._relay(connection, heard)
+            await trio.sleep(LISTEN_AGAIN_SECONDS)
+
+    def _subscribe(self) -> Connection:
+        return self._connector.connect(f"LISTEN {self._channel}")
+
+    async def _relay(self, connection: Connection, heard: Callable[[], None]) -> None:
+        while True:
+            await trio.lowlevel.wait_readable(connection.fileno())
+            connection.pgconn.consume_input()
+            senders = {notice.extra.decode() for notice in iter(connection.pgconn.notifies, None)}
+            if senders - {self._signature}:
+                heard()
+
+
+def _begin(conn: sa.Connection, statement: str) -> None:
+    """A connection may have died in the pool. Only here is it harmless to try again."""
+    try:
+        conn.exec_driver_sql(statement)
+    except sa.exc.DBAPIError as error:
+        if not error.connection_invalidated or isinstance(error.orig, Silence):
+            raise
+        conn.rollback()
+        conn.exec_driver_sql(statement)

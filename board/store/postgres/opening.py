@@ -1,0 +1,63 @@
+"""What a start checks in a database, and how it migrates the ledger there."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from ...problems import CannotStart
+from .. import migrate
+from ..schema import master_keys, metadata
+from .connections import take_time
+
+SNAPSHOT = "snapshot_"
+
+_our_tables = sa.text(
+    "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+    " AND pg_has_role(tableowner, 'USAGE')"
+)
+
+
+def usable_schema(conn: sa.Connection, name: str) -> str:
+    schema, encoding, standby = conn.exec_driver_sql(
+        "SELECT current_schema(), current_setting('server_encoding'),"
+        " pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean"
+    ).one()
+    if encoding not in ("UTF8", "SQL_ASCII"):  # The second stores whatever bytes it is given.
+        raise CannotStart(
+            f"The database {name} has the encoding {encoding}, which cannot hold every name. "
+            "Make one with: createdb --encoding=UTF8 --locale=C --template=template0 NAME"
+        )
+    if standby:
+        raise CannotStart(f"The database {name} is read-only. Point database_url at the primary.")
+    if schema is None:
+        raise CannotStart(
+            f"The search_path of {name} names no schema that exists and that this user may use."
+        )
+    return str(schema)
+
+
+def is_ready(conn: sa.Connection, name: str, migrations: Path) -> bool:
+    """Takes no lock, so a node that joins holds nobody up."""
+    present = set(sa.inspect(conn).get_table_names())
+    if {master_keys.name, migrate.version.name} <= present:
+        return migrate.is_current(conn, name, migrations)
+    if taken := present & {*metadata.tables, migrate.version.name}:
+        raise CannotStart(
+            f"The database {name} has tables that are not Tympan's: {', '.join(sorted(taken))}. "
+            "Give Tympan a database or a schema of its own."
+        )
+    return False
+
+
+def make_ready(conn: sa.Connection, name: str, migrations: Path) -> None:
+    def snapshot(its_format: str) -> None:
+        take_time(conn)
+        quoted = conn.dialect.identifier_preparer.quote
+        for table in conn.scalars(_our_tables).all():
+            if not table.startswith(SNAPSHOT):
+                # In the ledger's own schema, as making another takes a right that we may lack.
+                copy = quoted(f"{SNAPSHOT}{its_format}_{table}")
+                conn.exec_driver_sql(f"DROP TABLE IF EXISTS {copy}")
+                conn.exec_driver_sql(f"CREATE TABLE {copy} AS TABLE {quoted(table)}")
+
+    migrate.migrate(conn, name, migrations, snapshot)
