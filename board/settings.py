@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -176,7 +176,10 @@ class Settings(pydantic.BaseModel):
 
 
 def load_settings(
-    flags: Mapping[str, object], environment: Mapping[str, str], config: Path | None = None
+    flags: Mapping[str, object],
+    environment: Mapping[str, str],
+    config: Path | None = None,
+    ignored: Collection[str] = (),
 ) -> Settings:
     """Flags win over variables, and variables over the file."""
     variables = {
@@ -185,8 +188,9 @@ def load_settings(
         if name.startswith(PREFIX) and name not in NOT_SETTINGS
     }
     given = {name: value for name, value in flags.items() if value is not None}
+    values = _read_config(config) | variables | given
     try:
-        return Settings.model_validate(_read_config(config) | variables | given)
+        return Settings.model_validate({n: v for n, v in values.items() if n not in ignored})
     except pydantic.ValidationError as error:
         faults = (_explain(str(fault["loc"][0]), fault["msg"]) for fault in error.errors())
         raise CannotStart("\n".join(dict.fromkeys(faults))) from None

@@ -1,7 +1,7 @@
 """What the commands share: flags made from models, settings, and how a failure is shown."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -90,11 +90,11 @@ def setting_flags(*names: str) -> Callable[[F], F]:
     return lambda command: config(flags(Settings, names)(command))
 
 
-def take_settings(given: dict[str, Any]) -> Settings:
+def take_settings(given: dict[str, Any], ignored: Collection[str] = ()) -> Settings:
     """Takes the settings out of a command's keyword arguments."""
     chosen = {name: given.pop(name) for name in Settings.model_fields if name in given}
     try:
-        return load_settings(chosen, os.environ, given.pop("config", None))
+        return load_settings(chosen, os.environ, given.pop("config", None), ignored)
     except CannotStart as error:
         raise Failure(str(error)) from None
 

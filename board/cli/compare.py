@@ -7,6 +7,7 @@ import trio
 
 from ..basics import MIB
 from ..client import AsyncClient
+from ..settings import SHARED_BY_NODES
 from .common import Failure, plain, read_file, setting_flags, take_settings, write_file
 from .connect import anywhere, server_flag
 from .result_table import show_refusal, show_result
@@ -54,7 +55,7 @@ def command(
         return comparison.raw
 
     try:
-        result = anywhere(server, take_settings(given), "compare", compare)
+        result = anywhere(server, take_settings(given, SHARED_BY_NODES), "compare", compare)
     except Failure as failure:
         if as_json:
             click.echo(json.dumps(failure.problem.to_json(), indent=2))

@@ -14,6 +14,7 @@ from ..exports.markdown import decode_markdown, markdown_page
 from ..exports.options import Options
 from ..exports.sources import Source
 from ..problems import InvalidRequest, Problem
+from ..settings import SHARED_BY_NODES
 from ..validation import parse_json, validate
 from .common import (
     Failure,
@@ -57,7 +58,7 @@ def command(
         raise click.UsageError("A server has its own templates. Leave out --templates-dir.")
     if template and not any(source.suffix.lower() == ".json" for source in inputs):
         raise click.UsageError("--template is for .json inputs, and there is none.")
-    settings = take_settings(given)
+    settings = take_settings(given, SHARED_BY_NODES)
     options = {name: value for name, value in given.items() if value is not None}
     if output and (out_dir or len(inputs) > 1):
         raise click.UsageError("-o names the PDF of one input. For several, use --out-dir.")

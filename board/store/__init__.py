@@ -51,7 +51,7 @@ def open_ledger(settings: Settings) -> Ledger:
         except ImportError as error:
             raise CannotStart(
                 f"Setting database_url needs the PostgreSQL driver ({error}). Install Tympan with "
-                "its extra: pip install 'tympan[postgres]'"
+                "its extra: pip install '.[postgres]' in its source folder."
             ) from None
         return PostgresLedger(settings.database_url)
     folder.make_private(settings.data_dir)

@@ -86,7 +86,9 @@ def create_private(path: Path) -> Iterator[BinaryIO]:
         os.fsync(file.fileno())
 
 
-def write_durably(path: Path, text: str, like: os.stat_result | None = None) -> None:
+def write_durably(
+    path: Path, text: str, like: os.stat_result | None = None, *, replace: bool = True
+) -> None:
     """Make a private file that a crash leaves either whole or absent.
 
     It takes the owner and the readers of `like`, so that a server can read what root has written.
@@ -99,7 +101,7 @@ def write_durably(path: Path, text: str, like: os.stat_result | None = None) -> 
                     os.fchown(file.fileno(), like.st_uid, like.st_gid)
                     os.fchmod(file.fileno(), like.st_mode & 0o640)
             file.write(text.encode())
-        draft.rename(path)
+        (os.rename if replace else os.link)(draft, path)
     finally:
         draft.unlink(missing_ok=True)
     sync(path.parent)

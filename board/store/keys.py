@@ -77,18 +77,53 @@ class Keyring:
 
 async def open_keyring(ledger: Ledger, key_file: Path | None) -> Keyring:
     """With no file the key lives in memory, and what it encrypts ends with the process."""
-    recorded = await ledger.read(recorded_in)
-    if recorded and key_file:
+    if key_file is None:
+        master = os.urandom(KEY_BYTES)
+        return Keyring(await ledger.write(_record_first, _wrapped_by(master)), master)
+    recorded = await ledger.read(recorded_in) or await _offer(ledger, key_file)
+    try:
         found = await trio.to_thread.run_sync(find, key_file, recorded)
-        if found.path != key_file:
-            log.warning("a key rotation is unfinished: stop the server and run tympan key rotate")
-        return Keyring(recorded, found.key)
-    master = os.urandom(KEY_BYTES)
-    if key_file:
-        master = await trio.to_thread.run_sync(read, key_file, master)
-    recorded = Recorded(1, aes_key_wrap(master, os.urandom(KEY_BYTES)))
-    await ledger.write(rows.insert, master_keys, recorded)
-    return Keyring(recorded, master)
+    except CannotStart:
+        if ledger.shared:
+            raise await trio.to_thread.run_sync(_not_the_shared_key, key_file, recorded) from None
+        raise
+    if found.path != key_file:
+        log.warning("a key rotation is unfinished: stop the server and run tympan key rotate")
+    return Keyring(recorded, found.key)
+
+
+async def _offer(ledger: Ledger, key_file: Path) -> Recorded:
+    """Nodes that start together each offer their key, and the first is recorded."""
+    fresh = os.urandom(KEY_BYTES)
+    master = await trio.to_thread.run_sync(read, key_file, fresh)
+    recorded = await ledger.write(_record_first, _wrapped_by(master))
+    if master == fresh and not recorded.opens_with(master):
+        await trio.Path(key_file).unlink(missing_ok=True)
+    return recorded
+
+
+def _wrapped_by(master: bytes) -> Recorded:
+    return Recorded(1, aes_key_wrap(master, os.urandom(KEY_BYTES)))
+
+
+def _record_first(conn: sa.Connection, offered: Recorded) -> Recorded:
+    if recorded := recorded_in(conn):
+        return recorded
+    rows.insert(conn, master_keys, offered)
+    return offered
+
+
+def _not_the_shared_key(key_file: Path, recorded: Recorded) -> CannotStart:
+    try:
+        key_file.read_bytes()
+        fault = "holds another key"
+    except OSError as error:
+        fault = f"cannot be read: {error.strerror}"
+    return CannotStart(
+        f"This database is encrypted with its master key number {recorded.version}, and the file "
+        f"{key_file} {fault}. All nodes need the same key: copy the key file from a node that has "
+        "it, or point key_file at it."
+    )
 
 
 def recorded_in(conn: sa.Connection) -> Recorded | None:
@@ -131,7 +166,8 @@ def read(path: Path, if_missing: bytes | None = None) -> bytes:
     """A missing file is made to hold `if_missing`, if that is given."""
     try:
         if if_missing and not path.exists():
-            write_durably(path, encode(if_missing))
+            with suppress(FileExistsError):  # Another node, which shares the file, was first.
+                write_durably(path, encode(if_missing), replace=False)
         key = base64.b64decode(path.read_bytes())
     except OSError as error:
         raise CannotStart(

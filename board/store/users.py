@@ -50,7 +50,8 @@ def named(conn: sa.Connection, name: str) -> User | None:
 
 
 def everyone(conn: sa.Connection) -> list[User]:
-    return rows.all_of(conn, User, users.select().order_by(users.c.name))
+    # Sorted here, as each database has its own idea of the alphabet.
+    return sorted(rows.select(conn, User, users), key=lambda user: user.name)
 
 
 def set_password(conn: sa.Connection, user_id: str, password_hash: str) -> None:
