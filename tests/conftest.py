@@ -42,14 +42,14 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgres():
-    """A test that stops or freezes it must leave it running."""
-    with closing(Postgres()) as engine:
+    """A test that stops or freezes it must leave it running. Only a power cut needs fsync."""
+    with closing(Postgres(fsync="off")) as engine:
         yield engine
 
 
 @pytest.fixture(scope="session")
 def s3(tmp_path_factory):
-    """A test that stops or freezes it must leave it running."""
+    """A test that stops or freezes it must leave it running. Only a power cut needs fsync."""
     from tests.engines.s3 import S3  # Its library is slow to import.
 
     with closing(S3(tmp_path_factory.mktemp("s3"))) as engine:
