@@ -1,8 +1,13 @@
 """The parts of the manual that are drawn from the code. Run as a module, it rewrites them."""
 
+import inspect
 import re
 from pathlib import Path
 
+import click
+
+from tympan.board.cli import tympan
+from tympan.board.exports.options import Options
 from tympan.board.jobs.states import FIRST, MOVES
 from tympan.board.problems import Problem
 from tympan.board.settings import Settings
@@ -31,7 +36,39 @@ def states():
     return ["```mermaid", "stateDiagram-v2", *starts, *moves, "```"]
 
 
-PARTS = {"jobs.md": states, "settings.md": settings, "errors.md": errors}
+def commands():
+    return [line for context in _leaves(click.Context(tympan)) for line in _described(context)][1:]
+
+
+def _leaves(context):
+    if not isinstance(group := context.command, click.Group):
+        yield context
+        return
+    for name in group.list_commands(context):
+        yield from _leaves(click.Context(group.get_command(context, name), context, name))
+
+
+def _described(context):
+    """Settings and export options have tables of their own, so they are only named."""
+    command = context.command
+    usage = ["tympan", context.command_path.strip(), *command.collect_usage_pieces(context)[1:]]
+    lines = ["", f"## `{' '.join(usage)}`", "", inspect.cleandoc(command.help)]
+    options = {each.name: each for each in command.params if isinstance(each, click.Option)}
+    elsewhere = {"config", "server", *Settings.model_fields, *Options.model_fields}
+    if own := [option for name, option in options.items() if name not in elsewhere]:
+        rows = ["| `{}` | {} |".format(*option.get_help_record(context)) for option in own]
+        lines += ["", "| flag | meaning |", "|---|---|", *rows]
+    if "server" in options:
+        lines += ["", "It takes `--server URL`."]
+    if options.keys() >= Options.model_fields.keys():
+        lines += ["", "Each [export option](export.md#options) is a flag too."]
+    if named := [f"`{name}`" for name in Settings.model_fields if name in options]:
+        every = len(named) == len(Settings.model_fields)
+        lines += ["", f"Settings: {'all' if every else ', '.join(named)}."]
+    return lines
+
+
+PARTS = {"commands.md": commands, "jobs.md": states, "settings.md": settings, "errors.md": errors}
 
 
 def refreshed(name):
