@@ -86,6 +86,7 @@ export function createActivity() {
   });
 
   const heading = h("h2", { id: "activity" }, t("activity"));
-  const element = h("section.card.activity", { "aria-labelledby": heading.id }, h("div.row.apart", heading, choice), outlet, charts);
-  return { element, load, rest };
+  const note = h("p.hint.outlet");
+  const element = h("section.card.activity", { "aria-labelledby": heading.id }, h("div.row.apart", heading, choice), outlet, charts, note);
+  return { element, note, load, rest };
 }

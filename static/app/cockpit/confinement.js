@@ -1,10 +1,12 @@
 // Which layers of confinement the server found to hold when it started.
 
 import { call } from "../core/api.js";
+import { board } from "../core/board.js";
 import { fill, h } from "../core/dom.js";
 import { texts } from "../core/language.js";
 import { explain } from "../core/problems.js";
 import { icon } from "../core/widgets.js";
+import { t as gateText } from "./text.js";
 
 const t = texts({
   title: ["Confinement", "Isolering"],
@@ -33,9 +35,10 @@ export function createConfinement() {
 
   async function load() {
     try {
-      const layers = Object.entries((await call("GET", "api/status")).confinement);
+      const { node, confinement } = await call("GET", "api/status");
+      const layers = Object.entries(confinement);
       const [active, all] = [layers.filter(([, layer]) => layer.active).length, layers.length];
-      fill(badge, h(`span.badge.${active === all ? "good" : "warn"}`, t("count", { active, all })));
+      fill(badge, h(`span.badge.${active === all ? "good" : "warn"}`, t("count", { active, all }), board.nodes && gateText("onNode", { node })));
       fill(body, h("p.hint", t("tried")), h("ul", layers.map(layer)));
     } catch (problem) {
       fill(badge);

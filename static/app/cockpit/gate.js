@@ -1,13 +1,13 @@
 // One gate: its state and controls, its slots, who waits, and the alarm for when it is out of order.
 
-import { call, session } from "../core/api.js";
+import { session } from "../core/api.js";
+import { board } from "../core/board.js";
 import { fill, h, set } from "../core/dom.js";
 import { number } from "../core/format.js";
-import { attempt, confirm, icon } from "../core/widgets.js";
+import { attempt, icon } from "../core/widgets.js";
+import { TONES, order, recovery } from "./orders.js";
 import { createSlot } from "./slot.js";
 import { t } from "./text.js";
-
-const TONES = { open: "good", paused: "warn", stopping: "warn", disabled: "bad", unavailable: "bad" };
 
 export function createGate(name) {
   const heading = h("h2", { id: `gate-${name}`, tabindex: -1 }, t(name));
@@ -18,12 +18,11 @@ export function createGate(name) {
   let gate = {};
   let waiting = [];
 
-  const control = (action) => call("POST", `api/gates/${name}/${action}`);
   const toggle = h("button.small", {
     hidden: true,
     "aria-describedby": heading.id,
     // The label follows the state, so the second half of a double click would undo the first.
-    onclick: ({ detail }) => detail > 1 || attempt(toggle, outlet, () => control(isPaused() ? "resume" : "pause")),
+    onclick: ({ detail }) => detail > 1 || attempt(toggle, outlet, () => order(isPaused() ? "resume" : "pause", name)),
   });
   const isPaused = () => gate.state === "paused";
   const element = h(
@@ -36,30 +35,15 @@ export function createGate(name) {
     queue,
   );
 
-  function recovery() {
-    const refusal = h("div.outlet");
-    const button = h("button.danger", { onclick: recover }, t("recover"));
-    async function recover() {
-      if (!(await confirm(t("recoverTitle"), t("recoverMeans"), t("recover")))) return;
-      await attempt(button, refusal, () =>
-        control("recover").catch((problem) => {
-          if (!problem.pids) throw problem;
-          fill(refusal, h("strong", t("stillAlive", { pids: problem.pids.join(", ") })));
-        }),
-      );
-    }
-    return [refusal, h("div", button)];
-  }
-
-  function showAlarm({ state, reason }) {
+  function showAlarm({ state, reason, node }) {
     if (alarm.contains(document.activeElement)) heading.focus();
     alarm.hidden = TONES[state] !== "bad";
     if (alarm.hidden) return fill(alarm);
     const advice = session.operator
-      ? [h("p", t(`${state}Remedy`)), h("p.hint", t("serverSays"), " ", h("span", { lang: "en" }, reason))]
+      ? [h("p", t(`${state}${node ? "Node" : ""}Remedy`)), h("p.hint", t("serverSays"), " ", h("span", { lang: "en" }, reason))]
       : h("p", t("askOperator"));
-    const action = session.operator && state === "disabled" && recovery();
-    fill(alarm, icon("alert"), h("div", h("h2", t(`${name}_${state}`)), advice, action));
+    const action = session.operator && state === "disabled" && recovery(name, node);
+    fill(alarm, icon("alert"), h("div", h("h2", t(`${name}_${state}`), node && t("onNode", { node })), advice, action));
   }
 
   function showQueue() {
@@ -73,8 +57,8 @@ export function createGate(name) {
 
   function showState(next) {
     const { state, reason } = next;
-    const changed = state !== gate.state || reason !== gate.reason;
-    gate = next;
+    const changed = state !== gate.state || reason !== gate.reason || board.node !== gate.node;
+    gate = { ...next, node: board.node };
     while (slots.length < gate.limit) slots.push(createSlot(slots.length + 1));
     slots.length = gate.limit;
     if (list.children.length !== gate.limit) fill(list, slots.map((slot) => slot.element));

@@ -1,19 +1,23 @@
-// The cockpit: the gates as their slots, recent activity, the confinement, and the jobs.
+// The cockpit: any nodes, the gates as their slots, recent activity, the confinement, and the jobs.
 
 import { session } from "../core/api.js";
 import { board } from "../core/board.js";
-import { h } from "../core/dom.js";
+import { fill, h, set } from "../core/dom.js";
 import { createActivity } from "./activity.js";
 import { createConfinement } from "./confinement.js";
 import { createGate } from "./gate.js";
 import { createJobs } from "./jobs/list.js";
+import { createNodes } from "./nodes/list.js";
+import { GATES } from "./orders.js";
 import { t } from "./text.js";
 
 const TICK_MS = 250;
 
 export function create() {
-  const gates = ["export", "compare"].map(createGate);
+  const gates = GATES.map(createGate);
   const [activity, confinement, jobs] = [createActivity(), createConfinement(), createJobs()];
+  const [lead, here, nodesPlace] = [h("p.muted"), h("div.cockpit-here.outlet"), h("div.outlet")];
+  let [nodes, node] = [null, undefined];
   let ticking = null;
   let serverAhead = 0; // Of the page's own stopwatch, which no setting of the clock can move.
 
@@ -27,7 +31,19 @@ export function create() {
     confinement.load();
   }
 
+  function showNodes() {
+    if (board.nodes) (nodes ??= createNodes()).show(board.nodes);
+    if (node === board.node) return;
+    node = board.node;
+    set(element, { "data-nodes": Boolean(node) });
+    fill(lead, t(node ? "forNodes" : session.operator ? "forOperator" : "forUser"));
+    fill(nodesPlace, node && nodes.element);
+    fill(here, node && h("div.row", h("h2", t("here", { node })), h("span.hint", t("hereMeans"))));
+    fill(activity.note, node && t("refusedHere", { node }));
+  }
+
   board.on("status", catchUp);
+  board.on("nodes", showNodes);
   board.on("gates", (all) => gates.forEach((gate) => gate.showState(all[gate.name])));
   board.on("telemetry", (sample) => {
     serverAhead = Date.parse(sample.now) - performance.now();
@@ -38,13 +54,16 @@ export function create() {
 
   const element = h(
     "div.stack.cockpit",
-    h("header", h("h1", t("title")), h("p.muted", t(session.operator ? "forOperator" : "forUser"))),
+    h("header", h("h1", t("title")), lead),
     gates.map((gate) => gate.alarm),
+    nodesPlace,
+    here,
     h("div.cockpit-gates.cockpit-live", gates.map((gate) => gate.element)),
     activity.element,
     confinement.element,
     jobs.element,
   );
+  showNodes();
   return {
     element,
     show(parameters) {

@@ -3,6 +3,14 @@ import { texts } from "../core/language.js";
 export const t = texts({
   title: ["Cockpit", "Oversikt"],
   forOperator: ["Everything that runs on this server.", "Alt som kjører på denne serveren."],
+  forNodes: ["Everything that runs on all the nodes.", "Alt som kjører på alle nodene."],
+  here: [({ node }) => `Slots on ${node}`, ({ node }) => `Plasser på ${node}`],
+  hereMeans: ["This page is connected to that node.", "Denne siden er koblet til den noden."],
+  refusedHere: [
+    ({ node }) => `Jobs are counted on all nodes, but requests that were turned away only on ${node}.`,
+    ({ node }) => `Jobber telles på alle noder, men avviste forespørsler bare på ${node}.`,
+  ],
+  onNode: [({ node }) => ` on ${node}`, ({ node }) => ` på ${node}`],
   forUser: ["Your jobs, and how busy the server is.", "Jobbene dine, og hvor travel serveren er."],
 
   export: ["Export", "Eksport"],
@@ -30,6 +38,14 @@ export const t = texts({
     "This server cannot run these jobs safely. Mend the cause below, then restart the server.",
     "Denne serveren kan ikke kjøre slike jobber trygt. Rett årsaken nedenfor, og start så serveren på nytt.",
   ],
+  disabledNodeRemedy: [
+    "A job's process may still be running, so no new job starts on that node. Check there that it is gone, then recover.",
+    "Prosessen til en jobb kan fortsatt kjøre, så ingen nye jobber starter på den noden. Sjekk der at den er borte, og opphev så sperren.",
+  ],
+  unavailableNodeRemedy: [
+    "A node that has lost its database goes on by itself when that is back. For any other cause, mend it and restart the node.",
+    "En node som har mistet databasen, fortsetter av seg selv når den er tilbake. Andre årsaker må du rette, og så starte noden på nytt.",
+  ],
   askOperator: [
     "New jobs are refused until an operator has mended this. Tell whoever runs this server.",
     "Nye jobber avvises til en operatør har rettet dette. Si fra til den som drifter serveren.",
@@ -37,6 +53,7 @@ export const t = texts({
   serverSays: ["The server says:", "Serveren melder:"],
   recover: ["Recover", "Opphev sperren"],
   recoverTitle: ["Is the process gone?", "Er prosessen borte?"],
+  recoverOnTitle: [({ node }) => `Is the process on ${node} gone?`, ({ node }) => `Er prosessen på ${node} borte?`],
   recoverMeans: [
     "Your word is recorded as the proof that it ended, and its job cannot be retried. This cannot be undone.",
     "Bekreftelsen din lagres som bevis på at den er avsluttet, og jobben kan ikke prøves på nytt. Dette kan ikke angres.",

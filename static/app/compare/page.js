@@ -5,7 +5,7 @@ import { call, request } from "../core/api.js";
 import { board } from "../core/board.js";
 import { fill, h } from "../core/dom.js";
 import { history } from "../core/history.js";
-import { explain, sentence } from "../core/problems.js";
+import { explain, isOutage, sentence } from "../core/problems.js";
 import { attempt } from "../core/widgets.js";
 import { chooser } from "./chooser.js";
 import { orderQuestion, refusalView } from "./refusal.js";
@@ -89,6 +89,7 @@ export function create() {
       shown.state = job.state;
       present(result ? resultView(job, result) : withoutResult(job), { isResult: Boolean(result) });
     } catch (problem) {
+      mine.isDue = isOutage(problem);
       if (mine === shown) present(explain(problem));
     }
   }
@@ -105,6 +106,7 @@ export function create() {
 
   board.on("job", ({ job }) => follow(job));
   board.on("snapshot", ({ jobs }) => jobs.forEach(follow));
+  board.on("status", (status) => status === "live" && shown?.isDue && open(shown.id));
   board.on("job.removed", ({ id }) => {
     if (id !== shown?.id) return;
     if (pageName() === "compare") remember({ job: null });

@@ -1,6 +1,7 @@
 // The live board: one WebSocket for the whole tab, resumed from its cursor after a drop.
 
 import { Problem, checkSession, session } from "./api.js";
+import { isOutage } from "./problems.js";
 
 const SILENCE_MS = 20_000; // The server sends a heartbeat every 15 s.
 const CONNECT_MS = 5_000;
@@ -13,7 +14,10 @@ const PAUSES_MS = [250, 500, 1000, 2000];
 class Board extends EventTarget {
   status = "connecting";
   gates = null;
+  node = null; // The one that holds the socket. It and `nodes` are only for an operator of several.
+  nodes = null;
   heardAt = null;
+  isCutOff = false; // Offline because the server lost its database.
   #socket = null;
   #cursor = null;
   #timer;
@@ -67,8 +71,10 @@ class Board extends EventTarget {
     if (since && !this.#cursor && !reply.jobs) return this.#subscribe(); // A refresh came meanwhile.
     this.#cursor = reply.cursor;
     this.#failures = 0;
-    this.gates = reply.gates;
+    this.isCutOff = false;
+    Object.assign(this, { gates: reply.gates, node: reply.node ?? null, nodes: reply.nodes ?? null });
     if (reply.jobs) this.#fire("snapshot", reply);
+    this.#fire("nodes", { node: this.node, nodes: this.nodes ?? [] });
     this.#fire("gates", reply.gates);
     this.#setStatus("live");
   }
@@ -78,13 +84,25 @@ class Board extends EventTarget {
     this.#expectWithin(SILENCE_MS);
     if (method) {
       if (params.cursor && this.#cursor) this.#cursor = params.cursor;
-      if (method === "gates") this.gates = params;
+      if (method === "gates") this.#noteGates(params);
+      if (method === "nodes") this.nodes = params.nodes;
       return this.#fire(method, params);
+    }
+    // A node without its database has no news. Another may have, and a return reloads what failed.
+    if (isOutage(error?.data ?? {})) {
+      this.isCutOff = true;
+      return this.#lose();
     }
     const waiting = this.#calls.get(id);
     this.#calls.delete(id);
     if (error) waiting?.reject(new Problem(error.data ?? { code: "internal_error" }));
     else waiting?.resolve(result);
+  }
+
+  /** A node that loses its database closes every gate. A small read tells whether that is why. */
+  #noteGates(gates) {
+    this.gates = gates;
+    if (Object.values(gates).every(({ state }) => state === "unavailable")) this.call("board.activity", { count: 1 }).catch(() => {});
   }
 
   #expectWithin(milliseconds) {

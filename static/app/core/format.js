@@ -19,6 +19,7 @@ export const number = (value, digits = 0) => using(Intl.NumberFormat, { maximumF
 export const clock = (time) => using(Intl.DateTimeFormat, { timeStyle: "medium" }, new Date(time));
 export const moment = (time) => using(Intl.DateTimeFormat, { dateStyle: "medium", timeStyle: "short" }, new Date(time));
 export const instant = (time) => using(Intl.DateTimeFormat, { dateStyle: "medium", timeStyle: "medium" }, new Date(time));
+export const isToday = (time) => new Date(time).toDateString() === new Date().toDateString();
 
 export function duration(seconds) {
   if (seconds < 1) return inUnit(seconds * 1000, "millisecond", 0);

@@ -36,6 +36,10 @@ const t = texts({
     "The server is not taking this kind of job just now. The cockpit shows why.",
     "Serveren tar ikke imot slike jobber akkurat nå. Oversikten viser hvorfor.",
   ],
+  outage: [
+    "The server cannot reach its database or storage just now. Try again shortly.",
+    "Serveren får ikke kontakt med databasen eller lageret akkurat nå. Prøv igjen om litt.",
+  ],
   invalid_request: ["Something that you entered is not valid.", "Noe av det du oppga, er ikke gyldig."],
   request_timeout: ["The upload was too slow.", "Opplastingen gikk for sakte."],
   conflict: ["That is not possible just now.", "Det er ikke mulig akkurat nå."],
@@ -62,7 +66,12 @@ const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout
 
 export const isSaidInFull = ({ code }) => SAID_IN_FULL.test(code);
 
-export function sentence({ code, limit }) {
+/** No gate is closed, but the database or the store is away. Any call can end so. */
+export const isOutage = ({ code, gate, state }) => code === "gate_closed" && state === "unavailable" && !gate;
+
+export function sentence(problem) {
+  const { code, limit } = problem;
+  if (isOutage(problem)) return t("outage");
   if (code === "pdf_capacity_exceeded" && limit === "owner") return t("busy_with_yours");
   return t(t.has(code) ? code : "internal_error");
 }

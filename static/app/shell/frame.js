@@ -51,7 +51,7 @@ function connection() {
     const tone = { connecting: "plain", live: "good", offline: "warn" }[status];
     fill(set(badge, { class: `badge ${tone}`, "data-status": status }), t(status));
     const since = board.heardAt && t("staleSince", { at: clock(board.heardAt) });
-    fill(set(banner, { hidden: status !== "offline" || session.state !== "active" }), h("strong", t("stale")), " ", since);
+    fill(set(banner, { hidden: status !== "offline" || session.state !== "active" }), h("strong", t(board.isCutOff ? "cutOff" : "stale")), " ", since);
   }
   board.on("status", show);
   show(board.status);

@@ -14,6 +14,7 @@ export const t = texts({
   live: ["Live", "Direkte"],
   offline: ["Offline", "Frakoblet"],
   stale: ["The connection to the server is lost. Reconnecting.", "Forbindelsen til serveren er brutt. Kobler til igjen."],
+  cutOff: ["The server has lost its database. Waiting for it.", "Serveren har mistet kontakten med databasen. Venter på den."],
   staleSince: [({ at }) => `What you see is from ${at}.`, ({ at }) => `Det du ser, er fra ${at}.`],
 
   tagline: ["Export to PDF and check invoices, on your own server.", "Eksporter til PDF og kontroller fakturaer, på din egen server."],

@@ -46,6 +46,7 @@ export function createJobs() {
   let painted = null;
   let drawer = null;
   let said = null;
+  let nodeStates = null;
   let scheduled = false;
 
   function choose(values) {
@@ -174,6 +175,11 @@ export function createJobs() {
   board.on("job.removed", ({ id }) => hear(id, null));
   // Events may have been missed, so even rows that are in use cannot be trusted.
   board.on("snapshot", () => page && start(page.filter));
+  board.on("nodes", ({ nodes }) => {
+    const before = nodeStates;
+    nodeStates = nodes.map(({ name, state, gates }) => [name, state, gates.export.state, gates.compare.state]).join();
+    if (nodeStates !== before) drawer?.refresh();
+  });
   board.on("status", (now) => {
     if (now !== "live") return;
     if (page?.status === "failed") page.load();

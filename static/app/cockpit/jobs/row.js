@@ -2,7 +2,7 @@
 
 import { session } from "../../core/api.js";
 import { fill, h, set } from "../../core/dom.js";
-import { clock, duration, moment } from "../../core/format.js";
+import { clock, duration, isToday, moment } from "../../core/format.js";
 import { sentence } from "../../core/problems.js";
 import { stateBadge } from "../../core/widgets.js";
 import { actionButton } from "./actions.js";
@@ -11,13 +11,14 @@ import { t } from "./text.js";
 export const secondsBetween = (from, to) => Math.max(0, Date.parse(to) - Date.parse(from)) / 1000;
 /** The server labels a comparison that has no file name by its kind, which is said already. */
 export const named = (kind, label) => [t(kind), label && label !== "Comparison" ? h("span.jobs-label", " · ", label) : null];
-const isToday = (time) => new Date(time).toDateString() === new Date().toDateString();
 
 export function headings() {
   const heading = (name) => h(`th.jobs-${name}`, { scope: "col" }, t(name));
   return h(
     "tr",
-    ["state", "job", "note", session.operator && "owner", "created", "took"].map((name) => name && heading(name)),
+    ["state", "job", "note", session.operator && "owner"].map((name) => name && heading(name)),
+    h("th.jobs-node.with-nodes", { scope: "col" }, t("node")),
+    ["created", "took"].map(heading),
     h("th.jobs-actions", { scope: "col" }, h("span.visually-hidden", t("actions"))),
   );
 }
@@ -25,6 +26,7 @@ export function headings() {
 export class Row {
   #state = h("td.jobs-state");
   #note = h("td.jobs-note.muted");
+  #node = h("td.jobs-node.with-nodes");
   #took = h("td.jobs-took.muted");
   #link = h("a");
   #buttons;
@@ -45,6 +47,7 @@ export class Row {
       ),
       this.#note,
       session.operator && h("td.jobs-owner", { title: owner }, owner),
+      this.#node,
       h("td.jobs-created.muted", h("time", { datetime: created }, (isToday(created) ? clock : moment)(created))),
       this.#took,
       h("td.jobs-actions", this.#buttons.map(({ element }) => set(element, { "aria-describedby": `job-${id}` }))),
@@ -72,6 +75,8 @@ export class Row {
     fill(this.#state, deleted ? h("span.badge.plain", t("deleted")) : stateBadge(job.state));
     const note = job.error ? sentence(job.error) : job.attempt > 1 ? t("attemptNumber", job) : null;
     fill(set(this.#note, { title: note }), note);
+    const node = job.started_at && job.state !== "queued" ? job.node : null; // Any node may take a queued job.
+    fill(set(this.#node, { title: node }), node);
     fill(this.#took, job.started_at && job.ended_at && duration(secondsBetween(job.started_at, job.ended_at)));
     this.#buttons.forEach((button) => button.show(deleted ? null : job));
   }

@@ -23,6 +23,20 @@ export const t = texts({
     "No such job starts until there is proof, or an operator has made sure and recovered the gate.",
     "Ingen slike jobber starter før det finnes bevis, eller en operatør har undersøkt og gjenopprettet porten.",
   ],
+  disabledOn: [
+    ({ name }) => `No such job starts on ${name} until there is proof, or an operator has made sure and recovered the gate.`,
+    ({ name }) => `Ingen slike jobber starter på ${name} før det finnes bevis, eller en operatør har undersøkt og gjenopprettet porten.`,
+  ],
+  awaitingNode: [
+    "Its node has not reported how it ended. It counts against its owner's limits until that node does, or an operator steps in.",
+    "Noden har ikke meldt hvordan den endte. Den teller mot eierens grenser til noden gjør det, eller en operatør griper inn.",
+  ],
+  nodeAway: [
+    ({ name }) => `Its node, ${name}, is not heard from. The job counts against its owner's limits until that node returns or is retired.`,
+    ({ name }) => `Noden ${name} svarer ikke. Jobben teller mot eierens grenser til noden er tilbake eller blir avviklet.`,
+  ],
+  nodeSilent: [({ name }) => `Its node, ${name}, is not heard from.`, ({ name }) => `Noden ${name} svarer ikke.`],
+  nodeRetired: [({ name }) => `Its node, ${name}, has been retired.`, ({ name }) => `Noden ${name} er avviklet.`],
   warm: ["The browser was kept for the next export", "Nettleseren ble beholdt til neste eksport"],
   warmMeans: [
     ({ at }) => `The job is over, but as of ${at} its browser has not ended. The proof is recorded here when it does.`,
@@ -51,8 +65,8 @@ export const t = texts({
     "Prosessene tilhørte serveren som sikkerhetskopien ble tatt fra.",
   ],
   proof_operator: [
-    "There is no proof. No recorded process was seen to live, and an operator recovered the gate.",
-    "Det finnes ikke bevis. Ingen registrert prosess så ut til å leve, og en operatør gjenopprettet porten.",
+    "There is no proof. An operator has vouched that its processes are gone.",
+    "Det finnes ikke bevis. En operatør har gått god for at prosessene er borte.",
   ],
 
   cause_exit: ["The main process ended first.", "Hovedprosessen tok slutt først."],

@@ -1,5 +1,6 @@
 // A job's attempts in plain words: the steps of each, and how its processes are known to be gone.
 
+import { board } from "../../core/board.js";
 import { h } from "../../core/dom.js";
 import { clock, duration } from "../../core/format.js";
 import { sentence } from "../../core/problems.js";
@@ -14,7 +15,7 @@ export function attempts(job) {
       "section.stack.jobs-attempt",
       h("h3", job.attempts.length > 1 ? t("attempt", { attempt }) : t("timeline")),
       h("ol.jobs-timeline", steps.map((step, index) => line(step, steps[index - 1], attempt < job.attempt))),
-      proof(job.kind, steps.at(-1).state, processes),
+      proof(job.kind, steps.at(-1).state, processes, attempt === job.attempt && nodeOf(job)),
     );
   });
 }
@@ -30,8 +31,13 @@ function line(step, before, withReason) {
   );
 }
 
-function proof(kind, state, processes) {
-  const [tone, headline, ...more] = judge(kind, state, processes);
+/** Only an operator of several nodes is told how they are. One that is not listed has been retired. */
+function nodeOf({ node: name }) {
+  return board.nodes && (board.nodes.find((node) => node.name === name) ?? { name, state: "retired" });
+}
+
+function proof(kind, state, processes, node) {
+  const [tone, headline, ...more] = judge(kind, state, processes, node);
   return h(
     `div.notice.${tone}.jobs-proof`,
     h("strong", headline),
@@ -40,20 +46,27 @@ function proof(kind, state, processes) {
   );
 }
 
-function judge(kind, state, processes) {
+function whyUnknown(kind, node) {
+  if (node && node.state !== "serving") return t("nodeAway", node);
+  if ((node || board).gates?.[kind].state !== "disabled") return t("awaitingNode");
+  return node ? t("disabledOn", node) : t("unconfirmedMeans");
+}
+
+function judge(kind, state, processes, node) {
   const { proof, cause, returncode } = processes ?? {};
   if (proof) {
     const how = t(`proof_${proof}`);
     const why = cause && [t(`cause_${cause}`), " ", t(returncode < 0 ? "signal" : "status", { returncode })];
     if (proof === "restored") return ["plain", t("restored"), how];
-    if (proof === "operator") return ["warn", t("vouched"), how];
+    if (proof === "operator") return ["warn", t("vouched"), how, node?.state === "retired" && t("nodeRetired", node)];
     if (kind === "export" && state === "succeeded") return ["good", t("endedSince"), how, why];
-    return ["good", t("gone"), how, why];
+    return ["good", t("gone"), how, why, state === "unknown" && whyUnknown(kind, node)];
   }
-  if (state === "unknown") return ["bad", t("unconfirmed"), t("unconfirmedMeans")];
+  if (state === "unknown") return ["bad", t("unconfirmed"), whyUnknown(kind, node)];
   if (state === "queued") return ["plain", t("notYet")];
   if (state === "running") return ["busy", t("working"), t("workingMeans")];
   if (!processes) return ["plain", t("never")];
+  if (node?.state === "silent") return ["warn", t("unrecorded"), t("nodeSilent", node)];
   if (kind === "export") return ["plain", t("warm"), t("warmMeans", { at: clock(Date.now()) })];
   return ["warn", t("unrecorded")];
 }
