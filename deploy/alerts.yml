@@ -11,13 +11,24 @@ groups:
           description: >-
             A process is not confirmed gone, and a restart does not clear that.
             Run: tympan gate recover {{ $labels.gate }}
+            (among several nodes, with the --node that tympan node list shows).
+
+      - alert: TympanNodeSilent
+        expr: max by (job) (tympan_nodes{state="silent"}) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A node has fallen silent, and its jobs still count against their owners.
+          description: >-
+            Find it with: tympan node list.
+            Start it again or, if it is gone for good, run: tympan node retire NAME
 
       - alert: TympanDown
         expr: up{job="tympan"} == 0
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: Tympan does not answer, or refuses the scraper's token.
+          summary: Tympan does not answer, has lost its database, or refuses the scraper's token.
 
       - alert: TympanDiskFull
         expr: tympan_disk_free_bytes < tympan_disk_min_free_bytes

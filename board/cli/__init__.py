@@ -12,6 +12,7 @@ COMMANDS = (
     "compare",
     "jobs",
     "gate",
+    "node",
     "user",
     "token",
     "doctor",

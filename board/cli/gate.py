@@ -1,10 +1,11 @@
 import click
 
-from ..client import Gate
+from ..client import AsyncClient, Gate
 from .common import plain
-from .connect import DEFAULT_SERVER, on_server, server_flag
+from .connect import DEFAULT_SERVER, Job, on_server, server_flag
 
 gate_name = click.argument("name", type=click.Choice(["export", "compare"]))
+one_node = click.option("--node", metavar="NAME", help="Only on this node  [default: on all]")
 
 
 @click.group("gate")
@@ -14,30 +15,41 @@ def command() -> None:
 
 @command.command()
 @gate_name
+@one_node
 @server_flag(DEFAULT_SERVER)
-def pause(server: str, name: str) -> None:
+def pause(server: str, name: str, node: str | None) -> None:
     """Refuse new jobs. Running ones finish, and queued ones wait."""
-    _show(name, on_server(server, lambda client: client.pause_gate(name)))
+    _order(server, name, node, lambda client: client.pause_gate(name, node=node))
 
 
 @command.command()
 @gate_name
+@one_node
 @server_flag(DEFAULT_SERVER)
-def resume(server: str, name: str) -> None:
+def resume(server: str, name: str, node: str | None) -> None:
     """End a pause."""
-    _show(name, on_server(server, lambda client: client.resume_gate(name)))
+    _order(server, name, node, lambda client: client.resume_gate(name, node=node))
 
 
 @command.command()
 @gate_name
+@click.option("--node", metavar="NAME", help="On this node  [default: the one that answers]")
 @server_flag(DEFAULT_SERVER)
-def recover(server: str, name: str) -> None:
+def recover(server: str, name: str, node: str | None) -> None:
     """Give your word that a disabled gate's processes are gone, and open it.
 
     It refuses while a recorded process lives.
     """
-    _show(name, on_server(server, lambda client: client.recover_gate(name)))
+    _order(server, name, node, lambda client: client.recover_gate(name, node=node))
 
 
-def _show(name: str, gate: Gate) -> None:
-    click.echo(plain(f"The {name} gate is {gate.state}. {gate.reason or ''}").strip())
+def _order(server: str, name: str, node: str | None, send: Job[Gate]) -> None:
+    async def outcome(client: AsyncClient) -> str:
+        gate = await send(client)
+        for each in await client.nodes() if node else ():
+            if each.name == node and each.state != "serving":  # Its gate is as it last reported.
+                return f"The node {node} is {each.state}. It will obey when it returns."
+        where = f" on {node}" if node else ""
+        return f"The {name} gate is {gate.state}{where}. {gate.reason or ''}"
+
+    click.echo(plain(on_server(server, outcome)).strip())

@@ -31,11 +31,14 @@ def list_jobs(server: str, as_json: bool, **filters: Any) -> None:
     if as_json:
         click.echo(json.dumps({"jobs": jobs, "next": page.next}, indent=2))
         return
-    table = make_table("Id", "Kind", "Owner", "State", "Created", "Error")
+    columns = ["id", "kind", "owner", "state"]
+    if len({job["node"] for job in jobs}) > 1:
+        columns.append("node")
+    table = make_table(*map(str.title, columns), "Created", "Error")
     table.columns[0].no_wrap = True
     for job in jobs:
         error = job["error"] and job["error"]["code"]
-        add_row(table, job["id"], job["kind"], job["owner"], job["state"], job["created_at"], error)
+        add_row(table, *(job[name] for name in columns), job["created_at"], error)
     show(table)
 
 

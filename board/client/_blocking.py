@@ -124,3 +124,5 @@ class Client:
     pause_gate = _blocking(AsyncClient.pause_gate)
     resume_gate = _blocking(AsyncClient.resume_gate)
     recover_gate = _blocking(AsyncClient.recover_gate)
+    nodes = _blocking(AsyncClient.nodes)
+    retire_node = _blocking(AsyncClient.retire_node)

@@ -11,8 +11,8 @@ import httpx
 from ._board import AsyncBoard, pauses
 from ._comparison import Comparison
 from ._errors import Busy, StillRunning, error_of
-from ._records import Document, Export, ExportWarning, Gate, Job, Page, Publication, Status
-from ._replies import job_of, parse, read, read_comparison, read_page, refusal, unexpected
+from ._records import Document, Export, ExportWarning, Gate, Job, Node, Page, Publication, Status
+from ._replies import job_of, parse, read, read_all, read_comparison, read_page, refusal, unexpected
 from ._requests import (
     CompareOptions,
     ExportOptions,
@@ -176,7 +176,7 @@ class AsyncClient:
 
     async def delete_job(self, job_id: str) -> None:
         """Delete an ended job and its files."""
-        await self._delete("jobs", job_id)
+        await self._do("DELETE", "jobs", job_id)
 
     async def create_document(
         self, name: str, source: Storable, **options: Unpack[ExportOptions]
@@ -209,7 +209,7 @@ class AsyncClient:
 
     async def delete_document(self, document_id: str) -> None:
         """Delete a document and its public link."""
-        await self._delete("documents", document_id)
+        await self._do("DELETE", "documents", document_id)
 
     async def publish(self, document_id: str) -> Publication:
         """Give a document a link at which anyone can download its PDF."""
@@ -217,23 +217,31 @@ class AsyncClient:
 
     async def unpublish(self, document_id: str) -> None:
         """End a document's link for good."""
-        await self._delete("documents", document_id, "publication")
+        await self._do("DELETE", "documents", document_id, "publication")
 
     async def status(self) -> Status:
         """The server's version, gates and confinement."""
         return read(Status, await self._ask("GET", "status"))
 
-    async def pause_gate(self, name: str) -> Gate:
-        """For an operator: refuse new jobs at the gate `export` or `compare`."""
-        return read(Gate, await self._ask("POST", "gates", name, "pause"))
+    async def pause_gate(self, name: str, *, node: str | None = None) -> Gate:
+        """For an operator: refuse new jobs at `export` or `compare`, on one node or all."""
+        return read(Gate, await self._ask("POST", "gates", name, "pause", node=node))
 
-    async def resume_gate(self, name: str) -> Gate:
-        """For an operator: end a pause."""
-        return read(Gate, await self._ask("POST", "gates", name, "resume"))
+    async def resume_gate(self, name: str, *, node: str | None = None) -> Gate:
+        """For an operator: end a pause, on one node or all."""
+        return read(Gate, await self._ask("POST", "gates", name, "resume", node=node))
 
-    async def recover_gate(self, name: str) -> Gate:
+    async def recover_gate(self, name: str, *, node: str | None = None) -> Gate:
         """For an operator: give your word that a disabled gate's processes are gone."""
-        return read(Gate, await self._ask("POST", "gates", name, "recover"))
+        return read(Gate, await self._ask("POST", "gates", name, "recover", node=node))
+
+    async def nodes(self) -> tuple[Node, ...]:
+        """For an operator: every node with its gates, by name."""
+        return read_all(Node, "nodes", await self._ask("GET", "nodes"))
+
+    async def retire_node(self, name: str) -> None:
+        """For an operator: give your word that a node and all its processes are gone for good."""
+        await self._do("POST", "nodes", name, "retire")
 
     def board(self, *, since: str | None = None, patience: float = DEFAULT_PATIENCE) -> AsyncBoard:
         """The live board, for `async with`. It tries to reconnect for `patience` seconds."""
@@ -273,8 +281,8 @@ class AsyncClient:
         request = await self._wire.offload(to_store, method, path, name, source, options)
         return read(Document, await self._send(request))
 
-    async def _delete(self, *path: str) -> None:
-        response = await self._ask("DELETE", *path)
+    async def _do(self, method: str, *path: str) -> None:
+        response = await self._ask(method, *path)
         if response.status_code != httpx.codes.NO_CONTENT:
             raise unexpected(response)
 

@@ -1,4 +1,4 @@
-"""What the server says of jobs, gates and documents.
+"""What the server says of jobs, gates, nodes and documents.
 
 States and kinds are plain strings, and unknown members are let through, so that this client can
 read a later server.
@@ -91,6 +91,17 @@ class Gate:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Node(Record):
+    """Unless its state is `serving`, its gates are only as it last reported them."""
+
+    name: str
+    state: str
+    seen_at: datetime
+    version: str
+    gates: Mapping[str, Gate]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Probe:
     """A layer of confinement, and why it is missing if it is."""
 
@@ -101,6 +112,7 @@ class Probe:
 @dataclass(frozen=True, kw_only=True)
 class Status(Record):
     version: str
+    node: str  # The one that answered, whose gates and confinement these are.
     gates: Mapping[str, Gate]
     confinement: Mapping[str, Probe]
 

@@ -33,6 +33,11 @@ def read_page(kind: type[T], member: str, response: httpx.Response) -> Page[T]:
         return Page(items=tuple(parse(kind, each) for each in sent[member]), next=sent["next"])
 
 
+def read_all(kind: type[T], member: str, response: httpx.Response) -> tuple[T, ...]:
+    with understanding(response):
+        return tuple(parse(kind, each) for each in response.json()[member])
+
+
 def read_comparison(response: httpx.Response) -> Comparison:
     with understanding(response):
         sent = response.json()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import get_args
 
 from prometheus_client import Metric, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily as Counter
@@ -16,6 +17,7 @@ from ..basics import MIB
 from ..jobs.gates import CLOSED_STATES
 from ..jobs.outcomes import BOUNDS
 from ..services import Services
+from ..store import nodes
 from ..store.jobs import State
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -40,6 +42,7 @@ class _Reading(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from self._gates()
         yield from self._jobs()
+        yield self._nodes()
         yield Gauge("tympan_disk_free_bytes", "Free space for the vault.", self.free_bytes)
         floor = self.services.settings.min_free_mb * MIB
         yield Gauge("tympan_disk_min_free_bytes", "Free space below which work is refused.", floor)
@@ -62,6 +65,13 @@ class _Reading(Collector):
             for name, gate in self.services.gates.items():
                 gauge.add_metric([name], gate.public()[level])
             yield gauge
+
+    def _nodes(self) -> Metric:
+        gauge = Gauge("tympan_nodes", "Nodes in each state, as this one sees it.", labels=["state"])
+        found = [node["state"] for node in self.services.roster.public()]
+        for state in get_args(nodes.State):
+            gauge.add_metric([state], found.count(state))
+        return gauge
 
     def _jobs(self) -> Iterator[Metric]:
         ended = Counter("tympan_jobs", "Jobs by how they ended.", labels=["kind", "outcome"])

@@ -121,13 +121,15 @@ def test_every_route_replies_as_described(own):
     } == {503}
     for action in ("export/resume", "compare/resume", "export/recover"):
         olga.post(f"/api/gates/{action}")
+    itself = olga.get("/api/status").json()["node"]
+    assert olga.post(f"/api/nodes/{itself}/retire").status_code == 409
     assert ada.get("/metrics").status_code == 403
     olga.get("/static/samples%2Forder.csv")
     for method, path, _ in routes.operations():
         if method == "GET" and "{" not in path:
             olga.get(path)
     everything = {operation["operationId"] for *_, operation in routes.operations()}
-    assert everything - routes.seen <= RETRIES
+    assert everything - routes.seen <= RETRIES | {"retire_node"}  # See tests/nodes.
 
 
 def test_every_method_and_notification_is_as_described(own):
@@ -167,7 +169,7 @@ def test_every_method_and_notification_is_as_described(own):
         oscar.delete(f"/api/jobs/{job}")
         hear("job.removed")
         messages.check(socket.reply_to("job.get"), answers="job.get")
-    assert {*messages.document["operations"]} - messages.seen <= RETRIES | {"heartbeat"}
+    assert {*messages.document["operations"]} - messages.seen <= RETRIES | {"heartbeat", "nodes"}
 
 
 @pytest.mark.slow

@@ -30,6 +30,7 @@ OUT_OF_REACH = {
     *("sign_in", "set_password"),  # They need a secret,
     *("upload_invoice", "upload_order"),  # a file that fits its digest,
     *("cancel_job", "retry_job"),  # a job that is under way or was interrupted,
+    "retire_node",  # a second node,
     "gotenberg_markdown",  # or a page that names a Markdown file.
     "get_openapi",  # Schemathesis leaves out the route that it read.
 }

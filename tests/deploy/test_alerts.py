@@ -16,6 +16,10 @@ BUCKET = 'tympan_job_duration_seconds_bucket{{kind="export",le="{}"}}'.format
 # For each rule: series that must make it fire, and values for the first of them that must not.
 CASES = {
     "TympanGateDisabled": ({'tympan_gate_state{state="disabled"}': "1x130"}, "0x130"),
+    "TympanNodeSilent": (
+        {'tympan_nodes{state="silent"}': "1x130", 'tympan_nodes{state="stopped"}': "1x130"},
+        "1x100 0x30",
+    ),
     "TympanDown": ({'up{job="tympan"}': "0x130"}, "1x130"),
     "TympanDiskFull": ({"tympan_disk_free_bytes": "999x130", **FLOOR}, "1001x130"),
     "TympanDiskFilling": ({"tympan_disk_free_bytes": "5000-10x130", **FLOOR}, "5000-1x130"),

@@ -11,6 +11,7 @@ _SOURCE = {"html": "<h1>Hello</h1>", "options": {"paper": "A4", "margin": "15mm"
 _TAILORING = {"options": {"paper": "Letter"}}
 _GATE = {"state": "open", "reason": None, "limit": 1, "active": 0, "waiting": 0, "refused": 0}
 _GATES = {"export": _GATE, "compare": _GATE}
+_NODE = {"name": "office", "state": "serving", "seen_at": _TIME, "version": "1.0", "gates": _GATES}
 _JOB = {
     "id": _ID,
     "seq": 7,
@@ -94,6 +95,8 @@ EXAMPLES: dict[str, Any] = {
     "JobList": {"jobs": [_JOB], "next": None},
     "Gate": _GATE,
     "Gates": _GATES,
+    "Node": _NODE,
+    "Roster": {"node": "office", "nodes": [_NODE]},
     "ComparisonResult": _RESULT,
     "Pair": {
         "id": _ID,

@@ -8,7 +8,7 @@ from ...comparisons.pairs import NewPair
 from ...jobs.activity import Periods
 from .. import methods
 from ..sockets import Subscription, TelemetryChoice
-from .replies import Gates, Job, JobInFull, Pair
+from .replies import Gates, Job, JobInFull, Node, NodeList, Pair
 from .shapes import Shape, Time, always, sometimes
 
 CURSOR = "Opaque. Pass it as `since` to go on from here"
@@ -18,6 +18,12 @@ class Board(Shape):
     cursor: str = always(CURSOR)
     jobs: list[Job] = sometimes("The open jobs and the newest. Absent with `since`")
     gates: Gates
+    node: str = sometimes("This and `nodes` are as in the notification `nodes`")
+    nodes: list[Node] = sometimes()
+
+
+class Roster(NodeList):
+    node: str = always("The one that holds this socket, whose gates and telemetry it gets")
 
 
 class Piece(Shape):
@@ -131,5 +137,6 @@ NOTIFICATIONS = {
     "job.removed": Notification("A job was deleted", JobRemoved),
     "gates": Notification("A gate changed. Sent after subscribing, or after a refusal", Gates),
     "heartbeat": Notification("Sent every 15 s after subscribing", Heartbeat),
+    "nodes": Notification("Sent every second to an operator's subscription, on PostgreSQL", Roster),
     "telemetry": Notification("The whole present state of the slots", Telemetry),
 }

@@ -25,7 +25,7 @@ TAGS = {
     "goals": ("Due dates and budgets for comparisons", compare_routes.GOALS),
     "jobs": ("Exports and comparisons, under way and ended", job_routes.JOBS),
     "accounts": ("Sessions, tokens and users", server_routes.ACCOUNTS),
-    "server": ("How the server is, and its gates", server_routes.SERVER),
+    "server": ("How the server is, its gates and its nodes", server_routes.SERVER),
     "gotenberg": ("Gotenberg's routes, whose errors are plain text", export_routes.GOTENBERG),
     "pages": ("The web app", server_routes.WEB_APP),
 }
@@ -91,7 +91,8 @@ def _describe(operation: Operation, schemas: Schemas) -> Json:
         "parameters": _parameters(operation, schemas),
         "responses": {str(status): responses[status] for status in sorted(responses)},
     }
-    if note := ("For operators only." if operation.access == "operator" else operation.note):
+    who = "For operators only." if operation.access == "operator" else ""
+    if note := f"{who} {operation.note}".strip():
         described["description"] = note
     if operation.body:
         content = _content(operation.body, schemas)
@@ -127,6 +128,7 @@ def _problems(operation: Operation) -> dict[int, list[type[p.Problem]]]:
     kinds = [*EVERYWHERE, *operation.problems]
     for applies, more in (
         (operation.access != "anyone", [p.Unauthenticated, p.SessionContextRequired]),
+        (operation.access != "anyone", [p.GateClosed]),  # Checking a caller takes the database.
         (operation.access == "operator", [p.Forbidden]),
         ("{" in operation.route, [p.NotFound]),
         (bool(operation.body), [p.RequestTimeout, p.TooLarge]),

@@ -94,6 +94,7 @@ IN_PATH = {
     "token_id": _says(TEXT, "The token's id, or the token itself"),
     "user": _says(TEXT, "The user's name"),
     "gate": _says(TEXT | {"enum": ["export", "compare"]}, "The gate's name"),
+    "node": _says(TEXT, "The node's name"),
     "output": _says(TEXT | {"examples": ["document.pdf"]}, "One of the job's `outputs`"),
     "slug": _says(TEXT, "That of the document's publication"),
     "file": _says(TEXT | {"examples": ["samples/order.csv"]}, "The file's path"),

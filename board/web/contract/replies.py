@@ -7,7 +7,7 @@ from ....supervisor.parser.model import Verdict
 from ... import problems
 from ...exports.documents.tailoring import Members
 from ...settings import Profile
-from ...store import jobs, pairs
+from ...store import jobs, nodes, pairs
 from .result import Finding, InvoiceLine
 from .shapes import Shape, Time, always, sometimes
 
@@ -42,7 +42,7 @@ class Problem(Shape):
     limit: str = sometimes("The limit that was hit, such as `slots` or `owner`")
     errors: list[FieldError] = sometimes("What is wrong with the request")
     reason: str = sometimes("A finer cause, for programs")
-    gate: jobs.Kind = sometimes("The gate that is closed")
+    gate: jobs.Kind = sometimes("The closed gate. Absent if the database or the store is away")
     state: str = sometimes("That of the gate or the pair")
     warnings: list[AssetWarning] = sometimes()
     learning: str = sometimes("Of a comparison")
@@ -146,6 +146,18 @@ class Gates(Shape):
     compare: Gate
 
 
+class Node(Shape):
+    name: str
+    state: nodes.State = always("`retired` only while its jobs are being settled")
+    seen_at: Time = always("When it last reported, by its own clock")
+    version: str
+    gates: Gates = always("As at `seen_at`, so out of date unless it is serving")
+
+
+class NodeList(Shape):
+    nodes: list[Node]
+
+
 class Layer(Shape):
     active: bool
     reason: str | None
@@ -153,6 +165,7 @@ class Layer(Shape):
 
 class Status(Shape):
     version: str
+    node: str = always("The one that answered, which the other members are about")
     gates: Gates
     confinement: dict[str, Layer] = always("What was probed at start, by name")
 

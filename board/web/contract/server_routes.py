@@ -3,11 +3,12 @@
 from ... import problems as p
 from ...accounts.directory import NewToken, NewUser
 from ...accounts.sessions import NewPassword, SignIn
+from ..routes.status import GateOrder
 from . import replies as r
 from .parts import BYTES, DONE, JSON, PROBLEM, TEXT, Operation, Reply, WhoAsks, json_of
 
 SIGNED_IN = json_of(r.Session, 200, "Set-Cookie")
-SIGNING_IN = (p.Unauthenticated, p.Forbidden)
+SIGNING_IN = (p.Unauthenticated, p.Forbidden, p.GateClosed)
 ACCOUNTS = (
     Operation(
         "sign_in",
@@ -80,9 +81,12 @@ ACCOUNTS = (
 )
 
 CONTROLS = {
-    "pause": "Refuse new jobs, and let running ones finish",
-    "resume": "End a pause",
-    "recover": "Reopen a disabled gate, on your word that its processes are gone",
+    "pause": ("Refuse new jobs, and let running ones finish", "all nodes"),
+    "resume": ("End a pause", "all nodes"),
+    "recover": (
+        "Reopen a disabled gate, on your word that its processes are gone",
+        "the node that answers",
+    ),
 }
 SERVER = (
     Operation("get_status", "GET /api/status", "Get the gates and confinement", json_of(r.Status)),
@@ -92,10 +96,27 @@ SERVER = (
             f"POST /api/gates/{{gate}}/{action}",
             summary,
             json_of(r.Gate),
-            (p.Conflict,) if action == "recover" else (),
+            () if action == "pause" else (p.Conflict,),
+            query=GateOrder,
             access="operator",
+            note=f"Without `node`, it is for {scope}.",
         )
-        for action, summary in CONTROLS.items()
+        for action, (summary, scope) in CONTROLS.items()
+    ),
+    Operation(
+        "list_nodes",
+        "GET /api/nodes",
+        "List the nodes with their gates",
+        json_of(r.NodeList),
+        access="operator",
+    ),
+    Operation(
+        "retire_node",
+        "POST /api/nodes/{node}/retire",
+        "End an absent node's jobs, on your word that it and its processes are gone",
+        DONE,
+        (p.Conflict,),
+        access="operator",
     ),
     Operation(
         "get_health", "GET /healthz", "Tell that it answers", json_of(r.Health), access="anyone"
@@ -106,7 +127,10 @@ SERVER = (
         "Tell whether it can take a job",
         {
             **json_of(r.Health),
-            503: Reply("The disk is full, or no gate is open", {PROBLEM: r.Problem}),
+            503: Reply(
+                "No gate is open, the disk is full, or the database or the store is away",
+                {PROBLEM: r.Problem},
+            ),
         },
         access="anyone",
     ),
