@@ -68,16 +68,14 @@ class S3Blobs(Blobs):
 
     def commit(self, name: str, written: IO[bytes]) -> None:
         written.flush()
-        length, tries = written.tell(), 0
+        tries = 0
 
         def put() -> None:
             nonlocal tries
             tries += 1
             written.seek(0)
-            # A file is announced with Expect: 100-continue, which costs a round trip.
-            body = written.read() if length <= WINDOW else written
             try:
-                self._client.put_object(**self._key(name), Body=body, IfNoneMatch="*")
+                self._client.put_object(**self._key(name), Body=written, IfNoneMatch="*")
             except exceptions.ClientError as error:
                 if _status(error) != 412:
                     raise
@@ -175,7 +173,14 @@ def _connect(bucket: Bucket) -> Any:
             "Setting storage_url: the endpoint, in it or in AWS_ENDPOINT_URL or "
             "AWS_ENDPOINT_URL_S3, must be http:// or https:// and a host, with no credentials."
         ) from None
+    client.meta.events.register("before-send.s3.PutObject", _send_small_bodies_at_once)
     return client
+
+
+def _send_small_bodies_at_once(request: Any, **_: object) -> None:
+    """Asking first costs a round trip."""
+    if int(request.headers.get("Content-Length", 0)) <= WINDOW:
+        request.headers.pop("Expect", None)
 
 
 def _ask(request: Callable[..., T], *args: object) -> T:
