@@ -100,6 +100,7 @@ class Services:
         try:
             await self.store.check_disk()
             await self.roster.current()  # Asks the database, if there is one.
+            await self.store.vault.check_reachable()
         except Problem as problem:
             return problem
         if all(gate.state != "open" for gate in self.gates.values()):

@@ -22,6 +22,8 @@ from .standing import confirm_standing
 
 # Time passes, authority is revoked and gates reopen without an event.
 LOOK_AGAIN_SECONDS = 0.5
+# For each job that waits, so that minding a long queue costs no more a second than a short one.
+COUNT_PAUSE_SECONDS, CHECK_PAUSE_SECONDS = 0.001, 0.03
 
 DENIALS = (AuthorityChanged, DeadlineTooClose, DigestMismatch)
 
@@ -58,9 +60,9 @@ class Dispatcher:
         while True:
             seen = self._feed.head
             with surviving("dispatching"):
-                queue = await self._store.ledger.read(jobs.in_states, ["queued"])
-                if queue and self._gate.state == "open":
-                    await self._attempt(queue[0])
+                job = await self._store.ledger.read(jobs.next_in_queue)
+                if job and self._gate.state == "open":
+                    await self._attempt(job)
                     continue
             await self._until_the_queue_changes(seen, [])
 
@@ -81,6 +83,7 @@ class Dispatcher:
             with surviving("counting the queue"):
                 self.queue = await self._store.ledger.read(jobs.in_states, ["queued"])
                 self._gate.show_waiting(len(self.queue))
+            await trio.sleep(COUNT_PAUSE_SECONDS * len(self.queue))
             await self._until_the_queue_changes(seen, self.queue)
 
     async def _block_the_hopeless(self) -> None:
@@ -93,6 +96,7 @@ class Dispatcher:
                         await self._store.ledger.read(self._check_prospects, job)
                     except DENIALS as denial:
                         await self._block(job, denial)
+                    await trio.sleep(CHECK_PAUSE_SECONDS)
 
     def _check_prospects(self, conn: sa.Connection, job: Job) -> None:
         now = confirm_standing(conn, self._store.settings, sources_of(conn, job)[0]).now

@@ -142,6 +142,7 @@ def newest(
 
 _in_states = jobs.select().where(jobs.c.state.in_(sa.bindparam("states")))
 _in_turn = _in_states.order_by(jobs.c.priority.desc(), jobs.c.seq)
+_first_in_turn = _in_turn.limit(1)
 
 
 def in_states(conn: sa.Connection, states: Collection[str]) -> list[Job]:
@@ -158,6 +159,10 @@ _started = sa.select(sa.func.count()).where(
 
 def count_started(conn: sa.Connection, kind: Kind, owner_id: str) -> int:
     return conn.execute(_started, {"kind": kind, "owner_id": owner_id}).scalar_one()
+
+
+def next_in_queue(conn: sa.Connection) -> Job | None:
+    return rows.first_of(conn, Job, _first_in_turn, states=["queued"])
 
 
 def ended_before(conn: sa.Connection, kind: Kind, moment: float, limit: int) -> list[Job]:

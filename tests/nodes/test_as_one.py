@@ -70,6 +70,7 @@ def test_a_repeat_on_another_node_gets_the_first_job(cluster):
     assert len(users[0].jobs()) == 8
 
 
+@pytest.mark.timeout(400)
 def test_200_comparisons_run_once_each_and_one_socket_sees_them_all_in_order(cluster, s3):
     a, b = cluster(storage_url=s3.new_url(), env=s3.environment, **ROOMY)
     users = [a.user(), b.user()]

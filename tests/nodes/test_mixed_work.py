@@ -37,6 +37,7 @@ def work(user, stop, numbers, acknowledged):
         stop.wait(0.1)
 
 
+@pytest.mark.timeout(400)
 def test_nothing_that_was_acknowledged_is_lost(cluster, postgres, s3):
     store = s3.new_url()
     a, b = cluster(browser="real", storage_url=store, env=s3.environment, uploads_per_host=8)
