@@ -46,6 +46,7 @@ def test_jobs_fail_cleanly_while_the_store_is_away(serve, s3):
     pair = ada.sealed_pair()
     s3.stop()
     try:
+        assert ada.get("/readyz").status_code == 503
         interrupted = ada.submit(pair)
         for response, code in [
             (ada.get(output), "gate_closed"),
@@ -60,7 +61,7 @@ def test_jobs_fail_cleanly_while_the_store_is_away(serve, s3):
     job_id = interrupted.json()["job"]
     ada.post(f"/api/jobs/{job_id}/retry").raise_for_status()
     assert ada.ended(job_id)["state"] == "succeeded"
-    for response in (ada.get(output), ada.export(), ada.compare()):
+    for response in (ada.get("/readyz"), ada.get(output), ada.export(), ada.compare()):
         response.raise_for_status()
 
 
