@@ -33,5 +33,6 @@ def test_a_quick_run_takes_every_measure(tmp_path):
         "pdfplumber",
         "500 sockets",
         "2 slots",
+        "the lock is held",
     ):
         assert row in run.stdout

@@ -10,13 +10,14 @@ import resource
 import shutil
 import sys
 import tempfile
+import textwrap
 import time
 from pathlib import Path
 
 from tests.servers import ROOT, SHARED
 
 from . import report
-from .findings import CannotMeasure, Finding, WrongOutput
+from .findings import CannotMeasure, Finding, Passage, WrongOutput
 from .stage import Stage
 
 MEASURES = (
@@ -30,6 +31,7 @@ MEASURES = (
     "startup",
     "ledger",
     "slots",
+    "database",
 )
 
 
@@ -65,11 +67,14 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run(name: str, stage: Stage) -> list[Finding]:
+def run(name: str, stage: Stage) -> list[Finding | Passage]:
     start = time.monotonic()
     findings = list(importlib.import_module(f".{name}", __package__).measure(stage))
     print(f"{name} ({time.monotonic() - start:.0f} s)")
     for finding in findings:
+        if isinstance(finding, Passage):
+            print(textwrap.indent(finding.text, "  "), flush=True)
+            continue
         title, ours, beside, figure, limit, verdict = finding.cells()
         outcome = f"{figure}, target {limit}: {verdict.strip('*')}" if limit else figure
         print(f"  {title}:", " | ".join(filter(None, (ours, beside, outcome))), flush=True)

@@ -1,7 +1,7 @@
 """What a measure reports, and how it is spelled."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -30,6 +30,18 @@ def spread(samples: Sequence[float], unit: str = "ms") -> str:
     digits = 1 if middle * scale < 20 else 0
     middle, low, high = (f"{value * scale:,.{digits}f}" for value in (middle, low, high))
     return f"{middle} {unit} ({low}–{high})"
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ("---",) * len(head), *rows))
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Figures with their own prose, for another page than the one on performance."""
+
+    page: str
+    text: str
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,13 @@ from pathlib import Path
 import psutil
 
 from . import chart, invoice
-from .findings import Finding
+from .findings import Finding, Passage, table
 
 MARKED = re.compile(r"(?<=<!-- scripts/bench -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
-def table(head: tuple[str, ...], findings: list[Finding]) -> str:
-    rows = [head, ("---",) * len(head), *(each.cells()[: len(head)] for each in findings)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+def listed(head: tuple[str, ...], findings: list[Finding]) -> str:
+    return table(head, (each.cells()[: len(head)] for each in findings))
 
 
 def machine(browser: str) -> str:
@@ -47,8 +46,8 @@ def section(findings: list[Finding], browser: str) -> str:
     parts = [
         textwrap.fill(f"{tally(findings)} {machine(browser)}", 100, break_on_hyphens=False),
         f"![{chart.TITLE}](performance.svg)",
-        table(("measure", "Tympan", "beside", "figure", "at most", "target"), targets),
-        table(("with no target", "Tympan", "beside", "ratio"), others),
+        listed(("measure", "Tympan", "beside", "figure", "at most", "target"), targets),
+        listed(("with no target", "Tympan", "beside", "ratio"), others),
     ]
     return "\n\n".join(parts)
 
@@ -67,9 +66,11 @@ def headline(findings: list[Finding]) -> str:
     )
 
 
-def write(root: Path, findings: list[Finding], browser: str) -> None:
+def write(root: Path, results: list[Finding | Passage], browser: str) -> None:
+    findings = [each for each in results if isinstance(each, Finding)]
     (root / "docs/performance.svg").write_text(chart.draw(findings))
     parts = {"docs/performance.md": section(findings, browser), "README.md": headline(findings)}
+    parts |= {each.page: each.text for each in results if isinstance(each, Passage)}
     for name, text in parts.items():
         before, after = MARKED.split((root / name).read_text())
         (root / name).write_text(f"{before}\n{text}\n\n{after}")
