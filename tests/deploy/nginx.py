@@ -1,6 +1,7 @@
 """A real nginx on the shipped configuration, with only its ports and files moved."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -39,14 +40,16 @@ class Nginx:
         self._process, self._clients = None, []
 
     def start(self, server, changes):
-        self.server, config = server, (ROOT / "deploy/nginx.conf").read_text()
-        for old, new in {
+        moves = {
             "127.0.0.1:8700": f"127.0.0.1:{server.port}",
             "listen 443": f"listen 127.0.0.1:{self.port}",
             "/etc/ssl/tympan": str(self.folder),
-            "/var/log/nginx": str(self.folder),
-            **changes,
-        }.items():
+        }
+        return self._run("deploy/nginx.conf", server, moves | changes)
+
+    def _run(self, shipped, server, changes):
+        self.server, config = server, (ROOT / shipped).read_text()
+        for old, new in {"/var/log/nginx": str(self.folder), **changes}.items():
             assert old in config
             config = config.replace(old, new)
         (self.folder / "tympan.conf").write_text(config)
@@ -80,3 +83,31 @@ class Nginx:
         if self._process:
             self._process.terminate()
             self._process.wait(30)
+
+
+class Balancer(Nginx):
+    """That of the Compose example, before two nodes."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.url, self.socket_url = (
+            f"http://127.0.0.1:{self.port}",
+            f"ws://127.0.0.1:{self.port}/ws",
+        )
+
+    def start(self, one, two):
+        moves = {
+            "172.28.87.11:8700": f"127.0.0.1:{one.port}",
+            "172.28.87.12:8700": f"127.0.0.1:{two.port}",
+            "listen 8700": f"listen 127.0.0.1:{self.port}",
+        }
+        return self._run("deploy/nodes/nginx.conf", one, moves)
+
+    def routes(self, method):
+        """For each finished request of that method, the ports of the nodes that were tried."""
+        lines = (self.folder / "access.log").read_text().splitlines()
+        return [
+            [int(port) for port in re.findall(r"127\.0\.0\.1:(\d+)", line)]
+            for line in lines
+            if f" {method} " in line
+        ]
