@@ -3,6 +3,7 @@ import click
 from ..client import AsyncClient, Gate
 from .common import plain
 from .connect import DEFAULT_SERVER, Job, on_server, server_flag
+from .node import faults
 
 gate_name = click.argument("name", type=click.Choice(["export", "compare"]))
 one_node = click.option("--node", metavar="NAME", help="Only on this node  [default: on all]")
@@ -45,11 +46,14 @@ def recover(server: str, name: str, node: str | None) -> None:
 
 def _order(server: str, name: str, node: str | None, send: Job[Gate]) -> None:
     async def outcome(client: AsyncClient) -> str:
-        gate = await send(client)
-        for each in await client.nodes() if node else ():
+        gate, nodes = await send(client), await client.nodes()
+        for each in nodes:
             if each.name == node and each.state != "serving":  # Its gate is as it last reported.
                 return f"The node {node} is {each.state}. It will obey when it returns."
         where = f" on {node}" if node else ""
-        return f"The {name} gate is {gate.state}{where}. {gate.reason or ''}"
+        lines = [f"The {name} gate is {gate.state}{where}. {gate.reason or ''}".strip()]
+        if len(nodes) > 1:  # The one that answered may not be the one in trouble.
+            lines += [fault for each in nodes for fault in faults(each, [name])]
+        return "\n".join(lines)
 
-    click.echo(plain(on_server(server, outcome)).strip())
+    click.echo(plain(on_server(server, outcome)))

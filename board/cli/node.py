@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import click
 
@@ -30,7 +30,7 @@ def list_nodes(server: str, as_json: bool) -> None:
     for node in nodes:
         heard = f"{node.seen_at:%Y-%m-%dT%H:%M:%SZ}"
         add_row(table, node.name, node.state, *_gates(node), heard, node.version)
-    show(table, *(plain(fault) for node in nodes for fault in _faults(node)))
+    show(table, *(plain(fault) for node in nodes for fault in faults(node, GATES)))
 
 
 @command.command()
@@ -52,7 +52,10 @@ def _gates(node: Node) -> Iterator[str]:
         yield f"{gate.state} {gate.active}/{gate.limit}" if node.state == "serving" else "-"
 
 
-def _faults(node: Node) -> Iterator[str]:
-    for name, gate in node.gates.items():
-        if node.state == "serving" and gate.state in ("disabled", "unavailable"):
+def faults(node: Node, gates: Iterable[str]) -> Iterator[str]:
+    for name in gates if node.state == "serving" else ():
+        gate = node.gates[name]
+        if gate.state in ("disabled", "unavailable"):
             yield f"On {node.name}, the {name} gate is {gate.state}. {gate.reason}"
+        if gate.state == "disabled":
+            yield f"To recover it on that node: tympan gate recover {name} --node {node.name}"

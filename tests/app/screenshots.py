@@ -1,4 +1,4 @@
-"""The README's pictures: three people use a real server, and an operator looks on."""
+"""The manual's pictures: three people use a real server, and an operator looks on."""
 
 import random
 import sys
@@ -10,6 +10,8 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from tests.app.visitors import PATIENCE_MS, Visitor, launch
+from tests.engines.postgres import Postgres
+from tests.nodes.cluster import Cluster
 from tests.servers import ASYNC, ROOT, STUCK, Server
 
 SAMPLES = ROOT / "static" / "samples"
@@ -66,6 +68,28 @@ def take_comparison(visitor, file):
     save(page, page.locator(".compare-desk"), file)
 
 
+def take_nodes(chromium, scratch, file):
+    (store := scratch / "store").mkdir()
+    with closing(Postgres()) as postgres:
+        engines = {"database_url": postgres.new_database(), "storage_url": store.as_uri()}
+        with closing(Cluster(scratch, "real", export_slots=2, **engines)) as cluster:
+            one, two, three = cluster.start(["oslo-1", "oslo-2", "oslo-3"])
+            for node, person in zip(cluster, PEOPLE, strict=True):
+                node.user(person).export(STUCK, ASYNC).raise_for_status()
+            three.kill()
+            two.operator().post("/api/gates/compare/pause?node=oslo-2").raise_for_status()
+            page = visitor(chromium, one.operator()).open()
+            expect(page.locator("[data-node-state=silent]")).to_be_visible()
+            expect(page.locator("[data-gate=export] .slot", has_text="% CPU")).to_have_count(2)
+            save(page, page.locator(".cockpit-gates"), file)
+
+
+def visitor(chromium, user):
+    made = Visitor(chromium, user.server, width=1280, locale="en-GB")
+    made.sign_in(user)
+    return made
+
+
 def main(folder):
     expect.set_options(timeout=PATIENCE_MS)
     folder.mkdir(parents=True, exist_ok=True)
@@ -78,14 +102,9 @@ def main(folder):
         people = [server.user(name) for name in PEOPLE]
         work(people)
         chromium = launch(playwright)
-
-        def visitor(user):
-            made = Visitor(chromium, server, width=1280, locale="en-GB")
-            made.sign_in(user)
-            return made
-
-        take_cockpit(visitor(server.operator()), people, folder / "cockpit.png")
-        take_comparison(visitor(people[0]), folder / "compare.png")
+        take_cockpit(visitor(chromium, server.operator()), people, folder / "cockpit.png")
+        take_comparison(visitor(chromium, people[0]), folder / "compare.png")
+        take_nodes(chromium, Path(scratch), folder / "nodes.png")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.app.visitors import barriers
 from tests.nodes.cluster import hang, nodes_seen_by
 from tests.nodes.conftest import cluster as cluster
-from tests.servers import until
+from tests.servers import tympan, until
 from tests.supervisor.support import living
 
 pytestmark = pytest.mark.slow
@@ -45,7 +45,7 @@ def pause_and_resume(page, a):
     expect(page.locator("[data-node-gate][data-gate-state=open]")).to_have_count(4)
 
 
-def recover(page, b):
+def recover(page, a, b):
     job_id = hang(b.user())
     processes = until(lambda: b.user().job(job_id)["attempts"][0]["processes"])
     warden = psutil.Process(processes["warden_pid"])
@@ -53,6 +53,8 @@ def recover(page, b):
     warden.kill()
     until(lambda: not living(tree))
     expect(gate_on(page, "b")).to_contain_text("Disabled")
+    on_a = {"TYMPAN_SERVER": a.url, "TYMPAN_TOKEN": a.operator().token}
+    assert "recover export --node b" in tympan("gate", "recover", "export", env=on_a).stdout
     press(gate_on(page, "b"), "Recover")
     press(page.get_by_role("dialog", name="Is the process on b gone?"), "Recover")
     expect(gate_on(page, "b")).to_have_attribute("data-gate-state", "open")
@@ -77,7 +79,7 @@ def test_an_operator_steers_two_nodes_through_their_troubles(cluster, postgres, 
     expect(page.get_by_role("heading", name="Slots on a")).to_be_visible()
     expect(page.get_by_text("2 of 2 serving")).to_be_visible()
     pause_and_resume(page, a)
-    recover(page, b)
+    recover(page, a, b)
     outlast_the_database(page, postgres)
 
     job_id = hang(b.user())

@@ -12,7 +12,7 @@ export const t = texts({
   heard: [({ at }) => `Last heard ${at}`, ({ at }) => `Sist hørt ${at}`],
   version: [({ number }) => `version ${number}`, ({ number }) => `versjon ${number}`],
   gateOn: [({ gate, node }) => `${gate} on ${node}`, ({ gate, node }) => `${gate} på ${node}`],
-  was: [({ state }) => `Was ${lower(state)}`, ({ state }) => `Var ${lower(state)}`],
+  was: [({ state }) => `Was ${lower(state)}`, ({ state }) => `Sist: ${lower(state)}`],
   refused: [({ refused }) => `${refused} refused`, ({ refused }) => `${refused} avvist`],
   pauseAll: ["Pause all", "Sett alle på pause"],
   resumeAll: ["Resume all", "Fortsett alle"],
