@@ -8,6 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from tests.engines.postgres import sql
 from tests.packaging.installations import (
     SAMPLES,
     attempt,
@@ -58,6 +59,12 @@ def test_it_does_everything_and_leaves_nothing(home):
         assert server.stop() == 0
         assert not living(processes)
         assert list(server.temporary.iterdir()) == []
+
+
+def test_it_holds_the_driver_for_postgresql(home, postgres):
+    url = postgres.new_database()
+    run(*home.tympan, "user", "add", "ada", "--database-url", url)
+    assert sql(url, "SELECT name FROM users") == [("ada",)]
 
 
 def test_its_commands_need_no_server(home):

@@ -131,7 +131,7 @@ async def test_a_node_that_hangs_loses_the_lock_and_fails_nobody_else(opened):
     assert await hanging.read(facts.get, "name") == "fresh"
 
 
-async def test_a_commit_that_is_not_answered_is_not_repeated(postgres, url, ledger):
+async def test_a_commit_that_is_not_answered_is_not_repeated(url, ledger):
     calls = []
 
     def write(conn):
@@ -142,19 +142,24 @@ async def test_a_commit_that_is_not_answered_is_not_repeated(postgres, url, ledg
     assert len(calls) == 1
 
 
-async def test_a_write_after_an_unanswered_commit_sees_what_became_of_it(postgres, ledger):
-    def write(conn):
-        facts.put(conn, "name", "landed")
-        postgres.freeze()
+async def test_a_write_after_an_unanswered_commit_sees_what_became_of_it(url, opened):
+    ledger, other = opened(), opened()
+    sql(url, AT_COMMIT.format("PERFORM pg_sleep(5.5)"))
+    await refused(ledger.write, facts.put, "fault", "landed")
+    assert await other.write(facts.get, "fault") == "landed"
 
-    try:
-        await refused(ledger.write, write)
-    finally:
-        postgres.thaw()
-    await recovered(ledger)
-    seen = await ledger.write(facts.get, "name")
-    await trio.sleep(0.2)
-    assert await ledger.read(facts.get, "name") == seen
+
+async def test_a_node_that_hangs_while_rows_are_sent_to_it_loses_the_lock(opened):
+    hanging, other = opened(), opened()
+
+    def ask_and_never_read(conn):
+        wire = conn.connection.driver_connection.pgconn
+        wire.send_query(b"SELECT repeat('x', 1000000) FROM generate_series(1, 100)")
+        trio.from_thread.run(recovered, other)
+        wire.finish()
+
+    await refused(hanging.write, ask_and_never_read)
+    assert await other.read(facts.get, "back") == "yes"
 
 
 async def test_a_full_disk_refuses_the_whole_write(url, ledger):
