@@ -17,6 +17,7 @@ from ..problems import CannotStart
 LEDGER, VAULT, KEY, NODE = "ledger.sqlite3", "vault", "master.key", "node"
 SERVER_LOCK, OPENING_LOCK = "server.lock", "opening.lock"
 UNFINISHED = "restore.unfinished"
+MOVING, MOVED = "move.unfinished", "moved"
 
 TURN_SECONDS = 60
 
@@ -34,10 +35,33 @@ def make_private(path: Path) -> None:
 
 
 def check_whole(folder: Path) -> None:
-    if (folder / UNFINISHED).exists():
+    check_restored(folder)
+    if os.path.exists(note := folder / MOVING):
+        raise CannotStart(
+            f"A move of {folder} to {read_note(note)[1]} has not finished. If it was interrupted, "
+            f"run the same command again. To give it up, delete {note} and empty the targets."
+        )
+
+
+def check_restored(folder: Path) -> None:
+    if os.path.exists(folder / UNFINISHED):
         raise CannotStart(
             f"A restore into {folder} has not finished. If it was interrupted, run it again."
         )
+
+
+def check_not_moved(folder: Path) -> None:
+    if os.path.exists(note := folder / MOVED):
+        raise CannotStart(
+            f"{folder} was moved to {read_note(note)[1]}, so a ledger in it is out of date. Give "
+            "the settings that the move printed."
+        )
+
+
+def read_note(path: Path) -> tuple[str, str]:
+    """A move's id, and where it leads."""
+    move_id, _, whither = path.read_text().strip().partition("\n")
+    return move_id, whither
 
 
 @contextmanager
@@ -101,7 +125,10 @@ def write_durably(
                     os.fchown(file.fileno(), like.st_uid, like.st_gid)
                     os.fchmod(file.fileno(), like.st_mode & 0o640)
             file.write(text.encode())
-        (os.rename if replace else os.link)(draft, path)
+        if replace:
+            draft.rename(path)
+        else:
+            path.hardlink_to(draft)
     finally:
         draft.unlink(missing_ok=True)
     sync(path.parent)
