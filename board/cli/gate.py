@@ -6,7 +6,9 @@ from .connect import DEFAULT_SERVER, Job, on_server, server_flag
 from .node import faults
 
 gate_name = click.argument("name", type=click.Choice(["export", "compare"]))
-one_node = click.option("--node", metavar="NAME", help="Only on this node  [default: on all]")
+one_node = click.option(
+    "--node", "target", metavar="NAME", help="Only on this node  [default: on all]"
+)
 
 
 @click.group("gate")
@@ -18,30 +20,32 @@ def command() -> None:
 @gate_name
 @one_node
 @server_flag(DEFAULT_SERVER)
-def pause(server: str, name: str, node: str | None) -> None:
+def pause(server: str, name: str, target: str | None) -> None:
     """Refuse new jobs. Running ones finish, and queued ones wait."""
-    _order(server, name, node, lambda client: client.pause_gate(name, node=node))
+    _order(server, name, target, lambda client: client.pause_gate(name, node=target))
 
 
 @command.command()
 @gate_name
 @one_node
 @server_flag(DEFAULT_SERVER)
-def resume(server: str, name: str, node: str | None) -> None:
+def resume(server: str, name: str, target: str | None) -> None:
     """End a pause."""
-    _order(server, name, node, lambda client: client.resume_gate(name, node=node))
+    _order(server, name, target, lambda client: client.resume_gate(name, node=target))
 
 
 @command.command()
 @gate_name
-@click.option("--node", metavar="NAME", help="On this node  [default: the one that answers]")
+@click.option(
+    "--node", "target", metavar="NAME", help="On this node  [default: the one that answers]"
+)
 @server_flag(DEFAULT_SERVER)
-def recover(server: str, name: str, node: str | None) -> None:
+def recover(server: str, name: str, target: str | None) -> None:
     """Give your word that a disabled gate's processes are gone, and open it.
 
     It refuses while a recorded process lives.
     """
-    _order(server, name, node, lambda client: client.recover_gate(name, node=node))
+    _order(server, name, target, lambda client: client.recover_gate(name, node=target))
 
 
 def _order(server: str, name: str, node: str | None, send: Job[Gate]) -> None:
