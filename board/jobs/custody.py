@@ -60,11 +60,12 @@ class Custody:
         return nonce in self._unconfirmed
 
     def show(self) -> None:
-        reason = "The ledger cannot record that a process has ended. Check the disk."
+        reason = "The ledger cannot record that a process has ended. Check its disk or its server."
         if self._unconfirmed:
+            where = f" --node {self._store.node}" if self._store.ledger.shared else ""
             reason = (
                 "A process that it started is not confirmed gone. An operator must make sure that "
-                f"it is, then run: tympan gate recover {self.gate.name}"
+                f"it is, then run: tympan gate recover {self.gate.name}{where}"
             )
         self.gate.impound(len(self.unsettled), reason)
 
