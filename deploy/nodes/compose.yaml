@@ -127,9 +127,15 @@ services:
       - sh
       - -c
       - |
-        ask() { echo "$$1" | weed shell -master=127.0.0.1:9333; }
-        exists() { ask s3.bucket.list | grep -qw tympan; }
-        exists || { ask "s3.bucket.create -name tympan" && exists; }
+        ask() { echo "$$1" | weed shell -master=127.0.0.1:9333 -filer=127.0.0.1:8888; }
+        ask s3.bucket.list | grep -qw tympan || ask "s3.bucket.create -name tympan"
+        # A store that has just started holds writes back for longer than a node would wait.
+        cd /tmp
+        for probe in ready-1 ready-2; do
+          seq 1000 >$$probe
+          weed filer.copy $$probe http://127.0.0.1:8888/buckets/tympan/
+        done
+        ask "fs.ls /buckets/tympan" | grep -q ready-2
 
 # Fixed addresses: the nodes trust the balancer's alone, and nginx would look a name up only once.
 networks:
