@@ -18,7 +18,7 @@ from .meter import LOGGING, Load, Meter, Reading
 from .stage import Stage, back_to_back, interleave, settle
 from .wire import Connection, request
 
-JOBS = 8  # In a turn. The driver prepares a statement at its sixth use, so one turn warms it.
+JOBS = 8  # In a turn.
 IDLE_SECONDS = 5
 
 Turn = Callable[[Client], float]

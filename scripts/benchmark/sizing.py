@@ -114,8 +114,9 @@ def section(export: Cost, comparison: Cost, idle: Load, version: str) -> str:
         "```\nN × (idle + R × (job + (N − 1) × what another node adds))\n```",
         prose(
             "The last term grows with the square of N. It is taken from the added round trips and "
-            "statements, at the job's own time for each. Writes take turns, so no larger server "
-            "lifts the bound of the lock, and a network adds its delay to each round trip under "
+            "statements, at the job's own time for each, and errs high: a busy node reads events "
+            "in batches and tries for no comparison. Writes take turns, so more cores do not "
+            "lift the bound of the lock, and a network adds its delay to each round trip under "
             f"it. These are the most nodes that keep the lock, or PostgreSQL's cores, {BUSY:.0%} "
             "busy at most:"
         ),
