@@ -19,8 +19,8 @@ from .web.listener import Listener
 STOP_JOBS_SECONDS = 6  # Five for a tree to be confirmed gone, and one to record its job.
 
 OUSTED = (
-    "This node was retired, or another process has taken its name, so it has stopped. Start it "
-    "again to rejoin."
+    "This node was retired, or another process has taken its name, or the master key was "
+    "replaced, so it has stopped. Start it again to rejoin."
 )
 
 Signals = AsyncIterator[int]

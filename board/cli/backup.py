@@ -20,7 +20,7 @@ from .folder import blocking_work, key_flags, named_folder
 )
 @key_flags
 def command(dest: str, with_key: bool | None, **given: Any) -> None:
-    """Copy the data folder into one file. The server may be running.
+    """Copy the ledger and the stored files into one file. Servers may be running.
 
     DEST is a new file, or a folder in which to make one that is named by the time. The file's path
     is printed.

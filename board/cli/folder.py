@@ -10,7 +10,7 @@ import trio
 
 from ..accounts.directory import Directory
 from ..database_url import shown
-from ..problems import CannotStart
+from ..problems import CannotStart, Problem
 from ..settings import Settings
 from ..store import open_ledger
 from .common import Failure, interrupted, run, setting_flags, take_settings
@@ -18,12 +18,17 @@ from .common import Failure, interrupted, run, setting_flags, take_settings
 T = TypeVar("T")
 
 folder_flags = setting_flags("data_dir", "database_url")
-key_flags = setting_flags("data_dir", "key_file")
+KEEPING = ("data_dir", "key_file", "database_url", "storage_url")
+key_flags = setting_flags(*KEEPING)
 
 
 def named_folder(given: dict[str, Any]) -> Settings:
     settings = take_settings(given)
     click.echo(f"Data folder: {settings.data_dir}", err=True)
+    if settings.database_url:
+        click.echo(f"Database: {shown(settings.database_url)}", err=True)
+    if settings.storage_url:
+        click.echo(f"Store: {settings.storage_url}", err=True)
     return settings
 
 
@@ -35,6 +40,8 @@ def blocking_work() -> Iterator[None]:
         yield
     except CannotStart as error:
         raise Failure(str(error)) from None
+    except Problem as problem:
+        raise Failure(problem) from None
     except OSError as error:
         place = f"Cannot use {error.filename}: " if error.filename else ""
         raise Failure(f"{place}{error.strerror or error}.") from None

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ..store import rotation
+from ..store.folder import LEDGER
 from .folder import blocking_work, key_flags, named_folder
 
 
@@ -20,7 +21,7 @@ def command() -> None:
 )
 @key_flags
 def rotate(new_key_file: Path | None, **given: Any) -> None:
-    """Replace the master key. Stop the server first.
+    """Replace the master key. Stop the server first, or every node.
 
     If it is interrupted nothing is lost, and running it again finishes the work.
     """
@@ -32,6 +33,10 @@ def rotate(new_key_file: Path | None, **given: Any) -> None:
     lines.append(f"The new master key (key number {rotated.version}) is in {rotated.key_file}.")
     if new_key_file:
         lines.append("Point key_file at it before you start the server.")
+    if settings.database_url:
+        lines.append("Copy it to every node before you start them: the old key starts none.")
+        if (left := settings.data_dir / LEDGER).exists():
+            lines.append(f"Delete {left}*, which is not in use and which the old key still opens.")
     if rotated.retired:
         lines.append(f"The old key is in {rotated.retired}. Delete it when no backup needs it.")
     lines.append("Earlier backups open only with the old key. Copy the new key, and back up anew.")

@@ -4,27 +4,28 @@ from typing import Any
 
 import click
 
+from ..settings import Settings
 from ..store import keys
+from ..store.move import move
 from ..store.restore import restore
-from .common import Failure
-from .folder import blocking_work, key_flags, named_folder
+from .common import Failure, setting_flags
+from .folder import KEEPING, blocking_work, named_folder
+from .move import report, serve_command
 
 
 @click.command("restore")
 @click.argument("src", type=click.Path(exists=True, path_type=Path))
-@key_flags
+@setting_flags(*KEEPING, "node")
 def command(src: Path, **given: Any) -> None:
     """Check a backup, and make a data folder of it. The folder must be empty or new.
 
-    SRC is a backup, or a folder that holds exactly one.
+    SRC is a backup, or a folder that holds exactly one. With --database-url or --storage-url the
+    folder is then moved there, and they must be empty too.
     """
     settings = named_folder(given)
     with blocking_work():
         restored = restore(_only_backup_in(src) if src.is_dir() else src, settings)
     lines = [f"Restored the ledger and {restored.files} stored files as of {restored.taken_at}."]
-    serve = ["tympan", "serve", "--data-dir", str(settings.data_dir)]
-    if settings.key_file:
-        serve += ["--key-file", str(settings.key_file)]
     if restored.has_key:
         lines.append(f"The master key is in {keys.path_of(settings)}.")
     elif restored.key_version:
@@ -33,8 +34,11 @@ def command(src: Path, **given: Any) -> None:
             f"Put the key that was in use at that time (key number {restored.key_version}) here:",
             f"  install -m 600 YOUR_KEY_FILE {shlex.quote(str(keys.path_of(settings)))}",
         ]
-    lines += ["Start the server with:", f"  {shlex.join(serve)}"]
     click.echo("\n".join(lines), err=True)
+    if settings.database_url or settings.storage_url:
+        _move_on(settings)
+    else:
+        click.echo(f"Start the server with:\n  {serve_command(settings)}", err=True)
     if restored.unreadable:
         click.echo(
             f"Warning: {restored.unreadable} stored files were missing or damaged already when "
@@ -42,6 +46,18 @@ def command(src: Path, **given: Any) -> None:
             err=True,
         )
         raise SystemExit(1)
+
+
+def _move_on(settings: Settings) -> None:
+    try:
+        with blocking_work():
+            moved = move(settings)
+    except Failure as failure:
+        raise Failure(
+            f"{failure.message}\nThe backup is restored in {settings.data_dir}, but not moved. "
+            "Finish with tympan move."
+        ) from None
+    report(settings, moved)
 
 
 def _only_backup_in(folder: Path) -> Path:

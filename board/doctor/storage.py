@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..basics import MIB
-from ..problems import CannotStart
+from ..problems import CannotStart, Problem
 from ..settings import Settings
-from ..store import direct, folder, keys, migrate
+from ..store import belonging, facts, folder, keys, migrate
+from ..store.direct import LedgerFile
+from . import engines
 from .findings import Finding
 
 ACCOUNT = "Run this as the server's account, and make that account the owner."
@@ -21,7 +23,9 @@ RESTORE = "Restore a backup into a new folder: tympan restore FILE --data-dir FO
 def examine_storage(settings: Settings) -> Iterator[Finding]:
     checks: dict[str, Callable[[Settings], Finding]] = {
         "data_folder": _folder,
-        "ledger": _ledger,
+        **({"database": engines.database} if settings.database_url else {"ledger": _ledger}),
+        **({"clock": engines.clock, "nodes": engines.roster} if settings.database_url else {}),
+        **({"store": engines.store} if settings.database_url or settings.storage_url else {}),
         "vault": _vault,
         "key": _key,
         "free_space": _space,
@@ -33,7 +37,7 @@ def examine_storage(settings: Settings) -> Iterator[Finding]:
             continue
         try:
             finding = check(settings)
-        except CannotStart as error:
+        except (CannotStart, Problem) as error:
             finding = Finding("FAIL", name, str(error))
         except OSError as error:
             remedy = "Free some space." if error.errno == errno.ENOSPC else ACCOUNT
@@ -50,11 +54,6 @@ def _is_open_folder(path: Path) -> bool:
     return path.is_dir() and os.access(path, os.W_OK | os.X_OK)
 
 
-def _is_used(settings: Settings) -> bool:
-    ledger = settings.data_dir / folder.LEDGER
-    return ledger.exists() and ledger.stat().st_size > 0
-
-
 def _folder(settings: Settings) -> Finding:
     path, name = settings.data_dir, "data_folder"
     if not _is_open_folder(nearest := _nearest(path)):
@@ -63,6 +62,8 @@ def _folder(settings: Settings) -> Finding:
     if nearest != path:
         return Finding("ok", name, f"The first start will make {path}.")
     folder.check_whole(path)
+    if not settings.database_url:
+        folder.check_not_moved(path)
     found = path.stat()
     if found.st_mode & stat.S_ISVTX:
         return Finding("FAIL", name, f"{path} is shared.", "Set data_dir to a folder inside it.")
@@ -79,42 +80,45 @@ def _folder(settings: Settings) -> Finding:
 
 
 def _ledger(settings: Settings) -> Finding:
-    path = settings.data_dir / folder.LEDGER
-    if not _is_used(settings):
+    ledger = LedgerFile(settings.data_dir / folder.LEDGER)
+    if not ledger.is_used():
         return Finding("ok", "ledger", "The first start will make it.")
     try:
-        direct.check_sound(path)
+        ledger.check_sound()
     except CannotStart as error:
         return Finding("FAIL", "ledger", str(error), RESTORE)
-    with direct.transaction(path) as conn:
-        current = migrate.is_current(conn, path)
+    current = ledger.ask(migrate.is_current, ledger.path)
+    if not settings.storage_url and ledger.ask(facts.get, belonging.STORE_MARK):
+        remedy = "Give the storage_url that it was first started with, or moved to."
+        return Finding("FAIL", "ledger", "Its files are not in the data folder.", remedy)
     older = "" if current else " The next start will bring it to this version's format."
     return Finding("ok", "ledger", f"It passes SQLite's check.{older}")
 
 
 def _vault(settings: Settings) -> Finding:
-    path, ledger = settings.data_dir / folder.VAULT, settings.data_dir / folder.LEDGER
-    if path.is_symlink():
+    path = settings.data_dir / folder.VAULT
+    if path.is_symlink() and not settings.storage_url:
         return Finding("FAIL", "vault", f"{path} is a link.", "Put a real folder in its place.")
-    stored = direct.stored_files(ledger) if _is_used(settings) else set()
-    missing = stored - set(os.listdir(path) if path.exists() else ())
-    # Asked again, as a running server may have deleted some meanwhile.
-    if missing and (missing := missing & direct.stored_files(ledger)):
+    with engines.used_ledger(settings) as ledger:
+        stored = ledger.stored_files() if ledger else set()
+        if ledger and (missing := stored - engines.stored_names(settings)):
+            # Asked again, as a running server may have deleted some meanwhile.
+            missing &= ledger.stored_files()
+    if stored and missing:
         detail = f"{len(missing)} of {len(stored)} stored files are missing."
         return Finding("FAIL", "vault", detail, f"Delete their jobs or documents. Or: {RESTORE}")
     return Finding("ok", "vault", f"It holds {len(stored)} stored files, and none is missing.")
 
 
 def _key(settings: Settings) -> Finding:
-    path, recorded = keys.path_of(settings), None
-    if _is_used(settings):
-        with direct.transaction(settings.data_dir / folder.LEDGER) as conn:
-            recorded = keys.recorded_in(conn)
+    path = keys.path_of(settings)
+    with engines.used_ledger(settings) as ledger:
+        recorded = ledger.ask(keys.recorded_in) if ledger else None
     if recorded:
         if (found := keys.find(path, recorded)).path != path:
             detail = f"A rotation is unfinished, and the key in use is in {found.path}."
             return Finding("warn", "key", detail, "Stop the server, and run: tympan key rotate")
-        detail = f"{path} opens the data folder (key number {recorded.version})."
+        detail = f"{path} opens the ledger (key number {recorded.version})."
     elif path.exists():
         keys.read(path)
         detail = f"The first start will use {path}."

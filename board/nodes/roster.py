@@ -20,7 +20,7 @@ from ..jobs.book import Book, Ending
 from ..jobs.gates import Gate
 from ..logs import log, surviving
 from ..problems import CannotStart, TerminationUnconfirmed, Unreachable
-from ..store import Store, jobs, nodes
+from ..store import Store, jobs, keys, nodes
 from ..store.jobs import Fenced, Kind
 from ..store.nodes import Node
 
@@ -35,6 +35,7 @@ class Roster:
         self._ledger, self._book, self._gates = store.ledger, book, gates
         self._patience = store.settings.node_silence_seconds / BEAT_SECONDS
         self._self = Node(store.node, new_id(), "serving", 0, time.time(), __version__, {})
+        self._key_version = store.keys.version
         self._others: list[Node] = []
         self._is_cut_off = False
         self._missed: dict[tuple[str, int], int] = {}  # Our beats since each run's latest.
@@ -77,6 +78,8 @@ class Roster:
         return replace(self._self, seen_at=time.time(), gates=gates)
 
     def _take_name(self, conn: sa.Connection, earlier: Node | None, ours: Node) -> None:
+        if (recorded := keys.recorded_in(conn)) and recorded.version != self._key_version:
+            raise CannotStart("The master key has just been replaced. Give this node the new one.")
         found = nodes.get(conn, ours.name)
         if found and found.state == "serving" and found != earlier:
             raise CannotStart(

@@ -45,18 +45,23 @@ class Store:
 
 def open_ledger(settings: Settings) -> Ledger:
     """Needs no key, and works beside a running server. Blocks."""
+    folder.check_whole(settings.data_dir)
     if settings.database_url:
         try:
             from .postgres import PostgresLedger
         except ImportError as error:
-            raise CannotStart(
-                f"Setting database_url needs the PostgreSQL driver ({error}). Install Tympan with "
-                "its extra: pip install '.[postgres]' in its source folder."
-            ) from None
+            raise no_driver(error) from None
         return PostgresLedger(settings.database_url)
     folder.make_private(settings.data_dir)
-    folder.check_whole(settings.data_dir)
+    folder.check_not_moved(settings.data_dir)
     return SqliteLedger(settings.data_dir / folder.LEDGER)
+
+
+def no_driver(error: ImportError) -> CannotStart:
+    return CannotStart(
+        f"Setting database_url needs the PostgreSQL driver ({error}). Install Tympan with its "
+        "extra: pip install '.[postgres]' in its source folder."
+    )
 
 
 def open_blobs(settings: Settings) -> Blobs:

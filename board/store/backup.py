@@ -1,25 +1,34 @@
-"""Copies a data folder as it stood at one moment, while its server goes on working. Blocks.
+"""Copies a ledger and its files as they stood at one moment, while servers go on working. Blocks.
 
 Vault files never change, but they are deleted. So most are copied first, at leisure. Then
 deletions are held off for as long as it takes to copy the ledger and the files that came since.
+Whatever the engines, the copy has the form of a one-node data folder.
 """
 
 import io
 import tarfile
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
+
+import sqlalchemy as sa
 
 from ..basics import new_id, rfc3339
-from ..problems import CannotStart
+from ..problems import CannotStart, Problem, StorageFull
 from ..settings import Settings
-from . import direct, holds, keys
+from . import belonging, direct, facts, holds, keys, tables
 from .archive import Writer
-from .blobs import OwnFolder
+from .blobs import Blobs, OwnFolder
+from .direct import Direct, LedgerFile
 from .folder import KEY, LEDGER, NODE, VAULT, create_private, sync
+from .sqlite import SqliteLedger
+
+Opener = Callable[[str], AbstractContextManager[BinaryIO]]
 
 ROUNDS = 5  # A second is needed only if the hold lapsed, and each has less to copy than the last.
 
@@ -34,34 +43,34 @@ class Taken:
 
 def back_up(settings: Settings, target: Path, with_key: bool | None, program: str) -> Taken:
     """With no choice made, the backup holds the key exactly if the data folder does."""
-    folder = settings.data_dir
-    ledger = direct.ledger_in(folder)
-    if target.resolve().is_relative_to(folder.resolve()):
-        raise CannotStart("A backup must be kept outside the data folder.")
-    _check_free(target)
-    if with_key is None:
-        with_key = keys.lives_in_folder(settings) and keys.path_of(settings).exists()
-    if with_key:
-        _key_of(ledger, settings)  # Better refused now than after all the copying.
-
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".tympan-unfinished-", dir=target.parent) as scratch:
-        draft, snapshot = Path(scratch, "draft"), Path(scratch, LEDGER)
-        with create_private(draft) as file, tarfile.open(fileobj=file, mode="w") as tar:
-            archive = Writer(tar)
-            taken_at, lost = _copy_one_moment(folder, snapshot, archive)
-            with snapshot.open("rb") as source:
-                archive.add(LEDGER, source)
-            with suppress(FileNotFoundError), (folder / NODE).open("rb") as source:
-                archive.add(NODE, source)
-            if with_key and (key := _key_of(snapshot, settings)):
-                archive.add(KEY, io.BytesIO(keys.encode(key).encode()))
-            archive.finish(program, taken_at)
-        with direct.transaction(snapshot) as conn:
-            recorded = keys.recorded_in(conn)
-        files = len(direct.stored_files(snapshot)) - lost
+    with direct.ledger_of(settings) as ledger:
+        if target.resolve().is_relative_to(settings.data_dir.resolve()):
+            raise CannotStart("A backup must be kept outside the data folder.")
         _check_free(target)
-        draft.rename(target)
+        if with_key is None:
+            with_key = keys.lives_in_folder(settings) and keys.path_of(settings).exists()
+        if with_key:
+            _key_of(ledger, settings)  # Better refused now than after all the copying.
+
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (
+            tempfile.TemporaryDirectory(prefix=".tympan-unfinished-", dir=target.parent) as scratch,
+            _vault_of(settings, ledger, Path(scratch)) as vault,
+        ):
+            draft, snapshot = Path(scratch, "draft"), LedgerFile(Path(scratch, LEDGER))
+            with create_private(draft) as file, tarfile.open(fileobj=file, mode="w") as tar:
+                archive = Writer(tar)
+                taken_at, lost = _copy_one_moment(ledger, vault, snapshot, archive)
+                with snapshot.path.open("rb") as source:
+                    archive.add(LEDGER, source)
+                with suppress(FileNotFoundError), (settings.data_dir / NODE).open("rb") as source:
+                    archive.add(NODE, source)
+                if with_key and (key := _key_of(snapshot, settings)):
+                    archive.add(KEY, io.BytesIO(keys.encode(key).encode()))
+                archive.finish(program, taken_at)
+            recorded, files = snapshot.ask(keys.recorded_in), len(snapshot.stored_files()) - lost
+            _check_free(target)
+            draft.rename(target)
     sync(target.parent)
     return Taken(files, lost, recorded.version if recorded else None, KEY in archive.sha256)
 
@@ -71,56 +80,93 @@ def _check_free(target: Path) -> None:
         raise CannotStart(f"{target} exists already, and a backup replaces nothing.")
 
 
-def _key_of(ledger: Path, settings: Settings) -> bytes | None:
-    with direct.transaction(ledger) as conn:
-        recorded = keys.recorded_in(conn)
+def _key_of(ledger: Direct, settings: Settings) -> bytes | None:
+    recorded = ledger.ask(keys.recorded_in)
     return keys.find(keys.path_of(settings), recorded).key if recorded else None
 
 
-def _copy_one_moment(folder: Path, snapshot: Path, archive: Writer) -> tuple[str, int]:
+@contextmanager
+def _vault_of(settings: Settings, ledger: Direct, scratch: Path) -> Iterator[Opener]:
+    """Refuses a store that is not the ledger's, in which every file would seem to be lost."""
+    mark, own = ledger.ask(facts.get, belonging.STORE_MARK), settings.data_dir / VAULT
+
+    def open_own(name: str) -> BinaryIO:  # Not before a file is wanted: there may be no vault yet.
+        with closing(OwnFolder(own)) as blobs:
+            return blobs.open(name)
+
+    if not (mark or settings.storage_url):
+        yield open_own
+        return
+    if not (settings.storage_url or own.is_dir()):
+        raise CannotStart("This ledger's files are elsewhere. Give the server's --storage-url.")
+    with closing(direct.blobs_of(settings, scratch)) as blobs, belonging.faults_explained(blobs):
+        if not mark:
+            raise CannotStart(
+                f"No server has used this ledger with the store {blobs.place}. Give the same "
+                "settings as the server has."
+            )
+        if (found := blobs.read_mark()) != mark.encode():
+            raise belonging.not_ours(blobs, found)
+        blobs.mark = found
+        yield partial(_fetched, blobs, scratch) if blobs.remote else open_own
+
+
+@contextmanager
+def _fetched(blobs: Blobs, scratch: Path, name: str) -> Iterator[BinaryIO]:
+    """A member's length comes before its content."""
+    with tempfile.TemporaryFile(dir=scratch) as spool:
+        spool.writelines(blobs.pieces(name))
+        yield spool
+
+
+def _copy_one_moment(
+    ledger: Direct, vault: Opener, snapshot: LedgerFile, archive: Writer
+) -> tuple[str, int]:
     """Gives the time of the snapshot, and how many of its files the vault itself has lost."""
-    ledger = folder / LEDGER
-    _copy_files(folder, direct.stored_files(ledger), archive)
+    _copy_files(vault, ledger.stored_files(), archive)
     for _ in range(ROUNDS):
         with _deletions_held(ledger):
             taken_at = str(rfc3339(time.time()))
-            snapshot.unlink(missing_ok=True)
-            with (
-                create_private(snapshot),
-                direct.connected(ledger, snapshot.parents[1]) as connection,
-            ):
-                # Unlike a copy of the pages, this leaves out the keys of deleted files.
-                connection.execute("VACUUM INTO ?", [str(snapshot)])
-            missing = _copy_files(folder, direct.stored_files(snapshot), archive)
-        if not missing or missing <= direct.stored_files(ledger):
+            _copy_ledger(ledger, snapshot)
+            missing = _copy_files(vault, snapshot.stored_files(), archive)
+        if not missing or missing <= ledger.stored_files():
             return taken_at, len(missing)
     raise CannotStart("Files were deleted faster than they could be copied. Try again.")
 
 
+def _copy_ledger(ledger: Direct, snapshot: LedgerFile) -> None:
+    def copy_rows(source: sa.Connection) -> None:
+        ledger.take_time(source)
+        snapshot.change(partial(tables.copy, source))
+
+    snapshot.path.unlink(missing_ok=True)
+    if isinstance(ledger, LedgerFile):
+        ledger.copy_to(snapshot.path, snapshot.path.parents[1])
+    else:
+        SqliteLedger(snapshot.path).close()
+        ledger.ask(copy_rows)
+
+
 @contextmanager
-def _deletions_held(ledger: Path) -> Iterator[None]:
+def _deletions_held(ledger: Direct) -> Iterator[None]:
     """A full or read-only disk takes no hold, and is still worth a backup: it deletes little."""
     holder = new_id()
     try:
-        with suppress(CannotStart, OSError), direct.transaction(ledger, write=True) as conn:
-            holds.take(conn, holder)
+        with suppress(CannotStart, OSError, StorageFull):
+            ledger.change(holds.take, holder)
         yield
     finally:
-        with suppress(CannotStart, OSError), direct.transaction(ledger, write=True) as conn:
-            holds.release(conn, holder)
+        with suppress(CannotStart, OSError, Problem):
+            ledger.change(holds.release, holder)
 
 
-def _copy_files(folder: Path, ids: set[str], archive: Writer) -> set[str]:
+def _copy_files(vault: Opener, ids: set[str], archive: Writer) -> set[str]:
     """Add those that the archive lacks. Gives those that were not there to be copied."""
-    wanted = sorted(name for name in ids if f"{VAULT}/{name}" not in archive.sha256)
-    missing: set[str] = set()
-    if not wanted:  # There may be no vault yet.
-        return missing
-    with closing(OwnFolder(folder / VAULT)) as blobs:
-        for name in wanted:
-            try:
-                with blobs.open(name) as blob:
-                    archive.add(f"{VAULT}/{name}", blob)
-            except FileNotFoundError:
-                missing.add(name)
+    missing = set()
+    for name in sorted(name for name in ids if f"{VAULT}/{name}" not in archive.sha256):
+        try:
+            with vault(name) as blob:
+                archive.add(f"{VAULT}/{name}", blob)
+        except FileNotFoundError:
+            missing.add(name)
     return missing

@@ -29,17 +29,17 @@ WRITING_SECONDS = 2  # For how long a mark may be seen empty while another node 
 _BLOB_NAME = re.compile(f"[0-9a-f]{{{len(new_id())}}}")
 
 
-async def check(ledger: Ledger, blobs: Blobs, settings: Settings) -> None:
+async def check(ledger: Ledger, blobs: Blobs, settings: Settings, *, marry: bool = True) -> None:
     """Refuse a ledger and a store that are not each other's, and marry two that are new."""
     errands = errands_for(blobs.remote)
-    with _explained(blobs):
+    with explained(blobs):
         recorded, has_files = await ledger.read(_state)
         if recorded is None:
             is_default = not (ledger.shared or settings.storage_url)
             # Looked at before the mark, as a node that is ahead of us makes the mark first.
             has_blobs = not is_default and await errands.run(_holds_blobs, blobs)
             if mark := await errands.run(blobs.read_mark):
-                _check_whose(mark, await ledger.read(facts.get, LEDGER_ID), blobs)
+                check_whose(mark, await ledger.read(facts.get, LEDGER_ID), blobs)
             if is_default:
                 return
             if settings.storage_url and (
@@ -52,12 +52,13 @@ async def check(ledger: Ledger, blobs: Blobs, settings: Settings) -> None:
                 )
             if has_blobs and not mark:
                 raise _anothers(blobs)
-            await join(ledger, blobs, replace=False)
+            if marry:
+                await join(ledger, blobs, replace=False)
         elif (mark := await errands.run(blobs.read_mark)) != recorded.encode():
-            raise _not_ours(blobs, mark)
+            raise not_ours(blobs, mark)
         else:
             blobs.mark = mark
-            await errands.run(_probe, blobs)
+            await errands.run(probe, blobs)
 
 
 async def join(ledger: Ledger, blobs: Blobs, *, replace: bool) -> None:
@@ -66,14 +67,14 @@ async def join(ledger: Ledger, blobs: Blobs, *, replace: bool) -> None:
     With `replace` the ledger gives up the store that it had, whose blobs must have been copied.
     """
     errands = errands_for(blobs.remote)
-    with _explained(blobs):
+    with explained(blobs):
         await errands.run(blobs.prepare)
-        await errands.run(_probe, blobs)
+        await errands.run(probe, blobs)
         ledger_id = await ledger.write(_settle, LEDGER_ID, new_id(), False)
         mark = await errands.run(_put_mark, blobs, ledger_id)
-        _check_whose(mark, ledger_id, blobs)
+        check_whose(mark, ledger_id, blobs)
         if await ledger.write(_settle, STORE_MARK, mark.decode(), replace) != mark.decode():
-            raise _not_ours(blobs, mark)
+            raise not_ours(blobs, mark)
         blobs.mark = mark
 
 
@@ -87,6 +88,12 @@ def _settle(conn: sa.Connection, name: str, offer: str, replace: bool) -> str:
         return settled
     facts.put(conn, name, offer)
     return offer
+
+
+def blobs_in(blobs: Blobs) -> set[str]:
+    with suppress(FileNotFoundError):
+        return set(filter(_BLOB_NAME.fullmatch, blobs.names()))
+    return set()
 
 
 def _holds_blobs(blobs: Blobs) -> bool:
@@ -104,7 +111,7 @@ def _any_blob(names: Iterable[str]) -> bool:
     return any(map(_BLOB_NAME.fullmatch, names))
 
 
-def _probe(blobs: Blobs) -> None:
+def probe(blobs: Blobs) -> None:
     """Some stores take If-None-Match and pay it no heed."""
     name = f"probe-{new_id()}"
     blobs.put(name, [b"first"])
@@ -131,7 +138,7 @@ def _put_mark(blobs: Blobs, ledger_id: str) -> bytes:
     return mark
 
 
-def _check_whose(mark: bytes, ledger_id: str | None, blobs: Blobs) -> None:
+def check_whose(mark: bytes, ledger_id: str | None, blobs: Blobs) -> None:
     if not mark.startswith(f"ledger {ledger_id} ".encode()):
         raise _anothers(blobs)
 
@@ -144,7 +151,7 @@ def _anothers(blobs: Blobs) -> CannotStart:
     )
 
 
-def _not_ours(blobs: Blobs, mark: bytes | None) -> CannotStart:
+def not_ours(blobs: Blobs, mark: bytes | None) -> CannotStart:
     found = f"its {MARK} is another's" if mark else f"it has no {MARK}"
     return CannotStart(
         f"The store {blobs.place} is not the one that this ledger's files are in: {found}. Give "
@@ -154,10 +161,17 @@ def _not_ours(blobs: Blobs, mark: bytes | None) -> CannotStart:
 
 
 @contextmanager
-def _explained(blobs: Blobs) -> Iterator[None]:
+def faults_explained(blobs: Blobs) -> Iterator[None]:
     try:
         yield
     except StoreFault as fault:
         raise CannotStart(f"Cannot use the store {blobs.place}: {fault.reason}.") from None
+
+
+@contextmanager
+def explained(blobs: Blobs) -> Iterator[None]:
+    try:
+        with faults_explained(blobs):
+            yield
     except OSError as error:
         raise CannotStart(f"Cannot use the store {blobs.place}: {error.strerror}.") from None

@@ -9,7 +9,10 @@ import sqlalchemy as sa
 from . import holds, rows
 from .schema import files
 
+DRAFTS = "drafts:"  # With a node's name, the holder of what it is writing for documents.
+
 _DOOMED = {"state": "doomed"}
+_mark_stored = files.update().where(files.c.id == sa.bindparam("file")).values(state="stored")
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,8 @@ def reserve(conn: sa.Connection, reserved: Iterable[File]) -> None:
 
 
 def mark_stored(conn: sa.Connection, published: Iterable[File]) -> None:
-    for file in published:
-        changes = {"state": "stored", "length": file.length, "sha256": file.sha256}
-        rows.update(conn, files, changes, id=file.id)
+    if found := [{"file": f.id, "length": f.length, "sha256": f.sha256} for f in published]:
+        conn.execute(_mark_stored, found)
 
 
 def held_by(conn: sa.Connection, holder: str, state: str = "stored") -> dict[str, File]:
@@ -42,6 +44,11 @@ def held_by(conn: sa.Connection, holder: str, state: str = "stored") -> dict[str
 def state_of(conn: sa.Connection, file_id: str) -> str | None:
     state: str | None = conn.scalar(sa.select(files.c.state).where(files.c.id == file_id))
     return state
+
+
+def roles_of(conn: sa.Connection, holder: str) -> set[tuple[str, str]]:
+    """The name and the state of each of its files."""
+    return {(file.name, file.state) for file in rows.select(conn, File, files, holder=holder)}
 
 
 def doom(conn: sa.Connection, holder: str, *, only: str | None = None) -> None:
@@ -60,6 +67,10 @@ def doom_named(conn: sa.Connection, holder: str, name: str) -> None:
 
 def doom_draft(conn: sa.Connection, draft: File) -> None:
     rows.update(conn, files, _DOOMED, id=draft.id, state="reserved")
+
+
+def doom_all_drafts(conn: sa.Connection) -> None:
+    conn.execute(files.update().where(files.c.holder.startswith(DRAFTS)).values(_DOOMED))
 
 
 def doomed(conn: sa.Connection, limit: int) -> list[str]:

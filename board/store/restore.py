@@ -10,13 +10,29 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import sqlalchemy as sa
 import trio
 
 from ..problems import CannotStart, OutputLost
 from ..settings import Settings
-from . import archive, direct, events, files, folder, holds, keys, rows, schema, trees
+from . import (
+    archive,
+    belonging,
+    events,
+    facts,
+    files,
+    folder,
+    holds,
+    keys,
+    nodes,
+    rows,
+    schema,
+    trees,
+)
 from .blobs import OwnFolder
+from .direct import LedgerFile
 from .folder import KEY, LEDGER, SERVER_LOCK, UNFINISHED, VAULT
+from .jobs import STARTED
 from .sqlite import SqliteLedger
 from .vault import Vault
 
@@ -82,14 +98,13 @@ def _fill(source: Path, settings: Settings) -> Restored:
     target, path = settings.data_dir, settings.data_dir / LEDGER
     (target / VAULT).mkdir(mode=0o700)
     manifest = archive.unpack(source, target)
-    direct.check_sound(path)
+    (copy := LedgerFile(path)).check_sound()
     with closing(SqliteLedger(path)) as ledger, closing(OwnFolder(target / VAULT)) as blobs:
-        with direct.transaction(path, write=True) as conn:
-            trees.disown(conn)
-            events.new_epoch(conn)
-            holds.release_all(conn)
-            recorded = keys.recorded_in(conn)
-            stored = rows.select(conn, files.File, schema.files, state="stored")
+        copy.change(_cut_loose)
+        if node := _name_node(settings, copy.ask(nodes.everyone)):
+            copy.change(_inherit, node)
+        recorded = copy.ask(keys.recorded_in)
+        stored = copy.ask(lambda conn: rows.select(conn, files.File, schema.files, state="stored"))
         wanted, present = {file.id for file in stored}, set(os.listdir(target / VAULT))
         blobs.remove(present - wanted)  # Deleted while the backup was being taken.
         unreadable = len(wanted - present)
@@ -99,6 +114,32 @@ def _fill(source: Path, settings: Settings) -> Restored:
             unreadable = trio.run(_count_unreadable, vault, stored)
     version = recorded.version if recorded else None
     return Restored(manifest.taken_at, len(stored), unreadable, version, key is not None)
+
+
+def _cut_loose(conn: sa.Connection) -> None:
+    """The original may live on, with its processes, its clients and its store."""
+    trees.disown(conn)
+    events.new_epoch(conn)
+    holds.release_all(conn)
+    for name in (belonging.LEDGER_ID, belonging.STORE_MARK):
+        facts.put(conn, name, None)
+
+
+def _name_node(settings: Settings, listed: list[nodes.Node]) -> str | None:
+    path = settings.data_dir / folder.NODE
+    if settings.node:
+        path.unlink(missing_ok=True)
+    wanted = settings.node or (listed[0].name if listed and not path.exists() else None)
+    return folder.node_name(path.parent, wanted) if wanted or path.exists() else None
+
+
+def _inherit(conn: sa.Connection, node: str) -> None:
+    """A start settles only what bears its own name, and no other node will come for the rest."""
+    conn.execute(schema.jobs.update().where(schema.jobs.c.state.in_(STARTED)).values(node=node))
+    conn.execute(schema.pairs.update().values(node=node))
+    files.doom_all_drafts(conn)
+    conn.execute(schema.nodes.delete())
+    conn.execute(schema.strikes.delete())
 
 
 def _place_key(settings: Settings, recorded: keys.Recorded) -> bytes | None:

@@ -2,7 +2,7 @@
 
 1. The new key is written beside the old one.
 2. One transaction rewraps everything. Before it the old key opens the folder, and after it the new.
-3. What the old key wrapped is scrubbed from the folder.
+3. What the old key wrapped is scrubbed from the ledger.
 4. The new key takes the old one's place.
 
 A key is on disk for every state of the ledger, and a start tries both. A rotation that finds
@@ -10,18 +10,24 @@ step 2 done goes on from step 3.
 """
 
 import os
-from contextlib import suppress
-from dataclasses import dataclass
+import time
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import sqlalchemy as sa
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap, aes_key_wrap
 
-from ..problems import CannotStart
+from ..basics import new_id
+from ..problems import CannotStart, Problem
 from ..settings import Settings
-from . import direct, folder, keys
+from . import direct, folder, keys, nodes
+from .direct import Direct, LedgerFile
+from .nodes import Node
 from .schema import files, master_keys
 from .sqlite import SqliteLedger
+
+LOOK_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -30,22 +36,24 @@ class Rotated:
     key_file: Path
     resumed: bool
     retired: Path | None
-    snapshots: list[Path]  # Those that were deleted.
+    snapshots: list[Path | str]  # Those that were deleted.
 
 
 def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
     """With `new_key_file` the old file is only read, and the new one is used as it is, or made."""
-    ledger = direct.ledger_in(settings.data_dir)
     busy = (
         f"A server, or another rotation, holds the data folder {settings.data_dir}. Stop the "
         "server, rotate, and start it again. Nothing was changed."
     )
-    with folder.held(settings.data_dir, busy):
-        SqliteLedger(ledger).close()  # A format that we do not know may wrap keys in other places.
-        with direct.transaction(ledger) as conn:
-            recorded = keys.recorded_in(conn)
-        if recorded is None:
-            raise CannotStart("This data folder has no key yet. The first start makes one.")
+    with (
+        direct.ledger_of(settings) as ledger,
+        folder.held(settings.data_dir, busy) if settings.data_dir.exists() else nullcontext(),
+    ):
+        if isinstance(ledger, LedgerFile):
+            # A format that we do not know may wrap keys in other places.
+            SqliteLedger(ledger.path).close()
+        if (recorded := ledger.ask(keys.recorded_in)) is None:
+            raise CannotStart("This ledger has no key yet. The first start makes one.")
         current = Path(os.path.realpath(keys.path_of(settings)))
         coming = new_key_file or keys.successor_of(current)
 
@@ -59,16 +67,37 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
             raise CannotStart(f"{new_key_file} holds the present key, and not a new one.")
         if not resumed:
             old = keys.find(current, recorded)
+            quiet = _nodes_at_rest(ledger, settings.node_silence_seconds)
             _write_new_key(old, coming, replacing=new_key_file is None)
-            recorded = _rewrap(ledger, recorded, old.key, keys.read(coming))
+            recorded = _rewrap(ledger, quiet, recorded, old.key, keys.read(coming))
         snapshots = _scrub(ledger)
         retired = None
         if new_key_file is None:
-            if not keys.lives_in_folder(settings):
+            if ledger.shared or not keys.lives_in_folder(settings):
                 retired = _retire(current, recorded.version - 1)
             coming.replace(current)
             folder.sync(current.parent)
     return Rotated(recorded.version, new_key_file or current, resumed, retired, snapshots)
+
+
+def _nodes_at_rest(ledger: Direct, patience: float) -> list[Node]:
+    """The last node to die stays listed as serving, so we listen for its beats ourselves."""
+    listed, give_up = ledger.ask(nodes.everyone), time.monotonic() + patience
+    while any(node.state == "serving" for node in listed) and time.monotonic() < give_up:
+        time.sleep(LOOK_SECONDS)
+        listed = ledger.ask(_still_at_rest, listed)
+    return listed
+
+
+def _still_at_rest(conn: sa.Connection, before: list[Node]) -> list[Node]:
+    listed = nodes.everyone(conn)
+    if any(node.state == "serving" and node not in before for node in listed):
+        serving = ", ".join(node.name for node in listed if node.state == "serving")
+        raise CannotStart(
+            f"These nodes are serving: {serving}. Stop every node, rotate, and start them again "
+            "with the new key. The key was not changed."
+        )
+    return listed
 
 
 def _write_new_key(old: keys.Found, path: Path, replacing: bool) -> None:
@@ -91,44 +120,49 @@ def _write_new_key(old: keys.Found, path: Path, replacing: bool) -> None:
     folder.sync(path.parent)
 
 
-def _rewrap(ledger: Path, recorded: keys.Recorded, old: bytes, new: bytes) -> keys.Recorded:
-    """We hold the folder, so no file comes or goes between the reading and the writing."""
-
+def _rewrap(
+    ledger: Direct, quiet: list[Node], recorded: keys.Recorded, old: bytes, new: bytes
+) -> keys.Recorded:
     def rewrapped(wrapped: bytes) -> bytes:
-        return aes_key_wrap(new, aes_key_unwrap(old, wrapped))
+        try:
+            return aes_key_wrap(new, aes_key_unwrap(old, wrapped))
+        except InvalidUnwrap:  # No key opens a damaged row, before or after.
+            return wrapped
+
+    def wrapped_keys(conn: sa.Connection) -> dict[str, bytes]:
+        ledger.take_time(conn)
+        return dict(conn.execute(sa.select(files.c.id, files.c.wrapped_key)).all())
 
     renewed = keys.Recorded(recorded.version + 1, rewrapped(recorded.wrapped_ledger_key))
-    changes = []
-    with direct.transaction(ledger) as conn:
-        for file_id, wrapped in conn.execute(sa.select(files.c.id, files.c.wrapped_key)):
-            with suppress(InvalidUnwrap):  # No key opens a damaged row, before or after.
-                changes.append({"file": file_id, "wrapped_key": rewrapped(wrapped)})
-    with direct.transaction(ledger, write=True) as conn:
+    found = ledger.ask(wrapped_keys)
+    changes = [{"file": name, "wrapped_key": rewrapped(key)} for name, key in found.items()]
+
+    def replace_all(conn: sa.Connection) -> None:
+        for node in _still_at_rest(conn, quiet):
+            if node.state in ("serving", "silent"):  # If it lives, its next beat makes it exit.
+                nodes.put(conn, replace(node, run=new_id()))
+        if keys.recorded_in(conn) != recorded or wrapped_keys(conn) != found:
+            raise CannotStart("A node, or another rotation, is at work. The key was not changed.")
         if changes:
             change = files.update().where(files.c.id == sa.bindparam("file"))
             conn.execute(change.values(key_version=renewed.version), changes)
         conn.execute(master_keys.delete())
         conn.execute(master_keys.insert(), vars(renewed))
+        ledger.fence(conn, renewed.version)
+
+    ledger.change(replace_all)
     return renewed
 
 
-def _scrub(ledger: Path) -> list[Path]:
+def _scrub(ledger: Direct) -> list[Path | str]:
     """Old wrapped keys linger in free pages, in the log, and in the copies that migrations made."""
-    snapshots = sorted(ledger.parent.glob(f"{ledger.name}.format-*"))
     try:
-        for snapshot in snapshots:
-            snapshot.unlink()
-        folder.sync(ledger.parent)
-        with direct.connected(ledger) as connection:
-            connection.execute("VACUUM")
-            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise CannotStart("Another program is reading the ledger.")
-    except (CannotStart, OSError) as error:
+        return ledger.scrub()
+    except (CannotStart, OSError, Problem) as error:
         raise CannotStart(
             f"{error}\nThe new key is in use and nothing is lost, but traces of the old one "
             "remain. Run the same command again."
         ) from None
-    return snapshots
 
 
 def _retire(current: Path, version: int) -> Path | None:

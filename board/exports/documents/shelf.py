@@ -20,7 +20,7 @@ SOURCE, PDF = "source.json", "document.pdf"
 
 
 def drafts_of(node: str) -> str:
-    return f"drafts:{node}"
+    return files.DRAFTS + node
 
 
 class Shelf:

@@ -93,6 +93,8 @@ class PostgresLedger(Ledger):
         except sa.exc.DBAPIError as error:
             if isinstance(error.orig, errors.DiskFull):
                 raise StorageFull.of_disk() from None
+            if isinstance(error.orig, errors.CheckViolation):  # Our master key has been replaced.
+                raise Unreachable from None
             if not (error.connection_invalidated or isinstance(error, sa.exc.OperationalError)):
                 raise
             self._note_failure(error.orig, write)

@@ -5,11 +5,12 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from ...problems import CannotStart
-from .. import migrate
+from .. import facts, migrate
 from ..schema import master_keys, metadata
 from .connections import take_time
 
 SNAPSHOT = "snapshot_"
+MOVING = "move.unfinished"  # A fact: the id of the move that has claimed the database.
 
 _our_tables = sa.text(
     "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
@@ -40,6 +41,11 @@ def is_ready(conn: sa.Connection, name: str, migrations: Path) -> bool:
     """Takes no lock, so a node that joins holds nobody up."""
     present = set(sa.inspect(conn).get_table_names())
     if {master_keys.name, migrate.version.name} <= present:
+        if facts.get(conn, MOVING):
+            raise CannotStart(
+                f"A move into the database {name} has not finished. If it was interrupted, run "
+                "tympan move again."
+            )
         return migrate.is_current(conn, name, migrations)
     if taken := present & {*metadata.tables, migrate.version.name}:
         raise CannotStart(

@@ -25,17 +25,21 @@ def sample_server(folder, kept=SAMPLE):
     return server
 
 
-def contents(data_dir, key_file=None):
+def contents(data_dir, key_file=None, **engines):
     """Every stored file, as a start would read it."""
 
     async def read():
-        async with open_store(Settings(data_dir=data_dir, key_file=key_file)) as store:
+        async with open_store(Settings(data_dir=data_dir, key_file=key_file, **engines)) as store:
             stored = await store.ledger.read(
                 lambda conn: rows.select(conn, files.File, schema.files, state="stored")
             )
             return {file.id: await store.vault.read(file) for file in stored}
 
     return trio.run(read)
+
+
+def flags(settings):
+    return [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
 
 
 def everything_in(folder):

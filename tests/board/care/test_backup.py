@@ -133,12 +133,12 @@ def test_what_changes_after_the_snapshot_and_what_was_running(serve, tmp_path, m
 
 
 def test_a_hold_lapses_by_itself(data, monkeypatch):
-    with direct.transaction(data / "ledger.sqlite3", write=True) as conn:
-        holds.take(conn, "killed")
-        assert holds.in_force(conn)
-        later = holds.time.time() + holds.HOLD_SECONDS + 1
-        monkeypatch.setattr(holds.time, "time", lambda: later)
-        assert not holds.in_force(conn)
+    ledger = direct.ledger_in(data)
+    ledger.change(holds.take, "killed")
+    assert ledger.ask(holds.in_force)
+    later = holds.time.time() + holds.HOLD_SECONDS + 1
+    monkeypatch.setattr(holds.time, "time", lambda: later)
+    assert not ledger.ask(holds.in_force)
 
 
 @pytest.mark.slow

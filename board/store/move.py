@@ -1,0 +1,206 @@
+"""Takes a data folder's ledger to a database, its files to a store, or both. Blocks.
+
+1. The targets are checked, and a note in the folder keeps anything from starting on it.
+2. The database is claimed, which keeps anything from starting there.
+3. The files are copied and read back, and the store is marked as the ledger's.
+4. One transaction fills the database and lifts the claim.
+5. The note becomes one that keeps the ledger in the folder from ever being served again.
+
+Each step can be done again. The note holds the move's id, by which it knows its own half-done work.
+"""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+import trio
+
+from ..basics import new_id
+from ..database_url import shown
+from ..problems import CannotStart
+from ..settings import Settings
+from ..storage_urls import parse_storage_url
+from . import belonging, direct, facts, folder, keys, open_blobs, schema
+from .belonging import LEDGER_ID, STORE_MARK
+from .blobs import MARK, Blobs, OwnFolder, copy_blob
+from .direct import Direct, LedgerFile
+from .folder import LEDGER, MOVED, MOVING, VAULT
+from .sqlite import SqliteLedger
+
+if TYPE_CHECKING:
+    from .postgres.upkeep import Database
+
+COPIERS = 8
+
+
+@dataclass(frozen=True)
+class Moved:
+    ledger: bool  # Whether this run took the ledger to the database.
+    files: int | None  # None: they stayed where they were.
+    lost: int = 0  # Named by the ledger, but gone from the vault before the move began.
+
+
+def move(settings: Settings) -> Moved:
+    path = settings.data_dir
+    if not (settings.database_url or settings.storage_url):
+        raise CannotStart("Say where to: give --database-url, --storage-url or both.")
+    if not path.is_dir():
+        raise CannotStart(f"There is no data folder {path}. Give the server's --data-dir.")
+    _check_apart(settings)
+    busy = f"A server, or another command, holds the data folder {path}. Stop it first."
+    with folder.held(path, busy), ExitStack() as stack:
+        folder.check_restored(path)
+        database = None
+        if settings.database_url:
+            database = stack.enter_context(closing(direct.database(settings.database_url)))
+        source = _source(path, database)
+        vault: Blobs = stack.enter_context(closing(OwnFolder(path / VAULT)))
+        store = vault
+        if settings.storage_url:
+            store = stack.enter_context(closing(open_blobs(settings)))
+        with belonging.faults_explained(store):
+            return _Move(settings, source, database, vault, store).run()
+
+
+def _check_apart(settings: Settings) -> None:
+    place = settings.storage_url and parse_storage_url(settings.storage_url)
+    if isinstance(place, Path) and place.resolve().is_relative_to(settings.data_dir.resolve()):
+        raise CannotStart("Setting storage_url: the store must be outside the data folder.")
+
+
+def _source(path: Path, database: "Database | None") -> Direct:
+    """An earlier move, or the first start, may have put the ledger in the database already."""
+    has_own = (path / LEDGER).exists() and not (path / MOVED).exists()
+    if database and not has_own and database.is_used():
+        database.check_current()
+        return database
+    folder.check_not_moved(path)
+    ledger = direct.ledger_in(path)
+    SqliteLedger(ledger.path).close()  # Brings it to the format that the database will have.
+    ledger.check_sound()
+    return ledger
+
+
+class _Move:
+    def __init__(
+        self,
+        settings: Settings,
+        source: Direct,
+        database: "Database | None",
+        vault: Blobs,
+        store: Blobs,
+    ) -> None:
+        self._settings, self._source, self._vault, self._store = settings, source, vault, store
+        self._database = database if isinstance(source, LedgerFile) else None
+        self._note = settings.data_dir / MOVING
+
+    def run(self) -> Moved:
+        source, database, store = self._source, self._database, self._store
+        move_id = self._id()
+        self._check_key()
+        is_due = database is not None and database.ask(database.check_room_for, move_id)
+        files = self._files_to_copy()
+        if files is not None:
+            with belonging.explained(store):
+                self._check_store_is_free(files)
+                store.prepare()
+                belonging.probe(store)
+
+        if not self._note.exists():
+            folder.write_durably(self._note, f"{move_id}\n{self._whither()}\n")
+        ledger_id = source.change(_ledger_id)
+        if database:
+            database.change(database.claim, move_id, ledger_id)
+        present = set(self._vault.names()) & set(files or ())
+        if is_due or not database:  # Otherwise nodes may have worked there since.
+            self._copy(present)
+            trio.run(partial(belonging.join, database or source, store, replace=True))
+        if database:
+            source.ask(lambda rows: database.change(database.fill, rows, move_id))
+            self._note.rename(self._note.with_name(MOVED))
+        else:
+            self._note.unlink()
+        folder.sync(self._note.parent)
+        if files is None:
+            return Moved(database is not None, None)
+        return Moved(database is not None, len(present), len(source.stored_files() - present))
+
+    def _whither(self) -> str:
+        url, store = self._settings.database_url, self._settings.storage_url
+        places = [url and f"the database {shown(url)}", store and f"the store {store}"]
+        return " and ".join(place for place in places if place)
+
+    def _id(self) -> str:
+        if not self._note.exists():
+            return new_id()
+        move_id, whither = folder.read_note(self._note)
+        if whither != self._whither():
+            folder.check_whole(self._note.parent)
+        return move_id
+
+    def _check_key(self) -> None:
+        """The settings that we print must work. It also shows that the database is this node's."""
+        key_file = keys.path_of(self._settings)
+        recorded = self._source.ask(keys.recorded_in)
+        if recorded and keys.find(key_file, recorded).path != key_file:
+            raise CannotStart("A key rotation is unfinished. Run tympan key rotate first.")
+
+    def _files_to_copy(self) -> set[str] | None:
+        """None if they are where they shall be. Half-written ones too, for recovery to judge."""
+        recorded = self._source.ask(facts.get, STORE_MARK)
+        mark = recorded.encode() if recorded else None
+        if mark and self._store.read_mark() == mark:
+            return None
+        if mark and self._vault.read_mark() != mark:
+            raise CannotStart(
+                "This ledger's files are neither in the data folder nor in "
+                f"{self._store.place}. Give the storage_url that the server has. To change from "
+                "one store to another, restore a backup to it."
+            )
+        if self._store is self._vault:
+            return None
+
+        def ids(conn: sa.Connection) -> set[str]:
+            self._source.take_time(conn)
+            wanted = sa.select(schema.files.c.id).where(schema.files.c.state != "doomed")
+            return set(conn.scalars(wanted))
+
+        return self._source.ask(ids)
+
+    def _check_store_is_free(self, ours: set[str]) -> None:
+        """Copies of our own files are what a move that was given up has left."""
+        if mark := self._store.read_mark():
+            if is_free := self._note.exists():
+                belonging.check_whose(mark, self._source.ask(facts.get, LEDGER_ID), self._store)
+        else:
+            is_free = belonging.blobs_in(self._store) <= ours
+        if not is_free:
+            raise CannotStart(
+                f"The store {self._store.place} is in use: it has a {MARK}, or files that are not "
+                "this folder's. A move replaces nothing. Name an empty folder or prefix."
+            )
+
+    def _copy(self, names: Iterable[str]) -> None:
+        def copy(name: str) -> None:
+            try:
+                copy_blob(self._vault, self._store, name)
+            except FileExistsError:
+                raise CannotStart(
+                    f"The store {self._store.place} has another file named {name}. Delete that, "
+                    "and run this again."
+                ) from None
+            self._store.make_durable(name)  # It may be one that an interrupted move has left.
+
+        with belonging.explained(self._store), ThreadPoolExecutor(COPIERS) as copiers:
+            list(copiers.map(copy, names))
+
+
+def _ledger_id(conn: sa.Connection) -> str:
+    ledger_id = facts.get(conn, LEDGER_ID) or new_id()
+    facts.put(conn, LEDGER_ID, ledger_id)
+    return ledger_id

@@ -1,0 +1,128 @@
+"""A ledger on PostgreSQL as it lies, for the commands that look after it. Everything blocks."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import sqlalchemy as sa
+from pydantic import SecretStr
+
+from ...problems import CannotStart
+from .. import facts, migrate, schema, tables
+from ..belonging import LEDGER_ID, STORE_MARK
+from ..direct import Direct
+from ..ledger import T
+from . import PostgresLedger, opening
+from .connections import LONG_SECONDS, take_time
+
+MOVED = "move.done"  # A fact: the id of the move that brought this ledger here.
+
+_FENCE = "files_under_present_key"
+
+
+class Database(Direct, PostgresLedger):
+    def __init__(self, url: SecretStr) -> None:
+        super().__init__(url, migrations=None)
+        self.name = str(self._connector)
+
+    def transact(self, work: Callable[[sa.Connection], T], write: bool) -> tuple[T, list[object]]:
+        try:
+            return super().transact(work, write)
+        except sa.exc.DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]  # The other lines may quote a row.
+            raise CannotStart(f"Cannot use the ledger {self.name}: {cause}.") from None
+
+    def take_time(self, conn: sa.Connection) -> None:
+        take_time(conn)
+
+    def is_used(self) -> bool:
+        return self.ask(self._is_current) or self.ask(_has_tables)
+
+    def check_current(self) -> None:
+        if not self.ask(self._is_current):
+            raise CannotStart(
+                f"The ledger {self.name} has an older format than this program's. Use the Tympan "
+                "that the nodes run, or upgrade them first."
+            )
+
+    def clock_lead(self) -> float:
+        """By how many seconds our clock is surely ahead of the database's, or behind it."""
+
+        def measure(conn: sa.Connection) -> float:
+            before = time.time()
+            now = conn.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())")
+            theirs, after = float(now.scalar_one()), time.time()
+            return min(max(theirs, before), after) - theirs
+
+        return self.ask(measure)
+
+    def check_room_for(self, conn: sa.Connection, move_id: str) -> bool:
+        """Raises unless it is empty or that move's. False if the move has filled it already."""
+        if not _has_tables(conn):
+            self._is_current(conn)  # Refuses another program's tables.
+            return True
+        if facts.get(conn, MOVED) == move_id:
+            return False
+        is_ours = facts.get(conn, opening.MOVING) in (None, move_id)
+        content = (table for table in schema.metadata.sorted_tables if table is not schema.facts)
+        if not is_ours or any(conn.execute(table.select().limit(1)).first() for table in content):
+            raise CannotStart(
+                f"The database {self.name} already holds a ledger, and a move replaces nothing. "
+                "Name an empty database."
+            )
+        return True
+
+    def claim(self, conn: sa.Connection, move_id: str, ledger_id: str) -> None:
+        """Makes the tables, on which nothing starts until the move has filled them."""
+        if self.check_room_for(conn, move_id):
+            opening.make_ready(conn, self.name, migrate.MIGRATIONS)
+            facts.put(conn, opening.MOVING, move_id)
+            facts.put(conn, LEDGER_ID, ledger_id)
+
+    def fill(self, conn: sa.Connection, source: sa.Connection, move_id: str) -> None:
+        take_time(conn)
+        if self.check_room_for(conn, move_id):
+            mark = facts.get(conn, STORE_MARK)
+            conn.execute(schema.facts.delete())
+            tables.copy(source, conn)
+            facts.put(conn, STORE_MARK, mark)
+            facts.put(conn, MOVED, move_id)
+
+    def fence(self, conn: sa.Connection, key_version: int) -> None:
+        # A constraint stops a frozen node in the very transaction in which it comes back.
+        conn.exec_driver_sql(
+            f"ALTER TABLE files DROP CONSTRAINT IF EXISTS {_FENCE},"
+            f" ADD CONSTRAINT {_FENCE} CHECK (key_version >= {key_version:d})"
+        )
+
+    def scrub(self) -> list[Path | str]:
+        dropped = self.change(_drop_snapshots)
+        try:
+            lift = f"SET statement_timeout = '{LONG_SECONDS}s'"
+            with closing(self._connector.connect(lift)) as connection:
+                connection.patience = LONG_SECONDS + 1
+                connection.execute("VACUUM (FULL, ANALYZE) files, master_keys")
+        except psycopg.Error as error:
+            raise CannotStart(f"Cannot rebuild the tables: {type(error).__name__}.") from None
+        return [f"the table {name}" for name in dropped]
+
+    def _is_current(self, conn: sa.Connection) -> bool:
+        return opening.is_ready(conn, self.name, migrate.MIGRATIONS)
+
+
+def _has_tables(conn: sa.Connection) -> bool:
+    return sa.inspect(conn).has_table(schema.master_keys.name)
+
+
+def _drop_snapshots(conn: sa.Connection) -> list[str]:
+    with_keys = (f"_{schema.files.name}", f"_{schema.master_keys.name}")
+    names = [
+        name
+        for name in sorted(sa.inspect(conn).get_table_names())
+        if name.startswith(opening.SNAPSHOT) and name.endswith(with_keys)
+    ]
+    for name in names:
+        sa.Table(name, sa.MetaData()).drop(conn)
+    return names
