@@ -57,5 +57,3 @@ def faults(node: Node, gates: Iterable[str]) -> Iterator[str]:
         gate = node.gates[name]
         if gate.state in ("disabled", "unavailable"):
             yield f"On {node.name}, the {name} gate is {gate.state}. {gate.reason}"
-        if gate.state == "disabled":
-            yield f"To recover it on that node: tympan gate recover {name} --node {node.name}"

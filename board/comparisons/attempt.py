@@ -118,8 +118,7 @@ class Attempt:
         now = confirm_standing(conn, self._store.settings, self._pair).now
         deadline = authority.attempts_deadline(now, job.allowed_until, job.deadline_at)
         authority.check_time_for_attempt(now, deadline)
-        files.reserve(conn, self.reserved.values())
-        return move(
+        running = move(
             conn,
             job,
             "running",
@@ -129,6 +128,8 @@ class Attempt:
             lease_until=now + authority.LEASE_SECONDS,
             tree=self._nonce,
         )
+        files.reserve(conn, self.reserved.values())  # Last, as only one node gets this far.
+        return running
 
     def _check_before_sending(self, conn: sa.Connection) -> None:
         assert self.job.deadline_at is not None

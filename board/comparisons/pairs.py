@@ -225,13 +225,14 @@ class Pairs:
     def _claim(self, conn: sa.Connection, caller: Caller, file: File) -> Pair:
         pair = usable_pair(conn, caller, file.holder)
         confirm_standing(conn, self._settings, pair)
-        if file.name in files.held_by(conn, pair.id):
+        held = files.roles_of(conn, pair.id)
+        if (file.name, "stored") in held:
             raise Conflict(f"The {file.name} has been uploaded already, and cannot change.")
-        if file.name in files.held_by(conn, pair.id, "reserved"):
+        if (file.name, "reserved") in held:
             raise Conflict(f"The {file.name} is being uploaded already.")
         if pair.announced:
             quotas.check_upload(pairs.charged(conn), caller.id, self._settings)
-        if pair.arriving or (pair.state == "reserved" and not pairs.is_clean(conn, pair)):
+        if pair.arriving or (pair.state == "reserved" and held):
             raise Conflict("An earlier upload to this pair has not ended yet. Try again shortly.")
         files.reserve(conn, [file])
         generation = pair.generation + (pair.state == "reserved")

@@ -62,11 +62,6 @@ def find(conn: sa.Connection, **equal: str) -> Pair | None:
 
 
 _has_files = sa.exists().where(files.c.holder == pairs.c.id)
-_any_file = sa.select(files.c.id).where(files.c.holder == sa.bindparam("holder")).limit(1)
-
-
-def is_clean(conn: sa.Connection, pair: Pair) -> bool:
-    return conn.scalar(_any_file, {"holder": pair.id}) is None
 
 
 def unbound(conn: sa.Connection) -> list[Pair]:
