@@ -122,13 +122,17 @@ class _Move:
             trio.run(partial(belonging.join, database or source, store, replace=True))
         if database:
             source.ask(lambda rows: database.change(database.fill, rows, move_id))
+        self._release_folder()
+        if files is None:
+            return Moved(database is not None, None)
+        return Moved(database is not None, len(present), len(source.stored_files() - present))
+
+    def _release_folder(self) -> None:
+        if self._database:
             self._note.rename(self._note.with_name(MOVED))
         else:
             self._note.unlink()
         folder.sync(self._note.parent)
-        if files is None:
-            return Moved(database is not None, None)
-        return Moved(database is not None, len(present), len(source.stored_files() - present))
 
     def _whither(self) -> str:
         url, store = self._settings.database_url, self._settings.storage_url

@@ -133,7 +133,7 @@ def die(*_):
         ("tympan.board.store.move.copy_blob", "refused"),
         ("tympan.board.store.belonging.check_whose", "refused"),
         ("tympan.board.store.tables._go_on_from", "refused"),
-        ("pathlib.Path.rename", "served"),
+        ("tympan.board.store.move._Move._release_folder", "served"),
     ],
 )
 def test_a_kill_loses_nothing_and_starts_nothing_half_moved(
