@@ -5,6 +5,12 @@ SETTLE = """async (frames, patience) => {
   const expired = new Promise(done => setTimeout(done, patience));
   const within = work => Promise.race([work, expired]);
   for (const lazy of document.querySelectorAll('[loading=lazy i]')) lazy.loading = 'eager';
+  // What is out of sight would be printed without its backgrounds and fonts.
+  for (const element of frames ? document.querySelectorAll('*') : []) {
+    if (getComputedStyle(element).contentVisibility !== 'auto') continue;
+    element.style?.setProperty('content-visibility', 'visible', 'important');
+    element.style?.setProperty('contain', 'content', 'important');
+  }
   for (let n = 0; n < frames; n++) await within(new Promise(requestAnimationFrame));
   // Layout is what makes the browser ask for fonts and backgrounds.
   document.documentElement?.getBoundingClientRect();

@@ -131,7 +131,7 @@ class Printing:
                 # The time that another host takes is not the page's.
                 end = min(trio.current_time() + SETTLE_PATIENCE, last_end)
             before = self._activity()
-            frames = 0 if self._tab.inert else _FRAMES  # only a script can use them
+            frames = _FRAMES if self._tab.is_shown else 0
             found = await self._tab.run(in_page.SETTLE, frames, SETTLE_PATIENCE * 1000)
             pending = errands.pending if errands else []
             quiet = before == self._activity() and not pending

@@ -53,7 +53,7 @@ class Tab:
         self._on_crash = on_crash
         self._needed_blank = False  # whether this job has had a use for the blank page
         self._world: int | None = None
-        self._is_shown = False
+        self.is_shown = False
         self._media: object = None
         self._changed = trio.Event()
         connection.listeners[session] = self._hear
@@ -97,8 +97,8 @@ class Tab:
 
         It gets no animation frames either, so it is shown as soon as it could use them.
         """
-        if shown != self._is_shown:
-            self._is_shown = shown
+        if shown != self.is_shown:
+            self.is_shown = shown
             await self.call("Emulation.setFocusEmulationEnabled", enabled=shown)
         if (media, features) != self._media:
             self._media = media, features
@@ -239,6 +239,6 @@ class Tab:
         if self.inert:
             self.inert = False
             self._connection.post("Debugger.disable", self._session)
-            self._is_shown = True
+            self.is_shown = True
             self._connection.post("Emulation.setFocusEmulationEnabled", self._session, enabled=True)
             self.on_taint()

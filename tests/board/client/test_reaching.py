@@ -89,7 +89,13 @@ def test_an_answer_that_is_not_tympans(answer):
 
 def test_a_later_servers_code_and_members_are_kept():
     gate = {"state": "napping", "reason": None, "limit": 1, "active": 0, "waiting": 0, "refused": 0}
-    status = {"version": "9", "gates": {"scan": {**gate, "new": 1}}, "confinement": {}, "new": 2}
+    status = {
+        "version": "9",
+        "node": "n",
+        "gates": {"scan": {**gate, "new": 1}},
+        "confinement": {},
+        "new": 2,
+    }
     with hosting() as host, tympan.Client(host.url, "any") as client:
         host.pages["/api/status"] = json.dumps(status).encode()
         host.pages["/api/jobs"] = (451, PROBLEM, b'{"code": "new", "detail": "No.", "why": 1}')

@@ -259,9 +259,7 @@ async def test_real_documents_print_with_all_that_they_bring(tmp_path):
 
 
 STILL_PAGES = [
-    "<p style='height: 3000px'>top<div style='content-visibility: auto'><h1>far</h1>"
-    "<p style='height: 80px; background: url(art/red.png)'></div>",
-    "<div style='content-visibility: auto'><p style='height: 80px; background: url(art/red.png)'>",
+    "<p style='height: 3000px'>top<p style='height: 80px; background: url(art/red.png)'>",
     "<style>@keyframes in { from { opacity: 0 } } h1 { animation: in 60s both }</style><h1>fades",
     "<style>h1 { transition: opacity 60s; @starting-style { opacity: 0 } }</style><h1>fades",
     "<picture><source media='(min-width: 700px)' srcset=art/red.png><img decoding=async></picture>",
@@ -288,3 +286,13 @@ async def test_a_script_that_was_not_foreseen_gets_its_frames(tmp_path, browser)
     change = "requestAnimationFrame(() => document.body.innerText = document.visibilityState)"
     async with running(tmp_path, browser) as rig:
         assert await rig.text(f"<body\tonload='{change}'>too early") == "visible"
+
+
+@both_browsers
+async def test_what_is_rendered_only_on_sight_is_printed_whole(tmp_path, browser):
+    lazy = "<div class=lazy><p style='height: 80px; background: url(art/red.png)'></div>"
+    files = {**ASSETS, "lazy.css": b".lazy { content-visibility: auto }"}
+    async with running(tmp_path, browser) as rig:
+        for above in ("", "<p style='height: 9000px'>top</p>"):
+            page = f"<link rel=stylesheet href=lazy.css>{above}{lazy}"
+            assert shows_red(await rig.print(page, files), -1)
