@@ -54,6 +54,7 @@ class Tab:
         self._needed_blank = False  # whether this job has had a use for the blank page
         self._world: int | None = None
         self.is_shown = False
+        self._window = 0
         self._media: object = None
         self._changed = trio.Event()
         connection.listeners[session] = self._hear
@@ -70,8 +71,8 @@ class Tab:
         await tab.call("Page.enable")
         await tab.call("Log.enable")
         await tab.call("Target.setAutoAttach", **_FOLLOW)
-        window = (await call("Browser.getWindowForTarget", targetId=tab.frame))["windowId"]
-        await call("Browser.setWindowBounds", windowId=window, bounds={"windowState": "minimized"})
+        tab._window = (await call("Browser.getWindowForTarget", targetId=tab.frame))["windowId"]
+        tab._show(True)
         # In a network namespace it would think itself offline, and some pages then give up.
         connection.post("Network.overrideNetworkState", tab._session, **_ONLINE)
         await tab._go_blank()
@@ -97,13 +98,19 @@ class Tab:
 
         It gets no animation frames either, so it is shown as soon as it could use them.
         """
-        if shown != self.is_shown:
-            self.is_shown = shown
-            await self.call("Emulation.setFocusEmulationEnabled", enabled=shown)
+        self._show(shown)
         if (media, features) != self._media:
             self._media = media, features
             listed = [{"name": name, "value": value} for name, value in features.items()]
             await self.call("Emulation.setEmulatedMedia", media=media, features=listed)
+
+    def _show(self, shown: bool) -> None:
+        if shown != self.is_shown:
+            self.is_shown, post = shown, self._connection.post
+            bounds = {"windowState": "normal" if shown else "minimized"}
+            post("Browser.setWindowBounds", windowId=self._window, bounds=bounds)
+            # Only one window is in front, and the others would get no frames.
+            post("Emulation.setFocusEmulationEnabled", self._session, enabled=shown)
 
     async def show_blank(self) -> None:
         """Have a page to work in. An emptied one will not do: its security policy still holds."""
@@ -239,6 +246,5 @@ class Tab:
         if self.inert:
             self.inert = False
             self._connection.post("Debugger.disable", self._session)
-            self.is_shown = True
-            self._connection.post("Emulation.setFocusEmulationEnabled", self._session, enabled=True)
+            self._show(True)
             self.on_taint()

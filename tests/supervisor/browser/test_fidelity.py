@@ -285,7 +285,9 @@ async def test_a_hidden_page_prints_as_a_shown_one_does(tmp_path, browser):
 async def test_a_script_that_was_not_foreseen_gets_its_frames(tmp_path, browser):
     change = "requestAnimationFrame(() => document.body.innerText = document.visibilityState)"
     async with running(tmp_path, browser) as rig:
-        assert await rig.text(f"<body\tonload='{change}'>too early") == "visible"
+        for earlier in ("<p>hidden", "<p>shown<!-- <script> -->") * 2:
+            await rig.print(earlier)
+            assert await rig.text(f"<body\tonload='{change}'>too early") == "visible"
 
 
 @both_browsers
