@@ -81,6 +81,7 @@ def test_an_operator_steers_two_nodes_through_their_troubles(cluster, postgres, 
     pause_and_resume(page, a)
     recover(page, a, b)
     outlast_the_database(page, postgres)
+    until(lambda: b.user().get("/readyz").is_success)
 
     job_id = hang(b.user())
     expect(gate_on(page, "b")).to_contain_text("1 of 1 in use")

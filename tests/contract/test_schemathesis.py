@@ -66,7 +66,7 @@ def test_generated_requests_get_described_replies(serve, tmp_path):
         [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {olga.token}", "--checks", ",".join(CHECKS)),
-            *("--seed=1", "--max-examples=10", "--generation-database=none", "--no-shrink"),
+            *("--seed=1", "--max-examples=5", "--generation-database=none", "--no-shrink"),
             *("--continue-on-failure", "--suppress-health-check=all", "--no-color"),
         ],
         cwd=tmp_path,

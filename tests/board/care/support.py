@@ -22,6 +22,7 @@ def sample_server(folder, kept=SAMPLE):
     """Not started, on a copy of a kept folder."""
     server = Server(folder, chromium=NO_BROWSER)
     shutil.copytree(kept / "data", server.data)
+    (server.data / "master.key").chmod(0o600)  # Git keeps no such mode.
     return server
 
 

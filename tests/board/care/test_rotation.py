@@ -143,7 +143,6 @@ def test_a_key_that_cannot_be_replaced_is_refused_and_another_file_serves(
         raise OSError(errno.EBUSY, "Device or resource busy")
 
     key_file = (site.data / "master.key").rename(tmp_path / "mounted")
-    key_file.chmod(0o600)  # A new key gets the readers of the old, and git keeps no such mode.
     settings = Settings(data_dir=site.data, key_file=key_file)
     with monkeypatch.context() as patch:
         patch.setattr(Path, "rename", mounted)

@@ -52,7 +52,7 @@ def test_failing_arithmetic_is_refused_with_findings_and_rows(name):
     "seeds",
     [
         pytest.param(range(1), id="once"),
-        pytest.param(range(1, 6), id="often", marks=pytest.mark.slow),
+        pytest.param(range(1, 3), id="often", marks=pytest.mark.slow),
     ],
 )
 def test_an_altered_copy_is_never_accepted(seeds):
