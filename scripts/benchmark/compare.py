@@ -6,6 +6,7 @@ import json
 import logging
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import pdfplumber
@@ -16,6 +17,7 @@ from .stage import Stage, back_to_back, files_in, interleave
 from .wire import Connection, request
 
 FIGURES = ("qty", "unit_price", "amount")
+TURN = 4  # Invoices, after the one that is not timed.
 
 
 def fresh_copy(invoice: Path) -> bytes:
@@ -50,10 +52,12 @@ def measure(stage: Stage) -> Iterator[Finding]:
     }
     if not lines:
         raise CannotMeasure(f"{stage.invoices} holds no plain invoice")
-    invoices = [next(iter(lines)), *lines]  # One more, as a turn's first job is not timed.
-    tables = [tables_of(invoice.read_bytes()) for invoice in invoices]
+    # Short turns, as a shared machine's speed changes within seconds.
+    paths = list(lines)
+    groups = [[paths[0], *paths[start : start + TURN]] for start in range(0, len(paths), TURN)]
+    tables = {path: tables_of(path.read_bytes()) for path in paths}
 
-    def tympan() -> float:
+    def tympan(invoices: list[Path]) -> float:
         pairs = [
             {"invoice": ("i.pdf", fresh_copy(path)), "order": ("o.csv", order_for(lines[path]))}
             for path in invoices
@@ -66,15 +70,18 @@ def measure(stage: Stage) -> Iterator[Finding]:
             result = json.loads(reply.body)
             read = figures(result["invoice"]["lines"])
             require(read == figures(lines[path]) and result["rows"], f"{path.name} was misread")
-        return seconds * len(lines)
+        return seconds * (len(invoices) - 1)
 
-    def plumber() -> float:
+    def plumber(invoices: list[Path]) -> float:
         seconds, found = back_to_back(tables_of, [fresh_copy(path) for path in invoices])
-        require(found == tables, "pdfplumber found other tables in the copies")
-        return seconds * len(lines)
+        expected = [tables[path] for path in invoices]
+        require(found == expected, "pdfplumber found other tables in the copies")
+        return seconds * (len(invoices) - 1)
 
     with stage.server() as server:
         user = server.user()
-        tympan()
-        ours, theirs = interleave(stage.rounds(5), [tympan, plumber])
+        tympan(paths[:1] + paths)
+        turns = [partial(turn, group) for group in groups for turn in (tympan, plumber)]
+        times = interleave(stage.rounds(5), turns)
+    ours, theirs = (list(map(sum, zip(*times[side::2], strict=True))) for side in (0, 1))
     yield versus(f"{len(lines)} comparisons, summed", ours, "pdfplumber", theirs, 0.8)
