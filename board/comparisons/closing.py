@@ -16,9 +16,9 @@ def close(conn: sa.Connection, pair: Pair, state: State) -> Pair:
     return pairs.update(conn, pair, state=state)
 
 
-def fail_generation(conn: sa.Connection, pair_id: str) -> None:
-    # It is gone only if this node was retired meanwhile.
-    if pair := pairs.find(conn, id=pair_id):
+def fail_generation(conn: sa.Connection, pair_id: str, file_id: str) -> None:
+    # A file that no longer arrives was accepted by a commit that went unanswered, or cleared.
+    if pair := pairs.find(conn, id=pair_id, arriving=file_id):
         files.doom(conn, pair.id)
         state = pair.state
         if state == "receiving":
@@ -40,7 +40,7 @@ def clear_strays(conn: sa.Connection, node: str, in_hand: Container[str] = ()) -
     for pair in pairs.unbound(conn):
         if is_stray(pair, node, in_hand):
             if pair.arriving:
-                fail_generation(conn, pair.id)
+                fail_generation(conn, pair.id, pair.arriving)
             if pair.announced is None:
                 close(conn, pair, "deleted")
 

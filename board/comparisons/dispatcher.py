@@ -62,6 +62,8 @@ class Dispatcher:
             with surviving("dispatching"):
                 job = await self._store.ledger.read(jobs.next_in_queue)
                 if job and self._gate.state == "open":
+                    # Or a node without its store would fail the whole queue, job after job.
+                    await self._store.vault.check_reachable()
                     await self._attempt(job)
                     continue
             await self._until_the_queue_changes(seen, [])

@@ -144,7 +144,7 @@ class Pairs:
             raise RequestTimeout("The pair's upload window has closed. Reserve a new pair.")
         except BaseException:
             with trio.CancelScope(shield=True), surviving("cleaning a failed upload"):
-                await self._ledger.write(closing.fail_generation, pair.id)
+                await self._ledger.write(closing.fail_generation, pair.id, file.id)
                 await self._store.vault.purge()
             raise
         finally:

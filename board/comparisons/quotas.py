@@ -29,8 +29,8 @@ def check_upload(charged: Sequence[Pair], owner_id: str, settings: Settings) -> 
 
 
 def _is_arriving(pair: Pair) -> bool:
-    # A failed pair has a file on its way only if its node has fallen silent.
-    return bool(pair.arriving) and pair.state != "failed"
+    # A closed pair's upload is being cut off, or is on a silent node. It is charged all the same.
+    return bool(pair.arriving) and pair.state in PENDING
 
 
 def _is_one_step_upload(pair: Pair) -> bool:

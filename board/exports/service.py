@@ -19,7 +19,7 @@ from ..jobs.book import Book, Ending
 from ..jobs.custody import Custody
 from ..jobs.repeats import Repeats, Stamp
 from ..jobs.runner import Product, Run, Runner
-from ..problems import Interrupted, Problem, RenderFailed, RenderTimeout
+from ..problems import Interrupted, Problem, RenderFailed, RenderTimeout, Unreachable
 from ..store import Store, files, jobs
 from ..store.jobs import Job
 from ..store.trees import TreeRow
@@ -74,6 +74,8 @@ class Exports:
             self.probes = [Probe("browser", False, NO_BROWSER)]
             if self._chromium:
                 self.probes = await probe_browser(self.slots[0])
+            if self._custody.has_missed_a_start:  # The probe would blame this host, for good.
+                raise Unreachable
             failed = [p for p in self.probes if p.name in ESSENTIAL_PROBES and not p.active]
             if failed:
                 self._custody.gate.close("unavailable", failed[0].reason or failed[0].name)

@@ -6,6 +6,7 @@ import trio
 
 from ...supervisor.witness import TreeRecord, Witness, WitnessFolder
 from ..logs import log, surviving
+from ..problems import Unreachable
 from ..store import Store, trees
 from ..store.trees import TreeRow
 from .gates import Gate
@@ -23,10 +24,15 @@ class Custody:
         # Trees that are no longer ours to run, and whose end is not in the ledger.
         self.unsettled: dict[str, TreeRow] = {}
         self._unconfirmed: set[str] = set()
+        self.has_missed_a_start = False
         self._store, self._witnesses = store, witnesses
 
     async def started(self, record: TreeRecord) -> None:
-        await self._store.ledger.write(trees.insert, self._row(record))
+        try:
+            await self._store.ledger.write(trees.insert, self._row(record))
+        except Unreachable:
+            self.has_missed_a_start = True
+            raise
 
     async def ended(self, record: TreeRecord, witness: Witness | None) -> None:
         tree = self._row(record)

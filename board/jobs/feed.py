@@ -9,7 +9,7 @@ import trio
 
 from ..basics import Signal
 from ..logs import surviving
-from ..problems import CursorExpired
+from ..problems import CursorExpired, Unreachable
 from ..store import events
 from ..store.events import Event
 from ..store.ledger import Ledger
@@ -75,11 +75,14 @@ class Feed:
         return batch
 
     async def until(self, seq: int, is_wanted: Callable[[Event], object]) -> None:
-        """Wait for such an event after `seq`. The caller bounds this."""
-        while batch := await self.after(seq):
-            if any(map(is_wanted, batch)):
-                return
-            seq = batch[-1].seq
+        """Wait for such an event after `seq`, or until one may have been missed. Has no bound."""
+        try:
+            while batch := await self.after(seq):
+                if any(map(is_wanted, batch)):
+                    return
+                seq = batch[-1].seq
+        except (Unreachable, CursorExpired):
+            return
         await trio.sleep_forever()
 
     def _take(self, committed: list[Event]) -> None:
@@ -102,3 +105,7 @@ class Feed:
                     self._extend(batch)
                     if len(batch) < BATCH:
                         break
+                if batch is None:  # Cut off for longer than events are kept. Its readers are told.
+                    self.head = await self._ledger.read(events.head)
+                    self._recent.clear()
+                    self._grown.notify()

@@ -5,6 +5,7 @@ import signal
 
 import psutil
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 from tests.board.web.wire import Wire, head
 from tests.nodes.cluster import becomes, frozen, hang, nodes_seen_by
@@ -110,6 +111,45 @@ def test_a_node_that_was_only_frozen_finishes_its_own_jobs(cluster):
     assert not living(children)
     assert ada.job(stuck)["proof"] == "operator"
     assert a.start().user().export().status_code == 200
+
+
+def test_deleting_a_dead_nodes_upload_does_not_lock_its_owner_out(cluster):
+    a, b = cluster(node_silence_seconds=600)
+    ada = b.user()
+    with begin_upload(a):
+        a.kill()
+    assert ada.compare().json()["limit"] == "uploads_per_owner"
+    [pair] = ada.get("/api/pairs").json()["pairs"]
+    ada.delete(f"/api/pairs/{pair['id']}").raise_for_status()
+    assert ada.compare().status_code == 200
+
+
+def test_without_the_store_the_queue_waits(cluster, tmp_path):
+    [a] = cluster("a", stepped=True)
+    ada, mark = a.user(), tmp_path / "store" / "tympan-store"
+    running, job_id = compare_on(a, [], LIMIT_PROVED), ada.compare(headers=ASYNC).json()["id"]
+    hidden = mark.rename(tmp_path / "mark")
+    assert ada.get("/readyz").status_code == 503
+    a.stepper.release()
+    assert becomes(ada, running, "failed")["error"]["retryable"]
+    [(beats,)] = a.sql("SELECT beats FROM nodes")
+    until(lambda: a.sql("SELECT 1 FROM nodes WHERE beats > ?", beats + 1))
+    assert ada.job(job_id)["state"] == "queued"
+    hidden.rename(mark)
+    assert becomes(ada, job_id, "succeeded")["attempt"] == 1
+
+
+def test_a_node_that_missed_pruned_events_goes_on(cluster):
+    a, b = cluster()
+    with a.user().socket() as board:
+        board.call("board.subscribe")
+        with frozen(a):
+            b.user().export().raise_for_status()
+            b.sql("INSERT INTO facts SELECT 'events.pruned', max(seq) FROM events")
+            b.sql("DELETE FROM events")
+        with pytest.raises(ConnectionClosed):
+            board.next("nothing")
+    until(lambda: a.user().compare().status_code == 200)
 
 
 def test_a_disabled_gate_is_recovered_through_another_node(cluster):

@@ -1,10 +1,14 @@
 import socket
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
+import trio
 
 from tests.servers import ASYNC, INVOICE, ORDER, announcement, at_once, refusal, until
+from tympan.board.comparisons.closing import fail_generation
+from tympan.board.settings import Settings
+from tympan.board.store import open_ledger
 
 CONFLICT = (409, "conflict")
 OVER_QUOTA = (429, "compare_quota_exceeded")
@@ -173,3 +177,11 @@ def test_a_clients_pairs_survive_a_crash_and_its_upload_does_not(serve):
 def test_a_bad_reservation_reserves_nothing(ada, change, status):
     assert refusal(ada.post("/api/pairs", json=announcement() | change))[0] == status
     assert ada.get("/api/pairs").json() == {"pairs": []}
+
+
+def test_the_late_cleanup_of_an_accepted_upload_leaves_the_pair_whole(server, ada):
+    pair_id = ada.sealed_pair()
+    with closing(open_ledger(Settings(data_dir=server.data))) as ledger:
+        for (file_id,) in server.sql("SELECT id FROM files WHERE holder = ?", pair_id):
+            trio.run(ledger.write, fail_generation, pair_id, file_id)
+    assert ada.submit(pair_id).json()["verdict"] == "match"
