@@ -26,7 +26,6 @@ def command(**given: Any) -> None:
     from ..server import serve  # After the settings, so that a mistake in them shows at once.
 
     gc.freeze()
-    gc.set_threshold(10_000)  # What a waiting task holds is gone again before it is searched.
     gc.enable()
 
     form = settings.log_format
