@@ -1,5 +1,6 @@
 """Deletes what has had its time: old jobs with their files, lapsed pairs, and spent rows."""
 
+import ctypes
 import time
 
 import sqlalchemy as sa
@@ -19,6 +20,8 @@ ROUND_SECONDS = 2
 ROUNDS_BETWEEN_PRUNINGS = 30
 BATCH = 200  # So that a backlog does not hold the write lock against running jobs.
 
+_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)  # Only glibc has it.
+
 
 class Janitor:
     def __init__(self, store: Store, desk: Desk, pending: Pairs) -> None:
@@ -31,6 +34,7 @@ class Janitor:
             self._retire_jobs,
             self._clear_leftovers,
             self._store.vault.purge,
+            _release_memory,
         )
         while True:
             with surviving("pruning"):
@@ -79,6 +83,12 @@ class Janitor:
         trees.prune(conn)
         rates.prune(conn, now)
         users.prune(conn, now, self._settings.session_idle_minutes * 60)
+
+
+async def _release_memory() -> None:
+    """Documents leave holes in the heap, which the allocator would otherwise keep for ever."""
+    if _malloc_trim:
+        await trio.to_thread.run_sync(_malloc_trim, 0)
 
 
 def _remove(conn: sa.Connection, ended: list[Job]) -> None:

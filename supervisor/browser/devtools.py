@@ -76,7 +76,7 @@ class Connection:
     async def receive(self, pipe: trio.abc.ReceiveStream) -> None:
         """Deliver what the browser says. Ends only by raising Disconnected."""
         message = bytearray()
-        while data := await pipe.receive_some(2**18):
+        while data := await pipe.receive_some():
             *endings, beginning = data.split(b"\0")
             for ending in endings:
                 message += ending
