@@ -1,6 +1,7 @@
 """Adding and removing users, their tokens and their sign-in links."""
 
 import time
+from contextlib import suppress
 from typing import Annotated, Any
 
 import sqlalchemy as sa
@@ -100,8 +101,9 @@ class Directory:
         await self._ledger.write(facts.put, ADDRESS, address)
         if await self._ledger.read(users.an_operator_can_sign_in):
             return None
-        admin = await self._ledger.read(users.named, "admin")
-        admin = admin or await self.add_user(NewUser(name="admin", operator=True))
+        with suppress(Conflict):  # From an earlier start, or from a node that starts with us.
+            await self.add_user(NewUser(name="admin", operator=True))
+        admin = await self.user("admin")
         return await self.link(admin) if admin.operator else None
 
     async def create_token(self, user: User, label: str | None) -> tuple[Credential, str]:

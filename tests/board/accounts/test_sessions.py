@@ -140,3 +140,10 @@ def test_the_throttle_opens_again_when_it_said():
     throttle.count(160, "key")
     with pytest.raises(RateLimited, match="in 29 s"):
         throttle.count(161, "key")
+
+
+async def test_nodes_that_start_together_make_one_admin(accounts):
+    async with trio.open_nursery() as nursery:
+        for _ in range(4):
+            nursery.start_soon(accounts.directory.welcome, "http://localhost")
+    assert [user.name for user in await accounts.directory.users()].count("admin") == 1
