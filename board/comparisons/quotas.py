@@ -23,19 +23,17 @@ def check_charge(charged: Sequence[Pair], owner_id: str, settings: Settings) -> 
 
 
 def check_upload(charged: Sequence[Pair], owner_id: str, settings: Settings) -> None:
-    uploading = [pair for pair in charged if _is_arriving(pair) or _is_one_step_upload(pair)]
+    uploading = [pair for pair in charged if _is_uploading(pair)]
     limits = (settings.uploads_per_owner, settings.uploads_per_host)
     _check("uploads", "uploads in progress", uploading, owner_id, *limits)
 
 
-def _is_arriving(pair: Pair) -> bool:
+def _is_uploading(pair: Pair) -> bool:
     # A closed pair's upload is being cut off, or is on a silent node. It is charged all the same.
-    return bool(pair.arriving) and pair.state in PENDING
-
-
-def _is_one_step_upload(pair: Pair) -> bool:
-    # One request carries both files, and must not be refused between them.
-    return pair.announced is None and pair.state in PENDING and pair.state != "sealed"
+    if pair.state not in PENDING:
+        return False
+    # One request carries both files of a one-step pair, and must not be refused between them.
+    return bool(pair.arriving) or (pair.announced is None and pair.state != "sealed")
 
 
 def _check(

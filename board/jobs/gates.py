@@ -46,7 +46,7 @@ class Gate:
         self, name: Kind, limit: int, per_owner: int, changed: Signal, max_wait: float = 0
     ) -> None:
         self.name, self.limit, self.changed, self.max_wait = name, limit, changed, max_wait
-        self.waiting = self.refused = 0
+        self.waiting = 0
         self.refused_for: Counter[str] = Counter()
         self.refusals = Refusals()
         self._quiet_until: dict[str, float] = {}
@@ -69,6 +69,10 @@ class Gate:
     @property
     def reason(self) -> str | None:
         return self._closures[gravest] if (gravest := self._gravest()) else None
+
+    @property
+    def refused(self) -> int:
+        return self.refused_for.total()
 
     def _gravest(self) -> Closure | None:
         return min(self._closures, key=GRAVITY.index, default=None)
@@ -214,7 +218,6 @@ class Gate:
         self.show_waiting(self.waiting - 1)
 
     def count_refusal(self, why: str, owner_id: str | None) -> None:
-        self.refused += 1
         self.refused_for[why] += 1
         self.refusals.add(owner_id)
         self.changed.notify()
