@@ -86,6 +86,7 @@ class Comparisons:
 
         self._gate.check_open(caller.id)
         await store.check_disk()
+        await store.vault.check_reachable()  # The queue would stand still, and its caller with it.
         return await store.ledger.write(admit)
 
     async def retry(self, job: Job) -> Job:

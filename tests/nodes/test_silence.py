@@ -137,6 +137,8 @@ def test_without_the_store_the_queue_waits(cluster, tmp_path):
     assert ada.job(job_id)["state"] == "queued"
     hidden.rename(mark)
     assert becomes(ada, job_id, "succeeded")["attempt"] == 1
+    ada.post(f"/api/jobs/{running}/retry").raise_for_status()
+    becomes(ada, running, "succeeded")
 
 
 def test_a_node_that_missed_pruned_events_goes_on(cluster):

@@ -47,21 +47,17 @@ def test_jobs_fail_cleanly_while_the_store_is_away(serve, s3):
     s3.stop()
     try:
         assert ada.get("/readyz").status_code == 503
-        interrupted = ada.submit(pair)
         for response, code in [
             (ada.get(output), "gate_closed"),
+            (ada.submit(pair), "gate_closed"),
             (ada.compare(), "gate_closed"),
             (ada.export(), "interrupted"),
-            (interrupted, "interrupted"),
         ]:
             assert refusal(response) == (503, code)
             assert "object store" in response.json()["detail"]
     finally:
         s3.start()
-    job_id = interrupted.json()["job"]
-    ada.post(f"/api/jobs/{job_id}/retry").raise_for_status()
-    assert ada.ended(job_id)["state"] == "succeeded"
-    for response in (ada.get("/readyz"), ada.get(output), ada.export(), ada.compare()):
+    for response in (ada.get("/readyz"), ada.get(output), ada.submit(pair), ada.export()):
         response.raise_for_status()
 
 
@@ -74,7 +70,7 @@ def test_a_frozen_store_does_not_keep_the_server_from_stopping(serve, s3):
     try:
         with ThreadPoolExecutor() as pool:
             ada.export(headers=ASYNC).raise_for_status()
-            ada.submit(pair, ASYNC).raise_for_status()
+            pool.submit(ada.submit, pair, ASYNC)
             pool.submit(ada.get, output)
             pool.submit(bob.compare)
             pool.submit(bob.post, "/api/documents", json={"name": "n", "html": "<p>kept</p>"})
