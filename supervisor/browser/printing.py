@@ -20,6 +20,7 @@ from .tab import Tab
 LOAD_PATIENCE = 10.0
 SETTLE_PATIENCE = 3.0
 SCROLL_PATIENCE = 15.0
+_DELIVERY_PATIENCE = 1.0
 _POLL_INTERVAL = 0.025
 _FRAMES = 3
 _MAX_MOVES = 30
@@ -46,6 +47,8 @@ class Printing:
         )
         await tab.set_scene(shown=shown, media=options.media, features=options.media_features)
         parameters = await print_parameters(tab, self._site, options)
+        if self._site.may_ask_for_data():
+            await tab.follow_deliveries()
         await tab.navigate(self._site.entry_url)
         # A page may move on to another of the document's files, and then all starts again.
         while True:
@@ -130,11 +133,13 @@ class Printing:
                     await errands.wait()
                 # The time that another host takes is not the page's.
                 end = min(trio.current_time() + SETTLE_PATIENCE, last_end)
+            await self._delivered()
             before = self._activity()
             frames = _FRAMES if self._tab.is_shown else 0
             found = await self._tab.run(in_page.SETTLE, frames, SETTLE_PATIENCE * 1000)
             pending = errands.pending if errands else []
-            quiet = before == self._activity() and not pending
+            arriving = self._tab.deliveries and self._tab.deliveries.under_way
+            quiet = before == self._activity() and not (pending or arriving)
             if quiet or trio.current_time() > (last_end if pending else end):
                 break
         for url in (*pending, *found["late"]):
@@ -142,9 +147,20 @@ class Printing:
         for url in found["broken"]:
             self._site.warn("asset_unreadable", url)
 
+    async def _delivered(self) -> None:
+        """Wait for what the page has asked for. An answer that it never reads has no end."""
+        tab = self._tab
+        if deliveries := tab.deliveries:
+            awaited = set(deliveries.under_way)
+            with trio.move_on_after(_DELIVERY_PATIENCE):
+                await tab.until(lambda: awaited.isdisjoint(deliveries.under_way))
+            if not (tab.errands and tab.errands.pending):
+                deliveries.under_way -= awaited
+
     def _activity(self) -> object:
         tab = self._tab
-        return self._site.requests, tab.errands and tab.errands.begun, tab.inert
+        elsewhere, delivered = tab.errands and tab.errands.begun, tab.deliveries
+        return self._site.requests, elsewhere, delivered and delivered.changes, tab.inert
 
     async def _print(self, parameters: Json) -> str:
         self._check_assets()

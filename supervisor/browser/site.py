@@ -31,6 +31,8 @@ _LIVELY = re.compile(
     rb"<(?:script|i?frame|object|embed|video)| on[a-z]{2,30} ?=|content-visibility|\0"
 )
 _STILL_BYTES = 2**19  # Beyond this, looking would hold up the server, and save little.
+_SCRIPT = re.compile(rb"<script(?![^<>]{0,100}json)", re.IGNORECASE)
+_FOLLOWED_BYTES = 2**21  # A larger page is mostly data: addresses, each of which is reported whole.
 _MESSAGES = {
     "asset_missing": "The document has no such file.",
     "asset_blocked": "A page may load only the files that were sent with it.",
@@ -73,13 +75,21 @@ class Site:
 
     def looks_still(self) -> bool:
         """Whether the page seems to have no use for a screen."""
-        texts = [
+        texts = self._texts()
+        is_small = sum(map(len, texts)) < _STILL_BYTES
+        return is_small and not any(_LIVELY.search(text.lower()) for text in texts)
+
+    def may_ask_for_data(self) -> bool:
+        """Whether it has a script, and is small enough to have its requests followed."""
+        texts = self._texts()
+        return sum(map(len, texts)) < _FOLLOWED_BYTES and any(map(_SCRIPT.search, texts))
+
+    def _texts(self) -> list[bytes]:
+        return [
             content
             for name, content in self._files.items()
             if name == self._entry or name.lower().endswith((".css", ".html", ".htm"))
         ]
-        is_small = sum(map(len, texts)) < _STILL_BYTES
-        return is_small and not any(_LIVELY.search(text.lower()) for text in texts)
 
     def note_use(self, url: str, use: str) -> None:
         if use in _TYPE_BY_USE:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import trio
 
 from . import in_page
+from .deliveries import Deliveries
 from .devtools import Connection, Json, Refused
 from .errands import Errands
 from .site import BLANK_URL, Site
@@ -38,6 +39,7 @@ class Tab:
         self.members = {frame}  # the ids of its frames and workers
         self.site: Site | None = None
         self.errands: Errands | None = None  # None unless the job may load from other hosts
+        self.deliveries: Deliveries | None = None  # None unless the page has scripts
         self.owner: str | None = None  # None until it has held a document
         # Until a script or a frame appears, a page has had no means to leave anything behind.
         self.inert = True
@@ -103,6 +105,14 @@ class Tab:
             self._media = media, features
             listed = [{"name": name, "value": value} for name, value in features.items()]
             await self.call("Emulation.setEmulatedMedia", media=media, features=listed)
+
+    async def follow_deliveries(self) -> None:
+        """From now on. The tab is not used again."""
+        self.taint()
+        self.deliveries = Deliveries()
+        await self.call(
+            "Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=1
+        )
 
     def _show(self, shown: bool) -> None:
         if shown != self.is_shown:
@@ -222,6 +232,9 @@ class Tab:
             case "Page.frameStoppedLoading" if main:
                 self.cut_short = self.cut_short or not self.parsed
                 self.parsed = self.loaded = True
+            case "Network.requestWillBeSent" | "Network.loadingFinished" | "Network.loadingFailed":
+                if self.deliveries:
+                    self.deliveries.hear(event, details)
             case "Log.entryAdded" if self.site:
                 for code, pattern in _LOGGED_PROBLEMS:
                     if found := pattern.match(details["entry"]["text"]):

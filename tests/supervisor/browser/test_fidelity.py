@@ -6,6 +6,7 @@ from pathlib import Path
 import pypdf
 import pypdfium2
 import pytest
+import trio
 
 from tests.supervisor.browser.support import (
     FONT,
@@ -19,7 +20,7 @@ from tests.supervisor.browser.support import (
     shows_red,
 )
 from tympan.supervisor.browser import printing
-from tympan.supervisor.browser.messages import Document, PrintFailed
+from tympan.supervisor.browser.messages import Document, PrintFailed, Response
 
 ASSETS = {"art/red.png": red_png(), "art/face.ttf": FONT}
 FACE = "@font-face { font-family: Own; src: url(art/face.ttf) }"
@@ -64,6 +65,23 @@ async def test_late_fonts_images_and_frames_are_awaited(tmp_path, browser):
             const text = await (await fetch(next)).text();
             requestAnimationFrame(() => p.textContent = text)</script>"""
         assert await rig.text(fetching, {"a.json": b'"b.txt"', "b.txt": b"fetched"}) == "fetched"
+
+
+@both_browsers
+async def test_data_is_awaited_until_the_page_has_read_it(tmp_path, browser):
+    """Until the page begins to read, no more than the head of so long an answer can arrive."""
+    page = """<p id=p>early<script type=module>const answer = await fetch('https://far.invalid/');
+        setTimeout(async () => p.textContent = (await answer.text()).length, 300)</script>"""
+    never_read = "<p>shown<script>fetch('https://far.invalid/'); new Worker('w.js')</script>"
+
+    async def fetch(request):
+        await trio.lowlevel.checkpoint()
+        return Response(200, "text/plain", bytes(2**22), {"access-control-allow-origin": "*"})
+
+    async with running(tmp_path, browser) as rig:
+        assert await rig.text(page, fetch=fetch) == str(2**22)
+        printed = await rig.print(never_read, {"w.js": b""}, fetch=fetch)
+        assert (pages(printed), printed.warnings) == (["shown"], ())
 
 
 @both_browsers
