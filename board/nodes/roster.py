@@ -37,7 +37,6 @@ class Roster:
         self._self = Node(store.node, new_id(), "serving", 0, time.time(), __version__, {})
         self._key_version = store.keys.version
         self._others: list[Node] = []
-        self._is_cut_off = False
         self._missed: dict[tuple[str, int], int] = {}  # Our beats since each run's latest.
 
     def public(self) -> list[dict[str, Any]]:
@@ -123,9 +122,6 @@ class Roster:
         self._others = [node for node in everyone if node.name != self._self.name]
 
     def _show_contact(self, *, lost: bool) -> None:
-        if lost != self._is_cut_off:
-            self._is_cut_off = lost
-            log.warning("lost the database" if lost else "reached the database again")
         for gate in self._gates.values():
             if lost:
                 gate.close("cut_off", CUT_OFF)
