@@ -9,7 +9,7 @@ from ..problems import IdempotencyMismatch, InvalidRequest, Problem
 from ..store import Store, jobs
 from ..store.jobs import Job
 
-# The columns by which a new job is found again. Empty for a request without a key.
+# The columns by which a new job is found again. Empty if nobody will look for it.
 Stamp = Mapping[str, str]
 
 MAX_KEY = 255

@@ -129,6 +129,17 @@ def test_links_pairs_and_revocations_cross_nodes(cluster):
     assert closed.value.rcvd.code == 4401
 
 
+def test_a_link_is_printed_once_whichever_nodes_its_visitors_ask(cluster):
+    a, b = cluster()
+    ada, there = a.user(), b.user("bob")
+    for printed in range(1, 6):
+        document = ada.post("/api/documents", json={"name": "n", "html": "<p>hi"}).json()["id"]
+        link = f"/p/{ada.put(f'/api/documents/{document}/publication').json()['slug']}.pdf"
+        visits = at_once([partial(user.get, link) for user in (ada, there, ada, there)])
+        assert len({visit.raise_for_status().content for visit in visits}) == 1
+        assert len(ada.jobs()) == printed
+
+
 def test_a_pause_is_for_all_nodes_unless_it_names_one(cluster):
     a, b = cluster()
     olga = a.operator()

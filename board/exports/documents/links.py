@@ -29,6 +29,7 @@ from ...store.users import User
 from ...store.vault import Reader
 from ..options import Options
 from ..service import OUTPUT, Exports
+from . import elsewhere
 from .library import Library, owned
 from .shelf import PDF
 from .tailoring import Tailoring
@@ -59,7 +60,7 @@ class _Outdated(Exception):
 class Links:
     def __init__(self, store: Store, library: Library, exports: Exports) -> None:
         self._ledger, self._keys, self._vault = store.ledger, store.keys, store.vault
-        self._library, self._exports = library, exports
+        self._store, self._library, self._exports = store, library, exports
         limit = store.settings.link_downloads_per_minute
         self._throttle = RateLimit(store.ledger, store.keys.fingerprint, limit, "downloads")
 
@@ -131,21 +132,30 @@ class Links:
         fingerprint = await trio.to_thread.run_sync(self._fingerprint, document, options)
         with self._library.prints.join(link.stored.source_id, fingerprint) as shared:
             # Only now is it certain that no print ends unseen between looking and starting one.
-            now = await self._follow(slug)
-            if now.stored.source_id != link.stored.source_id:
-                raise Interrupted
-            if now.stored.printed_from == fingerprint and (kept := await self._kept(now)):
+            if kept := await self._kept_by_now(slug, link, fingerprint):
                 return Download(kept, options.filename)
             if shared.run is None or (shared.run.problem and not shared.failure):
                 labelled = self._library.named(link.stored, options)
-                shared.run = self._exports.submit(link.owner, document, labelled, {})
+                stamp = elsewhere.stamp_of(self._store, link.stored, fingerprint)
+                shared.run = self._exports.submit(link.owner, document, labelled, stamp)
             run = shared.run
             await run.over.wait()  # Not in `result`, where one visitor's leaving would cancel it.
+            # What is in the way may be this very print, which another node began a moment sooner.
+            was_refused = isinstance(run.problem, CapacityExceeded)
+            if was_refused and (kept := await self._kept_by_now(slug, link, fingerprint)):
+                return Download(kept, options.filename)
             pdf = (await run.result()).outputs[OUTPUT]
             async with shared.keeping:
                 if not shared.is_kept:
                     shared.is_kept = await self._keep(link.stored, fingerprint, pdf)
             return Download(pdf, options.filename)
+
+    async def _kept_by_now(self, slug: str, link: _Link, fingerprint: str) -> Reader | None:
+        await elsewhere.await_print(self._store, link.stored, fingerprint)
+        now = await self._follow(slug)
+        if now.stored.source_id != link.stored.source_id:
+            raise Interrupted
+        return await self._kept(now) if now.stored.printed_from == fingerprint else None
 
     async def _kept(self, link: _Link) -> Reader | None:
         try:
