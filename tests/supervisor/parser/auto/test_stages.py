@@ -1,7 +1,6 @@
 """Each stage of the invoice reader, on words that are placed by hand."""
 
 import io
-import re
 from decimal import Decimal
 
 import pytest
@@ -9,6 +8,16 @@ from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
+from tests.supervisor.parser.auto.typewriter import (
+    HEADER,
+    INK,
+    PENS,
+    figures_of,
+    page,
+    refused,
+    summed,
+    words,
+)
 from tests.supervisor.parser.outcomes import ITEMS, TEXT, cause
 from tympan.supervisor.parser.auto import pdf
 from tympan.supervisor.parser.auto.invoice import read_invoice
@@ -17,40 +26,7 @@ from tympan.supervisor.parser.auto.invoice.columns import find_columns
 from tympan.supervisor.parser.auto.invoice.figures import figures_in
 from tympan.supervisor.parser.auto.invoice.headers import find_headers
 from tympan.supervisor.parser.auto.invoice.rows import find_rows
-from tympan.supervisor.parser.auto.words import Page, Word
-from tympan.supervisor.parser.refusal import Refusal
-
-SIZE, LETTER, LEADING = 10, 5, 14
-HEADER = "Description      Qty    Unit price    Amount"
-PENS = "Fountain pen       3          1.50      4.50"
-INK = "Bottled ink        2         12.00     24.00"
-
-
-def words(line, top=0):
-    """As a typewriter would set them."""
-    return [
-        Word(word[0], word.start() * LETTER, top, word.end() * LETTER, top + SIZE)
-        for word in re.finditer(r"\S+", line)
-    ]
-
-
-def page(*lines, number=1):
-    placed = (word for at, line in enumerate(lines) for word in words(line, at * LEADING))
-    return Page(number, 595, 842, tuple(placed))
-
-
-def summed(label, amount):
-    return f"{label:>34}{amount:>10}"
-
-
-def figures_of(invoice):
-    return [f"{line.qty} x {line.unit_price} = {line.amount}" for line in invoice.lines]
-
-
-def refused(*pages):
-    with pytest.raises(Refusal) as caught:
-        read_invoice(list(pages))
-    return caught.value.refused.extra
+from tympan.supervisor.parser.auto.words import Page
 
 
 @pytest.mark.parametrize(
