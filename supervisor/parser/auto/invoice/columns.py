@@ -113,6 +113,10 @@ def _pair(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Column,
     def is_numeric(heading: Heading) -> bool:
         return surest(heading) >= LIKELY
 
+    def cost_if_empty(heading: Heading) -> int:
+        is_often_blank = "discount" in fitness(heading.tags)
+        return 0 if is_often_blank else EMPTY_HEADING * max(surest(heading) - 1, 0)
+
     def cost(column: Column, heading: Heading) -> float:
         distance = max(0, -overlap(column, heading))
         if column.figures:
@@ -135,7 +139,7 @@ def _pair(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Column,
             options.append((rest + UNHEADED_COLUMN * weight, pairs))
         if h < len(headings):
             rest, pairs = best(c, h + 1)
-            options.append((rest + EMPTY_HEADING * max(surest(headings[h]) - 1, 0), pairs))
+            options.append((rest + cost_if_empty(headings[h]), pairs))
         return min(options, key=lambda option: option[0], default=(0, ()))
 
     return best(0, 0)[1]

@@ -30,7 +30,7 @@ class Entry:
     priced: bool = False
     tabular: bool = False  # It stands under a heading of its own.
     by_rate: bool = False  # It stands in a table of taxes.
-    derived: bool = False  # The sum of a column, which is printed nowhere.
+    derived: bool = False  # Printed nowhere: a column's sum, or a tax from its rate.
 
     @property
     def tags(self) -> Tags:
@@ -53,6 +53,11 @@ class Entry:
     def names_a_total(self) -> bool:
         named = self.tags & {"total", "subtotal", "due", "net"} or {"gross", "amount"} <= self.tags
         return self.kind == "total" and bool(self.in_column or named) and not self.in_a_sentence
+
+    @property
+    def is_a_bare_subtotal(self) -> bool:
+        """It does not say whether tax is in it, and it is not the last word."""
+        return "subtotal" in self.tags and not self.tags & {"net", "taxable", "gross", "due"}
 
     @property
     def sums_others(self) -> bool:

@@ -112,7 +112,9 @@ def _parse(words: Sequence[Word]) -> Figure | None:
         return None  # PEN-01 is a code, and no debt in soles.
     if denoted_by(prefix):
         figure.currency = prefix
-    elif prefix not in ("", "x", "×", "@") and (len(prefix) > 3 or not _CENTS.search(parts[2])):
+    elif prefix not in ("", "x", "×", "@", "%") and (
+        len(prefix) > 3 or not _CENTS.search(parts[2])
+    ):
         return None  # With cents it is money in a currency that we do not know; else a code.
     sign, slash, per = suffix.partition("/")
     if denoted_by(sign):
@@ -121,7 +123,7 @@ def _parse(words: Sequence[Word]) -> Figure | None:
         return None
     bracketed = "(" in (before[1], before[4]) and bool(after[5])
     signs = before[2] + before[4] + after[1] + after[4]
-    figure.percent, figure.unit = bool(after[2]), suffix
+    figure.percent, figure.unit = bool(after[2]) or prefix == "%", suffix
     figure.negative = any(sign in MINUSES for sign in signs) or (bracketed and not figure.percent)
     return figure
 

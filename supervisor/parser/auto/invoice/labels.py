@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
+from itertools import pairwise
 
 from ..currencies import denoted_by
 from ..numbers import Mark
@@ -39,7 +40,26 @@ def read_entries(rows: Sequence[Row], skip: set[Row], layout: Layout, mark: Mark
                 if new_headings or columns or at - headed_at > HEADING_ROWS:
                     headings, columns, headed_at = new_headings, {}, at
             entries += labelled
-    return entries + list(map(_column_sum, columns.values()))
+    entries += map(_column_sum, columns.values())
+    for at, (total, subtotal) in enumerate(pairwise(entries), 1):
+        if tax := _tax_between(total, subtotal, rows, mark):
+            return [*entries[:at], tax, *entries[at:]]
+    return entries
+
+
+def _tax_between(total: Entry, subtotal: Entry, rows: Sequence[Row], mark: Mark) -> Entry | None:
+    """Where the total stands above the subtotal, a bare rate may be all that links them."""
+    if not (total.names_a_total and subtotal.names_a_total):
+        return None
+    if "subtotal" not in subtotal.tags - total.tags:
+        return None
+    for row in rows[rows.index(total.row) + 1 : rows.index(subtotal.row)]:
+        label = text_of(row.words)
+        if kind_of(label) == "tax" and [figure.percent for figure in row.figures] == [True]:
+            exact = subtotal.value * row.figures[0].value(mark) / HUNDRED
+            value = exact.quantize(total.value, ROUND_HALF_UP)
+            return Entry(row, row.figures[0], value, label, "tax", derived=True)
+    return None
 
 
 def _is_money(figure: Figure) -> bool:

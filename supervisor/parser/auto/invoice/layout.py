@@ -51,6 +51,12 @@ class Item:
     spent: list[Row] = field(default_factory=list)  # Rows of discounts that its amount includes.
     pending: Decimal = Decimal(0)  # Its discount, if that is left for the total.
     tax: Decimal = Decimal(0)
+    only_holds_with_tax: bool = False  # Its price is net and its amount gross, which is refused.
+
+    @property
+    def rows(self) -> list[Row]:
+        """Those that its figures stand on."""
+        return [row for row in self.band if any(f in row.figures for f in self.figures.values())]
 
     @cached_property
     def label(self) -> str:

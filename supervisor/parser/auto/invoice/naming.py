@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..currencies import denoted_by
 from ..words import Word
@@ -15,6 +16,7 @@ from .vocabulary import tags_of
 MAX_TITLES = 4
 
 Cells = dict[Column, list[list[Word]]]  # The words of each row, by column.
+Zones = list[tuple[float, Column]]  # Where each column begins.
 
 _DATE = re.compile(r"20\d\d-\d\d-\d\d|\d\d?[./-]\d\d?[./-]20\d\d")
 _POSITION = re.compile(r"\d\d?(\.\d\d?)*\.?")
@@ -66,7 +68,7 @@ def _may_hold_codes(column: Column) -> bool:
 
 
 def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
-    zones = _zones(line.layout)
+    zones = _widened(_zones(line.layout), block, wordy)
     read = [word for figure in line.figures.values() for word in figure.words]
     cells: Cells = {column: [] for _, column in zones}
     for row in block:
@@ -90,9 +92,8 @@ def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
     return cells
 
 
-def _zones(layout: Layout) -> list[tuple[float, Column]]:
-    """Where each column begins."""
-    zones: list[tuple[float, Column]] = []
+def _zones(layout: Layout) -> Zones:
+    zones: Zones = []
     heading_edge = edge = float("-inf")
     for column in sorted(layout.columns, key=lambda column: (column.heading or column).left):
         heading = column.heading or column
@@ -108,6 +109,20 @@ def _zones(layout: Layout) -> list[tuple[float, Column]]:
     return zones
 
 
+def _widened(zones: Zones, block: Sequence[Row], wordy: list[Column]) -> Zones:
+    """Under a centred heading, a description may begin close behind the code in the cell before."""
+    for at, ((start, codes), (end, names)) in enumerate(pairwise(zones), 1):
+        if "sku" not in codes.tags or codes in wordy or names not in wordy:
+            continue
+        words = [word for row in block for word in row.words if start <= word.left + 1 < end]
+        code = min(words, key=lambda word: word.left, default=None)
+        if code and _is_code(code.text) and not code.text.endswith(":"):
+            behind = [word for word in words if word.left > code.right]
+            if any(word.text != word.text.upper() for word in behind):
+                return [*zones[:at], (min(word.left for word in behind), names), *zones[at + 1 :]]
+    return zones
+
+
 def _description_columns(layout: Layout) -> list[Column]:
     free = [c for c in layout.columns if c not in (layout.qty, layout.price, layout.amount)]
     unnumbered = [
@@ -116,6 +131,11 @@ def _description_columns(layout: Layout) -> list[Column]:
         if max(fitness(c.tags).values(), default=0) <= MAYBE or (not c.figures and c.support)
     ]
     named = [c for c in unnumbered if "description" in c.tags]
+    named += [  # Short names stop well before a heading that is centred over a wide column.
+        text
+        for text, heading in pairwise(layout.columns)
+        if heading in named and not heading.support and not (text.heading or text.figures)
+    ]
     items = [
         c
         for c in unnumbered

@@ -61,7 +61,8 @@ def _line_flaws(lines: list[Item]) -> Iterator[Flaw]:
                 if line.qty is not None
                 else f"the price is {line.price:f}"
             )
-            message = f"{says}, the invoice prints {line.amount:f}"
+            aside = ", which is with the line's tax" if line.only_holds_with_tax else ""
+            message = f"{says}, the invoice prints {line.amount:f}{aside}"
             yield Flaw("line_arithmetic", message, line.row.cite)
 
 
@@ -130,8 +131,9 @@ def _is_the_only_base(sums: Sums, at: int) -> bool:
 def _follow_to_the_end(proof: Proof, sums: Sums, proving: int, way: Way) -> None:
     """Learn from the later totals which charges are billed, and that nothing else is."""
     confirmed = [way]
+    first_final = 1 if sums.after[proving].is_a_bare_subtotal else 0
     for at, entry in enumerate(sums.after[proving + 1 :], proving + 1):
-        is_taxed = any(each.tax for each in confirmed)
+        is_taxed = any(each.tax for each in confirmed[first_final:])
         if (entry.kind in ("paid", "earlier") and entry.value and len(confirmed) > 1) or (
             entry.kind == "unknown" and is_taxed and entry.in_column
         ):

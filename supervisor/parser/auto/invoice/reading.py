@@ -52,7 +52,7 @@ def read(rows: Sequence[Row], mark: Mark) -> Reading:
 
 
 def _entries(tables: list[Table], lines: list[Item], mark: Mark) -> list[Entry]:
-    taken = {row for line in lines for row in (line.row, *line.spent)}
+    taken = {row for line in lines for row in (*line.rows, *line.spent)}
     entries: list[Entry] = []
     layout = None
     for table in tables:

@@ -11,6 +11,7 @@ from decimal import Decimal
 from itertools import accumulate, product
 
 from ..currencies import denoted_by
+from .arithmetic import HUNDRED, rounds_to
 from .entries import Entry
 from .layout import Item
 from .rows import Row
@@ -148,7 +149,9 @@ class Sums:
             for pending in dict.fromkeys([self.line_discounts, ZERO])
             for used in dict.fromkeys(sets)
         ]
-        if total.tags & {"subtotal", "net", "taxable"} and not total.tags & {"gross", "due"}:
+        if total.is_a_bare_subtotal:
+            return ways + _with_rated_tax(ways, list(filter(self.is_tax, before)))
+        if total.tags & {"net", "taxable"} and not total.tags & {"gross", "due"}:
             return ways
         taxes = self.taxes(before) + (self.taxes(self.after) if is_last else [])
         return ways + [
@@ -187,6 +190,18 @@ class Sums:
             if entry.value and (entry.kind == "rounding" or (unknown and no_item and entry.label)):
                 found.append(entry)
         return found
+
+
+def _with_rated_tax(ways: list[Way], taxes: list[Entry]) -> list[Way]:
+    """A subtotal may include the tax above it. The rate shows that this is no missing line."""
+    if len(taxes) != 1 or not (rate := taxes[0].rate):
+        return []
+    tax = taxes[0].value
+    return [
+        replace(way, value=way.value + tax, tax=tax)
+        for way in ways
+        if tax and rounds_to(way.value * rate / HUNDRED, tax)
+    ]
 
 
 def _may_be_in(currency: frozenset[str], entry: Entry) -> bool:

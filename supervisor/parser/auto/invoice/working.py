@@ -43,6 +43,14 @@ def work_out(item: Item, below: Sequence[Row], mark: Mark) -> None:
     item.working = explain(*numbers, bases, own + [ways for _, ways in noted], len(own) + 1)
     if item.working:
         item.spent = [row for row, _ in noted[: item.working.changes_used - len(own)]]
+    else:
+        taxed = [*own, _taxes_on_top(item, mark)]
+        item.only_holds_with_tax = bool(explain(*numbers, bases, taxed, at_least=len(taxed)))
+
+
+def _taxes_on_top(item: Item, mark: Mark) -> list[Change]:
+    printed = [f for c in item.layout.of_role("tax") for f in item.row.figures if c.holds(f)]
+    return _ways(printed, frozenset({"charge"}), mark)
 
 
 def _holds_rates(column: Column) -> bool:
