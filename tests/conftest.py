@@ -1,4 +1,5 @@
 import itertools
+import signal
 from contextlib import closing
 
 import pytest
@@ -13,6 +14,11 @@ settings.load_profile("seeded")
 
 NO_BROWSER = "no-such-browser"
 _names = itertools.count()
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, which the tests' commands would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
