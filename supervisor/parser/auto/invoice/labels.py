@@ -72,6 +72,11 @@ def _looks_like_money(figure: Figure) -> bool:
     return bool(figure.currency or re.search(r"[.,']", figure.digits))
 
 
+def _is_an_aside(figure: Figure) -> bool:
+    """In brackets within a label, as a fixed tax for each item is."""
+    return not figure.alone and figure.words[0].text.startswith("(")
+
+
 @dataclass
 class _Group:
     """A label, and the figures that follow it in its row."""
@@ -133,7 +138,8 @@ def _labelled(rows: Sequence[Row], at: int, layout: Layout, mark: Mark) -> Itera
         if kind == "other" and in_column and "subtotal" in tags_of(label):
             kind = "total"  # A section may be named for anything, such as working hours.
         if kind == "tax" and moneys:  # Beside its base, and perhaps the two together.
-            figure = min(moneys[-2:], key=lambda each: abs(each.value(mark)))
+            rivals = [f for f in moneys if f is figure or not _is_an_aside(f)]
+            figure = min(rivals[-2:] or moneys, key=lambda each: abs(each.value(mark)))
         if kind == "other" or not (
             figure.alone
             or _looks_like_money(figure)

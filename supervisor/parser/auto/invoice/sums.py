@@ -71,7 +71,7 @@ class Sums:
         currency = denoted_by(lines[0].figures["amount"].currency or "")
         first, last = place(lines[0].row), place(lines[-1].row)
         ours = [
-            self._as_carried(entry, last)
+            self._as_discount(self._as_carried(entry, last))
             for entry in entries
             if place(entry.row) > first and _may_be_in(currency, entry)
         ]
@@ -90,6 +90,12 @@ class Sums:
             and (place(entry.row) < last_line or entry.like_an_item)
             else entry
         )
+
+    def _as_discount(self, entry: Entry) -> Entry:
+        """Only its sign tells whether "total discounted" is what is left or what was taken off."""
+        is_either = entry.kind == "total" and "discount" in entry.tags and "due" not in entry.tags
+        is_taken_off = is_either and entry.value * self.of_lines < 0
+        return replace(entry, kind="discount") if is_taken_off else entry
 
     def adjusts(self, entry: Entry) -> bool:
         if not entry.value or entry.in_a_sentence:

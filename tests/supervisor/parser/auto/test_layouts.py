@@ -81,3 +81,19 @@ def test_a_name_far_left_of_its_centred_heading_is_the_description(heading, gap)
     )
     named = [(line.sku, line.description) for line in invoice.lines]
     assert named == [("PEN-01", "Fountain pen"), ("INK-02", "Bottled ink")]
+
+
+def test_a_figure_in_brackets_in_a_label_is_not_the_tax():
+    totals = sums("Subtotal 28.50", "Coupon -1.00", "Bottle tax (0.50) 2.50", "Total 30.00")
+    invoice = read(HEADER, PENS, INK, *totals)
+    assert [discount.amount for discount in invoice.discounts] == [-1]
+
+
+@pytest.mark.parametrize(
+    "rows", [["Total discounted -3.50"], ["Discount -3.50", "Total discounted 25.00"]]
+)
+def test_its_sign_tells_a_total_of_discounts_from_a_discounted_total(rows):
+    totals = sums(*rows, "Net total 25.00")
+    invoice = read(HEADER, PENS, INK, *totals)
+    assert [str(discount.amount) for discount in invoice.discounts] == ["-3.50"]
+    assert reason(HEADER, INK, *totals) == "total_mismatch"
