@@ -28,6 +28,8 @@ def serve(compare: child.Compare) -> None:
     """Fork wardens until the server is gone."""
     # A child that collected these objects would have to copy every page that they are on.
     gc.freeze()
+    # A reading keeps most of what it makes, so looking for garbage often finds little.
+    gc.set_threshold(50_000)
     # The kernel reaps the wardens. What became of a tree is in its witness.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     channel = socket.socket(fileno=0)

@@ -24,16 +24,17 @@ def _shape(mark: str) -> re.Pattern[str]:
 _SHAPES = {mark: _shape(mark) for mark in MARKS}
 
 
-@lru_cache(4096)
+@lru_cache(16_384)  # Room for the figures of the longest invoice, which are asked for in turn.
 def readings(digits: str) -> dict[Mark, Decimal]:
     """What unsigned digits mean under each decimal mark that can read them.
 
     `1,50` has one reading, `12` has two that agree, and `1.000` has two that do not.
     """
-    found = {}
+    if not 0 < sum(map(str.isdigit, digits.lstrip("0") or digits)) <= MAX_DIGITS:
+        return {}
+    found, plain = {}, digits.translate(_GROUPERS)
     for mark, shape in _SHAPES.items():
-        match = shape.fullmatch(digits.translate(_GROUPERS))
-        if match and 0 < sum(map(str.isdigit, digits.lstrip("0") or digits)) <= MAX_DIGITS:
+        if match := shape.fullmatch(plain):
             whole = "".join(filter(str.isdigit, match["whole"])) or "0"
             found[mark] = Decimal(f"{whole}.{match['part']}" if match["part"] else whole)
     return found

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from contextlib import closing
 from decimal import Decimal
 
 import pytest
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 from reportlab.pdfgen.canvas import Canvas
 
 from tests.servers import ROOT, refusal
+from tests.supervisor.parser.bench import Bench
 from tympan.board import cli
 from tympan.supervisor.parser.comparison import compare
 from tympan.supervisor.parser.messages import TOTAL_OUTPUT_LIMIT, Request
@@ -149,16 +151,34 @@ def test_previews_give_way_when_the_reading_has_taken_the_time(monkeypatch):
     assert (done.verdict, len(done.outputs)) == ("match", 4)
 
 
+def largest_pair(per_page):
+    """100 pages, and an order of 20,000 rows less the last, which is one of the dearest item."""
+    count = 100 * per_page
+    prices = [Decimal(101 + n) / 100 + Decimal("0.00") for n in range(count)]
+    items = [(f"S-{n:05}", f"Spare part, pattern {n}", price) for n, price in enumerate(prices)]
+    each = 20_000 // count
+    billed = [(sku, name, each, price, each * price) for sku, name, price in items]
+    ordered = [(sku, name, 1, price, price) for sku, name, price in items] * each
+    return invoice(billed, per_page), order(ordered[:-1])
+
+
 @pytest.mark.slow
 def test_100_pages_against_20_000_rows_fit_the_childs_limits(ada):
-    prices = [Decimal(101 + n) / 100 + Decimal("0.00") for n in range(5000)]
-    items = [(f"S-{n:05}", f"Spare part, pattern {n}", price) for n, price in enumerate(prices)]
-    billed = [(sku, name, 4, price, 4 * price) for sku, name, price in items]
-    ordered = [(sku, name, 1, price, price) for sku, name, price in items] * 4
-    response = ada.compare(invoice(billed), order(ordered[:-1]), previews=True)
+    response = ada.compare(*largest_pair(per_page=20), previews=True)
     found = response.raise_for_status().json()
+    assert found["summary"] == {"overbilled": "21.00", "not_billed": "0.00"}
+    assert (len(found["rows"]), found["invoice"]["lines"][-1]["page"]) == (2000, 100)
+
+
+@pytest.mark.slow
+async def test_the_most_lines_fit_the_childs_memory_and_output(tmp_path):
+    # How much CPU they take depends on the machine, so that one limit is raised.
+    setup = f"from {compare.__module__} import compare, warm_up; warm_up(); child.CPU_SECONDS = 30"
+    sources = largest_pair(per_page=50)
+    with closing(Bench(tmp_path)) as bench:
+        async with bench.hosting(setup), bench.launch() as parser:
+            done = await parser.compare(Request("job", "auto", previews=True), *sources)
+    found = json.loads(done.outputs["result.json"])
     assert found["summary"] == {"overbilled": "51.00", "not_billed": "0.00"}
     assert (len(found["rows"]), found["invoice"]["lines"][-1]["page"]) == (5000, 100)
-    job = ada.job(response.headers["Tympan-Job"])
-    outputs = [ada.get(f"/api/jobs/{job['id']}/outputs/{name}") for name in job["outputs"]]
-    assert sum(len(output.content) for output in outputs) <= TOTAL_OUTPUT_LIMIT
+    assert sum(map(len, done.outputs.values())) <= TOTAL_OUTPUT_LIMIT

@@ -69,7 +69,7 @@ def _may_hold_codes(column: Column) -> bool:
 
 def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
     zones = _widened(_zones(line.layout), block, wordy)
-    read = [word for figure in line.figures.values() for word in figure.words]
+    read = {word for figure in line.figures.values() for word in figure.words}
     cells: Cells = {column: [] for _, column in zones}
     for row in block:
         found: dict[Column, list[Word]] = {}
@@ -158,12 +158,12 @@ def _labelled_code(cells: Cells) -> str | None:
     for rows in cells.values():
         for words, following in zip(rows, [*rows[1:], []], strict=False):
             for at, word in enumerate(words[:4]):
-                label = text_of(words[: at + 1]).lstrip("([")
-                tags = tags_of(label)
+                if word.text[-1] not in ":#":
+                    continue
+                tags = tags_of(text_of(words[: at + 1]).lstrip("(["))
                 code = next(iter([*words[at + 1 :], *following]), None)
                 if (
-                    word.text[-1] in ":#"
-                    and code
+                    code
                     and "sku" in tags
                     and not tags & {"buyer", "gtin", "tax"}
                     and _is_code(code.text)

@@ -13,12 +13,16 @@ LONGEST_PHRASE = 3
 PER_WORDS = ("per", "pro", "je", "par", "por", "pr", "za")
 MONEY = frozenset({"price", "amount", "total", "subtotal"})
 
+_TOKEN = re.compile(r"[^\W\d_]+|[#%]")
 _UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "đ": "d", "º": " "})
 
 
 def _tokens(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKD", text.casefold().translate(_UNACCENTED))
-    return re.findall(r"[^\W\d_]+|[#%]", "".join(c for c in plain if not unicodedata.combining(c)))
+    plain = text.casefold()
+    if not plain.isascii():
+        parted = unicodedata.normalize("NFKD", plain.translate(_UNACCENTED))
+        plain = "".join(c for c in parted if not unicodedata.combining(c))
+    return _TOKEN.findall(plain)
 
 
 def _load() -> tuple[dict[str, set[str]], dict[str, re.Pattern[str]]]:

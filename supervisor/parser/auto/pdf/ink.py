@@ -167,13 +167,15 @@ class _Paper:
         first, last = int(left), int(right) + 1
         if right - left > 4:
             first, last = int(left + 1.5), int(right - 0.5)
-        return range(max(first, 0) * PIXEL_BYTES, min(last, self._width) * PIXEL_BYTES)
+        if first < 0 or last > self._width:
+            first, last = max(first, 0), min(last, self._width)
+        return range(first * PIXEL_BYTES, last * PIXEL_BYTES)
 
     def _is_marked(self, rows: range, left: float, right: float) -> bool:
         if columns := self._columns(left, right):
             for row in rows:
-                start, stop = row + columns.start, row + columns.stop
-                if self._printed[start:stop] != self._bare[start:stop]:
+                cut = slice(row + columns.start, row + columns.stop)
+                if self._printed[cut] != self._bare[cut]:
                     return True
         return False
 
