@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     add = parser.add_argument
     add("measures", nargs="*", metavar="MEASURE", help=", ".join(MEASURES))
-    add("--quick", action="store_true", help="two rounds of each: a rough figure")
+    add("--quick", action="store_true", help="one small round of each: a trial, not a figure")
     add("--write", action="store_true", help="put the figures into the docs and the README")
     add("--pages", type=Path, default=SHARED / "pages", help="a folder of HTML documents")
     add("--invoices", type=Path, default=SHARED / "invoices", help="as for score-invoices")

@@ -16,7 +16,7 @@ def measure(stage: Stage) -> Iterator[Finding]:
     if missing := [command for command in TIMES_FASTER if not shutil.which(command)]:
         raise CannotMeasure(f"{missing[0]} is not on PATH")
     with stage.server() as server:
-        tympan = partial(turn, partial(printers.with_tympan, server.user()), 8)
+        tympan = partial(turn, partial(printers.with_tympan, server.user()), stage.scaled(8))
         peers = [
             partial(turn, partial(printers.with_command, stage, command), 1)
             for command in TIMES_FASTER

@@ -21,15 +21,15 @@ from .wire import Connection, request
 JOBS = 8  # In a turn.
 IDLE_SECONDS = 5
 
-Turn = Callable[[Client], float]
+Turn = Callable[[Client, int], float]
 
 
-def exports(user: Client) -> float:
-    return printers.with_tympan(user, [documents.invoice() for _ in range(JOBS)])[0]
+def exports(user: Client, jobs: int) -> float:
+    return printers.with_tympan(user, [documents.invoice() for _ in range(jobs)])[0]
 
 
-def comparisons(user: Client) -> float:
-    orders = [[(f"P{documents.serial()}", n + 1, "1.50") for n in range(20)] for _ in range(JOBS)]
+def comparisons(user: Client, jobs: int) -> float:
+    orders = [[(f"P{documents.serial()}", n + 1, "1.50") for n in range(20)] for _ in range(jobs)]
     pairs = [
         {"invoice": ("i.pdf", strict_pdf(lines)), "order": ("o.csv", strict_csv(lines))}
         for lines in orders
@@ -60,14 +60,14 @@ class Site:
         after = self.meter.read()
         self.idle = (after.load - before.load) * (1 / (after.seconds - before.seconds))
 
-    def metered(self, turn: Turn) -> tuple[float, Load]:
+    def metered(self, turn: Turn, jobs: int) -> tuple[float, Load]:
         """The time and the load of one of the turn's jobs."""
         before = self.meter.read()
-        seconds = turn(self.user)
+        seconds = turn(self.user, jobs)
         settle()  # What is done after the last answer counts too.
         after = self.meter.read()
         load = after.load - before.load - self.idle * (after.seconds - before.seconds)
-        return seconds, load * (1 / JOBS)
+        return seconds, load * (1 / jobs)
 
 
 def open_site(stage: Stage, stack: ExitStack, nodes: int) -> Site:
@@ -82,7 +82,8 @@ def open_site(stage: Stage, stack: ExitStack, nodes: int) -> Site:
 
 
 def cost(stage: Stage, turn: Turn, embedded: Client, one: Site, two: Site) -> sizing.Cost:
-    turns = [partial(turn, embedded), partial(one.metered, turn), partial(two.metered, turn)]
+    jobs = stage.scaled(JOBS)
+    turns = [partial(turn, embedded, jobs), *(partial(s.metered, turn, jobs) for s in (one, two))]
     on_sqlite, alone, paired = interleave(stage.rounds(3), turns)
     single, double = (
         sum((load for _, load in rounds), Load()) * (1 / len(rounds)) for rounds in (alone, paired)
@@ -102,8 +103,8 @@ def measure(stage: Stage) -> Iterator[Passage]:
         embedded = stack.enter_context(stage.server()).user()
         sites = one, two = open_site(stage, stack, 1), open_site(stage, stack, 2)
         for user in (embedded, one.user, two.user):
-            exports(user)
-            comparisons(user)
+            exports(user, stage.scaled(JOBS))
+            comparisons(user, stage.scaled(JOBS))
         settle()
         readings = [site.meter.read() for site in sites]
         time.sleep(IDLE_SECONDS)

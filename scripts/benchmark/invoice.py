@@ -23,7 +23,7 @@ def measure(stage: Stage) -> Iterator[Finding]:
     ):
         tympan = partial(printers.with_tympan, server.user())
         playwright = partial(printers.with_playwright, stage, browser)
-        turns = [partial(turn, printer, 8) for printer in (tympan, playwright, floor)]
+        turns = [partial(turn, printer, stage.scaled(8)) for printer in (tympan, playwright, floor)]
         interleave(1, turns)
         ours, theirs, least = interleave(stage.rounds(9), turns)
     yield versus(NAME, ours, "Playwright", theirs, 0.6)

@@ -70,13 +70,14 @@ def subscribing(user: Client) -> float:
 
 
 def measure(stage: Stage) -> Iterator[Finding]:
+    counts = least, most = stage.scaled(FEW), stage.scaled(MANY)
     with stage.server() as small, stage.server() as large:
         users = small.user(), large.user()
-        for user, count in zip(users, (FEW, MANY), strict=True):
+        for user, count in zip(users, counts, strict=True):
             fill(user, count)
         for work in (listing, subscribing):
             turns = [partial(work, user) for user in users]
             interleave(1, turns)
             few, many = interleave(stage.rounds(9), turns)
-            name, beside = f"{work.__name__} with {MANY:,} jobs", f"with {FEW:,}: {spread(few)}"
+            name, beside = f"{work.__name__} with {most:,} jobs", f"with {least:,}: {spread(few)}"
             yield Finding(name, spread(many), beside, median(many) / median(few), 2)

@@ -19,9 +19,9 @@ CLIENTS = 50
 LONG_ROWS = 2000
 
 
-def long_export(holder: Client, askers: list[Client]) -> tuple[float, list[float]]:
+def long_export(holder: Client, rows: int, askers: list[Client]) -> tuple[float, list[float]]:
     """The export's seconds, and those of each refusal meanwhile."""
-    document = documents.invoice(LONG_ROWS)
+    document = documents.invoice(rows)
     message, port = export_request(holder, document), holder.server.port
     asks = [export_request(user, documents.invoice()) for user in askers]
     with ExitStack() as stack, selectors.DefaultSelector() as selector:
@@ -64,7 +64,7 @@ def measure(stage: Stage) -> Iterator[Finding]:
 
         def turn(askers: list[Client]) -> tuple[float, list[float]]:
             holder.export().raise_for_status()  # Alone or not, the slot was last the holder's.
-            return long_export(holder, askers)
+            return long_export(holder, stage.scaled(LONG_ROWS), askers)
 
         turn([])
         calm, stormy = interleave(stage.rounds(5), [partial(turn, []), partial(turn, crowd)])

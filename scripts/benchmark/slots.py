@@ -27,15 +27,15 @@ def ask_all(port: int, messages: list[bytes]) -> list[bytes]:
         return [connection.ask(message).body for message in messages]
 
 
-def burst(users: list[Client]) -> tuple[float, float, float]:
+def burst(jobs: int, users: list[Client]) -> tuple[float, float, float]:
     """Jobs a second with a client for each user; a job's CPU in the server and in its children."""
     server = users[0].server
-    batches = [[documents.invoice() for _ in range(JOBS)] for _ in users]
+    batches = [[documents.invoice() for _ in range(jobs)] for _ in users]
     messages = [
         [export_request(user, document) for document in batch]
         for user, batch in zip(users, batches, strict=True)
     ]
-    process, count = psutil.Process(server.process.pid), JOBS * len(users)
+    process, count = psutil.Process(server.process.pid), jobs * len(users)
     own, children = cpu_seconds([process]), cpu_seconds(server.descendants())
     start = time.perf_counter()
     with ThreadPoolExecutor(len(users)) as pool:
@@ -72,13 +72,14 @@ def peak_mib(user: Client, rows: int) -> float:
 def measure(stage: Stage) -> Iterator[Finding]:
     with stage.server(export_slots=1) as one:
         with stage.server(export_slots=2) as two:
-            turns = [partial(burst, [one.user()]), partial(burst, [two.user(), two.user("bob")])]
+            crowds = [one.user()], [two.user(), two.user("bob")]
+            turns = [partial(burst, stage.scaled(JOBS), users) for users in crowds]
             interleave(1, turns)
             single, double = interleave(stage.rounds(5), turns)
         # Alone now, as browsers share pages, and each is counted only its part of those.
         settle()
         idle = browser_mib(one)
-        peaks = {rows: peak_mib(one.user(), rows) for rows in (60, LONG_ROWS)}
+        peaks = {rows: peak_mib(one.user(), rows) for rows in (60, stage.scaled(LONG_ROWS))}
     rates, own, children = zip(*single, strict=True)
     doubled = [rate for rate, _, _ in double]
     yield Finding("60-row invoices, 1 slot", spread(rates, "a second"))

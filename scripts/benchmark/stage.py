@@ -31,7 +31,11 @@ class Stage:
     settings: dict[str, str]
 
     def rounds(self, full: int) -> int:
-        return 2 if self.quick else full
+        return 1 if self.quick else full
+
+    def scaled(self, full: int) -> int:
+        """The size of a turn or of a load."""
+        return full // 4 if self.quick else full
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
