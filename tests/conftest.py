@@ -21,6 +21,11 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    # A long test that began last would leave the other worker idle until its end.
+    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
+
+
 @pytest.fixture
 def serve(tmp_path):
     """Starts a server of the test's own. `browser` is "real", "standin" or None."""

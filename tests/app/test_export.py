@@ -165,6 +165,7 @@ def test_a_running_export_is_cancelled(visit, server, ada):
     assert [job["state"] for job in ada.jobs()] == ["cancelled"]
 
 
+@pytest.mark.slow
 def test_busy_and_timeout_are_sentences_and_nothing_retries(visit, serve):
     server = serve("real", export_timeout=2)
     sentences = {

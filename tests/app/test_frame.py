@@ -141,6 +141,7 @@ def test_a_tab_is_refused_when_only_its_cookie_has_changed(server, ada, bob, vis
     assert [request.response().status for request in sent] == [428]
 
 
+@pytest.mark.slow
 def test_the_connections_state_is_true_through_a_restart_and_a_silence(serve, visit):
     server = serve(browser=None)
     page = visit(server, "account", server.user(), width=390, height=400)

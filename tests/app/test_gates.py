@@ -19,6 +19,7 @@ def figure(page, kind, name):
     return page.locator(f"[data-activity={kind}] [data-figure={name}] dd")
 
 
+@pytest.mark.slow
 def test_a_stuck_job_is_watched_until_its_gate_is_disabled_and_recovered(rig, visit):  # noqa: F811
     page = visit(rig.server, user=rig.olga)
     page.evaluate(WRONG_CLOCK)

@@ -150,6 +150,7 @@ def test_rows_in_use_stay_where_they_are(server, visit, ada):
     expect_rows(page, [*later[::-1], first])
 
 
+@pytest.mark.slow
 def test_an_open_page_resumes_from_its_cursor_after_a_restart(serve, visit):
     server = serve()
     ada = server.user()

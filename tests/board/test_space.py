@@ -19,6 +19,7 @@ def output(client, response, name="document.pdf"):
     return client.get(f"/api/jobs/{response.headers['Tympan-Job']}/outputs/{name}")
 
 
+@pytest.mark.slow
 def test_ended_jobs_go_with_their_files_each_kind_in_its_time(serve):
     server = serve()
     ada = server.user()
@@ -85,6 +86,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_under_a_job_fails_it_and_harms_nothing(small_disk, serve):
     server = serve("real", min_free_mb=1)
     server.stop()
@@ -130,6 +132,7 @@ def test_a_flipped_byte_is_an_error_for_that_file_alone(server, ada):
     assert ada.job(refused.json()["job"])["state"] == "blocked"
 
 
+@pytest.mark.slow
 def test_a_wrong_or_missing_master_key_stops_the_start_and_changes_nothing(serve, tmp_path):
     server = serve(None)
     compared = server.user().compare()

@@ -18,7 +18,9 @@ def busy_renderers(server):
     return found
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "number", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.slow), signal.SIGKILL]
+)
 def test_stopping_amid_stuck_exports_leaves_nothing_and_loses_nothing(serve, number):
     server = serve("real", export_slots=2)
     ada, bob = server.user("ada"), server.user("bob")

@@ -27,5 +27,6 @@ def binary(tmp_path_factory):
     with (folder / "binary.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "tympan").exists():
-            run("scripts/build-binary", folder)
+            # Packing it tightly takes long and changes nothing that is tested.
+            run("env", "PYINSTALLER_ZLIB_COMPRESSION_LEVEL=1", "scripts/build-binary", folder)
     return folder / "tympan"

@@ -27,6 +27,7 @@ def job(name, revision=1, state="running", kind="export", owner="ada"):
 
 
 @linux_only
+@pytest.mark.slow
 @pytest.mark.timeout(300)
 def test_a_short_soak_finds_nothing():
     counts = ["--jobs=40", "--kills=2", "--stretch=16", "--set=export_timeout=4"]

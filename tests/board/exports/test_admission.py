@@ -12,6 +12,7 @@ from tests.supervisor.support import living
 HANG = standin.marker("hang")
 
 
+@pytest.mark.slow
 def test_a_burst_admits_as_many_as_there_are_slots_and_they_recover(serve):
     server = serve("real", export_slots=2, export_timeout=4)
     owners = [server.user(name) for name in "abc"]

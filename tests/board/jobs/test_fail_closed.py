@@ -54,7 +54,10 @@ def rig(tmp_path):
     made.server.close()
 
 
-@pytest.mark.parametrize(("kind", "other"), [("export", "compare"), ("compare", "export")])
+@pytest.mark.parametrize(
+    ("kind", "other"),
+    [("export", "compare"), pytest.param("compare", "export", marks=pytest.mark.slow)],
+)
 def test_with_no_witness_the_gate_stays_disabled_until_an_operator_recovers_it(rig, kind, other):
     server, ada = rig.server, rig.ada
     job_id, _ = rig.start_job(kind)
@@ -113,6 +116,7 @@ def test_a_warden_killed_under_a_running_server_disables_the_gate(rig):
     assert rig.ada.export().status_code == 200
 
 
+@pytest.mark.slow
 def test_only_a_private_witness_with_every_binding_is_believed(rig, tmp_path):
     job_id, record = rig.start_job("compare")
     rig.crash_with_the_warden()

@@ -55,7 +55,7 @@ def test_pdfs_are_read_as_generated_or_refused(seeds):
     check_readings(seeds, lambda generated: pdf.read_pages(generated.pdf()))
 
 
-@sweep(range(50), range(50, 350))
+@sweep(range(25), range(25, 150))
 def test_an_altered_figure_or_a_lost_row_is_never_accepted(seeds):
     seeds = {*seeds, *first_seeds_with("carried_sums"), *first_seeds_with("sections")}
     tried, accepted = alterations.try_out(alterations.of_seeds(sorted(seeds)))

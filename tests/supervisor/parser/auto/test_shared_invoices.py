@@ -48,14 +48,8 @@ def test_failing_arithmetic_is_refused_with_findings_and_rows(name):
     assert refused.extra["unproven_rows"]
 
 
-@pytest.mark.parametrize(
-    "seeds",
-    [
-        pytest.param(range(1), id="once"),
-        pytest.param(range(1, 3), id="often", marks=pytest.mark.slow),
-    ],
-)
-def test_an_altered_copy_is_never_accepted(seeds):
-    tried, accepted = alterations.try_out(alterations.of_shared(seeds))
+@pytest.mark.slow
+def test_an_altered_copy_is_never_accepted():
+    tried, accepted = alterations.try_out(alterations.of_shared(range(3)))
     assert accepted == {}
     assert min(tried[kind] for kind in ("qty", "price", "amount", "total", "row lost")) >= 25
