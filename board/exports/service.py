@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections.abc import Callable
 from dataclasses import asdict, replace
 
 import sqlalchemy as sa
@@ -86,12 +87,21 @@ class Exports:
             task_status.started()
 
     def submit(
-        self, owner: User, document: Document, options: Options, stamp: Stamp, waited: float = 0
+        self,
+        owner: User,
+        document: Document,
+        options: Options,
+        stamp: Stamp,
+        waited: float = 0,
+        proviso: Callable[[sa.Connection], None] | None = None,
     ) -> Run:
+        """`proviso` may refuse the job, by raising in the transaction that admits it."""
         details = {"label": options.filename or document.entry, "filename": options.filename}
         job = self._book.draft("export", owner, details, **stamp)
         fetch = self._fetcher.for_job(owner.id) if self._fetcher else None
-        work = _Export(self._store, self._custody, self.slots, job, document, options, fetch)
+        work = _Export(
+            self._store, self._custody, self.slots, job, document, options, fetch, proviso
+        )
         return self._runner.submit(work, waited)
 
     async def start(
@@ -129,8 +139,9 @@ class _Export:
         document: Document,
         options: Options,
         fetch: Fetch | None,
+        proviso: Callable[[sa.Connection], None] | None,
     ) -> None:
-        self.job, self.custody, self._fetch = job, custody, fetch
+        self.job, self.custody, self._fetch, self._proviso = job, custody, fetch, proviso
         self._store, self._slots, self._document, self._options = store, slots, document, options
 
     async def begin(self, slot: int) -> None:
@@ -146,6 +157,8 @@ class _Export:
         )
 
         def admit(conn: sa.Connection) -> Job:
+            if self._proviso:
+                self._proviso(conn)
             allowance.check(conn, store, job.owner_id)
             store.check_allowance(conn, job.owner_id)
             files.reserve(conn, self.reserved.values())

@@ -129,8 +129,9 @@ def test_links_pairs_and_revocations_cross_nodes(cluster):
     assert closed.value.rcvd.code == 4401
 
 
-def test_a_link_is_printed_once_whichever_nodes_its_visitors_ask(cluster):
-    a, b = cluster()
+@pytest.mark.parametrize("settings", [{}, {"export_per_owner": 2}, {"export_max_wait": 60}])
+def test_a_link_is_printed_once_whichever_nodes_its_visitors_ask(cluster, settings):
+    a, b = cluster(**settings)
     ada, there = a.user(), b.user("bob")
     for printed in range(1, 6):
         document = ada.post("/api/documents", json={"name": "n", "html": "<p>hi"}).json()["id"]

@@ -35,7 +35,7 @@ from .shelf import PDF
 from .tailoring import Tailoring
 
 SLUG_BYTES = 16
-ATTEMPTS = 3  # At a document that changes under each of them.
+ATTEMPTS = 3  # At a document that changes, or that another node prints, under each of them.
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,8 @@ class Links:
                 outcome = _for_visitors(problem)
             # The last step before answering, so that nothing outdated is ever the answer.
             before, link = link, await self._follow(slug)
-            if link.stored.source_id == before.stored.source_id:
+            is_current = link.stored.source_id == before.stored.source_id
+            if is_current and not isinstance(outcome, elsewhere.BegunElsewhere):
                 if isinstance(outcome, Problem):
                     raise outcome
                 return outcome
@@ -130,6 +131,7 @@ class Links:
             return Download(kept, details["filename"])
         document, options = await self._library.compose(link.stored, Tailoring())
         fingerprint = await trio.to_thread.run_sync(self._fingerprint, document, options)
+        proviso = await elsewhere.unless_begun(self._store, link.stored, fingerprint)
         with self._library.prints.join(link.stored.source_id, fingerprint) as shared:
             # Only now is it certain that no print ends unseen between looking and starting one.
             if kept := await self._kept_by_now(slug, link, fingerprint):
@@ -137,7 +139,9 @@ class Links:
             if shared.run is None or (shared.run.problem and not shared.failure):
                 labelled = self._library.named(link.stored, options)
                 stamp = elsewhere.stamp_of(self._store, link.stored, fingerprint)
-                shared.run = self._exports.submit(link.owner, document, labelled, stamp)
+                shared.run = self._exports.submit(
+                    link.owner, document, labelled, stamp, proviso=proviso
+                )
             run = shared.run
             await run.over.wait()  # Not in `result`, where one visitor's leaving would cancel it.
             # What is in the way may be this very print, which another node began a moment sooner.
