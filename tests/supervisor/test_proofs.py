@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -99,6 +100,8 @@ def sibling(stack):
     [init] = until(lambda: [each for each in descendants(process.pid) if each.name() == "sleep"])
     # After the scene: `nsenter` stops with its child, and the namespace waits for it to reap.
     stack.callback(kill_namespace, process)
+    # An init is known by the clock tick in which it started, so the scene's must get a later one.
+    time.sleep(1 / os.sysconf("SC_CLK_TCK"))
     return ["nsenter", f"--target={init.pid}", "--pid", "--mount"]
 
 
