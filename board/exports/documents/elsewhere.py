@@ -63,5 +63,6 @@ def _latest_print(
     conn: sa.Connection, store: Store, stored: StoredDocument, fingerprint: str
 ) -> Job | None:
     """None if it is this node's."""
-    marks = {"owner_id": stored.owner_id, **stamp_of(store, stored, fingerprint)}
-    return next((job for job in jobs.newest(conn, {**marks}, 1) if job.node != store.node), None)
+    stamp = stamp_of(store, stored, fingerprint)
+    latest = jobs.newest(conn, {"owner_id": stored.owner_id, **stamp}, 1)
+    return next((job for job in latest if job.node != store.node), None)
