@@ -36,6 +36,12 @@ OUTPUT_LIMITS: dict[str, dict[str, int]] = {
 # All outputs together, with the previews `page-N.png` that `Request.previews` allows.
 TOTAL_OUTPUT_LIMIT = 6 * MIB
 
+# What a user can say that a column of the order file holds.
+COLUMN_ROLES = (
+    *("sku", "description", "qty", "unit", "unit_price", "price_base", "discount", "total"),
+    *("tax_rate", "currency", "order_number", "supplier", "received", "billed", "open"),
+)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -45,6 +51,8 @@ class Request:
     profile: str
     order_number: str | None = None
     previews: bool = False
+    columns: dict[str, str] = field(default_factory=dict)  # A heading for any of `COLUMN_ROLES`.
+    same_items: dict[str, str] = field(default_factory=dict)  # An order's key by an invoice's.
 
 
 @dataclass(frozen=True)

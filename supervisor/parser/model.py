@@ -1,8 +1,9 @@
 """What the readers find, and what matching makes of it. Whatever is not known is `None`."""
 
-from dataclasses import dataclass
+import datetime
+from dataclasses import dataclass, field
 from decimal import Context, Decimal, DivisionByZero, Inexact, InvalidOperation, Overflow
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 # A result that does not fit 32 digits is an error, never a rounded number.
 ARITHMETIC = Context(prec=32, traps=[Inexact, InvalidOperation, Overflow, DivisionByZero])
@@ -10,6 +11,10 @@ NO_MONEY = Decimal("0.00")
 
 Status = Literal["match", "different", "only_in_invoice", "only_in_order"]
 Verdict = Literal["match", "partial", "discrepancies"]
+Outcome = Literal["passed", "failed", "not_checked"]
+DocumentType = Literal["invoice", "credit_note", "other"]
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,15 @@ Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
+class Cited(Generic[T]):
+    """Something that an invoice says, and where it says it."""
+
+    value: T
+    cite: PageCite
+    box: Box | None = None
+
+
+@dataclass(frozen=True)
 class Line:
     """One item of an invoice or an order, as printed."""
 
@@ -54,6 +68,17 @@ class Line:
     box: Box | None = None
     text: str = ""  # All that is printed for the item but its figures: every code and note.
     titles: tuple[str, ...] = ()  # The description's first line, its first two, and so on.
+    unit: str | None = None  # What the quantity counts, as written: "pcs", "box of 36".
+    tax_rate: Decimal | None = None  # In per cent.
+    # Only an invoice's lines have these.
+    pack_size: Decimal | None = None  # `qty` counts packs of this many, and the price is for one.
+    included_tax: Decimal | None = None  # Tax that is in `amount`, but not in `unit_price`.
+    other_price: Decimal | None = None  # The price with tax beside one without, or the reverse.
+    rounded_price: bool = False  # `unit_price` is a rounding of the price that gives `amount`.
+    # Only an order's lines have these.
+    other_codes: tuple[str, ...] = ()  # The item's codes besides `sku`.
+    received: Decimal | None = None
+    billed_before: Decimal | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +92,46 @@ class Adjustment:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """Something that stands in the way of paying, however well the rows agree."""
+
+    code: str
+    message: str  # A document's own words stand in it between “ and ”.
+    overbilled: Decimal = NO_MONEY
+    incomparable: bool = False  # The two sides' money is of different kinds.
+    cite: PageCite | None = None
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a document says about itself and its sender."""
+
+    type: Cited[DocumentType] | None = None
+    title: str | None = None  # The words of the title or the stamp that gave the type.
+    number: Cited[str] | None = None
+    date: Cited[datetime.date] | None = None
+    due_date: Cited[datetime.date] | None = None
+    order_numbers: tuple[Cited[str], ...] = ()  # The buyer's, and not the seller's own.
+    supplier: Cited[str] | None = None
+    tax_id: Cited[str] | None = None
+    iban: Cited[str] | None = None
+
+
+@dataclass(frozen=True)
+class Totals:
+    """What the verifier found on the way from an invoice's lines to its amount due."""
+
+    explained: Outcome = "not_checked"  # Whether every sum on that way is accounted for.
+    tax_check: Outcome = "not_checked"  # Whether each tax is its rate of its base.
+    tax: Cited[Decimal] | None = None
+    tax_rates: tuple[Cited[Decimal], ...] = ()  # Of the taxes that are billed, in per cent.
+    gross: Cited[Decimal] | None = None
+    amount_due: Cited[Decimal] | None = None
+    earlier_balance: Cited[Decimal] | None = None
+    of_unrounded_lines: bool = False  # The total is the rounded sum of the unrounded lines.
+
+
+@dataclass(frozen=True)
 class Invoice:
     lines: tuple[Line, ...]
     currency: str | None = None
@@ -77,6 +142,20 @@ class Invoice:
     currency_mark: str | None = None  # As printed. It may be a sign of several currencies.
     text: tuple[str, ...] = ()  # Every row of every page, in which an order may be named.
     page_sizes: tuple[tuple[float, float], ...] = ()  # Width and height, turned as the boxes are.
+    header: Header = field(default_factory=Header)
+    totals: Totals = field(default_factory=Totals)
+    findings: tuple[Finding, ...] = ()  # Those that need no order, such as a wrong tax.
+
+
+@dataclass(frozen=True)
+class OrderSummary:
+    """One of the orders in a file, with enough about it for a person to choose."""
+
+    number: str
+    supplier: str | None
+    lines: int
+    total: Decimal | None
+    currency: str | None
 
 
 @dataclass(frozen=True)
@@ -87,6 +166,10 @@ class Order:
     numbers: tuple[str, ...] = ()
     ignored_columns: tuple[str, ...] = ()
     currency_mark: str | None = None
+    suppliers: tuple[str, ...] = ()  # One name for each supplier of the orders in `numbers`.
+    headings: tuple[str, ...] = ()  # All of the file's, from left to right.
+    columns: dict[str, str] = field(default_factory=dict)  # The heading that played each role.
+    available: tuple[OrderSummary, ...] = ()  # The file's orders, if it has several.
 
 
 @dataclass(frozen=True)
@@ -123,17 +206,6 @@ class Row:
         billed = self.invoice.total if self.invoice else NO_MONEY
         ordered = self.order.total if self.order else NO_MONEY
         return billed - ordered
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Something about the pair as a whole that stands in the way of paying."""
-
-    code: str
-    message: str  # A document's own words stand in it between “ and ”.
-    overbilled: Decimal = NO_MONEY
-    incomparable: bool = False  # The two sides' money is of different kinds.
-    cite: PageCite | None = None
 
 
 @dataclass(frozen=True)
