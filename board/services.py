@@ -119,4 +119,8 @@ class Services:
                 probe.name: {"active": probe.active, "reason": probe.reason}
                 for probe in (*self.exports.probes, *self.dispatcher.probes)
             },
+            "retention": {
+                "compare_days": self.store.settings.compare_retention_days,
+                "export_hours": self.store.settings.export_retention_hours,
+            },
         }

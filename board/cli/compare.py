@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,40 @@ from .result_table import show_refusal, show_result
 MAX_SOURCE = 16 * MIB
 
 
+def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """Each is split at its first `=`, unless a backslash stands before that."""
+    pairs: dict[str, str] = {}
+    for text in given:
+        name, *rest = re.split(r"(?<!\\)=", text, maxsplit=1)
+        name = name.replace(r"\=", "=")
+        if not (name and any(rest)):
+            raise click.BadParameter(f"write it as {flag.metavar}, not as {text!r}.")
+        if pairs.setdefault(name, rest[0]) != rest[0]:
+            raise click.BadParameter(f"{name!r} is given twice. Keep one of them.")
+    return pairs
+
+
 @click.command("compare")
 @click.argument("invoice", type=click.Path(path_type=Path))
 @click.argument("order", type=click.Path(path_type=Path))
 @click.option("--profile", help="How to read the two files: auto or strict")
 @click.option("--order-number", help="Which order, if the CSV holds several")
+@click.option(
+    "--column",
+    "columns",
+    metavar="ROLE=HEADING",
+    multiple=True,
+    callback=_pairs,
+    help="Say what a column of the CSV holds, as in qty=Menge. Repeatable",
+)
+@click.option(
+    "--same-item",
+    "same_items",
+    metavar="INVOICE=ORDER",
+    multiple=True,
+    callback=_pairs,
+    help="Confirm that two keys are one item, as in 0017=17. Repeatable",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the result, or the problem, as JSON")
 @click.option("--out-dir", type=click.Path(path_type=Path), help="A folder for all the outputs")
 @server_flag()
@@ -29,6 +59,8 @@ def command(
     order: Path,
     profile: str | None,
     order_number: str | None,
+    columns: dict[str, str],
+    same_items: dict[str, str],
     as_json: bool,
     out_dir: Path | None,
     server: str | None,
@@ -45,7 +77,12 @@ def command(
             for path in (invoice, order)
         ]
         comparison = await client.compare(
-            *sources, label=plain(invoice.name), profile=profile, order_number=order_number
+            *sources,
+            label=plain(invoice.name),
+            profile=profile,
+            order_number=order_number,
+            columns=columns or None,
+            same_items=same_items or None,
         )
         if out_dir:
             for name in (await client.job(comparison.job)).outputs:

@@ -1,5 +1,10 @@
-"""A comparison's result. Every figure is a `Decimal`, and one that is not known is None."""
+"""A comparison's result. Every figure is a `Decimal`, and one that is not known is None.
 
+A member that has a default is absent in the strict profile, and in the results of earlier versions.
+"""
+
+import datetime
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Generic, TypeVar
@@ -13,11 +18,16 @@ Box = tuple[float, float, float, float]
 class PageCite:
     page: int
     ordinal: int
+    # A cite equals another that names the same place.
+    position: int | None = field(default=None, compare=False)  # Among the invoice's items.
+    differs: bool = field(default=False, compare=False)  # Set where a key has several lines.
+    box: Box | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RowCite:
     row: int
+    differs: bool = field(default=False, compare=False)
 
 
 Cite = TypeVar("Cite", PageCite, RowCite)
@@ -35,6 +45,14 @@ class Side(Generic[Cite]):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SameItem:
+    """An entry of `same_items`: a key of the invoice, and the key of the order that it bills."""
+
+    invoice: str
+    order: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Row:
     key: str
     description: str | None = None
@@ -45,6 +63,9 @@ class Row:
     order: Side[RowCite] | None
     delta: Decimal | None
     hint: str | None
+    confirm: SameItem | None = None
+    overbilled: Decimal | None = None  # None if it is zero.
+    not_billed: Decimal | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +78,11 @@ class InvoiceLine:
     page: int
     ordinal: int
     box: Box | None = None
+    position: int | None = None
+    unit: str | None = None
+    pack_size: Decimal | None = None
+    included_tax: Decimal | None = None
+    rounded_price: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +97,13 @@ class Adjustment:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Supplier:
+    name: str | None = None
+    tax_id: str | None = None
+    iban: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Invoice:
     sha256: str
     currency: str | None
@@ -79,6 +112,30 @@ class Invoice:
     lines: tuple[InvoiceLine, ...]
     charges: tuple[Adjustment, ...]
     discounts: tuple[Adjustment, ...] = ()
+    type: str | None = None
+    read_from: str | None = None
+    number: str | None = None
+    date: datetime.date | None = None
+    due_date: datetime.date | None = None
+    order_numbers: tuple[str, ...] = ()
+    supplier: Supplier = Supplier()
+    tax: Decimal | None = None
+    gross: Decimal | None = None
+    amount_due: Decimal | None = None
+    earlier_balance: Decimal | None = None
+    cites: Mapping[str, PageCite] = field(default_factory=dict, hash=False)
+    total_of_unrounded_lines: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderSummary:
+    """One of the orders in a file."""
+
+    number: str
+    supplier: str | None
+    lines: int
+    total: Decimal | None
+    currency: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +145,10 @@ class Order:
     tax_basis: str | None
     numbers: tuple[str, ...]
     ignored_columns: tuple[str, ...]
+    suppliers: tuple[str, ...] = ()
+    headings: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
+    available: tuple[OrderSummary, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +157,8 @@ class Finding:
     message: str
     page: int | None = None
     ordinal: int | None = None
+    box: Box | None = None
+    amount: Decimal | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +174,8 @@ class Comparison(Record):
     profile: str
     summary: Summary
     findings: tuple[Finding, ...]
+    checks: Mapping[str, str] = field(default_factory=dict, hash=False)
+    confirmed: tuple[SameItem, ...] = ()
     invoice: Invoice = field(repr=False)
     order: Order = field(repr=False)
     rows: tuple[Row, ...] = field(repr=False)

@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
+from pydantic import TypeAdapter
+
+from ._comparison import OrderSummary
+
 
 class TympanError(Exception):
     """Any failure of a call. A code that has no class of its own is raised as this."""
@@ -67,6 +71,21 @@ class DocumentRefused(TympanError):
         "order_not_found",
         "limit_exceeded",
     )
+
+    @property
+    def cause(self) -> str | None:
+        """Of `invoice_unproven`: `invoice` if its figures disagree, `layout` if it was not read."""
+        return self.problem.get("cause")
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """Those of an order file whose columns were not understood, to choose `columns` from."""
+        return tuple(self.problem.get("headings", ()))
+
+    @property
+    def orders(self) -> tuple[OrderSummary, ...]:
+        """Of `order_not_found`: the orders in the file, to choose `order_number` from."""
+        return TypeAdapter(tuple[OrderSummary, ...]).validate_python(self.problem.get("orders", ()))
 
 
 class CursorExpired(TympanError):

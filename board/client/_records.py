@@ -110,11 +110,20 @@ class Probe:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Retention:
+    """How long a job and its files are kept after it ends."""
+
+    compare_days: float
+    export_hours: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Status(Record):
     version: str
     node: str  # The one that answered, whose gates and confinement these are.
     gates: Mapping[str, Gate]
     confinement: Mapping[str, Probe]
+    retention: Retention | None = None  # An earlier server does not say.
 
 
 @dataclass(frozen=True, kw_only=True)

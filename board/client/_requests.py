@@ -42,6 +42,8 @@ class ExportOptions(TypedDict, total=False):
 class CompareOptions(TypedDict, total=False):
     profile: str | None
     order_number: str | None
+    columns: Mapping[str, str] | None  # By role, a heading of the order file.
+    same_items: Mapping[str, str] | None  # By an invoice item's key, that of the order's item.
     previews: bool
     priority: int
     deadline: datetime | None
@@ -144,6 +146,9 @@ def to_compare(invoice: File, order: File, options: CompareOptions) -> Request:
     label = choices.pop("label", name).encode(errors="replace").decode()
     if isinstance(deadline := choices.get("deadline"), datetime):
         choices["deadline"] = deadline.isoformat()
+    for option, value in choices.items():
+        if isinstance(value, Mapping):
+            choices[option] = json.dumps(dict(value), ensure_ascii=False, separators=(",", ":"))
     files = {"invoice": (label, _read(invoice)), "order": ("order.csv", _read(order))}
     return Request("POST", path_of("comparisons"), {"files": files, "params": choices})
 

@@ -147,4 +147,4 @@ class Attempt:
         if isinstance(reply, Refused):
             raise Problem.from_json({**reply.extra, "code": reply.code, "detail": reply.message})
         previews = {name: data for name, data in reply.outputs.items() if name not in self.reserved}
-        return Product(reply.outputs, {"verdict": reply.verdict}, previews)
+        return Product(reply.outputs, {"verdict": reply.verdict, **reply.particulars}, previews)

@@ -70,7 +70,14 @@ class Dispatcher:
 
     async def _attempt(self, job: Job) -> None:
         details = self._book.details(job)
-        request = Request(job.id, details["profile"], details["order_number"], details["previews"])
+        request = Request(
+            job.id,
+            details["profile"],
+            details["order_number"],
+            details["previews"],
+            details.get("columns", {}),
+            details.get("same_items", {}),
+        )
         run = self._runner.submit(Attempt(self._store, self._custody, self._parsers, job, request))
         await run.over.wait()
         # Being fenced is usual: every free node tries for the same job, and one gets it.

@@ -90,7 +90,7 @@ async def _receive(
             label = (upload.filename or "")[:200]
     if missing := [side for side in SIDES if side not in digests]:
         raise InvalidRequest(f"The form has no file named {missing[0]}.")
-    return ["compare", digests, choices.model_dump(mode="json")], label
+    return ["compare", digests, choices.identity()], label
 
 
 def _observed(read: Source, observe: Callable[[bytes], object]) -> Source:

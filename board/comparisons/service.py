@@ -4,12 +4,23 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import Annotated, Any
 
 import sqlalchemy as sa
-from pydantic import Field
+from pydantic import AfterValidator, Field, StringConstraints
 
 from ...supervisor.parser.host import reason_for_end
-from ...supervisor.parser.messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION, OUTPUT_LIMITS
+from ...supervisor.parser.messages import (
+    CAPABILITY,
+    COLUMN_ROLES,
+    JOB_TYPE,
+    LEARNING,
+    LONGEST_NAME,
+    MOST_SAME_ITEMS,
+    OPERATION,
+    OUTPUT_LIMITS,
+    particulars_of,
+)
 from ..accounts.credentials import Caller
 from ..jobs.book import Book, Ending, move
 from ..jobs.gates import Gate
@@ -24,12 +35,42 @@ from .attempt import sources_of, unsuccessful, why_it_died
 from .pairs import owned_pair, usable_pair
 from .standing import confirm_standing
 
+# These choices are objects. In a query each is JSON text.
+OBJECT_CHOICES = ("columns", "same_items")
+
+
+def _known_roles(columns: dict[str, str]) -> dict[str, str]:
+    if not columns.keys() <= set(COLUMN_ROLES):
+        raise ValueError(f"a role must be one of {', '.join(COLUMN_ROLES)}")
+    return columns
+
+
+# Not a `Line`: a heading may hold a line break, and a key a no-break space.
+Name = Annotated[str, StringConstraints(min_length=1, max_length=LONGEST_NAME)]
+Columns = Annotated[
+    dict[str, Name],
+    AfterValidator(_known_roles),
+    Field(json_schema_extra={"propertyNames": {"enum": [*COLUMN_ROLES]}}),
+]
+SameItems = Annotated[dict[Name, Name], Field(max_length=MOST_SAME_ITEMS)]
+
 
 class JobChoices(Model):
     priority: int = Field(0, ge=0, le=9, description="A higher one is started sooner")
     deadline: Moment | None = Field(None, description="When the job must have ended")
     previews: bool = Field(False, description="Also draw the invoice's pages, as page-N.png")
     order_number: Line | None = Field(None, description="Picks one order from a file of several")
+    columns: Columns | None = Field(
+        None, description="By role, the heading of the order file's column that has that role"
+    )
+    same_items: SameItems | None = Field(
+        None, description="By an invoice item's key, the key of the order's item that it bills"
+    )
+
+    def identity(self, include: set[str] | None = None) -> dict[str, Any]:
+        """What a repeat must share. A job's stored digest may predate the object choices."""
+        unused = {name for name in OBJECT_CHOICES if not getattr(self, name)}
+        return self.model_dump(mode="json", include=include, exclude=unused)
 
 
 class NewComparison(JobChoices):
@@ -41,10 +82,7 @@ class Comparisons:
         self._store, self._book, self._gate, self._repeats = store, book, gate, repeats
 
     async def start(self, caller: Caller, request: NewComparison, key: str | None) -> Job:
-        described = [
-            "pair",
-            request.model_dump(mode="json", include=set(NewComparison.model_fields)),
-        ]
+        described = ["pair", request.identity(set(NewComparison.model_fields))]
         return await self._repeats.once(
             caller.id,
             key,
@@ -68,6 +106,7 @@ class Comparisons:
             "pair": pair_id,
             "order_number": choices.order_number,
             "previews": choices.previews,
+            **choices.identity(set(OBJECT_CHOICES)),
         }
         job = self._book.draft("compare", caller.user, details, priority=choices.priority, **stamp)
         requested = choices.deadline.timestamp() if choices.deadline else None
@@ -144,6 +183,5 @@ class Comparisons:
         for name, preview in reserved.items():
             with suppress(OutputLost):
                 outputs[name] = await vault.adopt(preview)
-        return Ending(
-            "succeeded", outputs=[*outputs.values()], details={"verdict": result["verdict"]}
-        )
+        details = {"verdict": result["verdict"], **particulars_of(result["invoice"])}
+        return Ending("succeeded", outputs=[*outputs.values()], details=details)

@@ -5,11 +5,12 @@ import time
 from decimal import DecimalException, localcontext
 
 from .fitting import fitted_outputs, fitted_refusal, room_left
-from .messages import KIB, SOURCE_LIMITS, Compared, Refused, Request
+from .messages import KIB, SOURCE_LIMITS, Compared, Refused, Request, particulars_of
 from .model import ARITHMETIC, Comparison, PageCite
 from .outputs import fingerprint, manifest_json
 from .profiles import PROFILES, Profile, Reading
 from .refusal import Refusal, over_limit, quote, unsupported
+from .result import about_invoice
 
 # Drawing takes up to two more of the child's ten seconds, and must not cost it the result.
 PREVIEWS_BEGIN_BY_CPU_SECONDS = 7
@@ -49,7 +50,8 @@ def _compare(request: Request, sources: dict[str, bytes]) -> Compared:
         previews = profile.previews(sources["invoice"], pages, room_left(request.profile, outputs))
     versions = {"python": platform.python_version(), **profile.versions}
     manifest = manifest_json(comparison, request.job, versions, outputs | previews)
-    return Compared(comparison.verdict, {**outputs, "manifest.json": manifest, **previews})
+    outputs = {**outputs, "manifest.json": manifest, **previews}
+    return Compared(comparison.verdict, outputs, particulars_of(about_invoice(reading.invoice)))
 
 
 def _admit(request: Request, sources: dict[str, bytes]) -> Profile:
@@ -57,6 +59,13 @@ def _admit(request: Request, sources: dict[str, bytes]) -> Profile:
     if profile is None:
         message = f"There is no profile {quote(request.profile)}. Use {' or '.join(PROFILES)}."
         raise Refusal("invalid_request", "unknown_profile", message)
+    if request.profile == "strict" and (request.columns or request.same_items):
+        raise Refusal(
+            "invalid_request",
+            "needs_auto_profile",
+            "The strict profile has fixed columns and matches by SKU alone. Use the auto profile "
+            "to name columns or to confirm that two items are the same.",
+        )
     for name, limit in SOURCE_LIMITS[request.profile].items():
         if len(sources[name]) > limit:
             raise over_limit(
@@ -70,7 +79,8 @@ def _admit(request: Request, sources: dict[str, bytes]) -> Profile:
 def _join(
     request: Request, profile: Profile, reading: Reading, sources: dict[str, bytes]
 ) -> Comparison:
-    rows, findings = profile.join(reading.invoice, reading.order)
+    joined = profile.join(reading.invoice, reading.order, request.same_items)
+    rows = joined.rows
     if not rows:
         raise unsupported(
             "no_items", "Neither the invoice nor the order lists an item. Check the two files."
@@ -82,7 +92,7 @@ def _join(
             f"{profile.max_keys:,}. Compare them in parts.",
         )
     fingerprints = {name: fingerprint(data) for name, data in sources.items()}
-    return Comparison(request.profile, fingerprints, reading.invoice, reading.order, rows, findings)
+    return Comparison(request.profile, fingerprints, reading.invoice, reading.order, *joined)
 
 
 def _most_wanted_first(pages: tuple[int, ...], comparison: Comparison) -> list[int]:

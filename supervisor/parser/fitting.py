@@ -7,9 +7,10 @@ from typing import Any
 
 from .messages import KIB, MIB, OUTPUT_LIMITS, TOTAL_OUTPUT_LIMIT, Refused
 from .model import Comparison
-from .outputs import comparison_csv, result_json
+from .outputs import comparison_csv
 from .refusal import over_limit
 from .report import report_md
+from .result import result_json
 from .wording import shorten
 
 # Text gives way in these steps, in bytes. No figure, row or cite ever does.
@@ -48,6 +49,8 @@ def fitted_outputs(comparison: Comparison) -> dict[str, bytes]:
 def fitted_refusal(refused: Refused) -> Refused:
     """A list that is too long is cut, and `NAME_omitted` counts what it lost."""
     extra = dict(refused.extra)
+    if rows := extra.get("unproven_rows"):
+        extra["unproven_rows"] = [row | {"position": at} for at, row in enumerate(rows, 1)]
     for name in {"findings", "unproven_rows"} & extra.keys():
         entries = extra[name]
         if _json_size(entries) > UNPROVEN_LIMIT:

@@ -1,6 +1,8 @@
 """The strict profile's join, where every line has a quantity and a SKU of its own."""
 
-from .model import Invoice, Line, Order, Row, Side, Status
+from dataclasses import replace
+
+from .model import NO_MONEY, Invoice, Line, Order, Row, Side, Status
 
 COMPARED = ("qty", "unit_price", "total")
 
@@ -9,7 +11,13 @@ def match(invoice: Invoice, order: Order) -> tuple[Row, ...]:
     """A row for each SKU: the invoice's in its own order, then those that were only ordered."""
     billed = {line.sku: _side(line) for line in invoice.lines if line.sku}
     ordered = {line.sku: _side(line) for line in order.lines if line.sku}
-    return tuple(_row(sku, billed.get(sku), ordered.get(sku)) for sku in billed | ordered)
+    rows = (_row(sku, billed.get(sku), ordered.get(sku)) for sku in billed | ordered)
+    return tuple(
+        replace(
+            row, overbilled=max(NO_MONEY, row.at_stake), not_billed=max(NO_MONEY, -row.at_stake)
+        )
+        for row in rows
+    )
 
 
 def _side(line: Line) -> Side:

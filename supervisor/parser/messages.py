@@ -41,6 +41,12 @@ COLUMN_ROLES = (
     *("sku", "description", "qty", "unit", "unit_price", "price_base", "discount", "total"),
     *("tax_rate", "currency", "order_number", "supplier", "received", "billed", "open"),
 )
+# The most characters of a heading or an item's key in a request, and of each of `PARTICULARS`.
+LONGEST_NAME = 200
+MOST_SAME_ITEMS = 100
+
+# What a job's owner can find a finished comparison by, without opening its result.
+PARTICULARS = ("invoice_number", "supplier", "amount_due", "currency")
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,15 @@ class Compared:
 
     verdict: str
     outputs: dict[str, bytes]
+    particulars: dict[str, str] = field(default_factory=dict)  # Those that the invoice gives.
+
+
+def particulars_of(invoice: dict[str, Any]) -> dict[str, str]:
+    """The `PARTICULARS` that are known, from a result's `invoice`."""
+    supplier = invoice.get("supplier", {}).get("name")
+    values = (invoice.get("number"), supplier, invoice.get("amount_due"), invoice.get("currency"))
+    named = zip(PARTICULARS, values, strict=True)
+    return {name: value[:LONGEST_NAME] for name, value in named if value}
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,7 @@ class Finding:
     overbilled: Decimal = NO_MONEY
     incomparable: bool = False  # The two sides' money is of different kinds.
     cite: PageCite | None = None
+    held_back: Decimal = NO_MONEY  # Not to be paid yet, though it is not overbilled.
 
 
 @dataclass(frozen=True)
@@ -181,6 +182,7 @@ class Side:
     total: Decimal
     formula: str
     cites: tuple[Cite, ...]
+    differing: frozenset[Cite] = frozenset()  # Of several lines, those that the other side lacks.
 
 
 @dataclass(frozen=True)
@@ -197,6 +199,9 @@ class Row:
     hint: str | None = None
     description: str | None = None  # What a SKU stands for.
     outstanding: bool = False  # Nothing is amiss, but some of it has yet to be billed.
+    overbilled: Decimal = NO_MONEY
+    not_billed: Decimal = NO_MONEY
+    confirm: tuple[str, str] | None = None  # The invoice's key and the order's, of the hint.
 
     @property
     def at_stake(self) -> Decimal:
@@ -224,6 +229,8 @@ class Comparison:
     order: Order
     rows: tuple[Row, ...]
     findings: tuple[Finding, ...] = ()
+    checks: dict[str, Outcome] = field(default_factory=dict)  # The strict profile has none.
+    confirmed: tuple[tuple[str, str], ...] = ()  # The invoice's key and the order's.
 
     @property
     def discrepancies(self) -> list[Row]:
@@ -232,7 +239,8 @@ class Comparison:
     @property
     def verdict(self) -> Verdict:
         discrepancies = self.discrepancies
-        if self.findings or not all(row.outstanding for row in discrepancies):
+        objected = self.findings or "failed" in self.checks.values()
+        if objected or not all(row.outstanding for row in discrepancies):
             return "discrepancies"
         return "partial" if discrepancies else "match"
 
@@ -242,11 +250,11 @@ class Comparison:
 
     @property
     def overbilled(self) -> Decimal | None:
-        excesses = [row.at_stake for row in self.rows if row.at_stake > 0]
+        excesses = [row.overbilled for row in self.rows]
         excesses += [finding.overbilled for finding in self.findings]
         return sum(excesses, NO_MONEY) if self.comparable else None
 
     @property
     def not_billed(self) -> Decimal | None:
-        shortfalls = [-row.at_stake for row in self.rows if row.at_stake < 0]
+        shortfalls = [row.not_billed for row in self.rows]
         return sum(shortfalls, NO_MONEY) if self.comparable else None

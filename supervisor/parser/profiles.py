@@ -9,8 +9,8 @@ from .auto import pdf
 from .auto.invoice import read_invoice
 from .matching import match
 from .messages import Request
-from .model import Finding, Invoice, Order, Row
-from .reconcile import reconcile
+from .model import Invoice, Order
+from .reconcile import Reconciliation, reconcile
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Reading:
 @dataclass(frozen=True)
 class Profile:
     read: Callable[[Request, bytes, bytes], Reading]
-    join: Callable[[Invoice, Order], tuple[tuple[Row, ...], tuple[Finding, ...]]]
+    join: Callable[[Invoice, Order, dict[str, str]], Reconciliation]
     warm_ups: tuple[Callable[[], None], ...]
     versions: dict[str, str]
     max_keys: int
@@ -52,7 +52,7 @@ PROFILES = {
     ),
     "strict": Profile(
         read=_read_strict,
-        join=lambda invoice, order: (match(invoice, order), ()),
+        join=lambda invoice, order, _: Reconciliation(match(invoice, order), (), {}, ()),
         warm_ups=(strict.warm_up,),
         versions=strict.VERSIONS,
         max_keys=1000,

@@ -11,7 +11,15 @@ from dataclasses import asdict
 from typing import Any, BinaryIO
 
 from ..confine import LAYERS
-from .messages import MIB, OUTPUT_LIMITS, TOTAL_OUTPUT_LIMIT, Compared, Refused, Request
+from .messages import (
+    MIB,
+    OUTPUT_LIMITS,
+    PARTICULARS,
+    TOTAL_OUTPUT_LIMIT,
+    Compared,
+    Refused,
+    Request,
+)
 
 CHANNEL = 3  # The child's descriptor for this conversation.
 EXIT_CRASHED = 70
@@ -61,7 +69,8 @@ def encode_reply(reply: Compared | Refused) -> list[bytes]:
     if isinstance(reply, Refused):
         return [_line(asdict(reply))]
     sizes = {name: len(content) for name, content in reply.outputs.items()}
-    return [_line({"verdict": reply.verdict, "sizes": sizes}), *reply.outputs.values()]
+    line = _line({"verdict": reply.verdict, "sizes": sizes, **reply.particulars})
+    return [line, *reply.outputs.values()]
 
 
 def reply_limit(request: Request) -> int:
@@ -72,12 +81,20 @@ def reply_limit(request: Request) -> int:
 def decode_reply(data: bytes, request: Request) -> Compared | Refused:
     line, newline, blobs = data.partition(b"\n")
     match _parse(line, LINE_LIMIT if blobs else REFUSAL_LIMIT) if newline else None:
-        case {"verdict": str(verdict), "sizes": dict(sizes)} if _WORD.fullmatch(verdict):
-            return Compared(verdict, _split_outputs(blobs, sizes, request))
+        case {"verdict": str(verdict), "sizes": dict(sizes), **particulars}:
+            if _WORD.fullmatch(verdict):
+                outputs = _split_outputs(blobs, sizes, request)
+                return Compared(verdict, outputs, _checked_particulars(particulars))
         case {"code": str(code), "message": str(message), "extra": dict(extra)}:
             if _WORD.fullmatch(code) and not blobs:
                 return Refused(code, message, extra)
     raise Malformed
+
+
+def _checked_particulars(sent: dict[Any, Any]) -> dict[str, str]:
+    if not all(name in PARTICULARS and isinstance(text, str) for name, text in sent.items()):
+        raise Malformed
+    return sent
 
 
 def _allowed_outputs(request: Request) -> dict[str, int]:

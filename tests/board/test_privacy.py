@@ -59,14 +59,17 @@ def test_a_marker_in_content_names_and_skus_is_nowhere_but_with_its_owner(serve)
         goal = ada.post("/api/goals", json={"name": MARKER}).json()["id"]
         named = {"invoice": (f"{MARKER}.pdf", invoice), "order": (f"{MARKER}.csv", order)}
         choices = {"goal": goal, "order_number": MARKER}
+        marked = f'{{"{MARKER}": "{MARKER}"}}'
+        naming = {"columns": f'{{"sku": "{MARKER}"}}', "same_items": marked, "profile": "strict"}
         replies = [
             ada.post("/api/exports", files=site, data={"filename": MARKER}, headers=key),
             ada.post("/api/exports", files=site, data={"strict_assets": "true"}),
             ada.post("/api/comparisons", files=named, params=choices),
+            ada.post("/api/comparisons", files=named, params=naming),
             ada.compare(spoolable, order),
             ada.compare(invoice, order + f"{MARKER},many,1.00\n".encode(), profile="strict"),
         ]
-        assert [reply.status_code for reply in replies] == [200, 422, 200, 422, 422]
+        assert [reply.status_code for reply in replies] == [200, 422, 200, 400, 422, 422]
         ada.export(**{MARKER: MARKER})
         ada.get(f"/{MARKER}")
         ada.post("/api/session", json={"name": MARKER, "password": MARKER})

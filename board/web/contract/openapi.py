@@ -8,7 +8,18 @@ from ... import __version__
 from ... import problems as p
 from ..requests import COOKIE
 from . import compare_routes, export_routes, job_routes, replies, server_routes
-from .parts import IN_PATH, IN_REPLY, IN_REQUEST, PROBLEM, TEXT, Content, Form, Operation, Reply
+from .parts import (
+    IN_PATH,
+    IN_REPLY,
+    IN_REQUEST,
+    JSON,
+    PROBLEM,
+    TEXT,
+    Content,
+    Form,
+    Operation,
+    Reply,
+)
 from .schemas import Json, Schemas
 
 ABOUT = """\
@@ -118,7 +129,10 @@ def _parameters(operation: Operation, schemas: Schemas) -> list[Json]:
         # A generated client would send every default, and a JSON body allows no query.
         default = f" (default: {json.dumps(schema.pop('default'))})" if "default" in schema else ""
         meaning = schema.pop("description") + default
-        found.append({"name": name, "in": "query", "description": meaning, "schema": schema})
+        form = {"schema": schema}
+        if schema.get("type") == "object":
+            form = {"content": {JSON: form}}
+        found.append({"name": name, "in": "query", "description": meaning, **form})
     return found + [
         {"name": name, "in": "header", **IN_REQUEST[name]} for name in operation.headers
     ]

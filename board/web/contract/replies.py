@@ -8,8 +8,8 @@ from ... import problems
 from ...exports.documents.tailoring import Members
 from ...settings import Profile
 from ...store import jobs, nodes, pairs
-from .result import Finding, InvoiceLine
-from .shapes import Shape, Time, always, sometimes
+from .result import Finding, InvoiceLine, OrderSummary
+from .shapes import Number, Shape, Time, always, sometimes
 
 ErrorCode = StrEnum("ErrorCode", [*problems.Problem.by_code])  # type: ignore[misc]
 
@@ -51,6 +51,11 @@ class Problem(Shape):
     row: int = sometimes("Where in the order")
     cell: str = sometimes()
     choices: list[str] = sometimes("The orders that the file holds")
+    orders: list[OrderSummary] = sometimes("The same orders, with enough to choose between them")
+    headings: list[str] = sometimes("Those of the order file, from which to give `columns`")
+    cause: Literal["invoice", "layout"] = sometimes(
+        "`invoice` if its printed figures disagree, `layout` if it could not be read"
+    )
     findings: list[Finding] = sometimes("Where the invoice's arithmetic fails")
     findings_omitted: int = sometimes()
     unproven_rows: list[InvoiceLine] = sometimes("The lines as they were read")
@@ -75,6 +80,12 @@ class JobDetails(Shape):
     pair: str = sometimes()
     order_number: str | None = sometimes()
     previews: bool = sometimes()
+    columns: dict[str, str] = sometimes()
+    same_items: dict[str, str] = sometimes()
+    invoice_number: str = sometimes("This and the next three, if the result has them")
+    supplier: str = sometimes()
+    amount_due: Number = sometimes()
+    currency: str = sometimes()
     type: str = sometimes()
     capability: str = sometimes()
     operation: str = sometimes()
@@ -163,11 +174,19 @@ class Layer(Shape):
     reason: str | None
 
 
+class Retention(Shape):
+    """How long a job and its files are kept after it ends."""
+
+    compare_days: float
+    export_hours: float
+
+
 class Status(Shape):
     version: str
     node: str = always("The one that answered, which the other members are about")
     gates: Gates
     confinement: dict[str, Layer] = always("What was probed at start, by name")
+    retention: Retention
 
 
 class Health(Shape):

@@ -1,10 +1,11 @@
 """The shape of a comparison's result and manifest."""
 
+import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ....supervisor.parser.model import Status, Verdict
+from ....supervisor.parser.model import DocumentType, Outcome, Status, Verdict
 from ...settings import Profile
 from .shapes import Number, Sha256, Shape, always, sometimes
 
@@ -12,15 +13,28 @@ Box = Annotated[list[float], Field(min_length=4, max_length=4)]
 TaxBasis = Literal["net", "gross"]
 
 BOX = "Left, top, right and bottom, in points from the page's top left"
+POSITION = "The item's place among the invoice's items, from 1"
+DIFFERS = "True for each line that differs, where a key has several"
+AUTO = "Absent in the strict profile"
 
 
-class PageCite(Shape):
+class _OnPage(Shape):
     page: int = always("The physical page, from 1")
     ordinal: int = always("The line's place among those extracted from the page, from 1")
 
 
+class PageCite(_OnPage):
+    position: int = sometimes(f"{POSITION}. Absent for a charge or a discount")
+    differs: bool = sometimes(DIFFERS)
+
+
 class RowCite(Shape):
     row: int = always("The row as a spreadsheet shows it")
+    differs: bool = sometimes(DIFFERS)
+
+
+class BoxedCite(_OnPage):
+    box: Box = sometimes(BOX)
 
 
 class Finding(Shape):
@@ -30,9 +44,11 @@ class Finding(Shape):
     message: str
     page: int = sometimes()
     ordinal: int = sometimes()
+    box: Box = sometimes(BOX)
+    amount: Number = sometimes("The money at stake")
 
 
-class InvoiceLine(PageCite):
+class InvoiceLine(_OnPage):
     """An item as it is printed."""
 
     sku: str | None
@@ -41,9 +57,16 @@ class InvoiceLine(PageCite):
     unit_price: Number | None
     amount: Number | None
     box: Box = sometimes(BOX)
+    position: int = sometimes(f"{POSITION}. {AUTO}")
+    unit: str = sometimes("What `qty` counts, as printed")
+    pack_size: Number = sometimes("`qty` counts packs of this many, and the price is for one piece")
+    included_tax: Number = sometimes("Tax that is in `amount`, but not in `unit_price`")
+    rounded_price: bool = sometimes(
+        "True if the price is a rounding of the one that gives `amount`"
+    )
 
 
-class Adjustment(PageCite):
+class Adjustment(_OnPage):
     """A charge or a discount on the whole invoice. A discount is negative."""
 
     description: str
@@ -56,7 +79,15 @@ class PageSize(Shape):
     height: float
 
 
+class Supplier(Shape):
+    name: str | None
+    tax_id: str | None
+    iban: str | None
+
+
 class InvoiceAsRead(Shape):
+    """The members from `type` on are absent in the strict profile, and null where not certain."""
+
     sha256: Sha256
     currency: str | None
     tax_basis: TaxBasis | None
@@ -65,6 +96,36 @@ class InvoiceAsRead(Shape):
     discounts: list[Adjustment] = sometimes("Absent in the strict profile")
     pages: list[PageSize] = sometimes("In points. Absent in the strict profile")
     lines: list[InvoiceLine]
+    type: DocumentType | None = sometimes("Null if no title was found")
+    read_from: Literal["text", "xml", "text+xml", "scan"] = sometimes()
+    number: str | None = sometimes()
+    date: datetime.date | None = sometimes()
+    due_date: datetime.date | None = sometimes()
+    order_numbers: list[str] = sometimes("The buyer's orders that the invoice names")
+    supplier: Supplier = sometimes()
+    tax: Number | None = sometimes()
+    gross: Number | None = sometimes("The total with tax")
+    amount_due: Number | None = sometimes(
+        "After payments and withholding, without an earlier balance"
+    )
+    earlier_balance: Number | None = sometimes("What the invoice says was owed before it")
+    cites: dict[str, BoxedCite] = sometimes(
+        "Where each member that is not null is printed. `supplier` is for the name, beside "
+        "`tax_id` and `iban`, and `order_numbers` for the first"
+    )
+    total_of_unrounded_lines: bool = sometimes(
+        "True if `total` is the rounded sum of the unrounded lines"
+    )
+
+
+class OrderSummary(Shape):
+    """One of the orders in a file."""
+
+    number: str
+    supplier: str | None
+    lines: int
+    total: Number | None
+    currency: str | None
 
 
 class OrderAsRead(Shape):
@@ -73,6 +134,10 @@ class OrderAsRead(Shape):
     tax_basis: TaxBasis | None
     numbers: list[str] = always("The numbers of the orders whose rows were used")
     ignored_columns: list[str]
+    suppliers: list[str] = sometimes(f"Those of the orders that were used. {AUTO}")
+    headings: list[str] = sometimes(f"All of the file's, from left to right. {AUTO}")
+    columns: dict[str, str] = sometimes(f"The heading that had each role. {AUTO}")
+    available: list[OrderSummary] = sometimes(f"The file's orders, if it has several. {AUTO}")
 
 
 class _Figures(Shape):
@@ -90,16 +155,26 @@ class Ordered(_Figures):
     cites: list[RowCite]
 
 
+class SameItem(Shape):
+    """An entry of `same_items`: a key of the invoice, and the key of the order that it bills."""
+
+    invoice: str
+    order: str
+
+
 class ComparedRow(Shape):
     key: str = always("The order's SKU, else the invoice's, else the description")
     description: str = sometimes()
-    matched_by: Literal["sku", "sku_in_text", "description", "amount"] | None
+    matched_by: Literal["sku", "sku_in_text", "description", "amount", "confirmed"] | None
     status: Status
     differences: list[Literal["qty", "unit_price", "total"]]
     invoice: Billed | None
     order: Ordered | None
     delta: Number | None = always("The invoice's total less the order's")
     hint: str | None = always("A near miss, which is never a match")
+    confirm: SameItem = sometimes("What to send in `same_items` if the hint is right")
+    overbilled: Number = sometimes(f"This row's part of that sum, unless it is zero. {AUTO}")
+    not_billed: Number = sometimes(f"This row's part of that sum, unless it is zero. {AUTO}")
 
 
 class Summary(Shape):
@@ -109,14 +184,36 @@ class Summary(Shape):
     not_billed: Number | None
 
 
+class Checks(Shape):
+    """A check is `not_checked` when the invoice or the order does not hold what it needs."""
+
+    lines: Outcome = always("Each line's arithmetic holds, and the lines add up to a printed total")
+    totals: Outcome = always("Every sum from the lines to the amount due is explained")
+    tax: Outcome = always(
+        "Each tax is its printed rate of its base, and no rate is above the order's"
+    )
+    document_type: Outcome = always("The title and any stamp say that it is a bill to pay")
+    currency: Outcome = always("The invoice and the order are in the same currency")
+    order_number: Outcome = always("The invoice names the order that it was compared with")
+    supplier: Outcome = always("The name of the order's supplier stands on the invoice")
+    received: Outcome = always("No more is billed than the order file says was received")
+    billed_before: Outcome = always("With what was billed before, no more is billed than ordered")
+    xml: Outcome = always("The invoice's XML agrees with its pages")
+
+
 class ComparisonResult(Shape):
     """Quantities and money are decimal strings. What is not known is null, never zero."""
 
-    verdict: Verdict = always("`match` means safe to pay")
+    verdict: Verdict = always(
+        "`match`: the rows agree, there is no finding, and no check failed. It does not vouch "
+        "for a check that is `not_checked`. `partial`: the same, but less is billed than ordered"
+    )
     profile: Profile
     learning: str
     summary: Summary
+    checks: Checks = sometimes(AUTO)
     findings: list[Finding]
+    confirmed: list[SameItem] = sometimes(f"The request's `same_items`. {AUTO}")
     invoice: InvoiceAsRead
     order: OrderAsRead
     rows: list[ComparedRow]

@@ -7,10 +7,10 @@ from ...accounts.credentials import Caller
 from ...basics import MIB
 from ...comparisons.one_step import OneStepChoices, Upload
 from ...comparisons.quotas import PAIR_MB
-from ...comparisons.service import NewComparison
+from ...comparisons.service import OBJECT_CHOICES, NewComparison
 from ...problems import InvalidRequest
 from ...store.jobs import Job
-from ...validation import validate
+from ...validation import parse_json, validate
 from ..multipart import Form
 from ..requests import body, idempotency_key, json_body, prefers_async, query, services, signed_in
 from ..responses import accepted, of_output
@@ -45,8 +45,17 @@ async def compare() -> Response:
     return of_output(job, RESULT, await desk.output(caller, job.id, RESULT))
 
 
+def _decoded(name: str, text: str) -> object:
+    try:
+        return parse_json(text) if name in OBJECT_CHOICES else text
+    except InvalidRequest as fault:
+        raise InvalidRequest(f"{name}: give a JSON object. {fault.detail}") from None
+
+
 async def _submit_form(caller: Caller, key: str | None) -> Job:
-    choices = validate(OneStepChoices, query())
+    choices = validate(
+        OneStepChoices, {name: _decoded(name, text) for name, text in query().items()}
+    )
     form = Form(body(PAIR_MB * MIB).read_some, request.mimetype_params.get("boundary"))
 
     async def next_upload() -> Upload | None:

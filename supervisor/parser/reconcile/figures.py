@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from dataclasses import replace
 from decimal import Context, Decimal
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ def compare_figures(item: Item) -> Row:
     else:
         status = "only_in_invoice" if billed else "only_in_order"
         outstanding = ordered is not None and ordered.total >= 0
-    return Row(
+    row = Row(
         item.key,
         item.matched_by,
         status,
@@ -45,7 +46,9 @@ def compare_figures(item: Item) -> Row:
         item.hint,
         item.description if item.sku else None,
         outstanding,
+        confirm=item.confirm,
     )
+    return replace(row, overbilled=max(ZERO, row.at_stake), not_billed=max(ZERO, -row.at_stake))
 
 
 def total_of(line: Line) -> Decimal:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..wording import named
-from .pairing import WORD, Item
+from .pairing import WORD, Item, key_in_request
 
 WORDS_TRIED = 24  # Of an item's text. A code stands near its start, or holds a digit.
 
@@ -25,7 +25,10 @@ def add_hints(items: list[Item]) -> None:
     for item in items:
         if not item.ordered and (near := next(_near(item, by_sku, by_description), None)):
             item.hint = _hint("order", near.key, str(near.ordered[0].cite))
-            near.hint = near.hint or _hint("invoice", item.key, str(item.billed[0].cite))
+            item.confirm = key_in_request(item.key), key_in_request(near.key)
+            if not near.hint:
+                near.hint = _hint("invoice", item.key, str(item.billed[0].cite))
+                near.confirm = item.confirm
 
 
 def _near(item: Item, by_sku: dict[str, Item], by_description: dict[str, Item]) -> Iterator[Item]:

@@ -6,10 +6,13 @@ Each step is exact, takes only what the steps before it left, and passes over wh
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..messages import LONGEST_NAME
 from ..model import Line
+from ..refusal import Refusal
+from ..wording import named
 
 # What makes several lines of one source one item: a SKU, or else a description.
 Identity = tuple[str, str]
@@ -29,6 +32,7 @@ class Item:
     ordered: list[Line] = field(default_factory=list)
     matched_by: str | None = None
     hint: str | None = None
+    confirm: tuple[str, str] | None = None
 
     @property
     def sku(self) -> str | None:
@@ -55,7 +59,14 @@ def fold(text: str | None) -> str:
     return "".join(unicodedata.normalize("NFC", (text or "").casefold()).split())
 
 
-def pair_lines(billed: Sequence[Line], ordered: Sequence[Line]) -> list[Item]:
+def key_in_request(key: str) -> str:
+    """As much of a key as `same_items` can hold."""
+    return key[:LONGEST_NAME]
+
+
+def pair_lines(
+    billed: Sequence[Line], ordered: Sequence[Line], same_items: Mapping[str, str]
+) -> list[Item]:
     order: dict[Identity, Item] = defaultdict(Item)
     for line in ordered:
         order[_identity(line)].ordered.append(line)
@@ -64,6 +75,7 @@ def pair_lines(billed: Sequence[Line], ordered: Sequence[Line]) -> list[Item]:
     pairing.settle("sku_in_text", pairing.by_sku_in_text())
     pairing.settle("description", pairing.by_description())
     pairing.settle("description", pairing.by_title())
+    pairing.settle("confirmed", pairing.by_confirmation(same_items))
     return pairing.items()
 
 
@@ -72,6 +84,15 @@ def _identity(line: Line) -> Identity:
         return "sku", line.sku
     description = fold(line.description)
     return ("description", description) if description else ("place", str(line.cite))
+
+
+def _unknown_item(source: str, key: str) -> Refusal:
+    return Refusal(
+        "invalid_request",
+        "unknown_item",
+        f"The {source} has no item {named(key)}, so it cannot be confirmed as the same as another. "
+        "Compare without that confirmation, and copy both keys from the result's rows.",
+    )
 
 
 class _Pairing:
@@ -120,6 +141,18 @@ class _Pairing:
         return self._by_names(
             {at: [line.description or "", *line.titles[::-1]] for at, line in self._open_lines()}
         )
+
+    def by_confirmation(self, same_items: Mapping[str, str]) -> Claims:
+        if not same_items:
+            return {}
+        ordered = {key_in_request(item.key): identity for identity, item in self._order.items()}
+        keys = [key_in_request(Item([line]).key) for line in self._billed]
+        for billed_key, ordered_key in same_items.items():
+            if billed_key not in keys:
+                raise _unknown_item("invoice", billed_key)
+            if ordered_key not in ordered:
+                raise _unknown_item("order", ordered_key)
+        return {at: ordered[same_items[key]] for at, key in enumerate(keys) if key in same_items}
 
     def settle(self, how: str, claims: Claims) -> None:
         self._settled |= claims

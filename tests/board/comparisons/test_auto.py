@@ -76,7 +76,13 @@ def test_the_sample_pair_is_read_by_default(ada):
 def test_the_strict_wording_gives_the_same_rows_in_both_profiles(ada):
     pair = [path.with_name(f"strict-{path.name}").read_bytes() for path in SAMPLES]
     auto, strict = (ada.compare(*pair, profile=name).json() for name in ("auto", "strict"))
+    for row in auto["rows"]:  # Take away what only the auto profile adds.
+        row.pop("overbilled", None), row.pop("not_billed", None)
+        for cite in row["invoice"]["cites"] if row["invoice"] else ():
+            del cite["position"]
     assert (auto["rows"], auto["summary"]) == (strict["rows"], strict["summary"])
+    assert "checks" not in strict
+    assert (auto["checks"]["lines"], auto["checks"]["totals"]) == ("not_checked", "not_checked")
 
 
 def test_the_terminal_gives_verdict_money_findings_and_then_the_rows(command):

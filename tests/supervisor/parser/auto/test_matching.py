@@ -134,7 +134,10 @@ def test_repeated_keys_are_summed_and_each_line_is_cited():
         "unit_price": "1.50",
         "total": "7.50",
         "formula": "2 * 1.50 + 3 * 1.50",
-        "cites": [{"page": 1, "ordinal": 3}, {"page": 1, "ordinal": 4}],
+        "cites": [
+            {"page": 1, "ordinal": 3, "position": 1},
+            {"page": 1, "ordinal": 4, "position": 2},
+        ],
     }
 
 

@@ -77,7 +77,7 @@ def test_a_line_is_given_as_printed_with_its_box():
     billed = line("A", "2.500", "1.5", "3.75", name="Rope", box=(56.04, 310.2, 540.0, 322.0))
     assert result([billed], [])["invoice"]["lines"] == [
         {"sku": "A", "description": "Rope", "qty": "2.500", "unit_price": "1.5", "amount": "3.75"}
-        | {"page": 1, "ordinal": 3, "box": [56.0, 310.2, 540.0, 322.0]}
+        | {"page": 1, "ordinal": 3, "position": 1, "box": [56.0, 310.2, 540.0, 322.0]}
     ]
 
 
@@ -111,4 +111,4 @@ def test_a_refusal_with_its_rows_always_reaches_the_server(count, omits):
     heard = wire.decode_reply(sent, Request("job", "auto")).extra
     assert len(heard["unproven_rows"]) + heard.get("unproven_rows_omitted", 0) == count
     assert ("unproven_rows_omitted" in heard) == omits
-    assert (heard["unproven_rows"][0] == row) == (count == 3)
+    assert (heard["unproven_rows"][0] == row | {"position": 1}) == (count == 3)

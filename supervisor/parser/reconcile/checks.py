@@ -1,0 +1,36 @@
+"""Which checks passed, which failed, and which lacked what they need."""
+
+from collections.abc import Collection
+
+from ..model import Finding, Invoice, Outcome
+
+# The findings that fail each check.
+FAILED_BY = {
+    "lines": (),
+    "totals": ("unexplained_amount", "several_invoices"),
+    "tax": ("tax_mismatch",),
+    "document_type": ("not_an_invoice", "credit_note"),
+    "currency": ("currency_conflict", "currency_unclear"),
+    "order_number": ("other_order",),
+    "supplier": ("other_supplier",),
+    "received": ("not_received",),
+    "billed_before": ("billed_before",),
+    "xml": ("xml_differs",),
+}
+
+
+def list_checks(
+    invoice: Invoice, made: Collection[str], findings: Collection[Finding]
+) -> dict[str, Outcome]:
+    """`made` names the checks against the order for which both sources held what they need."""
+    outcomes: dict[str, Outcome] = dict.fromkeys(FAILED_BY, "not_checked")
+    outcomes["lines"] = "not_checked" if invoice.total is None else "passed"
+    outcomes["totals"] = invoice.totals.explained
+    outcomes["tax"] = invoice.totals.tax_check
+    codes = {finding.code for finding in findings}
+    for name, failed_by in FAILED_BY.items():
+        if not codes.isdisjoint(failed_by):
+            outcomes[name] = "failed"
+        elif name in made:
+            outcomes[name] = "passed"
+    return outcomes
