@@ -19,7 +19,7 @@ def test_the_largest_numbers_are_exact_and_cited(ada):
     (row,) = ada.compare(invoice, strict_csv([("BIG", 999999, "9999999.99")])).json()["rows"]
     assert (row["invoice"]["total"], row["delta"]) == ("9999999990000.00", "9999999.99")
     assert (row["invoice"]["cites"], row["order"]["cites"]) == (
-        [{"page": 1, "ordinal": 3}],
+        [{"page": 1, "ordinal": 3, "position": 1}],
         [{"row": 2}],
     )
 
