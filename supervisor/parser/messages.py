@@ -40,6 +40,7 @@ TOTAL_OUTPUT_LIMIT = 6 * MIB
 COLUMN_ROLES = (
     *("sku", "description", "qty", "unit", "unit_price", "price_base", "discount", "total"),
     *("tax_rate", "currency", "order_number", "supplier", "received", "billed", "open"),
+    "ignore",  # Any number of columns, with commas between them, that change nothing.
 )
 # The most characters of a heading or an item's key in a request, and of each of `PARTICULARS`.
 LONGEST_NAME = 200

@@ -1,56 +1,68 @@
 """An order as an ERP system, a shop or a spreadsheet exports it.
 
-The stages: `sheet` finds the rows and the header, `columns` what each column holds, `entries` the
-rows that are items, `selection` those of the order in question, and `lines` their figures.
+The stages: `header_row` finds the header, `columns` what each column holds, and `entries` what each
+row is. `numbering` and `selection` find the orders in question, `lines` reads their items and
+`totals` the rows under them. `doubts` asks about what was left unread. `export` holds it together.
 """
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from decimal import localcontext
 from itertools import islice
 
 import charset_normalizer
 
 from ...model import Order
-from ...refusal import invalid_csv
-from .columns import Columns, choose_columns
-from .currency import one_currency
-from .entries import Entry, entries_of
+from ...refusal import Refusal
+from .export import Export
 from .figures import ROOMY
-from .lines import decimal_marks, read_line
-from .selection import select
-from .sheet import CODE_PAGES, MAX_ROWS, UNICODE, Row, Sheet, read_sheet, too_many_rows
+from .header_row import read_sheet
+from .lines import explaining_columns
+from .mentions import Clues
+from .naming import Named, offer_naming, resolve
+from .sheet import CODE_PAGES, UNICODE, Sheet
 
 __all__ = ["VERSIONS", "read_order", "warm_up"]
 
 VERSIONS = {"charset-normalizer": charset_normalizer.__version__}
 
 
-def read_order(data: bytes, order_number: str | None, invoice_text: Sequence[str]) -> Order:
-    """Read the file's only order, or that of `order_number`, or the one that the invoice names."""
+def read_order(
+    data: bytes,
+    order_number: str | None,
+    invoice_text: Sequence[str],
+    *,
+    invoice_orders: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+) -> Order:
+    """Read the orders of `order_number`, or the file's only one, or those that the invoice names.
+
+    `invoice_orders` are the numbers in the invoice's header. `columns` is `Request.columns`.
+    """
+    clues = Clues((order_number or "").strip(), invoice_orders, invoice_text)
     with localcontext(ROOMY):
-        sheet = read_sheet(data, invoice_text)
-        columns = choose_columns(sheet)
-        entries = list(islice(entries_of(sheet, columns), MAX_ROWS + 1))
-        if len(entries) > MAX_ROWS:
-            raise too_many_rows()
-        if not entries:
-            row = sheet.header.number
-            message = f"The order has no items under its header in row {row}. Export it again."
-            raise invalid_csv("empty_order", message, row=row)
-        chosen = select(entries, columns, order_number, invoice_text)
-        _check_widths(chosen, sheet)
-        marks = decimal_marks(entries, columns)
-        lines = tuple(read_line(entry, columns, marks) for entry in chosen)
-    currency, mark = one_currency(_currency_marks(chosen, sheet, columns))
-    return Order(
-        lines,
-        currency=currency,
-        currency_mark=mark,
-        tax_basis=columns.tax_basis,
-        numbers=tuple({entry.order for entry in chosen if entry.order}),
-        ignored_columns=columns.ignored(sheet),
-    )
+        sheet = read_sheet(data, invoice_text, columns or {})
+        try:
+            return _read(sheet, resolve(columns or {}, sheet.header), clues)
+        except Refusal as refusal:
+            offer_naming(refusal, sheet.header)
+            raise
+
+
+def _read(sheet: Sheet, named: Named, clues: Clues) -> Order:
+    """If a line total is wrong, a discount or a price base under an unknown heading may mend it."""
+    export = Export(sheet, named, clues)
+    try:
+        return export.order_for(clues)
+    except Refusal as refusal:
+        if refusal.refused.extra["reason"] == "wrong_line_total":
+            row = next(row for row in sheet.body if row.number == refusal.refused.extra["row"])
+            for role, column in islice(explaining_columns(row, export.columns), 1):
+                if role not in named.roles:
+                    with suppress(Refusal):
+                        return Export(sheet, named.with_role(role, column), clues).order_for(clues)
+        raise
 
 
 def warm_up() -> None:
@@ -67,32 +79,3 @@ def warm_up() -> None:
         codecs.lookup(encoding)
     for encoding in (*UNICODE, CODE_PAGES[0]):
         read_order("SKU;Qty;Price\né;1;1,50 €\n".encode(encoding), None, ())
-
-
-def _check_widths(entries: list[Entry], sheet: Sheet) -> None:
-    """A cell beyond the header means that a delimiter has split another, as in `1,50`."""
-    width = len(sheet.header.cells)
-    for row in (entry.row for entry in entries):
-        if any(row.cells[width:]):
-            raise row.refusal(
-                next(column for column in range(width, len(row.cells)) if row[column]),
-                "extra_cell",
-                "this cell has no heading. Give it one, or put quotes around any cell that holds "
-                "the delimiter.",
-            )
-
-
-def _currency_marks(
-    entries: list[Entry], sheet: Sheet, columns: Columns
-) -> Iterator[tuple[str, Row, int]]:
-    money = [column for column in (columns.price, columns.amount) if column is not None]
-    for column in money:
-        if mark := columns.headings[column].currency_mark:
-            yield mark, sheet.header, column
-    for entry in entries:
-        if entry.currency:
-            row, column = entry.currency
-            yield row[column], row, column
-        for column in money:
-            if column in entry.figures and (mark := entry.figures[column].currency_mark):
-                yield mark, entry.row, column

@@ -1,13 +1,31 @@
 """Which column holds what."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
 
-from ...refusal import quote
-from .headings import Heading, read_heading
-from .sheet import MAX_COLUMNS, Sheet, column_name
+from .chooser import Chooser
+from .codes import are_positions, item_columns
+from .figures import read_figure
+from .headings import AMOUNTS, ITEMS, Heading
+from .naming import Named, name_of
+from .progress import Progress, progress_columns
+from .sheet import MAX_COLUMNS, Row, Sheet, column_name
+from .suppliers import supplier_column
+from .taxes import Taxes, tax_columns
+from .vocabulary import is_a
 
-_ABOUT_ITEMS = frozenset({"supplier_code", "code", "other_code", "item", "description"})
+_DISCOUNTS = ("discount_rate", "discount", "discount_amount")
+_ORDER_DISCOUNTS = (*(f"order_{kind}" for kind in _DISCOUNTS), "spread_discount")
+
+
+@dataclass(frozen=True)
+class WholeOrder:
+    """The columns whose money is the whole order's, on its first row or on each."""
+
+    totals: list[int] = field(default_factory=list)
+    discounts: list[int] = field(default_factory=list)
+    freight: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -17,16 +35,21 @@ class Columns:
     description: int | None
     qty: int
     price: int
+    price_is_total: bool  # The file has line totals and no prices, and `price` is their column.
     base: int | None
     discounts: list[int]
     amount: int | None
     order: int | None
+    supplier: int | None
     currency: int | None
-    # These two only explain other cells, and nothing is taken from them.
     unit: int | None
-    taxes: list[int]
+    taxes: Taxes
+    progress: Progress
+    whole: WholeOrder
+    states: list[int]  # They say that a row is cancelled, or is no item.
+    spare: list[int]  # They have no role, and the user has not vouched for them.
 
-    @property
+    @cached_property
     def figures(self) -> list[int]:
         columns = [self.qty, self.price, self.base, *self.discounts, self.amount]
         return [column for column in columns if column is not None]
@@ -36,147 +59,188 @@ class Columns:
         of_amount = None if self.amount is None else self.headings[self.amount].basis
         return self.headings[self.price].basis or of_amount
 
+    def _roles(self) -> dict[str, int]:
+        roles = {
+            "sku": next(iter(self.codes), None),
+            "description": self.description,
+            "qty": self.qty,
+            "unit": self.unit,
+            "unit_price": None if self.price_is_total else self.price,
+            "price_base": self.base,
+            "discount": next(iter(self.discounts), None),
+            "total": self.price if self.price_is_total else self.amount,
+            "tax_rate": self.taxes.rate,
+            "currency": self.currency,
+            "order_number": self.order,
+            "supplier": self.supplier,
+            "received": self.progress.received,
+            "billed": self.progress.billed,
+            "open": self.progress.to_bill,
+        }
+        return {role: column for role, column in roles.items() if column is not None}
+
+    def names_by_role(self, sheet: Sheet) -> dict[str, str]:
+        return {role: name_of(sheet.header, column) for role, column in self._roles().items()}
+
     def ignored(self, sheet: Sheet) -> tuple[str, ...]:
-        used = {*self.codes, self.description, *self.figures, self.order, self.currency}
+        used = {*self._roles().values(), *self.codes, *self.figures, *self.states}
+        used |= {*self.whole.discounts, *self.whole.freight}
         filled = {column for row in sheet.body for column, cell in enumerate(row.cells) if cell}
         return tuple(
             name or f"column {column_name(column)}"
             for column, name in enumerate(sheet.header.cells[:MAX_COLUMNS])
-            if column not in used and (name or column in filled)
+            if column not in used
+            and column != self.progress.to_receive
+            and (name or column in filled)
         )
 
 
-class _Chooser:
-    """Hands out each column once."""
-
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self.headings = [read_heading(cell) for cell in sheet.header.cells[:MAX_COLUMNS]]
-        self.free = dict(enumerate(self.headings))
-
-    def values(self, column: int) -> list[str]:
-        return [row[column] for row in self.sheet.body]
-
-    def ranked(self, *kinds: str) -> list[tuple[tuple[int, ...], int]]:
-        """The free columns of these kinds, best first. An empty one comes last."""
-        found = []
-        for column, heading in self.free.items():
-            if ranks := [rank for rank, kind in enumerate(kinds) if kind in heading.kinds]:
-                empty = not any(row[column] for row in self.sheet.body)
-                basis = ("net", None, "gross").index(heading.basis)
-                found.append(
-                    ((empty, not heading.of_line, heading.qualified, basis, ranks[0]), column)
-                )
-        return sorted(found)
-
-    def every(self, *kinds: str) -> list[int]:
-        columns = [column for _, column in self.ranked(*kinds)]
-        for column in columns:
-            del self.free[column]
-        return columns
-
-    def best(self, *kinds: str) -> int | None:
-        column = next((column for _, column in self.ranked(*kinds)), None)
-        if column is not None:
-            del self.free[column]
-        return column
-
-    def only(self, *kinds: str) -> int:
-        """The best column, if no other has as good a claim to different figures."""
-        # An empty `Quantity` is still the quantity, so here the heading counts first.
-        ranked = [((*rank[1:], rank[0]), column) for rank, column in self.ranked(*kinds)]
-        (rank, column), *others = sorted(ranked)
-        header = self.sheet.header
-        for other_rank, other in others:
-            if other_rank == rank and self.values(other) != self.values(column):
-                raise header.refusal(
-                    other,
-                    "ambiguous_column",
-                    f"{quote(header[other])} and {quote(header[column])} in column "
-                    f"{column_name(column)} name the same thing. Remove or rename one.",
-                )
-        del self.free[column]
-        return column
-
-    def drop(self, columns: list[int]) -> None:
-        for column in columns:
-            del self.free[column]
-
-
-def choose_columns(sheet: Sheet) -> Columns:
-    chooser = _Chooser(sheet)
-    qty = chooser.only("ordered", "qty", "count", "qty_or_amount")
-    price = chooser.only("unit_price", "price", "price_or_base", "list_price")
+def choose_columns(sheet: Sheet, named: Named) -> Columns:
+    chooser = Chooser(sheet, named)
+    qty = _quantity(chooser)
+    price = _price(chooser)
+    price_is_total = price is None
+    if price is None:
+        price = chooser.only("total", "line_total", "amount", "total")
+    if qty is None or price is None:
+        complaint = "one column would be both the quantity and the price. Name each, as in 'qty=C'."
+        raise sheet.header.refusal(0, "missing_column", complaint)
     priced = chooser.headings[price]
-    other_prices = chooser.ranked("unit_price", "price", "list_price")
-    order = chooser.best("order", "other_order", "document")
-    currency = chooser.best("currency")
-    if priced.of_line and chooser.headings[qty].of_line:
-        # The other columns are about the whole order: its name, its total, its discount.
-        whole = [column for column, heading in chooser.free.items() if not heading.of_line]
-        if order is None:
-            order = next((c for c in whole if "name" in chooser.headings[c].kinds), None)
-        chooser.drop([c for c in whole if not chooser.headings[c].kinds & _ABOUT_ITEMS])
+    split = priced.of_line and chooser.headings[qty].of_line
+    order = _order(chooser, split)
+    supplier = supplier_column(chooser, order)
+    currency = chooser.best("currency", "currency")
+    states = chooser.every("deleted", "main_line", "tax_line", "status", "row_type")
+    progress = progress_columns(chooser, qty)
+    repeated = [c for c in chooser.among("total") if _repeats(sheet, c, order, qty, price)]
+    whole = _whole_order(chooser, split, chooser.take(repeated))
     other_basis = "net" if priced.basis == "gross" else "gross"
-    chooser.drop([c for c, heading in chooser.free.items() if heading.basis == other_basis])
-    base = chooser.best("base", "price_or_base")
-    amount = chooser.best("line_total", "amount", "total")
-    # A net price beside a list price has had its discount.
-    discounted = (
-        priced.basis == "net"
-        and amount is None
-        and any(chooser.headings[column].basis is None for _, column in other_prices)
-    )
-    discounts = [] if discounted else _discounts(chooser)
-    codes, description = _identity(chooser)
-    unit, taxes = chooser.best("unit"), chooser.every("tax")
+    chooser.take([c for c, heading in chooser.free.items() if heading.basis == other_basis])
+    base = amount = None
+    discounts: list[int] = []
+    if not price_is_total:
+        base = chooser.best("price_base", "base", "price_or_base")
+        amount = chooser.best("total", "line_total", "amount", "total")
+        discounts = _discounts(chooser, priced, amount)
+    codes, description = item_columns(chooser)
+    if not codes and description is None:
+        complaint = "no column names the items. Name the one that does, as in 'description=B'."
+        raise sheet.header.refusal(0, "missing_column", complaint)
     return Columns(
-        *(chooser.headings, codes, description, qty, price, base, discounts, amount),
-        *(order, currency, unit, taxes),
+        headings=chooser.headings,
+        codes=codes,
+        description=description,
+        qty=qty,
+        price=price,
+        price_is_total=price_is_total,
+        base=base,
+        discounts=discounts,
+        amount=amount,
+        order=order,
+        supplier=supplier,
+        currency=currency,
+        unit=chooser.best("unit", "unit"),
+        taxes=tax_columns(chooser, qty, price),
+        progress=progress,
+        whole=whole,
+        states=states,
+        spare=list(chooser.free),
     )
 
 
-def _discounts(chooser: _Chooser) -> list[int]:
+def _quantity(chooser: Chooser) -> int | None:
+    """What remains of an order stands in for its quantity only if the file has no other."""
+    beside_total = len(chooser.among(*AMOUNTS)) > 1
+    qty = chooser.only("qty", "ordered", "qty", "count", *["qty_or_amount"] * beside_total)
+    return chooser.only("qty", "to_bill", "open", "to_receive") if qty is None else qty
+
+
+def _price(chooser: Chooser) -> int | None:
+    """The price before a discount only if the discount has a column too."""
+    kinds = ["unit_price", "price", "price_or_base", "list_price"]
+    kinds.insert(len(kinds) if chooser.among(*_DISCOUNTS) else 0, "discounted_price")
+    return chooser.only("unit_price", *kinds)
+
+
+def _order(chooser: Chooser, split: bool) -> int | None:
+    filled = chooser.sheet.filled
+    columns = chooser.among("order", "other_order")
+    columns += [c for c in chooser.among("document") if c not in columns]
+    # `No.` and `#` also number rows and items, but QuickBooks' `Num` is the document's.
+    columns = [
+        column
+        for column in columns
+        if "identifier" not in chooser.headings[column].kinds
+        or (
+            is_a("document", chooser.sheet.header[column])
+            and len(chooser.among(*ITEMS - {"description", "name", "memo"})) > 1
+            and not are_positions(filled(column))
+        )
+    ]
+    if split:  # Then the record's own name is the order's.
+        columns += [
+            column
+            for column in chooser.among("party", "identifier")
+            if not chooser.headings[column].of_line and not chooser.headings[column].qualified
+        ]
+    return chooser.first("order_number", [column for column in columns if filled(column)])
+
+
+def _repeats(sheet: Sheet, column: int, order: int | None, qty: int, price: int) -> bool:
+    """Whether `Total` is the order's, which Xero repeats on each line, and not the line's own."""
+    first: dict[str, Row] = {}
+    worths_differ = False
+    for row in sheet.body:
+        if row[column] and row[order]:
+            above = first.setdefault(row[order], row)
+            if above[column] != row[column]:
+                return False
+            worths_differ = worths_differ or _worth(above, qty, price) != _worth(row, qty, price)
+    return worths_differ
+
+
+def _worth(row: Row, qty: int, price: int) -> Decimal | None:
+    count, each = read_figure(row[qty]), read_figure(row[price])
+    return count.value(".") * each.value(".") if count and each else None
+
+
+def _whole_order(chooser: Chooser, split: bool, totals: list[int]) -> WholeOrder:
+    """Where the headings set the lines' columns apart, all the others are the order's."""
+    apart = [c for c, heading in chooser.free.items() if split and not heading.of_line]
+
+    def take(kinds: tuple[str, ...], kinds_apart: tuple[str, ...] = ()) -> list[int]:
+        columns = chooser.among(*kinds) + [c for c in chooser.among(*kinds_apart) if c in apart]
+        plain = [c for c in dict.fromkeys(columns) if not chooser.headings[c].qualified]
+        return chooser.take(plain)
+
+    discounts = take(_ORDER_DISCOUNTS, _DISCOUNTS)
+    whole = WholeOrder(
+        totals=totals + take(("order_total",), tuple(AMOUNTS)),
+        discounts=[] if chooser.named.get("discount", 0) is None else discounts,
+        freight=take(("freight",))[:1],
+    )
+    kinds = {column: chooser.headings[column].kinds for column in apart if column in chooser.free}
+    chooser.take(
+        [c for c in kinds if kinds[c] and (not kinds[c] & ITEMS or "identifier" in kinds[c])]
+    )
+    return whole
+
+
+def _discounts(chooser: Chooser, priced: Heading, amount: int | None) -> list[int]:
     """Rates follow one another. A sum of money beside a rate says the same thing again."""
-    columns = chooser.every("discount_rate", "discount", "discount_amount")
-    columns = [c for c in columns if any(v.strip("0.,% ") for v in chooser.values(c))] or columns
-    headings = chooser.headings
+    headings, filled = chooser.headings, chooser.sheet.filled
+    other_prices = chooser.among("unit_price", "price", "list_price")
+    columns = chooser.every(*_DISCOUNTS)
+    if "discount" in chooser.named:
+        named = chooser.named["discount"]
+        return [] if named is None else [named]
+    # A net price beside a list price has had its discount.
+    beside_list_price = any(headings[column].basis is None for column in other_prices)
+    if amount is None and (
+        "discounted_price" in priced.kinds or (priced.basis == "net" and beside_list_price)
+    ):
+        return []
+    columns = [c for c in columns if any(v.strip("0.,% ") for v in filled(c))] or columns
     rates = [c for c in columns if headings[c].percent or "discount_rate" in headings[c].kinds]
     bare = [c for c in columns if "discount" in headings[c].kinds]
     return sorted(rates or bare or columns[:1])
-
-
-def _identity(chooser: _Chooser) -> tuple[list[int], int | None]:
-    """The code columns and the description. `Item` may be either, or a line's number."""
-    codes = chooser.every("supplier_code", "code")
-    codes = [c for c in codes if not _are_positions(chooser.values(c))] or codes
-    # The supplier's code is often blank, so the buyer's own is wanted beside it.
-    own = [column for column in codes if "code" in chooser.headings[column].kinds]
-    has_codes = any(any(chooser.values(column)) for column in own)
-    barcodes = chooser.every("other_code")
-    description = chooser.best("description", "name")
-    vague = chooser.every("item")
-    for column in vague:
-        values = [value for value in chooser.values(column) if value]
-        alone = column == vague[-1] and description is None and not codes and not barcodes
-        if _are_positions(values) and not alone:
-            continue
-        if description is None and _are_names(values):
-            description = column
-        elif not has_codes:
-            codes.append(column)
-            has_codes = bool(values)
-    return codes + barcodes, description
-
-
-def _are_positions(values: list[str]) -> bool:
-    """Whether they count in ones or in tens, perhaps afresh for each order."""
-    numbers = [int(value) for value in values if value.isdecimal() and len(value) < 7]
-    if 2 * len(numbers) <= len(values) or numbers[0] not in (1, 10):
-        return False
-    return all(after in (numbers[0], before + numbers[0]) for before, after in pairwise(numbers))
-
-
-def _are_names(values: list[str]) -> bool:
-    names = sum(" " in value or (value.isalpha() and not value.isupper()) for value in values)
-    return 2 * names > len(values)

@@ -1,53 +1,98 @@
-"""Which rows are items, and which order each belongs to. The rest are titles, notes and totals."""
+"""Which rows are items, which stand among the totals, and which order each belongs to."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from typing import Literal
 
-from ..currencies import CODES
 from ..numbers import MARKS, Mark
+from . import labels
 from .columns import Columns
-from .currency import mark_in
 from .figures import ROOMY, Figure, is_blank, read_figure
-from .headings import LONGEST_HEADING, read_heading
+from .headings import LONGEST_HEADING
+from .labels import CODE, SUM_ALONE, SUM_OF_SOMETHING, has_sum_label, label_of
 from .sheet import Row, Sheet
-from .vocabulary import any_of, is_a, words_of
+from .suppliers import supplier_name
+from .vocabulary import any_of, is_a
 
-LABEL_COLUMNS = 30
-
-_SUM = any_of("sums")
-_SUM_WORDS = any_of("sums", "sum_fillers", "tax", "net", "gross")
-_SUM_ALONE = re.compile(rf"(?=.*\b{any_of('sums', 'tax', 'net', 'gross')} )(?:{_SUM_WORDS} )++")
-_CODE = re.compile(r"[\w./-]*\d[\w./-]*")
 _LUMP_SUM = re.compile(rf"\b{any_of('lump_sum')} ")
-_SUM_OF_SOMETHING = re.compile(rf"{_SUM} .*|.* {_SUM} ")
+
+# A foot row is a total, a tax, a discount or a charge. A main line stands for its whole order.
+Kind = Literal["item", "foot", "main", "note"]
 
 
 @dataclass(slots=True)
 class Entry:
-    """A row that is meant as an item. Its cells are judged only if its order is compared."""
+    """A row that may hold money. Its cells are judged only if its order is wanted."""
 
     row: Row
+    kind: Kind
     figures: dict[int, Figure]
-    order: str | None
-    inherits_order: bool
-    currency: tuple[Row, int] | None  # The cell that states it.
+    order: str | None = None
+    inherits_order: bool = False
+    currency: tuple[Row, int] | None = None  # The cell that states it.
+    supplier: str | None = None
+    section: str | None = None  # The number in the heading above, which may be an order's.
+    cancelled: bool = False
+
+
+class _Context:
+    """What the rows so far have said about the rows that follow."""
+
+    def __init__(self, titles: list[Row]) -> None:
+        self.order: str | None = None
+        self.currency: tuple[Row, int] | None = None
+        self.supplier: str | None = None
+        self.cancelled = False
+        self.section = labels.number_in(titles[-1]) if titles else None
+        self._stated_currency: tuple[Row, int] | None = None
+        self._stated_supplier: str | None = None
+        for row in titles:
+            if number := labels.stated_order(row):
+                self.begin(number)
+                self.supplier = labels.firm_in(row) or self.supplier
+            self.take_statements(row)
+
+    def begin(self, order: str) -> None:
+        if order != self.order:
+            self.order, self.cancelled = order, False
+            self.currency, self.supplier = self._stated_currency, self._stated_supplier
+
+    def take_statements(self, row: Row) -> bool:
+        if currency := labels.stated_currency(row):
+            self.currency = self._stated_currency = currency
+        if supplier := labels.stated_supplier(row):
+            self.supplier = self._stated_supplier = supplier
+        return bool(currency or supplier)
+
+    def take_heading(self, row: Row, columns: Columns) -> None:
+        """A row of its own above some items. It names a firm where a report groups by supplier."""
+        self.section = labels.number_in(row) or self.section
+        alone = row[0] and not any(row.cells[1:]) and 0 not in (*columns.codes, columns.description)
+        if alone and columns.supplier is None and columns.order is not None:
+            self.supplier = self._stated_supplier = labels.firm_in(row)
+
+    def take_cells(self, row: Row, columns: Columns) -> None:
+        if columns.currency is not None and not is_blank(row[columns.currency]):
+            self.currency = row, columns.currency
+        if cell := row[columns.supplier]:
+            self.supplier = _supplier_name(cell)
+
+
+_supplier_name = lru_cache(256)(supplier_name)
+_is_a = lru_cache(256)(is_a)
 
 
 def entries_of(sheet: Sheet, columns: Columns) -> Iterator[Entry]:
-    order = currency = None
-    for row in sheet.titles:
-        order = _stated_order(row) or order
-        currency = _stated_currency(row) or currency
-    for_all = currency
-    numeric, header = columns.figures, _filled(sheet.header)
-    tally = _Tally()
+    context, tally, header = _Context(sheet.titles), _Tally(), _filled(sheet.header)
+    # A lone code is an item that has lost its figures, unless the file begins with one.
+    codes_head_sections = bool(sheet.body) and _is_lone_code(sheet.body[0], columns)
     known: dict[str, Figure | None] = {}
     for row in sheet.body:
         figures = {}
-        for column in numeric:
+        for column in columns.figures:
             cell = row[column]
             if (
                 figure := known[cell]
@@ -56,23 +101,110 @@ def entries_of(sheet: Sheet, columns: Columns) -> Iterator[Entry]:
             ):
                 figures[column] = figure
         if columns.qty not in figures or columns.price not in figures:
-            if (not figures and _filled(row) == header) or _is_total(row, figures, columns):
+            if not figures and _filled(row) == header:
                 tally.close_section()
                 continue
-            if columns.order is None and len(figures) < 2 and (stated := _stated_order(row)):
-                order = stated
+            if _take_heading(row, figures, columns, context):
+                tally.close_section()
                 continue
-        elif tally.is_sum(figures[columns.qty]) and _is_full_total(row, columns, tally):
-            tally.close_section()
+            if codes_head_sections and _is_lone_code(row, columns):
+                context.take_heading(row, columns)
+                continue
+        kind = _marked_kind(row, columns) or _kind(row, figures, columns, tally)
+        number = _order_number(row, kind, columns)
+        begins = bool(number) and number != context.order
+        if number:
+            context.begin(number)
+        if kind != "foot" or begins:
+            context.take_cells(row, columns)
+        cancelled = _is_cancelled(row, columns, context, bool(number), begins or kind == "main")
+        if kind == "note":
+            if not number:
+                context.take_heading(row, columns)
             continue
-        number = "" if is_blank(row[columns.order]) else row[columns.order]
-        if number and number != order:
-            order, currency = number, for_all
-        if columns.currency is not None and not is_blank(row[columns.currency]):
-            currency = row, columns.currency
-        if not _is_note(row, figures, columns):
+        if kind == "item":
             tally.add(figures.get(columns.qty))
-            yield Entry(row, figures, order, not number, currency)
+        else:
+            tally.close_section()
+            kind = "main" if begins and kind == "foot" and not _names(row, columns) else kind
+        yield Entry(
+            *(row, kind, figures, context.order, not number, context.currency),
+            *(context.supplier, context.section, cancelled),
+        )
+
+
+def _take_heading(
+    row: Row, figures: dict[int, Figure], columns: Columns, context: _Context
+) -> bool:
+    """Whether the row states an order's number, its currency or its supplier."""
+    if len(figures) > 1 or (figures and len(_names(row, columns)) > 1 and not has_sum_label(row)):
+        return False
+    if columns.order is None and (number := labels.stated_order(row)):
+        context.begin(number)
+        context.supplier = labels.firm_in(row) or context.supplier
+        context.take_statements(row)
+        return True
+    return not figures and not row[columns.order] and context.take_statements(row)
+
+
+def _order_number(row: Row, kind: Kind, columns: Columns) -> str:
+    cell = row[columns.order]
+    if is_blank(cell) or (kind == "foot" and SUM_OF_SOMETHING.fullmatch(label_of(cell))):
+        return ""
+    if kind in ("foot", "note") and (" " in cell or not any(map(str.isdigit, cell))):
+        # A label or a remark that happens to stand in this column, or a group's heading.
+        number = labels.number_in(Row(row.number, [cell]))
+        if kind == "foot" or not number or "%" in cell or len(number) < 3:
+            return ""
+        return number if cell.startswith(number) else labels.stated_order(row) or ""
+    return cell
+
+
+def _marked_kind(row: Row, columns: Columns) -> Kind | None:
+    """What a column says that the row is, if it is no item."""
+    for column in columns.states:
+        if cell := row[column]:
+            kinds = columns.headings[column].kinds
+            if "main_line" in kinds and _is_set(cell):
+                return "main"
+            if "tax_line" in kinds and _is_set(cell):
+                return "foot"
+            if "row_type" in kinds and _is_a("no_items", cell):
+                return "note"
+    return None
+
+
+def _is_set(flag: str) -> bool:
+    return not is_blank(flag) and not _is_a("no", flag) and bool(flag.strip("0.,"))
+
+
+def _is_cancelled(
+    row: Row, columns: Columns, context: _Context, numbered: bool, first: bool
+) -> bool:
+    """A status on an order's first row holds for the rows that leave the order's cells blank."""
+    cancelled = context.cancelled and not numbered
+    for column in columns.states:
+        if cell := row[column]:
+            heading = columns.headings[column]
+            if "status" in heading.kinds and _is_a("cancelled", cell):
+                cancelled = True
+                of_order = not heading.of_line and not labels.OF_LINE.search(heading.phrase)
+                context.cancelled = context.cancelled or (first and of_order)
+            elif "deleted" in heading.kinds and _is_set(cell):
+                # Under `Cancelled`, a number is the part of the quantity that was.
+                part = "withdrawn" in heading.kinds and cell[0].isdigit()
+                cancelled = cancelled or not part or cell == row[columns.qty]
+    return cancelled
+
+
+def _kind(row: Row, figures: dict[int, Figure], columns: Columns, tally: "_Tally") -> Kind:
+    qty, price = figures.get(columns.qty), figures.get(columns.price)
+    if qty and price and not (qty.percent or price.percent):
+        if tally.is_sum(qty) and _is_full_total(row, columns, tally):
+            return "foot"
+    elif _is_adjustment(row, figures, columns) or _is_total(row, figures, columns):
+        return "foot"
+    return "note" if _is_note(row, figures, columns) else "item"
 
 
 class _Tally:
@@ -107,42 +239,61 @@ def _names(row: Row, columns: Columns) -> list[str]:
     return [row[c] for c in (*columns.codes, columns.description) if not is_blank(row[c])]
 
 
-@lru_cache(256)
-def _label(cell: str) -> str:
-    """A cell's words, without rates, counts, order numbers and currencies."""
-    if _CODE.fullmatch(cell := cell[:LONGEST_HEADING]):
-        return ""
-    words = words_of(cell)
-    return "".join(f"{word} " for word in words if word.isalpha() and word.upper() not in CODES)
+def has_code(row: Row, columns: Columns) -> bool:
+    return any(CODE.fullmatch(row[column][:LONGEST_HEADING]) for column in columns.codes)
+
+
+def _is_lone_code(row: Row, columns: Columns) -> bool:
+    blank = all(is_blank(row[column]) for column in columns.figures)
+    return blank and has_code(row, columns) and columns.order is None
 
 
 def _names_no_item(row: Row, columns: Columns) -> bool:
-    return all(_SUM_ALONE.fullmatch(_label(name)) for name in _names(row, columns))
+    return all(SUM_ALONE.fullmatch(label_of(name)) for name in _names(row, columns))
 
 
 def _is_full_total(row: Row, columns: Columns, tally: _Tally) -> bool:
     """With no label, a second item that repeats the first's quantity must not pass for a sum."""
-    labelled = any(_SUM_OF_SOMETHING.fullmatch(_label(cell)) for cell in row.cells[:LABEL_COLUMNS])
-    return _names_no_item(row, columns) and (labelled or tally.count > 1)
+    labelled = has_sum_label(row)
+    if _names_no_item(row, columns):
+        return labelled or tally.count > 1
+    # With line totals and no prices, `Total for Acme` has a figure in both columns.
+    return columns.price_is_total and labelled and len(_names(row, columns)) == 1
+
+
+def _is_adjustment(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
+    """Whether a row without a quantity is a discount, a charge or a tax on the rows above."""
+    cells = [cell for cell in row.cells[: labels.LABEL_COLUMNS] if cell]
+    names = _names(row, columns)
+    has_rate = any("%" in cell for cell in (*names, row[columns.qty], row[columns.price]))
+    if not figures:
+        alone = any(labels.DISCOUNT_ALONE.fullmatch(label_of(cell)) for cell in cells)
+        return alone and not has_code(row, columns) and any(map(str.isdigit, "".join(cells)))
+    label = "".join(map(label_of, names))
+    if any(figures[c].percent for c in (columns.qty, columns.price) if c in figures):
+        return any(kind.search(label) for kind in (labels.DISCOUNT, labels.CHARGE, labels.TAX))
+    if columns.qty in figures or has_code(row, columns):
+        return False
+    if labels.DISCOUNT.search(label) or (has_rate and labels.TAX.search(label)):
+        return True
+    return bool(labels.CHARGE.search(label)) and not row[columns.description]
 
 
 def _is_total(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
     """Whether a row that lacks a quantity or a price sums others, or states their tax."""
     names = _names(row, columns)
     if not names:
-        return bool(figures) or any(
-            _SUM_OF_SOMETHING.fullmatch(_label(c)) for c in row.cells[:LABEL_COLUMNS]
-        )
+        return bool(figures) or has_sum_label(row)
     worded = [row[c] for c in (columns.qty, columns.price) if row[c] and c not in figures]
-    if any(_SUM_ALONE.fullmatch(_label(cell)) for cell in worded):
+    if any(SUM_ALONE.fullmatch(label_of(cell)) for cell in worded):
         return True
     if _names_no_item(row, columns):
         return True
     # `Total for Acme` has one sum of money. `Total station hire` has a price and an amount.
     if columns.price in figures and columns.amount in figures:
         return False
-    label = _label(names[0])
-    if not _SUM_OF_SOMETHING.fullmatch(label):
+    label = label_of(names[0])
+    if not SUM_OF_SOMETHING.fullmatch(label):
         return False
     return not is_lump_sum(row, columns) and not _LUMP_SUM.search(label)
 
@@ -151,32 +302,13 @@ def _is_note(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
     """A section's name, a comment or a footer. Some systems give these zeros."""
     if figures:
         return all(f.is_zero for f in figures.values()) and not any(row[c] for c in columns.codes)
-    if any(_CODE.fullmatch(row[c][:LONGEST_HEADING]) and row[c].isupper() for c in columns.codes):
+    if any(CODE.fullmatch(row[c][:LONGEST_HEADING]) and row[c].isupper() for c in columns.codes):
         return False  # An item that has lost its figures.
     names = _names(row, columns)
     if all(is_blank(row[column]) for column in (columns.qty, columns.price, columns.amount)):
-        return len(names) < 2 or len(row.cells) <= columns.qty
+        numbered_heading = len(names) == 2 and len(names[0].strip("0.")) < 3
+        return len(names) < 2 or numbered_heading or len(row.cells) <= columns.qty
     return not names or len(row.cells) <= max(columns.qty, columns.price)
-
-
-def _stated(row: Row, kinds: set[str]) -> tuple[int, str] | None:
-    """The value in a row such as `Currency,EUR` or `PO number: 7`, and its column."""
-    filled = [(column, cell) for column, cell in enumerate(row.cells) if cell][:8]
-    for (column, cell), following in zip(filled, [*filled[1:], None], strict=True):
-        label, _, value = cell.partition(":")
-        if read_heading(label).kinds & kinds:
-            return (column, value.strip()) if value.strip() else following
-    return None
-
-
-def _stated_order(row: Row) -> str | None:
-    stated = _stated(row, {"order", "other_order"})
-    return stated[1] if stated and any(map(str.isdigit, stated[1])) else None
-
-
-def _stated_currency(row: Row) -> tuple[Row, int] | None:
-    stated = _stated(row, {"currency"})
-    return (row, stated[0]) if stated and mark_in(stated[1]) else None
 
 
 def is_lump_sum(row: Row, columns: Columns) -> bool:

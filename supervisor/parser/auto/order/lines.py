@@ -1,23 +1,25 @@
 """From an item's cells to a line whose arithmetic holds."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from ...model import Line, RowCite
-from ...refusal import quote
+from ...refusal import Refusal, quote
 from ..numbers import MARKS, Mark
+from .codes import identify
 from .columns import Columns
 from .entries import Entry, is_lump_sum
-from .figures import is_blank, read_figure
+from .figures import Figure, is_blank, read_figure
+from .sheet import Row
+from .taxes import rate_in
 from .vocabulary import is_a
 
 CENT = Decimal("0.01")
 MOST_DECIMALS = 12  # A total with more does not end, or not soon enough to be summed.
+MOST_PRICE_DECIMALS = 6
 MOST_WORKINGS = 8
-
-_CODED_NAME = re.compile(r"\[([^\]\s]+)\] (.+)")  # Odoo writes a product as `[CODE] Name`.
 
 Values = dict[int | None, Decimal]  # By column.
 
@@ -40,7 +42,7 @@ def decimal_marks(entries: list[Entry], columns: Columns) -> dict[int, Mark]:
     in_file = set().union(*shown.values())
     if not in_file and columns.amount is not None:
         in_file = set(_proven_marks(entries, columns))
-    chosen = {column: marks or in_file for column, marks in shown.items()}
+    chosen = {column: shown.get(column) or in_file for column in range(len(columns.headings))}
     return {column: min(marks) for column, marks in chosen.items() if len(marks) == 1}
 
 
@@ -61,15 +63,13 @@ def _holds(entry: Entry, columns: Columns, mark: Mark) -> bool:
 def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
     row = entry.row
     values = _values(entry, columns, marks)
-    codes = [row[column] for column in columns.codes if not is_blank(row[column])]
-    description = " ".join(row[columns.description].split()) or None
-    if coded := _CODED_NAME.fullmatch(codes[0] if codes else description or ""):
-        codes[:1], description = [coded[1]], description if codes and description else coded[2]
-    if not codes and description is None:
+    codes, description = identify(row, columns.codes, columns.description)
+    if not codes and not description:
         column = next(iter(columns.codes), columns.description or 0)
         raise row.refusal(column, "missing_item", "the item has no code or description. Add one.")
     if columns.qty not in values:
         confirmed = columns.amount in values or (columns.codes and not codes)
+        confirmed = confirmed or columns.price_is_total
         if not confirmed and not is_lump_sum(row, columns):
             complaint = "the quantity is missing. Fill it in, or write 'lump sum'."
             raise row.refusal(columns.qty, "missing_value", complaint)
@@ -77,18 +77,78 @@ def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
             values.setdefault(columns.price, values[columns.amount])
     if columns.price not in values:
         raise row.refusal(columns.price, "missing_value", "the price is missing. Fill it in.")
-    amount, working = _settle(entry, columns, values, marks)
+    qty, price, base = values.get(columns.qty), values[columns.price], _base(entry, columns, values)
+    if columns.price_is_total:
+        amount: Decimal | None = price
+        price, base = _unit_price(price, qty)
+        formula = None
+    else:
+        amount, working = _settle(entry, columns, values, marks)
+        formula = None if working.plain else working.formula
+    received = billed = None
+    if qty is not None:
+        received, billed = columns.progress.of(row, qty, lambda c: number_at(row, c, marks))
+    unit = (
+        row[columns.unit] if qty is None else entry.figures[columns.qty].unit or row[columns.unit]
+    )
     return Line(
         sku=codes[0] if codes else None,
-        qty=values.get(columns.qty),
-        unit_price=values[columns.price],
+        qty=qty,
+        unit_price=price,
         cite=RowCite(row.number),
-        description=description,
+        description=description or None,
         amount=amount,
-        price_base=_base(entry, columns, values),
-        formula=None if working.plain else working.formula,
+        price_base=base,
+        formula=formula,
         text=" ".join([*codes, description] if description else codes),
+        unit=None if qty is None or is_blank(unit) else unit,
+        tax_rate=rate_in(row[columns.taxes.rate], columns.taxes.bare_numbers),
+        other_codes=tuple(codes[1:]),
+        received=received,
+        billed_before=billed,
     )
+
+
+def total_of(line: Line) -> Decimal:
+    if line.amount is not None:
+        return line.amount
+    return line.unit_price if line.qty is None else line.qty * line.unit_price
+
+
+def _unit_price(total: Decimal, qty: Decimal | None) -> tuple[Decimal, Decimal | None]:
+    """The price and its base. A price that does not end is given for the whole quantity."""
+    if not qty:
+        return total, None
+    price = total / qty
+    if _exponent(price.normalize()) < -MOST_PRICE_DECIMALS:
+        return total.copy_sign(price), abs(qty)
+    return _shortened(price), None
+
+
+def number_at(row: Row, column: int, marks: dict[int, Mark]) -> Decimal:
+    """The value of a cell that must hold a number."""
+    figure = read_figure(row[column])
+    if figure is None:
+        raise _not_a_number(row, column)
+    return _value(figure, row, column, marks)
+
+
+def _not_a_number(row: Row, column: int) -> Refusal:
+    complaint = f"{quote(row[column])} is not a number that fits here. Correct it."
+    return row.refusal(column, "not_a_number", complaint)
+
+
+def _value(figure: Figure, row: Row, column: int, marks: dict[int, Mark]) -> Decimal:
+    if column not in marks and figure.is_ambiguous:
+        small, large = sorted(figure.values.values(), key=abs)
+        shown = f"{small.normalize():f}" if small % CENT == 0 else f"{small:f}0"
+        raise row.refusal(
+            column,
+            "ambiguous_number",
+            f"{quote(row[column])} may be {shown} or {large:f}, and nothing in "
+            "the file decides it. Write the one that is meant in that form.",
+        )
+    return figure.value(marks.get(column, "."))
 
 
 def _values(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Values:
@@ -111,18 +171,8 @@ def _values(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Values:
             )
         )
         if figure is None or misplaced:
-            complaint = f"{quote(row[column])} is not a number that fits here. Correct it."
-            raise row.refusal(column, "not_a_number", complaint)
-        if column not in marks and figure.is_ambiguous:
-            small, large = sorted(figure.values.values(), key=abs)
-            shown = f"{small.normalize():f}" if small % CENT == 0 else f"{small:f}0"
-            raise row.refusal(
-                column,
-                "ambiguous_number",
-                f"{quote(row[column])} may be {shown} or {large:f}, and nothing in "
-                "the file decides it. Write the one that is meant in that form.",
-            )
-        values[column] = figure.value(marks.get(column, "."))
+            raise _not_a_number(row, column)
+        values[column] = _value(figure, row, column, marks)
     if columns.base is not None and values.get(columns.base, 0) < 0:
         raise row.refusal(columns.base, "not_a_number", "a price base is positive. Correct it.")
     return values
@@ -166,7 +216,17 @@ def _discounted(working: Working, discount: Decimal, rate: bool, money: bool) ->
 
 
 def _agrees(total: Decimal, amount: Decimal) -> bool:
-    return total == amount or 2 * abs(total - amount) <= Decimal(1).scaleb(_exponent(amount))
+    return total == amount or abs(total - amount) <= rounding_of(amount)
+
+
+def rounding_of(amount: Decimal) -> Decimal:
+    """The most by which rounding can have changed it."""
+    return Decimal(5).scaleb(_exponent(_unpadded(amount)) - 1)
+
+
+def _unpadded(amount: Decimal) -> Decimal:
+    """Xero writes 23.3300 for a total that it has rounded to the cent."""
+    return _shortened(amount) if _exponent(amount) < -2 and not amount % CENT else amount
 
 
 def _exponent(value: Decimal) -> int:
@@ -190,7 +250,7 @@ def _settle(
                 "of up to 100 with %, or a sum with its currency.",
             )
         return _computed(workings[0]), workings[0]
-    amount = values[columns.amount]
+    amount = _unpadded(values[columns.amount])
     for working in workings:
         if _agrees(working.total, amount):
             return amount, working
@@ -198,7 +258,7 @@ def _settle(
         if _agrees(working.total, amount):
             return amount, working
     for working in workings:
-        if any(_agrees(t, amount) for t in _with_tax(working.total, entry, columns, marks)):
+        if any(_agrees(t, amount) for t in with_tax(working.total, entry, columns, marks)):
             return _computed(working), working
     if columns.qty not in values:
         complaint = "the quantity is missing, and the line total is not the price. Fill it in."
@@ -207,8 +267,7 @@ def _settle(
         columns.amount,
         "wrong_line_total",
         f"{workings[0].formula} is {_shortened(workings[0].total):f}, and the line total is "
-        f"{quote(row[columns.amount])}. Correct the row, or remove the column if it means "
-        "something else.",
+        f"{quote(row[columns.amount])}. Correct the row.",
     )
 
 
@@ -235,16 +294,22 @@ def _other_workings(entry: Entry, columns: Columns, values: Values) -> Iterator[
     if qty := values.get(columns.qty):
         formula = f"{whole.formula} - {qty:f} * {discount:f}"
         yield Working(whole.total - qty * discount, formula, False)
+        # SAP Business One rounds the discounted price before it multiplies.
+        price = (values[columns.price] * (100 - discount) / 100).quantize(CENT, ROUND_HALF_UP)
+        if whole.plain:
+            yield Working(qty * price, f"{qty:f} * {price:f}", False)
 
 
-def _with_tax(
+def with_tax(
     total: Decimal, entry: Entry, columns: Columns, marks: dict[int, Mark]
 ) -> Iterator[Decimal]:
     """A column headed `Total` often adds the row's tax, given as a rate or as a sum."""
-    for column in columns.taxes:
+    for column in columns.taxes.columns:
         if figure := read_figure(entry.row[column]):
             tax = figure.value(marks.get(columns.price, "."))
             yield from (total + tax, total * (100 + tax) / 100)
+    if rate := rate_in(entry.row[columns.taxes.rate], columns.taxes.bare_numbers):
+        yield total * (100 + rate) / 100
 
 
 def _computed(working: Working) -> Decimal | None:
@@ -255,3 +320,21 @@ def _shortened(total: Decimal) -> Decimal:
     """Exact, with at least two decimals; to the cent if it does not end."""
     exact = total.normalize()
     return exact if -MOST_DECIMALS <= _exponent(exact) < -2 else total.quantize(CENT, ROUND_HALF_UP)
+
+
+def explaining_columns(row: Row, columns: Columns) -> Iterator[tuple[str, int]]:
+    """The roles in which a spare column would make the row's line total right."""
+    for column in columns.spare:
+        if columns.headings[column].kinds or not read_figure(row[column]):
+            continue
+        trials = {
+            "discount": replace(columns, discounts=[column]),
+            "price_base": replace(columns, base=column),
+        }
+        for role, trial in trials.items():
+            figures = {c: figure for c in trial.figures if (figure := read_figure(row[c]))}
+            entry = Entry(row, "item", figures)
+            if {trial.price, trial.amount} <= figures.keys() and any(
+                _holds(entry, trial, mark) for mark in MARKS
+            ):
+                yield role, column

@@ -10,24 +10,15 @@ from itertools import islice
 
 from charset_normalizer import from_bytes
 
-from ...refusal import Refusal, invalid_csv, over_limit, quote
-from .headings import AMOUNTS, PRICES, read_heading
+from ...refusal import Refusal, invalid_csv, over_limit
 
 UNICODE = ["utf_8", "utf_16", "utf_32"]
 CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257"]
 DELIMITERS = ",;\t|"
 MAX_ROWS = 20_000
 MAX_FILLED_ROWS = 3 * MAX_ROWS  # Titles, notes and totals are not items, but take time too.
-MAX_TITLE_ROWS = 50
 MAX_COLUMNS = 500
 
-NEEDED = {
-    "the item's code or description": frozenset(
-        {"supplier_code", "code", "other_code", "item", "description", "name"}
-    ),
-    "the quantity": frozenset({"ordered", "qty", "count", "qty_or_amount"}),
-    "the unit price": PRICES,
-}
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a workbook (XLSX or ODS) or a ZIP archive",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
@@ -60,6 +51,11 @@ class Sheet:
     header: Row
     body: list[Row]
 
+    def filled(self, column: int) -> list[str]:
+        """A column's cells that are not empty."""
+        cells = (row.cells[column] for row in self.body if column < len(row.cells))
+        return list(filter(None, cells))
+
 
 def column_name(column: int) -> str:
     before, letter = divmod(column, 26)
@@ -70,18 +66,21 @@ def too_many_rows() -> Refusal:
     return over_limit("too_many_rows", f"The order has more than {MAX_ROWS:,} rows. Split it.")
 
 
-def read_sheet(data: bytes, invoice_text: Sequence[str]) -> Sheet:
+def read_lines(data: bytes, invoice_text: Sequence[str]) -> tuple[list[str], str]:
+    """The file's lines, and the delimiters to try on them."""
     text, delimiters = _decode(data, _code_page(invoice_text)), DELIMITERS
     if declared := _DECLARED_DELIMITER.match(text):
         # Excel hides this line, so it is not counted as a row.
         text, delimiters = text[declared.end() :], declared[1] + DELIMITERS
-    lines = io.StringIO(text, newline="").readlines()
-    delimiter, header = _find_header(lines, delimiters)
-    rows = list(islice(_filled_rows(lines, delimiter), MAX_FILLED_ROWS + 1))
+    return io.StringIO(text, newline="").readlines(), delimiters
+
+
+def sheet_under(header: Row, lines: list[str], delimiter: str) -> Sheet:
+    rows = list(islice(filled_rows(lines, delimiter), MAX_FILLED_ROWS + 1))
     if len(rows) > MAX_FILLED_ROWS:
         raise too_many_rows()
-    place = rows.index(header)
-    return Sheet(rows[:place], header, rows[place + 1 :])
+    titles = [row for row in rows if row.number < header.number]
+    return Sheet(titles, header, [row for row in rows if row.number > header.number])
 
 
 def _code_page(invoice_text: Sequence[str]) -> str:
@@ -113,40 +112,7 @@ def _decode(data: bytes, code_page: str) -> str:
     return str(text)
 
 
-def _find_header(lines: list[str], delimiters: str) -> tuple[str, Row]:
-    """The delimiter is the one under which a row names all the columns that are needed."""
-    nearest: tuple[int, Row, list[str]] | None = None
-    malformed = None
-    for delimiter in delimiters:
-        try:
-            for row in islice(_filled_rows(lines, delimiter), MAX_TITLE_ROWS + 1):
-                kinds = [read_heading(cell).kinds for cell in row.cells[:MAX_COLUMNS]]
-                missing = _missing(kinds)
-                if not missing:
-                    return delimiter, row
-                if nearest is None or len(missing) < nearest[0]:
-                    nearest = len(missing), row, missing
-        except Refusal as refusal:
-            malformed = malformed or refusal  # Its quotes may be right for another delimiter.
-    if nearest is None:
-        raise malformed or invalid_csv("empty_order", "The order is empty. Export it again.")
-    _, row, missing = nearest
-    raise invalid_csv(
-        "missing_column",
-        f"The order, row {row.number}: no heading in {quote(', '.join(row.cells))} names "
-        f"{' or '.join(missing)}. Head the columns SKU or Description, Quantity and Unit price.",
-        row=row.number,
-    )
-
-
-def _missing(kinds: list[frozenset[str]]) -> list[str]:
-    found = set().union(*kinds)
-    if sum(bool(column & AMOUNTS) for column in kinds) < 2:
-        found.discard("qty_or_amount")  # `Amount` counts things only beside a line total.
-    return [name for name, needed in NEEDED.items() if not needed & found]
-
-
-def _filled_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
+def filled_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     number = start = 0
     try:

@@ -1,10 +1,12 @@
-"""The words of `words.toml`, all languages together, in the form in which they are compared."""
+"""The words of the two vocabulary files, all languages together, as they are compared."""
 
 import re
 import tomllib
 import unicodedata
 from collections import defaultdict
 from importlib.resources import files
+
+SHORTEST_STEM = 5
 
 _PLAIN = str.maketrans(
     {"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "þ": "th", "°": "o", "#": " no "}
@@ -19,11 +21,12 @@ def words_of(text: str) -> list[str]:
 
 
 def _load() -> dict[str, list[str]]:
-    languages = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
     phrases: dict[str, list[str]] = defaultdict(list)
-    for language in languages.values():
-        for key, listed in language.items():
-            phrases[key] += listed.split(",")
+    for name in ("words.toml", "exports.toml"):
+        languages = tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))
+        for language in languages.values():
+            for key, listed in language.items():
+                phrases[key] += listed.split(",")
     return dict(phrases)
 
 
@@ -39,3 +42,13 @@ def any_of(*keys: str) -> str:
     """A pattern for any phrase under these keys. It tries the longest first."""
     phrases = sorted({p for key in keys for p in PHRASES[key]}, key=lambda p: (-len(p), p))
     return f"(?:{'|'.join(phrases)})"
+
+
+def phrase_of(text: str) -> str:
+    return " ".join(words_of(text))
+
+
+def anywhere(*keys: str) -> re.Pattern[str]:
+    """Finds a phrase of these keys within another. A long one may be part of a compound word."""
+    phrases = sorted({p for key in keys for p in PHRASES[key]})
+    return re.compile("|".join(p if len(p) >= SHORTEST_STEM else rf"\b{p}\b" for p in phrases if p))

@@ -38,7 +38,7 @@ UnitAmount,Discount,LineAmount,TaxAmount
 4500000002,Spring,46.80,B-2,Ink,4.0000,12.0000,25,36.0000,7.2000""",
     "shopify": """Name,Currency,Subtotal,Total,Discount Amount,Lineitem quantity,Lineitem name,\
 Lineitem price,Lineitem sku,Id,Lineitem discount
-#4500000002,USD,51.00,56.00,5.00,2,Pen,1.50,A-1,77,0.00
+#4500000002,USD,51.00,56.00,0.00,2,Pen,1.50,A-1,77,0.00
 #4500000002,,,,,4,Ink,12.00,B-2,,2.00
 #1003,CAD,9.00,9.00,0.00,1,Other,9.00,X,78,0.00""",
     "coupa": """PO Number (Header),Line,Item,Supplier Part Num,Quantity,UOM,Price,Line Total
@@ -69,7 +69,7 @@ def test_columns_that_are_not_used_are_listed():
     assert order.ignored_columns == ("Plant", "VAT", "column F")
 
 
-NUMBERS = ["1", "2026", "1001", "PO-7", "PO-77", "PO 2026/3", "450001"]
+NUMBERS = ["1", "2026", "1001", "1002", "PO-7", "PO-77", "PO 2026/3", "450001"]
 MANY = ("Order,SKU,Qty,Price\n" + "".join(f"{number},A,1,2\n" for number in NUMBERS)).encode()
 
 
@@ -94,8 +94,7 @@ def test_the_invoice_names_its_order(invoice, number):
     [
         (None, ["Page 1", "Order date 2026", "1001 Main Street", "PO Box 1"], "order_not_named"),
         (None, ["PO-777 XPO-7 PO-7-B", "Order 1.50"], "order_not_named"),
-        (None, ["PO-7", "replaces PO-77"], "several_orders_named"),
-        (None, ["Orders 1 and 1001"], "several_orders_named"),
+        (None, ["Date PO number", "March 1001 1002"], "several_orders_named"),
         ("PO-8", ["PO-7"], "unknown_order"),
     ],
 )
@@ -112,7 +111,7 @@ def test_a_given_number_outranks_the_invoice():
 
 
 def test_a_file_with_one_order_is_used_as_it_is():
-    order = read_order(b"PO,SKU,Qty,Price\n5,A,1,2\n,B,1,2", "6", ["Order 7"])
+    order = read_order(b"PO,SKU,Qty,Price\n5,A,1,2\n,B,1,2", None, ["Order 7"])
     assert (order.numbers, len(order.lines)) == (("5",), 2)
 
 

@@ -1,0 +1,90 @@
+"""How much of a line has been received, and how much has been billed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from .chooser import Chooser
+from .figures import is_blank, read_figure
+from .sheet import Row
+from .vocabulary import is_a
+
+SAMPLE = 200  # Rows that show what a column holds.
+
+
+@dataclass(frozen=True)
+class Progress:
+    received: int | None
+    billed: int | None
+    to_receive: int | None
+    to_bill: int | None
+
+    def of(
+        self, row: Row, qty: Decimal, number: Callable[[int], Decimal]
+    ) -> tuple[Decimal | None, Decimal | None]:
+        """What was received and what was billed. `number` reads the row's cell in a column."""
+
+        def count(column: int) -> Decimal:
+            cell = row[column]
+            if is_blank(cell):
+                return Decimal(0)
+            if cell[0].isalpha() and _is_answer(cell):
+                return qty if is_a("yes", cell) else Decimal(0)
+            return number(column)
+
+        def done(column: int | None, remainder: int | None) -> Decimal | None:
+            if column is not None:
+                return count(column)
+            return None if remainder is None else qty - count(remainder)
+
+        return done(self.received, self.to_receive), done(self.billed, self.to_bill)
+
+
+def progress_columns(chooser: Chooser, qty: int) -> Progress:
+    def best(role: str, kind: str) -> int | None:
+        counts = [c for c in chooser.among(kind) if _are_counts(chooser.sheet.filled(c))]
+        return chooser.first(role, counts)
+
+    received, billed = best("received", "received"), best("billed", "billed")
+    to_receive = None if "received" in chooser.named else best("to_receive", "to_receive")
+    to_bill = best("open", "to_bill")
+    if to_bill is None and (remainder := best("open", "open")) is not None:
+        # `Open` does not say what has happened to the rest, but the columns beside it may.
+        if billed is not None:
+            if to_receive is None and not _add_up(chooser, billed, remainder, qty):
+                to_receive = None if "received" in chooser.named else remainder
+        elif received is None or not _add_up(chooser, received, remainder, qty):
+            to_bill = remainder
+    if chooser.named.get("billed", 0) is None and "open" not in chooser.named:
+        to_bill = None
+    return Progress(
+        received,
+        billed,
+        to_receive if received is None else None,
+        to_bill if billed is None else None,
+    )
+
+
+def _is_answer(cell: str) -> bool:
+    return is_a("yes", cell) or is_a("no", cell)
+
+
+def _are_counts(cells: list[str]) -> bool:
+    """`Received` may also head a date, a name or a sum of money."""
+    cells = [cell for cell in cells[:SAMPLE] if not is_blank(cell)]
+    counts = sum(
+        not (figure.currency_mark or figure.percent) if figure else _is_answer(cell)
+        for cell, figure in zip(cells, map(read_figure, cells), strict=True)
+    )
+    return 2 * counts >= len(cells) > 0
+
+
+def _add_up(chooser: Chooser, done: int, remainder: int, qty: int) -> bool:
+    """Whether the remainder is the quantity less what is done, on most rows where it matters."""
+    agree = differ = 0
+    for row in chooser.sheet.body[:SAMPLE]:
+        part, rest, whole = (read_figure(row[column] or "0") for column in (done, remainder, qty))
+        if part and rest and whole and not (part.is_zero and rest.values == whole.values):
+            holds = any(max(w - part.value(m), 0) == rest.value(m) for m, w in whole.values.items())
+            agree, differ = agree + holds, differ + (not holds)
+    return agree >= differ

@@ -1,0 +1,320 @@
+"""An order's lines, with the discounts and charges among its totals, which must all add up."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from itertools import groupby, islice
+
+from ...model import Line, RowCite
+from ...refusal import Refusal, quote
+from ..numbers import Mark
+from . import labels
+from .columns import Columns
+from .entries import Entry, has_code, is_lump_sum
+from .figures import is_blank, read_figure
+from .foot import Foot, read_foot
+from .lines import CENT, number_at, read_line, rounding_of, total_of, with_tax
+from .naming import name_of
+from .sheet import Row
+from .taxes import HIGHEST_RATE
+
+MOST_SECTIONS = 20  # How far back a subtotal can reach, unless it reaches to the start.
+MOST_EXTRAS = 5  # Taxes and payments that one total can include.
+LOOK_AHEAD = 8
+
+ZERO = Decimal(0)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an order stands in its file. A total under it may also cover other orders' rows."""
+
+    first: bool = True
+    after_total: bool = False
+    scattered: bool = False
+
+
+def lines_of(
+    entries: list[Entry], header: Row, columns: Columns, marks: dict[int, Mark], place: Place
+) -> list[Line]:
+    """The lines of one order."""
+    items = {
+        entry.row.number: read_line(entry, columns, marks)
+        for entry in entries
+        if entry.kind == "item" and not entry.cancelled
+    }
+    lines = list(items.values())
+    if lines and any(entry.kind == "foot" or _is_bare(entry, columns) for entry in entries):
+        lines = _Account(columns, marks, place, items).read(entries)
+    if lines:
+        lines += _order_wide_lines(entries, header, columns, marks, sum(map(total_of, lines), ZERO))
+        _check_order_total(entries, columns, marks, lines)
+    return lines
+
+
+def _is_bare(entry: Entry, columns: Columns) -> bool:
+    """Whether an item has only words and one sum of money, as a heading or a total has."""
+    return (
+        entry.kind == "item"
+        and len(entry.figures) == 1
+        and columns.qty not in entry.figures
+        and not has_code(entry.row, columns)
+        and not is_lump_sum(entry.row, columns)
+    )
+
+
+def _lump_sum(label: str, amount: Decimal, row: Row) -> Line:
+    return Line(None, None, amount, RowCite(row.number), label, amount, text=label)
+
+
+def _share(rate: Decimal, whole: Decimal) -> Decimal:
+    return (rate * whole / 100).quantize(CENT, ROUND_HALF_UP)
+
+
+class _Account:
+    """Follows an order's rows from top to bottom."""
+
+    def __init__(
+        self, columns: Columns, marks: dict[int, Mark], place: Place, items: dict[int, Line]
+    ) -> None:
+        self.columns, self.marks, self.place, self.items = columns, marks, place, items
+        self.lines: list[Line] = []
+        # What a total may be the sum of. The first is what the order costs.
+        self.sums = [ZERO] * 7
+        self.starts: deque[list[Decimal]] = deque(maxlen=MOST_SECTIONS)
+        self.extras: deque[Decimal] = deque(maxlen=MOST_EXTRAS)
+        self.slack = ZERO  # What rounding line by line can add up to.
+        self.totals_seen = 0
+
+    def read(self, entries: list[Entry]) -> list[Line]:
+        headings, last_row = self._headings(entries), 0
+        for is_item, run in groupby(entries, key=self._is_plain_item):
+            if not is_item:
+                rows = [e for e in run if e.kind != "main" and e.row.number not in headings]
+                feet = [read_foot(entry, self.columns, self.marks) for entry in rows]
+                for at, (entry, foot) in enumerate(zip(rows, feet, strict=True)):
+                    if not entry.cancelled:
+                        self._take_foot(entry, foot, feet[at + 1 : at + LOOK_AHEAD])
+                continue
+            for entry in run:
+                if entry.row.number != last_row + 1:
+                    self.starts.append(self.sums)
+                last_row = entry.row.number
+                self._take_item(entry)
+        return self.lines
+
+    def _is_plain_item(self, entry: Entry) -> bool:
+        return entry.kind == "item" and not _is_bare(entry, self.columns)
+
+    def _headings(self, entries: list[Entry]) -> set[int]:
+        """The rows that give the sum of the items under them, such as an order's main line."""
+        found, below, count = set(), ZERO, 0
+        for entry in reversed(entries):
+            line = self.items.get(entry.row.number)
+            if line and _is_bare(entry, self.columns):
+                main_line = entry is entries[0] and self.columns.order is not None
+                if count > (not main_line) and abs(total_of(line)) == below:
+                    found.add(entry.row.number)
+                below, count = ZERO, 0
+            elif line:
+                below, count = below + total_of(line), count + 1
+        return found
+
+    def _take_item(self, entry: Entry) -> None:
+        columns, line = self.columns, self.items.get(entry.row.number)
+        price, amount, qty = (
+            entry.figures[c].value(self.marks.get(c, ".")) if c in entry.figures else ZERO
+            for c in (columns.price, columns.amount, columns.qty)
+        )
+        total = total_of(line) if line else ZERO
+        taxed = [total, *with_tax(total, entry, columns, self.marks)]
+        self._add(total, total, amount or qty * price, price, qty * price, taxed[-1], taxed[:2][-1])
+        self.slack += CENT / 2 if total % CENT or len(taxed) > 1 else 0
+        if line:
+            self.lines.append(line)
+
+    def _add(self, *parts: Decimal) -> None:
+        self.sums = [whole + part for whole, part in zip(self.sums, parts, strict=True)]
+
+    def _adjust(self, foot: Foot, amount: Decimal) -> None:
+        self._add(amount, ZERO, amount, ZERO, ZERO, amount, amount)
+        self.lines.append(_lump_sum(foot.label or f"row {foot.row.number}", amount, foot.row))
+
+    def _take_foot(self, entry: Entry, foot: Foot, later: Sequence[Foot]) -> None:
+        value = foot.value
+        if foot.is_adjustment and entry.kind == "foot":
+            if value is None:
+                value = _share(foot.rate or ZERO, self.sums[0])
+            value = -abs(value) if foot.says(labels.DISCOUNT) else value
+            # A row such as `of which freight` is in the total already.
+            if value and (self._leads_on(value, later) or not self._leads_on(ZERO, later)):
+                self._adjust(foot, value)
+        elif entry.kind == "item":
+            if value and len(self.lines) > 1 and self._is_running_total(value):
+                self.totals_seen += 1
+            elif value and self.totals_seen and self._is_rate_of_total(foot):
+                self.extras.append(value)  # Tax, under a name that is not known.
+            else:
+                self._take_item(entry)
+        elif value and (foot.says(labels.NO_COST) or _is_tax(foot)):
+            self.extras.append(value)
+        elif value:
+            self._take_total(foot, value, later)
+
+    def _take_total(self, foot: Foot, value: Decimal, later: Sequence[Foot]) -> None:
+        """A row that is a total unless the arithmetic shows that it is something else."""
+        cost = self.sums[0]
+        taxed = foot.says(labels.WITH_TAX) and 0 < value - cost <= cost * HIGHEST_RATE / 100
+        if taxed or self._is_explained(value, later):
+            self.totals_seen += 1
+        elif value > 0 and self._is_rate_of_total(foot) and not self._leads_on(-value, later):
+            self.extras.append(value)
+        elif change := next((v for v in (value, -value) if self._leads_on(v, later)), None):
+            self._adjust(foot, change)
+        elif not self._may_cover_others(value):
+            raise _unexplained(foot.row, foot.column, cost)
+
+    def _is_rate_of_total(self, foot: Foot) -> bool:
+        share = _share(foot.rate, self.sums[0]) if foot.rate else None
+        return foot.value is not None and share is not None and abs(share - foot.value) <= CENT
+
+    def _close(self, one: Decimal, printed: Decimal) -> bool:
+        return abs(one - printed) <= self.slack + rounding_of(printed)
+
+    def _is_running_total(self, value: Decimal) -> bool:
+        sections = [self.sums[0] - start[0] for start in self.starts][-1:]
+        whole = (self.sums[0], self.sums[0] + sum(self.extras))
+        return value in whole or (value in sections and value != total_of(self.lines[-1]))
+
+    def _is_explained(self, value: Decimal, later: Sequence[Foot]) -> bool:
+        cost, of_items, _, _, before_discounts, *_ = self.sums
+        bases = {*self.sums, cost - of_items, of_items - cost, before_discounts - of_items}
+        for start in self.starts:
+            bases.update(whole - before for whole, before in zip(self.sums, start, strict=True))
+        if any(self._close(base, value) for base in bases):
+            return True
+        # Prices that include tax come to more than the net total, by a tax that is printed later.
+        extras = [*self.extras, *(f.value for f in later if f.value and _is_tax(f))][:MOST_EXTRAS]
+        section = cost - self.starts[-1][0] if self.starts else cost
+        return any(
+            self._close(base + extra, value)
+            for extra in _sums_of(extras)
+            for base in {cost, section, self.sums[2]}
+        )
+
+    def _leads_on(self, change: Decimal, later: Sequence[Foot]) -> bool:
+        """Whether the next total bears out this change to what the order costs."""
+        reach = self.sums[0] + change
+        extras = list(self.extras)
+        for foot in later:
+            if not foot.value:
+                continue
+            if foot.is_adjustment:
+                reach += -abs(foot.value) if foot.says(labels.DISCOUNT) else foot.value
+            elif any(self._close(reach + extra, foot.value) for extra in {ZERO, sum(extras, ZERO)}):
+                return True
+            elif foot.is_sum and not _is_tax(foot):
+                return False
+            else:
+                extras.append(foot.value)
+        return False
+
+    def _may_cover_others(self, value: Decimal) -> bool:
+        place = self.place
+        own = place.first or (place.after_total and not self.totals_seen)
+        return place.scattered or (not own and value > self.sums[0])
+
+
+def _is_tax(foot: Foot) -> bool:
+    of_total = foot.is_sum and (foot.says(labels.WITH_TAX) or foot.says(labels.WITHOUT_TAX))
+    return foot.says(labels.TAX) and not of_total
+
+
+def _sums_of(extras: Sequence[Decimal]) -> set[Decimal]:
+    """All that some of these come to, each added or taken off."""
+    sums = {ZERO}
+    for extra in extras:
+        sums |= {before + change for before in sums for change in (extra, -extra)}
+    return sums
+
+
+def _unexplained(row: Row, column: int, cost: Decimal) -> Refusal:
+    return row.refusal(
+        column,
+        "unexplained_total",
+        f"the order prints {quote(row[column])} here, but its rows come to "
+        f"{cost.quantize(CENT, ROUND_HALF_UP):f}. Give any discount, charge or tax a row of its "
+        "own, or correct the figure.",
+    )
+
+
+def _order_wide_lines(
+    entries: list[Entry], header: Row, columns: Columns, marks: dict[int, Mark], cost: Decimal
+) -> Iterator[Line]:
+    """The discount and the freight that columns give for the whole order."""
+    rows = [entry.row for entry in entries if entry.kind != "foot" and not entry.cancelled]
+    # A rate is preferred, since the sum beside it may be taken off the total with tax.
+    discounts = sorted(columns.whole.discounts, key=lambda c: not _holds_rates(c, rows, columns))
+    filled = ((column, _filled(rows, column)) for column in discounts)
+    for column, own in islice(((column, own) for column, own in filled if own), 1):
+        heading, first = columns.headings[column], own[0]
+        if _holds_rates(column, own, columns):
+            amount = _share(abs(number_at(first, column, marks)), cost)
+        elif heading.kinds & {"order_discount", "discount"} and not heading.currency_mark:
+            raise first.refusal(
+                column,
+                "ambiguous_discount",
+                f"it is not clear whether the order's discount of {quote(first[column])} is a rate "
+                "or a sum. Write a rate with %, and a sum under a heading with its currency.",
+            )
+        else:
+            amount = abs(_once_or_summed(own, column, marks, "spread_discount" in heading.kinds))
+        yield _lump_sum(name_of(header, column), -amount, first)
+    for column in columns.whole.freight:
+        if own := _filled(rows, column):
+            amount = _once_or_summed(own, column, marks, False)
+            yield _lump_sum(name_of(header, column), amount, own[0])
+
+
+def _filled(rows: list[Row], column: int) -> list[Row]:
+    """The rows with a number other than zero in this column."""
+    figures = ((row, read_figure(row[column])) for row in rows)
+    return [row for row, figure in figures if figure and not figure.is_zero]
+
+
+def _holds_rates(column: int, rows: list[Row], columns: Columns) -> bool:
+    heading = columns.headings[column]
+    by_heading = heading.percent or bool(heading.kinds & {"discount_rate", "order_discount_rate"})
+    return by_heading or any("%" in row[column] for row in rows)
+
+
+def _once_or_summed(rows: list[Row], column: int, marks: dict[int, Mark], spread: bool) -> Decimal:
+    """An export repeats an order's figure on each of its rows. Different figures are the rows'."""
+    values = [number_at(row, column, marks) for row in rows]
+    return sum(values, ZERO) if spread or len(set(values)) > 1 else values[0]
+
+
+def _check_order_total(
+    entries: list[Entry], columns: Columns, marks: dict[int, Mark], lines: list[Line]
+) -> None:
+    """Tax, or lines left out of an export, can raise it. Only a discount can lower it."""
+    with_tax_only = columns.tax_basis == "gross"
+    own = [
+        c for c in columns.whole.totals if not with_tax_only or columns.headings[c].basis != "net"
+    ]
+    cells = [(entries[0].row, column) for column in own]
+    money = columns.price if columns.amount is None else columns.amount
+    cells += [(entry.row, money) for entry in entries if entry.kind == "main"]
+    printed = [
+        (abs(value), row, column)
+        for row, column in cells
+        if not is_blank(row[column]) and (figure := read_figure(row[column]))
+        for value in ([figure.value(marks[column])] if column in marks else figure.values.values())
+        if value
+    ]
+    if printed:
+        value, row, column = max(printed, key=lambda each: each[0])
+        cost = sum(map(total_of, lines), ZERO)
+        if cost - value > rounding_of(value) + len(lines) * CENT / 2:
+            raise _unexplained(row, column, cost)
