@@ -113,6 +113,8 @@ class Header:
     date: Cited[datetime.date] | None = None
     due_date: Cited[datetime.date] | None = None
     order_numbers: tuple[Cited[str], ...] = ()  # The buyer's, and not the seller's own.
+    # Under a label such as "Order no." or "Your reference", which does not say whose order it is.
+    possible_order_numbers: tuple[Cited[str], ...] = ()
     supplier: Cited[str] | None = None
     tax_id: Cited[str] | None = None
     iban: Cited[str] | None = None

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from . import strict
+from .auto import header, pdf
 from .auto import order as orders
-from .auto import pdf
 from .auto.invoice import read_invoice
 from .matching import match
 from .messages import Request
@@ -52,7 +52,7 @@ PROFILES = {
     "auto": Profile(
         read=_read_auto,
         join=reconcile,
-        warm_ups=(pdf.warm_up, orders.warm_up),
+        warm_ups=(pdf.warm_up, header.warm_up, orders.warm_up),
         versions=pdf.VERSIONS | orders.VERSIONS,
         max_keys=5000,
         previews=pdf.previews,

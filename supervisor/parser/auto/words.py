@@ -23,9 +23,19 @@ class Word:
 
 
 @dataclass(frozen=True)
+class Stamp:
+    """A visible line of text that is in no row: it is slanted, or lies across other text."""
+
+    text: str
+    size: float
+    box: tuple[float, float, float, float]  # Left, top, right and bottom.
+
+
+@dataclass(frozen=True)
 class Page:
     number: int
     width: float
     height: float
     words: tuple[Word, ...]
     hidden_words: int = 0  # Those that were left out because they leave no mark.
+    stamps: tuple[Stamp, ...] = ()

@@ -17,9 +17,11 @@ from ...model import Invoice
 from ...refusal import unsupported
 from ...strict.invoice import CURRENCY, HEADING
 from ...strict.items import read_items
+from ..header import read_header
 from ..words import Page
 from .arithmetic import WIDE
 from .attempts import best_reading
+from .reading import Reading
 from .results import as_invoice, as_refusal
 from .rows import Row, box_of, find_rows
 from .tracing import Mark, marks_of
@@ -37,7 +39,16 @@ def _read(pages: list[Page]) -> Invoice:
         reading = best_reading(pages, rows)
         if not reading.is_proven:
             raise as_refusal(reading, pages)
-        return as_invoice(reading)
+        header = read_header(pages, reading.rows, _item_rows(reading))
+        return replace(as_invoice(reading), header=header)
+
+
+def _item_rows(reading: Reading) -> range:
+    """From the heading of the first line's table to the last line."""
+    lines = reading.proof.lines
+    first, last = (reading.rows.index(line.row) for line in (lines[0], lines[-1]))
+    heading = next(table.header for table in reading.tables if lines[0] in table.items)
+    return range(heading.start if heading else first, last + 1)
 
 
 def trace(pages: list[Page]) -> list[Mark]:

@@ -39,6 +39,19 @@ class Run:
         return "".join([glyph[0] for glyph in self.glyphs])
 
 
+@dataclass(frozen=True, slots=True)
+class SlantedGlyph:
+    """A glyph that is not upright. `x` and `y` are its origin, and `angle` turns clockwise."""
+
+    text: str
+    source: int
+    x: float
+    y: float
+    angle: float
+    size: float
+    advance: float
+
+
 def unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
     """A PDFium function without the checks of its arguments, which cost more than the call."""
     return ctypes.cast(function, ctypes.PYFUNCTYPE(result))
@@ -52,18 +65,19 @@ _origin = unchecked(raw.FPDFText_GetCharOrigin)
 _box = unchecked(raw.FPDFText_GetLooseCharBox)
 _matrix = unchecked(raw.FPDFText_GetMatrix)
 _font_size = unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
+_width = unchecked(raw.FPDFFont_GetGlyphWidth)
 _font = unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
 
 
-def read_runs(sheet: Sheet) -> tuple[list[Run], set[int]]:
-    """The upright text, and the sources of the rest. This loop is most of the reader's time."""
+def read_runs(sheet: Sheet) -> tuple[list[Run], list[SlantedGlyph]]:
+    """The upright text, and the rest. This loop is most of the reader's time."""
     text = ctypes.cast(sheet.text.raw, ctypes.c_void_p)
     c, s, x0, y0 = sheet.axes()
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     at_x, at_y, at_box = ctypes.byref(x), ctypes.byref(y), ctypes.byref(box)
     far_edge = ("right" if c > 0 else "left") if c else ("top" if s > 0 else "bottom")
     runs: list[Run] = []
-    slanted: set[int] = set()
+    slanted: list[SlantedGlyph] = []
     guesses: dict[int, set[int]] = defaultdict(set)
     run, source, font, size, after_space = None, 0, 0, 0.0, True
     for index in range(sheet.text.count_chars()):
@@ -79,10 +93,11 @@ def read_runs(sheet: Sheet) -> tuple[list[Run], set[int]]:
         if letter.isspace():
             run, after_space = None, True
             continue
-        if not size:
-            slanted.add(source)
-            continue
         _origin(text, index, at_x, at_y)
+        if not size:
+            origin = c * x.value + s * y.value - x0, s * x.value - c * y.value - y0
+            slanted.append(SlantedGlyph(letter, source, *origin, *_slant(text, index, font, c, s)))
+            continue
         _box(text, index, at_box)
         left, right = c * x.value + s * y.value - x0, (c + s) * getattr(box, far_edge) - x0
         if run is None:
@@ -131,6 +146,22 @@ def _upright_size(text: ctypes.c_void_p, index: int, c: int, s: int) -> float:
     if not abs(across) < STEEPEST * along:
         return 0
     return float(abs(nominal * (m.a * m.d - m.b * m.c)) / math.hypot(m.a, m.b))
+
+
+def _slant(
+    text: ctypes.c_void_p, index: int, font: int, c: int, s: int
+) -> tuple[float, float, float]:
+    """A glyph's direction on the page, the height of its em, and its advance."""
+    m, width = raw.FS_MATRIX(), ctypes.c_float()
+    _matrix(text, index, ctypes.byref(m))
+    nominal = _font_size(text, index)
+    along, across = nominal * (c * m.a + s * m.b), nominal * (s * m.a - c * m.b)
+    em = math.hypot(along, across)
+    if not 0 < em < math.inf:
+        return 0, 0, 0
+    _width(ctypes.c_void_p(font), _unicode(text, index), ctypes.c_float(1), ctypes.byref(width))
+    height = abs(nominal * nominal * (m.a * m.d - m.b * m.c)) / em
+    return math.atan2(across, along), height, (width.value or USUAL_ADVANCE) * em
 
 
 def _measure(run: Run) -> bool:

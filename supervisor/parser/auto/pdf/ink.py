@@ -9,10 +9,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import sub
 from typing import Any
 
 from pypdfium2 import raw
 
+from ...model import Box
 from .glyphs import Run, unchecked
 from .sheets import PIXEL_BYTES, Sheet
 
@@ -20,6 +22,7 @@ SMALLEST_SIZE = 2.5  # Points. Anything less is a smudge.
 LEAST_CONTRAST = 8  # Of 255, in one colour.
 MOST_PIXELS = 2_000_000
 MOST_LAYERS = 6
+STAMP_SCALE = 0.5  # Pixels a point. Stamps are large, so a coarse picture shows them.
 OVERLAP = 0.2  # Ems. Kerning and overhangs stay below it.
 
 _page_object = unchecked(raw.FPDFPage_GetObject, ctypes.c_void_p)
@@ -86,6 +89,20 @@ def keep_visible(sheet: Sheet, runs: list[Run], texts: set[int]) -> tuple[list[R
     return [run for run in runs if run in shown], [run for run in runs if run not in shown]
 
 
+def leaves_a_mark(sheet: Sheet, texts: list[tuple[set[int], list[Box]]]) -> list[int | None]:
+    """For each set of text objects, the index of the first of its boxes in which it shows."""
+    if not texts:
+        return []
+    _switch((source for sources, _ in texts for source in sources), on=False)
+    paper, shown = _Paper(sheet, STAMP_SCALE), []
+    for sources, boxes in texts:
+        _switch(sources, on=True)
+        paper.print()
+        _switch(sources, on=False)
+        shown.append(next((at for at, box in enumerate(boxes) if paper.is_inked(box)), None))
+    return shown
+
+
 def overlapping(runs: list[Run]) -> Iterable[tuple[Run, Run]]:
     """The pairs of separately drawn runs that lie on each other."""
     above: list[Run] = []
@@ -122,14 +139,24 @@ def _switch(sources: Iterable[int], *, on: bool) -> None:
 class _Paper:
     """A page without its text, and the same page with some text printed on it."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, scale: float = 1) -> None:
         self._sheet = sheet
-        self._width, self._height = sheet.pixels(1, MOST_PIXELS)
+        self._width, self._height = sheet.pixels(scale, MOST_PIXELS)
         self._across, self._down = self._width / sheet.width, self._height / sheet.height
         self._bare = self._printed = sheet.draw(self._width, self._height)
 
     def print(self) -> None:
         self._printed = self._sheet.draw(self._width, self._height)
+
+    def is_inked(self, box: Box) -> bool:
+        stride, columns = self._width * PIXEL_BYTES, self._columns(box[0], box[2])
+        top, bottom = max(int(box[1] * self._down), 0), min(int(box[3] * self._down), self._height)
+        for row in range(top * stride, bottom * stride, stride) if columns else ():
+            cut = slice(row + columns.start, row + columns.stop)
+            bare, printed = self._bare[cut], self._printed[cut]
+            if bare != printed and max(map(abs, map(sub, bare, printed))) >= LEAST_CONTRAST:
+                return True
+        return False
 
     def trim(self, run: Run) -> bool:
         """Tell whether the run shows, and take out its glyphs that are covered or cut off."""

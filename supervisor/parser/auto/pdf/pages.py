@@ -6,6 +6,7 @@ from .ink import contents_of, keep_visible
 from .refusals import refusal
 from .sheets import Sheet, open_document, open_sheet
 from .spelling import spell
+from .stamps import slanted_stamps, without_watermarks
 from .streams import check_streams
 
 SCAN_COVERS = 0.5  # Of the page.
@@ -35,8 +36,11 @@ def _read(sheet: Sheet, number: int) -> tuple[Page, float]:
     """The page, and the share of it that images cover."""
     runs, slanted = read_runs(sheet)
     contents = contents_of(sheet)
-    shown, hidden = keep_visible(sheet, runs, contents.texts - slanted)
-    page = Page(number, sheet.width, sheet.height, tuple(spell(shown)), len(spell(hidden)))
+    upright = contents.texts - {glyph.source for glyph in slanted}
+    shown, hidden = keep_visible(sheet, runs, upright)
+    shown, watermarks = without_watermarks(shown)
+    stamps = (*watermarks, *slanted_stamps(sheet, slanted))
+    page = Page(number, sheet.width, sheet.height, tuple(spell(shown)), len(spell(hidden)), stamps)
     return page, contents.image_area / (sheet.width * sheet.height)
 
 

@@ -72,7 +72,17 @@ def open_document(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
     with closing(document):
         if len(document) > MAX_PAGES:
             raise refusal("too_many_pages", count=len(document), limit=MAX_PAGES)
+        _draw_fields_afresh(document)
         yield document
+
+
+def _draw_fields_afresh(document: pypdfium2.PdfDocument) -> None:
+    """Have each page redraw, as it is opened, the form fields that a viewer would redraw.
+
+    PDFium runs a form's scripts only if it is given a platform for them, and this gives it none.
+    """
+    if document.get_formtype() != raw.FORMTYPE_NONE:
+        document.init_forms(raw.FPDF_FORMFILLINFO(version=2, xfa_disabled=True))
 
 
 @contextmanager

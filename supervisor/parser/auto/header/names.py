@@ -1,0 +1,58 @@
+"""Tells a company's or a person's name from the address and the labels around it."""
+
+import re
+
+from .vocabulary import LEGAL_FORMS, fold, folded_words
+
+LONGEST_NAME = 8  # Words.
+
+_PARTS = re.compile(r"\s[-–—|•·*/]\s|[|•·]|,\s|:\s")
+_WORD = re.compile(r"\S+")
+_NOT_IN_A_NAME = re.compile(r"[@:]|www\.|\d{3}|^\d+\s|\s\d+\w?$")
+
+
+def _is_legal_form(word: str) -> bool:
+    """Short forms are also ordinary words ("as", "ab"), and count only as companies write them."""
+    letters = "".join(folded_words(word))
+    is_written_so = len(letters) > 2 or not word.islower() or "." in word[:-1]
+    return letters in LEGAL_FORMS and is_written_so and not any(map(str.isdigit, word))
+
+
+def _end_of_legal_form(text: str) -> int | None:
+    words = list(_WORD.finditer(text))[: LONGEST_NAME + 1]
+    end = None
+    for at, word in enumerate(words[1:], 1):
+        three = words[at : at + 3]
+        if "".join(
+            folded_words(" ".join(each[0] for each in three))
+        ) in LEGAL_FORMS and at + 2 < len(words):
+            return three[-1].end()  # As in "sp. z o.o."
+        if _is_legal_form(word[0]):
+            end = word.end()
+        elif end and word[0] not in ("&", "+"):
+            break
+    return end
+
+
+def has_legal_form(text: str) -> bool:
+    return _end_of_legal_form(text) is not None
+
+
+def name_in(text: str) -> str | None:
+    """The name with which the text begins, without an address that follows it."""
+    part = _PARTS.split(text, maxsplit=1)[0]
+    end = _end_of_legal_form(text)
+    # A comma may stand before the legal form: "Sparksuite, Inc."
+    if end and (end <= len(part) + 1 or len(text[len(part) : end].split()) <= 2):
+        part = text[:end]
+    part = part.strip(" ,;")
+    words = part.split()
+    is_name = 0 < len(words) <= LONGEST_NAME and len(folded_words(part)) > 0 and len(part) > 2
+    starts_well = is_name and not (words[0].islower() and len(words) > 3)
+    return part if starts_well and not _NOT_IN_A_NAME.search(part) else None
+
+
+def same_name(name: str) -> str:
+    """What two printings of one name have in common."""
+    words = [word for word in name.split() if not _is_legal_form(word)] or [name]
+    return "".join(filter(str.isalnum, fold("".join(words))))

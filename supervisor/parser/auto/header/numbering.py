@@ -1,0 +1,159 @@
+"""Finds the document's own number, among those of customers, orders and other documents."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ...model import Cited
+from .cells import Cell
+from .choice import best
+from .codes import code_at, same_code
+from .labels import JOINING, Label, Place, is_only_a_label
+from .terms import tags_in
+from .titles import Title
+from .vocabulary import BILLS, KINDS, Tags
+
+NEAR_THE_TITLE = 4  # Cells under it.
+
+_NEUTRAL = frozenset({"number", "date", "document", "variant", "reference", "ours"})
+_YEAR = re.compile(r"(19|20)\d\d")
+_COUNT = re.compile(r"\d{1,2} ?/ ?\d{1,2}")
+
+
+def read_number(labels: Sequence[Label], title: Title | None) -> Cited[str] | None:
+    return best(_candidates(labels, title), key=same_code)
+
+
+def names_this_document(tags: Tags, title: Title | None) -> bool:
+    """Whether a label with these tags speaks of this document, and of no other thing."""
+    if title is None or title.is_bill:
+        own = BILLS | (title.tags & KINDS if title and "self_billing" in title.tags else set())
+        if title and "invoice" in tags:  # As in "Invoice and delivery note no."
+            own |= title.tags & KINDS
+    else:
+        own = title.tags & (KINDS | {"reversing"})
+        if title.type.value == "credit_note":
+            own |= {"credit", "reversing"}
+        if tags & own - BILLS:
+            own |= BILLS
+    return tags - _NEUTRAL <= own
+
+
+def with_heading(label: Label) -> Tags:
+    """A bare "Number" or "Date" takes its meaning from the words above it or before it."""
+    if label.tags - {"number", "date"} or not label.opens_cell:
+        return label.tags
+    above, before = label.cell.above, label.cell.before
+    if above and is_only_a_label(above) and above.gap(label.cell) < 1:
+        tags = tags_in(above.terms) - JOINING
+        is_filled = above.after is not None and not is_only_a_label(above.after)
+        if not is_filled and not tags & {"number", "date", "due", "terms"}:
+            return label.tags | (tags - {"original"})
+    if before and label.tags == {"date"} and label.cell.left - before.right < 8 * before.size:
+        # "Order no. 17   Date 3 May" gives the order's date.
+        first = before.before if before.terms and before.terms[0].form == "code" else before
+        if first and any(term.form == "code" for term in before.terms):
+            return label.tags | (tags_in(first.terms) & KINDS)
+    return label.tags
+
+
+def _candidates(labels: Sequence[Label], title: Title | None) -> Iterator[tuple[int, Cited[str]]]:
+    """Lower ranks are surer."""
+    near = _near(title)
+    for label in labels:
+        is_title = title is not None and label.cell is title.cell
+        if label.cell.zone == "items" or (label.in_sentence and not is_title):
+            continue
+        tags = with_heading(label)
+        if is_title and title and label.terms[0].start < len(title.text) + _start(title):
+            tags -= {"original", "yours", "other", "buyer"} & title.tags
+            tags -= title.tags - KINDS - {"number"}
+            tags -= title.tags & KINDS - BILLS if title.is_bill and tags & BILLS else set()
+        if not names_this_document(tags, title):
+            continue
+        rank = _rank(label, tags, title, is_near=label.cell in near)
+        if rank is None:
+            continue
+        dates = "number" in tags and "date" not in tags
+        if is_title and "number" not in tags and not label.rest:
+            code = _by_title(label.cell)
+        else:
+            code = label.value(partial(code_at, dates=dates))
+        if code and ("number" in tags or not _YEAR.fullmatch(code.value)):
+            yield rank, code
+
+
+def _start(title: Title) -> int:
+    return title.cell.text.find(title.text) if title.cell else 0
+
+
+def _rank(label: Label, tags: Tags, title: Title | None, *, is_near: bool) -> int | None:
+    is_title = title is not None and label.cell is title.cell and title.is_prominent
+    in_head = label.cell.zone == "head"
+    if "date" in tags and "number" not in tags:
+        return None
+    if tags & KINDS:
+        # A credit note or a reminder also gives the number of the invoice that it is about.
+        is_second = tags & KINDS == {"receipt"} or bool(
+            title and not title.is_bill and tags & (KINDS | {"reversing"}) <= BILLS
+        )
+        if "number" in tags:
+            return (4 if is_second else 0 if is_title else 1) if in_head else 7
+        if not in_head or not (label.opens_cell or is_title):
+            return None
+        return 5 if is_second else 2 if is_title else 3
+    if not in_head or "ours" in tags or "variant" in tags:
+        return None
+    if tags >= {"document", "number"} and "reference" not in tags:
+        return 3
+    if tags - {"date"} == {"number"}:
+        if title and label.cell is title.cell:
+            return None if _mentions_another(label) else 3
+        if label.opens_cell and is_near:
+            return 3
+        is_word = label.terms[0].end - label.terms[0].start > 1
+        return 6 if label.opens_cell and is_word and _is_by_a_date(label.cell) else None
+    is_under_title = title is not None and title.cell is not None and title.cell.below is label.cell
+    return 8 if tags == {"reference"} and is_under_title and label.opens_cell else None
+
+
+def _mentions_another(label: Label) -> bool:
+    """Whether this "no." follows something else than the title: "Invoice for policy no. 7"."""
+    before = [term for term in label.cell.terms if term.start < label.terms[0].start]
+    return "about" in tags_in(before) or label.in_sentence
+
+
+def _near(title: Title | None) -> set[Cell]:
+    if title is None or title.cell is None:
+        return set()
+    near, cell = {title.cell.after, title.cell.above}, title.cell
+    for _ in range(NEAR_THE_TITLE):
+        if cell.below is None or tags_in(cell.below.terms) & {"buyer", "seller"}:
+            break
+        cell = cell.below
+        near.add(cell)
+    return {cell for cell in near if cell}
+
+
+def _is_by_a_date(cell: Cell) -> bool:
+    """Whether the cell stands in the block of fields that gives the document's date."""
+    beside = cell.after
+    around = [cell.above, cell.below, cell.before, beside, beside.after if beside else None]
+    return any(each and each.terms and "date" in each.terms[0].tags for each in around)
+
+
+def _by_title(title: Cell) -> Cited[str] | None:
+    """A code that stands by itself, beside the title or under it."""
+    for cell in (title.after, title.below):
+        code = code_at(Place(cell)) if cell else None
+        if cell is None or code is None or not cell.text.endswith(code.value):
+            continue
+        if cell is title.below and cell.before and is_only_a_label(cell.before):
+            continue
+        is_close = cell is title.after and cell.left - title.right < 8 * title.size
+        is_marked = "number" in cell.terms[0].tags
+        is_mixed = not code.value.replace(" ", "").isdigit() and " " not in code.value
+        is_large = cell.size > 0.7 * title.size and " " not in code.value
+        if (is_close or is_marked or is_mixed or is_large) and not _COUNT.fullmatch(code.value):
+            return code
+    return None

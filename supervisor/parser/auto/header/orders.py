@@ -1,0 +1,112 @@
+"""Finds the numbers of the buyer's purchase orders."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...model import Cited
+from .cells import Row, cells_of
+from .codes import codes_at, same_code
+from .labels import Label, Place, is_only_a_label, labels_in
+from .vocabulary import ORDERS, fold, pattern_of
+
+MOST_ORDERS = 200
+MOST_ROWS = 400  # Of the item rows that mention an order, so many are read closely.
+
+# How purchasing systems number their orders: PO-17, Odoo's P00017, ERPNext's, and SAP's 45…
+_PURCHASE_SHAPE = re.compile(r"(?i:P\.?O|PUR-ORD)[-/#_. ]?\d.*|P0\d{4}|45\d{8}")
+_AN_ORDER = pattern_of(ORDERS | {"yours"}, whole=False)
+_BUYERS = frozenset({"yours", "buyer"})
+_IN_A_LABEL = ORDERS | _BUYERS | {"number", "reference", "date", "about", "document", "catalogue"}
+
+
+def read_orders(
+    labels: Sequence[Label], item_rows: Sequence[Row], own_number: Cited[str] | None
+) -> tuple[tuple[Cited[str], ...], tuple[Cited[str], ...]]:
+    """The orders that are surely the buyer's, and those that may as well be the seller's."""
+    found = [each for label in labels if label.cell.zone != "items" for each in _of_label(label)]
+    found += _among_items(item_rows)
+    sure: dict[str, Cited[str]] = {}
+    unsure: dict[str, Cited[str]] = {}
+    own = same_code(own_number.value) if own_number else None
+    for code, is_buyers in found:
+        if (key := same_code(code.value)) != own and key.strip("0"):
+            is_sure = is_buyers or _PURCHASE_SHAPE.fullmatch(code.value)
+            (sure if is_sure else unsure).setdefault(key, code)
+    rest = [code for key, code in unsure.items() if key not in sure]
+    return tuple(sure.values())[:MOST_ORDERS], tuple(rest)[:MOST_ORDERS]
+
+
+def _owner(label: Label) -> bool | None:
+    """True if the label names the buyer's order, False if it may, and None if it does not."""
+    tags = label.tags
+    # "Invoice for order 7": what stands before the "for" is no part of the label.
+    for at, term in enumerate(label.terms):
+        if "about" in term.tags:
+            tags = tags.intersection(tag for each in label.terms[at:] for tag in each.tags)
+    if not tags <= _IN_A_LABEL or ("date" in tags and "number" not in tags):
+        return None
+    if tags & ORDERS:
+        is_yours = "yours" in tags
+        return is_yours or (not label.in_sentence and bool(tags & {"purchase", "buyer"}))
+    is_reference = "reference" in tags and not label.in_sentence
+    return False if is_reference else None
+
+
+def _of_label(label: Label) -> Iterator[tuple[Cited[str], bool]]:
+    if (is_buyers := _owner(label)) is None:
+        return
+    codes = label.value(codes_at) or []
+    for code in codes:
+        is_alike = _shape(code.value) == _shape(codes[0].value)
+        is_named = label.tags & (ORDERS | _BUYERS) or _PURCHASE_SHAPE.fullmatch(code.value)
+        if is_alike and is_named:
+            yield _without_date(code), is_buyers
+
+
+def _without_date(code: Cited[str]) -> Cited[str]:
+    """What follows a spaced slash or dash is the order's date, its line or its owner."""
+    first = re.split(r" [-/] ", code.value)[0]
+    return Cited(first, code.cite, code.box) if len(same_code(first)) > 4 else code
+
+
+def _shape(code: str) -> str:
+    return re.sub(r"\d+", "0", code)
+
+
+def _among_items(rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
+    """Orders that head a section, stand in an item's text, or fill a column."""
+    left = MOST_ROWS
+    for index, row in enumerate(rows):
+        if not _AN_ORDER.search(fold(" ".join([word.text for word in row.words]))):
+            continue
+        if (left := left - 1) < 0:
+            return
+        cells = cells_of([(row, "items")])
+        for label in (label for cell in cells for label in labels_in(cell)):
+            if not label.tags & ORDERS:
+                continue
+            if index < 2 and is_only_a_label(label.cell) and len(cells) > 2:
+                yield from _in_column(label, rows[index + 1 :])
+            elif label.rest or len(cells) == 2:
+                for code, is_buyers in _of_label(label):
+                    yield code, is_buyers and not _may_be_an_article(label)
+
+
+def _may_be_an_article(label: Label) -> bool:
+    """German catalogues call an article's number "Bestell-Nr.", the number to order it by."""
+    return "catalogue" in label.tags and not label.tags & _BUYERS
+
+
+def _in_column(heading: Label, rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
+    if (is_buyers := _owner(heading)) is None:
+        return
+    left, right, seen = heading.cell.left, heading.cell.right, set[tuple[str, ...]]()
+    for row in rows:
+        under = tuple(word.text for word in row.words if word.left < right and left < word.right)
+        if len(under) != 1 or under in seen or len(row.words) < 4 or len(seen) >= MOST_ORDERS:
+            continue
+        seen.add(under)
+        cell = max(cells_of([(row, "items")]), key=heading.cell.overlap)
+        for code in codes_at(Place(cell)) or ():
+            if code.value == cell.text and len(code.value) > 2:
+                yield code, is_buyers and not _may_be_an_article(heading)

@@ -1,0 +1,185 @@
+"""Tells the supplier's part of the page from the buyer's, and finds the supplier's name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from ...model import Cited
+from .cells import Cell
+from .choice import best
+from .labels import Label, Place, is_only_a_label
+from .names import has_legal_form, name_in, same_name
+from .terms import tags_in, terms_of
+from .vocabulary import KINDS, fold
+
+Party = Literal["seller", "buyer"]
+
+LONGEST_BLOCK = 14  # Rows.
+LETTERHEAD = 0.11  # Of the page's height. A window envelope shows the buyer lower down.
+FOOTER = 0.85
+LEAST_EVIDENCE = 2
+
+_IN_A_HEADING = frozenset({"buyer", "seller", "name"})
+_DOMAIN = re.compile(r"(?:@|www\.|//)(?:www\.)?([a-z0-9-]{4,})\.")
+_ADDRESS_LINE = re.compile(r"(?:\s[-–|•·*]\s|[|•·]|,\s).*\d{4}")
+_BANK = re.compile(r"bank|banque|banco|banca|kasse|pankki|\bbic\b|\biban\b")
+
+
+def blocks_of(labels: Sequence[Label]) -> dict[Cell, Party]:
+    """The cells that stand under a heading such as "Bill to" or "Seller"."""
+    headings = {label.cell: (label, party) for label in labels if (party := _headed(label))}
+    parties: dict[Cell, Party] = {}
+    for label, party in headings.values():
+        starts = [label.cell]
+        beside = label.cell.after
+        if not label.rest and beside and beside not in headings and _is_close(label.cell, beside):
+            starts.append(beside)
+        for start in starts:
+            for cell in column_from(start):
+                if cell in headings and cell is not label.cell:
+                    break
+                parties[cell] = party
+    return parties
+
+
+def column_from(top: Cell) -> Iterator[Cell]:
+    """The cell and those that follow under it, as the lines of an address do."""
+    cell: Cell | None = top
+    for _ in range(LONGEST_BLOCK):
+        if cell is None or cell.zone != top.zone:
+            return
+        yield cell
+        cell = cell.below
+
+
+def read_supplier(
+    cells: Sequence[Cell], labels: Sequence[Label], parties: dict[Cell, Party], height: float
+) -> tuple[Cited[str], list[Cell]] | None:
+    """The supplier's name, and the cells that print it."""
+    buyers = {
+        same_name(name.value)
+        for label in labels
+        if _headed(label) == "buyer" and (name := _name_under(label))
+    }
+    stated = [
+        (0 if label.cell.zone == "head" else 1, name)
+        for label in labels
+        if _headed(label) == "seller" and (name := _name_under(label))
+    ]
+    name = best(stated, key=same_name) or _by_evidence(cells, labels, parties, height, buyers)
+    if name is None or same_name(name.value) in buyers:
+        return None
+    printed = [cell for cell in cells if fold(cell.text).startswith(fold(name.value))]
+    return name, printed
+
+
+def _headed(label: Label) -> Party | None:
+    if not label.opens_cell or not label.tags or not label.tags <= _IN_A_HEADING:
+        return None
+    # "To be paid by" and "Customer service" head nothing.
+    is_closed = not label.rest or ":" in label.cell.text[: label.rest.start]
+    if "buyer" in label.tags:
+        return "buyer" if is_closed or label.cell.zone == "head" else None
+    return "seller" if "seller" in label.tags and is_closed else None
+
+
+def _is_close(label: Cell, beside: Cell) -> bool:
+    return beside.left - label.right < 8 * label.size
+
+
+def _name_at(place: Place) -> Cited[str] | None:
+    name = name_in(place.text)
+    if name is None:
+        return None
+    terms = terms_of(name)
+    is_label = all(term.tags or term.form != "word" for term in terms)
+    is_field = place.text[len(name) :].lstrip().startswith(":")
+    if is_label or is_field or (tags_in(terms) & KINDS and not has_legal_form(name)):
+        return None
+    return place.cell.cited(name, place.start, place.start + len(name))
+
+
+def _name_under(heading: Label) -> Cited[str] | None:
+    if heading.rest:
+        return _name_at(heading.rest)
+    beside = heading.cell.after
+    if beside and _is_close(heading.cell, beside) and (name := _name_at(Place(beside))):
+        return name
+    for cell in list(column_from(heading.cell))[1:5]:
+        terms = cell.terms
+        if terms and terms[0].tags == {"name"} and (len(terms) == 1 or terms[1].text == ":"):
+            if len(terms) > 2:
+                return _name_at(Place(cell, terms[2].start))
+            return _name_at(Place(cell.after)) if cell.after else None
+        if ":" not in cell.text and not is_only_a_label(cell):
+            return _name_at(Place(cell))
+    return None
+
+
+def _by_evidence(
+    cells: Sequence[Cell],
+    labels: Sequence[Label],
+    parties: dict[Cell, Party],
+    height: float,
+    buyers: set[str],
+) -> Cited[str] | None:
+    """With no heading, a name is the supplier's for the places in which it stands."""
+    first: dict[str, Cited[str]] = {}
+    evidence: dict[str, dict[str, int]] = defaultdict(dict)
+    domains = {
+        domain.replace("-", "")
+        for cell in cells
+        if parties.get(cell) != "buyer"
+        for domain in _DOMAIN.findall(cell.text.lower())
+    }
+    for name, reason, weight in _sightings(cells, labels, parties, height, bool(buyers)):
+        if (key := same_name(name.value)) not in buyers:
+            first.setdefault(key, name)
+            evidence[key][reason] = max(weight, evidence[key].get(reason, 0))
+            if key in domains:
+                evidence[key]["domain"] = 1
+    scores = {key: sum(reasons.values()) for key, reasons in evidence.items()}
+    ranked = [(-score, first[key]) for key, score in scores.items() if score >= LEAST_EVIDENCE]
+    return best(ranked, key=same_name)
+
+
+def _sightings(
+    cells: Sequence[Cell],
+    labels: Sequence[Label],
+    parties: dict[Cell, Party],
+    height: float,
+    knows_buyer: bool,
+) -> Iterator[tuple[Cited[str], str, int]]:
+    """Each name with a reason to take it for the supplier's, and that reason's weight."""
+    is_first = True
+    for cell in cells:
+        if cell.zone == "items" or parties.get(cell) == "buyer":
+            continue
+        if (name := _name_at(Place(cell))) is None:
+            continue
+        is_company = has_legal_form(name.value)
+        if cell.zone == "foot":
+            if is_company and cell.top > FOOTER * height and not _BANK.search(fold(name.value)):
+                yield name, "footer", 2
+        elif _ADDRESS_LINE.match(cell.text, len(name.value)) and (is_company or cell.size < 8):
+            yield name, "return address", 2
+        elif is_company or _heads_an_address(cell):
+            is_on_top = cell.top < LETTERHEAD * height and cell.cite.page == cells[0].cite.page
+            if is_first and (is_on_top or knows_buyer):
+                yield name, "letterhead", 2 if is_company or knows_buyer else 1
+            elif is_company:
+                yield name, "named", int(knows_buyer)
+        else:
+            continue
+        is_first = False
+    for label in labels:
+        if label.tags - {"name"} == {"payee"} and (payee := label.value(_name_at)):
+            yield payee, "payee", 1
+
+
+def _heads_an_address(cell: Cell) -> bool:
+    lines = list(column_from(cell))[1:4]
+    is_top = cell.above is None or cell.above.gap(cell) > 1 or is_only_a_label(cell.above)
+    is_address = any(re.search(r"\d{4}|@", line.text) and ":" not in line.text for line in lines)
+    return is_top and is_address and cell.text[0].isupper() and len(cell.text.split()) <= 5

@@ -1,0 +1,112 @@
+"""What the words of titles and labels mean, as sets of tags. They are in `vocabulary.toml`."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+Tags = frozenset[str]
+
+NO_TAGS: Tags = frozenset()
+BILLS = frozenset({"invoice", "receipt", "self_billing"})
+ORDERS = frozenset({"order", "purchase"})
+NOT_BILLS = ORDERS | {
+    *("quotation", "confirmation", "delivery_note", "reminder", "statement", "no_invoice", "void")
+}
+KINDS = BILLS | NOT_BILLS | {"credit"}
+
+LONGEST_ENTRY = 6  # Words.
+LONGEST_WORD = 40
+SHORTEST_PART = 3  # Of a compound. Only its last part may be shorter, as "nr" is.
+# These are searched for in running text, and are no part of a label.
+_SEARCHED = ("debit", "early", "legal_form")
+_NEVER_JOINED = frozenset({"filler", "about", "dated", "both"})
+_LINKS = ("", "s", "n", "e", "en")  # What may stand between the parts of a compound.
+_LETTERS = re.compile(r"[^\W\d_]+|#")
+_UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "đ": "d", "º": " "})
+
+
+def fold(text: str) -> str:
+    """In lower case and without accents, as the vocabulary is written."""
+    plain = text.casefold()
+    if plain.isascii():
+        return plain
+    parted = unicodedata.normalize("NFKD", plain.translate(_UNACCENTED))
+    return "".join(c for c in parted if not unicodedata.combining(c))
+
+
+def folded_words(text: str) -> list[str]:
+    return _LETTERS.findall(fold(text))
+
+
+def _load() -> tuple[dict[str, list[str]], frozenset[str]]:
+    """Each tag's entries, and those entries that are English."""
+    languages = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    entries: dict[str, list[str]] = defaultdict(list)
+    for language in languages.values():
+        for tag, listed in language.items():
+            entries[tag] += listed.split(", ")
+    return dict(entries), frozenset(", ".join(languages["english"].values()).split(", "))
+
+
+def _by_entry() -> dict[str, Tags]:
+    tags: dict[str, Tags] = {}
+    for tag, entries in _ENTRIES.items():
+        for entry in entries if tag not in _SEARCHED else ():
+            tags[entry] = tags.get(entry, NO_TAGS) | {tag}
+    return tags
+
+
+_ENTRIES, ENGLISH = _load()
+_TAGS = _by_entry()
+_ENDINGS = {entry[1:]: tags for entry, tags in _TAGS.items() if entry[0] == "*"}
+_FIRST_WORDS = frozenset(entry.split()[0] for entry in _TAGS if " " in entry)
+# Letter-spacing loses the spaces between words.
+_UNSPACED = {entry.replace(" ", ""): tags for entry, tags in _TAGS.items() if len(entry) > 7}
+LEGAL_FORMS = frozenset(_ENTRIES["legal_form"])
+
+
+def pattern_of(tags: Iterable[str], *, whole: bool = True) -> re.Pattern[str]:
+    """Finds the tags' entries in folded text: as whole words, or else as the start of a word."""
+    entries = sorted({entry for tag in tags for entry in _ENTRIES[tag]})
+    either = "|".join(entry.replace(" ", r"\W+").replace("*", r"\w*") for entry in entries)
+    return re.compile(rf"\b(?:{either})" + (r"\b" if whole else ""))
+
+
+def longest_entry(words: list[str], start: int) -> tuple[int, Tags]:
+    """How many of the folded words from `start` on make one entry, and what it means."""
+    if words[start] in _FIRST_WORDS:
+        for length in range(min(LONGEST_ENTRY, len(words) - start), 1, -1):
+            if tags := _TAGS.get(" ".join(words[start : start + length])):
+                return length, tags
+    return 1, _of_word(words[start])
+
+
+@lru_cache(4096)
+def _of_word(word: str) -> Tags:
+    if len(word) > LONGEST_WORD:
+        return NO_TAGS
+    if tags := _TAGS.get(word) or _UNSPACED.get(word) or _of_compound(word):
+        return tags
+    return next((tags for end, tags in _ENDINGS.items() if word.endswith(end)), NO_TAGS)
+
+
+def _of_compound(word: str) -> Tags:
+    for cut in range(len(word) - 1, SHORTEST_PART - 1, -1):
+        first = _TAGS.get(word[:cut]) or _UNSPACED.get(word[:cut])
+        if not first or first & _NEVER_JOINED:
+            continue
+        for link in _LINKS:
+            if not word.startswith(link, cut):
+                continue
+            rest = word[cut + len(link) :]
+            if not rest and first & KINDS and cut > 4 and link == "n":  # A genitive: "laskun".
+                return first
+            last = _TAGS.get(rest) or _of_compound(rest)
+            is_long = len(rest) >= SHORTEST_PART or (len(rest) == 2 and "number" in last)
+            if last and is_long and not last & _NEVER_JOINED:
+                return first | last
+    return NO_TAGS
