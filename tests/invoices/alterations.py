@@ -1,46 +1,26 @@
-"""Copies of sound invoices with one figure miswritten or one row lost, which must be refused.
+"""Copies of sound invoices with one figure miswritten or one row lost, none of which may pass.
 
-`python -m tests.invoices.alterations FIRST LAST [--shared]` lists the copies that were accepted.
+`python -m tests.invoices.alterations FIRST LAST [--shared] [--write OUT]` lists those that did.
 """
 
-import argparse
 import random
-import re
 import sys
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
-from decimal import Decimal
-from pathlib import Path
+from dataclasses import replace
 
 from scripts.score_invoices import difference
 from tests.invoices.generator import generate
 from tests.invoices.judging import reading_of, shared_pages, shared_reading, shared_truths
-from tests.invoices.sheet import Figure
+from tests.invoices.listing import save, seed_parser
+from tests.invoices.miswriting import Alteration, miswritten
+from tests.invoices.ordering import PAYABLE, compare, order_as_read, own_order
+from tests.invoices.rewriting import alter_read
 
-NUMBER = re.compile(r"\D{0,4}?(\d(?:[\d.,'’ ]*\d)?)\D{0,8}")
-
-
-@dataclass(frozen=True)
-class Alteration:
-    kind: str
-    change: str
-    pages: list
-
-
-def miswritten(text, figure, chance):
-    """The text, whose first digits spell the figure, with one of them changed enough to matter."""
-    digits = sum(letter.isdigit() for letter in f"{figure.value:f}")
-    places = [place for place, letter in enumerate(text) if letter.isdigit()][:digits]
-    last = figure.value.as_tuple().exponent
-    weighty = [
-        place
-        for power, place in enumerate(reversed(places), last)
-        if Decimal(10) ** power >= figure.least_change
-    ]
-    if not weighty:
-        return None
-    place = chance.choice(weighty)
-    return text[:place] + chance.choice("123456789".replace(text[place], "")) + text[place + 1 :]
+# These may be read with a finding. A change to anything else breaks the proof of the lines.
+AFTER_THE_PROOF = ("net", "tax", "tax base", "gross", "amount due", "payment slip")
+# 1,201 at 0.50 for 600.00 is a sound line whose price is a rounding of 0.4996. No reader can
+# tell that it was 1,200, so such a copy must say that its price is rounded, and must not be paid.
+LIKE_A_ROUNDED_PRICE = ("qty", "line discount")
 
 
 def altered_sheets(generated):
@@ -60,104 +40,12 @@ def altered_sheets(generated):
     yield "row lost", f"line {lost + 1}", replace(sheet, texts=texts)
 
 
-def alter_generated(generated):
-    for kind, change, sheet in altered_sheets(generated):
-        yield Alteration(kind, change, sheet.pages())
-
-
-def printings(value, words):
-    """Each word that ends a printing of the value, with the part of the value that it spells."""
-    for word in words:
-        before = [
-            other
-            for other in words
-            if abs(other.top - word.top) < 1 and 0 <= word.left - other.right < word.size / 2
-        ]
-        own = values_of(word.text)
-        for text in (word.text, *(f"{other.text} {word.text}" for other in before)):
-            if points := [p for p, read in values_of(text).items() if read == abs(value)]:
-                if points[0] in own:
-                    yield word, own[points[0]]
-                break
-
-
-def values_of(text):
-    """What the text would mean with each decimal separator."""
-    if not (match := NUMBER.fullmatch(text)):
-        return {}
-    return {
-        point: Decimal(re.sub(rf"[^\d{point}]", "", match[1]).replace(point, "."))
-        for point in ".,"
-        if match[1].count(point) < 2
-    }
-
-
-def rewritten(pages, changes):
-    """The pages with some words' texts changed. `changes` is by page and word; None removes."""
-
-    def words(page):
-        for word in page.words:
-            if text := changes.get((page.number, word), word.text):
-                yield replace(word, text=text)
-
-    return [replace(page, words=tuple(words(page))) for page in pages]
-
-
-def miswrite_all(pages, kind, places, least_change, chance):
-    """Changes one digit alike in each of a figure's printings, given as page, word and value."""
-    seed = chance.random()
-    changes = {
-        (page, word): miswritten(word.text, Figure(kind, value, least_change), random.Random(seed))
-        for page, word, value in places
-    }
-    if changes and all(changes.values()):
-        said = (f"page {page}: {word.text} to {new}" for (page, word), new in changes.items())
-        yield Alteration(kind, "; ".join(said), rewritten(pages, changes))
-
-
-def alter_line(pages, line, chance):
-    number, (_, top, _, bottom) = line.cite.page, line.box
-    row = [word for word in pages[number - 1].words if top <= word.top + word.size / 2 <= bottom]
-    yield Alteration(
-        "row lost", str(line.cite), rewritten(pages, {(number, word): None for word in row})
-    )
-    cent = Decimal(1).scaleb(line.amount.as_tuple().exponent)
-    amounts = sorted(printings(line.amount, row), key=lambda found: found[0].right)[-1:]
-    yield from miswrite_all(pages, "amount", [(number, *found) for found in amounts], cent, chance)
-    # A quantity may equal the position, and a price the list price: all are changed together.
-    for kind, value in (("qty", line.qty), ("price", line.unit_price)):
-        if value:
-            places = [(number, *found) for found in printings(value, row) if found not in amounts]
-            yield from miswrite_all(
-                pages, kind, places, abs(2 * cent * value / line.amount), chance
-            )
-
-
-def alter_read(pages, invoice, seed, most_lines=4):
-    """Alters someone else's invoice, finding its figures through a reading known to be right."""
-    chance = random.Random(seed)
-    lines = [line for line in invoice.lines if line.amount]
-    for line in chance.sample(lines, min(most_lines, len(lines))):
-        yield from alter_line(pages, line, chance)
-    last = invoice.lines[-1]
-    places = [
-        (page.number, word, value)
-        for page in pages[last.cite.page - 1 :]
-        for word, value in printings(invoice.total, [w for w in page.words if has_digit(w)])
-        if page.number > last.cite.page or word.top + word.size / 2 > last.box[3]
-    ]
-    yield from miswrite_all(pages, "total", places, Decimal("0.01"), chance)
-
-
-def has_digit(word):
-    return any(letter.isdigit() for letter in word.text)
-
-
 def of_seeds(seeds):
-    """Each alteration of the generated invoices, with its invoice's name."""
-    for seed in seeds:
-        for alteration in alter_generated(generate(seed)):
-            yield f"seed {seed}", alteration
+    """Each alteration of the generated invoices, with its invoice's name and order."""
+    for generated in map(generate, seeds):
+        order = own_order(generated)
+        for kind, change, sheet in altered_sheets(generated):
+            yield f"seed {generated.seed}", order, Alteration(kind, change, sheet.pages(), sheet)
 
 
 def of_shared(seeds):
@@ -167,42 +55,46 @@ def of_shared(seeds):
         if invoice and not difference(invoice, truth["lines"]):
             for seed in seeds:
                 for alteration in alter_read(shared_pages(name), invoice, f"{name} {seed}"):
-                    yield name, alteration
+                    yield name, order_as_read(invoice), alteration
 
 
-def try_out(alterations):
-    """How many of each kind were tried, and a line about each that was accepted."""
-    tried, accepted = Counter(), defaultdict(list)
-    for name, alteration in alterations:
+def outcome_of(alteration, order):
+    if not (invoice := reading_of(alteration.pages)):
+        return "refused"
+    if alteration.kind in (*AFTER_THE_PROOF, "repeated total") and invoice.findings:
+        return "read with a finding"
+    if alteration.kind in LIKE_A_ROUNDED_PRICE:
+        rounded = any(line.rounded_price for line in invoice.lines)
+        if rounded and compare(invoice, order).verdict not in PAYABLE:
+            return "read as a rounded price"
+    return "passed"
+
+
+def try_out(alterations, out=None):
+    """How many of each kind were tried, and a line about each copy that passed."""
+    tried, passed = Counter(), defaultdict(list)
+    for name, order, alteration in alterations:
+        outcome = outcome_of(alteration, order)
         tried[alteration.kind] += 1
-        if invoice := reading_of(alteration.pages):
-            read = f"{len(invoice.lines)} lines, total {invoice.total}"
-            accepted[alteration.kind].append(f"{name}, {alteration.change}; read {read}")
-    return tried, dict(accepted)
+        if outcome == "read as a rounded price":
+            tried[f"{alteration.kind}, {outcome}"] += 1
+        if outcome == "passed":
+            passed[alteration.kind].append(f"{name}, {alteration.change}")
+            if alteration.sheet:
+                save(out, f"{name} {alteration.kind}", alteration.sheet)
+    return tried, dict(passed)
 
 
 def main():
-    parser = argparse.ArgumentParser(description="List the altered invoices that are accepted.")
-    parser.add_argument("first", type=int)
-    parser.add_argument("last", type=int)
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--shared", action="store_true", help="alter the shared invoices")
-    source.add_argument("--write", type=Path, metavar="OUT", help="save the accepted ones as PDF")
+    parser = seed_parser("List the altered invoices that pass.")
+    parser.add_argument("--shared", action="store_true", help="alter the shared invoices")
     options = parser.parse_args()
     seeds = range(options.first, options.last + 1)
-    tried, accepted = try_out((of_shared if options.shared else of_seeds)(seeds))
+    tried, passed = try_out((of_shared if options.shared else of_seeds)(seeds), options.write)
     for kind, count in sorted(tried.items()):
-        print(f"{kind}: {len(accepted.get(kind, []))} of {count} accepted")
-        for line in accepted.get(kind, []):
-            print(f"  {line}")
-    if options.write:
-        options.write.mkdir(parents=True, exist_ok=True)
-        for seed in seeds:
-            for kind, _, sheet in altered_sheets(generate(seed)):
-                if kind in accepted and reading_of(sheet.pages()):
-                    name = f"seed-{seed:05}-{kind.replace(' ', '-')}.pdf"
-                    (options.write / name).write_bytes(sheet.pdf())
-    return int(bool(accepted))
+        lines = passed.get(kind, [])
+        print(f"{kind}: {len(lines)} of {count} passed", *lines, sep="\n  ")
+    return int(bool(passed))
 
 
 if __name__ == "__main__":

@@ -9,15 +9,23 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.invoices.bill import Bill, Dice, make_bill
+from tests.invoices.account import Account, Overcharge
+from tests.invoices.bill import Bill, empty_bill
+from tests.invoices.dice import Dice
+from tests.invoices.items import add_lines
 from tests.invoices.layout import lay_out
+from tests.invoices.particulars import Particulars, make_particulars
 from tests.invoices.sheet import Sheet
+from tests.invoices.style import Style
+from tests.invoices.table import Table
 
 
 @dataclass(frozen=True)
 class Generated:
     seed: int
     bill: Bill
+    particulars: Particulars
+    account: Account
     sheet: Sheet
     features: frozenset[str]
 
@@ -26,6 +34,24 @@ class Generated:
 
     def pdf(self):
         return self.sheet.pdf()
+
+    def facts(self):
+        """The truth of the header and the totals. What is None is not on the invoice."""
+        particulars, account = self.particulars, self.account
+        return {
+            "type": "credit_note" if "credit_note" in self.features else "invoice",
+            "number": particulars.number,
+            "date": particulars.date,
+            "due_date": particulars.due_date,
+            "order_numbers": particulars.order_numbers,
+            "supplier": particulars.supplier.name,
+            "tax_id": particulars.supplier.tax_id,
+            "iban": particulars.iban,
+            "tax": account.tax,
+            "gross": account.gross,
+            "amount_due": account.due,
+            "earlier_balance": account.balance,
+        }
 
     def truth(self):
         """In the format that scripts/score-invoices reads."""
@@ -45,6 +71,7 @@ class Generated:
             "lines_total": str(bill.subtotal),
             "prices_include_tax": bill.tax_basis == "gross",
             "truth_from": "generated",
+            **self.facts(),
             "charges": [[label, str(amount)] for label, amount in bill.charges],
             "discounts": [[label, str(amount)] for label, amount in bill.discounts],
             "lines": [
@@ -61,11 +88,16 @@ class Generated:
         }
 
 
-def generate(seed):
+def generate(seed, overcharge=None):
+    """An overcharge leaves the seed's lines, parties and numbers as they are."""
     dice = Dice(random.Random(seed))
-    bill = make_bill(dice)
-    sheet = lay_out(bill, dice)
-    return Generated(seed, bill, sheet, frozenset(dice.features))
+    bill = empty_bill(dice)
+    add_lines(bill, dice)
+    particulars, style = make_particulars(bill, dice), Style(bill, dice)
+    table = Table(bill, style, dice, particulars)
+    account = Account(bill, style, dice, particulars, overcharge or Overcharge())
+    sheet = lay_out(table, account, particulars)
+    return Generated(seed, bill, particulars, account, sheet, frozenset(dice.features))
 
 
 def main():
@@ -78,7 +110,7 @@ def main():
     for seed in range(options.first, options.last + 1):
         invoice, stem = generate(seed), options.out / f"seed-{seed:05}"
         stem.with_suffix(".pdf").write_bytes(invoice.pdf())
-        truth = json.dumps(invoice.truth(), indent=1, ensure_ascii=False)
+        truth = json.dumps(invoice.truth(), indent=1, ensure_ascii=False, default=str)
         stem.with_suffix(".json").write_text(truth + "\n", "utf-8")
 
 

@@ -22,6 +22,7 @@ class Figure:
     role: str
     value: Decimal
     least_change: Decimal
+    start: int = 0  # Where in its text to look for it.
 
 
 @dataclass(frozen=True)
@@ -86,25 +87,30 @@ class Sheet:
     page_count: int = 1
     texts: list[Text] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
+    stamps: list[Text] = field(default_factory=list)  # The pages are printed once with each.
+
+    def printed(self):
+        """The bands and the texts of each page, a copy's pages too."""
+        for texts in [[*self.texts, stamp] for stamp in self.stamps] or [self.texts]:
+            for page in range(1, self.page_count + 1):
+                bands = [band for band in self.bands if band.page == page]
+                yield bands, [text for text in texts if text.page == page]
 
     def pages(self):
-        words = [[] for _ in range(self.page_count)]
-        for text in self.texts:
-            words[text.page - 1] += words_of(text)
         return [
-            Page(number, self.width, self.height, tuple(found))
-            for number, found in enumerate(words, 1)
+            Page(number, self.width, self.height, tuple(w for t in texts for w in words_of(t)))
+            for number, (_, texts) in enumerate(self.printed(), 1)
         ]
 
     def pdf(self):
         file = io.BytesIO()
         canvas = Canvas(file, (self.width, self.height), invariant=True)
-        for page in range(1, self.page_count + 1):
-            for band in (band for band in self.bands if band.page == page):
+        for bands, texts in self.printed():
+            for band in bands:
                 canvas.setFillGray(band.grey)
                 canvas.rect(band.left, self.height - band.top, band.width, -band.height, 0, 1)
             canvas.setFillGray(0)
-            for text in (text for text in self.texts if text.page == page):
+            for text in texts:
                 canvas.setFont(text.font, text.size)
                 for shift in (0, 0.3) if text.doubled else (0,):
                     canvas.drawString(text.left + shift, self.height - text.baseline, text.text)

@@ -46,6 +46,10 @@ class Style:
         self.negative = dice.pick(
             "-{}", "-{}", "({})" if english else "{}-", "−{}" if embedded else "-{}"
         )
+        # CR follows sums of money only.
+        self.credit_mark = None
+        if "credited_line" in dice or (english and dice.chance(0.25)):
+            self.credit_mark = dice.pick(" CR", " CR", "CR", " Cr")
 
         self.mark = dice.pick(bill.currency, *[SIGNS.get(bill.currency, bill.currency)] * 3)
         if self.mark.isalpha() or self.mark == "kr.":
@@ -64,10 +68,13 @@ class Style:
         )
         self.qty_places = dice.pick(0, 0, 0, 2, 3)
         self.price_places = 0 if "whole_prices" in dice else dice.pick(2, 2, 2, 2, 2, 4)
+        if "rounded_price" in dice:
+            self.price_places = 2
         self.percent_sign = dice.pick("%", " %")
-        self.dates = dice.pick("{1:02}/{0:02}/2025", "2025-{1:02}-{0:02}")
-        if not english:
-            self.dates = dice.pick("{0:02}.{1:02}.2025", "{0:02}/{1:02}/25", "{0}.{1}.2025")
+        self.dates, self.short_dates = dice.pick(*bill.country["dates"]), bill.country["dates"][0]
+        if self.dates == "long":
+            self.dates = bill.words["long_date"]
+        self.months = bill.words["months"]
 
     def number(self, value, form="{}"):
         digits = f"{abs(value):,f}".translate({ord(","): self.group, ord("."): self.point})
@@ -76,13 +83,20 @@ class Style:
         return (self.negative if value < 0 else "{}").format(form.format(digits))
 
     def money(self, value, marked=False):
+        if value < 0 and self.credit_mark:
+            return self.money(-value, marked) + self.credit_mark
+        return self.price(value, marked)
+
+    def price(self, value, marked=False):
         return self.number(value, self.with_mark if marked or self.signs else "{}")
 
     def percent(self, value):
         return self.number(value) + self.percent_sign
 
-    def date(self, dice):
-        return self.dates.format(dice.between(1, 28), dice.between(1, 12))
+    def date(self, day, short=False):
+        return (self.short_dates if short else self.dates).format(
+            d=day.day, m=day.month, month=self.months[day.month - 1], y=day.year, yy=day.year % 100
+        )
 
 
 def padded(value, places):

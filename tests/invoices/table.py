@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tests.invoices.columns import TEXT_COLUMNS, Cell, cells_of, choose_columns, headings
+from tests.invoices.columns import TEXT_COLUMNS, Cell, cells_of, choose_columns, headings, tax_cells
 from tests.invoices.sheet import Figure, width_of, wrap
 
 NARROWEST_DESCRIPTION = 125
@@ -18,7 +18,7 @@ class Row:
     adds: Decimal = Decimal(0)  # To the sum that is carried over.
 
 
-def rows_of(bill, style, dice):
+def rows_of(bill, style, dice, particulars):
     step, suffix = dice.pick((1, ""), (1, ""), (1, "."), (10, ""))
     priced_groups = "group_rows" in dice and dice.feature("priced_group_rows", 0.4)
     sections = itertools.groupby(enumerate(bill.items), lambda pair: pair[1].section)
@@ -34,24 +34,28 @@ def rows_of(bill, style, dice):
             yield Row({"description": Cell(name)}, bold=True)
         for place, (index, item) in enumerate(members, 1):
             position = f"{number}.{place}" if name else f"{(index + 1) * step}{suffix}"
-            yield Row(cells_of(item, position, bill, style, dice), index, adds=item.amount)
+            day = particulars.day(-dice.between(0, 28))
+            yield Row(cells_of(item, position, day, bill, style, dice), index, adds=item.amount)
         if "sections" in dice:
             label = Cell(f"{bill.words['section_total']} {name}")
             amount = Cell(money, Figure("section subtotal", total, bill.cent))
             yield Row({"description": label, "amount": amount}, bold=True)
-    if bill.adjustments and dice.feature("adjustments_in_table", 0.2):
+    # Among lump sums, a charge would be one more line.
+    share = 0 if dice.any("lump_sums_only", "four_decimals", "unrounded_total") else 0.2
+    if bill.adjustments and dice.feature("adjustments_in_table", share):
         for label, amount in bill.adjustments:
-            yield Row(
-                {"description": Cell(label), "amount": Cell(style.money(amount))}, adds=amount
-            )
+            rate = bill.adjustments_rate
+            cells = {"description": Cell(label), "amount": Cell(style.money(amount))}
+            cells |= tax_cells(amount, bill.tax_on(amount, rate), rate, style, dice)
+            yield Row(cells, adds=amount)
 
 
 class Table:
-    def __init__(self, bill, style, dice):
+    def __init__(self, bill, style, dice, particulars):
         self.bill, self.style, self.dice = bill, style, dice
         self.columns = choose_columns(bill, dice)
-        self.rows = list(rows_of(bill, style, dice))
-        if not dice.features & {"sections", "adjustments_in_table"}:
+        self.rows = list(rows_of(bill, style, dice, particulars))
+        if not dice.any("sections", "adjustments_in_table", "unrounded_total"):
             dice.feature("sums_row", 0.1)
         words = headings(bill, style, dice)
         stacked = dice.feature("two_row_header", 0.35)
@@ -61,8 +65,8 @@ class Table:
             self.header[name] = heading.rsplit(" ", 1) if stacked else [heading]
         self.spans = {}
         # The description runs across the table, and the figures have the line below it.
-        self.figures_below = self.columns.index("description") < self.columns.index("qty")
-        self.figures_below = self.figures_below and dice.feature("figures_below", 0.06)
+        share = 0 if dice.any("qty_leads", "lump_sums_only") else 0.06
+        self.figures_below = dice.feature("figures_below", share)
 
     def fit(self, width):
         """Shares out the width, in a smaller font if need be. False if none is small enough."""
@@ -99,7 +103,7 @@ class Table:
     def draw(self, pen):
         dice = self.dice
         self.draw_header(pen)
-        carries, repeats = dice.chance(0.5), dice.chance(0.7)
+        carries, repeats = dice.chance(0 if "unrounded_total" in dice else 0.5), dice.chance(0.65)
         running = Decimal(0)
         for row in self.rows:
             if not pen.has_room(len(self.lines_of(row)) + 3):
@@ -125,7 +129,7 @@ class Table:
     def draw_sums(self, pen):
         """Closes the table with the sum of each column, the quantities' too."""
         bill, style = self.bill, self.style
-        tax = sum(bill.tax_on(item.amount, item.rate) for item in bill.items)
+        tax = sum(map(bill.tax_of, bill.items))
         cells = {
             "description": Cell(bill.words["section_total"]),
             "qty": Cell(style.number(sum(item.qty or Decimal(0) for item in bill.items))),

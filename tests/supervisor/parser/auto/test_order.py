@@ -54,7 +54,8 @@ FORMS = {
     "repeated header": CLEAN.replace("90.750", "SKU,Description,Qty,Unit price\n90.750"),
     "units row": CLEAN.replace("0017", ",,pcs,each\n0017"),
     "sections": CLEAN.replace("90.750", ",Toner,,\n,Note,0,0\n90.750") + "Printed by Ann, Monday",
-    "totals": CLEAN + "Subtotal,,1202,\n,VAT 19%,,2793.57\n,,Total:,17496.57\nTotal for Acme,,,14703",
+    "totals": CLEAN
+    + "Subtotal,,1202,\n,VAT 19%,,2793.57\n,,Total:,17496.57\nTotal for Acme,,,14703",
     "every column summed": CLEAN + "Total,,1202,13.75\n",
     "unlabelled sums": CLEAN + ",,1202,13.75\n",
     "kept as text": CLEAN.replace("0017", '="0017"').replace("90.750", "'90.750"),
