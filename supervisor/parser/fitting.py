@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from .messages import KIB, MIB, OUTPUT_LIMITS, TOTAL_OUTPUT_LIMIT, Refused
-from .model import Comparison
+from .model import Comparison, Row
 from .outputs import comparison_csv
 from .refusal import over_limit
 from .report import report_md
@@ -81,11 +81,15 @@ def _ever_shorter(comparison: Comparison, limit: int) -> Iterator[Comparison]:
                 replace(line, description=line.description and shorten(line.description, length))
                 for line in invoice.lines
             )
-            rows = tuple(
-                replace(row, key=shorten(row.key, length), description=None)
-                for row in comparison.rows
-            )
+            rows = tuple(_shortened(row, length) for row in comparison.rows)
             yield replace(comparison, invoice=replace(invoice, lines=lines), rows=rows)
+
+
+def _shortened(row: Row, length: int) -> Row:
+    # A shortened key would confirm nothing.
+    fits = all(shorten(key, length) == key for key in row.confirm or ())
+    confirm = row.confirm if fits else None
+    return replace(row, key=shorten(row.key, length), description=None, confirm=confirm)
 
 
 def _briefly(entry: dict[str, Any]) -> dict[str, Any]:

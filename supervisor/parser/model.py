@@ -8,6 +8,7 @@ from typing import Generic, Literal, TypeVar
 # A result that does not fit 32 digits is an error, never a rounded number.
 ARITHMETIC = Context(prec=32, traps=[Inexact, InvalidOperation, Overflow, DivisionByZero])
 NO_MONEY = Decimal("0.00")
+CENT = Decimal("0.01")
 
 Status = Literal["match", "different", "only_in_invoice", "only_in_order"]
 Verdict = Literal["match", "partial", "discrepancies"]
@@ -101,6 +102,7 @@ class Finding:
     incomparable: bool = False  # The two sides' money is of different kinds.
     cite: PageCite | None = None
     held_back: Decimal = NO_MONEY  # Not to be paid yet, though it is not overbilled.
+    subject: str | None = None  # The name of the item or the charge that it is about.
 
 
 @dataclass(frozen=True)
@@ -233,6 +235,7 @@ class Comparison:
     findings: tuple[Finding, ...] = ()
     checks: dict[str, Outcome] = field(default_factory=dict)  # The strict profile has none.
     confirmed: tuple[tuple[str, str], ...] = ()  # The invoice's key and the order's.
+    smallest_unit: Decimal = CENT  # Of the currency.
 
     @property
     def discrepancies(self) -> list[Row]:
@@ -254,9 +257,11 @@ class Comparison:
     def overbilled(self) -> Decimal | None:
         excesses = [row.overbilled for row in self.rows]
         excesses += [finding.overbilled for finding in self.findings]
-        return sum(excesses, NO_MONEY) if self.comparable else None
+        return self._summed(excesses)
 
     @property
     def not_billed(self) -> Decimal | None:
-        shortfalls = [row.not_billed for row in self.rows]
-        return sum(shortfalls, NO_MONEY) if self.comparable else None
+        return self._summed([row.not_billed for row in self.rows])
+
+    def _summed(self, amounts: list[Decimal]) -> Decimal | None:
+        return sum(amounts, NO_MONEY).quantize(self.smallest_unit) if self.comparable else None

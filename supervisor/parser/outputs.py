@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from .messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION
-from .model import Box, Comparison, Fingerprint, Line, Row, Side
+from .model import Box, Comparison, Finding, Fingerprint, Line, Row, Side
 
 CSV_COLUMNS = (
     "key",
@@ -37,6 +37,11 @@ def comparison_csv(comparison: Comparison) -> bytes:
     writer = csv.writer(text)
     writer.writerow(CSV_COLUMNS)
     writer.writerows(_cells(row) for row in comparison.rows)
+    writer.writerows(
+        _cells_of_sum(finding, comparison.comparable)
+        for finding in comparison.findings
+        if finding.overbilled or finding.held_back
+    )
     return text.getvalue().encode(errors="replace")
 
 
@@ -85,6 +90,19 @@ def _cells(row: Row) -> list[str]:
         _cited(row.invoice, "ordinal"),
         _cited(row.order, "row"),
     ]
+
+
+def _cells_of_sum(finding: Finding, comparable: bool) -> list[str]:
+    """A row for money that is at stake apart from the items' rows. Its status is the code."""
+    cells = {
+        "key": _text_cell(finding.subject or finding.code),
+        "status": finding.code,
+        "invoice_total": _number(finding.overbilled or finding.held_back),
+        "delta": _number(finding.overbilled) if comparable and finding.overbilled else "",
+        "invoice_page": str(finding.cite.page) if finding.cite else "",
+        "invoice_ordinal": str(finding.cite.ordinal) if finding.cite else "",
+    }
+    return [cells.get(column, "") for column in CSV_COLUMNS]
 
 
 def _figures(side: Side | None) -> list[str]:

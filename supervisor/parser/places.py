@@ -9,10 +9,12 @@ class Places:
     def __init__(self, invoice: Invoice) -> None:
         totals = invoice.totals
         sums = (totals.tax, totals.gross, totals.amount_due, *totals.tax_rates)
+        header = invoice.header
+        said = (header.type, header.supplier, *header.order_numbers)
         self.positions = {line.cite: at for at, line in enumerate(invoice.lines, 1)}
-        self.boxes: dict[Cite, Box | None] = {each.cite: each.box for each in sums if each}
-        if title := invoice.header.type:
-            self.boxes[title.cite] = title.box
+        self.boxes: dict[Cite, Box | None] = {
+            each.cite: each.box for each in (*said, *sums) if each
+        }
         self.boxes |= {each.cite: each.box for each in (*invoice.charges, *invoice.discounts)}
         self.boxes |= {line.cite: line.box for line in invoice.lines}
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from . import strict
+from . import reconcile, strict
 from .auto import header, pdf
 from .auto import order as orders
 from .auto.invoice import read_invoice
 from .matching import match
 from .messages import Request
 from .model import Invoice, Order
-from .reconcile import Reconciliation, reconcile
+from .reconcile import Reconciliation
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,15 @@ def _read_strict(request: Request, invoice: bytes, order: bytes) -> Reading:
 PROFILES = {
     "auto": Profile(
         read=_read_auto,
-        join=reconcile,
-        warm_ups=(pdf.warm_up, header.warm_up, orders.warm_up),
+        join=reconcile.reconcile,
+        warm_ups=(pdf.warm_up, header.warm_up, orders.warm_up, reconcile.warm_up),
         versions=pdf.VERSIONS | orders.VERSIONS,
         max_keys=5000,
         previews=pdf.previews,
     ),
     "strict": Profile(
         read=_read_strict,
-        join=lambda invoice, order, _: Reconciliation(match(invoice, order), (), {}, ()),
+        join=lambda invoice, order, _: Reconciliation(match(invoice, order), (), {}),
         warm_ups=(strict.warm_up,),
         versions=strict.VERSIONS,
         max_keys=1000,

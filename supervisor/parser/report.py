@@ -2,11 +2,15 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from decimal import Decimal
 from itertools import accumulate
 
+from .explanations import ONLY_CHECKS_FAIL, check_sentences, payment_details, rounding_notes
 from .messages import LEARNING
-from .model import Comparison, Row, Side
+from .model import Cite, Comparison, Row, Side
+from .places import Places
+from .result import about_invoice
 from .wording import named, shorten
 
 TABLE_HEAD = "| Item | Result | Invoice | Order | At stake |\n|---|---|---|---|--:|\n"
@@ -21,18 +25,28 @@ MATCH_NAMES = {
     "sku_in_text": "paired by the SKU in its text",
     "description": "paired by description",
     "amount": "paired by amount",
+    "confirmed": "paired on your confirmation",
 }
 MOST_NOTES, MOST_CITES, LONGEST_NAME = 50, 8, 120
+HOW_LINES_COUNT = (
+    "An invoice's line numbers count the lines of text in the order of their extraction from "
+    "the page, which need not run from top to bottom."
+)
+HOW_ITEMS_COUNT = "An invoice's items count from its first to its last, across its pages."
 
 
 def report_md(comparison: Comparison, limit: int) -> bytes:
     """The report, in at most `limit` bytes. Matches give way first, then the smallest sums."""
-    opening, closing = _verdict(comparison) + _notes(comparison), _sources(comparison)
+    places = Places(comparison.invoice)
+    name = str if comparison.profile == "strict" else places.name
+
+    def table_row(row: Row) -> str:
+        return _table_row(row, comparison.comparable, name)
+
+    opening, closing = _verdict(comparison) + _notes(comparison, places), _sources(comparison)
     room = limit - _size(opening + closing)
-    body = _discrepancies(comparison.discrepancies, comparison.comparable, room)
-    matches = _matches(
-        [row for row in comparison.rows if row.status == "match"], comparison.comparable
-    )
+    body = _discrepancies(comparison.discrepancies, table_row, room)
+    matches = _matches([row for row in comparison.rows if row.status == "match"], table_row)
     if _size(body + matches) <= room:
         body += matches
     return (opening + body + closing).encode()
@@ -41,21 +55,37 @@ def report_md(comparison: Comparison, limit: int) -> bytes:
 def _verdict(comparison: Comparison) -> str:
     currency = comparison.invoice.currency
     items, differing = len(comparison.rows), len(comparison.discrepancies)
+    title = TITLES[comparison.verdict]
+    if not differing and "failed" in comparison.checks.values():
+        title = f"Discrepancies: {ONLY_CHECKS_FAIL}"
     return (
-        f"# {TITLES[comparison.verdict]}\n\n"
+        f"# {title}\n\n"
         f"- **Overbilled: {_money(comparison.overbilled, currency)}**\n"
         f"- **Ordered but not billed: {_money(comparison.not_billed, currency)}**\n"
         f"- Items that match: {items - differing} of {items}\n"
     )
 
 
-def _notes(comparison: Comparison) -> str:
-    findings = [finding.message for finding in comparison.findings]
-    discounts = [
-        f"{named(discount.description)}: {discount.amount:f} ({discount.cite})"
-        for discount in comparison.invoice.discounts
-    ]
-    return _section("Findings", findings) + _section("Discounts on the whole invoice", discounts)
+def _notes(comparison: Comparison, places: Places) -> str:
+    invoice = comparison.invoice
+    details = payment_details(about_invoice(invoice))
+    rounded = [places.positions[line.cite] for line in invoice.lines if line.rounded_price]
+    checks = check_sentences(comparison.checks)
+    sections = {
+        "Findings": [finding.message for finding in comparison.findings],
+        "The invoice": [f"{label}: {named(text, LONGEST_NAME)}" for label, text in details.items()],
+        **{f"Checks: {outcome.lower()}": sentences for outcome, sentences in checks.items()},
+        "Discounts on the whole invoice": [
+            f"{named(discount.description)}: {discount.amount:f} ({places.name(discount.cite)})"
+            for discount in invoice.discounts
+        ],
+        "Rounding": [*rounding_notes(rounded, invoice.totals.of_unrounded_lines)],
+        "Confirmed as the same item": [
+            f"The invoice's {named(billed)} is the order's {named(ordered)}."
+            for billed, ordered in comparison.confirmed
+        ],
+    }
+    return "".join(_section(title, sentences) for title, sentences in sections.items())
 
 
 def _section(title: str, sentences: list[str]) -> str:
@@ -65,7 +95,7 @@ def _section(title: str, sentences: list[str]) -> str:
     return f"\n## {title}\n\n{''.join(shown)}" if shown else ""
 
 
-def _discrepancies(rows: list[Row], comparable: bool, room: int) -> str:
+def _discrepancies(rows: list[Row], table_row: Callable[[Row], str], room: int) -> str:
     if not rows:
         return ""
     head = (
@@ -73,9 +103,7 @@ def _discrepancies(rows: list[Row], comparable: bool, room: int) -> str:
         "The largest sum comes first. A plus means that more is billed than was ordered.\n\n"
         f"{TABLE_HEAD}"
     )
-    lines = [
-        _table_row(row, comparable) for row in sorted(rows, key=lambda row: -abs(row.at_stake))
-    ]
+    lines = [table_row(row) for row in sorted(rows, key=_weight, reverse=True)]
     whole = head + "".join(lines)
     if _size(whole) <= room:
         return whole
@@ -84,13 +112,17 @@ def _discrepancies(rows: list[Row], comparable: bool, room: int) -> str:
     return head + "".join(lines[:shown]) + _left_out(len(lines) - shown)
 
 
+def _weight(row: Row) -> Decimal:
+    return max(abs(row.at_stake), row.overbilled)
+
+
 def _left_out(count: int) -> str:
     noun = "discrepancy" if count == 1 else "discrepancies"
     return f"\n`comparison.csv` holds {count} more {noun}. The sums above cover them all.\n"
 
 
-def _matches(rows: list[Row], comparable: bool) -> str:
-    lines = "".join(_table_row(row, comparable) for row in rows)
+def _matches(rows: list[Row], table_row: Callable[[Row], str]) -> str:
+    lines = "".join(map(table_row, rows))
     return f"\n## Matches\n\n{TABLE_HEAD}{lines}" if rows else ""
 
 
@@ -108,26 +140,25 @@ def _sources(comparison: Comparison) -> str:
         f"- Order SHA-256: `{comparison.sources['order'].sha256}`\n"
         f"{remarks}"
         f"- Profile: `{comparison.profile}`; learning: `{LEARNING}`\n\n"
-        "An invoice's line numbers count the lines of text in the order of their extraction from "
-        "the page, which need not run from top to bottom. An order's rows count as in a "
-        "spreadsheet. `comparison.csv` lists every item.\n"
+        f"{HOW_LINES_COUNT if comparison.profile == 'strict' else HOW_ITEMS_COUNT} An order's "
+        "rows count as in a spreadsheet. `comparison.csv` lists every item.\n"
     )
 
 
-def _table_row(row: Row, comparable: bool) -> str:
+def _table_row(row: Row, comparable: bool, name: Callable[[Cite], str]) -> str:
     names = (shorten(text, LONGEST_NAME) for text in (row.key, row.description) if text)
     at_stake = f"{row.at_stake:+f}" if row.at_stake else f"{row.at_stake:f}"
     cells = (
         " ".join(map(_literal, names)),
-        _outcome(row),
-        _side(row.invoice),
-        _side(row.order),
+        _outcome(row, comparable),
+        _side(row.invoice, name),
+        _side(row.order, name),
         at_stake if comparable else "",
     )
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
 
 
-def _outcome(row: Row) -> str:
+def _outcome(row: Row, comparable: bool) -> str:
     if row.status != "different":
         outcome = STATUS_NAMES[row.status]
     elif row.outstanding:
@@ -136,10 +167,12 @@ def _outcome(row: Row) -> str:
         outcome = "Differs in " + ", ".join(DIFFERENCE_NAMES[name] for name in row.differences)
     if row.matched_by in MATCH_NAMES:
         outcome += f" ({MATCH_NAMES[row.matched_by]})"
+    if comparable and row.overbilled and row.overbilled != row.at_stake:
+        outcome += f". Overbilled by {row.overbilled:f}"
     return f"{outcome}. {_prose(row.hint)}" if row.hint else outcome
 
 
-def _side(side: Side | None) -> str:
+def _side(side: Side | None, name: Callable[[Cite], str]) -> str:
     if side is None:
         return ""
     total = f"{side.total:f}"
@@ -148,7 +181,10 @@ def _side(side: Side | None) -> str:
         formula = f"{len(side.cites)} lines"
         formula += "" if side.qty is None else f", {side.qty:f} in all"
     working = total if formula == total else f"{formula} = {total}"
-    return f"{working} ({_some(list(map(str, side.cites)), '; ', MOST_CITES)})"
+    cites = sorted(side.cites, key=lambda cite: cite not in side.differing)
+    marked = side.differing if cites[1:] else ()
+    places = [name(cite) + (", which differs" if cite in marked else "") for cite in cites]
+    return f"{working} ({_some(places, '; ', MOST_CITES)})"
 
 
 def _some(texts: list[str], separator: str, most: int) -> str:

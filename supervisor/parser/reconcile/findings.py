@@ -1,78 +1,93 @@
-"""What stands in the way of paying, however well the rows agree."""
+"""Findings about the invoice as a whole: its currency, its kind, and unordered charges."""
 
-import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from decimal import Decimal
 
-from ..auto.currencies import denoted_by
-from ..model import Adjustment, Finding, Invoice, Order, PageCite
+from ..model import Finding, Invoice, Line, Order, PageCite
 from ..wording import named
-from .figures import total_of
+from .money import ZERO, currencies_of, rounded, sum_of, total_of
 
 TAX_BASES = {"net": "without tax", "gross": "with tax"}
-HEADING_ROWS = 60
-
-# `avoir` in lower case is an everyday verb.
-_CREDIT_NOTE = re.compile(
-    r"\b(?:credit[ -]?(?:note|memo|invoice|nota|factuur)|gutschrift|stornorechnung"
-    r"|rechnungskorrektur|korrekturrechnung|(?-i:Avoir|AVOIR)|facture d['’]avoir|note de crédit"
-    r"|nota d[ei] (?:cr[eé]dito|abono)|factura rectificativa|faktura koryguj[aą]ca|dobropis"
-    r"|opravný daňový doklad|kredit+(?:nota|faktura|reikningur)|hyvityslasku)\b",
-    re.IGNORECASE,
-)
+MOST_OF_ONE_CODE = 100
 
 
-def conflicts(invoice: Invoice, order: Order) -> Iterator[Finding]:
-    """What a source leaves unsaid conflicts with nothing."""
-    billed, ordered = _currencies(invoice), _currencies(order)
-    if billed and ordered and billed.isdisjoint(ordered):
-        yield Finding(
-            "currency_conflict",
-            f"The invoice is in {_currency_name(invoice)} and the order in "
-            f"{_currency_name(order)}, so their amounts cannot be compared.",
-            incomparable=True,
-        )
-    if {invoice.tax_basis, order.tax_basis} == TAX_BASES.keys():
+def check_currency(invoice: Invoice, order: Order) -> list[Finding] | None:
+    """None if either source leaves its currency unsaid."""
+    billed, ordered = currencies_of(invoice), currencies_of(order)
+    if not billed or not ordered:
+        return None
+    message = (
+        f"The invoice is in {_currency_name(invoice)} and the order in {_currency_name(order)}, "
+        "so their amounts cannot be compared."
+    )
+    return [] if billed & ordered else [Finding("currency_conflict", message, incomparable=True)]
+
+
+def tax_basis_conflict(billed: str | None, ordered: str | None) -> Iterator[Finding]:
+    if billed and ordered and billed != ordered:
         yield Finding(
             "tax_basis_conflict",
-            f"The invoice's prices are {TAX_BASES[str(invoice.tax_basis)]} and the order's "
-            f"{TAX_BASES[str(order.tax_basis)]}, so their amounts cannot be compared.",
+            f"The invoice's prices are {TAX_BASES[billed]} and the order's {TAX_BASES[ordered]}, "
+            "so their amounts cannot be compared.",
             incomparable=True,
         )
 
 
-def credit_note(invoice: Invoice, order: Order) -> Iterator[Finding]:
-    """Many credit notes print no minus, and would otherwise pass for the invoice that they undo."""
-    if sum(map(total_of, order.lines)) <= 0:
-        return
-    title = next(filter(None, map(_CREDIT_NOTE.search, _heading(invoice))), None)
-    if title or sum(map(total_of, invoice.lines)) < 0:
-        sign = f"It is headed {named(title[0])}" if title else "Its lines add up to less than zero"
-        yield Finding("credit_note", f"This looks like a credit note, not a bill to pay. {sign}.")
+def check_document_type(invoice: Invoice, order: Order) -> list[Finding] | None:
+    """None if nothing on the document says what it is."""
+    kind, title = invoice.header.type, invoice.header.title
+    cite = kind.cite if kind else None
+    marked = f" It is marked {named(title)}." if title else ""
+    if kind and kind.value == "other":
+        message = f"This is not a bill to pay.{marked} Ask the supplier for the invoice."
+        return [Finding("not_an_invoice", message, cite=cite)]
+    is_negative = sum_of(invoice.lines) < 0
+    is_credit = is_negative or (kind is not None and kind.value == "credit_note")
+    # A credit note is what a return, which is an order of less than nothing, should get.
+    if is_credit and sum_of(order.lines) >= 0:
+        sign = " Its lines add up to less than zero." if is_negative else marked
+        message = f"This is a credit note, not a bill to pay.{sign}"
+        return [Finding("credit_note", message, cite=cite)]
+    return [] if kind else None
 
 
-def unordered_charge(charge: Adjustment) -> Finding:
-    return Finding(
-        "unordered_charge",
-        f"The invoice charges {charge.amount:f} for {named(charge.description)} ({charge.cite}), "
-        "which the order does not have.",
-        overbilled=charge.amount,
-        cite=charge.cite,
-    )
+def unordered_charges(invoice: Invoice, foot: list[Line]) -> Iterator[Finding]:
+    # A credit note takes its discount back, which adds to the total but is no charge.
+    taken_back = {each.cite for each in invoice.discounts} if sum_of(invoice.lines) < 0 else ()
+    for charge in foot:
+        cite, amount = charge.cite, total_of(charge)
+        assert isinstance(cite, PageCite)
+        if amount > 0 and cite not in taken_back:
+            yield Finding(
+                "unordered_charge",
+                f"The invoice charges {amount:f} for {named(charge.description or '')} (page "
+                f"{cite.page}), which the order does not have.",
+                overbilled=amount,
+                cite=cite,
+                subject=charge.description,
+            )
 
 
-def _currencies(source: Invoice | Order) -> frozenset[str]:
-    return (
-        frozenset({source.currency}) if source.currency else denoted_by(source.currency_mark or "")
-    )
+def summed_up(findings: Iterable[Finding], unit: Decimal) -> tuple[Finding, ...]:
+    """With their sums rounded. Of very many with one code, the last ones are told as one."""
+    by_code: dict[str, list[Finding]] = defaultdict(list)
+    for each in findings:
+        overbilled, held_back = rounded(each.overbilled, unit), rounded(each.held_back, unit)
+        by_code[each.code].append(replace(each, overbilled=overbilled, held_back=held_back))
+    for code, alike in by_code.items():
+        if len(rest := alike[MOST_OF_ONE_CODE:]) > 1:
+            alike[MOST_OF_ONE_CODE:] = [
+                Finding(
+                    code,
+                    f"There are {len(rest):,} more findings like the one before.",
+                    overbilled=sum((each.overbilled for each in rest), ZERO),
+                    held_back=sum((each.held_back for each in rest), ZERO),
+                )
+            ]
+    return tuple(each for alike in by_code.values() for each in alike)
 
 
 def _currency_name(source: Invoice | Order) -> str:
     return named(source.currency or source.currency_mark or "")
-
-
-def _heading(invoice: Invoice) -> tuple[str, ...]:
-    """The rows above the first item. Further down, the words are as likely terms of sale."""
-    match invoice.lines[0].cite if invoice.lines else None:
-        case PageCite(page=1, ordinal=ordinal):
-            return invoice.text[: ordinal - 1]
-    return invoice.text[:HEADING_ROWS]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..wording import named
-from .pairing import WORD, Item, key_in_request
+from .items import Item
+from .mentions import WORD
 
 WORDS_TRIED = 24  # Of an item's text. A code stands near its start, or holds a digit.
 
@@ -19,15 +20,16 @@ def add_hints(items: list[Item]) -> None:
     by_description: dict[str, Item] = {}
     for item in items:
         if not item.billed:
-            for index, text in ((by_sku, item.sku), (by_description, item.description)):
+            codes = ((by_sku, code) for code in (item.sku, *item.ordered[0].other_codes))
+            for index, text in (*codes, (by_description, item.description)):
                 for form in _loose_forms(text or ""):
                     index.setdefault(form, item)
     for item in items:
         if not item.ordered and (near := next(_near(item, by_sku, by_description), None)):
-            item.hint = _hint("order", near.key, str(near.ordered[0].cite))
-            item.confirm = key_in_request(item.key), key_in_request(near.key)
+            item.hint = _hint("order", near.key, near.place)
+            item.confirm = item.key_in_request, near.key_in_request
             if not near.hint:
-                near.hint = _hint("invoice", item.key, str(item.billed[0].cite))
+                near.hint = _hint("invoice", item.key, item.place)
                 near.confirm = item.confirm
 
 

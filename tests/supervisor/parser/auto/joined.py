@@ -19,14 +19,24 @@ def adjustment(description, amount):
     return model.Adjustment(description, Decimal(amount), model.PageCite(2, 9))
 
 
-def outputs(billed, ordered, order=None, **invoice):
+def cited(value):
+    return model.Cited(value, model.PageCite(1, 1), (1, 2, 3, 4))
+
+
+def codes(found):
+    return [finding["code"] for finding in found["findings"]]
+
+
+def outputs(billed, ordered, order=None, same_items=None, **invoice):
     """The invoice's lines stand from line 3 of page 1, and the order's from row 2."""
     billed = tuple(replace(x, cite=model.PageCite(1, at)) for at, x in enumerate(billed, 3))
     ordered = tuple(replace(x, cite=model.RowCite(at)) for at, x in enumerate(ordered, 2))
     read = model.Invoice(billed, **invoice), model.Order(ordered, **order or {})
     sources = {"invoice": fingerprint(b"invoice"), "order": fingerprint(b"order")}
     with localcontext(model.ARITHMETIC):
-        return fitted_outputs(model.Comparison("auto", sources, *read, *reconcile(*read)))
+        return fitted_outputs(
+            model.Comparison("auto", sources, *read, *reconcile(*read, same_items))
+        )
 
 
 def result(billed, ordered, order=None, **invoice):

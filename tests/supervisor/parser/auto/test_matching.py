@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.supervisor.parser.auto.joined import line, rows
+from tests.supervisor.parser.auto.joined import line, result, rows
 
 
 def ways(billed, ordered):
@@ -106,7 +106,7 @@ def test_a_description_that_leaves_doubt_is_only_a_hint(billed, ordered):
 
 
 def test_lines_with_no_name_are_not_one_item():
-    assert ways([line()], [line()]) == [("page 1, line 3", None), ("row 2", None)]
+    assert ways([line()], [line()]) == [("page 1, item 1", None), ("row 2", None)]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_a_near_miss_is_a_hint_on_both_rows(printed, saved):
         first, second = rows([billed], [line(saved)])
         assert (first["status"], second["status"]) == ("only_in_invoice", "only_in_order")
         assert f"“{saved}” (row 2)" in first["hint"]
-        assert f"{printed}” (page 1, line 3)" in second["hint"]
+        assert f"{printed}” (page 1, item 1)" in second["hint"]
 
 
 def test_other_codes_get_no_hint():
@@ -138,6 +138,54 @@ def test_repeated_keys_are_summed_and_each_line_is_cited():
             {"page": 1, "ordinal": 3, "position": 1},
             {"page": 1, "ordinal": 4, "position": 2},
         ],
+    }
+
+
+def test_any_of_the_orders_codes_counts_but_not_one_that_two_items_share():
+    ordered = [line("V-1", other_codes=("A-1", "X")), line("V-2", other_codes=("A-2", "X", "V-1"))]
+    assert paired([line("A-1"), line(name="Pad A-2")], ordered) == [
+        ("V-1", "sku"),
+        ("V-2", "sku_in_text"),
+    ]
+    assert paired([line("X")], ordered) == []
+    assert paired([line("V-1")], ordered) == [("V-1", "sku")]
+    assert paired([line(name="Pen A-1 / V-1")], ordered) == [("V-1", "sku_in_text")]
+
+
+@pytest.mark.parametrize(
+    ("sku", "name", "matches"),
+    [
+        ("S-9", "Toner Your item no. OF-210", True),
+        ("S-9", "Toner Ihre Art.-Nr.: OF-210", True),
+        ("S-9", "Toner (Customer P/N OF-210)", True),
+        ("S-9", "Toner, votre réf. OF-210", True),
+        (None, "500ml toner OF-210", True),
+        ("S-9", "Waste bottle for OF-210", False),
+        ("S-9", "Waste bottle OF-210", False),
+        ("S-9", "Waste bottle for your item no. OF-210", False),
+        (None, "Restbehälter für Art. OF-210", False),
+        (None, "OF-880 Waste bottle (OF-210)", False),
+    ],
+)
+def test_a_code_in_the_text_counts_only_as_the_items_own(sku, name, matches):
+    billed = [line(sku, name=name, text=f"{sku or ''} {name}")]
+    assert bool(paired(billed, [line("OF-210")])) == matches
+
+
+def test_an_accessory_does_not_keep_its_machine_from_matching():
+    billed = [line("S-1", name="Your no. A-1"), line("S-2", name="Lid for A-1, your no. B-1")]
+    assert [key for key, _ in paired(billed, [line("A-1"), line("B-1")])] == ["A-1", "B-1"]
+
+
+@pytest.mark.parametrize("billed", [line("0017"), line(name="Hose 0017 " + "long " * 60)])
+def test_a_confirmed_hint_is_a_match_whose_figures_still_count(billed):
+    keys = rows([billed], [line("17")])[1]["confirm"]
+    same = {keys["invoice"]: keys["order"]}
+    found = result([billed], [line("17")], same_items=same)
+    assert (found["verdict"], found["confirmed"]) == ("match", [keys])
+    assert result([billed], [line("17", price="0.50")], same_items=same)["summary"] == {
+        "overbilled": "0.50",
+        "not_billed": "0.00",
     }
 
 

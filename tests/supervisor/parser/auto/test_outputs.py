@@ -3,14 +3,22 @@
 import csv
 import io
 import json
+import shlex
+from datetime import date
+from decimal import Decimal
 
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.supervisor.parser.auto.joined import adjustment, line, outputs, result
+from tests.supervisor.parser.auto.joined import adjustment, cited, line, outputs, result
+from tympan.board.cli.result_table import show_refusal, show_result
+from tympan.board.client import Comparison
+from tympan.board.client._replies import parse
+from tympan.board.web.contract.result import ComparisonResult
 from tympan.supervisor.parser import wire
 from tympan.supervisor.parser.fitting import fitted_refusal
 from tympan.supervisor.parser.messages import OUTPUT_LIMITS, TOTAL_OUTPUT_LIMIT, Refused, Request
+from tympan.supervisor.parser.model import Finding, Header, Totals
 
 
 def report(*sources, **invoice):
@@ -30,10 +38,10 @@ def test_the_report_gives_verdict_money_findings_and_then_each_discrepancy():
         "# Discrepancies",
         "Overbilled: 11.50 EUR",
         "not billed: 1.00 EUR",
-        "charges 9.00 for `Freight` (page 2, line 9)",
-        "`Rabatt`: -0.50 (page 2, line 9)",
+        "charges 9.00 for `Freight` (page 2)",
+        "`Rabatt`: -0.50 (page 2)",
         "| `P-1` `Pen` | Differs in quantity, total (paired by the SKU in its text) "
-        "| 3 * 1.50 = 4.50 (page 1, line 3) | 2 * 1.50 = 3.00 (row 2) | +1.50 |",
+        "| 3 * 1.50 = 4.50 (page 1, item 1) | 2 * 1.50 = 3.00 (row 2) | +1.50 |",
         "the order's `17` (row 3)",
         "| `OK` | Matches |",
         "Order number: `PO-7`",
@@ -100,7 +108,8 @@ def test_a_key_with_very_many_lines_or_findings_still_has_its_place_in_the_repor
     charges = tuple(adjustment(f"Fee {n}", 1) for n in range(3000))
     text = report([line("A", 7)], [line("A")] * 20_000, charges=charges)
     assert "20000 lines, 20000 in all = 20000.00 (row 2; " in text
-    assert "`result.json` holds 2950 more" in text
+    assert "`result.json` holds 51 more" in text
+    assert "Overbilled: 3000.00" in text
 
 
 @pytest.mark.parametrize(("count", "omits"), [(3, False), (4000, False), (30_000, True)])
@@ -112,3 +121,83 @@ def test_a_refusal_with_its_rows_always_reaches_the_server(count, omits):
     assert len(heard["unproven_rows"]) + heard.get("unproven_rows_omitted", 0) == count
     assert ("unproven_rows_omitted" in heard) == omits
     assert (heard["unproven_rows"][0] == row | {"position": 1}) == (count == 3)
+
+
+def full_outputs():
+    header = Header(
+        type=cited("invoice"),
+        number=cited("2041"),
+        date=cited(date(2026, 11, 3)),
+        supplier=cited("Fjord *Fittings* AS"),
+        iban=cited("NO9386011117947"),
+    )
+    due, earlier = cited(Decimal("900.00")), cited(Decimal("55.00"))
+    totals = Totals("failed", amount_due=due, earlier_balance=earlier, of_unrounded_lines=True)
+    unexplained = Finding("unexplained_amount", "Nothing explains it.", Decimal(8), cite=due.cite)
+    return outputs(
+        [line("A", 1, 5), line("A", 1, 6, rounded_price=True), line("it's=017")],
+        [line("A", 2, 5), line("it's=17")],
+        currency="EUR",
+        total=Decimal(12),
+        header=header,
+        totals=totals,
+        findings=(unexplained,),
+        charges=(adjustment("=Markup", "9.00"),),
+    )
+
+
+def test_the_result_cites_each_member_that_it_knows_and_fits_the_contract_and_the_client():
+    found = json.loads(full_outputs()["result.json"])
+    invoice = found["invoice"]
+    assert (invoice["date"], invoice["due_date"], invoice["tax"]) == ("2026-11-03", None, None)
+    known = {"type", "number", "date", "supplier", "iban", "amount_due", "earlier_balance"}
+    assert invoice["cites"] == {
+        name: {"page": 1, "ordinal": 1, "box": [1, 2, 3, 4]} for name in known
+    }
+    assert (found["findings"][0]["amount"], found["findings"][0]["box"]) == ("8.00", [1, 2, 3, 4])
+    described = ComparisonResult.model_validate(found)
+    assert described.model_dump(mode="json", exclude_unset=True) == found
+    read = parse(Comparison, found | {"job": "1"}).invoice
+    assert (read.amount_due, read.date) == (900, date(2026, 11, 3))
+
+
+def test_the_report_and_the_terminal_say_whom_to_pay_and_what_was_checked(capsys):
+    files = full_outputs()
+    show_result(json.loads(files["result.json"]))
+    terminal = capsys.readouterr().out
+    for text in (files["report.md"].decode().replace("`", ""), " ".join(terminal.split())):
+        for part in (
+            "Supplier: Fjord *Fittings* AS",
+            "Amount due: 900.00 EUR",
+            "(not in the amount due): 55.00 EUR",
+            "NO9386011117947",
+            "Lines: each line's arithmetic holds",
+            "Totals: the document asks for money",
+            "Tax: the invoice prints no tax with a rate",
+            "rounded unit price for item 2",
+            "rounded sum of its unrounded lines",
+            "page 1, item 3",
+        ):
+            assert part in text
+        assert ", line " not in text
+    assert "page 1, item 2, which differs; page 1, item 1)" in files["report.md"].decode()
+    flag = next(row for row in terminal.splitlines() if "--same-item" in row)
+    assert shlex.split(flag)[-2:] == ["--same-item", r"it's\=017=it's=17"]
+
+
+def test_every_other_sum_at_stake_has_a_row_after_the_items():
+    table = list(csv.DictReader(io.StringIO(full_outputs()["comparison.csv"].decode())))
+    assert [
+        (row["key"], row["status"], row["delta"], row["invoice_page"]) for row in table[3:]
+    ] == [
+        ("unexplained_amount", "unexplained_amount", "8.00", "1"),
+        ("'=Markup", "unordered_charge", "9.00", "2"),
+    ]
+
+
+def test_the_terminal_shows_what_a_refusal_offers(capsys):
+    order = {"number": "PO-1", "supplier": "Birch", "lines": 3, "total": "9.50", "currency": "EUR"}
+    show_refusal({"orders": [order], "choices": ["PO-1"], "headings": ["Menge"], "cause": "layout"})
+    text = " ".join(capsys.readouterr().out.split())
+    for part in ("PO-1 Birch 3 9.50 EUR", "Menge", "--column ROLE=HEADING", "could not read"):
+        assert part in text

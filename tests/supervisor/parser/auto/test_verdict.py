@@ -1,4 +1,4 @@
-"""How the figures under one key compare, and when an invoice is safe to pay."""
+"""How the figures under one key compare, and what verdict and sums they give."""
 
 from decimal import Decimal
 
@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.supervisor.parser.auto.joined import adjustment, line, result
+from tests.supervisor.parser.auto.joined import adjustment, cited, codes, line, result
+from tympan.supervisor.parser.model import Header
 
 PEN = [line("PEN", 2, "5.00")]
 
@@ -15,11 +16,7 @@ def item(*figures, **fields):
     return line("A", *figures, **fields)
 
 
-def codes(found):
-    return [finding["code"] for finding in found["findings"]]
-
-
-SAFE = {
+MATCHING = {
     "rounded up": ([item(3, "0.335", "1.01")], [item(3, "0.335")]),
     "rounded to whole units": ([item(3, "33.3", "100")], [item(3, "33.3")]),
     "rounded on each line": ([item(1, "0.335", "0.34")] * 4, [item(4, "0.335", "1.34")]),
@@ -30,6 +27,10 @@ SAFE = {
     "discount, rounded": ([item(5, "3.33", "14.99")], [item(5, "3.33", "14.985")]),
     "two prices": ([item(2, 1), item(3, 2)], [item(1, 2), item(2, 1), item(2, 2)]),
     "lump sum": ([item(None, "500.00", "500.00")], [item(5, "100.00")]),
+    "rounded price": ([item(2500, "0.03", "83.25", rounded_price=True)], [item(2500, "0.0333")]),
+    "a padded total": ([item(7, "3.333", "23.33")], [item("7.0000", "3.3330", "23.3300")]),
+    "lump sum, rounded": ([item(None, "19.98", "19.98")], [item("2.5", "7.99")]),
+    "tax on the line": ([item(5, "4.20", "25.20", included_tax=Decimal("4.20"))], [item(5, "4.2")]),
     "free line": ([item(2, 5), item(1, 0)], [item(1, 0), item(2, 5)]),
 }
 PARTIAL = {
@@ -60,14 +61,15 @@ DIFFERENT = {
     "free goods on top": ([item(2, 5), item(1, 0)], [item(2, 5)], "qty"),
     "free goods billed": ([item(3, 5)], [item(2, 5), item(1, 0)], "unit_price total"),
     "a smaller lump sum": ([item(None, 400, 400)], [item(5, 100)], "total"),
+    "an amount for none": ([item(2, 5, 10), item(0, 5, 9)], [item(2, 5)], "total"),
     "a return": ([item(-2, 5, -10)], [item(2, 5)], "qty total"),
     "a credited amount": ([item(2, 5, -10)], [item(2, 5)], "total"),
 }
 
 
-@pytest.mark.parametrize("case", SAFE)
-def test_safe_to_pay(case):
-    found = result(*SAFE[case])
+@pytest.mark.parametrize("case", MATCHING)
+def test_the_same_goods_at_the_same_prices_match(case):
+    found = result(*MATCHING[case])
     assert (found["verdict"], found["rows"][0]["differences"]) == ("match", [])
     assert found["summary"] == {"overbilled": "0.00", "not_billed": "0.00"}
 
@@ -136,12 +138,13 @@ def test_a_charge_that_was_ordered_is_fine(row, how):
 
 
 @pytest.mark.parametrize(
-    "more", [[], [line(name="Coffee", price=9)], [line(name="Shipping", price=8)]]
+    "name", ["Coffee", "Installation", "Freight insurance", "Shipping labels", "Carriage bolts"]
 )
-def test_any_other_charge_is_a_finding_and_overbilled(more):
+def test_any_other_charge_is_a_finding_and_overbilled(name):
+    more = [line("X-1", price=9, name=name)]
     found = result(PEN, PEN + more, charges=(adjustment("Freight", "9.00"),))
     assert (found["verdict"], codes(found)) == ("discrepancies", ["unordered_charge"])
-    assert "9.00 for “Freight” (page 2, line 9)" in found["findings"][0]["message"]
+    assert "9.00 for “Freight” (page 2)" in found["findings"][0]["message"]
     assert found["summary"]["overbilled"] == "9.00"
 
 
@@ -159,17 +162,12 @@ def test_a_discount_is_shown_and_free_freight_is_no_charge():
         assert (found["verdict"], found["invoice"]["discounts"][0]["amount"]) == ("match", "-1")
 
 
-@pytest.mark.parametrize("title", ["CREDIT NOTE 17", "Gutschrift Nr. 4", "Avoir", "Kreditnota"])
-def test_a_credit_note_without_a_minus_is_no_match(title):
-    found = result(PEN, PEN, text=("Acme", title, "PEN 2 5.00"))
-    assert (found["verdict"], codes(found)) == ("discrepancies", ["credit_note"])
-    assert result(PEN, PEN, text=("Acme", "Invoice", "PEN", title))["verdict"] == "match"
-
-
 def test_a_credit_note_matches_a_return():
     returned = [item(-2, 5, -10)]
     taken_back = (adjustment("Discount", 1),)
-    found = result(returned, returned, text=("Credit note",), discounts=taken_back)
+    found = result(
+        returned, returned, header=Header(type=cited("credit_note")), discounts=taken_back
+    )
     assert found["verdict"] == "match"
     assert codes(result(PEN, PEN, discounts=taken_back)) == ["unordered_charge"]
 
@@ -179,10 +177,65 @@ LINES = st.lists(FIGURES, min_size=1, max_size=5)
 
 
 @given(LINES, LINES)
-def test_the_two_sums_account_for_the_whole_difference(billed, ordered):
+def test_no_money_beyond_the_order_is_left_out_of_the_overbilled_sum(billed, ordered):
     found = result([line(*each) for each in billed], [line(*each) for each in ordered])
     over, under = map(Decimal, found["summary"].values())
     totals = [sum(qty * Decimal(price) for _, qty, price in side) for side in (billed, ordered)]
-    assert over - under == totals[0] - totals[1]
-    assert found["verdict"] == "discrepancies" or over == 0
+    assert over - under >= totals[0] - totals[1]
+    assert over == sum(Decimal(row.get("overbilled", 0)) for row in found["rows"])
+    assert under == sum(Decimal(row.get("not_billed", 0)) for row in found["rows"])
+    assert found["verdict"] == "discrepancies" or (over, under) == (0, totals[1] - totals[0])
     assert found["verdict"] != "match" or under == 0
+
+
+SUMS = {
+    "fewer but dearer": ([item(2, 1999)], [item(4, 1249)], "1500.00", "2498.00"),
+    "more and dearer": ([item(5, 12)], [item(4, 10)], "20.00", "0.00"),
+    "more but cheaper": ([item(5, 8)], [item(4, 10)], "8.00", "0.00"),
+    "cheaper": ([item(4, 8)], [item(4, 10)], "0.00", "0.00"),
+    "fewer and cheaper": ([item(3, 8)], [item(4, 10)], "0.00", "10.00"),
+    "the nearest price": ([item(1, 6)], [item(1, 5), item(1, 100)], "1.00", "100.00"),
+    "an unordered credit": ([*PEN, item(1, 61, -61)], PEN, "0.00", "0.00"),
+    "fractions": ([item("12.35", "1.19", "14.70")], [item("12.35", "1.13")], "0.74", "0.00"),
+    "a hidden fraction": (
+        [item(2500, "0.03", "83.25", rounded_price=True)],
+        [item(2500, "0.03")],
+        "8.25",
+        "0.00",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", SUMS)
+def test_price_and_quantity_are_reckoned_apart(case):
+    billed, ordered, overbilled, not_billed = SUMS[case]
+    found = result(billed, ordered)
+    assert found["verdict"] == "discrepancies"
+    assert found["summary"] == {"overbilled": overbilled, "not_billed": not_billed}
+
+
+@pytest.mark.parametrize(
+    ("currency", "excess"), [("JPY", "32"), ("EUR", "31.50"), ("KWD", "31.502"), (None, "31.50")]
+)
+def test_sums_are_in_the_currencys_smallest_unit(currency, excess):
+    found = result([item(3, "110.5005")], [item(3, 100)], currency=currency)
+    [row] = found["rows"]
+    assert (found["summary"]["overbilled"], row["overbilled"], row["delta"]) == (excess,) * 3
+
+
+@pytest.mark.parametrize(
+    ("billed", "ordered", "marked"),
+    [
+        ([item(1, 5), item(1, 6), item(1, 5)], [item(3, 5)], ([2], [])),
+        ([item(2, 5), item(2, 5)], [item(2, 5)], ([2], [])),
+        ([item(2, 5), item(4, 5)], [item(2, 5), item(3, 5)], ([2], [3])),
+        ([item(2, 5), item(3, 5)], [item(4, 5)], ([], [])),
+        ([item(1, 6)], [item(1, 5)], ([], [])),
+    ],
+)
+def test_of_several_lines_under_one_key_the_one_that_differs_is_marked(billed, ordered, marked):
+    [row] = result(billed, ordered)["rows"]
+    assert marked == tuple(
+        [cite[part] for cite in row[side]["cites"] if cite.get("differs")]
+        for side, part in (("invoice", "position"), ("order", "row"))
+    )

@@ -1,0 +1,125 @@
+"""The words in which both the report and the terminal explain a result.
+
+The command imports this module, so it needs nothing beyond the standard library.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+
+class Check(NamedTuple):
+    name: str
+    passed: str
+    failed: str
+    not_checked: str
+
+
+CHECKS = {
+    "lines": Check(
+        "Lines",
+        "each line's arithmetic holds, and the lines add up to a printed total",
+        "the lines' arithmetic does not hold",
+        "the invoice prints no amounts or total to hold its lines against",
+    ),
+    "totals": Check(
+        "Totals",
+        "every sum from the lines to the amount due is explained",
+        "the document asks for money that its lines, charges and tax do not explain",
+        "the invoice prints no sums that lead to an amount due",
+    ),
+    "tax": Check(
+        "Tax",
+        "the tax is what its printed rate gives",
+        "the tax is not what its rate gives, or the rate is above the order's",
+        "the invoice prints no tax with a rate",
+    ),
+    "document_type": Check(
+        "Kind of document",
+        "it is titled as an invoice, or as the credit note for a return",
+        "it is not a bill to pay",
+        "no title was found that says what the document is",
+    ),
+    "currency": Check(
+        "Currency",
+        "the invoice and the order agree",
+        "it is not the order's, or it is not clear",
+        "the invoice or the order does not give one",
+    ),
+    "order_number": Check(
+        "Order number",
+        "the invoice names this order",
+        "the invoice names another order",
+        "the invoice or the order file does not give one",
+    ),
+    "supplier": Check(
+        "Supplier",
+        "the name in the order stands on the invoice",
+        "the name in the order is not on the invoice",
+        "the order file names none, or the invoice holds nothing but items",
+    ),
+    "received": Check(
+        "Goods received",
+        "no more is billed than was received",
+        "more is billed than was received",
+        "the order file gives no received quantity for the billed items",
+    ),
+    "billed_before": Check(
+        "Billed before",
+        "nothing is billed a second time",
+        "with earlier invoices, more is billed than was ordered",
+        "the order file gives no billed quantity for these items",
+    ),
+    "xml": Check(
+        "Embedded XML",
+        "it agrees with the pages",
+        "it differs from the pages",
+        "only the printed pages were read",
+    ),
+}
+OUTCOMES = {"failed": "Failed", "passed": "Passed", "not_checked": "Not checked"}
+ONLY_CHECKS_FAIL = "the items agree with the order, but the invoice failed a check"
+
+
+def check_sentences(checks: Mapping[str, str]) -> dict[str, list[str]]:
+    """A sentence for each check, under the title of its outcome. Failures come first."""
+    grouped = {
+        title: [
+            f"{check.name}: {getattr(check, outcome)}."
+            for name, check in CHECKS.items()
+            if checks.get(name) == outcome
+        ]
+        for outcome, title in OUTCOMES.items()
+    }
+    return {title: sentences for title, sentences in grouped.items() if sentences}
+
+
+def payment_details(invoice: Mapping[str, Any]) -> dict[str, str]:
+    """Whom to pay and how much, by label, from a result's `invoice`. The unknown is left out."""
+    supplier = invoice.get("supplier", {})
+
+    def money(name: str) -> str | None:
+        return invoice.get(name) and f"{invoice[name]} {invoice['currency'] or ''}".strip()
+
+    details = {
+        "Supplier": supplier.get("name"),
+        "Invoice number": invoice.get("number"),
+        "Date": invoice.get("date"),
+        "Due date": invoice.get("due_date"),
+        "Amount due": money("amount_due"),
+        "Earlier balance (not in the amount due)": money("earlier_balance"),
+        "IBAN (as printed, not verified)": supplier.get("iban"),
+    }
+    return {label: value for label, value in details.items() if value}
+
+
+def rounding_notes(rounded_positions: list[int], of_unrounded_lines: bool) -> Iterator[str]:
+    """The two kinds of rounding that are accepted, where an invoice has them."""
+    if rounded_positions:
+        first, *more = rounded_positions
+        others = f" and {len(more)} more" if more else ""
+        yield (
+            f"The invoice prints a rounded unit price for item {first}{others}. Such an item is "
+            "compared by its amount."
+        )
+    if of_unrounded_lines:
+        yield "The invoice's total is the rounded sum of its unrounded lines."

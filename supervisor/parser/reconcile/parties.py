@@ -1,0 +1,97 @@
+"""Whether the invoice is for this order, and from this order's supplier."""
+
+import re
+
+from ..auto.order import vocabulary as order_words
+from ..model import Finding, Invoice, Order
+from ..wording import listed, named
+from .vocabulary import PHRASES, words_of
+
+_LINKS = PHRASES["firms"]["links"]
+_LEGAL_FORMS = PHRASES["firms"]["legal_forms"] | order_words.PHRASES["legal_forms"]
+# `S.A.` is two words, and `SA` one.
+_FORMS = "|".join(" ?".join(form.replace(" ", "")) for form in sorted(_LEGAL_FORMS))
+_FORM_AT_END = re.compile(rf"(?<=.) (?:{_FORMS}|{'|'.join(sorted(_LINKS))})$")
+_FORM_AT_START = re.compile(rf"^(?:{_FORMS.replace(' ?', '')}) (?=.)")
+_BETWEEN_INITIALS = re.compile(r"(?<=\b\w) (?=\w\b)")
+_ASIDE = re.compile(r"(?<=.)[(\[].*?[)\]]")
+_SPELLED_OUT_VOWEL = re.compile(r"(?<=[aou])e|(?<=a)a")  # Müller is Mueller, and Århus Aarhus.
+_NUMBER = re.compile(r"\w+(?:(?:[-‐‑–/]|(?<=\d)[.,](?=\d))\w+)*")
+_RUN = re.compile(r"[^\W\d_]+|\d+")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def check_order_number(invoice: Invoice, order: Order) -> list[Finding] | None:
+    """None if either source names no order."""
+    printed = invoice.header.order_numbers
+    if not order.numbers:
+        return None
+    ours = {_runs(number) for number in order.numbers}
+    theirs = {_runs(number.value) for number in printed}
+    # One source may leave out the letters before the digits, as in `3301` for `PO-3301`.
+    if ours & (theirs | _without_prefix(theirs)) or theirs & _without_prefix(ours):
+        return []
+    if _stands_in_text(order.numbers, invoice.text):
+        return []
+    if not printed:
+        return None
+    message = (
+        f"The invoice is for order {listed(number.value for number in printed)}, but it was "
+        f"compared with {listed(order.numbers)}. Compare it with the order that it names."
+    )
+    return [Finding("other_order", message, cite=printed[0].cite)]
+
+
+def _runs(number: str) -> tuple[str, ...]:
+    """Its runs of letters and of digits, without case or leading zeros."""
+    return tuple(run.lstrip("0") for run in _RUN.findall(number.casefold()))
+
+
+def _without_prefix(numbers: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
+    return {runs[1:] for runs in numbers if runs[1:] and runs[0].isalpha()}
+
+
+def _stands_in_text(numbers: tuple[str, ...], rows: tuple[str, ...]) -> bool:
+    """A short number or a year could stand there by chance."""
+    telling = {
+        number.casefold()
+        for number in numbers
+        if len(number) > 3 and any(map(str.isdigit, number)) and not _YEAR.fullmatch(number)
+    }
+    return any(not telling.isdisjoint(_NUMBER.findall(row.casefold())) for row in rows)
+
+
+def check_supplier(invoice: Invoice, order: Order) -> list[Finding] | None:
+    """None if the order names no supplier, or the invoice has no text but its items."""
+    names = {name: words for name in order.suppliers if (words := _name_words(name))}
+    if not names or not invoice.text:
+        return None
+    supplier = invoice.header.supplier
+    text = _plain(" ".join(invoice.text))
+    for name, words in names.items():
+        if not (_stands_in("".join(words), text) or all(_stands_in(w, text) for w in words)):
+            sender = f" It seems to be from {named(supplier.value)}." if supplier else ""
+            message = (
+                f"The order went to {named(name)}, and that name is not on the invoice.{sender} "
+                "Check who sent it before you pay."
+            )
+            return [Finding("other_supplier", message, cite=supplier.cite if supplier else None)]
+    return []
+
+
+def _name_words(name: str) -> list[str]:
+    """The words of a firm's name, less its legal form and any note in brackets."""
+    text = " ".join(words_of(_ASIDE.sub(" ", name)))
+    while (shorter := _FORM_AT_END.sub("", text)) != text:
+        text = shorter
+    words = _BETWEEN_INITIALS.sub("", _FORM_AT_START.sub("", text)).split()
+    return [_plain(word) for word in [word for word in words if word not in _LINKS] or words]
+
+
+def _plain(text: str) -> str:
+    return _SPELLED_OUT_VOWEL.sub("", " ".join(words_of(text)))
+
+
+def _stands_in(word: str, text: str) -> bool:
+    """As a whole word, though spaces may part its letters: `OfficeMax` is `Office Max`."""
+    return bool(re.search(rf"(?<![a-z0-9]){' ?'.join(word)}(?![a-z0-9])", text))

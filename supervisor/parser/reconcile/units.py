@@ -1,0 +1,137 @@
+"""Brings an item's two sides to one unit where a pack size allows, and finds units that differ."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..model import Finding, Line
+from ..places import Places
+from ..wording import named
+from .items import Item
+from .money import formula_of, listed_price, total_of
+from .vocabulary import PHRASES, words_of
+
+GENERIC = "piece"
+LONGEST_UNIT = 60
+SIZES = {"dozen": Decimal(12)}
+
+_KINDS_OF = {
+    word: frozenset({kind, *(k for k, words in PHRASES["second_units"].items() if word in words)})
+    for kind, words in PHRASES["units"].items()
+    for word in words
+}
+_PART = re.compile(r"\d+|\D+")
+_THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d{3}\b)")
+
+
+class Unit(NamedTuple):
+    kinds: frozenset[str] = frozenset()  # What its word may mean. Empty if generic or unknown.
+    size: Decimal | None = None  # As in `box of 36`.
+    is_generic: bool = True
+
+
+@lru_cache(1024)
+def read_unit(text: str | None) -> Unit:
+    words = words_of(_THOUSANDS.sub("", (text or "")[:LONGEST_UNIT]))
+    if (whole := " ".join(words)) in _KINDS_OF:
+        parts = [whole]
+    else:
+        parts = [part for w in words for part in ([w] if w in _KINDS_OF else _PART.findall(w))]
+    numbers = [Decimal(part) for part in parts if part.isdecimal()]
+    # In `box of 5 reams` and `5 kg bag`, the word after the number is what the unit holds.
+    known = [
+        (at > 0 and parts[at - 1].isdecimal(), at, _KINDS_OF[part])
+        for at, part in enumerate(parts)
+        if part in _KINDS_OF and GENERIC not in _KINDS_OF[part]
+    ]
+    kinds = min(known)[2] if known else frozenset()
+    size = numbers[0] if len(numbers) == 1 else next(filter(None, map(SIZES.get, kinds)), None)
+    size = size if size and size > 1 else None
+    return Unit(kinds, size, is_generic=not kinds and size is None)
+
+
+def convert_packs(item: Item) -> None:
+    """Packs count as their pieces if the other side's price is nearer that of a piece."""
+    if not (item.billed and item.ordered):
+        item.billed = [_in_pieces(line) if line.pack_size else line for line in item.billed]
+        return
+    ordered = item.ordered[0]
+    item.billed = [_as_the_other(line, ordered) for line in item.billed]
+    if any(line.unit for line in item.ordered):
+        item.ordered = [_as_the_other(line, item.billed[0]) for line in item.ordered]
+
+
+def unit_conflicts(items: list[Item], places: Places) -> Iterator[Finding]:
+    for item in items:
+        billed, ordered = _units(item.billed), _units(item.ordered)
+        pairs = ((one, other) for one in billed for other in ordered if _differ(one, other))
+        if conflict := next(pairs, None):
+            yield Finding(
+                "unit_conflict",
+                f"The invoice counts {named(item.key)} ({places.name(item.invoice_cite)}) in "
+                f"{named(billed[conflict[0]])}, and the order in {named(ordered[conflict[1]])}. "
+                "Check that they mean the same quantity.",
+                cite=item.invoice_cite,
+            )
+
+
+def _units(lines: list[Line]) -> dict[Unit, str]:
+    # Beside a price per thousand, `M` is that thousand and not a metre.
+    texts = (x.unit for x in lines if x.unit and not (x.unit == "M" and x.price_base == 1000))
+    return {unit: text for text in texts if (unit := read_unit(text)).kinds}
+
+
+def _differ(one: Unit, other: Unit) -> bool:
+    if one.size and other.size:
+        return one.size != other.size
+    return one.kinds.isdisjoint(other.kinds)
+
+
+def _as_the_other(line: Line, other: Line) -> Line:
+    if line.qty is None:
+        return line
+    if line.pack_size:
+        pieces, packs = _in_pieces(line), _in_packs(line, line.pack_size)
+    elif (size := read_unit(line.unit).size) and read_unit(other.unit).is_generic:
+        pieces, packs = _unpacked(line, size), line
+    else:
+        return line
+    small, large = sorted(abs(listed_price(each)) for each in (pieces, packs))
+    # Nearer by ratio, as the two prices are a factor apart.
+    by_piece = listed_price(other) ** 2 < small * large if large else pieces.qty == other.qty
+    return pieces if by_piece else packs
+
+
+def _in_pieces(line: Line) -> Line:
+    qty = line.qty and line.qty * (line.pack_size or 1)
+    return replace(line, qty=qty, unit=None, pack_size=None, formula=formula_of(line))
+
+
+def _in_packs(line: Line, size: Decimal) -> Line:
+    is_unsized = read_unit(line.unit).kinds and not read_unit(line.unit).size
+    return replace(
+        line,
+        unit_price=line.unit_price * size,
+        unit=f"{line.unit} ({size.normalize():f})" if is_unsized else line.unit,
+        pack_size=None,
+        formula=formula_of(line),
+    )
+
+
+def _unpacked(line: Line, size: Decimal) -> Line:
+    price = line.unit_price / size
+    ends = price == round(price, 6)
+    return replace(
+        line,
+        qty=line.qty and line.qty * size,
+        unit_price=price if ends else line.unit_price,
+        price_base=line.price_base if ends else size * (line.price_base or 1),
+        amount=total_of(line),
+        unit=None,
+        formula=formula_of(line),
+        received=line.received and line.received * size,
+        billed_before=line.billed_before and line.billed_before * size,
+    )
