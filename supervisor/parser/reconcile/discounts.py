@@ -26,7 +26,7 @@ from .money import (
 )
 
 # A discount is rounded, so the rate behind it may be a rounder one than the quotient.
-RATE_STEPS = (Decimal("0.01"), Decimal("0.001"), Decimal("0.0001"))
+RATE_STEPS = (Decimal("0.01"), Decimal("0.005"), Decimal("0.001"), Decimal("0.0001"))
 
 Factors = dict[Item, Decimal]  # What is left of each item's price. An absent item keeps it all.
 
@@ -109,7 +109,9 @@ def _ways(totals: dict[Item, Decimal], discount: Decimal, unit: Decimal) -> Iter
     for lowered in [totals] if len(goods) == len(totals) else [totals, goods]:
         if (base := sum(lowered.values(), ZERO)) >= -discount:
             exact = -discount / base
-            for rate in dict.fromkeys([*(rounded(exact, step) for step in RATE_STEPS), exact]):
+            for rate in dict.fromkeys(
+                [*(round(exact / step) * step for step in RATE_STEPS), exact]
+            ):
                 if abs(base * rate + discount) <= unit / 2:
                     yield dict.fromkeys(lowered, 1 - rate)
 

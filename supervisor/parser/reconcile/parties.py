@@ -3,6 +3,7 @@
 import re
 
 from ..auto.order import vocabulary as order_words
+from ..auto.order.mentions import Clues, mentioned, squashed
 from ..model import Finding, Invoice, Order
 from ..wording import listed, named
 from .vocabulary import PHRASES, words_of
@@ -14,11 +15,9 @@ _FORMS = "|".join(" ?".join(form.replace(" ", "")) for form in sorted(_LEGAL_FOR
 _FORM_AT_END = re.compile(rf"(?<=.) (?:{_FORMS}|{'|'.join(sorted(_LINKS))})$")
 _FORM_AT_START = re.compile(rf"^(?:{_FORMS.replace(' ?', '')}) (?=.)")
 _BETWEEN_INITIALS = re.compile(r"(?<=\b\w) (?=\w\b)")
+_PLAIN_NUMBER = re.compile(rf"{order_words.any_of('order_prefixes')}?0*([1-9]\d*)")
 _ASIDE = re.compile(r"(?<=.)[(\[].*?[)\]]")
 _SPELLED_OUT_VOWEL = re.compile(r"(?<=[aou])e|(?<=a)a")  # Müller is Mueller, and Århus Aarhus.
-_NUMBER = re.compile(r"\w+(?:(?:[-‐‑–/]|(?<=\d)[.,](?=\d))\w+)*")
-_RUN = re.compile(r"[^\W\d_]+|\d+")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def check_order_number(invoice: Invoice, order: Order) -> list[Finding] | None:
@@ -26,12 +25,12 @@ def check_order_number(invoice: Invoice, order: Order) -> list[Finding] | None:
     printed = invoice.header.order_numbers
     if not order.numbers:
         return None
-    ours = {_runs(number) for number in order.numbers}
-    theirs = {_runs(number.value) for number in printed}
-    # One source may leave out the letters before the digits, as in `3301` for `PO-3301`.
-    if ours & (theirs | _without_prefix(theirs)) or theirs & _without_prefix(ours):
+    # By the same rules that pick an order from a file of several.
+    clues = Clues("", [number.value for number in printed], invoice.text)
+    mentions = mentioned(order.numbers, clues)
+    if mentions.labelled or mentions.distinctive or mentions.under_label:
         return []
-    if _stands_in_text(order.numbers, invoice.text):
+    if {_digits(number.value) for number in printed} & {*map(_digits, order.numbers)} - {None}:
         return []
     if not printed:
         return None
@@ -42,23 +41,10 @@ def check_order_number(invoice: Invoice, order: Order) -> list[Finding] | None:
     return [Finding("other_order", message, cite=printed[0].cite)]
 
 
-def _runs(number: str) -> tuple[str, ...]:
-    """Its runs of letters and of digits, without case or leading zeros."""
-    return tuple(run.lstrip("0") for run in _RUN.findall(number.casefold()))
-
-
-def _without_prefix(numbers: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
-    return {runs[1:] for runs in numbers if runs[1:] and runs[0].isalpha()}
-
-
-def _stands_in_text(numbers: tuple[str, ...], rows: tuple[str, ...]) -> bool:
-    """A short number or a year could stand there by chance."""
-    telling = {
-        number.casefold()
-        for number in numbers
-        if len(number) > 3 and any(map(str.isdigit, number)) and not _YEAR.fullmatch(number)
-    }
-    return any(not telling.isdisjoint(_NUMBER.findall(row.casefold())) for row in rows)
+def _digits(number: str) -> str | None:
+    """Those of a plain order number, which one source may pad with zeros: `PO-0017` is `17`."""
+    plain = _PLAIN_NUMBER.fullmatch(squashed(number))
+    return plain[1] if plain else None
 
 
 def check_supplier(invoice: Invoice, order: Order) -> list[Finding] | None:

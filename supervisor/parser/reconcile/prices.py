@@ -8,6 +8,9 @@ from ..model import CENT, Line
 from .items import Item
 from .money import HALF_CENT, ROUNDING, ZERO, last_place, listed_price
 
+# A quotient that does not end is cut, which must not decide a price that is half a cent off.
+DIVISION_ERROR = Decimal("1e-18")
+
 
 class NetPrice(NamedTuple):
     """What one unit costs. Worked back from a rounded amount, it is known only to within `play`."""
@@ -57,6 +60,8 @@ def _apart(one: NetPrice, other: NetPrice) -> Decimal:
 
 
 def _may_be_equal(better: NetPrice, price: NetPrice) -> bool:
-    apart, reach = _apart(better, price), ROUNDING.add(better.play, price.play)
+    beyond = ROUNDING.subtract(_apart(better, price), ROUNDING.add(better.play, price.play))
     # The ranges of two amounts that are a whole cent apart touch, and those are not the same.
-    return apart < reach if better.play else apart <= reach
+    if better.play:
+        return beyond < -DIVISION_ERROR
+    return beyond <= (DIVISION_ERROR if price.play else 0)

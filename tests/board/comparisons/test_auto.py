@@ -125,7 +125,8 @@ def test_an_order_is_chosen_by_number_or_the_choices_are_listed(ada, command):
     pair = invoice(PENS), order(rows, header)
     done = command(*pair)
     assert (done.exit_code, "[order_not_found]" in done.stderr) == (2, True)
-    assert "--order-number:\n  PO-71\n  PO-72" in done.stdout
+    assert "--order-number:" in done.stdout
+    assert "PO-71 2 59.90 PO-72 2 59.90" in " ".join(done.stdout.split())
     found = ada.compare(*pair, order_number="PO-72").json()
     assert (found["verdict"], found["rows"][0]["order"]["cites"]) == ("match", [{"row": 4}])
 

@@ -27,6 +27,7 @@ MATCHING = {
     "discount, rounded": ([item(5, "3.33", "14.99")], [item(5, "3.33", "14.985")]),
     "two prices": ([item(2, 1), item(3, 2)], [item(1, 2), item(2, 1), item(2, 2)]),
     "lump sum": ([item(None, "500.00", "500.00")], [item(5, "100.00")]),
+    "half a cent, in thirds": ([item(3, "1.25", "3.38")], [item(3, "1.125")]),
     "rounded price": ([item(2500, "0.03", "83.25", rounded_price=True)], [item(2500, "0.0333")]),
     "a padded total": ([item(7, "3.333", "23.33")], [item("7.0000", "3.3330", "23.3300")]),
     "lump sum, rounded": ([item(None, "19.98", "19.98")], [item("2.5", "7.99")]),
