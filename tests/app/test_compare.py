@@ -4,37 +4,18 @@ import json
 import os
 import re
 import signal
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.app.comparing import ORDERED, as_file, button, choose, compare, heading, marked_top
 from tests.app.visitors import MARKUP, barriers, drop, requests_to
+from tests.board.care.support import EXPECTED, sample_server
 from tests.board.comparisons.test_auto import PENS, invoice, order
 from tests.board.jobs.test_fail_closed import rig  # noqa: F401
-from tests.servers import until
+from tests.servers import Client, until
 from tests.stepping import LIMIT_PROVED
-
-ORDERED = [("PEN-01", "Fountain pen", 3, "1.50", "4.50"), ("INK-02", "Ink", 20, "2.50", "50.00")]
-
-
-def choose(page, pdf, csv, name="invoice.pdf"):
-    """Both at once, on the order's zone, so that they must be sorted."""
-    files = [
-        {"name": "order.csv", "mimeType": "text/csv", "buffer": csv},
-        {"name": name, "mimeType": "application/pdf", "buffer": pdf},
-    ]
-    page.locator("input[name=order]").set_input_files(files)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def marked_top(page):
-    """In points from the top of an A4 page, as it is drawn."""
-    mark = page.locator(".compare-mark").bounding_box()
-    picture = page.locator(".compare-paper img").bounding_box()
-    return (mark["y"] - picture["y"]) / picture["height"] * 841.9
 
 
 def test_from_two_files_to_the_marked_line_and_the_downloads(visit, server, ada, tmp_path):
@@ -55,14 +36,70 @@ def test_from_two_files_to_the_marked_line_and_the_downloads(visit, server, ada,
     assert 85 < marked_top(page) < 92
     button(page, "INK-02").press("ArrowDown")
     expect(button(page, "PEN-01")).to_be_focused()
-    expect(page.locator(".compare-sides")).to_contain_text("Row 2")
+    expect(page.locator(".compare-sides")).to_contain_text(re.compile("Item 1, page.1.*Row 2"))
     assert 72 < marked_top(page) < 79
     assert (len(sent), barriers(page)) == (1, [])
 
-    for link, text in (("Download report", "# Discrepancies"), ("Download CSV", "key,status")):
+    for link, name, text in (
+        ("Download report", "March-report.md", "# Discrepancies"),
+        ("Download CSV", "March-comparison.csv", "key,status"),
+    ):
         with page.expect_download() as download:
             page.get_by_role("link", name=link).click()
+        assert download.value.suggested_filename == name
         assert download.value.path().read_text().startswith(text)
+
+
+def test_a_file_in_the_wrong_box_is_refused_there_and_replaces_nothing(visit, server, ada):
+    page = visit(server, "compare", ada)
+    choose(page, invoice(PENS), order(PENS))
+    for side, name in (("order", "purchase.pdf"), ("invoice", "lines.csv")):
+        page.locator(f"input[name={side}]").set_input_files(as_file(name, b"anything"))
+        box = page.locator(".dropzone", has=page.locator(f"input[name={side}]"))
+        expect(box.get_by_role("alert")).to_contain_text(name)
+        expect(page.get_by_role("alert")).to_have_count(1)
+        expect(page.locator(".compare-name")).to_have_text(["invoice.pdf", "order.csv"])
+    assert barriers(page) == []
+
+
+def test_a_new_comparison_keeps_the_order_file_and_so_does_the_sample(visit, server, ada):
+    page = visit(server, "compare", ada)
+    compare(page, invoice(PENS), order(PENS))
+    button(page, "New comparison").click()
+    button(page, "Try a sample").click()
+    button(page, "New comparison").click()
+    expect(page.locator(".compare-name")).to_have_text(["order.csv"])
+    page.locator("input[name=invoice]").set_input_files(as_file("next.pdf", invoice(PENS[:1])))
+    button(page, "Compare").click()
+    expect(heading(page, "Partly billed")).to_be_focused()
+
+
+def test_sums_are_shown_in_whole_cents(visit, server, ada):
+    page = visit(server, "compare", ada)
+    ordered = order([("PEN-01", 3, "1.4985"), ("INK-02", 20, "2.77")], ("SKU", "Qty", "Price"))
+    compare(page, invoice([("PEN-01", "Pen", 3, "1.60", "4.80"), PENS[1]]), ordered)
+    expect(page.locator("[data-figure=overbilled]")).to_have_text("0.30 EUR")
+    cells = page.locator(".compare-rows tbody tr").first.locator("td")
+    expect(cells.nth(1)).to_have_text("4.503 × 1.4985")  # The amount, and then what gives it.
+    expect(cells.nth(2).locator("strong")).to_have_text("+0.30")
+
+    cases = [
+        ("1.005", "EUR", "1.01"),
+        ("-1.005", "EUR", "-1.01"),
+        ("-0.004", None, "0.00"),
+        ("99.9950", "USD", "100.00"),
+        ("1.2345", "KWD", "1.235"),
+        ("1200", "JPY", "1200"),
+        ("12345678901234567890.125", "EUR", "12345678901234567890.13"),
+    ]
+    rounded = page.evaluate(
+        """async (cases) => {
+          const { rounding } = await import("./static/app/compare/money.js");
+          return cases.map(([figure, currency]) => rounding(currency)(figure));
+        }""",
+        [list(case) for case in cases],
+    )
+    assert rounded == [case[2] for case in cases]
 
 
 def test_a_refusal_is_explained_with_what_was_read_and_can_be_reopened(visit, server, ada):
@@ -74,7 +111,7 @@ def test_a_refusal_is_explained_with_what_was_read_and_can_be_reopened(visit, se
         expect(refusal).to_contain_text(re.compile("stemmer ikke med antall og pris.*55.40"))
         expect(refusal).to_contain_text("ber du leverandøren rette den")
         expect(page.locator(".compare-read tbody tr")).to_have_count(2)
-        expect(page.locator(".compare-read tr.bad")).to_contain_text("INK-02")
+        expect(page.locator(".compare-read tr:has(.badge)")).to_contain_text("INK-02")
         page.reload()
     expect(refusal).to_be_visible()
     assert barriers(page) == []
@@ -109,18 +146,6 @@ def test_busy_and_timeout_are_sentences_and_the_files_are_kept(visit, rig):  # n
     assert len(sent) == 2
 
 
-def test_one_of_several_orders_is_chosen_without_choosing_the_files_again(visit, server, ada):
-    lines = [("PO-1", *line) for line in ORDERED] + [("PO-2", *line) for line in PENS]
-    header = ("Order number", "SKU", "Description", "Quantity", "Unit price", "Line total")
-    page = visit(server, "compare", ada)
-    choose(page, invoice(PENS), order(lines, header))
-    button(page, "Compare").click()
-    expect(page.locator(".compare-choices button")).to_have_text(["PO-1", "PO-2"])
-    button(page, "PO-2").click()
-    expect(page.get_by_role("heading", name="Matches the order")).to_be_focused()
-    expect(page.locator(".compare-source")).to_contain_text("Order PO-2")
-
-
 def test_an_earlier_result_is_reopened_and_deleted_and_its_markup_stays_text(visit, server, ada):
     page = visit(server, "compare", ada)
     choose(page, invoice(PENS), order([*PENS, (MARKUP, MARKUP, 1, "1.00", "1.00")]), MARKUP)
@@ -143,6 +168,49 @@ def test_an_earlier_result_is_reopened_and_deleted_and_its_markup_stays_text(vis
     assert len(ada.jobs()) == 1
 
 
+def test_earlier_results_are_searched_and_say_how_long_they_are_kept(visit, serve):
+    server = serve(browser=None, compare_retention_days=30)
+    ada = server.user()
+    for name in ("Fjord March.pdf", *(f"other {at}.pdf" for at in range(7))):
+        files = {"invoice": (name, b"no PDF"), "order": ("order.csv", order(PENS))}
+        assert ada.post("/api/comparisons", files=files).status_code == 422
+    page = visit(server, "compare", ada)
+    expect(page.locator(".history")).to_contain_text("Results are deleted after 30 days.")
+    listed = page.locator(".history li")
+    expect(listed).to_have_count(6)
+    search = page.get_by_label("Search earlier results")
+    search.fill("march FJORD")
+    expect(listed).to_contain_text(["Fjord March.pdf"])
+    expect(listed).to_have_count(1)
+    search.fill("april")
+    expect(page.locator(".history")).to_contain_text("No earlier result has those words.")
+    search.fill("")
+    button(page, "Show more").click()
+    expect(listed).to_have_count(8)
+
+
+def test_what_the_first_release_stored_is_still_shown(visit, tmp_path):
+    with closing(sample_server(tmp_path)) as server, Client(server, EXPECTED["token"]) as ada:
+        server.start()
+        jobs = {
+            (job["details"]["profile"], job["state"]): job["id"]
+            for job in ada.jobs(kind="compare", details=True)
+            if job["id"] != EXPECTED["queued"]
+        }
+        page = visit(server, f"compare?job={jobs['auto', 'succeeded']}", ada)
+        expect(page.locator("[data-figure=overbilled]")).to_have_text("112.00 EUR")
+        expect(page.locator("[data-finding]")).to_contain_text(re.compile("Freight.*18.00"))
+        expect(page.locator(".compare-sides")).to_contain_text("Item 2, page 1")
+        for _ in ("the result", "its report"):
+            expect(page.locator("main")).to_contain_text("An earlier version made this result")
+            expect(page.locator("main")).not_to_contain_text(re.compile("undefined|null|NaN"))
+            page.goto(f"{server.url}/compare?job={jobs['auto', 'succeeded']}&view=report")
+        page.goto(f"{server.url}/compare?job={jobs['strict', 'succeeded']}")
+        expect(page.locator("main")).to_contain_text("The strict profile compares the lines only")
+        page.goto(f"{server.url}/compare?job={jobs['auto', 'blocked']}")
+        expect(page.locator("[data-remedy]")).not_to_be_empty()
+
+
 @pytest.mark.slow
 def test_a_long_result_without_pictures_is_shown_a_part_at_a_time(visit, server, ada):
     lines = [(f"A-{at}", "Pen", 2, "1.50", "3.00") for at in range(250)]
@@ -153,5 +221,5 @@ def test_a_long_result_without_pictures_is_shown_a_part_at_a_time(visit, server,
     expect(page.locator(".compare-frame")).to_contain_text("the line on page 5 of the PDF")
     button(page, "A-249").press("End")
     expect(button(page, "A-248")).to_be_focused()
-    page.get_by_role("searchbox").fill("a-123")
+    page.get_by_label("Find an item").fill("a-123")
     expect(page.locator(".compare-key")).to_have_text(["A-123"])

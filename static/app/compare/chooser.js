@@ -1,7 +1,7 @@
-// The two files. Whichever zone they land on, each goes where its kind belongs.
+// The invoice and the order file, each in a box of its own. Two files at once are sorted by kind.
 
 import { Problem } from "../core/api.js";
-import { fill, h } from "../core/dom.js";
+import { fill, h, set } from "../core/dom.js";
 import { dropzone } from "../core/dropzone.js";
 import { size } from "../core/format.js";
 import { t } from "./text.js";
@@ -21,38 +21,48 @@ function sidesOf(files, zone) {
   return kinds.map((kind) => kind ?? free);
 }
 
+/** A file that was saved again cannot be read, and sending it would look like a lost server. */
+export const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+
 async function sampleFile(name) {
   const response = await fetch(`static/samples/${name}`).catch(() => null);
   if (!response?.ok) throw new Problem({ code: "unreachable" });
   return new File([await response.blob()], `sample-${name}`);
 }
 
-/** What is wrong with the choice is said in `outlet`. */
-export function chooser(outlet) {
-  let files = {};
-  const captions = { invoice: h("span.compare-caption"), order: h("span.compare-caption") };
-  const zones = Object.fromEntries(SIDES.map((side) => [side, zone(side)]));
+export async function samplePair() {
+  const [invoice, order] = await Promise.all(["invoice.pdf", "order.csv"].map(sampleFile));
+  return { invoice, order };
+}
 
-  function zone(side) {
+/** `files` are chosen from the start. `onchange` is called whenever the user has chosen another. */
+export function chooser(files = {}, onchange = () => {}) {
+  const boxes = Object.fromEntries(SIDES.map((side) => [side, box(side)]));
+
+  function box(side) {
     const onfiles = (found) => take(found.map(({ file }) => file).filter(({ name }) => !name.startsWith(".")), side);
     const options = { name: side, accept: `${ACCEPT.invoice},${ACCEPT.order}`, multiple: true, onfiles };
-    return dropzone(options, h("strong", t(side)), captions[side]);
+    const [caption, complaint] = [h("span.compare-caption"), h("span.outlet")];
+    const zone = dropzone(options, h("strong", t(side)), caption, complaint);
+    return { zone, caption, complaint, input: zone.querySelector("input") };
   }
 
   function take(found, zone) {
     const sides = sidesOf(found, zone);
-    if (found.length > SIDES.length || new Set(sides).size < sides.length) return complain(t("oneOfEach"));
-    fill(outlet);
+    if (found.length > SIDES.length || new Set(sides).size < sides.length) return complain(t("oneOfEach"), zone);
+    if (found.length === 1 && sides[0] !== zone) return complain(t(`${zone}Refused`, found[0]), zone);
     hold({ ...files, ...Object.fromEntries(sides.map((side, at) => [side, found[at]])) });
+    onchange();
   }
 
   function hold(chosen) {
     files = chosen;
+    complain(null);
     for (const side of SIDES) {
       const file = files[side];
-      zones[side].classList.toggle("compare-filled", Boolean(file));
+      boxes[side].zone.classList.toggle("compare-filled", Boolean(file));
       fill(
-        captions[side],
+        boxes[side].caption,
         file
           ? [h("span.compare-name", file.name), h("span.hint", size(file.size), " · ", t("replace"))]
           : h("span.muted", t(`${side}Wanted`)),
@@ -60,33 +70,31 @@ export function chooser(outlet) {
     }
   }
 
+  /** Says `message` in the box of `side`, and takes back what was said before. */
   function complain(message, side) {
-    fill(outlet, h("div.notice.warn", { role: "alert" }, h("strong", message)));
-    zones[side]?.querySelector("input").focus();
+    for (const [name, { complaint, input }] of Object.entries(boxes)) {
+      fill(complaint, name === side && h("span.notice.bad", { role: "alert" }, message));
+      set(input, { "aria-invalid": name === side || null });
+    }
+    boxes[side]?.input.focus();
   }
 
   /** Both files, or else nothing and a complaint. */
   async function ready() {
     for (const side of SIDES) {
       if (!files[side]) return complain(t(`${side}Missing`), side);
-      // A file that was saved again cannot be read, and sending it would look like a lost server.
-      const readable = await files[side].slice(0, 1).arrayBuffer().catch(() => null);
-      if (!readable) return complain(t("changed", files[side]), side);
+      if (!(await isReadable(files[side]))) return complain(t("changed", files[side]), side);
     }
+    complain(null);
     return files;
   }
 
-  async function takeSample() {
-    const [invoice, order] = await Promise.all(["invoice.pdf", "order.csv"].map(sampleFile));
-    hold({ invoice, order });
-  }
-
-  hold({});
+  hold(files);
   return {
-    element: h("div.compare-zones", { "aria-live": "polite" }, zones.invoice, zones.order),
+    element: h("div.compare-zones", { "aria-live": "polite" }, boxes.invoice.zone, boxes.order.zone),
     ready,
-    takeSample,
-    clear: () => hold({}),
-    holds: (pair) => pair === files,
+    order: () => files.order,
+    takeOrder: (order) => hold({ ...files, order }),
+    clearInvoice: () => hold({ order: files.order }),
   };
 }

@@ -1,26 +1,27 @@
 // The chosen row: what each file says, side by side, and its line on the invoice's page.
 
 import { fill, h } from "../core/dom.js";
+import { placeName } from "./places.js";
 import { statusBadge } from "./rows.js";
 import { sheet } from "./sheet.js";
 import { t } from "./text.js";
 
-const MOST_PLACES = 3;
+const MOST_PLACES = 4;
 const UNSAID = { qty: "lumpSum", unit_price: "severalPrices" };
 
-export function inspector(job, invoice) {
+/** `hint(row)` gives what is said about a row's near miss, if it has one. */
+export function inspector(job, invoice, hint) {
   const facts = h("div.compare-facts", { "aria-live": "polite", "aria-atomic": true });
   const paper = sheet(job, invoice.pages);
   const element = h("section.card.compare-inspector", { "aria-label": t("chosen") }, facts, paper.element);
 
   function show(row) {
-    const pairing = `by_${row.matched_by}`;
     fill(
       facts,
       h("div.row.apart", h("h2", row.key, row.description && h("span.muted", ` ${row.description}`)), statusBadge(row)),
       sides(row),
-      t.has(pairing) && h("p.hint", t(pairing)),
-      row.hint && h("div.notice.plain", h("strong", t("nearMiss")), h("p", { lang: "en" }, row.hint)),
+      notes(row).map((note) => h("p.hint", note)),
+      hint(row),
     );
     paper.show(row.lines);
   }
@@ -33,7 +34,19 @@ export function inspector(job, invoice) {
   return { element, show, reveal };
 }
 
-function sides({ invoice, order, differences }) {
+/** How the row was paired, and whatever keeps its figures from speaking for themselves. */
+function notes({ matched_by, lines, overbilled, not_billed, round }) {
+  const [pack, taxed, rounded] = ["pack_size", "included_tax", "rounded_price"].map((name) => lines.find((line) => line[name]));
+  return [
+    overbilled && not_billed && t("bothAtStake", { overbilled: round(overbilled), not_billed: round(not_billed) }),
+    t.has(`by_${matched_by}`) && t(`by_${matched_by}`),
+    pack && t("inPacks", pack),
+    taxed && t("withTax", taxed),
+    rounded && t("roundedPrice"),
+  ].filter(Boolean);
+}
+
+function sides({ invoice, order, differences, lines }) {
   function line(name, say = (side) => (side[name] === null ? t(UNSAID[name]) : side[name])) {
     const cells = [invoice, order].map((side) => {
       const said = (side && say(side)) ?? "–";
@@ -41,8 +54,8 @@ function sides({ invoice, order, differences }) {
     });
     return h("tr", h("th", { scope: "row" }, t(name)), cells);
   }
-  // A discount, a price per hundred or several lines: the amount is not plainly the product.
-  const isWorked = (side) => side?.formula && ![`${side.qty} * ${side.unit_price}`, side.total].includes(side.formula);
+  // A discount, a price per hundred, several lines or a rounding: the amount is not plainly the product.
+  const isWorked = (side) => side?.formula && (side.exact !== side.total || ![`${side.qty} * ${side.unit_price}`, side.total].includes(side.formula));
   return h(
     "table.compare-sides",
     h("thead", h("tr", h("td"), h("th", t("invoice")), h("th", t("order")))),
@@ -52,15 +65,22 @@ function sides({ invoice, order, differences }) {
       line("unit_price"),
       [invoice, order].some(isWorked) && line("formula", working),
       line("total"),
-      line("place", places),
+      line("place", (side) => places(side === invoice ? lines : side.cites)),
     ),
   );
 }
 
-const working = ({ formula }) => h("span.compare-formula", formula.replaceAll(" * ", " × "));
+function working({ formula, exact, total }) {
+  return formula && h("span.compare-formula", formula.replaceAll(" * ", " × "), exact !== total && formula !== exact && ` = ${exact}`);
+}
 
-function places({ cites }) {
+/** Of a repeated code's lines, those that differ come first, so that they are never the ones left out. */
+function places(cites) {
   const more = cites.length - MOST_PLACES;
-  const listed = cites.slice(0, MOST_PLACES).map((cite) => h("div", t(cite.row ? "row" : "line", cite)));
+  const sorted = more > 0 ? [...cites.filter((cite) => cite.differs), ...cites.filter((cite) => !cite.differs)] : cites;
+  const listed = sorted.slice(0, MOST_PLACES).map((cite) => {
+    const figures = cites.length > 1 && cite.qty && `: ${cite.qty} × ${cite.unit_price}`;
+    return h("div", cite.differs ? h("mark.bad", placeName(cite), figures, " ", t("thisDiffers")) : [placeName(cite), figures]);
+  });
   return [listed, more > 0 && t("andMore", { more })];
 }

@@ -1,15 +1,18 @@
 // A comparison that gave no result: why, what to do, and what was read.
 
+import { call } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { moment } from "../core/format.js";
 import { isSaidInFull, sentence } from "../core/problems.js";
-import { attempt, field, icon } from "../core/widgets.js";
+import { icon } from "../core/widgets.js";
+import { columnForm } from "./columns.js";
+import { openWide } from "./dialog.js";
+import { orderPicker } from "./orders.js";
 import { pager } from "./pager.js";
-import { cause, remedy } from "./reasons.js";
-import { placeKey } from "./rows.js";
+import { numbered, placeKey, placeName } from "./places.js";
+import { remedy, why } from "./reasons.js";
+import { attemptComparison, choicesOf } from "./sender.js";
 import { t } from "./text.js";
-
-const MOST_CHOICES = 100; // The server lists no more, so there may be others.
 
 function card(job, { tone, seal, headline, lead }, ...content) {
   return h(
@@ -25,45 +28,52 @@ function card(job, { tone, seal, headline, lead }, ...content) {
   );
 }
 
-const why = (reason) => cause.has(reason) && cause(reason);
-const inEnglish = (detail) => h("p.hint", { lang: "en" }, detail);
-
-function where(place) {
-  const key = (place.cell && "cell") || (place.row && "row") || (place.ordinal && "line") || (place.page && "page");
-  return key && h("strong", t(key, place), ": ");
-}
-
-export function refusalView(job) {
+/** `repeat(choices)` compares the same files again with those choices changed. */
+export function refusalView(job, repeat) {
   const { problem } = job.details;
-  const advice = remedy(problem);
-  const itself = isSaidInFull(problem) ? [] : [{ ...problem, code: problem.reason, message: problem.detail }];
-  const flaws = (problem.findings ?? itself).map((flaw) =>
-    h("li.notice.plain", why(flaw.code) && h("p", where(flaw), why(flaw.code)), inEnglish(flaw.message)),
-  );
+  const lines = numbered(problem.unproven_rows ?? []);
+  const head = { tone: "warn", seal: "alert", headline: sentence(problem), lead: h("p", { "data-remedy": true }, remedy(problem) ?? t("tryAgain")) };
+  const known = { named: choicesOf(job).columns, cell: problem.cell };
   return h(
     "div.stack",
-    card(
-      job,
-      { tone: "warn", seal: "alert", headline: sentence(problem), lead: advice && h("p", advice) },
-      flaws.length > 0 && h("ul.compare-findings", { tabindex: flaws.length > 3 && 0 }, flaws),
-      omitted(problem.findings_omitted),
-    ),
-    problem.unproven_rows?.length > 0 && whatWasRead(problem),
+    card(job, head, flawList(problem, lines), omitted(problem.findings_omitted), job.error.retryable && retryButton(job)),
+    problem.headings?.length > 0 && h("section.card.compare-list", h("h2", t("nameColumns")), columnForm(problem.headings, known, repeat)),
+    lines.length > 0 && whatWasRead(problem, lines),
   );
+}
+
+function flawList(problem, lines) {
+  const printed = new Map(lines.map((line) => [placeKey(line), line]));
+  const itself = isSaidInFull(problem) ? [] : [{ ...problem, code: problem.reason, message: problem.detail }];
+  const flaws = (problem.findings?.length ? problem.findings : itself).map((flaw) => {
+    const place = placeName({ ...printed.get(placeKey(flaw)), ...flaw });
+    const reason = why(flaw.code, problem.cause);
+    return h("li.notice.plain", reason && h("p", place && [h("strong", place), ": "], reason), h("p.hint", { lang: "en" }, flaw.message));
+  });
+  return flaws.length > 0 && h("ul.compare-findings", { tabindex: flaws.length > 3 && 0 }, flaws);
+}
+
+/** The page follows the job, and so shows its new outcome by itself. */
+function retryButton({ id }) {
+  const outlet = h("div.outlet");
+  const retry = h("button", { onclick: () => attemptComparison(retry, outlet, () => call("POST", `api/jobs/${id}/retry`)) }, t("retry"));
+  return [h("div", retry), outlet];
 }
 
 const omitted = (more) => more > 0 && h("p.hint", t("omitted", { more }));
 
-function whatWasRead({ unproven_rows: lines, unproven_rows_omitted: more, findings }) {
+function whatWasRead({ unproven_rows_omitted: more, findings = [], cause }, lines) {
   const failing = new Set(findings.map(placeKey));
   const fails = (line) => failing.has(placeKey(line));
+  const fault = cause === "invoice" ? { tone: "bad", label: t("doesNotHold") } : { tone: "warn", label: t("notConfirmed") };
   const body = h("tbody");
-  const pages = pager((part) => fill(body, part.map((line) => readLine(line, fails(line)))));
+  const pages = pager((part) => fill(body, part.map((line) => readLine(line, fails(line) && fault))));
   pages.show(lines, Math.max(0, lines.findIndex(fails)));
   const figures = ["qty", "unit_price", "total"].map((name) => h("th.numeric", t(name)));
   return h(
     "section.card.compare-list",
     h("h2", t("whatWasRead")),
+    cause === "layout" && h("p.hint", t("mayBeMisread")),
     h(
       "div.compare-scroller",
       { tabindex: 0, role: "group", "aria-label": t("whatWasRead") },
@@ -74,29 +84,21 @@ function whatWasRead({ unproven_rows: lines, unproven_rows_omitted: more, findin
   );
 }
 
-function readLine(line, fails) {
+function readLine(line, fault) {
   const name = [line.sku, line.description].filter(Boolean).join(" · ");
   return h(
-    fails ? "tr.bad" : "tr",
-    h("td", h("div", name), h("div.row", h("span.hint", t("line", line)), fails && h("span.badge", t("doesNotHold")))),
+    fault ? `tr.${fault.tone}` : "tr",
+    h("td", h("div", name), h("div.row", h("span.hint", placeName(line)), fault && h("span.badge", fault.label))),
     [line.qty, line.unit_price, line.amount].map((figure) => h("td.numeric", figure ?? "–")),
   );
 }
 
-/** `compare` takes an order's number. It is false when the page no longer holds the job's files. */
-export function orderQuestion(job, compare) {
-  const { reason, choices } = job.details.problem;
-  const head = { tone: "busy", seal: "file", headline: t("whichOrder"), lead: h("p", why(reason)) };
-  if (!compare) return card(job, head, h("p.hint", choices.join(", ")), h("p", t("filesAgain")));
-
-  const outlet = h("div.outlet");
-  const pick = (button, number) => attempt(button, outlet, () => compare(number));
-  const buttons = choices.map((number) => h("button", { onclick: (event) => pick(event.currentTarget, number) }, number));
-  const typed = h("input", { required: true });
-  function onsubmit(event) {
-    event.preventDefault();
-    pick(event.target.querySelector("button"), typed.value);
-  }
-  const other = h("form.row.compare-other", { onsubmit }, field(t("otherOrder"), typed), h("button", t("compare")));
-  return card(job, head, h("div.row.compare-choices", buttons), choices.length >= MOST_CHOICES && other, outlet);
+/** Refusals from older versions list the orders' numbers only. */
+export function orderQuestion(job, repeat) {
+  const { problem } = job.details;
+  const orders = problem.orders ?? (problem.choices ?? []).map((number) => ({ number }));
+  if (!orders.length) return refusalView(job, repeat);
+  const head = { tone: "busy", seal: "file", headline: t("whichOrder"), lead: h("p", why(problem.reason), " ", t("pickOrder")) };
+  const change = () => openWide(t("nameColumns"), columnForm(problem.headings, { named: choicesOf(job).columns }, repeat));
+  return card(job, head, orderPicker(orders, repeat), problem.headings?.length > 0 && h("div", h("button.small", { onclick: change }, t("changeColumns"))));
 }

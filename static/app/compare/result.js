@@ -1,69 +1,72 @@
-// A finished comparison. Every figure is a string from the result, and is shown as it stands.
+// A finished comparison: the verdict, whom to pay, the rows, and how the order file was read.
 
-import { h } from "../core/dom.js";
+import { fill, h } from "../core/dom.js";
 import { moment } from "../core/format.js";
-import { icon } from "../core/widgets.js";
+import { retention } from "../core/retention.js";
+import { checksInShort } from "./checks.js";
+import { columnForm } from "./columns.js";
+import { openWide } from "./dialog.js";
+import { downloads } from "./downloads.js";
+import { findingList, remarks } from "./findings.js";
 import { inspector } from "./inspector.js";
-import { isZero, placeKey, rowsOf } from "./rows.js";
+import { orderPicker } from "./orders.js";
+import { paymentDetails } from "./payment.js";
+import { showPlaces } from "./places.js";
+import { printedAs } from "./report.js";
+import { rowsOf } from "./rows.js";
+import { rowHint, sameItems } from "./same-items.js";
+import { choicesOf } from "./sender.js";
 import { rowTable } from "./table.js";
 import { t } from "./text.js";
+import { summary, TONES } from "./verdict.js";
 
-const TONES = { match: "good", partial: "warn", discrepancies: "bad" };
+const DAY_MS = 86_400_000;
 
-export const verdictBadge = (verdict) => h(`span.badge.${TONES[verdict]}`, t(verdict));
-
-export function resultView(job, result) {
-  const rows = rowsOf(result);
-  const chosen = inspector(job, result.invoice);
-  const head = [summary(result), findings(result), downloads(job, result)];
-  const unused = result.order.ignored_columns;
-  return h(
+/** `repeat(choices)` compares the same files again with those choices changed. */
+export function resultView(job, result, repeat) {
+  const show = (...shown) => showPlaces(job, result.invoice, ...shown);
+  const chosen = inspector(job, result.invoice, (row) => rowHint(row, result, repeat));
+  const payment = paymentDetails(result, show);
+  const view = h(
     "div.stack",
     { "data-verdict": result.verdict },
-    h(`section.card.stack.compare-verdict.${TONES[result.verdict]}`, head),
-    h("div.compare-desk", rowTable(rows, chosen), chosen.element),
-    unused.length > 0 && h("p.hint", t("unusedColumns", { names: unused.join(", ") })),
-  );
-}
-
-function summary({ verdict, summary, invoice, order }) {
-  const currency = invoice.currency ?? order.currency;
-  function figure(name, label, amount, tone) {
-    const shown = amount === null ? t("notKnown") : [amount, currency && h("small", ` ${currency}`)];
-    const stands = amount !== null && !isZero(amount);
-    return h(stands ? `div.compare-stake.${tone}` : "div", h("dt", label), h("dd", { "data-figure": name }, shown));
-  }
-  return h(
-    "div.compare-summary",
-    h("span.compare-seal", icon(verdict === "match" ? "check" : "alert")),
-    h("div", h("h2", { tabindex: -1, "data-headline": true }, t(verdict)), h("p", t(`${verdict}Means`))),
     h(
-      "dl.compare-money",
-      figure("overbilled", t("overbilled"), summary.overbilled, "bad"),
-      figure("not_billed", t("notBilled"), summary.not_billed, "warn"),
+      `section.card.stack.compare-verdict.${TONES[result.verdict]}`,
+      summary(result),
+      findingList(result, show),
+      sameItems(result, repeat),
+      h("div.row.apart", sources(job, result, repeat), downloads(job)),
     ),
+    h("div.compare-cards", payment && h("section.card.compare-list", payment), h("section.card.compare-list", checksInShort(result))),
+    h("div.compare-desk", rowTable(rowsOf(result), chosen, remarks(result)), chosen.element),
+    h("div.row.apart", orderColumns(job, result, repeat), keptUntil(job)),
   );
+  return printedAs(view, job, result);
 }
 
-function findings({ findings, invoice }) {
-  const charges = new Map(invoice.charges.map((charge) => [placeKey(charge), charge]));
-  const said = findings.map((finding) => {
-    const charge = charges.get(placeKey(finding));
-    if (charge) return h("li.notice.warn", t("chargeFound", charge));
-    return h("li.notice.warn", t.has(finding.code) && h("strong", t(finding.code)), h("p", { lang: "en" }, finding.message));
-  });
-  said.push(...(invoice.discounts ?? []).map((discount) => h("li.notice.plain", t("discountFound", discount))));
-  return said.length > 0 && h("ul.compare-findings", said);
-}
-
-function downloads({ id, created_at, details }, { order }) {
-  const link = (name, label) =>
-    h("a.button", { href: `api/jobs/${id}/outputs/${name}`, download: name }, icon("download"), label);
+function sources({ created_at, details }, { order }, repeat) {
   const numbers = order.numbers.join(", ");
   const ordered = numbers !== "" && [" · ", t("orderNumber", { numbers })];
+  const change = () => openWide(t("whichOrder"), orderPicker(order.available, repeat, order.numbers));
   return h(
-    "div.row.apart",
-    h("p.muted.compare-source", h("strong", details.label), ordered, " · ", moment(created_at)),
-    h("div.row", link("report.md", t("report")), link("comparison.csv", t("csv"))),
+    "div.row",
+    h("p.muted.compare-source", h("strong", details.label), " · ", moment(created_at), ordered),
+    order.available?.length > 1 && h("button.small", { onclick: change }, t("changeOrder")),
   );
+}
+
+function orderColumns(job, { order }, repeat) {
+  const known = { named: choicesOf(job).columns, used: order.columns };
+  const change = () => openWide(t("nameColumns"), columnForm(order.headings, known, repeat));
+  return h(
+    "div.row",
+    order.ignored_columns.length > 0 && h("p.hint", t("unusedColumns", { names: order.ignored_columns.join(", ") })),
+    order.headings?.length > 0 && h("button.small", { onclick: change }, t("changeColumns")),
+  );
+}
+
+function keptUntil({ ended_at }) {
+  const said = h("p.hint");
+  retention().then((periods) => fill(said, periods && t("keptUntil", { at: moment(Date.parse(ended_at) + periods.compare_days * DAY_MS) })));
+  return said;
 }

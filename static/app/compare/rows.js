@@ -1,19 +1,29 @@
 // The result's rows as the page lists them: with the invoice's own lines, and differences first.
 
 import { h } from "../core/dom.js";
+import { currencyOf, rounding, signed } from "./money.js";
+import { locator, placeKey } from "./places.js";
 import { t } from "./text.js";
 
-export const placeKey = ({ page, ordinal }) => `${page}:${ordinal}`;
-export const isZero = (figure) => !/[1-9]/.test(figure);
-export const signed = (figure) => (isZero(figure) || figure.startsWith("-") ? figure : `+${figure}`);
-
-/** A charge that was not ordered counts as overbilled, so it is listed like an item. */
-export function rowsOf({ rows, findings, invoice }) {
-  const printed = new Map([...(invoice.discounts ?? []), ...invoice.charges, ...invoice.lines].map((line) => [placeKey(line), line]));
-  const unordered = new Set(findings.map(placeKey));
+/**
+ * A charge that was not ordered counts as overbilled, so it is listed like an item.
+ * Each side's `total` is rounded to whole cents, and `exact` keeps what it was.
+ */
+export function rowsOf(result) {
+  const { rows, findings, invoice } = result;
+  const [locate, round] = [locator(invoice), rounding(currencyOf(result))];
+  const unordered = new Set(findings.filter(({ code }) => code === "unordered_charge").map(placeKey));
   const charges = invoice.charges.filter((charge) => unordered.has(placeKey(charge))).map(chargeRow);
+  const rounded = (side) => side && { ...side, total: round(side.total), exact: side.total };
   return [...rows, ...charges]
-    .map((row) => ({ ...row, lines: (row.invoice?.cites ?? []).map((cite) => printed.get(placeKey(cite)) ?? cite) }))
+    .map((row) => ({
+      ...row,
+      invoice: rounded(row.invoice),
+      order: rounded(row.order),
+      delta: row.delta && round(row.delta),
+      round,
+      lines: (row.invoice?.cites ?? []).map(locate),
+    }))
     .sort((a, b) => weight(b) - weight(a));
 }
 
@@ -31,4 +41,26 @@ export function statusBadge({ status, differences }) {
   if (status !== "different") return h(`span.badge.${status === "only_in_order" ? "warn" : "bad"}`, t(status));
   const causes = differences.filter((name) => name !== "total");
   return h("span.badge.bad", t(causes.length > 1 ? "bothDiffer" : `${causes[0] ?? "total"}Differs`));
+}
+
+export const difference = ({ status, delta }) => status === "different" && delta !== null && h("strong", signed(delta));
+
+/** One side of a row: its amount, and under that its quantity and price. */
+export function figures(side) {
+  if (!side) return h("span.muted", "–");
+  return h("div.compare-pile", side.total, side.qty && side.unit_price && h("span.hint", `${side.qty} × ${side.unit_price}`));
+}
+
+const MOST_POSITIONS = 6;
+
+/** Which of the invoice's items a row stands for, and which of them differ. */
+export function positions({ lines }) {
+  const items = lines.filter((line) => line.position);
+  const differing = items.filter((line) => line.differs);
+  const listed = (some) => ({
+    count: some.length,
+    list: some.slice(0, MOST_POSITIONS).map((line) => line.position).join(", ") + (some.length > MOST_POSITIONS ? ", …" : ""),
+  });
+  if (!items.length) return null;
+  return [t("items", listed(items)), differing.length > 0 && [" · ", h("mark.bad", t("itemsDiffer", listed(differing)))]];
 }

@@ -21,7 +21,7 @@ export function sheet(job, sizes = []) {
       draw(page, lines.filter((line) => line.page === page && line.box));
     }
     fill(set(turner, { hidden: pages.length < 2 }), buttons);
-    if (pages.length) turnTo(pages[0]);
+    if (pages.length) turnTo((lines.find((line) => line.differs) ?? lines[0]).page);
     else fill(frame, emptyState(t("notOnInvoice")));
   }
 
@@ -29,7 +29,7 @@ export function sheet(job, sizes = []) {
     if (!job.outputs.includes(`page-${page}.png`) || !sizes[page - 1]) return fill(frame, withoutPicture(page));
     if (!papers.has(page)) papers.set(page, paperOf(page));
     const paper = papers.get(page);
-    fill(paper.lastChild, lines.map((line) => mark(line.box, sizes[page - 1])));
+    fill(paper.lastChild, lines.map((line) => mark(line, sizes[page - 1])));
     if (!paper.isConnected) fill(frame, paper);
     centre();
   }
@@ -46,7 +46,7 @@ export function sheet(job, sizes = []) {
   }
 
   function centre() {
-    const first = frame.querySelector(".compare-mark");
+    const first = frame.querySelector(".compare-mark.bad") ?? frame.querySelector(".compare-mark");
     if (!first) return;
     const above = Math.max(0, frame.clientHeight - first.offsetHeight) / 2;
     frame.scrollTo(first.offsetLeft + first.offsetWidth - frame.clientWidth + 12, first.offsetTop - above);
@@ -57,7 +57,7 @@ export function sheet(job, sizes = []) {
 
 const withoutPicture = (page) => emptyState(t("noPicture"), t("lookItUp", { page }));
 
-function mark([left, top, right, bottom], { width, height }) {
+function mark({ box: [left, top, right, bottom], differs }, { width, height }) {
   const share = (points, whole) => `${(100 * points) / whole}%`;
   const style = {
     left: share(left - MARGIN, width),
@@ -65,5 +65,5 @@ function mark([left, top, right, bottom], { width, height }) {
     width: share(right - left + 2 * MARGIN, width),
     height: share(bottom - top + 2 * MARGIN, height),
   };
-  return h("div.compare-mark", { style });
+  return h(differs ? "div.compare-mark.bad" : "div.compare-mark", { style });
 }

@@ -2,13 +2,14 @@
 
 import { fill, h, set } from "../core/dom.js";
 import { pager } from "./pager.js";
-import { signed, statusBadge } from "./rows.js";
+import { difference, figures, positions, statusBadge } from "./rows.js";
 import { t } from "./text.js";
 
 const SEARCH_FROM = 15; // Rows. Fewer are taken in at a glance.
 const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
 
-export function rowTable(rows, inspector) {
+/** `remarks` stand under the rows. */
+export function rowTable(rows, inspector, remarks) {
   let [found, chosen, buttons] = [rows, null, new Map()];
   const body = h("tbody", { onkeydown });
   const headings = ["billed", "ordered", "difference"].map((name) => h(`th.numeric.compare-${name}`, t(name)));
@@ -27,15 +28,16 @@ export function rowTable(rows, inspector) {
       choose(row).focus({ preventScroll: true });
       inspector.reveal();
     }
-    const delta = row.status === "different" && row.delta !== null && h("strong", signed(row.delta));
+    const place = positions(row);
+    const about = h("span.hint.compare-about", place, place && row.description && " · ", row.description);
     const alone = !(row.invoice && row.order) && h("span.compare-alone", (row.invoice ?? row.order).total);
     return h(
       "tr",
       { onclick, "data-status": row.status },
-      h("th", { scope: "row" }, buttons.get(row), row.description && h("span.hint.compare-about", row.description)),
+      h("th", { scope: "row" }, buttons.get(row), about),
       h("td.numeric.compare-billed", figures(row.invoice)),
       h("td.numeric.compare-ordered", figures(row.order)),
-      h("td.numeric", h("div.compare-pile", delta, alone, statusBadge(row))),
+      h("td.numeric", h("div.compare-pile", difference(row), alone, statusBadge(row))),
     );
   }
 
@@ -72,10 +74,6 @@ export function rowTable(rows, inspector) {
     ),
     scroller,
     pages.element,
+    remarks,
   );
-}
-
-function figures(side) {
-  if (!side) return h("span.muted", "–");
-  return h("div.compare-pile", side.total, side.qty && side.unit_price && h("span.hint", `${side.qty} × ${side.unit_price}`));
 }

@@ -15,6 +15,14 @@ export const t = texts({
   bothAtOnce: ["You can drop both files at once.", "Du kan slippe begge filene samtidig."],
   invoiceMissing: ["Choose the invoice first.", "Velg fakturaen først."],
   orderMissing: ["Choose the order file first.", "Velg ordrefilen først."],
+  invoiceRefused: [
+    ({ name }) => `${name} is not a PDF. If it is the order file, put it in the Order box.`,
+    ({ name }) => `${name} er ikke en PDF. Er det ordrefilen, legger du den i feltet Ordre.`,
+  ],
+  orderRefused: [
+    ({ name }) => `${name} is a PDF, and the order must be a CSV file. If it is the invoice, put it in the Invoice box.`,
+    ({ name }) => `${name} er en PDF, og ordren må være en CSV-fil. Er det fakturaen, legger du den i feltet Faktura.`,
+  ],
   oneOfEach: [
     "Choose one invoice (PDF) and one order file (CSV) at a time.",
     "Velg én faktura (PDF) og én ordrefil (CSV) om gangen.",
@@ -33,15 +41,18 @@ export const t = texts({
   match: ["Matches the order", "Stemmer med ordren"],
   partial: ["Partly billed", "Delvis fakturert"],
   discrepancies: ["Differs from the order", "Avviker fra ordren"],
-  matchMeans: [
-    "Every line agrees with the order. The sender, the bank account and the delivery are not checked.",
-    "Alle linjer stemmer med ordren. Avsender, kontonummer og levering er ikke kontrollert.",
-  ],
+  matchMeans: ["Every line agrees with the order.", "Alle linjer stemmer med ordren."],
   partialMeans: [
     "The prices are right, but not all that was ordered is billed yet.",
     "Prisene er riktige, men ikke alt som er bestilt, er fakturert ennå.",
   ],
+  totalsHold: ["The sums hold down to the amount due.", "Summene stemmer helt ned til beløpet å betale."],
+  totalsUnchecked: ["The amount due was not checked.", "Beløpet å betale er ikke kontrollert."],
   discrepanciesMeans: ["Look at the differences before you pay.", "Se over avvikene før du betaler."],
+  findingsMean: [
+    "The lines agree with the order, but something else is wrong. Settle it before you pay.",
+    "Linjene stemmer med ordren, men noe annet er galt. Avklar det før du betaler.",
+  ],
   overbilled: ["Overbilled", "Fakturert for mye"],
   notBilled: ["Ordered, not billed", "Bestilt, ikke fakturert"],
   notKnown: ["Not known", "Ukjent"],
@@ -50,30 +61,25 @@ export const t = texts({
     ({ names }) => `Columns in the order file that were not used: ${names}`,
     ({ names }) => `Kolonner i ordrefilen som ikke ble brukt: ${names}`,
   ],
+  changeOrder: ["Change order", "Bytt ordre"],
+  changeColumns: ["Change the order's columns", "Endre ordrens kolonner"],
+  nameColumns: ["What does each column of the order file hold?", "Hva står i hver kolonne i ordrefilen?"],
+  columnsKept: [
+    "The columns that you named for this order file will be used again.",
+    "Kolonnene du har angitt for denne ordrefilen, blir brukt igjen.",
+  ],
+  forgetColumns: ["Forget them", "Glem dem"],
+  keptUntil: [({ at }) => `This result is kept until ${at}.`, ({ at }) => `Dette resultatet lagres til ${at}.`],
+  searchEarlier: ["Search earlier results", "Søk i tidligere resultater"],
+  searchExample: ["Find by name, number or sum", "Søk på navn, nummer eller sum"],
 
-  currency_conflict: [
-    "The invoice and the order are in different currencies, so their amounts cannot be compared.",
-    "Fakturaen og ordren er i ulik valuta, så beløpene kan ikke sammenlignes.",
-  ],
-  tax_basis_conflict: [
-    "One side's prices include tax and the other's do not, so the amounts cannot be compared.",
-    "Prisene er med mva. på den ene siden og uten på den andre, så beløpene kan ikke sammenlignes.",
-  ],
-  credit_note: [
-    "This looks like a credit note, not a bill to pay.",
-    "Dette ser ut som en kreditnota, ikke en regning som skal betales.",
-  ],
-  unordered_charge: [
-    "The invoice has a charge that the order does not.",
-    "Fakturaen har et tillegg som ikke står i ordren.",
-  ],
-  chargeFound: [
-    ({ description, amount }) => `The invoice charges ${amount} for “${description}”, which is not in the order.`,
-    ({ description, amount }) => `Fakturaen krever ${amount} for «${description}», som ikke står i ordren.`,
-  ],
-  discountFound: [
-    ({ description, amount }) => `The invoice gives a discount: “${description}”, ${amount}.`,
-    ({ description, amount }) => `Fakturaen gir rabatt: «${description}», ${amount}.`,
+  printable: ["Printable report", "Rapport for utskrift"],
+  print: ["Print or save as PDF", "Skriv ut eller lagre som PDF"],
+  backToResult: ["Back to the result", "Tilbake til resultatet"],
+  reportTitle: ["Invoice compared with its order", "Faktura sammenlignet med ordre"],
+  orderRows: [
+    ({ list, count }) => `${count === 1 ? "Row" : "Rows"} ${list} of the order file`,
+    ({ list }) => `Rad ${list} i ordrefilen`,
   ],
 
   rows: ["Line by line", "Linje for linje"],
@@ -109,10 +115,16 @@ export const t = texts({
   only_in_order: ["Not billed", "Ikke fakturert"],
 
   chosen: ["The chosen line", "Valgt linje"],
-  line: [
-    ({ page, ordinal }) => `Page ${page}, line ${ordinal}`,
-    ({ page, ordinal }) => `Side ${page}, linje ${ordinal}`,
+  itemOnPage: [
+    ({ page, position }) => `Item ${position}, page\u00a0${page}`,
+    ({ page, position }) => `Varelinje ${position}, side\u00a0${page}`,
   ],
+  items: [({ list, count }) => `${count === 1 ? "Item" : "Items"} ${list}`, ({ list }) => `Varelinje ${list}`],
+  itemsDiffer: [
+    ({ list, count }) => (count === 1 ? `item ${list} differs` : `items ${list} differ`),
+    ({ list }) => `linje ${list} avviker`,
+  ],
+  thisDiffers: ["(differs)", "(avviker)"],
   row: [({ row }) => `Row ${row}`, ({ row }) => `Rad ${row}`],
   andMore: [({ more }) => `and ${number(more)} more`, ({ more }) => `og ${number(more)} til`],
   by_sku_in_text: [
@@ -121,7 +133,23 @@ export const t = texts({
   ],
   by_description: ["Paired by the description.", "Koblet på beskrivelsen."],
   by_amount: ["Paired by the amount.", "Koblet på beløpet."],
-  nearMiss: ["The other file has something similar.", "Den andre filen har noe som ligner."],
+  by_confirmed: ["Paired because you confirmed it.", "Koblet fordi du har bekreftet det."],
+  bothAtStake: [
+    ({ overbilled, not_billed }) => `${overbilled} is overbilled, and ${not_billed} is ordered but not billed.`,
+    ({ overbilled, not_billed }) => `${overbilled} er fakturert for mye, og ${not_billed} er bestilt, men ikke fakturert.`,
+  ],
+  inPacks: [
+    ({ pack_size }) => `The invoice counts this item in packs of ${pack_size}.`,
+    ({ pack_size }) => `Fakturaen teller denne varen i pakker på ${pack_size}.`,
+  ],
+  withTax: [
+    ({ included_tax }) => `The printed amount includes ${included_tax} of tax, which the price does not.`,
+    ({ included_tax }) => `Beløpet på fakturaen inkluderer ${included_tax} i mva., men det gjør ikke prisen.`,
+  ],
+  roundedPrice: [
+    "The invoice prints the price rounded, so the line is compared by its amount.",
+    "Prisen er avrundet på fakturaen, så linjen er sammenlignet på beløpet.",
+  ],
   page: [({ page }) => `Page ${page}`, ({ page }) => `Side ${page}`],
   picture: [({ page }) => `Page ${page} of the invoice`, ({ page }) => `Side ${page} av fakturaen`],
   notOnInvoice: ["This item is not on the invoice.", "Denne varen står ikke på fakturaen."],
@@ -133,13 +161,26 @@ export const t = texts({
 
   whatWasRead: ["What was read", "Dette ble lest"],
   doesNotHold: ["Does not add up", "Går ikke opp"],
+  notConfirmed: ["Not confirmed", "Ikke bekreftet"],
+  mayBeMisread: [
+    "These figures may be misread or incomplete, so do not rely on them.",
+    "Disse tallene kan være feillest eller ufullstendige, så ikke stol på dem.",
+  ],
   omitted: [({ more }) => `${number(more)} more are not shown.`, ({ more }) => `${number(more)} til vises ikke.`],
   cell: [({ cell }) => `Cell ${cell}`, ({ cell }) => `Celle ${cell}`],
   whichOrder: ["Which order is this invoice for?", "Hvilken ordre gjelder fakturaen?"],
   orderNotChosen: ["No order chosen", "Ingen ordre valgt"],
-  otherOrder: ["Or type the order number", "Eller skriv inn ordrenummeret"],
-  filesAgain: [
-    "Choose the two files again, and you will be asked which order to use.",
-    "Velg de to filene på nytt, så får du velge hvilken ordre som skal brukes.",
+  pickOrder: ["Choose the one to compare with.", "Velg den du vil sammenligne med."],
+  filesAgain: ["Choose the files again", "Velg filene på nytt"],
+  filesAgainMeans: [
+    ({ label }) => `This tab no longer has the files. Choose “${label}” and its order file, and they will be compared with your change.`,
+    ({ label }) => `Denne fanen har ikke filene lenger. Velg «${label}» og ordrefilen, så blir de sammenlignet med endringen din.`,
   ],
+  compareAgain: ["Compare again", "Sammenlign på nytt"],
+  retry: ["Try again", "Prøv igjen"],
+  tryAgain: [
+    "Compare the files again. If this comes back, tell whoever runs the server.",
+    "Sammenlign filene på nytt. Skjer det igjen, sier du fra til den som drifter serveren.",
+  ],
+  close: ["Close", "Lukk"],
 });

@@ -1,4 +1,4 @@
-// Times and sizes in the reader's language. Money is never formatted: it is shown as printed.
+// Times and sizes in the reader's language. Money is not among them: it keeps its decimal point.
 
 import { Phrase, locale } from "./language.js";
 
@@ -19,6 +19,8 @@ export const number = (value, digits = 0) => using(Intl.NumberFormat, { maximumF
 export const clock = (time) => using(Intl.DateTimeFormat, { timeStyle: "medium" }, new Date(time));
 export const moment = (time) => using(Intl.DateTimeFormat, { dateStyle: "medium", timeStyle: "short" }, new Date(time));
 export const instant = (time) => using(Intl.DateTimeFormat, { dateStyle: "medium", timeStyle: "medium" }, new Date(time));
+/** A date without a time, such as 2026-11-03, is the same day in every time zone. */
+export const day = (date) => using(Intl.DateTimeFormat, { dateStyle: "medium", timeZone: "UTC" }, new Date(date));
 export const isToday = (time) => new Date(time).toDateString() === new Date().toDateString();
 
 export function duration(seconds) {

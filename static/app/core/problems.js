@@ -48,9 +48,11 @@ const t = texts({
   storage_full: ["There is no room to store more.", "Det er ikke plass til å lagre mer."],
   pdf_render_failed: ["The document could not be printed.", "Dokumentet kunne ikke skrives ut."],
   invoice_unsupported: ["This invoice cannot be read.", "Denne fakturaen kan ikke leses."],
-  invoice_unproven: ["The invoice does not add up.", "Fakturaen går ikke opp."],
+  invoice_unproven: ["The invoice's sums could not be confirmed.", "Summene på fakturaen kunne ikke bekreftes."],
+  unproven_by_invoice: ["The invoice does not add up.", "Fakturaen går ikke opp."],
+  unproven_by_layout: ["Tympan could not read this invoice.", "Tympan klarte ikke å lese denne fakturaen."],
   csv_invalid: ["The order file cannot be read.", "Ordrefilen kan ikke leses."],
-  order_not_found: ["The file holds several orders.", "Filen inneholder flere ordrer."],
+  order_not_found: ["No order in the file could be chosen.", "Ingen ordre i filen kunne velges."],
   limit_exceeded: ["The documents are too large to compare.", "Dokumentene er for store til å sammenlignes."],
   digest_mismatch: ["A file was damaged on its way.", "En fil ble skadet underveis."],
   deadline_too_close: ["Too little time remains before the deadline.", "Det er for kort tid igjen til fristen."],
@@ -70,9 +72,10 @@ export const isSaidInFull = ({ code }) => SAID_IN_FULL.test(code);
 export const isOutage = ({ code, gate, state }) => code === "gate_closed" && state === "unavailable" && !gate;
 
 export function sentence(problem) {
-  const { code, limit } = problem;
+  const { code, limit, cause } = problem;
   if (isOutage(problem)) return t("outage");
   if (code === "pdf_capacity_exceeded" && limit === "owner") return t("busy_with_yours");
+  if (code === "invoice_unproven" && t.has(`unproven_by_${cause}`)) return t(`unproven_by_${cause}`);
   return t(t.has(code) ? code : "internal_error");
 }
 

@@ -25,6 +25,8 @@ const ICONS = {
   check: "m5 12.5 4.5 4.5L19 7.5",
   close: "M6 6l12 12M18 6 6 18",
   alert: "M12 4 2.5 20h19zm0 6v5m0 2.5v.01",
+  minus: "M6 12h12",
+  print: "M7 9V4h10v5M7 17H4V9h16v8h-3M7 14h10v6H7z",
   plus: "M12 5v14M5 12h14",
   arrow: "M12 19V5m-6 6 6-6 6 6",
   trash: "M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13",

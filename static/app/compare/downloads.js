@@ -1,0 +1,31 @@
+// A result's files, saved under the invoice's name, and the way to its printable report.
+
+import { request } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { attempt, icon } from "../core/widgets.js";
+import { t } from "./text.js";
+
+const KEPT_MS = 60_000; // A browser may ask where to save the file before it reads it.
+
+/** `March.pdf` and `report.md` give `March-report.md`. */
+export const savedName = ({ details }, output) => `${details.label.replace(/\.[a-z]\w{1,3}$/i, "")}-${output}`;
+
+/** The server's reply names the output itself, and a browser prefers that name to a link's. A copy has none. */
+async function save(href, download) {
+  const copy = URL.createObjectURL(await (await request("GET", href)).blob());
+  h("a", { href: copy, download }).click();
+  setTimeout(() => URL.revokeObjectURL(copy), KEPT_MS);
+}
+
+export function downloads(job) {
+  function link(output, label) {
+    const [href, download] = [`api/jobs/${job.id}/outputs/${output}`, savedName(job, output)];
+    function onclick(event) {
+      event.preventDefault();
+      attempt(event.currentTarget, null, () => save(href, download));
+    }
+    return h("a.button", { href, download, onclick }, icon("download"), label);
+  }
+  const printable = h("a.button", { href: `compare?job=${job.id}&view=report` }, icon("print"), t("printable"));
+  return h("div.row", printable, link("report.md", t("report")), link("comparison.csv", t("csv")));
+}
