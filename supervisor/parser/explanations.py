@@ -35,7 +35,7 @@ CHECKS = {
     ),
     "document_type": Check(
         "Kind of document",
-        "it is titled as an invoice, or as the credit note for a return",
+        "it is an invoice, or the credit note for an ordered return",
         "it is not a bill to pay",
         "no title was found that says what the document is",
     ),

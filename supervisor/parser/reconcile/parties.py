@@ -16,22 +16,26 @@ _FORM_AT_END = re.compile(rf"(?<=.) (?:{_FORMS}|{'|'.join(sorted(_LINKS))})$")
 _FORM_AT_START = re.compile(rf"^(?:{_FORMS.replace(' ?', '')}) (?=.)")
 _BETWEEN_INITIALS = re.compile(r"(?<=\b\w) (?=\w\b)")
 _PLAIN_NUMBER = re.compile(rf"{order_words.any_of('order_prefixes')}?0*([1-9]\d*)")
+_LAST_DIGITS = re.compile(r"\d{1,4}$")
 _ASIDE = re.compile(r"(?<=.)[(\[].*?[)\]]")
 _SPELLED_OUT_VOWEL = re.compile(r"(?<=[aou])e|(?<=a)a")  # Müller is Mueller, and Århus Aarhus.
 
 
 def check_order_number(invoice: Invoice, order: Order) -> list[Finding] | None:
     """None if either source names no order."""
-    printed = invoice.header.order_numbers
     if not order.numbers:
         return None
+    printed, possible = invoice.header.order_numbers, invoice.header.possible_order_numbers
     # By the same rules that pick an order from a file of several.
-    clues = Clues("", [number.value for number in printed], invoice.text)
+    clues = Clues("", [number.value for number in (*printed, *possible)], invoice.text)
     mentions = mentioned(order.numbers, clues)
     if mentions.labelled or mentions.distinctive or mentions.under_label:
         return []
-    if {_digits(number.value) for number in printed} & {*map(_digits, order.numbers)} - {None}:
+    if {*map(_digits, clues.on_invoice)} & {*map(_digits, order.numbers)} - {None}:
         return []
+    # A bare `Order no.` may be the seller's own, unless it is numbered as the buyer's orders are.
+    ours = {*map(_series, order.numbers)} - {None}
+    printed = printed or tuple(number for number in possible if _series(number.value) in ours)
     if not printed:
         return None
     message = (
@@ -45,6 +49,13 @@ def _digits(number: str) -> str | None:
     """Those of a plain order number, which one source may pad with zeros: `PO-0017` is `17`."""
     plain = _PLAIN_NUMBER.fullmatch(squashed(number))
     return plain[1] if plain else None
+
+
+def _series(number: str) -> tuple[str, int] | None:
+    """What the numbers of one series share: their length, and all but the last few digits."""
+    plain = squashed(number)
+    start = _LAST_DIGITS.sub("", plain)
+    return (start, len(plain)) if len(start) > 1 and start != plain else None
 
 
 def check_supplier(invoice: Invoice, order: Order) -> list[Finding] | None:

@@ -65,6 +65,22 @@ def test_the_invoice_must_not_name_only_other_orders(printed, text, ours, check)
 
 
 @pytest.mark.parametrize(
+    ("printed", "ours", "check"),
+    [
+        ("3301", "PO-3301", "passed"),
+        ("PO-3555", "PO-3301", "failed"),
+        ("P00555", "P00101", "failed"),
+        ("4500012399", "4500012345", "failed"),
+        ("SO-3555", "PO-3301", "not_checked"),
+        ("8812", "4711", "not_checked"),
+    ],
+)
+def test_a_number_that_may_be_the_sellers_fails_only_in_the_buyers_series(printed, ours, check):
+    header = Header(possible_order_numbers=(cited(printed),))
+    assert result(PEN, PEN, {"numbers": (ours,)}, header=header)["checks"]["order_number"] == check
+
+
+@pytest.mark.parametrize(
     ("name", "printed", "stands"),
     [
         ("Fjord Fittings", "FJORD FITTINGS AS", True),
