@@ -9,7 +9,7 @@ from tests.conftest import NO_BROWSER
 from tests.keeping import KEPT
 from tests.servers import Client, Server, tympan
 from tests.stock import check_whole
-from tympan.board import __version__
+from tympan.board import __version__, client
 
 VERSIONS = sorted(path.name for path in KEPT.iterdir())
 
@@ -20,6 +20,11 @@ def check(server, kept):
         with Client(server.start(), expected["token"]) as ada:
             assert ada.ended(expected["queued"])["state"] == "succeeded"
         check_whole(server, expected)
+        with client.Client(server.url, expected["token"]) as today:
+            compared = today.jobs(kind="compare", state="succeeded")
+            results = [today.compare_result(job.id) for job in compared]
+        assert len(results) > 1  # The queued one, and at least one that was stored.
+        assert all(result.rows for result in results)
     finally:
         server.close()
 

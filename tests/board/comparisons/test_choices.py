@@ -30,6 +30,14 @@ def test_a_hint_says_how_to_confirm_it_and_the_result_records_that(ada):
     assert (details["same_items"], details["currency"]) == (SAME, "EUR")
 
 
+def test_columns_that_cannot_be_guessed_are_named(ada):
+    pair = invoice([PAD, PAD]), order([("PAD-02", 4, "2.00")], ("Aa", "Bb", "Cc"))
+    assert ada.compare(*pair).json()["headings"] == ["Aa", "Bb", "Cc"]
+    columns = {"sku": "Aa", "qty": "Bb", "unit_price": "Cc"}
+    found = ada.compare(*pair, columns=json.dumps(columns)).json()
+    assert (found["verdict"], found["order"]["columns"]) == ("match", columns)
+
+
 def test_the_socket_takes_them_as_objects(ada):
     with ada.socket() as socket:
         job = socket.call("compare.submit", pair=ada.sealed_pair(*PAIR), same_items=SAME)
