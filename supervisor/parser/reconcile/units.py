@@ -15,7 +15,7 @@ from .money import formula_of, listed_price, total_of
 from .vocabulary import PHRASES, words_of
 
 GENERIC = "piece"
-LONGEST_UNIT = 60
+LONGEST_UNIT, LONGEST_DESCRIPTION = 60, 500
 SIZES = {"dozen": Decimal(12)}
 
 _KINDS_OF = {
@@ -25,6 +25,19 @@ _KINDS_OF = {
 }
 _PART = re.compile(r"\d+|\D+")
 _THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d{3}\b)")
+
+_PACK, _PIECE, _LINK = (
+    "|".join(sorted(words))
+    for words in (
+        {word for kind in PHRASES["packs"]["units"] for word in PHRASES["units"][kind]},
+        PHRASES["units"][GENERIC],
+        PHRASES["packs"]["links"],
+    )
+)
+_DESCRIBED_PACK = re.compile(
+    rf"\b(?:{_PACK}) (?:(?:{_LINK}) )?(\d+)\b"
+    rf"|\b(\d+) ?(?:(?:{_PIECE}) )?(?:(?:{_LINK}) )?(?:{_PACK})\b"
+)
 
 
 class Unit(NamedTuple):
@@ -60,8 +73,7 @@ def convert_packs(item: Item) -> None:
         return
     ordered = item.ordered[0]
     item.billed = [_as_the_other(line, ordered) for line in item.billed]
-    if any(line.unit for line in item.ordered):
-        item.ordered = [_as_the_other(line, item.billed[0]) for line in item.ordered]
+    item.ordered = [_as_the_other(line, item.billed[0]) for line in item.ordered]
 
 
 def unit_conflicts(items: list[Item], places: Places) -> Iterator[Finding]:
@@ -91,11 +103,11 @@ def _differ(one: Unit, other: Unit) -> bool:
 
 
 def _as_the_other(line: Line, other: Line) -> Line:
-    if line.qty is None:
+    if line.qty is None or (listed_price(line) == listed_price(other) != 0 and not line.pack_size):
         return line
     if line.pack_size:
         pieces, packs = _in_pieces(line), _in_packs(line, line.pack_size)
-    elif (size := read_unit(line.unit).size) and read_unit(other.unit).is_generic:
+    elif read_unit(other.unit).is_generic and (size := _pack_size(line, other)):
         pieces, packs = _unpacked(line, size), line
     else:
         return line
@@ -103,6 +115,22 @@ def _as_the_other(line: Line, other: Line) -> Line:
     # Nearer by ratio, as the two prices are a factor apart.
     by_piece = listed_price(other) ** 2 < small * large if large else pieces.qty == other.qty
     return pieces if by_piece else packs
+
+
+def _pack_size(line: Line, other: Line) -> Decimal | None:
+    """From the unit, or else from the description. If both describe packs, both count packs."""
+    unit = read_unit(line.unit)
+    if unit.size or not (unit.is_generic or unit.kinds & PHRASES["packs"]["units"]):
+        return unit.size
+    size = _described_size(line.description)
+    return size if size and not _described_size(other.description) else None
+
+
+@lru_cache(1024)
+def _described_size(description: str | None) -> Decimal | None:
+    words = words_of(_THOUSANDS.sub("", (description or "")[:LONGEST_DESCRIPTION]))
+    sizes = {Decimal(before or after) for after, before in _DESCRIBED_PACK.findall(" ".join(words))}
+    return size if len(sizes) == 1 and (size := sizes.pop()) > 1 else None
 
 
 def _in_pieces(line: Line) -> Line:
