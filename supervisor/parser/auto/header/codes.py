@@ -10,8 +10,10 @@ from .vocabulary import fold
 
 LONGEST_CODE = 40
 MOST_PARTS = 5
+UNREADABLE = "\ufffd"
 
 _AMOUNT = re.compile(r"[-+]?\D?\d+(?:[.,' ]\d{3})*[.,]\d\d\D?|.*[$€£¥%@].*|\+\d.*|www\..*")
+_YEAR_AND_COUNT = re.compile(r"[A-Z]?20\d\d\.\d\d")
 _PREFIX = re.compile(r"[A-Z]{1,5}[-/]?")
 _SUFFIX = re.compile(r"[A-Z]{1,2}")
 _LIST_SEPARATORS = frozenset(",;&+")
@@ -41,13 +43,23 @@ def codes_at(place: Place, *, dates: bool = False) -> list[Cited[str]] | None:
         following = terms[end] if end < len(terms) else None
         # A cell that goes on in ordinary words is an address or a sentence: "12 High Street".
         goes_on = following is not None and following.is_unknown and (not place.start or codes)
-        if goes_on or len(text) > LONGEST_CODE or _AMOUNT.fullmatch(text):
+        is_count = following is not None and following.is_unknown and len(text) < 4
+        is_cut = cell.text[start:stop].endswith(("-", "/")) or UNREADABLE in text
+        if goes_on or is_cut or len(text) > LONGEST_CODE:
+            break
+        if (is_count and not dates) or _is_amount(text, following, is_labelled=dates):
             break
         codes.append(cell.cited(text, start, stop))
         if not following or not (following.text in _LIST_SEPARATORS or "both" in following.tags):
             break
         at = end + 1
     return codes or None
+
+
+def _is_amount(text: str, following: Term | None, *, is_labelled: bool) -> bool:
+    if following and following.text in "$€£":
+        return True
+    return bool(_AMOUNT.fullmatch(text)) and not (is_labelled and _YEAR_AND_COUNT.fullmatch(text))
 
 
 def _is_number_sign(text: str, term: Term) -> bool:

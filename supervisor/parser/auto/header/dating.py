@@ -10,7 +10,6 @@ from .choice import best
 from .dates import Order, PrintedDate, dates_in, order_shown_by
 from .labels import Label, Place, is_only_a_label
 from .numbering import names_this_document, with_heading
-from .terms import tags_in
 from .titles import PROMINENT, Title
 from .vocabulary import ENGLISH, KINDS, fold, pattern_of
 
@@ -24,7 +23,7 @@ _US_ADDRESS = re.compile(r"[a-z],? [A-Z]{2},? \d{5}(?:-\d{4})?\b")
 # British, Irish, Australian and Indian marks, and the euro. These countries put the day first.
 _DAY_FIRST_MARK = re.compile(r"[£€₹]|\b(?:GBP|EUR|AUD|NZD|INR|ABN|GSTIN)\b")
 _DOLLAR = re.compile(r"\$|\bUSD\b")
-_OF_A_DUE_DATE = frozenset({"due", "date", "invoice", "variant", "terms"})
+_OF_A_DUE_DATE = frozenset({"due", "date", "invoice", "variant", "terms", "document"})
 
 
 def read_dates(
@@ -86,7 +85,11 @@ def _issue_dates(
     cells: Sequence[Cell], labels: Sequence[Label], title: Title | None, number: Cited[str] | None
 ) -> Iterator[tuple[int, Found]]:
     for label in labels:
-        if label.in_sentence or label.cell.zone == "items" or not label.tags & {"date", "issue"}:
+        # As in "Invoice of 3 May 2026".
+        is_dated = "dated" in label.terms[-1].tags and label.opens_cell and label.tags & KINDS
+        if label.in_sentence or label.cell.zone == "items":
+            continue
+        if not (is_dated or label.tags & {"date", "issue"}):
             continue
         tags = with_heading(label) - {"date"}
         if not names_this_document(tags - {"issue"}, title):
@@ -95,7 +98,10 @@ def _issue_dates(
         if label.cell.zone == "foot" and not is_specific:
             continue
         if found := label.value(_any_date if "number" in tags else _first_date):
-            if is_specific:
+            if is_dated and not label.tags & {"date", "issue"}:
+                if title and label.cell is title.cell:
+                    yield 1, found
+            elif is_specific:
                 yield (0 if label.cell.zone == "head" else 3), found
             elif label.opens_cell or _follows(label.cell, number):
                 yield 2, found
@@ -133,7 +139,8 @@ def _stands_alone(cell: Cell, date: PrintedDate) -> bool:
         is_town = all(term.is_unknown for term in town[:-1]) and 1 < len(town) <= LONGEST_PLACE
         return is_town and town[-1].text == ","
     left, above = cell.before, cell.above
-    if left and (cell.left - left.right < 12 * cell.size or tags_in(left.terms) - KINDS):
+    is_labelled = left and (is_only_a_label(left) or left.text.endswith(":"))
+    if left and (cell.left - left.right < 12 * cell.size or is_labelled):
         return False
     if above is None or above.gap(cell) >= 1 or any(map(str.isdigit, above.text)):
         return True

@@ -15,9 +15,10 @@ from .parties import Party, column_from
 from .vocabulary import fold, pattern_of
 
 SHORTEST_IBAN, LONGEST_IBAN = 15, 34
+MOST_GROUPS = 9
 LEAST_DIGITS, MOST_DIGITS = 6, 15
 
-_IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?\d\d(?=[ -]?[A-Z0-9]{2})")
+_IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?\d\d")
 _IBAN_GROUP = re.compile(r"[ -]?[A-Z0-9]+")
 _TAX_ID = re.compile(
     r"(?:[A-Z]{1,3}[- ]?){0,2}\d[\dA-Z]*(?:[-./ ]{1,2}[A-Z]?\d[\dA-Z]*)*(?:[- ]?[A-Z]\b(?![.:-]))?"
@@ -27,7 +28,18 @@ _EU_VAT = re.compile(r"\b[A-Z]{2}[A-Z0-9]{8,12}\b")
 _WITH_COUNTRY = re.compile(r"[A-Z]{2}")
 _DEBIT = pattern_of(["debit"])
 _IN_A_LABEL = frozenset(
-    {"tax_id", "tax_number", "number", "variant", "name", "ours", "seller", "yours", "buyer"}
+    {
+        "tax_id",
+        "tax_number",
+        "tax",
+        "number",
+        "identifier",
+        "name",
+        "ours",
+        "seller",
+        "yours",
+        "buyer",
+    }
 )
 
 
@@ -76,11 +88,11 @@ def _tax_ids(
     """Each id, the cell of its label, and the label's tags."""
     labelled = set()
     for label in labels:
-        is_bare_tax = label.tags <= {"variant", "number"}  # As in "VAT: GB123456789".
-        if not (label.tags & {"tax_id", "tax_number"} or is_bare_tax):
+        if not label.tags & {"tax_id", "tax_number", "tax"} or label.cell.zone == "items":
             continue
-        id = label.value(_tax_id_at) if label.cell.zone != "items" else None
-        if id and (not is_bare_tax or ("variant" in label.tags and vat.is_valid(id.value))):
+        id = label.value(_tax_id_at)
+        # "VAT" alone labels an amount more often than an id.
+        if id and (label.tags & {"tax_id", "tax_number", "number"} or _EU_VAT.fullmatch(id.value)):
             labelled.add(id.value)
             if label.tags <= _IN_A_LABEL:
                 yield id, label.cell, label.tags
@@ -120,7 +132,7 @@ def read_iban(cells: Sequence[Cell], parties: dict[Cell, Party]) -> Cited[str] |
 def _ibans_in(cell: Cell) -> Iterator[Cited[str]]:
     for start in _IBAN_START.finditer(cell.text):
         # Its groups may stand as far apart as cells do, or wrap.
-        following = [each.text for each in cell.row if each.left > cell.left]
+        following = [each.text for each in cell.row if each.left > cell.left][:MOST_GROUPS]
         for rest in (following, [cell.below.text] if cell.below else []):
             text = " ".join([cell.text, *rest])
             if found := _iban_from(text, start.start(), start.end()):

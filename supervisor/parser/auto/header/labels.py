@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 JOINING = frozenset({"filler", "dated", "both"})
 _WITHIN_LABEL = frozenset("/()&")
+_NEVER_IN_A_CODE = JOINING | {"number", "date", "about", "reference", "purchase", "tax", "tax_id"}
 _LONGEST_TRANSLATION = 5  # Terms.
 _FURTHEST_BESIDE = 30  # Ems.
 
@@ -87,7 +88,7 @@ def is_only_a_label(cell: Cell | None) -> bool:
 def labels_in(cell: Cell) -> Iterator[Label]:
     terms, at = cell.terms, 0
     while at < len(terms):
-        if not terms[at].tags:
+        if not terms[at].tags or _begins_a_code(terms, at):
             at += 1
             continue
         start, at = at, _end_of_label(terms, at)
@@ -111,11 +112,11 @@ def _end_of_label(terms: list[Term], start: int) -> int:
 
 def _begins_a_code(terms: list[Term], at: int) -> bool:
     """Whether this is the "INV" of "Invoice no. INV 17", which is a known word by chance."""
-    if at + 1 == len(terms) or terms[at + 1].form != "code":
+    if at == 0 or at + 1 == len(terms) or terms[at + 1].form != "code":
         return False
     term, before = terms[at], terms[at - 1]
-    is_short = term.end - term.start <= 3 and not term.tags & {"number", "date", "dated", "filler"}
-    return is_short and "number" in before.tags and not term.tags & {"purchase", "tax_id"}
+    is_short = term.end - term.start <= 3 and not term.tags & _NEVER_IN_A_CODE
+    return is_short and bool(before.tags & {"number", "invoice"})
 
 
 def _start_of_value(terms: list[Term], at: int) -> int:

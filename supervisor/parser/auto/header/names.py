@@ -43,8 +43,10 @@ def name_in(text: str) -> str | None:
     part = _PARTS.split(text, maxsplit=1)[0]
     end = _end_of_legal_form(text)
     # A comma may stand before the legal form: "Sparksuite, Inc."
-    if end and (end <= len(part) + 1 or len(text[len(part) : end].split()) <= 2):
+    if end and end > len(part) and len(text[len(part) : end].split()) <= 3:
         part = text[:end]
+    elif end and end < len(part) and any(map(str.isdigit, part[end:])):
+        part = part[:end]
     part = part.strip(" ,;")
     words = part.split()
     is_name = 0 < len(words) <= LONGEST_NAME and len(folded_words(part)) > 0 and len(part) > 2

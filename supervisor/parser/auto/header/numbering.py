@@ -9,13 +9,15 @@ from .cells import Cell
 from .choice import best
 from .codes import code_at, same_code
 from .labels import JOINING, Label, Place, is_only_a_label
-from .terms import tags_in
+from .terms import tags_in, terms_of
 from .titles import Title
 from .vocabulary import BILLS, KINDS, Tags
 
 NEAR_THE_TITLE = 4  # Cells under it.
 
-_NEUTRAL = frozenset({"number", "date", "document", "variant", "reference", "ours"})
+_NEUTRAL = frozenset(
+    {"number", "date", "document", "variant", "tax", "reference", "ours", "identifier"}
+)
 _YEAR = re.compile(r"(19|20)\d\d")
 _COUNT = re.compile(r"\d{1,2} ?/ ?\d{1,2}")
 
@@ -79,8 +81,17 @@ def _candidates(labels: Sequence[Label], title: Title | None) -> Iterator[tuple[
             code = _by_title(label.cell)
         else:
             code = label.value(partial(code_at, dates=dates))
-        if code and ("number" in tags or not _YEAR.fullmatch(code.value)):
+        if code is None or ("number" not in tags and _YEAR.fullmatch(code.value)):
+            continue
+        if label.tags & (KINDS | {"document"}) or not _is_a_house_number(label, code):
             yield rank, code
+
+
+def _is_a_house_number(label: Label, code: Cited[str]) -> bool:
+    """As in "No. 12, Mill Lane"."""
+    after = label.cell.text.partition(code.value)[2]
+    words = [term for term in terms_of(after) if term.form != "separator"]
+    return bool(words) and words[0].is_unknown
 
 
 def _start(title: Title) -> int:
@@ -98,11 +109,11 @@ def _rank(label: Label, tags: Tags, title: Title | None, *, is_near: bool) -> in
             title and not title.is_bill and tags & (KINDS | {"reversing"}) <= BILLS
         )
         if "number" in tags:
-            return (4 if is_second else 0 if is_title else 1) if in_head else 7
+            return (5 if is_second else 0 if is_title else 1) if in_head else 7
         if not in_head or not (label.opens_cell or is_title):
             return None
-        return 5 if is_second else 2 if is_title else 3
-    if not in_head or "ours" in tags or "variant" in tags:
+        return 6 if is_second else 2 if is_title else 3
+    if not in_head or tags & {"ours", "variant", "tax"}:
         return None
     if tags >= {"document", "number"} and "reference" not in tags:
         return 3
@@ -112,7 +123,7 @@ def _rank(label: Label, tags: Tags, title: Title | None, *, is_near: bool) -> in
         if label.opens_cell and is_near:
             return 3
         is_word = label.terms[0].end - label.terms[0].start > 1
-        return 6 if label.opens_cell and is_word and _is_by_a_date(label.cell) else None
+        return 4 if label.opens_cell and is_word and _is_by_a_date(label.cell) else None
     is_under_title = title is not None and title.cell is not None and title.cell.below is label.cell
     return 8 if tags == {"reference"} and is_under_title and label.opens_cell else None
 
@@ -148,7 +159,8 @@ def _by_title(title: Cell) -> Cited[str] | None:
         code = code_at(Place(cell)) if cell else None
         if cell is None or code is None or not cell.text.endswith(code.value):
             continue
-        if cell is title.below and cell.before and is_only_a_label(cell.before):
+        is_taken = cell is title.below and is_only_a_label(cell.before)
+        if is_taken or "identifier" in cell.terms[0].tags:
             continue
         is_close = cell is title.after and cell.left - title.right < 8 * title.size
         is_marked = "number" in cell.terms[0].tags

@@ -7,16 +7,21 @@ from ...model import Cited
 from .cells import Row, cells_of
 from .codes import codes_at, same_code
 from .labels import Label, Place, is_only_a_label, labels_in
-from .vocabulary import ORDERS, fold, pattern_of
+from .vocabulary import ORDERS, PURCHASE_WORDS, fold, pattern_of
 
 MOST_ORDERS = 200
 MOST_ROWS = 400  # Of the item rows that mention an order, so many are read closely.
 
-# How purchasing systems number their orders: PO-17, Odoo's P00017, ERPNext's, and SAP's 45…
-_PURCHASE_SHAPE = re.compile(r"(?i:P\.?O|PUR-ORD)[-/#_. ]?\d.*|P0\d{4}|45\d{8}")
+# How purchasing systems number their orders: ERPNext's, Odoo's P00017 and SAP's 45…
+_PURCHASE_SHAPE = re.compile(r"PUR-ORD-\d.*|P0\d{4}|45\d{8}")
+_PREFIX = re.compile(r"([A-Za-z.]{2,4})[-/#_ ]?\d")
 _AN_ORDER = pattern_of(ORDERS | {"yours"}, whole=False)
 _BUYERS = frozenset({"yours", "buyer"})
-_IN_A_LABEL = ORDERS | _BUYERS | {"number", "reference", "date", "about", "document", "catalogue"}
+_IN_A_LABEL = (
+    ORDERS
+    | _BUYERS
+    | {"number", "reference", "date", "about", "document", "catalogue", "identifier"}
+)
 
 
 def read_orders(
@@ -30,10 +35,16 @@ def read_orders(
     own = same_code(own_number.value) if own_number else None
     for code, is_buyers in found:
         if (key := same_code(code.value)) != own and key.strip("0"):
-            is_sure = is_buyers or _PURCHASE_SHAPE.fullmatch(code.value)
+            is_sure = is_buyers or _looks_like_a_purchase(code.value)
             (sure if is_sure else unsure).setdefault(key, code)
     rest = [code for key, code in unsure.items() if key not in sure]
     return tuple(sure.values())[:MOST_ORDERS], tuple(rest)[:MOST_ORDERS]
+
+
+def _looks_like_a_purchase(code: str) -> bool:
+    prefix = _PREFIX.match(code)  # As in "PO-17".
+    is_prefixed = prefix is not None and same_code(prefix[1]) in PURCHASE_WORDS
+    return is_prefixed or _PURCHASE_SHAPE.fullmatch(code) is not None
 
 
 def _owner(label: Label) -> bool | None:
@@ -46,8 +57,9 @@ def _owner(label: Label) -> bool | None:
     if not tags <= _IN_A_LABEL or ("date" in tags and "number" not in tags):
         return None
     if tags & ORDERS:
-        is_yours = "yours" in tags
-        return is_yours or (not label.in_sentence and bool(tags & {"purchase", "buyer"}))
+        # To a seller, a "customer order" may be its own record of the sale.
+        is_named = "purchase" in tags or tags >= {"buyer", "reference"}
+        return "yours" in tags or (is_named and not label.in_sentence)
     is_reference = "reference" in tags and not label.in_sentence
     return False if is_reference else None
 
@@ -58,8 +70,8 @@ def _of_label(label: Label) -> Iterator[tuple[Cited[str], bool]]:
     codes = label.value(codes_at) or []
     for code in codes:
         is_alike = _shape(code.value) == _shape(codes[0].value)
-        is_named = label.tags & (ORDERS | _BUYERS) or _PURCHASE_SHAPE.fullmatch(code.value)
-        if is_alike and is_named:
+        is_named = label.tags & (ORDERS | _BUYERS) or _looks_like_a_purchase(code.value)
+        if is_alike and is_named and (len(code.value) > 2 or label.cell.zone != "items"):
             yield _without_date(code), is_buyers
 
 

@@ -16,11 +16,11 @@ from .vocabulary import KINDS, fold
 Party = Literal["seller", "buyer"]
 
 LONGEST_BLOCK = 14  # Rows.
-LETTERHEAD = 0.11  # Of the page's height. A window envelope shows the buyer lower down.
+LETTERHEAD = 0.135  # Of the page's height. A window envelope shows the buyer lower down.
 FOOTER = 0.85
 LEAST_EVIDENCE = 2
 
-_IN_A_HEADING = frozenset({"buyer", "seller", "name"})
+_IN_A_HEADING = frozenset({"buyer", "seller", "name", "section"})
 _DOMAIN = re.compile(r"(?:@|www\.|//)(?:www\.)?([a-z0-9-]{4,})\.")
 _ADDRESS_LINE = re.compile(r"(?:\s[-–|•·*]\s|[|•·]|,\s).*\d{4}")
 _BANK = re.compile(r"bank|banque|banco|banca|kasse|pankki|\bbic\b|\biban\b")
@@ -75,6 +75,8 @@ def read_supplier(
 
 
 def _headed(label: Label) -> Party | None:
+    if label.tags == {"invoice", "about"} and label.opens_cell and not label.rest:
+        return "buyer"
     if not label.opens_cell or not label.tags or not label.tags <= _IN_A_HEADING:
         return None
     # "To be paid by" and "Customer service" head nothing.
@@ -135,6 +137,8 @@ def _by_evidence(
     }
     for name, reason, weight in _sightings(cells, labels, parties, height, bool(buyers)):
         if (key := same_name(name.value)) not in buyers:
+            # A return address may shorten the name.
+            key = next((each for each in first if each.startswith(key)), key)
             first.setdefault(key, name)
             evidence[key][reason] = max(weight, evidence[key].get(reason, 0))
             if key in domains:
@@ -182,4 +186,4 @@ def _heads_an_address(cell: Cell) -> bool:
     lines = list(column_from(cell))[1:4]
     is_top = cell.above is None or cell.above.gap(cell) > 1 or is_only_a_label(cell.above)
     is_address = any(re.search(r"\d{4}|@", line.text) and ":" not in line.text for line in lines)
-    return is_top and is_address and cell.text[0].isupper() and len(cell.text.split()) <= 5
+    return is_top and is_address and cell.text[0].isupper() and 1 < len(cell.text.split()) <= 5

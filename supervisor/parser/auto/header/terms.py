@@ -11,7 +11,7 @@ from .vocabulary import NO_TAGS, Tags, fold, longest_entry
 Form = Literal["word", "code", "separator"]
 
 _CHUNK = re.compile(r"[^\s:#°º№(),;|•·]+(?:,\d+)?|[:#№(),;|•·]")
-_PIECE = re.compile(r"[^\W\d_]+|[#№]|[:(),;|•·/&+–—]|^-+$")
+_PIECE = re.compile(r"[^\W\d_]+|[#№]|[:(),;|•·/&+–—<>=$€£]|^-+$")
 _LABEL_BEFORE_CODE = re.compile(r"(?:[^\W\d_]+-)?([^\W\d_]+)\.(?=\w)")
 _DIGIT = re.compile(r"\d")
 

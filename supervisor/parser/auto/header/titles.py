@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from ...model import Cited, DocumentType, PageCite
 from ..words import Stamp
@@ -15,11 +15,14 @@ from .terms import Term, tags_in, terms_of
 from .vocabulary import BILLS, KINDS, NOT_BILLS, ORDERS, Tags
 
 PROMINENT = 1.15  # Times the size of the body text.
+LARGE = 1.4
 SAME_SIZE = 0.9
 MOST_UNKNOWN_WORDS = 3
+TOP_ROWS = 12
 SMALLEST_STAMP = 8  # Points. Smaller slanted text is a note in the margin.
 
-_IN_A_TITLE = KINDS | {"reversing", "variant", "original", "filler", "both", "document"}
+_IN_A_TITLE = KINDS | {"reversing", "variant", "tax", "original", "filler", "both", "document"}
+_OF_A_FIELD = frozenset({"number", "date", "section"})
 # An invoice commonly names these, so they are its title only where nothing else is.
 _OFTEN_MENTIONED = ORDERS | {"delivery_note", "confirmation", "statement", "quotation"}
 _EITHER = re.compile(r"/|\|")
@@ -80,47 +83,66 @@ def _type_of(tags: Tags, text: str) -> DocumentType | None:
 
 
 def _naming_part(terms: list[Term]) -> list[Term]:
-    """The words up to the document's number, or up to the mention of another document."""
+    """The words up to the document's number, a subtitle, or the mention of another document."""
     start = 0
-    while start < len(terms) and (
-        terms[start].form == "separator"
-        or "number" in terms[start].tags  # As in "N° de facture".
-        or (terms[start].form == "code" and len(terms[start].text) <= 3)  # As in "2nd reminder".
-    ):
+    while start < len(terms) and _may_precede_a_title(terms[start], terms):
         start += 1
-    return list(
-        takewhile(
-            lambda term: (
-                (term.form != "code" and term.text != ":" and not term.tags & {"about", "number"})
-                or bool(term.tags & KINDS)
-            ),
-            terms[start:],
-        )
-    )
+    part: list[Term] = []
+    for term, following in zip_longest(terms[start:], terms[start + 1 :]):
+        ends = term.form == "code" or term.text == ":" or term.tags & {"about", "number", "date"}
+        is_subtitle = term.form == "separator" and following and following.is_unknown
+        if (ends and not term.tags & KINDS) or (is_subtitle and tags_in(part) & KINDS):
+            break
+        part.append(term)
+    return part
+
+
+def _may_precede_a_title(term: Term, terms: list[Term]) -> bool:
+    """As in "N° de facture" and "2nd reminder", but not in a numbered clause of the terms."""
+    if term.form == "code":
+        is_clause = term.text[0].isdigit() and "reminder" not in tags_in(terms)
+        return len(term.text) <= 4 and not is_clause
+    return term.form == "separator" or bool(term.tags & _OF_A_FIELD and not term.tags & KINDS)
 
 
 def _of_cell(cell: Cell, body_size: float) -> Title | None:
-    terms, size = cell.terms, cell.size / body_size
-    if not tags_in(terms) & (KINDS | {"reversing"}):
+    if not tags_in(cell.terms) & (KINDS | {"reversing"}):
         return None
-    if stated := _after_status(terms):
-        terms = stated
+    stated = _after_status(cell.terms)
+    terms, size = stated or cell.terms, cell.size / body_size
     part = _naming_part(terms)
-    if not part or (has_legal_form(cell.text[: part[-1].end]) and not tags_in(part) & BILLS):
-        return None
     tags, unknown = tags_in(part), sum(term.is_unknown for term in part)
-    text = cell.text[part[0].start : part[-1].end].strip(" -–—(/,")
-    if tags & KINDS == set() and tags >= {"reversing"} and len(part) == 1 and size >= PROMINENT:
-        tags |= {"credit"}
-    kind = _type_of(tags, text)
-    if kind is None or unknown > MOST_UNKNOWN_WORDS or not _reads_as_title(part, size):
+    if not tags & (KINDS | {"reversing"}) or unknown > MOST_UNKNOWN_WORDS:
         return None
     rest = [term for term in terms if term.start >= part[-1].end]
-    if size < PROMINENT and sum(term.is_unknown for term in rest) > MOST_UNKNOWN_WORDS:
+    is_sentence = size < PROMINENT and sum(term.is_unknown for term in rest) > MOST_UNKNOWN_WORDS
+    is_company = has_legal_form(cell.text[: part[-1].end]) and not part[-1].tags & KINDS
+    if is_sentence or is_company or not _reads_as_title(part, size):
         return None
-    is_field = bool(rest) or "number" in tags_in(terms) or (not stated and _has_value(cell))
-    cited = cell.cited(kind, part[0].start, part[-1].end)
+    if len(terms) == 1 and "reversing" in tags and size >= LARGE and cell.cite.ordinal <= TOP_ROWS:
+        tags |= {"credit"}
+    end = part[-1].end
+    if mark := _mark_after_number(rest):
+        tags, end = tags | tags_in(mark), len(cell.text)
+    text = cell.text[part[0].start : end].strip(" -–—(/,")
+    if (kind := _type_of(tags, text)) is None:
+        return None
+    around = tags_in(terms[: terms.index(part[0])] + part + rest[:1])
+    if around & {"date", "section"}:  # "Invoice date" shows what this is, but is not its title.
+        if "section" in around and kind != "invoice":
+            return None
+        size = min(size, 1)
+    has_more = bool(rest) and rest[0].text not in "-–—(,"
+    is_field = has_more or bool(around & _OF_A_FIELD) or (not stated and _has_value(cell))
+    cited = cell.cited(kind, part[0].start, end)
     return Title(text, tags, cited, size, cell, not unknown, is_field)
+
+
+def _mark_after_number(rest: list[Term]) -> list[Term]:
+    """The last word of "Invoice 17 (cancelled)"."""
+    last = list(takewhile(lambda term: term.form != "code", reversed(rest)))
+    is_mark = tags_in(last) - {"variant"} in ({"void"}, {"credit"}, {"reminder"})
+    return last if is_mark and not any(term.is_unknown for term in last) else []
 
 
 def _after_status(terms: list[Term]) -> list[Term]:
@@ -141,12 +163,12 @@ def _reads_as_title(part: list[Term], size: float) -> bool:
             is_long = len(words[last_kind].text) > 4 and not words[last_kind].tags & ORDERS
             if size < PROMINENT or (at > last_kind and not is_long):
                 return False
-        elif not term.tags & _IN_A_TITLE or term.tags & {"date", "buyer", "seller", "status"}:
-            is_qualifier = at < last_kind and size >= PROMINENT and "other" in term.tags
-            is_addressed = term.tags & {"yours", "buyer"} and tags_in(part) & BILLS
-            if not (is_qualifier or (is_addressed and at < last_kind) or "dated" in term.tags):
+        elif term.tags & {"other", "buyer", "seller", "status", "yours", "ours"}:
+            # "Delivery invoice" and "Your invoice" are titles, and "Your order" is a field.
+            is_qualifier = at < last_kind and size >= PROMINENT and not tags_in(part) & ORDERS
+            if not is_qualifier and not ("dated" in term.tags and at > last_kind):
                 return False
-        elif "other" in term.tags:
+        elif not term.tags & (_IN_A_TITLE | _OF_A_FIELD | {"dated"}):
             return False
     return True
 
@@ -192,27 +214,41 @@ def _is_a_mention(title: Title, bills: list[Title]) -> bool:
     """Whether it names another document than this one, going by the bills that are named too."""
     if title.is_bill:
         return False
-    if not title.is_plain and any(bill.is_plain and bill.is_prominent for bill in bills):
-        return True
     kinds = title.tags & KINDS
-    if not kinds or not kinds <= _OFTEN_MENTIONED:
-        return False
-    if title.is_prominent:
-        if any(bill.size >= SAME_SIZE * title.size for bill in bills):
+    is_often_mentioned = bool(kinds) and kinds <= _OFTEN_MENTIONED
+    bills = [bill for bill in bills if bill.is_plain or bill.size >= title.size]
+    rival = max((bill.size for bill in bills if bill.is_prominent), default=0)
+    if not title.is_plain:  # It may be a slogan, a heading or a company's name.
+        if title.size < LARGE or (bills and is_often_mentioned):
             return True
-        is_weak = kinds <= {"order", "statement"} and (title.is_field or "statement" in kinds)
-        return bool(bills) and (is_weak or not title.is_plain)
-    is_first = title.cell is not None and title.cell.cite.ordinal == 1
-    if title.is_field:
-        return bool(bills) or not ("quotation" in kinds or is_first)
-    # In body type, it may be the label of a field that was left empty.
-    is_alone = title.cell is not None and len(title.cell.row) == 1
-    if any(not bill.is_field or bill.is_prominent for bill in bills):
+        return rival >= title.size / LARGE
+    if not is_often_mentioned:
+        return False
+    if not title.is_prominent:
+        return _is_a_field(title, bills)
+    if rival >= SAME_SIZE * title.size or (rival and kinds == {"statement"}):
         return True
+    if not title.is_field or "quotation" in kinds:
+        return False
+    # A shop may head its invoice with the number of the order.
+    return bool(bills) and (kinds == {"order"} or title.size < LARGE or rival > 0)
+
+
+def _is_a_field(title: Title, bills: list[Title]) -> bool:
+    """Whether "Order" or the like, in body type, is a field's label. The field may be empty."""
+    if title.cell is None:
+        return bool(bills)
+    is_first = title.cell.cite.ordinal == 1
+    stands_out = len(title.cell.row) == 1 or title.text.isupper()
     if not bills:
-        return not (is_alone or is_first or title.text.isupper())
-    is_above = all(bill.type.cite.ordinal > title.type.cite.ordinal for bill in bills)
-    return not (is_above and (is_alone or title.text.isupper()))
+        if title.is_field:
+            return not ("quotation" in title.tags or (is_first and not title.tags & ORDERS))
+        return not (stands_out or is_first)
+    if title.is_field or any(not bill.is_field or bill.is_prominent for bill in bills):
+        return True
+    return not (
+        stands_out and all(bill.type.cite.ordinal > title.cell.cite.ordinal for bill in bills)
+    )
 
 
 def _overrules(mark: Title, own: Title | None) -> bool:
@@ -224,6 +260,9 @@ def _overrules(mark: Title, own: Title | None) -> bool:
         return not mark.tags & KINDS <= ORDERS
     if "void" in mark.tags and mark.is_prominent:
         return not (mark.is_field and own and own.size > mark.size and cell.zone == "foot")
+    is_alone = len(cell.row) == 1
+    if cell.zone == "foot":
+        return "void" in mark.tags and is_alone and cell.text.isupper() and not mark.is_field
     if cell.zone != "head" or not mark.tags & {"void", "credit", "reversing", "reminder"}:
         return False
     if mark.is_field:
@@ -234,7 +273,7 @@ def _overrules(mark: Title, own: Title | None) -> bool:
     is_a_value = left is not None and (left.text.endswith(":") or "other" in tags_in(left.terms))
     is_by_title = own is not None and own.cell in (cell.above, cell.below, cell.before, cell.after)
     stands_out = mark.is_prominent or is_by_title or bool(_after_status(cell.terms))
-    return not is_a_value and (stands_out or ("void" in mark.tags and len(cell.row) <= 2))
+    return not is_a_value and (stands_out or ("void" in mark.tags and is_alone))
 
 
 def _is_self_billed(own: Title, head: list[Title]) -> bool:

@@ -66,6 +66,7 @@ _ENDINGS = {entry[1:]: tags for entry, tags in _TAGS.items() if entry[0] == "*"}
 _FIRST_WORDS = frozenset(entry.split()[0] for entry in _TAGS if " " in entry)
 # Letter-spacing loses the spaces between words.
 _UNSPACED = {entry.replace(" ", ""): tags for entry, tags in _TAGS.items() if len(entry) > 7}
+PURCHASE_WORDS = frozenset(_ENTRIES["purchase"])
 LEGAL_FORMS = frozenset(_ENTRIES["legal_form"])
 
 
@@ -103,8 +104,6 @@ def _of_compound(word: str) -> Tags:
             if not word.startswith(link, cut):
                 continue
             rest = word[cut + len(link) :]
-            if not rest and first & KINDS and cut > 4 and link == "n":  # A genitive: "laskun".
-                return first
             last = _TAGS.get(rest) or _of_compound(rest)
             is_long = len(rest) >= SHORTEST_PART or (len(rest) == 2 and "number" in last)
             if last and is_long and not last & _NEVER_JOINED:
