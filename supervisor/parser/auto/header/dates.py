@@ -45,7 +45,7 @@ _FORMS = [
         r"(?P<one>\d{1,2})(?P<mark>[-/.])(?P<other>\d{1,2})(?P=mark)(?P<year>\d\d)",
         rf"{_DAY}{_OF}{_NAME}{_OF}(?P<year>\d{{4}})",
         rf"(?P<day>\d{{1,2}})[-/ ]?{_NAME}[-/ ]?(?P<year>\d\d)",
-        rf"{_NAME}[ /-]?{_DAY}(?:, ?|[ /-])(?P<year>\d{{4}})",
+        rf"{_NAME}[ /-]?{_DAY}(?: ?, ?|[ /-])(?P<year>\d{{4}})",
         rf"(?P<year>\d{{4}})[ /-]{_NAME}[ /-](?P<day>\d{{1,2}})",
     )
 ]

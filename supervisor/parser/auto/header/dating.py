@@ -10,6 +10,7 @@ from .choice import best
 from .dates import Order, PrintedDate, dates_in, order_shown_by
 from .labels import Label, Place, is_only_a_label
 from .numbering import names_this_document, with_heading
+from .terms import Term
 from .titles import PROMINENT, Title
 from .vocabulary import ENGLISH, KINDS, fold, pattern_of
 
@@ -19,6 +20,7 @@ LEAST_FOREIGN_WORDS = 2
 LONGEST_PLACE = 4  # Words of the town in "Frankfurt am Main, 3.4.2026".
 
 _EARLY = pattern_of(["early"])
+_UNTIL = re.compile(pattern_of(["until"]).pattern + " $")
 _US_ADDRESS = re.compile(r"[a-z],? [A-Z]{2},? \d{5}(?:-\d{4})?\b")
 # British, Irish, Australian and Indian marks, and the euro. These countries put the day first.
 _DAY_FIRST_MARK = re.compile(r"[£€₹]|\b(?:GBP|EUR|AUD|NZD|INR|ABN|GSTIN)\b")
@@ -102,15 +104,16 @@ def _issue_dates(
                 if title and label.cell is title.cell:
                     yield 1, found
             elif is_specific:
-                yield (0 if label.cell.zone == "head" else 3), found
+                yield (0 if label.cell.zone == "head" else 4), found
             elif label.opens_cell or _follows(label.cell, number):
-                yield 2, found
+                is_by_number = number and abs(number.cite.ordinal - label.cell.cite.ordinal) <= 2
+                yield (2 if is_by_number else 3), found
     for cell in cells:
         if cell.zone == "head" and (dates := dates_in(cell.text)):
             if _is_dated_number(cell, dates[-1], number):
                 yield 1, (cell, dates[-1])
             elif _stands_alone(cell, dates[0]):
-                yield 4, (cell, dates[0])
+                yield 5, (cell, dates[0])
 
 
 def _follows(cell: Cell, number: Cited[str] | None) -> bool:
@@ -132,12 +135,8 @@ def _stands_alone(cell: Cell, date: PrintedDate) -> bool:
     if cell.text[date.end :].strip(" .r"):
         return False
     lead = [term for term in cell.terms if term.start < date.start]
-    if not lead and cell.before and "," in cell.before.text:
-        lead = cell.before.terms
-    if lead:
-        town = [term for term in lead if not term.tags & {"dated", "filler"}]
-        is_town = all(term.is_unknown for term in town[:-1]) and 1 < len(town) <= LONGEST_PLACE
-        return is_town and town[-1].text == ","
+    if lead or (cell.before and _is_a_town(cell.before.terms)):
+        return not lead or _is_a_town(lead)
     left, above = cell.before, cell.above
     is_labelled = left and (is_only_a_label(left) or left.text.endswith(":"))
     if left and (cell.left - left.right < 12 * cell.size or is_labelled):
@@ -147,12 +146,27 @@ def _stands_alone(cell: Cell, date: PrintedDate) -> bool:
     return is_only_a_label(above) and above.size > PROMINENT * cell.size
 
 
+def _is_a_town(terms: list[Term]) -> bool:
+    town = [term for term in terms if not term.tags & {"dated", "filler"}]
+    is_a_name = all(term.is_unknown for term in town[:-1]) and 1 < len(town) <= LONGEST_PLACE
+    return is_a_name and town[-1].text == ","
+
+
+def _date_before(label: Label) -> Found | None:
+    """German puts the verb last: "ist bis zum 3.5.2026 fällig"."""
+    text, start = label.cell.text, label.terms[0].start
+    for date in dates_in(text):
+        if date.end + 1 == start and _UNTIL.search(fold(text[: date.start])):
+            return label.cell, date
+    return None
+
+
 def _due_dates(labels: Sequence[Label]) -> Iterator[tuple[int, Found]]:
     for label in labels:
         if not label.tags & {"due", "terms"} or label.cell.zone == "items":
             continue
         is_plain = label.tags <= _OF_A_DUE_DATE and not label.in_sentence
-        if (found := label.value(_first_date)) is None:
+        if (found := _date_before(label) or label.value(_first_date)) is None:
             continue
         if is_plain and "due" in label.tags and not _EARLY.search(fold(found[0].text)):
             yield 0, found

@@ -10,7 +10,7 @@ from ...model import Cited
 from .cells import Cell
 from .choice import best
 from .codes import same_code
-from .labels import Label, Place
+from .labels import Label, Place, is_only_a_label
 from .parties import Party, column_from
 from .vocabulary import fold, pattern_of
 
@@ -35,6 +35,7 @@ _IN_A_LABEL = frozenset(
         "number",
         "identifier",
         "name",
+        "salesperson",
         "ours",
         "seller",
         "yours",
@@ -65,7 +66,10 @@ def read_tax_id(
         if tags & {"ours", "seller"}:
             return "seller"
         is_sellers = cell in under_name or cell.zone == "foot" or cell in by_name
-        return parties.get(cell) or ("seller" if is_sellers else None)
+        beside = cell.after if is_only_a_label(cell) else None
+        return (
+            parties.get(cell) or parties.get(beside or cell) or ("seller" if is_sellers else None)
+        )
 
     buyers = {same_code(id.value) for id, cell, tags in found if owner(cell, tags) == "buyer"}
     ranked = []

@@ -10,9 +10,11 @@ from .vocabulary import Tags
 
 T = TypeVar("T")
 
-JOINING = frozenset({"filler", "dated", "both"})
+JOINING = frozenset({"filler", "dated", "both", "sender", "addressee"})
 _WITHIN_LABEL = frozenset("/()&")
-_NEVER_IN_A_CODE = JOINING | {"number", "date", "about", "reference", "purchase", "tax", "tax_id"}
+_NEVER_IN_A_CODE = frozenset(
+    {"number", "date", "dated", "about", "both", "reference", "purchase", "tax", "tax_id"}
+)
 _LONGEST_TRANSLATION = 5  # Terms.
 _FURTHEST_BESIDE = 30  # Ems.
 
@@ -94,7 +96,8 @@ def labels_in(cell: Cell) -> Iterator[Label]:
         start, at = at, _end_of_label(terms, at)
         words = [term for term in terms[start:at] if term.tags]
         at = _start_of_value(terms, at)
-        rest = Place(cell, terms[at].start) if at < len(terms) else None
+        is_over = all(term.form == "separator" for term in terms[at:])
+        rest = None if is_over else Place(cell, terms[at].start)
         in_sentence = start > 0 and terms[start - 1].is_unknown
         yield Label(cell, words, tags_in(words) - JOINING, in_sentence, rest)
 
@@ -116,7 +119,8 @@ def _begins_a_code(terms: list[Term], at: int) -> bool:
         return False
     term, before = terms[at], terms[at - 1]
     is_short = term.end - term.start <= 3 and not term.tags & _NEVER_IN_A_CODE
-    return is_short and bool(before.tags & {"number", "invoice"})
+    follows = {"number", "tax_id", "tax"} | (set() if term.tags & JOINING else {"invoice"})
+    return is_short and bool(before.tags & follows)
 
 
 def _start_of_value(terms: list[Term], at: int) -> int:

@@ -22,11 +22,9 @@ def _end_of_legal_form(text: str) -> int | None:
     words = list(_WORD.finditer(text))[: LONGEST_NAME + 1]
     end = None
     for at, word in enumerate(words[1:], 1):
-        three = words[at : at + 3]
-        if "".join(
-            folded_words(" ".join(each[0] for each in three))
-        ) in LEGAL_FORMS and at + 2 < len(words):
-            return three[-1].end()  # As in "sp. z o.o."
+        three = ["".join(folded_words(each[0])) for each in words[at : at + 3]]
+        if len(three) == 3 and all(three) and "".join(three) in LEGAL_FORMS:  # "sp. z o.o."
+            return words[at + 2].end()
         if _is_legal_form(word[0]):
             end = word.end()
         elif end and word[0] not in ("&", "+"):
@@ -50,7 +48,7 @@ def name_in(text: str) -> str | None:
     part = part.strip(" ,;")
     words = part.split()
     is_name = 0 < len(words) <= LONGEST_NAME and len(folded_words(part)) > 0 and len(part) > 2
-    starts_well = is_name and not (words[0].islower() and len(words) > 3)
+    starts_well = is_name and part[0].isalnum() and not (words[0].islower() and len(words) > 3)
     return part if starts_well and not _NOT_IN_A_NAME.search(part) else None
 
 

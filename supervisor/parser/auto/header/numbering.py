@@ -23,7 +23,12 @@ _COUNT = re.compile(r"\d{1,2} ?/ ?\d{1,2}")
 
 
 def read_number(labels: Sequence[Label], title: Title | None) -> Cited[str] | None:
-    return best(_candidates(labels, title), key=same_code)
+    candidates = list(_candidates(labels, title))
+    # A shop may put the order's number into the title, and the invoice's own into a field.
+    codes = (label.value(code_at) for label in labels if label.tags & KINDS == {"order"})
+    orders = {code.value for code in codes if code}
+    others = [(rank, code) for rank, code in candidates if code.value not in orders and rank <= 3]
+    return best(others or candidates, key=same_code)
 
 
 def names_this_document(tags: Tags, title: Title | None) -> bool:
@@ -51,7 +56,10 @@ def with_heading(label: Label) -> Tags:
         is_filled = above.after is not None and not is_only_a_label(above.after)
         if not is_filled and not tags & {"number", "date", "due", "terms"}:
             return label.tags | (tags - {"original"})
-    if before and label.tags == {"date"} and label.cell.left - before.right < 8 * before.size:
+    if before and label.tags == {"date"} and is_only_a_label(before):
+        if (tags := tags_in(before.terms)) >= {"invoice", "number"}:
+            return label.tags | (tags & KINDS)
+    elif before and label.tags == {"date"} and label.cell.left - before.right < 8 * before.size:
         # "Order no. 17   Date 3 May" gives the order's date.
         first = before.before if before.terms and before.terms[0].form == "code" else before
         if first and any(term.form == "code" for term in before.terms):

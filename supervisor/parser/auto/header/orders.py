@@ -7,7 +7,7 @@ from ...model import Cited
 from .cells import Row, cells_of
 from .codes import codes_at, same_code
 from .labels import Label, Place, is_only_a_label, labels_in
-from .vocabulary import ORDERS, PURCHASE_WORDS, fold, pattern_of
+from .vocabulary import ORDER_WORDS, ORDERS, PURCHASE_WORDS, fold, pattern_of
 
 MOST_ORDERS = 200
 MOST_ROWS = 400  # Of the item rows that mention an order, so many are read closely.
@@ -28,7 +28,18 @@ def read_orders(
     labels: Sequence[Label], item_rows: Sequence[Row], own_number: Cited[str] | None
 ) -> tuple[tuple[Cited[str], ...], tuple[Cited[str], ...]]:
     """The orders that are surely the buyer's, and those that may as well be the seller's."""
-    found = [each for label in labels if label.cell.zone != "items" for each in _of_label(label)]
+    named = [
+        (label, *each)
+        for label in labels
+        if label.cell.zone != "items"
+        for each in _of_label(label)
+    ]
+    # Beside an order that is plainly the buyer's, a "Bestellnummer" is the shop's own.
+    has_plain = any(is_buyers and not _is_of_two_meanings(label) for label, _, is_buyers in named)
+    found = [
+        (code, is_buyers and not (has_plain and _is_of_two_meanings(label)))
+        for label, code, is_buyers in named
+    ]
     found += _among_items(item_rows)
     sure: dict[str, Cited[str]] = {}
     unsure: dict[str, Cited[str]] = {}
@@ -42,9 +53,13 @@ def read_orders(
 
 
 def _looks_like_a_purchase(code: str) -> bool:
-    prefix = _PREFIX.match(code)  # As in "PO-17".
-    is_prefixed = prefix is not None and same_code(prefix[1]) in PURCHASE_WORDS
-    return is_prefixed or _PURCHASE_SHAPE.fullmatch(code) is not None
+    return _prefix(code) in PURCHASE_WORDS or _PURCHASE_SHAPE.fullmatch(code) is not None
+
+
+def _prefix(code: str) -> str | None:
+    """The "po" of "PO-17"."""
+    found = _PREFIX.match(code)
+    return same_code(found[1]) if found else None
 
 
 def _owner(label: Label) -> bool | None:
@@ -72,7 +87,8 @@ def _of_label(label: Label) -> Iterator[tuple[Cited[str], bool]]:
         is_alike = _shape(code.value) == _shape(codes[0].value)
         is_named = label.tags & (ORDERS | _BUYERS) or _looks_like_a_purchase(code.value)
         if is_alike and is_named and (len(code.value) > 2 or label.cell.zone != "items"):
-            yield _without_date(code), is_buyers
+            is_prefixed = bool(label.tags & _BUYERS) and _prefix(code.value) in ORDER_WORDS
+            yield _without_date(code), is_buyers or is_prefixed
 
 
 def _without_date(code: Cited[str]) -> Cited[str]:
@@ -101,11 +117,11 @@ def _among_items(rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
                 yield from _in_column(label, rows[index + 1 :])
             elif label.rest or len(cells) == 2:
                 for code, is_buyers in _of_label(label):
-                    yield code, is_buyers and not _may_be_an_article(label)
+                    yield code, is_buyers and not _is_of_two_meanings(label)
 
 
-def _may_be_an_article(label: Label) -> bool:
-    """German catalogues call an article's number "Bestell-Nr.", the number to order it by."""
+def _is_of_two_meanings(label: Label) -> bool:
+    """A "Bestell-Nr." may also be a shop's number for the sale, or a catalogue's for an article."""
     return "catalogue" in label.tags and not label.tags & _BUYERS
 
 
@@ -121,4 +137,4 @@ def _in_column(heading: Label, rows: Sequence[Row]) -> Iterator[tuple[Cited[str]
         cell = max(cells_of([(row, "items")]), key=heading.cell.overlap)
         for code in codes_at(Place(cell)) or ():
             if code.value == cell.text and len(code.value) > 2:
-                yield code, is_buyers and not _may_be_an_article(heading)
+                yield code, is_buyers and not _is_of_two_meanings(heading)

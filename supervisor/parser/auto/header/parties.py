@@ -11,19 +11,22 @@ from .choice import best
 from .labels import Label, Place, is_only_a_label
 from .names import has_legal_form, name_in, same_name
 from .terms import tags_in, terms_of
-from .vocabulary import KINDS, fold
+from .vocabulary import KINDS, fold, pattern_of
 
 Party = Literal["seller", "buyer"]
 
 LONGEST_BLOCK = 14  # Rows.
 LETTERHEAD = 0.135  # Of the page's height. A window envelope shows the buyer lower down.
 FOOTER = 0.85
+SMALL_PRINT = 8  # Points.
 LEAST_EVIDENCE = 2
 
-_IN_A_HEADING = frozenset({"buyer", "seller", "name", "section"})
+_IN_A_HEADING = frozenset({"buyer", "seller", "name", "section", "salesperson"})
 _DOMAIN = re.compile(r"(?:@|www\.|//)(?:www\.)?([a-z0-9-]{4,})\.")
-_ADDRESS_LINE = re.compile(r"(?:\s[-–|•·*]\s|[|•·]|,\s).*\d{4}")
-_BANK = re.compile(r"bank|banque|banco|banca|kasse|pankki|\bbic\b|\biban\b")
+_ADDRESS_PARTS = re.compile(r"\s[-–|•·*]\s|[|•·]|,\s")
+_ADDRESS_LINE = re.compile(rf"(?:{_ADDRESS_PARTS.pattern}).*\d")
+_POSTCODE_OR_MAIL = re.compile(r"\d{4}|\b[A-Z]\w{1,3} \d[A-Z]\w\b|\b\d{3} \d\d\b|\d\d-\d{3}|@")
+_BANK = pattern_of(["bank"])
 
 
 def blocks_of(labels: Sequence[Label]) -> dict[Cell, Party]:
@@ -66,6 +69,7 @@ def read_supplier(
         (0 if label.cell.zone == "head" else 1, name)
         for label in labels
         if _headed(label) == "seller" and (name := _name_under(label))
+        if "salesperson" not in label.tags or has_legal_form(name.value) or _has_an_address(label)
     ]
     name = best(stated, key=same_name) or _by_evidence(cells, labels, parties, height, buyers)
     if name is None or same_name(name.value) in buyers:
@@ -75,6 +79,10 @@ def read_supplier(
 
 
 def _headed(label: Label) -> Party | None:
+    if len(label.terms) == 1 and label.opens_cell and label.cell.zone == "head":
+        stands_alone = not label.rest or ":" in label.cell.text[: label.rest.start]
+        if stands_alone and (tags := label.terms[0].tags & {"sender", "addressee"}):
+            return "seller" if "sender" in tags else "buyer"
     if label.tags == {"invoice", "about"} and label.opens_cell and not label.rest:
         return "buyer"
     if not label.opens_cell or not label.tags or not label.tags <= _IN_A_HEADING:
@@ -83,7 +91,13 @@ def _headed(label: Label) -> Party | None:
     is_closed = not label.rest or ":" in label.cell.text[: label.rest.start]
     if "buyer" in label.tags:
         return "buyer" if is_closed or label.cell.zone == "head" else None
-    return "seller" if "seller" in label.tags and is_closed else None
+    is_sold_by = " " in label.terms[0].text  # As in "Sold by Alder Ltd".
+    return "seller" if "seller" in label.tags and (is_closed or is_sold_by) else None
+
+
+def _has_an_address(heading: Label) -> bool:
+    lines = list(column_from(heading.cell))[1:5]
+    return any(any(map(str.isdigit, line.text)) for line in lines)
 
 
 def _is_close(label: Cell, beside: Cell) -> bool:
@@ -97,7 +111,8 @@ def _name_at(place: Place) -> Cited[str] | None:
     terms = terms_of(name)
     is_label = all(term.tags or term.form != "word" for term in terms)
     is_field = place.text[len(name) :].lstrip().startswith(":")
-    if is_label or is_field or (tags_in(terms) & KINDS and not has_legal_form(name)):
+    has_a_label = tags_in(terms) & (KINDS | {"date", "due", "terms", "reference", "other"})
+    if is_label or is_field or (has_a_label and not has_legal_form(name)):
         return None
     return place.cell.cited(name, place.start, place.start + len(name))
 
@@ -139,7 +154,8 @@ def _by_evidence(
         if (key := same_name(name.value)) not in buyers:
             # A return address may shorten the name.
             key = next((each for each in first if each.startswith(key)), key)
-            first.setdefault(key, name)
+            if key not in first or name.value.startswith(first[key].value + " "):
+                first[key] = name
             evidence[key][reason] = max(weight, evidence[key].get(reason, 0))
             if key in domains:
                 evidence[key]["domain"] = 1
@@ -163,15 +179,15 @@ def _sightings(
         if (name := _name_at(Place(cell))) is None:
             continue
         is_company = has_legal_form(name.value)
-        if cell.zone == "foot":
+        if cell.zone == "foot" or cell.top > FOOTER * height:
             if is_company and cell.top > FOOTER * height and not _BANK.search(fold(name.value)):
-                yield name, "footer", 2
-        elif _ADDRESS_LINE.match(cell.text, len(name.value)) and (is_company or cell.size < 8):
+                yield name, "footer", 2 + bool(_ADDRESS_LINE.match(cell.text, len(name.value)))
+        elif _is_a_return_address(cell, name.value):
             yield name, "return address", 2
         elif is_company or _heads_an_address(cell):
             is_on_top = cell.top < LETTERHEAD * height and cell.cite.page == cells[0].cite.page
-            if is_first and (is_on_top or knows_buyer):
-                yield name, "letterhead", 2 if is_company or knows_buyer else 1
+            if is_first and (knows_buyer or (is_on_top and not _has_a_rival(cell))):
+                yield name, "letterhead", 2
             elif is_company:
                 yield name, "named", int(knows_buyer)
         else:
@@ -182,8 +198,24 @@ def _sightings(
             yield payee, "payee", 1
 
 
+def _is_a_return_address(cell: Cell, name: str) -> bool:
+    """A name and its address in one line. Without a legal form, it must be in small print."""
+    is_small = cell.size < SMALL_PRINT and len(_ADDRESS_PARTS.findall(cell.text)) > 1
+    return bool(_ADDRESS_LINE.match(cell.text, len(name))) and (has_legal_form(name) or is_small)
+
+
+def _has_a_rival(cell: Cell) -> bool:
+    """Whether a second address begins level with this one, so that either may be the buyer's."""
+    other = cell.after
+    return bool(
+        other
+        and _name_at(Place(other))
+        and (has_legal_form(other.text) or _heads_an_address(other))
+    )
+
+
 def _heads_an_address(cell: Cell) -> bool:
     lines = list(column_from(cell))[1:4]
     is_top = cell.above is None or cell.above.gap(cell) > 1 or is_only_a_label(cell.above)
-    is_address = any(re.search(r"\d{4}|@", line.text) and ":" not in line.text for line in lines)
+    is_address = any(_POSTCODE_OR_MAIL.search(line.text) and ":" not in line.text for line in lines)
     return is_top and is_address and cell.text[0].isupper() and 1 < len(cell.text.split()) <= 5

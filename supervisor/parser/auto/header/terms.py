@@ -10,7 +10,7 @@ from .vocabulary import NO_TAGS, Tags, fold, longest_entry
 # A code is anything with a digit in it: a number, a date, an amount.
 Form = Literal["word", "code", "separator"]
 
-_CHUNK = re.compile(r"[^\s:#°º№(),;|•·]+(?:,\d+)?|[:#№(),;|•·]")
+_CHUNK = re.compile(r"[^\s:#°ºª№(),;|•·]+(?:,\d+)?|[:#№(),;|•·]")
 _PIECE = re.compile(r"[^\W\d_]+|[#№]|[:(),;|•·/&+–—<>=$€£]|^-+$")
 _LABEL_BEFORE_CODE = re.compile(r"(?:[^\W\d_]+-)?([^\W\d_]+)\.(?=\w)")
 _DIGIT = re.compile(r"\d")

@@ -163,7 +163,7 @@ def _reads_as_title(part: list[Term], size: float) -> bool:
             is_long = len(words[last_kind].text) > 4 and not words[last_kind].tags & ORDERS
             if size < PROMINENT or (at > last_kind and not is_long):
                 return False
-        elif term.tags & {"other", "buyer", "seller", "status", "yours", "ours"}:
+        elif term.tags & {"other", "addressee", "buyer", "seller", "status", "yours", "ours"}:
             # "Delivery invoice" and "Your invoice" are titles, and "Your order" is a field.
             is_qualifier = at < last_kind and size >= PROMINENT and not tags_in(part) & ORDERS
             if not is_qualifier and not ("dated" in term.tags and at > last_kind):

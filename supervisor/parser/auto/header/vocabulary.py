@@ -22,8 +22,8 @@ LONGEST_ENTRY = 6  # Words.
 LONGEST_WORD = 40
 SHORTEST_PART = 3  # Of a compound. Only its last part may be shorter, as "nr" is.
 # These are searched for in running text, and are no part of a label.
-_SEARCHED = ("debit", "early", "legal_form")
-_NEVER_JOINED = frozenset({"filler", "about", "dated", "both"})
+_SEARCHED = ("debit", "early", "until", "bank", "legal_form")
+_NEVER_JOINED = frozenset({"filler", "about", "dated", "both", "sender", "addressee"})
 _LINKS = ("", "s", "n", "e", "en")  # What may stand between the parts of a compound.
 _LETTERS = re.compile(r"[^\W\d_]+|#")
 _UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "đ": "d", "º": " "})
@@ -67,6 +67,7 @@ _FIRST_WORDS = frozenset(entry.split()[0] for entry in _TAGS if " " in entry)
 # Letter-spacing loses the spaces between words.
 _UNSPACED = {entry.replace(" ", ""): tags for entry, tags in _TAGS.items() if len(entry) > 7}
 PURCHASE_WORDS = frozenset(_ENTRIES["purchase"])
+ORDER_WORDS = PURCHASE_WORDS | frozenset(_ENTRIES["order"])
 LEGAL_FORMS = frozenset(_ENTRIES["legal_form"])
 
 

@@ -6,7 +6,7 @@ from .ink import contents_of, keep_visible
 from .refusals import refusal
 from .sheets import Sheet, open_document, open_sheet
 from .spelling import spell
-from .stamps import slanted_stamps, without_watermarks
+from .stamps import named_stamps, slanted_stamps, without_watermarks
 from .streams import check_streams
 
 SCAN_COVERS = 0.5  # Of the page.
@@ -39,7 +39,7 @@ def _read(sheet: Sheet, number: int) -> tuple[Page, float]:
     upright = contents.texts - {glyph.source for glyph in slanted}
     shown, hidden = keep_visible(sheet, runs, upright)
     shown, watermarks = without_watermarks(shown)
-    stamps = (*watermarks, *slanted_stamps(sheet, slanted))
+    stamps = (*watermarks, *slanted_stamps(sheet, slanted), *named_stamps(sheet))
     page = Page(number, sheet.width, sheet.height, tuple(spell(shown)), len(spell(hidden)), stamps)
     return page, contents.image_area / (sheet.width * sheet.height)
 

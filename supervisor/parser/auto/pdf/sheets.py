@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import pypdfium2
 from pypdfium2 import raw
 
+from .annotations import NamedStamp, survey
 from .refusals import refusal
 
 MAX_PAGES = 100
@@ -30,6 +31,7 @@ class Sheet:
     text: pypdfium2.PdfTextPage
     width: float
     height: float
+    named_stamps: tuple[NamedStamp, ...]
 
     def axes(self) -> tuple[int, int, float, float]:
         """(c, s, x0, y0): the point (x, y) shows at (cx + sy - x0, sx - cy - y0)."""
@@ -88,7 +90,8 @@ def _draw_fields_afresh(document: pypdfium2.PdfDocument) -> None:
 @contextmanager
 def open_sheet(document: pypdfium2.PdfDocument, number: int) -> Iterator[Sheet]:
     try:
-        with closing(_with_annotations(document, number - 1)) as page:
+        page, named_stamps = _with_annotations(document, number - 1)
+        with closing(page):
             text = page.get_textpage()
             if (rotation := _upright_rotation(page, text)) != page.get_rotation():
                 text.close()
@@ -97,30 +100,26 @@ def open_sheet(document: pypdfium2.PdfDocument, number: int) -> Iterator[Sheet]:
             width, height = page.get_size()
             if min(width, height) < 1:
                 raise refusal("damaged_pdf", number)
-            yield Sheet(page, text, width, height)
+            yield Sheet(page, text, width, height, named_stamps)
     except pypdfium2.PdfiumError:
         raise refusal("damaged_pdf", number) from None
 
 
-def _with_annotations(document: pypdfium2.PdfDocument, index: int) -> pypdfium2.PdfPage:
+def _with_annotations(
+    document: pypdfium2.PdfDocument, index: int
+) -> tuple[pypdfium2.PdfPage, tuple[NamedStamp, ...]]:
     """Filled fields, and notes that show or cover text, become part of the page's content."""
     page = document[index]
-    if all(_is_link(page, each) for each in range(raw.FPDFPage_GetAnnotCount(page))):
-        return page
+    has_more_than_links, stamps = survey(page)
+    if not has_more_than_links:
+        return page, stamps
     with closing(page):
         # Flattening takes a page that inherits its boxes for a Letter page.
         box = page.get_bbox()
         page.set_mediabox(*box)
         page.set_cropbox(*box)
         raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-    return document[index]
-
-
-def _is_link(page: pypdfium2.PdfPage, index: int) -> bool:
-    annotation = raw.FPDFPage_GetAnnot(page, index)
-    subtype: int = raw.FPDFAnnot_GetSubtype(annotation)
-    raw.FPDFPage_CloseAnnot(annotation)
-    return bool(subtype == raw.FPDF_ANNOT_LINK)
+    return document[index], stamps
 
 
 def _upright_rotation(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> int:

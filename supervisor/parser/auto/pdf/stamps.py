@@ -43,6 +43,17 @@ def slanted_stamps(sheet: Sheet, glyphs: list[SlantedGlyph]) -> list[Stamp]:
     return [lines[at].stamp for lines, at in zip(groups, shown, strict=True) if at is not None]
 
 
+def named_stamps(sheet: Sheet) -> Iterator[Stamp]:
+    """The stamp annotations that are on the page, with their names for their texts."""
+    c, s, x0, y0 = sheet.axes()
+    for stamp in sheet.named_stamps:
+        box = _around((c * x + s * y - x0, s * x - c * y - y0) for x, y in stamp.corners)
+        width = min(box[2], sheet.width) - max(box[0], 0)
+        height = min(box[3], sheet.height) - max(box[1], 0)
+        if min(width, height) >= SMALLEST_SIZE:
+            yield Stamp(stamp.name, min(width, height), box)
+
+
 def without_watermarks(runs: list[Run]) -> tuple[list[Run], list[Stamp]]:
     """The runs that belong to rows, and the upright watermarks, which would break those rows."""
     if not runs:
