@@ -18,7 +18,7 @@ class Chooser:
         found = []
         for column, heading in self.free.items():
             if ranks := [rank for rank, kind in enumerate(kinds) if kind in heading.kinds]:
-                empty = not any(row[column] for row in self.sheet.body)
+                empty = column not in self.sheet.filled_columns
                 basis = ("net", None, "gross").index(heading.basis)
                 found.append(
                     ((empty, not heading.of_line, heading.qualified, basis, ranks[0]), column)

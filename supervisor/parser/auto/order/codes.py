@@ -11,6 +11,7 @@ from .vocabulary import is_a
 _CODED_NAME = re.compile(r"\[([^\[\]]{1,64})\] (.+)")  # Odoo writes a product as `[CODE] Name`.
 # NetSuite writes `Parent : Child`, and QuickBooks `Parent:Child`.
 _CHILD = re.compile(r".* : (.+)|(?:[^\W\d][^\d:]{2,}:)+([^\s:][^:]*)")
+_SPACED_CODE = re.compile(r"[A-Z]{1,5} [\d./-]+")
 _LONGEST_PATH = 200
 
 
@@ -68,7 +69,12 @@ def are_small_numbers(values: list[str]) -> bool:
 
 def _are_names(values: list[str]) -> bool:
     own = (_child(value) or value for value in values)
-    names = sum(" " in value or (value.isalpha() and not value.isupper()) for value in own)
+    names = sum(
+        not _SPACED_CODE.fullmatch(value)
+        if " " in value
+        else value.isalpha() and not value.isupper()
+        for value in own
+    )
     return 2 * names > len(values)
 
 

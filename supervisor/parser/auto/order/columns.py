@@ -6,7 +6,7 @@ from functools import cached_property
 
 from .chooser import Chooser
 from .codes import are_positions, item_columns
-from .figures import read_figure
+from .figures import CENT, read_figure
 from .headings import AMOUNTS, ITEMS, Heading
 from .naming import Named, name_of
 from .progress import Progress, progress_columns
@@ -85,13 +85,13 @@ class Columns:
     def ignored(self, sheet: Sheet) -> tuple[str, ...]:
         used = {*self._roles().values(), *self.codes, *self.figures, *self.states}
         used |= {*self.whole.discounts, *self.whole.freight}
-        filled = {column for row in sheet.body for column, cell in enumerate(row.cells) if cell}
+        used |= {
+            c for c in (self.progress.to_receive, self.progress.billed_amount) if c is not None
+        }
         return tuple(
             name or f"column {column_name(column)}"
             for column, name in enumerate(sheet.header.cells[:MAX_COLUMNS])
-            if column not in used
-            and column != self.progress.to_receive
-            and (name or column in filled)
+            if column not in used and (name or column in sheet.filled_columns)
         )
 
 
@@ -103,7 +103,8 @@ def choose_columns(sheet: Sheet, named: Named) -> Columns:
     if price is None:
         price = chooser.only("total", "line_total", "amount", "total")
     if qty is None or price is None:
-        complaint = "one column would be both the quantity and the price. Name each, as in 'qty=C'."
+        complaint = "it is not clear which columns hold the ordered quantity and the price. "
+        complaint += "Name each by its heading or its letter, as in 'qty=C'."
         raise sheet.header.refusal(0, "missing_column", complaint)
     priced = chooser.headings[price]
     split = priced.of_line and chooser.headings[qty].of_line
@@ -112,7 +113,7 @@ def choose_columns(sheet: Sheet, named: Named) -> Columns:
     currency = chooser.best("currency", "currency")
     states = chooser.every("deleted", "main_line", "tax_line", "status", "row_type")
     progress = progress_columns(chooser, qty)
-    repeated = [c for c in chooser.among("total") if _repeats(sheet, c, order, qty, price)]
+    repeated = [c for c in chooser.among("total")[:1] if _repeats(sheet, c, order, qty, price)]
     whole = _whole_order(chooser, split, chooser.take(repeated))
     other_basis = "net" if priced.basis == "gross" else "gross"
     chooser.take([c for c, heading in chooser.free.items() if heading.basis == other_basis])
@@ -121,7 +122,7 @@ def choose_columns(sheet: Sheet, named: Named) -> Columns:
     if not price_is_total:
         base = chooser.best("price_base", "base", "price_or_base")
         amount = chooser.best("total", "line_total", "amount", "total")
-        discounts = _discounts(chooser, priced, amount)
+        discounts = _discounts(chooser, price, amount)
     codes, description = item_columns(chooser)
     if not codes and description is None:
         complaint = "no column names the items. Name the one that does, as in 'description=B'."
@@ -144,7 +145,7 @@ def choose_columns(sheet: Sheet, named: Named) -> Columns:
         progress=progress,
         whole=whole,
         states=states,
-        spare=list(chooser.free),
+        spare=[column for column in chooser.free if column in sheet.filled_columns],
     )
 
 
@@ -152,7 +153,9 @@ def _quantity(chooser: Chooser) -> int | None:
     """What remains of an order stands in for its quantity only if the file has no other."""
     beside_total = len(chooser.among(*AMOUNTS)) > 1
     qty = chooser.only("qty", "ordered", "qty", "count", *["qty_or_amount"] * beside_total)
-    return chooser.only("qty", "to_bill", "open", "to_receive") if qty is None else qty
+    if qty is None and not chooser.among("received", "billed"):
+        return chooser.only("qty", "to_bill", "open", "to_receive")
+    return qty
 
 
 def _price(chooser: Chooser) -> int | None:
@@ -219,16 +222,17 @@ def _whole_order(chooser: Chooser, split: bool, totals: list[int]) -> WholeOrder
         discounts=[] if chooser.named.get("discount", 0) is None else discounts,
         freight=take(("freight",))[:1],
     )
+    # The order's `Vendor reference` or `Name` is no item's, unless the lines have nothing else.
+    own_items = any(h.of_line and h.kinds & ITEMS for h in chooser.free.values())
     kinds = {column: chooser.headings[column].kinds for column in apart if column in chooser.free}
-    chooser.take(
-        [c for c in kinds if kinds[c] and (not kinds[c] & ITEMS or "identifier" in kinds[c])]
-    )
+    chooser.take([c for c in kinds if kinds[c] and (own_items or not kinds[c] & ITEMS)])
     return whole
 
 
-def _discounts(chooser: Chooser, priced: Heading, amount: int | None) -> list[int]:
+def _discounts(chooser: Chooser, price: int, amount: int | None) -> list[int]:
     """Rates follow one another. A sum of money beside a rate says the same thing again."""
     headings, filled = chooser.headings, chooser.sheet.filled
+    priced = headings[price]
     other_prices = chooser.among("unit_price", "price", "list_price")
     columns = chooser.every(*_DISCOUNTS)
     if "discount" in chooser.named:
@@ -241,6 +245,26 @@ def _discounts(chooser: Chooser, priced: Heading, amount: int | None) -> list[in
     ):
         return []
     columns = [c for c in columns if any(v.strip("0.,% ") for v in filled(c))] or columns
+    if (
+        amount is None
+        and columns
+        and _is_discounted(chooser.sheet, price, columns[0], other_prices)
+    ):
+        return []
     rates = [c for c in columns if headings[c].percent or "discount_rate" in headings[c].kinds]
     bare = [c for c in columns if "discount" in headings[c].kinds]
     return sorted(rates or bare or columns[:1])
+
+
+def _is_discounted(sheet: Sheet, price: int, discount: int, list_prices: list[int]) -> bool:
+    """Whether the price is another column's less the discount, on the first row that has one."""
+    for row in sheet.body if list_prices else ():
+        rate, net = read_figure(row[discount]), read_figure(row[price])
+        if rate and net and not rate.is_zero:
+            return any(
+                abs(listed.value(mark) * (100 - abs(rate.value(mark))) / 100 - value) < CENT
+                for listed in filter(None, (read_figure(row[column]) for column in list_prices))
+                for mark, value in net.values.items()
+                if value != listed.value(mark)
+            )
+    return False

@@ -7,7 +7,7 @@ from . import labels
 from .columns import Columns
 from .entries import Entry
 from .figures import Figure, read_figure
-from .headings import Heading
+from .headings import REMAINDERS, Heading
 from .naming import as_role, name_of
 from .sheet import Row
 from .vocabulary import anywhere
@@ -19,6 +19,8 @@ _NO_QUANTITY = anywhere("not_quantities", "details")
 _QUANTITY = anywhere("qty", "open", "withdrawn")
 _RECEIVED = anywhere("received")
 _BILLED = anywhere("billed")
+_TO_INVOICE = anywhere("to_invoice")
+_DISCOUNT = anywhere("discount", "discount_words", "discount_hints")
 
 Test = Callable[[Entry, Figure], bool]
 
@@ -42,7 +44,7 @@ def check_spare_columns(
 
 def _as_discount(items: list[Entry], columns: Columns, column: int) -> tuple[str, Test] | None:
     heading = columns.headings[column]
-    worded = labels.DISCOUNT.search(heading.phrase)
+    worded = _DISCOUNT.search(heading.phrase)
     rates = heading.percent or any(entry.row[column].endswith("%") for entry in items[:SAMPLE])
     if not (worded or rates) or _NO_DISCOUNT.search(heading.phrase) or columns.price_is_total:
         return None
@@ -66,17 +68,22 @@ def _one_value_each(items: list[Entry], column: int) -> bool:
 def _as_quantity(columns: Columns, heading: Heading) -> tuple[str, Test] | None:
     progress, phrase = columns.progress, heading.phrase
     if "withdrawn" in heading.kinds:
-        return "qty", lambda _, figure: not figure.is_zero
+        return "withdrawn", lambda _, figure: not figure.is_zero
     if _NO_QUANTITY.search(phrase) or heading.percent or heading.currency_mark:
         return None
     knows_received = progress.received is not None or progress.to_receive is not None
-    knows_billed = progress.billed is not None or progress.to_bill is not None
+    knows_billed = progress.knows_billed
 
     def is_less(entry: Entry, figure: Figure) -> bool:
         qty = entry.figures.get(columns.qty)
         counts = not figure.currency_mark and not figure.percent
         return bool(counts and qty and all(v < qty.value(m) for m, v in figure.values.items()))
 
+    if columns.headings[columns.qty].kinds & REMAINDERS and not labels.NO_ORDER.search(phrase):
+        # What is open stands in for the ordered quantity, which may be this column.
+        return "qty", lambda entry, figure: not is_less(entry, figure)
+    if _TO_INVOICE.search(phrase):
+        return None if knows_billed else ("open", is_less)
     if _BILLED.search(phrase):
         return None if knows_billed else ("billed", lambda _, figure: not figure.is_zero)
     if _RECEIVED.search(phrase):
@@ -91,7 +98,7 @@ def _as_quantity(columns: Columns, heading: Heading) -> tuple[str, Test] | None:
 def _unclear(row: Row, header: Row, column: int, role: str) -> Refusal:
     what = "a discount" if role == "discount" else "a quantity that changes what may be billed"
     mend = f"If it does, give it its role, as in {as_role(role, header, column)}."
-    if role == "qty":
+    if role == "withdrawn":
         mend = "If it does, take it off the row's quantity and clear this cell."
     return row.refusal(
         column,

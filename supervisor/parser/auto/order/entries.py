@@ -18,9 +18,11 @@ from .suppliers import supplier_name
 from .vocabulary import any_of, is_a
 
 _LUMP_SUM = re.compile(rf"\b{any_of('lump_sum')} ")
+_GROUP_SIZE = re.compile(r" \(\d+\)$")  # Odoo heads a group with its name and its number of rows.
 
 # A foot row is a total, a tax, a discount or a charge. A main line stands for its whole order.
 Kind = Literal["item", "foot", "main", "note"]
+State = Literal["cancelled", "billed"] | None
 
 
 @dataclass(slots=True)
@@ -35,7 +37,11 @@ class Entry:
     currency: tuple[Row, int] | None = None  # The cell that states it.
     supplier: str | None = None
     section: str | None = None  # The number in the heading above, which may be an order's.
-    cancelled: bool = False
+    state: State = None
+
+    @property
+    def cancelled(self) -> bool:
+        return self.state == "cancelled"
 
 
 class _Context:
@@ -45,7 +51,8 @@ class _Context:
         self.order: str | None = None
         self.currency: tuple[Row, int] | None = None
         self.supplier: str | None = None
-        self.cancelled = False
+        self.state: State = None
+        self.has_items = False
         self.section = labels.number_in(titles[-1]) if titles else None
         self._stated_currency: tuple[Row, int] | None = None
         self._stated_supplier: str | None = None
@@ -57,7 +64,7 @@ class _Context:
 
     def begin(self, order: str) -> None:
         if order != self.order:
-            self.order, self.cancelled = order, False
+            self.order, self.state = order, None
             self.currency, self.supplier = self._stated_currency, self._stated_supplier
 
     def take_statements(self, row: Row) -> bool:
@@ -69,7 +76,10 @@ class _Context:
 
     def take_heading(self, row: Row, columns: Columns) -> None:
         """A row of its own above some items. It names a firm where a report groups by supplier."""
-        self.section = labels.number_in(row) or self.section
+        number = labels.number_in(row)
+        # A remark between the items may hold a number too, but not one of the headings' form.
+        if number and (not self.has_items or _form(number) == _form(self.section or "")):
+            self.section = number
         alone = row[0] and not any(row.cells[1:]) and 0 not in (*columns.codes, columns.description)
         if alone and columns.supplier is None and columns.order is not None:
             self.supplier = self._stated_supplier = labels.firm_in(row)
@@ -81,6 +91,10 @@ class _Context:
             self.supplier = _supplier_name(cell)
 
 
+def _form(number: str) -> str:
+    return re.sub(r"\d+", "0", number)
+
+
 _supplier_name = lru_cache(256)(supplier_name)
 _is_a = lru_cache(256)(is_a)
 
@@ -89,17 +103,11 @@ def entries_of(sheet: Sheet, columns: Columns) -> Iterator[Entry]:
     context, tally, header = _Context(sheet.titles), _Tally(), _filled(sheet.header)
     # A lone code is an item that has lost its figures, unless the file begins with one.
     codes_head_sections = bool(sheet.body) and _is_lone_code(sheet.body[0], columns)
-    known: dict[str, Figure | None] = {}
+    for row in sheet.titles:
+        if _states_money(row):
+            yield Entry(row, "foot", {}, context.order, True, supplier=context.supplier)
     for row in sheet.body:
-        figures = {}
-        for column in columns.figures:
-            cell = row[column]
-            if (
-                figure := known[cell]
-                if cell in known
-                else known.setdefault(cell, read_figure(cell))
-            ):
-                figures[column] = figure
+        figures = {c: figure for c in columns.figures if (figure := read_figure(row[c]))}
         if columns.qty not in figures or columns.price not in figures:
             if not figures and _filled(row) == header:
                 tally.close_section()
@@ -117,19 +125,20 @@ def entries_of(sheet: Sheet, columns: Columns) -> Iterator[Entry]:
             context.begin(number)
         if kind != "foot" or begins:
             context.take_cells(row, columns)
-        cancelled = _is_cancelled(row, columns, context, bool(number), begins or kind == "main")
+        state = _state(row, columns, context, bool(number), begins or kind == "main")
         if kind == "note":
             if not number:
                 context.take_heading(row, columns)
             continue
         if kind == "item":
             tally.add(figures.get(columns.qty))
+            context.has_items = True
         else:
             tally.close_section()
             kind = "main" if begins and kind == "foot" and not _names(row, columns) else kind
         yield Entry(
             *(row, kind, figures, context.order, not number, context.currency),
-            *(context.supplier, context.section, cancelled),
+            *(context.supplier, context.section, state),
         )
 
 
@@ -178,27 +187,34 @@ def _is_set(flag: str) -> bool:
     return not is_blank(flag) and not _is_a("no", flag) and bool(flag.strip("0.,"))
 
 
-def _is_cancelled(
-    row: Row, columns: Columns, context: _Context, numbered: bool, first: bool
-) -> bool:
+def _state(row: Row, columns: Columns, context: _Context, numbered: bool, first: bool) -> State:
     """A status on an order's first row holds for the rows that leave the order's cells blank."""
-    cancelled = context.cancelled and not numbered
+    state = None if numbered else context.state
     for column in columns.states:
-        if cell := row[column]:
-            heading = columns.headings[column]
-            if "status" in heading.kinds and _is_a("cancelled", cell):
-                cancelled = True
-                of_order = not heading.of_line and not labels.OF_LINE.search(heading.phrase)
-                context.cancelled = context.cancelled or (first and of_order)
-            elif "deleted" in heading.kinds and _is_set(cell):
-                # Under `Cancelled`, a number is the part of the quantity that was.
-                part = "withdrawn" in heading.kinds and cell[0].isdigit()
-                cancelled = cancelled or not part or cell == row[columns.qty]
-    return cancelled
+        cell, heading = row[column], columns.headings[column]
+        if not cell or state == "cancelled":
+            continue
+        if "status" in heading.kinds and (status := _status(cell)):
+            state = status
+            if first and not heading.of_line and not labels.OF_LINE.search(heading.phrase):
+                context.state = status
+        elif "deleted" in heading.kinds and _is_set(cell):
+            # Under `Cancelled`, a number is the part of the quantity that was.
+            part = "withdrawn" in heading.kinds and cell[0].isdigit() and cell != row[columns.qty]
+            state = state if part else "cancelled"
+    return state
+
+
+def _status(cell: str) -> State:
+    if _is_a("cancelled", cell):
+        return "cancelled"
+    return "billed" if _is_a("fully_billed", cell) else None
 
 
 def _kind(row: Row, figures: dict[int, Figure], columns: Columns, tally: "_Tally") -> Kind:
     qty, price = figures.get(columns.qty), figures.get(columns.price)
+    if _GROUP_SIZE.search(row[columns.order]) and not _names(row, columns):
+        return "note"
     if qty and price and not (qty.percent or price.percent):
         if tally.is_sum(qty) and _is_full_total(row, columns, tally):
             return "foot"
@@ -243,6 +259,10 @@ def has_code(row: Row, columns: Columns) -> bool:
     return any(CODE.fullmatch(row[column][:LONGEST_HEADING]) for column in columns.codes)
 
 
+def _is_item_code(cell: str) -> bool:
+    return cell.isupper() and bool(CODE.fullmatch(cell[:LONGEST_HEADING]))
+
+
 def _is_lone_code(row: Row, columns: Columns) -> bool:
     blank = all(is_blank(row[column]) for column in columns.figures)
     return blank and has_code(row, columns) and columns.order is None
@@ -263,12 +283,10 @@ def _is_full_total(row: Row, columns: Columns, tally: _Tally) -> bool:
 
 def _is_adjustment(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
     """Whether a row without a quantity is a discount, a charge or a tax on the rows above."""
-    cells = [cell for cell in row.cells[: labels.LABEL_COLUMNS] if cell]
     names = _names(row, columns)
     has_rate = any("%" in cell for cell in (*names, row[columns.qty], row[columns.price]))
     if not figures:
-        alone = any(labels.DISCOUNT_ALONE.fullmatch(label_of(cell)) for cell in cells)
-        return alone and not has_code(row, columns) and any(map(str.isdigit, "".join(cells)))
+        return _states_money(row) and not any(_is_item_code(row[c]) for c in columns.codes)
     label = "".join(map(label_of, names))
     if any(figures[c].percent for c in (columns.qty, columns.price) if c in figures):
         return any(kind.search(label) for kind in (labels.DISCOUNT, labels.CHARGE, labels.TAX))
@@ -277,6 +295,12 @@ def _is_adjustment(row: Row, figures: dict[int, Figure], columns: Columns) -> bo
     if labels.DISCOUNT.search(label) or (has_rate and labels.TAX.search(label)):
         return True
     return bool(labels.CHARGE.search(label)) and not row[columns.description]
+
+
+def _states_money(row: Row) -> bool:
+    """Whether it is like `Discount,10%` or `Total: 360.00`, in whichever columns."""
+    cells = [cell for cell in row.cells[: labels.LABEL_COLUMNS] if cell]
+    return any(map(labels.names_money, cells)) and any(map(str.isdigit, "".join(cells)))
 
 
 def _is_total(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
@@ -302,7 +326,7 @@ def _is_note(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
     """A section's name, a comment or a footer. Some systems give these zeros."""
     if figures:
         return all(f.is_zero for f in figures.values()) and not any(row[c] for c in columns.codes)
-    if any(CODE.fullmatch(row[c][:LONGEST_HEADING]) and row[c].isupper() for c in columns.codes):
+    if any(_is_item_code(row[c]) for c in columns.codes):
         return False  # An item that has lost its figures.
     names = _names(row, columns)
     if all(is_blank(row[column]) for column in (columns.qty, columns.price, columns.amount)):

@@ -13,7 +13,8 @@ from .columns import Columns, choose_columns
 from .currency import one_currency
 from .doubts import check_spare_columns
 from .entries import Entry, entries_of
-from .lines import CENT, decimal_marks, total_of
+from .figures import CENT
+from .lines import decimal_marks, total_of
 from .mentions import Clues
 from .naming import Named, name_of, shown
 from .numbering import find_order_column
@@ -135,6 +136,8 @@ class Export:
                 f"The order file holds {len(numbers):,} orders{under}, and {failure.problem}. "
                 f"Give the order number to compare: one of {listed}."
             )
+            if column is None or not self.columns.headings[column].kinds & {"order", "other_order"}:
+                message += " If these are not order numbers, say so: 'order_number='."
         return self._offer(failure.reason, message, numbers)
 
     def _cancelled(self, row: Row, chosen: list[str]) -> Refusal:

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Context, Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..currencies import denoted_by
@@ -9,6 +10,7 @@ from ..numbers import MARKS, MAX_DIGITS, Mark, readings
 from .vocabulary import PHRASES, any_of, is_a
 
 LONGEST_FIGURE = 60
+CENT = Decimal("0.01")
 
 # For checks: wide enough for any sum or product of cells, and a quotient may be rounded.
 ROOMY = Context(prec=120)
@@ -54,6 +56,7 @@ def is_blank(cell: str) -> bool:
     return not cell.strip("-–—=_ ") or cell.lower() in ("n/a", "na", "null", "none", "nan", "\\n")
 
 
+@lru_cache(4096)
 def read_figure(cell: str) -> Figure | None:
     if not cell or len(cell) > LONGEST_FIGURE:
         return None

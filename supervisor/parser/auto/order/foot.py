@@ -1,7 +1,7 @@
 """A row among an order's totals, as a label, a sum of money and a rate."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from ..numbers import Mark
@@ -48,26 +48,41 @@ def read_foot(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Foot:
     ]
     rated = [label, *(row[column] for column in (columns.qty, columns.price, *columns.discounts))]
     rate = next((rate for cell in rated if (rate := rate_in(cell, False)) is not None), None)
-    if not money and place is not None and labels.DISCOUNT_ALONE.fullmatch(label_of(label)):
-        for beside in range(place + 1, min(len(row.cells), len(columns.headings))):
-            if (figure := read_figure(row[beside])) and beside != columns.qty:
-                if figure.percent or columns.headings[beside].percent:
-                    rate = abs(number_at(row, beside, marks))
-                else:
-                    money.append(beside)
     column = next((column for column in money if column is not None), None)
-    value = None if column is None else number_at(row, column, marks)
-    return Foot(
-        row, (place or 0) if column is None else column, label, label_of(label), value, rate
-    )
+    foot = Foot(row, place or 0, label, label_of(label), None, rate)
+    if column is not None:
+        return replace(foot, column=column, value=number_at(row, column, marks))
+    return foot if place is None or not labels.names_money(label) else _beside(foot, entry, columns)
+
+
+def _beside(foot: Foot, entry: Entry, columns: Columns) -> Foot:
+    """With the figure that follows the label, where that is in no column of money."""
+    row, place = foot.row, foot.column
+    after_colon = row[place].partition(":")[2].strip()
+    later = range(place + 1, min(len(row.cells), labels.LABEL_COLUMNS))
+    column = place if after_colon else next((c for c in later if row[c]), place)
+    cell = after_colon or row[column]
+    if not (figure := read_figure(cell)) or figure.is_ambiguous:
+        return foot
+    value = figure.value(".")
+    if figure.percent or (column in columns.discounts and columns.headings[column].percent):
+        return replace(foot, rate=abs(value))
+    # A total may be that of the quantities, or of any other column that it stands in.
+    own_column = column > place + 1 or column in entry.figures
+    is_money = figure.currency_mark or value.as_tuple().exponent == -2
+    if foot.is_adjustment or (is_money and not own_column):
+        return replace(foot, column=column, value=value)
+    return foot
 
 
 def _label_column(row: Row, columns: Columns) -> int | None:
-    """The cell that says what the row is: one with known words, or else the last with any."""
+    """The cell that says what the row is: one with known words, or else the nearest with any."""
     other = {columns.supplier, columns.currency, columns.unit, *columns.states}
     own = [columns.description, *columns.codes, columns.price, columns.qty]
-    end = min(len(row.cells), labels.LABEL_COLUMNS, max(columns.price, columns.amount or 0) + 1)
-    places = [c for c in own if c is not None] + [c for c in range(end)[::-1] if c not in other]
+    end = min(len(row.cells), labels.LABEL_COLUMNS)
+    money = max(columns.price, columns.amount or 0)
+    nearest = sorted(range(end), key=lambda c: (c > money, abs(c - money)))
+    places = [c for c in own if c is not None] + [c for c in nearest if c not in other]
     worded = [c for c in places if not is_blank(row[c]) and label_of(row[c])]
     known = (labels.DISCOUNT, labels.CHARGE, labels.TAX, labels.SUM_OF_SOMETHING)
     return next(

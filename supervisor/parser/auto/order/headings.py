@@ -11,6 +11,7 @@ from ..currencies import denoted_by
 from .vocabulary import PHRASES, WRITTEN, any_of, phrase_of
 
 LONGEST_HEADING = 120
+SHORTEST_ABBREVIATION = 4
 
 KINDS = (
     *("supplier_code", "code", "other_code", "item", "description", "name"),
@@ -18,8 +19,8 @@ KINDS = (
     *("unit_price", "price", "list_price", "base", "price_or_base"),
     *("discount", "discount_rate", "discount_amount", "line_total", "amount", "total", "tax"),
     *("order", "other_order", "document", "currency", "identifier", "memo", "record_id"),
-    *("received", "billed", "to_receive", "to_bill", "open", "withdrawn"),
-    *("supplier", "supplier_name", "party", "contact", "tax_rate", "tax_amount"),
+    *("received", "billed", "to_receive", "to_bill", "open", "withdrawn", "billed_amount"),
+    *("supplier", "supplier_name", "party", "contact", "tax_rate", "tax_amount", "tax_code"),
     *("status", "row_type", "deleted", "main_line", "tax_line", "discounted_price"),
     *("order_total", "order_discount", "order_discount_rate", "order_discount_amount"),
     *("spread_discount", "freight"),
@@ -71,30 +72,35 @@ def _key(phrase: str) -> str:
 
 
 def _index() -> dict[str, frozenset[str]]:
-    kinds = defaultdict(set)
+    kinds, mangled = defaultdict(set), defaultdict(set)
     for kind in KINDS:
         for phrase in WRITTEN[kind]:
             kinds[_key(phrase_of(phrase))].add(kind)
             if not phrase.isascii() and len(bare := _key(phrase_of(_ascii_only(phrase)))) > 2:
-                kinds[bare].add(kind)
-    return {key: frozenset(found) for key, found in kinds.items()}
+                mangled[bare].add(kind)
+    return {key: frozenset(found) for key, found in (mangled | kinds).items()}
 
 
 _KINDS_BY_KEY = _index()
+_ABBREVIATIONS = {
+    kind: {word[:end] for word in PHRASES[kind] for end in range(SHORTEST_ABBREVIATION, len(word))}
+    for kind in PROGRESS
+}
 
 
 def read_headings(cells: Sequence[str]) -> list[Heading]:
     """A header's cells. Where they name the table of lines, as in `Rate (Items)`, that is cut."""
     headings = [read_heading(cell) for cell in cells]
-    tables: dict[str, dict[int, Heading]] = defaultdict(dict)
+    tables: dict[str, dict[int, str]] = defaultdict(dict)
     for column, cell in enumerate(cells):
         if len(cell) > LONGEST_HEADING:
             continue
         if parts := _TABLE_BEFORE.fullmatch(cell):
-            tables[parts[1]][column] = _field(parts[2])
+            tables[parts[1]][column] = parts[2]
         if parts := _TABLE_AFTER.fullmatch(cell):
-            tables[parts[2]][column] = read_heading(parts[1].strip())
-    for fields in tables.values():
+            tables[parts[2]][column] = parts[1].strip()
+    for table in tables.values():
+        fields = {column: _field(path) for column, path in table.items() if len(table) > 2}
         kinds = frozenset().union(*(field.kinds for field in fields.values()))
         if kinds & QUANTITIES and kinds & (PRICES | AMOUNTS) and kinds & ITEMS:
             for column, field in fields.items():
@@ -115,7 +121,9 @@ def _field(path: str) -> Heading:
 def read_heading(text: str) -> Heading:
     if len(text) > LONGEST_HEADING:
         return Heading()
-    text = _CAMEL_HUMP.sub(" ", text)
+    if text == "*":  # NetSuite heads its main line flag so.
+        return Heading(frozenset({"main_line"}))
+    text = text if " " in text else _CAMEL_HUMP.sub(" ", text)  # But not in `ohne MwSt.`
     mark = next(filter(_is_currency, _PIECE.findall(text)), None)
     bare = re.sub(rf"(?:\b(?:in|en|em) )?{re.escape(mark)}", " ", text) if mark else text
     phrase = phrase_of(bare)
@@ -124,10 +132,20 @@ def read_heading(text: str) -> Heading:
     heading = _first_known(bare)
     if not heading.kinds and not any(map(str.isdigit, bare)):
         heading = replace(_first_known(_BRACKETS.sub(" ", bare)), qualified=True)
+    if not heading.kinds and "." in text:
+        heading = _abbreviated_progress(phrase)
     percent, of_line = "%" in text, bool(_LINE_PREFIX.match(phrase))
     if heading.kinds & PROGRESS and (heading.qualified or percent or mark):
         heading = Heading()  # `Billed (value)` and `% Received` count no goods.
     return replace(heading, currency_mark=mark, percent=percent, of_line=of_line, phrase=phrase)
+
+
+def _abbreviated_progress(phrase: str) -> Heading:
+    """A heading such as `Bereits gelief. Menge`, whose telling word is cut short."""
+    stem = _QUANTITY_FILLERS.sub("", _QUANTITY_WORDS.sub("", phrase)).strip()
+    kinds = [kind for kind, stems in _ABBREVIATIONS.items() if stem in stems]
+    known = len(kinds) == 1 and _QUANTITY_WORDS.search(phrase)
+    return Heading(frozenset(kinds)) if known else Heading()
 
 
 def _first_known(text: str) -> Heading:
@@ -157,7 +175,7 @@ def _look_up(phrase: str) -> Heading:
         return Heading(kinds)
     uncounted = _QUANTITY_WORDS.sub(" ", phrase)
     for rest in (uncounted, _QUANTITY_FILLERS.sub(" ", uncounted)):
-        if kinds := _kinds(rest) & PROGRESS:
+        if kinds := kinds_of(rest) & PROGRESS:
             return Heading(kinds)
     # `gross` comes first, since `Net price incl. VAT` is net of discounts alone.
     basis = next((name for name in ("gross", "net") if _BASES[name].search(phrase)), None)
@@ -165,12 +183,13 @@ def _look_up(phrase: str) -> Heading:
         phrase = " ".join(pattern.sub(" ", phrase).split())
     if basis and not phrase:
         return Heading(frozenset({"total"}), basis)
-    if kinds := _kinds(phrase) & (PRICES | AMOUNTS | {"order_total"}):
+    if kinds := kinds_of(phrase) & (PRICES | AMOUNTS | {"order_total"}):
         return Heading(kinds, basis)
-    if (per := _PER.search(phrase)) and _kinds(phrase[: per.start()]) & PRICES:
+    if (per := _PER.search(phrase)) and kinds_of(phrase[: per.start()]) & PRICES:
         return Heading(frozenset({"unit_price"}), basis, base=Decimal(per[1]) if per[1] else None)
-    return Heading(_kinds(phrase.rstrip("123")) & {"discount", "discount_rate"})
+    return Heading(kinds_of(phrase.rstrip("123")) & {"discount", "discount_rate"})
 
 
-def _kinds(phrase: str) -> frozenset[str]:
+def kinds_of(phrase: str) -> frozenset[str]:
+    """The kinds of column that exactly this phrase heads."""
     return _KINDS_BY_KEY.get(_key(phrase), frozenset())

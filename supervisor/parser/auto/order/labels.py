@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from ..currencies import CODES
 from .currency import mark_in
-from .headings import LONGEST_HEADING, read_heading
+from .headings import LONGEST_HEADING, kinds_of
 from .sheet import Row
 from .suppliers import is_firm, supplier_name
-from .vocabulary import any_of, anywhere, is_a, phrase_of, words_of
+from .vocabulary import PHRASES, any_of, anywhere, is_a, phrase_of, words_of
 
 LABEL_COLUMNS = 30
 STATING_CELLS = 8
@@ -17,8 +17,9 @@ STATING_CELLS = 8
 CODE = re.compile(r"(?=[\w./-]*\d)[\w./-]+")
 DATE = re.compile(
     r"(?:(?:19|20)\d\d([-./])\d\d?\1\d\d?|\d\d?([-./ ])(?:\d\d?|[^\W\d]{3,9})\2(?:19|20)?\d\d)"
-    r"(?:[ T]\d\d?:.*)?|(?:19|20)\d\d(?:(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01]))?"
+    r"(?:[ T]\d\d?:.*)?"
 )
+YEAR = re.compile(r"(?:19|20)\d\d")
 _SUM = any_of("sums")
 _SUM_WORDS = any_of("sums", "sum_fillers", "tax", "net", "gross")
 SUM_ALONE = re.compile(rf"(?=.*\b{any_of('sums', 'tax', 'net', 'gross')} )(?:{_SUM_WORDS} )++")
@@ -33,10 +34,12 @@ TAX = re.compile(rf"\b{any_of('tax')}\b")
 WITH_TAX = re.compile(rf"\b{any_of('gross')}\b|brutto")
 WITHOUT_TAX = re.compile(rf"\b{any_of('net')}\b|netto")
 NO_COST = anywhere("payments")
+NO_ORDER = anywhere("not_orders", "line_words", "details")
 OF_LINE = anywhere("line_words")
 
 _WORD_WITH_DIGIT = re.compile(r"(?<![^\s:#(),;|])[^\s:#(),;|\d]*+\d[^\s:#(),;|]*")
 _ORDER_LABEL = re.compile(rf"{any_of('order_labels')}(?: {any_of('number', 'label_fillers')})*")
+_COUNTED = anywhere("counted")
 _SEPARATORS = "-–—(,;|/:"
 
 
@@ -49,6 +52,14 @@ def label_of(cell: str) -> str:
     return "".join(f"{word} " for word in words if word.isalpha() and word.upper() not in CODES)
 
 
+def names_money(cell: str) -> bool:
+    """Whether a cell is just the label of a discount, of freight or of a total."""
+    label = label_of(cell)
+    if DISCOUNT_ALONE.fullmatch(label) or label.strip() in PHRASES["freight"]:
+        return True
+    return bool(SUM_ALONE.fullmatch(label)) and not _COUNTED.search(label)
+
+
 def has_sum_label(row: Row) -> bool:
     return any(SUM_OF_SOMETHING.fullmatch(label_of(c)) for c in row.cells[:LABEL_COLUMNS] if c)
 
@@ -58,20 +69,25 @@ def _filled(row: Row) -> list[tuple[int, str]]:
     return [(column, cell[: 2 * LONGEST_HEADING]) for column, cell in cells if cell][:STATING_CELLS]
 
 
+@lru_cache(64)
+def _kinds_of_label(label: str) -> frozenset[str]:
+    return kinds_of(phrase_of(label))
+
+
 def _stated(row: Row, kinds: set[str]) -> Iterator[tuple[int, str]]:
     """The values in a row such as `Currency,EUR` or `PO number: 7`, each with its column."""
     filled = _filled(row)
     for place, (column, cell) in enumerate(filled):
         label, _, value = cell.partition(":")
-        heading = read_heading(label)
-        if heading.kinds & kinds and "identifier" not in heading.kinds:
+        found = _kinds_of_label(label)
+        if found & kinds and "identifier" not in found:
             yield from [(column, value.strip())] if value.strip() else filled[place + 1 : place + 2]
 
 
 def stated_order(row: Row) -> str | None:
     """The number in `PO number,7`, `Order: 7` or `Purchase order 4711 - Acme Ltd`."""
     for _, value in _stated(row, {"order", "other_order", "document"}):
-        if any(map(str.isdigit, value)) and not (DATE.fullmatch(value) and len(value) > 4):
+        if any(map(str.isdigit, value)) and not DATE.fullmatch(value):
             first = value.split()[0]
             return first.rstrip(",;") if CODE.match(first) else value
     for _, cell in _filled(row)[:2]:
@@ -79,7 +95,7 @@ def stated_order(row: Row) -> str | None:
         if number and _ORDER_LABEL.fullmatch(phrase_of(cell[: number.start()])):
             rest = cell[number.end() :].strip()
             ends = not rest or rest[0] in _SEPARATORS or len(number[0]) > 3
-            if ends and CODE.fullmatch(number[0]) and not DATE.fullmatch(number[0]):
+            if ends and _may_be_order(number[0]):
                 return number[0]
     return None
 
@@ -91,7 +107,7 @@ def stated_currency(row: Row) -> tuple[Row, int] | None:
 def stated_supplier(row: Row) -> str | None:
     for _, value in _stated(row, {"supplier", "supplier_name"}):
         # In `Supplier,Ship to` the names stand in the row below.
-        if not (read_heading(value).kinds or ":" in value or is_a("buyers", value)):
+        if not (kinds_of(phrase_of(value)) or ":" in value or is_a("buyers", value)):
             return supplier_name(value)
     return None
 
@@ -105,5 +121,12 @@ def firm_in(row: Row) -> str | None:
 
 def number_in(row: Row) -> str | None:
     """What may be an order's number in a heading such as `P00101 (2)` or `Job 4711`."""
-    words = (word for _, cell in _filled(row)[:2] for word in _WORD_WITH_DIGIT.findall(cell)[:1])
-    return next((w for w in words if CODE.fullmatch(w) and not DATE.fullmatch(w)), None)
+    for _, cell in _filled(row)[:2]:
+        number = _WORD_WITH_DIGIT.search(cell)
+        if number and _may_be_order(number[0]):
+            return None if NO_ORDER.search(phrase_of(cell[: number.start()])) else number[0]
+    return None
+
+
+def _may_be_order(word: str) -> bool:
+    return bool(CODE.fullmatch(word)) and not DATE.fullmatch(word) and not YEAR.fullmatch(word)

@@ -11,12 +11,11 @@ from ..numbers import MARKS, Mark
 from .codes import identify
 from .columns import Columns
 from .entries import Entry, is_lump_sum
-from .figures import Figure, is_blank, read_figure
+from .figures import CENT, Figure, is_blank, read_figure
 from .sheet import Row
 from .taxes import rate_in
 from .vocabulary import is_a
 
-CENT = Decimal("0.01")
 MOST_DECIMALS = 12  # A total with more does not end, or not soon enough to be summed.
 MOST_PRICE_DECIMALS = 6
 MOST_WORKINGS = 8
@@ -87,7 +86,9 @@ def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
         formula = None if working.plain else working.formula
     received = billed = None
     if qty is not None:
-        received, billed = columns.progress.of(row, qty, lambda c: number_at(row, c, marks))
+        total = qty * price if amount is None else amount
+        received, billed = columns.progress.of(row, qty, total, lambda c: number_at(row, c, marks))
+        billed = qty if billed is None and entry.state == "billed" else billed
     unit = (
         row[columns.unit] if qty is None else entry.figures[columns.qty].unit or row[columns.unit]
     )

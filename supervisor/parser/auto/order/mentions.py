@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from .labels import YEAR
 from .vocabulary import PHRASES, any_of, phrase_of
 
 MOST_WORDS = 4  # In an order's number.
@@ -18,7 +19,6 @@ _FILLERS = rf"(?: {any_of('number', 'label_fillers')})*"
 _ORDER_LABEL = re.compile(rf"\b{any_of('order_labels')}\b")
 _ENDS_IN_ORDER_LABEL = re.compile(rf"{_ORDER_LABEL.pattern}{_FILLERS}$")
 _ENDS_IN_OTHER_LABEL = re.compile(rf"\b{any_of('other_labels')}{_FILLERS}$")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _PREFIX = re.compile(rf"{any_of('order_prefixes')}(?=\d)")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
@@ -118,7 +118,7 @@ def _in_text(numbers: Iterable[str], invoice_text: Sequence[str]) -> Mentions:
                     listed_until = place + len(key) + 1
                 elif _is_distinctive(text := "-".join(key)):
                     mentions.distinctive.update(by_key[key])
-                elif under_label and len(text) >= 4 and not _YEAR.fullmatch(text):
+                elif under_label and len(text) >= 4 and not YEAR.fullmatch(text):
                     mentions.under_label.update(by_key[key])
     return mentions
 

@@ -129,8 +129,8 @@ def offer_naming(refusal: Refusal, header: Row) -> None:
     if reason in _OF_A_CELL:
         letter = refused.extra["cell"].rstrip("0123456789")
         message += (
-            f" If column {letter} holds something else, name the columns yourself, as in "
-            f"'ignore={letter}'."
+            f" If column {letter} was taken for the wrong thing, name the columns yourself, as in "
+            f"'qty=C' or 'ignore={letter}'."
         )
     if reason not in _NOT_OF_COLUMNS:
         extra = refused.extra | {"headings": shown(header)}

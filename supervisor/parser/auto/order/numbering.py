@@ -11,7 +11,7 @@ from ...refusal import Refusal, quote
 from .codes import are_positions, are_small_numbers
 from .columns import Columns
 from .entries import Entry
-from .labels import DATE
+from .labels import DATE, NO_ORDER
 from .mentions import Clues, Finder, Mentions, has_order_prefix, mentioned, squashed
 from .naming import as_role, name_of
 from .sheet import Sheet
@@ -20,8 +20,8 @@ from .vocabulary import anywhere
 SAMPLE = 50
 MOST_CANDIDATES = 12
 
-_ORDER_WORD = anywhere("order_labels")
-_OTHER_THING = anywhere("not_orders", "line_words", "details")
+_ORDER_WORD = anywhere("order_labels", "order_hints")
+_COMPACT_DATE = re.compile(r"20\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])")
 _NUMBER = re.compile(r"(?=.*\d)(?:[^\W\d]{1,12}\.? )?#?[\w./-]{1,40}")
 _DECIMAL = re.compile(r"-?\d+\.\d{1,2}|-?\d{1,3}\.\d+|-\d+")
 _DIGIT = re.compile(r"\d")
@@ -39,6 +39,10 @@ class _Candidate:
         return [value for value in dict.fromkeys(self.values) if value]
 
     @property
+    def is_long(self) -> bool:
+        return len(_DIGIT.findall(self.numbers[0])) > 2
+
+    @cached_property
     def is_grouped(self) -> bool:
         runs = sum(bool(value) for value, _ in groupby(self.values))
         return runs == len(self.numbers) < len(self.values) and bool(self.values[0])
@@ -64,7 +68,7 @@ def find_order_column(
     numbers = {number for candidate in candidates for number in candidate.numbers}
     asked = set(Finder(numbers).find(clues.asked)) if clues.asked else set()
     found = next((c for c in candidates if c.holds(asked)), None)
-    candidates = [c for c in candidates if not _OTHER_THING.search(c.heading)]
+    candidates = [c for c in candidates if not NO_ORDER.search(c.heading)]
     if found is None and candidates:
         mentions = mentioned({n for candidate in candidates for n in candidate.numbers}, clues)
         found = _likeliest(candidates, columns, mentions, clues)
@@ -96,7 +100,7 @@ def _candidates(sheet: Sheet, columns: Columns, entries: list[Entry]) -> Iterato
         yield candidate(None, [entry.section or "" for entry in rows])
     vague = [c for c in columns.codes if "identifier" in columns.headings[c].kinds]
     unknown = [c for c in columns.spare if _is_unknown(columns, c)]
-    unknown.sort(key=lambda column: bool(_OTHER_THING.search(columns.headings[column].phrase)))
+    unknown.sort(key=lambda column: bool(NO_ORDER.search(columns.headings[column].phrase)))
     for column in vague * (columns.description is not None) + unknown:
         cells = sheet.filled(column)
         sample = cells[:SAMPLE]
@@ -111,12 +115,12 @@ def _candidates(sheet: Sheet, columns: Columns, entries: list[Entry]) -> Iterato
 def _is_unknown(columns: Columns, column: int) -> bool:
     heading = columns.headings[column]
     vague = heading.kinds & {"identifier", "record_id", "party", "document"}
-    return not heading.of_line and (bool(vague) or not heading.kinds)
+    return not (heading.of_line or heading.percent) and (bool(vague) or not heading.kinds)
 
 
 def _is_number(cell: str) -> bool:
     shaped = len(cell) < 60 and _NUMBER.fullmatch(cell) and not _DECIMAL.fullmatch(cell)
-    return bool(shaped) and (len(cell) == 4 or not DATE.fullmatch(cell))
+    return bool(shaped) and not DATE.fullmatch(cell)
 
 
 def _are_positions(cells: list[str]) -> bool:
@@ -130,8 +134,8 @@ def _likeliest(
     written = [number for number in (clues.asked, *clues.on_invoice) if number]
     by_evidence = (
         (c for c in candidates if c.holds(mentions.labelled)),
-        (c for c in candidates if has_order_prefix(c.numbers[0]) and (c in spare or c.is_grouped)),
-        (c for c in spare if _ORDER_WORD.search(c.heading)),
+        (c for c in candidates if _has_prefixes(c)),
+        (c for c in spare if _ORDER_WORD.search(c.heading) and c.is_long),
         (c for c in spare if any(_are_alike(number, c.numbers[0]) for number in written)),
         # An invoice also prints its items' codes, which are not shared by different items.
         (
@@ -141,6 +145,12 @@ def _likeliest(
         ),
     )
     return next((c for found in by_evidence for c in found), None)
+
+
+def _has_prefixes(candidate: _Candidate) -> bool:
+    """As in `PO-7`. An item's code may begin so too, but it has that item to itself."""
+    shared = candidate.column is None or candidate.is_grouped or candidate.would_sum
+    return all(map(has_order_prefix, candidate.numbers)) and shared
 
 
 def _spans_items(candidate: _Candidate, columns: Columns) -> bool:
@@ -161,9 +171,9 @@ def _are_alike(one: str, other: str) -> bool:
 
 
 def _may_be_orders(candidate: _Candidate) -> bool:
-    long_enough = len(_DIGIT.findall(candidate.numbers[0])) > 2
     grouped = candidate.is_grouped and candidate.column is not None
-    return (long_enough or grouped) and candidate.would_sum
+    dates = all(map(_COMPACT_DATE.fullmatch, candidate.numbers))
+    return (candidate.is_long or grouped) and not dates and candidate.would_sum
 
 
 def _unclear(sheet: Sheet, column: int, numbers: list[str]) -> Refusal:

@@ -9,6 +9,7 @@ from .figures import is_blank, read_figure
 from .sheet import Row
 from .vocabulary import is_a
 
+THOUSANDTH = Decimal("0.001")
 SAMPLE = 200  # Rows that show what a column holds.
 
 
@@ -18,9 +19,14 @@ class Progress:
     billed: int | None
     to_receive: int | None
     to_bill: int | None
+    billed_amount: int | None
+
+    @property
+    def knows_billed(self) -> bool:
+        return (self.billed, self.to_bill, self.billed_amount) != (None, None, None)
 
     def of(
-        self, row: Row, qty: Decimal, number: Callable[[int], Decimal]
+        self, row: Row, qty: Decimal, total: Decimal, number: Callable[[int], Decimal]
     ) -> tuple[Decimal | None, Decimal | None]:
         """What was received and what was billed. `number` reads the row's cell in a column."""
 
@@ -37,12 +43,20 @@ class Progress:
                 return count(column)
             return None if remainder is None else qty - count(remainder)
 
-        return done(self.received, self.to_receive), done(self.billed, self.to_bill)
+        billed = done(self.billed, self.to_bill)
+        if self.billed_amount is not None and total:
+            share = qty * count(self.billed_amount) / total
+            billed = Decimal(f"{share.quantize(THOUSANDTH).normalize():f}")
+        return done(self.received, self.to_receive), billed
 
 
 def progress_columns(chooser: Chooser, qty: int) -> Progress:
+    def of_lines(kind: str) -> list[int]:
+        headings = chooser.headings
+        return [c for c in chooser.among(kind) if headings[c].of_line or not headings[qty].of_line]
+
     def best(role: str, kind: str) -> int | None:
-        counts = [c for c in chooser.among(kind) if _are_counts(chooser.sheet.filled(c))]
+        counts = [c for c in of_lines(kind) if _are_counts(chooser.sheet.filled(c))]
         return chooser.first(role, counts)
 
     received, billed = best("received", "received"), best("billed", "billed")
@@ -57,11 +71,17 @@ def progress_columns(chooser: Chooser, qty: int) -> Progress:
             to_bill = remainder
     if chooser.named.get("billed", 0) is None and "open" not in chooser.named:
         to_bill = None
+    sums = (
+        []
+        if "billed" in chooser.named or (billed, to_bill) != (None, None)
+        else of_lines("billed_amount")
+    )
     return Progress(
         received,
         billed,
         to_receive if received is None else None,
         to_bill if billed is None else None,
+        chooser.first("billed_amount", [c for c in sums if chooser.sheet.filled(c)]),
     )
 
 

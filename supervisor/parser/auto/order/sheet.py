@@ -6,7 +6,8 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import compress, count, islice
 
 from charset_normalizer import from_bytes
 
@@ -51,10 +52,17 @@ class Sheet:
     header: Row
     body: list[Row]
 
+    @cached_property
+    def filled_columns(self) -> frozenset[int]:
+        found: set[int] = set()
+        for row in self.body:
+            found.update(compress(count(), row.cells))
+        return frozenset(found)
+
     def filled(self, column: int) -> list[str]:
         """A column's cells that are not empty."""
         cells = (row.cells[column] for row in self.body if column < len(row.cells))
-        return list(filter(None, cells))
+        return list(filter(None, cells)) if column in self.filled_columns else []
 
 
 def column_name(column: int) -> str:

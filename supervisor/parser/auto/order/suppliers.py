@@ -10,6 +10,7 @@ from .vocabulary import any_of, phrase_of
 LONGEST_NAME = 200
 
 _LEGAL_FORM = re.compile(rf". {any_of('legal_forms')}$")
+_SUPPLIER = re.compile(rf"{any_of('supplier')}\w? ?{any_of('identifier', 'number')}$")
 _ACCOUNT_NUMBER = re.compile(r"\[?[A-Za-z]{0,6}[-_./]?\d{3}[\w./-]*\]?(?:\s+(?:[-–:]\s+)?|$)")
 _CONTACT_PERSON = re.compile(r", [^\W\d]+(?:[ -][^\W\d]+){1,2}$")  # Odoo's `Company, Person`.
 
@@ -28,6 +29,8 @@ def supplier_column(chooser: Chooser, order: int | None) -> int | None:
             by_system = " " not in cell and " " in heading.phrase
         else:
             by_system = {"memo", "item"} <= kinds and bool(kinds & {"document", "record_id"})
+        beside_number = column > 0 and _SUPPLIER.match(chooser.headings[column - 1].phrase)
+        by_system = by_system or bool(beside_number and "party" in heading.kinds)
         firms = 2 * sum(map(is_firm, names)) >= len(names) > 0
         if (by_system or firms) and not heading.of_line and _one_each(chooser, column, order):
             columns.append(column)

@@ -22,16 +22,19 @@ class Taxes:
 
 
 def tax_columns(chooser: Chooser, qty: int, price: int) -> Taxes:
-    columns = chooser.every("tax_rate", "tax", "tax_amount")
+    found = chooser.every("tax_rate", "tax", "tax_amount", "tax_code")
+    columns = [column for column in found if column in chooser.sheet.filled_columns]
     if "tax_rate" in chooser.named:
         rate = chooser.named["tax_rate"]
         return Taxes(columns if rate is None else [rate, *columns], rate, True)
     for column in columns:
         heading, cells = chooser.headings[column], chooser.sheet.filled(column)
-        if not cells or ("tax_amount" in heading.kinds and not heading.percent):
+        if "tax_amount" in heading.kinds and not heading.percent:
             continue
         if any("%" in cell for cell in cells):
             return Taxes(columns, column, heading.percent or "tax_rate" in heading.kinds)
+        if "tax_code" in heading.kinds:
+            continue
         if (
             heading.percent
             or "tax_rate" in heading.kinds

@@ -1,10 +1,12 @@
 """An order's lines, with the discounts and charges among its totals, which must all add up."""
 
+import operator
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
+from typing import NamedTuple
 
 from ...model import Line, RowCite
 from ...refusal import Refusal, quote
@@ -12,9 +14,9 @@ from ..numbers import Mark
 from . import labels
 from .columns import Columns
 from .entries import Entry, has_code, is_lump_sum
-from .figures import is_blank, read_figure
+from .figures import CENT, read_figure
 from .foot import Foot, read_foot
-from .lines import CENT, number_at, read_line, rounding_of, total_of, with_tax
+from .lines import number_at, read_line, rounding_of, total_of, with_tax
 from .naming import name_of
 from .sheet import Row
 from .taxes import HIGHEST_RATE
@@ -46,11 +48,32 @@ def lines_of(
     }
     lines = list(items.values())
     if lines and any(entry.kind == "foot" or _is_bare(entry, columns) for entry in entries):
-        lines = _Account(columns, marks, place, items).read(entries)
+        rows = _adjustments_last(entries, columns, marks)
+        try:
+            lines = _Account(columns, marks, place, items, True).read(rows)
+        except Refusal:  # A lump sum may equal the sum of its neighbours by chance.
+            lines = _Account(columns, marks, place, items, False).read(rows)
     if lines:
         lines += _order_wide_lines(entries, header, columns, marks, sum(map(total_of, lines), ZERO))
         _check_order_total(entries, columns, marks, lines)
     return lines
+
+
+def _above_items(entries: list[Entry]) -> list[Entry]:
+    return list(takewhile(lambda entry: entry.kind != "item", entries))
+
+
+def _adjustments_last(
+    entries: list[Entry], columns: Columns, marks: dict[int, Mark]
+) -> list[Entry]:
+    """A discount or a charge that is stated above the items applies to them all."""
+    above = _above_items(entries)
+    moved = [e for e in above if e.kind == "foot" and read_foot(e, columns, marks).is_adjustment]
+    rest = entries[len(above) :]
+    end = max(at for at, entry in enumerate(rest, 1) if entry.kind == "item")
+    # If the foot has adjustments too, those above only repeat them.
+    repeated = moved and any(read_foot(e, columns, marks).is_adjustment for e in rest[end:])
+    return rest if repeated else [*rest[:end], *moved, *rest[end:]]
 
 
 def _is_bare(entry: Entry, columns: Columns) -> bool:
@@ -72,23 +95,42 @@ def _share(rate: Decimal, whole: Decimal) -> Decimal:
     return (rate * whole / 100).quantize(CENT, ROUND_HALF_UP)
 
 
+class _Sums(NamedTuple):
+    """All that a printed total may be the sum of."""
+
+    cost: Decimal = ZERO  # What the order costs, before tax.
+    items: Decimal = ZERO
+    printed: Decimal = ZERO  # The line totals as they stand, those of cancelled lines too.
+    prices: Decimal = ZERO
+    before_discounts: Decimal = ZERO
+    # A line's tax may be a rate or a sum.
+    with_tax_rates: Decimal = ZERO
+    with_tax_sums: Decimal = ZERO
+
+
 class _Account:
     """Follows an order's rows from top to bottom."""
 
     def __init__(
-        self, columns: Columns, marks: dict[int, Mark], place: Place, items: dict[int, Line]
+        self,
+        columns: Columns,
+        marks: dict[int, Mark],
+        place: Place,
+        items: dict[int, Line],
+        finds_sums: bool,
     ) -> None:
         self.columns, self.marks, self.place, self.items = columns, marks, place, items
+        self.finds_sums = finds_sums  # Whether a lump sum that equals a sum is taken for one.
         self.lines: list[Line] = []
-        # What a total may be the sum of. The first is what the order costs.
-        self.sums = [ZERO] * 7
-        self.starts: deque[list[Decimal]] = deque(maxlen=MOST_SECTIONS)
+        self.counted = 0  # Lines with a quantity.
+        self.sums = _Sums()
+        self.starts: deque[_Sums] = deque(maxlen=MOST_SECTIONS)
         self.extras: deque[Decimal] = deque(maxlen=MOST_EXTRAS)
         self.slack = ZERO  # What rounding line by line can add up to.
         self.totals_seen = 0
 
     def read(self, entries: list[Entry]) -> list[Line]:
-        headings, last_row = self._headings(entries), 0
+        headings, last_row = self._headings(entries) if self.finds_sums else set(), 0
         for is_item, run in groupby(entries, key=self._is_plain_item):
             if not is_item:
                 rows = [e for e in run if e.kind != "main" and e.row.number not in headings]
@@ -109,16 +151,16 @@ class _Account:
 
     def _headings(self, entries: list[Entry]) -> set[int]:
         """The rows that give the sum of the items under them, such as an order's main line."""
-        found, below, count = set(), ZERO, 0
+        found, below, count, coded = set(), ZERO, 0, False
         for entry in reversed(entries):
             line = self.items.get(entry.row.number)
             if line and _is_bare(entry, self.columns):
-                main_line = entry is entries[0] and self.columns.order is not None
+                main_line = entry is entries[0] and self.columns.order is not None and coded
                 if count > (not main_line) and abs(total_of(line)) == below:
                     found.add(entry.row.number)
                 below, count = ZERO, 0
             elif line:
-                below, count = below + total_of(line), count + 1
+                below, count, coded = below + total_of(line), count + 1, bool(line.sku)
         return found
 
     def _take_item(self, entry: Entry) -> None:
@@ -133,9 +175,10 @@ class _Account:
         self.slack += CENT / 2 if total % CENT or len(taxed) > 1 else 0
         if line:
             self.lines.append(line)
+            self.counted += line.qty is not None
 
     def _add(self, *parts: Decimal) -> None:
-        self.sums = [whole + part for whole, part in zip(self.sums, parts, strict=True)]
+        self.sums = _Sums(*map(operator.add, self.sums, parts))
 
     def _adjust(self, foot: Foot, amount: Decimal) -> None:
         self._add(amount, ZERO, amount, ZERO, ZERO, amount, amount)
@@ -145,13 +188,13 @@ class _Account:
         value = foot.value
         if foot.is_adjustment and entry.kind == "foot":
             if value is None:
-                value = _share(foot.rate or ZERO, self.sums[0])
+                value = _share(foot.rate or ZERO, self.sums.cost)
             value = -abs(value) if foot.says(labels.DISCOUNT) else value
             # A row such as `of which freight` is in the total already.
             if value and (self._leads_on(value, later) or not self._leads_on(ZERO, later)):
                 self._adjust(foot, value)
         elif entry.kind == "item":
-            if value and len(self.lines) > 1 and self._is_running_total(value):
+            if value and self.finds_sums and self.counted > 1 and self._is_running_total(value):
                 self.totals_seen += 1
             elif value and self.totals_seen and self._is_rate_of_total(foot):
                 self.extras.append(value)  # Tax, under a name that is not known.
@@ -164,7 +207,7 @@ class _Account:
 
     def _take_total(self, foot: Foot, value: Decimal, later: Sequence[Foot]) -> None:
         """A row that is a total unless the arithmetic shows that it is something else."""
-        cost = self.sums[0]
+        cost = self.sums.cost
         taxed = foot.says(labels.WITH_TAX) and 0 < value - cost <= cost * HIGHEST_RATE / 100
         if taxed or self._is_explained(value, later):
             self.totals_seen += 1
@@ -176,36 +219,38 @@ class _Account:
             raise _unexplained(foot.row, foot.column, cost)
 
     def _is_rate_of_total(self, foot: Foot) -> bool:
-        share = _share(foot.rate, self.sums[0]) if foot.rate else None
+        share = _share(foot.rate, self.sums.cost) if foot.rate else None
         return foot.value is not None and share is not None and abs(share - foot.value) <= CENT
 
     def _close(self, one: Decimal, printed: Decimal) -> bool:
         return abs(one - printed) <= self.slack + rounding_of(printed)
 
     def _is_running_total(self, value: Decimal) -> bool:
-        sections = [self.sums[0] - start[0] for start in self.starts][-1:]
-        whole = (self.sums[0], self.sums[0] + sum(self.extras))
+        sections = [self.sums.cost - start.cost for start in self.starts][-1:]
+        whole = (self.sums.cost, self.sums.cost + sum(self.extras))
         return value in whole or (value in sections and value != total_of(self.lines[-1]))
 
     def _is_explained(self, value: Decimal, later: Sequence[Foot]) -> bool:
-        cost, of_items, _, _, before_discounts, *_ = self.sums
-        bases = {*self.sums, cost - of_items, of_items - cost, before_discounts - of_items}
-        for start in self.starts:
-            bases.update(whole - before for whole, before in zip(self.sums, start, strict=True))
-        if any(self._close(base, value) for base in bases):
-            return True
+        tolerance = self.slack + rounding_of(value)
+        return any(abs(total - value) <= tolerance for total in self._possible_totals(later))
+
+    def _possible_totals(self, later: Sequence[Foot]) -> Iterator[Decimal]:
+        """The likeliest come first."""
+        sums = self.sums
+        yield from sums
+        yield from (sums.cost + sum(self.extras), sums.cost + sum(list(self.extras)[-1:]))
+        for start in reversed(self.starts):
+            yield from map(operator.sub, sums, start)
+        yield from (abs(sums.cost - sums.items), sums.before_discounts - sums.items)
         # Prices that include tax come to more than the net total, by a tax that is printed later.
         extras = [*self.extras, *(f.value for f in later if f.value and _is_tax(f))][:MOST_EXTRAS]
-        section = cost - self.starts[-1][0] if self.starts else cost
-        return any(
-            self._close(base + extra, value)
-            for extra in _sums_of(extras)
-            for base in {cost, section, self.sums[2]}
-        )
+        section = sums.cost - self.starts[-1].cost if self.starts else sums.cost
+        for extra in _sums_of(extras):
+            yield from (base + extra for base in (sums.cost, section, sums.printed))
 
     def _leads_on(self, change: Decimal, later: Sequence[Foot]) -> bool:
         """Whether the next total bears out this change to what the order costs."""
-        reach = self.sums[0] + change
+        reach = self.sums.cost + change
         extras = list(self.extras)
         for foot in later:
             if not foot.value:
@@ -223,7 +268,7 @@ class _Account:
     def _may_cover_others(self, value: Decimal) -> bool:
         place = self.place
         own = place.first or (place.after_total and not self.totals_seen)
-        return place.scattered or (not own and value > self.sums[0])
+        return place.scattered or (not own and value > self.sums.cost)
 
 
 def _is_tax(foot: Foot) -> bool:
@@ -303,15 +348,20 @@ def _check_order_total(
     own = [
         c for c in columns.whole.totals if not with_tax_only or columns.headings[c].basis != "net"
     ]
-    cells = [(entries[0].row, column) for column in own]
+    first = next(entry.row for entry in entries if entry.kind != "foot")
+    cells = [(first, column) for column in own]
     money = columns.price if columns.amount is None else columns.amount
     cells += [(entry.row, money) for entry in entries if entry.kind == "main"]
     printed = [
         (abs(value), row, column)
         for row, column in cells
-        if not is_blank(row[column]) and (figure := read_figure(row[column]))
+        if (figure := read_figure(row[column]))
         for value in ([figure.value(marks[column])] if column in marks else figure.values.values())
         if value
+    ]
+    above = (read_foot(e, columns, marks) for e in _above_items(entries) if e.kind == "foot")
+    printed += [
+        (f.value, f.row, f.column) for f in above if f.value and f.is_sum and not _is_tax(f)
     ]
     if printed:
         value, row, column = max(printed, key=lambda each: each[0])
