@@ -34,11 +34,12 @@ def _read_auto(request: Request, invoice: bytes, order: bytes) -> Reading:
     pages = pdf.read_pages(invoice)
     billed, numbers = read_invoice(pages), tuple(page.number for page in pages)
     del pages  # The order may need the memory that all their words take.
+    named = billed.header.order_numbers or billed.header.possible_order_numbers
     ordered = orders.read_order(
         order,
         request.order_number,
         billed.text,
-        invoice_orders=[number.value for number in billed.header.order_numbers],
+        invoice_orders=[number.value for number in named],
         columns=request.columns,
     )
     return Reading(billed, ordered, numbers)

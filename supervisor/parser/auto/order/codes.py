@@ -35,9 +35,11 @@ def item_columns(chooser: Chooser) -> tuple[list[int], int | None]:
         others = has_codes or column != vague[-1]
         if not alone and (are_positions(values) or (others and are_small_numbers(values))):
             continue
+        if has_codes and "identifier" in heading.kinds:
+            continue
         if description is None and "description" not in named and _are_names(values):
             description = chooser.take([column])[0]
-        elif not has_codes or (values and "identifier" not in heading.kinds and _are_codes(values)):
+        elif not has_codes or (values and _are_codes(values)):
             codes += chooser.take([column])
             has_codes = has_codes or bool(values)
     return ([] if named.get("sku", 0) is None else codes + barcodes), description

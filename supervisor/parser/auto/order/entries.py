@@ -157,7 +157,7 @@ def _take_heading(
 
 
 def _order_number(row: Row, kind: Kind, columns: Columns) -> str:
-    cell = row[columns.order]
+    cell = " ".join(row[columns.order].split())
     if is_blank(cell) or (kind == "foot" and SUM_OF_SOMETHING.fullmatch(label_of(cell))):
         return ""
     if kind in ("foot", "note") and (" " in cell or not any(map(str.isdigit, cell))):

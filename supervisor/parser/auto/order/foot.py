@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from ...refusal import quote
 from ..numbers import Mark
 from . import labels
 from .columns import Columns
@@ -63,6 +64,9 @@ def _beside(foot: Foot, entry: Entry, columns: Columns) -> Foot:
     column = place if after_colon else next((c for c in later if row[c]), place)
     cell = after_colon or row[column]
     if not (figure := read_figure(cell)) or figure.is_ambiguous:
+        if foot.says(labels.DISCOUNT) and any(map(str.isdigit, cell)) and foot.rate is None:
+            complaint = f"a discount of {quote(cell)} is not clear. Write it as 10% or as 10.00."
+            raise row.refusal(column, "ambiguous_discount", complaint)
         return foot
     value = figure.value(".")
     if figure.percent or (column in columns.discounts and columns.headings[column].percent):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, islice
@@ -19,6 +19,7 @@ from .vocabulary import anywhere
 
 SAMPLE = 50
 MOST_CANDIDATES = 12
+LONGEST_ACCOUNT = 4  # Digits. Shorter numbers that group the rows are likelier cost centres.
 
 _ORDER_WORD = anywhere("order_labels", "order_hints")
 _COMPACT_DATE = re.compile(r"20\d\d(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])")
@@ -39,8 +40,13 @@ class _Candidate:
         return [value for value in dict.fromkeys(self.values) if value]
 
     @property
-    def is_long(self) -> bool:
-        return len(_DIGIT.findall(self.numbers[0])) > 2
+    def is_other_thing(self) -> bool:
+        """Whether its heading says that it numbers cost centres, lines or the like."""
+        return bool(NO_ORDER.search(self.heading))
+
+    @property
+    def digits(self) -> int:
+        return len(_DIGIT.findall(self.numbers[0]))
 
     @cached_property
     def is_grouped(self) -> bool:
@@ -68,21 +74,27 @@ def find_order_column(
     numbers = {number for candidate in candidates for number in candidate.numbers}
     asked = set(Finder(numbers).find(clues.asked)) if clues.asked else set()
     found = next((c for c in candidates if c.holds(asked)), None)
-    candidates = [c for c in candidates if not NO_ORDER.search(c.heading)]
-    if found is None and candidates:
-        mentions = mentioned({n for candidate in candidates for n in candidate.numbers}, clues)
-        found = _likeliest(candidates, columns, mentions, clues)
     if found is None:
-        for candidate in candidates:
-            if candidate.column not in columns.codes and _may_be_orders(candidate):
-                if candidate.column is None:
-                    found = candidate
-                    break
-                raise _unclear(sheet, candidate.column, candidate.numbers)
+        mentions = mentioned(numbers, clues)
+        found = _likeliest(candidates, columns, mentions, clues)
+        doubtful = (c for c in candidates if c.column not in columns.codes)
+        found = found or _sections_or_refusal(sheet, doubtful, mentions)
     if found and found.column is None:
         for entry in entries:
             entry.order = entry.section
     return found.column if found else None
+
+
+def _sections_or_refusal(
+    sheet: Sheet, candidates: Iterable[_Candidate], mentions: Mentions
+) -> _Candidate | None:
+    """Headings that may number orders are taken to do so. A column that may is asked about."""
+    for candidate in candidates:
+        if _may_be_orders(candidate, mentions):
+            if candidate.column is None:
+                return candidate
+            raise _unclear(sheet, candidate.column, candidate.numbers)
+    return None
 
 
 def _candidates(sheet: Sheet, columns: Columns, entries: list[Entry]) -> Iterator[_Candidate]:
@@ -130,12 +142,15 @@ def _are_positions(cells: list[str]) -> bool:
 def _likeliest(
     candidates: list[_Candidate], columns: Columns, mentions: Mentions, clues: Clues
 ) -> _Candidate | None:
+    # `Customer order` is the buyer's order only if the invoice says so.
+    named = [c for c in candidates if not c.is_other_thing or _ORDER_WORD.search(c.heading)]
+    candidates = [c for c in candidates if not c.is_other_thing]
     spare = [c for c in candidates if c.column not in columns.codes]
     written = [number for number in (clues.asked, *clues.on_invoice) if number]
     by_evidence = (
-        (c for c in candidates if c.holds(mentions.labelled)),
+        (c for c in named if c.holds(mentions.labelled)),
         (c for c in candidates if _has_prefixes(c)),
-        (c for c in spare if _ORDER_WORD.search(c.heading) and c.is_long),
+        (c for c in spare if _ORDER_WORD.search(c.heading) and c.digits > 2),
         (c for c in spare if any(_are_alike(number, c.numbers[0]) for number in written)),
         # An invoice also prints its items' codes, which are not shared by different items.
         (
@@ -170,10 +185,15 @@ def _are_alike(one: str, other: str) -> bool:
     return same_shape and (not one.isdigit() or other.startswith(one[: len(one) // 2]))
 
 
-def _may_be_orders(candidate: _Candidate) -> bool:
+def _may_be_orders(candidate: _Candidate, mentions: Mentions) -> bool:
+    if len(candidate.numbers) < 2 or all(map(_COMPACT_DATE.fullmatch, candidate.numbers)):
+        return False
+    if candidate.is_other_thing:
+        return candidate.holds(mentions.labelled) and candidate.would_sum
     grouped = candidate.is_grouped and candidate.column is not None
-    dates = all(map(_COMPACT_DATE.fullmatch, candidate.numbers))
-    return (candidate.is_long or grouped) and not dates and candidate.would_sum
+    if candidate.would_sum:
+        return grouped or candidate.digits > 2
+    return grouped and candidate.digits > LONGEST_ACCOUNT
 
 
 def _unclear(sheet: Sheet, column: int, numbers: list[str]) -> Refusal:
@@ -182,7 +202,7 @@ def _unclear(sheet: Sheet, column: int, numbers: list[str]) -> Refusal:
         column,
         "unclear_column",
         f"the column {quote(name_of(header, column))} may hold order numbers, such as "
-        f"{quote(numbers[0])} and {quote(numbers[1])}, and one item stands under several of them. "
+        f"{quote(numbers[0])} and {quote(numbers[1])}. "
         f"If it does, name it: {as_role('order_number', header, column)}. "
         f"If all the rows are one order, say so: {as_role('ignore', header, column)}.",
     )

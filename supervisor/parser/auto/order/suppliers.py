@@ -41,7 +41,7 @@ def _one_each(chooser: Chooser, column: int, order: int | None) -> bool:
     names = defaultdict(set)
     for row in chooser.sheet.body:
         if row[order] and row[column]:
-            names[row[order]].add(row[column])
+            names[row[order]].add(tuple(row[column].casefold().split()))
     return all(len(of_order) == 1 for of_order in names.values())
 
 

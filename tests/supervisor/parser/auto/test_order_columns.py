@@ -198,7 +198,7 @@ def test_harmless_columns_raise_no_question():
         headings = rng.sample(list(table), len(table))
         rows = [headings, *zip(*(table[heading] for heading in headings), strict=True)]
         text = "\n".join(map(",".join, rows))
-        order = read(text, invoice=["Your reference 4100", "Order 4711"], header=["4711"])
+        order = read(text, invoice=["Cost centre 4100", "Order 4711"], header=["4711"])
         assert (counts(order), order.numbers) == ([("A-1", 5), ("B-2", 7), ("A-1", 9)], ()), text
 
 

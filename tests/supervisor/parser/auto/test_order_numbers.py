@@ -76,6 +76,7 @@ def unknown(heading="Vorgang", first="4711", second="4712"):
         (unknown(), {"invoice": ["Your order: 4712"]}),
         (unknown(), {"header": ["4712"]}),
         (unknown(), {"asked": "4712"}),
+        (unknown("Customer order"), {"header": ["4712"]}),
         (unknown(), {"asked": "4712", "order_number": "A"}),
         (unknown("", "17", "18"), {"invoice": ["Commande n° 18"]}),
         (unknown("ID", "X-2026-1", "X-2026-2"), {"invoice": ["Re: X-2026-2"]}),
@@ -109,6 +110,17 @@ def test_a_column_that_may_number_orders_is_asked_about():
 def test_orders_that_are_known_by_their_look_are_offered(text, clues, reason):
     refusal = refused(text, **clues)
     assert (refusal["reason"], len(refusal["choices"])) == (reason, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [
+        (unknown("Project"), ["4712"]),
+        ("Vorgang;SKU;Qty;Price\nA-26-0101;A;6;2\nA-26-0102;B;1;2\nA-26-0102;C;4;2", []),
+    ],
+)
+def test_other_signs_of_order_numbers_are_asked_about(text, header):
+    assert refused(text, header=header)["reason"] == "unclear_column"
 
 
 def test_codes_that_the_invoice_prints_are_not_taken_for_orders():

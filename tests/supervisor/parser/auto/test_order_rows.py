@@ -76,6 +76,10 @@ def test_a_total_that_the_rows_do_not_explain_is_refused(foot, cell):
     assert (refusal["reason"], refusal["cell"]) == ("unexplained_total", cell)
 
 
+def test_a_discount_that_cannot_be_read_is_not_passed_over():
+    assert refused(ITEMS + ";;;Discount;about 50")["reason"] == "ambiguous_discount"
+
+
 def test_a_discount_above_the_items_counts_once():
     assert lump_sums(read("Discount;10%\n" + ITEMS)) == [("Discount", -115)]
     assert lump_sums(read("Discount;10%\n" + ITEMS + ";;;Rabatt;115,00")) == [("Rabatt", -115)]
