@@ -61,7 +61,7 @@ def read_header(pages: Sequence[Page], rows: Sequence[Row], items: range) -> Hea
         order_numbers=orders,
         possible_order_numbers=possible_orders,
         supplier=supplier,
-        tax_id=identifiers.read_tax_id(cells, labels, parties, by_name),
+        tax_id=identifiers.read_tax_id(cells, labels, parties, set(by_name)),
         iban=identifiers.read_iban(cells, parties),
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from ...model import Cited
 from .cells import Cell
 from .choice import best
+from .codes import code_at
 from .dates import Order, PrintedDate, dates_in, order_shown_by
 from .labels import Label, Place, is_only_a_label
 from .numbering import names_this_document, with_heading
@@ -58,7 +59,7 @@ def _order(cells: Sequence[Cell], labels: Sequence[Label]) -> Order | None:
         and term.text not in ENGLISH
     }
     text = "\n".join(cell.text for cell in cells)
-    american = len(set(_US_ADDRESS.findall(text)))
+    american = len(_US_ADDRESS.findall(text))
     if len(foreign) >= LEAST_FOREIGN_WORDS:
         return None if american else "day_first"
     if _DAY_FIRST_MARK.search(text):
@@ -86,6 +87,9 @@ def _any_date(place: Place) -> Found | None:
 def _issue_dates(
     cells: Sequence[Cell], labels: Sequence[Label], title: Title | None, number: Cited[str] | None
 ) -> Iterator[tuple[int, Found]]:
+    # A credit note may be printed on the invoice's form, if it cites no invoice.
+    cites_an_invoice = any("invoice" in each.tags and each.value(code_at) for each in labels)
+    borrowed = set() if cites_an_invoice else {"invoice"}
     for label in labels:
         # As in "Invoice of 3 May 2026".
         is_dated = "dated" in label.terms[-1].tags and label.opens_cell and label.tags & KINDS
@@ -94,7 +98,7 @@ def _issue_dates(
         if not (is_dated or label.tags & {"date", "issue"}):
             continue
         tags = with_heading(label) - {"date"}
-        if not names_this_document(tags - {"issue"}, title):
+        if not names_this_document(tags - {"issue"} - borrowed, title):
             continue
         is_specific = bool(tags & (KINDS | {"issue", "document"}))
         if label.cell.zone == "foot" and not is_specific:

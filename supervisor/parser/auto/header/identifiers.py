@@ -11,7 +11,7 @@ from .cells import Cell
 from .choice import best
 from .codes import same_code
 from .labels import Label, Place, is_only_a_label
-from .parties import Party, column_from
+from .parties import Party
 from .vocabulary import fold, pattern_of
 
 SHORTEST_IBAN, LONGEST_IBAN = 15, 34
@@ -21,7 +21,7 @@ LEAST_DIGITS, MOST_DIGITS = 6, 15
 _IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?\d\d")
 _IBAN_GROUP = re.compile(r"[ -]?[A-Z0-9]+")
 _TAX_ID = re.compile(
-    r"(?:[A-Z]{1,3}[- ]?){0,2}\d[\dA-Z]*(?:[-./ ]{1,2}[A-Z]?\d[\dA-Z]*)*(?:[- ]?[A-Z]\b(?![.:-]))?"
+    r"(?:[A-Z]{1,3}[- ]?){0,2}\d[\dA-Z]*(?:[-./ ]{1,2}[A-Z]{0,2}\d[\dA-Z]*)*(?:[- ]?[A-Z]\b(?![.:-]))?"
     r"(?: ?(?:MVA|MWST|TVA|IVA)\b)?(?![\w,%]\d|\w)"
 )
 _EU_VAT = re.compile(r"\b[A-Z]{2}[A-Z0-9]{8,12}\b")
@@ -54,10 +54,9 @@ def read_tax_id(
     cells: Sequence[Cell],
     labels: Sequence[Label],
     parties: dict[Cell, Party],
-    by_name: Sequence[Cell],
+    by_name: set[Cell],
 ) -> Cited[str] | None:
-    """`by_name` are the cells that print the supplier's name."""
-    under_name = {cell for top in by_name for cell in column_from(top)}
+    """`by_name` are the cells that print the supplier's name, or stand under it."""
     found = list(_tax_ids(cells, labels))
 
     def owner(cell: Cell, tags: frozenset[str]) -> Party | None:
@@ -65,7 +64,7 @@ def read_tax_id(
             return "buyer"
         if tags & {"ours", "seller"}:
             return "seller"
-        is_sellers = cell in under_name or cell.zone == "foot" or cell in by_name
+        is_sellers = cell.zone == "foot" or cell in by_name
         beside = cell.after if is_only_a_label(cell) else None
         return (
             parties.get(cell) or parties.get(beside or cell) or ("seller" if is_sellers else None)
@@ -112,7 +111,10 @@ def _tax_id_at(place: Place) -> Cited[str] | None:
     match = _TAX_ID.match(place.cell.text, place.start)
     if match is None or not LEAST_DIGITS <= sum(map(str.isdigit, match[0])) <= MOST_DIGITS:
         return None
-    return place.cell.cited(match[0].replace(" ", ""), *match.span())
+    start, text = match.start(), place.cell.text
+    # Norway's prefix was taken for the end of the label.
+    start -= len("NO ") * (text[:start].endswith(" NO ") and match[0].endswith("MVA"))
+    return place.cell.cited(text[start : match.end()].replace(" ", ""), start, match.end())
 
 
 def _is_under_an_address(cell: Cell) -> bool:

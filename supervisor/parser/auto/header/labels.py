@@ -15,6 +15,7 @@ _WITHIN_LABEL = frozenset("/()&")
 _NEVER_IN_A_CODE = frozenset(
     {"number", "date", "dated", "about", "both", "reference", "purchase", "tax", "tax_id"}
 )
+_OF_A_FIELD = frozenset({"number", "date", "due", "yours", "purchase"})
 _LONGEST_TRANSLATION = 5  # Terms.
 _FURTHEST_BESIDE = 30  # Ems.
 
@@ -65,7 +66,9 @@ class Label:
 
     def _beside(self) -> Cell | None:
         cell = self.cell.after
-        if cell is None or cell.left - self.cell.right > _FURTHEST_BESIDE * self.cell.size:
+        is_far = cell and cell.left - self.cell.right > _FURTHEST_BESIDE * self.cell.size
+        # A label at one margin may have its value at the other. A word such as "Invoice" has not.
+        if is_far and not (self.tags & _OF_A_FIELD or self.cell.text.endswith(":")):
             return None
         return cell
 

@@ -40,6 +40,9 @@ def read_orders(
         (code, is_buyers and not (has_plain and _is_of_two_meanings(label)))
         for label, code, is_buyers in named
     ]
+    # Beside an order that is plainly the seller's, a bare "Order no." is the buyer's.
+    if not has_plain and any(_is_sellers(label) for label in labels):
+        found += [(code, True) for label, code, _ in named if label.tags & ORDERS]
     found += _among_items(item_rows)
     sure: dict[str, Cited[str]] = {}
     unsure: dict[str, Cited[str]] = {}
@@ -50,6 +53,10 @@ def read_orders(
             (sure if is_sure else unsure).setdefault(key, code)
     rest = [code for key, code in unsure.items() if key not in sure]
     return tuple(sure.values())[:MOST_ORDERS], tuple(rest)[:MOST_ORDERS]
+
+
+def _is_sellers(label: Label) -> bool:
+    return label.tags >= {"ours", "order"} and label.value(codes_at) is not None
 
 
 def _looks_like_a_purchase(code: str) -> bool:
@@ -98,7 +105,7 @@ def _without_date(code: Cited[str]) -> Cited[str]:
 
 
 def _shape(code: str) -> str:
-    return re.sub(r"\d+", "0", code)
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "A", code))
 
 
 def _among_items(rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
@@ -111,13 +118,12 @@ def _among_items(rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
             return
         cells = cells_of([(row, "items")])
         for label in (label for cell in cells for label in labels_in(cell)):
-            if not label.tags & ORDERS:
+            if not label.tags & ORDERS or _is_of_two_meanings(label):
                 continue
             if index < 2 and is_only_a_label(label.cell) and len(cells) > 2:
                 yield from _in_column(label, rows[index + 1 :])
             elif label.rest or len(cells) == 2:
-                for code, is_buyers in _of_label(label):
-                    yield code, is_buyers and not _is_of_two_meanings(label)
+                yield from _of_label(label)
 
 
 def _is_of_two_meanings(label: Label) -> bool:
@@ -137,4 +143,4 @@ def _in_column(heading: Label, rows: Sequence[Row]) -> Iterator[tuple[Cited[str]
         cell = max(cells_of([(row, "items")]), key=heading.cell.overlap)
         for code in codes_at(Place(cell)) or ():
             if code.value == cell.text and len(code.value) > 2:
-                yield code, is_buyers and not _is_of_two_meanings(heading)
+                yield code, is_buyers

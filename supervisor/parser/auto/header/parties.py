@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from ...model import Cited
@@ -19,6 +20,7 @@ LONGEST_BLOCK = 14  # Rows.
 LETTERHEAD = 0.135  # Of the page's height. A window envelope shows the buyer lower down.
 FOOTER = 0.85
 SMALL_PRINT = 8  # Points.
+LINE_GAP = 1.4  # Ems, between the lines of one address.
 LEAST_EVIDENCE = 2
 
 _IN_A_HEADING = frozenset({"buyer", "seller", "name", "section", "salesperson"})
@@ -59,7 +61,7 @@ def column_from(top: Cell) -> Iterator[Cell]:
 def read_supplier(
     cells: Sequence[Cell], labels: Sequence[Label], parties: dict[Cell, Party], height: float
 ) -> tuple[Cited[str], list[Cell]] | None:
-    """The supplier's name, and the cells that print it."""
+    """The supplier's name, and the cells that print it or the address under it."""
     buyers = {
         same_name(name.value)
         for label in labels
@@ -74,8 +76,17 @@ def read_supplier(
     name = best(stated, key=same_name) or _by_evidence(cells, labels, parties, height, buyers)
     if name is None or same_name(name.value) in buyers:
         return None
-    printed = [cell for cell in cells if fold(cell.text).startswith(fold(name.value))]
-    return name, printed
+    own: list[Cell] = []
+    for top in (cell for cell in cells if fold(cell.text).startswith(fold(name.value))):
+        own.append(top)
+        # The buyer's address stands under a return address, and may follow the letterhead.
+        for above, cell in (
+            () if _is_a_return_address(top, name.value) else pairwise(column_from(top))
+        ):
+            if above.gap(cell) > LINE_GAP or has_legal_form(cell.text):
+                break
+            own.append(cell)
+    return name, own
 
 
 def _headed(label: Label) -> Party | None:

@@ -19,7 +19,7 @@ LARGE = 1.4
 SAME_SIZE = 0.9
 MOST_UNKNOWN_WORDS = 3
 TOP_ROWS = 12
-SMALLEST_STAMP = 8  # Points. Smaller slanted text is a note in the margin.
+SMALLEST_STAMP = 11  # Points. Smaller slanted text is a note in the margin, or heads a column.
 
 _IN_A_TITLE = KINDS | {"reversing", "variant", "tax", "original", "filler", "both", "document"}
 _OF_A_FIELD = frozenset({"number", "date", "section"})
@@ -195,7 +195,9 @@ def _of_stamp(stamp: Stamp, cite: PageCite, body_size: float) -> Iterator[Title]
     for part in parts if stamp.size >= SMALLEST_STAMP else ():
         tags = tags_in(part)
         is_plain = all(term.tags & (_IN_A_TITLE | {"dated"}) for term in part)
-        counts = is_plain and (is_large or "void" in tags or len(parts) == 1)
+        counts = is_plain and (
+            is_large or (len(parts) == 1 or "void" in tags) and not tags & _OFTEN_MENTIONED
+        )
         if (counts or (is_large and "void" in tags)) and (kind := _type_of(tags, text)):
             yield Title(text, tags, Cited(kind, cite, stamp.box), stamp.size / body_size)
 
@@ -257,7 +259,7 @@ def _overrules(mark: Title, own: Title | None) -> bool:
         return False
     cell = mark.cell
     if cell is None:
-        return not mark.tags & KINDS <= ORDERS
+        return not mark.tags & KINDS <= ORDERS | {"statement"}
     if "void" in mark.tags and mark.is_prominent:
         return not (mark.is_field and own and own.size > mark.size and cell.zone == "foot")
     is_alone = len(cell.row) == 1

@@ -39,6 +39,14 @@ def test_headings_tell_the_supplier_from_the_buyer(seller, buyer):
         (f"{LOWER}Birch Ltd\n2 Sample Road", f"{FOOTER}Example Bank AG", None),
         ("Bill to:\nBirch Ltd\n2 Sample Road", "", None),
         ("Birch Ltd\n\n\n\nShip to:\nBirch Ltd", "", None),
+        (
+            "Birch Ltd                    Alder Ltd\n2 Sample Road                1 Mill Lane",
+            "",
+            None,
+        ),
+        ("Dato             Sælger\n3. maj 2026      Anna Berg", "", None),
+        ("Kestrel 3000 AB - Storgatan 1 - 702 10 Örebro", "", "Kestrel 3000 AB"),
+        (f"{LOWER}Anna Berg", f"{FOOTER}Denver, CO 80202", None),
         ("Supplier no. 555\nFrom 1 May 2026", "", None),
     ],
 )
@@ -57,6 +65,8 @@ def test_the_supplier(head, foot, supplier):
         ("Customer VAT no. DE111111111", "", None),
         ("", "Reverse charge. Your VAT ID: DE111111111", None),
         (f"{LOWER}Birch Ltd\n2 Sample Road\nVAT no. GB111111111", "", None),
+        ("Alder AG · Weg 1 · 12345 Ulm\nAnna Berg\nGasse 2\nUSt-IdNr. DE111111111", "", None),
+        ("", "UStId DE 222 222 222", "DE222222222"),
         ("", "VAT  1234567.00", None),
     ],
 )

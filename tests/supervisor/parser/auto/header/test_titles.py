@@ -195,7 +195,10 @@ def test_a_stamp_overrules_the_title(text):
     "mark",
     [
         *map(stamp, ("PAID", "COPY", "BEZAHLT", "ORIGINAL", "OVERDUE", "Alder Ltd", "RECEIVED")),
-        stamp("Void if altered", 9),
+        stamp("Void if altered", 12),
+        stamp("Cancelled", 8),
+        stamp("Delivery note", 12),
+        stamp("Remittance advice", 24),
         stamp("Order form 17, printed by Alder", 9),
     ],
 )
