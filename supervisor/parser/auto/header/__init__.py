@@ -2,7 +2,7 @@
 
     vocabulary, terms    text -> known words, unknown words and codes
     cells, labels        rows -> pieces of text, the labels in them, and where a value may stand
-    titles               the kind of document
+    titles, kinds        the kind of document
     numbering, orders    its own number, and those of the buyer's orders (codes)
     dating               the date of issue and the due date (dates)
     parties              the supplier's name (names)
@@ -20,11 +20,11 @@ from . import identifiers
 from .cells import Row, Zone, cells_of
 from .dates import month_numbers
 from .dating import read_dates
+from .kinds import find_title
 from .labels import labels_in
 from .numbering import read_number
 from .orders import read_orders
 from .parties import blocks_of, read_supplier
-from .titles import find_title
 
 __all__ = ["read_header", "warm_up"]
 

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
 
 from ...model import Cited
 from .cells import Cell
@@ -27,6 +28,17 @@ _US_ADDRESS = re.compile(r"[a-z],? [A-Z]{2},? \d{5}(?:-\d{4})?\b")
 _DAY_FIRST_MARK = re.compile(r"[£€₹]|\b(?:GBP|EUR|AUD|NZD|INR|ABN|GSTIN)\b")
 _DOLLAR = re.compile(r"\$|\bUSD\b")
 _OF_A_DUE_DATE = frozenset({"due", "date", "invoice", "variant", "terms", "document"})
+
+
+class Rank(IntEnum):
+    """Where a date of issue was found, from the surest place to the least sure."""
+
+    LABELLED = auto()  # "Invoice date"
+    AFTER_THE_NUMBER = auto()  # "Invoice 17 of 3 May 2026"
+    BY_THE_NUMBER = auto()  # "Date"
+    ELSEWHERE = auto()  # "Date"
+    AFTER_THE_ITEMS = auto()
+    UNLABELLED = auto()
 
 
 def read_dates(
@@ -106,18 +118,18 @@ def _issue_dates(
         if found := label.value(_any_date if "number" in tags else _first_date):
             if is_dated and not label.tags & {"date", "issue"}:
                 if title and label.cell is title.cell:
-                    yield 1, found
+                    yield Rank.AFTER_THE_NUMBER, found
             elif is_specific:
-                yield (0 if label.cell.zone == "head" else 4), found
+                yield (Rank.LABELLED if label.cell.zone == "head" else Rank.AFTER_THE_ITEMS), found
             elif label.opens_cell or _follows(label.cell, number):
                 is_by_number = number and abs(number.cite.ordinal - label.cell.cite.ordinal) <= 2
-                yield (2 if is_by_number else 3), found
+                yield (Rank.BY_THE_NUMBER if is_by_number else Rank.ELSEWHERE), found
     for cell in cells:
         if cell.zone == "head" and (dates := dates_in(cell.text)):
             if _is_dated_number(cell, dates[-1], number):
-                yield 1, (cell, dates[-1])
+                yield Rank.AFTER_THE_NUMBER, (cell, dates[-1])
             elif _stands_alone(cell, dates[0]):
-                yield 5, (cell, dates[0])
+                yield Rank.UNLABELLED, (cell, dates[0])
 
 
 def _follows(cell: Cell, number: Cited[str] | None) -> bool:
@@ -166,6 +178,7 @@ def _date_before(label: Label) -> Found | None:
 
 
 def _due_dates(labels: Sequence[Label]) -> Iterator[tuple[int, Found]]:
+    """A field ranks 0, and a sentence or the terms of payment rank 1."""
     for label in labels:
         if not label.tags & {"due", "terms"} or label.cell.zone == "items":
             continue

@@ -21,7 +21,8 @@ LEAST_DIGITS, MOST_DIGITS = 6, 15
 _IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?\d\d")
 _IBAN_GROUP = re.compile(r"[ -]?[A-Z0-9]+")
 _TAX_ID = re.compile(
-    r"(?:[A-Z]{1,3}[- ]?){0,2}\d[\dA-Z]*(?:[-./ ]{1,2}[A-Z]{0,2}\d[\dA-Z]*)*(?:[- ]?[A-Z]\b(?![.:-]))?"
+    r"(?:[A-Z]{1,3}[- ]?){0,2}\d[\dA-Z]*(?:[-./ ]{1,2}[A-Z]{0,2}\d[\dA-Z]*)*"
+    r"(?:[- ]?[A-Z]\b(?![.:-]))?"
     r"(?: ?(?:MVA|MWST|TVA|IVA)\b)?(?![\w,%]\d|\w)"
 )
 _EU_VAT = re.compile(r"\b[A-Z]{2}[A-Z0-9]{8,12}\b")
@@ -70,18 +71,23 @@ def read_tax_id(
             parties.get(cell) or parties.get(beside or cell) or ("seller" if is_sellers else None)
         )
 
-    buyers = {same_code(id.value) for id, cell, tags in found if owner(cell, tags) == "buyer"}
+    buyers = {
+        same_code(tax_id.value) for tax_id, cell, tags in found if owner(cell, tags) == "buyer"
+    }
     ranked = []
-    for id, cell, tags in found:
-        if same_code(id.value) in buyers:
+    for tax_id, cell, tags in found:
+        if same_code(tax_id.value) in buyers:
             continue
         party = owner(cell, tags)
         if party is None and not buyers and _is_under_an_address(cell):
             continue
         is_stated = bool(tags & {"ours", "seller"}) or cell in parties
         place = 0 if is_stated else 1 if party else 2
-        is_national = "tax_number" in tags and not id.value.endswith("MVA")
-        ranked.append((10 * is_national + 2 * place + (not _WITH_COUNTRY.match(id.value)), id))
+        is_national = "tax_number" in tags and not tax_id.value.endswith("MVA")
+        # A VAT number comes first, then the surer place, then an id with its country.
+        ranked.append(
+            (10 * is_national + 2 * place + (not _WITH_COUNTRY.match(tax_id.value)), tax_id)
+        )
     return best(ranked, key=same_code)
 
 
@@ -93,12 +99,14 @@ def _tax_ids(
     for label in labels:
         if not label.tags & {"tax_id", "tax_number", "tax"} or label.cell.zone == "items":
             continue
-        id = label.value(_tax_id_at)
+        tax_id = label.value(_tax_id_at)
         # "VAT" alone labels an amount more often than an id.
-        if id and (label.tags & {"tax_id", "tax_number", "number"} or _EU_VAT.fullmatch(id.value)):
-            labelled.add(id.value)
+        if tax_id and (
+            label.tags & {"tax_id", "tax_number", "number"} or _EU_VAT.fullmatch(tax_id.value)
+        ):
+            labelled.add(tax_id.value)
             if label.tags <= _IN_A_LABEL:
-                yield id, label.cell, label.tags
+                yield tax_id, label.cell, label.tags
     for cell in cells:
         for match in _EU_VAT.finditer(cell.text) if cell.zone != "items" else ():
             if match[0] not in labelled and vat.is_valid(match[0]):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
 from functools import partial
 
 from ...model import Cited
@@ -22,12 +23,30 @@ _YEAR = re.compile(r"(19|20)\d\d")
 _COUNT = re.compile(r"\d{1,2} ?/ ?\d{1,2}")
 
 
+class Rank(IntEnum):
+    """Where a number was found, from the surest place to the least sure."""
+
+    LABELLED_IN_TITLE = auto()  # "INVOICE No. 17"
+    LABELLED = auto()  # "Invoice no. 17"
+    IN_TITLE = auto()  # "INVOICE 17"
+    LOOSELY_LABELLED = auto()  # "Invoice: 17", "Document no. 17", or "No. 17" by the title
+    BY_THE_DATE = auto()  # "Number 17"
+    OF_A_SECOND_KIND = auto()  # "Receipt no. 17", or "Invoice no. 17" on a cancellation invoice
+    LOOSELY_OF_A_SECOND_KIND = auto()
+    AFTER_THE_ITEMS = auto()
+    REFERENCE = auto()  # "Ref. 17" under the title
+
+
 def read_number(labels: Sequence[Label], title: Title | None) -> Cited[str] | None:
     candidates = list(_candidates(labels, title))
     # A shop may put the order's number into the title, and the invoice's own into a field.
     codes = (label.value(code_at) for label in labels if label.tags & KINDS == {"order"})
     orders = {code.value for code in codes if code}
-    others = [(rank, code) for rank, code in candidates if code.value not in orders and rank <= 3]
+    others = [
+        (rank, code)
+        for rank, code in candidates
+        if code.value not in orders and rank <= Rank.LOOSELY_LABELLED
+    ]
     return best(others or candidates, key=same_code)
 
 
@@ -67,8 +86,7 @@ def with_heading(label: Label) -> Tags:
     return label.tags
 
 
-def _candidates(labels: Sequence[Label], title: Title | None) -> Iterator[tuple[int, Cited[str]]]:
-    """Lower ranks are surer."""
+def _candidates(labels: Sequence[Label], title: Title | None) -> Iterator[tuple[Rank, Cited[str]]]:
     near = _near(title)
     for label in labels:
         is_title = title is not None and label.cell is title.cell
@@ -76,7 +94,7 @@ def _candidates(labels: Sequence[Label], title: Title | None) -> Iterator[tuple[
             continue
         tags = with_heading(label)
         if is_title and title and label.terms[0].start < len(title.text) + _start(title):
-            tags -= {"original", "yours", "other", "buyer"} & title.tags
+            # What the title adds, as in "Original invoice", does not point to another document.
             tags -= title.tags - KINDS - {"number"}
             tags -= title.tags & KINDS - BILLS if title.is_bill and tags & BILLS else set()
         if not names_this_document(tags, title):
@@ -106,7 +124,7 @@ def _start(title: Title) -> int:
     return title.cell.text.find(title.text) if title.cell else 0
 
 
-def _rank(label: Label, tags: Tags, title: Title | None, *, is_near: bool) -> int | None:
+def _rank(label: Label, tags: Tags, title: Title | None, *, is_near: bool) -> Rank | None:
     is_title = title is not None and label.cell is title.cell and title.is_prominent
     in_head = label.cell.zone == "head"
     if "date" in tags and "number" not in tags:
@@ -116,24 +134,29 @@ def _rank(label: Label, tags: Tags, title: Title | None, *, is_near: bool) -> in
         is_second = tags & KINDS == {"receipt"} or bool(
             title and not title.is_bill and tags & (KINDS | {"reversing"}) <= BILLS
         )
+        if not in_head:
+            return Rank.AFTER_THE_ITEMS if "number" in tags else None
         if "number" in tags:
-            return (5 if is_second else 0 if is_title else 1) if in_head else 7
-        if not in_head or not (label.opens_cell or is_title):
+            own = Rank.LABELLED_IN_TITLE if is_title else Rank.LABELLED
+            return Rank.OF_A_SECOND_KIND if is_second else own
+        if not (label.opens_cell or is_title):
             return None
-        return 6 if is_second else 2 if is_title else 3
+        own = Rank.IN_TITLE if is_title else Rank.LOOSELY_LABELLED
+        return Rank.LOOSELY_OF_A_SECOND_KIND if is_second else own
     if not in_head or tags & {"ours", "variant", "tax"}:
         return None
     if tags >= {"document", "number"} and "reference" not in tags:
-        return 3
+        return Rank.LOOSELY_LABELLED
     if tags - {"date"} == {"number"}:
         if title and label.cell is title.cell:
-            return None if _mentions_another(label) else 3
+            return None if _mentions_another(label) else Rank.LOOSELY_LABELLED
         if label.opens_cell and is_near:
-            return 3
+            return Rank.LOOSELY_LABELLED
         is_word = label.terms[0].end - label.terms[0].start > 1
-        return 4 if label.opens_cell and is_word and _is_by_a_date(label.cell) else None
+        is_a_field = label.opens_cell and is_word and _is_by_a_date(label.cell)
+        return Rank.BY_THE_DATE if is_a_field else None
     is_under_title = title is not None and title.cell is not None and title.cell.below is label.cell
-    return 8 if tags == {"reference"} and is_under_title and label.opens_cell else None
+    return Rank.REFERENCE if tags == {"reference"} and is_under_title and label.opens_cell else None
 
 
 def _mentions_another(label: Label) -> bool:

@@ -87,7 +87,9 @@ def _owner(label: Label) -> bool | None:
 
 
 def _of_label(label: Label) -> Iterator[tuple[Cited[str], bool]]:
-    if (is_buyers := _owner(label)) is None:
+    # Among the items, or in the last one's text, a "Bestell-Nr." is an article's.
+    is_an_article = _is_of_two_meanings(label) and label.cell.zone != "head"
+    if is_an_article or (is_buyers := _owner(label)) is None:
         return
     codes = label.value(codes_at) or []
     for code in codes:
@@ -118,7 +120,7 @@ def _among_items(rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
             return
         cells = cells_of([(row, "items")])
         for label in (label for cell in cells for label in labels_in(cell)):
-            if not label.tags & ORDERS or _is_of_two_meanings(label):
+            if not label.tags & ORDERS:
                 continue
             if index < 2 and is_only_a_label(label.cell) and len(cells) > 2:
                 yield from _in_column(label, rows[index + 1 :])
@@ -132,7 +134,7 @@ def _is_of_two_meanings(label: Label) -> bool:
 
 
 def _in_column(heading: Label, rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
-    if (is_buyers := _owner(heading)) is None:
+    if _is_of_two_meanings(heading) or (is_buyers := _owner(heading)) is None:
         return
     left, right, seen = heading.cell.left, heading.cell.right, set[tuple[str, ...]]()
     for row in rows:

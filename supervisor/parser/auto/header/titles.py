@@ -1,9 +1,9 @@
-"""Says what kind of document this is, from its title and its stamps."""
+"""Finds the texts and stamps that name a kind of document, and so may be its title."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 
 from ...model import Cited, DocumentType, PageCite
 from ..words import Stamp
@@ -16,15 +16,15 @@ from .vocabulary import BILLS, KINDS, NOT_BILLS, ORDERS, Tags
 
 PROMINENT = 1.15  # Times the size of the body text.
 LARGE = 1.4
-SAME_SIZE = 0.9
 MOST_UNKNOWN_WORDS = 3
 TOP_ROWS = 12
 SMALLEST_STAMP = 11  # Points. Smaller slanted text is a note in the margin, or heads a column.
 
+_LEADS_TO_A_NAME = frozenset({"dated", "addressee"})
 _IN_A_TITLE = KINDS | {"reversing", "variant", "tax", "original", "filler", "both", "document"}
 _OF_A_FIELD = frozenset({"number", "date", "section"})
 # An invoice commonly names these, so they are its title only where nothing else is.
-_OFTEN_MENTIONED = ORDERS | {"delivery_note", "confirmation", "statement", "quotation"}
+OFTEN_MENTIONED = ORDERS | {"delivery_note", "confirmation", "statement", "quotation"}
 _EITHER = re.compile(r"/|\|")
 
 
@@ -49,26 +49,10 @@ class Title:
         return self.type.value == "invoice"
 
 
-def find_title(
-    cells: Sequence[Cell], stamps: Sequence[tuple[Stamp, PageCite]], body_size: float
-) -> tuple[Title | None, Title | None]:
-    """The document's own title, and what decides its type: that title, or a mark beside it."""
-    stamped = [title for stamp, cite in stamps for title in _of_stamp(stamp, cite, body_size)]
-    printed = [title for cell in cells if (title := _of_cell(cell, body_size))]
-    head = [title for title in printed if title.cell and title.cell.zone == "head"]
-    # A title may run up the margin, or lie across the page.
-    own = _choose([title for title in head if title.tags & KINDS != {"void"}]) or _choose(stamped)
-    marks = [title for title in stamped + printed if _overrules(title, own)]
-    if own and own.type.value == "credit_note" and _is_self_billed(own, head):
-        assert own.cell
-        own = Title(own.text, own.tags, own.cell.cited("invoice"), own.size, own.cell)
-    return own, next(iter(marks), own)
-
-
 def _type_of(tags: Tags, text: str) -> DocumentType | None:
     if tags & {"void", "reminder", "no_invoice"}:
         return "other"
-    if "self_billing" in tags:
+    if "self_billing" in tags and ("credit" not in tags or "or_self_billed" in tags):
         return "credit_note" if "reversing" in tags else "invoice"
     if "credit" in tags or (tags & BILLS and "reversing" in tags):
         # A form that serves for both leaves it to the sign of the total.
@@ -88,13 +72,20 @@ def _naming_part(terms: list[Term]) -> list[Term]:
     while start < len(terms) and _may_precede_a_title(terms[start], terms):
         start += 1
     part: list[Term] = []
-    for term, following in zip_longest(terms[start:], terms[start + 1 :]):
+    for at, term in enumerate(terms[start:], start):
         ends = term.form == "code" or term.text == ":" or term.tags & {"about", "number", "date"}
-        is_subtitle = term.form == "separator" and following and following.is_unknown
-        if (ends and not term.tags & KINDS) or (is_subtitle and tags_in(part) & KINDS):
+        if (ends and not term.tags & KINDS) or (tags_in(part) & KINDS and _is_subtitle(terms[at:])):
             break
         part.append(term)
     return part
+
+
+def _is_subtitle(terms: list[Term]) -> bool:
+    """As in "Quotation – office chairs" and "Quotation from Alder", but not "Invoice – draft"."""
+    if terms[0].form != "separator" and not terms[0].tags & _LEADS_TO_A_NAME:
+        return False
+    words = list(takewhile(lambda term: term.form == "word", terms[1:]))
+    return bool(words) and not words[0].tags & (_IN_A_TITLE | _OF_A_FIELD)
 
 
 def _may_precede_a_title(term: Term, terms: list[Term]) -> bool:
@@ -105,10 +96,10 @@ def _may_precede_a_title(term: Term, terms: list[Term]) -> bool:
     return term.form == "separator" or bool(term.tags & _OF_A_FIELD and not term.tags & KINDS)
 
 
-def _of_cell(cell: Cell, body_size: float) -> Title | None:
+def title_in_cell(cell: Cell, body_size: float) -> Title | None:
     if not tags_in(cell.terms) & (KINDS | {"reversing"}):
         return None
-    stated = _after_status(cell.terms)
+    stated = after_status(cell.terms)
     terms, size = stated or cell.terms, cell.size / body_size
     part = _naming_part(terms)
     tags, unknown = tags_in(part), sum(term.is_unknown for term in part)
@@ -145,7 +136,7 @@ def _mark_after_number(rest: list[Term]) -> list[Term]:
     return last if is_mark and not any(term.is_unknown for term in last) else []
 
 
-def _after_status(terms: list[Term]) -> list[Term]:
+def after_status(terms: list[Term]) -> list[Term]:
     """The "Cancelled" of "Status: Cancelled", and the "Credit note" of "Type: Credit note"."""
     label = list(takewhile(lambda term: term.text != ":", terms))
     tags = tags_in(label)
@@ -159,7 +150,7 @@ def _reads_as_title(part: list[Term], size: float) -> bool:
     last_kind = max(at for at, term in enumerate(words) if term.tags & (KINDS | {"reversing"}))
     for at, term in enumerate(words):
         if not term.tags:
-            # Of a long title, only a bill's may go on in unknown words: "Invoice March".
+            # "Invoice March" is a title, but "Bill" and "Order" begin too many other things.
             is_long = len(words[last_kind].text) > 4 and not words[last_kind].tags & ORDERS
             if size < PROMINENT or (at > last_kind and not is_long):
                 return False
@@ -181,7 +172,7 @@ def _has_value(cell: Cell) -> bool:
     return is_heading and len(cell.row) > 2
 
 
-def _of_stamp(stamp: Stamp, cite: PageCite, body_size: float) -> Iterator[Title]:
+def titles_in_stamp(stamp: Stamp, cite: PageCite, body_size: float) -> Iterator[Title]:
     """A stamp's words count if they stand by themselves, and not as in "void if altered"."""
     text = close_up(stamp.text)
     terms = terms_of(text)
@@ -195,89 +186,7 @@ def _of_stamp(stamp: Stamp, cite: PageCite, body_size: float) -> Iterator[Title]
     for part in parts if stamp.size >= SMALLEST_STAMP else ():
         tags = tags_in(part)
         is_plain = all(term.tags & (_IN_A_TITLE | {"dated"}) for term in part)
-        counts = is_plain and (
-            is_large or (len(parts) == 1 or "void" in tags) and not tags & _OFTEN_MENTIONED
-        )
+        is_a_mark = (len(parts) == 1 or "void" in tags) and not tags & OFTEN_MENTIONED
+        counts = is_plain and (is_large or is_a_mark)
         if (counts or (is_large and "void" in tags)) and (kind := _type_of(tags, text)):
             yield Title(text, tags, Cited(kind, cite, stamp.box), stamp.size / body_size)
-
-
-def _choose(titles: list[Title]) -> Title | None:
-    bills = [title for title in titles if title.is_bill]
-    titles = [title for title in titles if not _is_a_mention(title, bills)]
-    if prominent := [title for title in titles if title.is_prominent]:
-        largest = max(title.size for title in prominent)
-        equals = [title for title in prominent if title.size >= SAME_SIZE * largest]
-        return min(equals, key=lambda title: (not title.is_plain, title.is_field))
-    return min(titles, key=lambda title: title.is_field, default=None)
-
-
-def _is_a_mention(title: Title, bills: list[Title]) -> bool:
-    """Whether it names another document than this one, going by the bills that are named too."""
-    if title.is_bill:
-        return False
-    kinds = title.tags & KINDS
-    is_often_mentioned = bool(kinds) and kinds <= _OFTEN_MENTIONED
-    bills = [bill for bill in bills if bill.is_plain or bill.size >= title.size]
-    rival = max((bill.size for bill in bills if bill.is_prominent), default=0)
-    if not title.is_plain:  # It may be a slogan, a heading or a company's name.
-        if title.size < LARGE or (bills and is_often_mentioned):
-            return True
-        return rival >= title.size / LARGE
-    if not is_often_mentioned:
-        return False
-    if not title.is_prominent:
-        return _is_a_field(title, bills)
-    if rival >= SAME_SIZE * title.size or (rival and kinds == {"statement"}):
-        return True
-    if not title.is_field or "quotation" in kinds:
-        return False
-    # A shop may head its invoice with the number of the order.
-    return bool(bills) and (kinds == {"order"} or title.size < LARGE or rival > 0)
-
-
-def _is_a_field(title: Title, bills: list[Title]) -> bool:
-    """Whether "Order" or the like, in body type, is a field's label. The field may be empty."""
-    if title.cell is None:
-        return bool(bills)
-    is_first = title.cell.cite.ordinal == 1
-    stands_out = len(title.cell.row) == 1 or title.text.isupper()
-    if not bills:
-        if title.is_field:
-            return not ("quotation" in title.tags or (is_first and not title.tags & ORDERS))
-        return not (stands_out or is_first)
-    if title.is_field or any(not bill.is_field or bill.is_prominent for bill in bills):
-        return True
-    return not (
-        stands_out and all(bill.type.cite.ordinal > title.cell.cite.ordinal for bill in bills)
-    )
-
-
-def _overrules(mark: Title, own: Title | None) -> bool:
-    """Whether it is a stamp or a word by itself that changes what the title says."""
-    if mark is own or mark.is_bill or not mark.is_plain or (own and not own.is_bill):
-        return False
-    cell = mark.cell
-    if cell is None:
-        return not mark.tags & KINDS <= ORDERS | {"statement"}
-    if "void" in mark.tags and mark.is_prominent:
-        return not (mark.is_field and own and own.size > mark.size and cell.zone == "foot")
-    is_alone = len(cell.row) == 1
-    if cell.zone == "foot":
-        return "void" in mark.tags and is_alone and cell.text.isupper() and not mark.is_field
-    if cell.zone != "head" or not mark.tags & {"void", "credit", "reversing", "reminder"}:
-        return False
-    if mark.is_field:
-        return own is None and "void" in mark.tags
-    left = cell.before
-    if left and "status" in tags_in(left.terms):
-        return True
-    is_a_value = left is not None and (left.text.endswith(":") or "other" in tags_in(left.terms))
-    is_by_title = own is not None and own.cell in (cell.above, cell.below, cell.before, cell.after)
-    stands_out = mark.is_prominent or is_by_title or bool(_after_status(cell.terms))
-    return not is_a_value and (stands_out or ("void" in mark.tags and is_alone))
-
-
-def _is_self_billed(own: Title, head: list[Title]) -> bool:
-    """German law calls a self-billed invoice "Gutschrift", the everyday word for a credit note."""
-    return own.cell is not None and any("self_billing" in title.tags for title in head)

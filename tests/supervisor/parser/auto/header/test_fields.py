@@ -188,3 +188,7 @@ def test_whose_order_a_number_is(head, sure, possible):
 )
 def test_orders_among_the_items(table, orders):
     assert values(header_of("*Invoice*", table=table).order_numbers) == orders
+
+
+def test_the_last_items_catalogue_number_is_no_order():
+    assert header_of("*Rechnung*", "Best.-Nr.: 219765").order_numbers == ()

@@ -116,6 +116,12 @@ def test_a_title_may_be_in_capitals_and_share_its_row_with_the_number():
         ("*Reminder*\n^Invoice 17^", "other", "Reminder"),
         ("*Quotation*\n^Invoice details^\nInvoice to:\nBirch Ltd", "other", "Quotation"),
         ("*Gutschrift*\nGutschriftsverfahren", "invoice", "Gutschrift"),
+        ("*Credit note*\nSelf-billing", "credit_note", "Credit note"),
+        ("*Self-billing credit note*", "credit_note", "Self-billing credit note"),
+        (f"*Credit note – account 55*\n{FIELDS}", "credit_note", "Credit note"),
+        (f"*Quote from Alder Ltd*\n{FIELDS}", "other", "Quote"),
+        ("*Credit note*                   *VOID*", "other", "VOID"),
+        ("*Credit card receipt*", "invoice", "Credit card receipt"),
         ("Credit note no. 5\nInvoice no. 17", "credit_note", "Credit note"),
         ("Quote no. 5\nDate 3 May 2026", "other", "Quote"),
         ("Invoice date  3 May 2026", "invoice", "Invoice"),
@@ -171,6 +177,11 @@ def test_items_and_terms_are_not_titles():
     table = f"{TABLE}\nCredit note\nCANCELLED\nReminder       1       5.00      5.00"
     foot = "^Cancellation^\n^Refund^\n^Quotation^\nVoid where prohibited"
     assert kind_of(f"*Invoice*\n{FIELDS}", foot, table) == "invoice"
+
+
+def test_a_columns_heading_is_no_stamp():
+    table = TABLE.replace("Description  ", "^Concept^    ")
+    assert kind_of(f"*Invoice*\n{FIELDS}", table=table) == "invoice"
 
 
 def stamp(text, size=60):
