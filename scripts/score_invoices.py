@@ -49,16 +49,25 @@ def spelled(row):
     return "{} x {} = {}".format(*("null" if figure is None else figure for figure in row))
 
 
+def as_printed(line):
+    return line.qty, line.unit_price if line.price_is_printed else None, line.amount
+
+
+def is_one_lump_sum(ours, theirs):
+    """Where a row prints one sum, a label may give it as the price too."""
+    return ours[:2] == (None, None) and theirs == (None, ours[2], ours[2])
+
+
 def difference(invoice, lines):
     """The first way in which a reading differs from the true lines, or None."""
-    read = [tuple(getattr(line, name) for name in FIGURES) for line in invoice.lines]
+    read = [as_printed(line) for line in invoice.lines]
     true = [
         tuple(None if line[name] is None else Decimal(line[name]) for name in FIGURES)
         for line in lines
     ]
     count = "" if len(read) == len(true) else f"{len(read)} lines read of {len(true)}"
     for number, (ours, theirs) in enumerate(zip(read, true, strict=False), 1):
-        if ours != theirs:
+        if ours != theirs and not is_one_lump_sum(ours, theirs):
             first = f"line {number} read as {spelled(ours)}, printed {spelled(theirs)}"
             return f"{count}; {first}" if count else first
     return count or None
@@ -70,7 +79,7 @@ def has_sku(line, sku):
 
 def judge(invoice, truth):
     """Scores a reading that succeeded."""
-    if truth["arithmetic"] == "fails":
+    if truth["arithmetic"] == "fails" and not truth.get("rounded_price"):
         return Score("wrong", f"accepted, though {truth.get('note', 'its arithmetic fails')}")
     if reason := difference(invoice, truth["lines"]):
         return Score("wrong", reason)
@@ -93,7 +102,7 @@ def score(data, truth):
         place = traceback.extract_tb(error.__traceback__)[-1]
         return Score("crashed", f"{error!r} at {Path(place.filename).name}:{place.lineno}")
     if truth is None:
-        rows = (spelled(getattr(line, name) for name in FIGURES) for line in invoice.lines)
+        rows = (spelled(as_printed(line)) for line in invoice.lines)
         return Score("read", f"total {invoice.total}: {'; '.join(rows)}")
     return judge(invoice, truth)
 

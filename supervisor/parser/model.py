@@ -76,6 +76,7 @@ class Line:
     included_tax: Decimal | None = None  # Tax that is in `amount`, but not in `unit_price`.
     other_price: Decimal | None = None  # The price with tax beside one without, or the reverse.
     rounded_price: bool = False  # `unit_price` is a rounding of the price that gives `amount`.
+    price_is_printed: bool = True  # If not, `unit_price` is the amount, for the whole quantity.
     # Only an order's lines have these.
     other_codes: tuple[str, ...] = ()  # The item's codes besides `sku`.
     received: Decimal | None = None

@@ -68,7 +68,7 @@ def printed_line(line: Line) -> dict[str, Any]:
         "sku": line.sku,
         "description": line.description,
         "qty": figure(line.qty),
-        "unit_price": figure(line.unit_price),
+        "unit_price": figure(line.unit_price if line.price_is_printed else None),
         "amount": figure(line.amount),
         **vars(line.cite),
         **outline(line.box),

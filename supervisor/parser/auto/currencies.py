@@ -1,5 +1,7 @@
 """Currency codes and signs, and which currencies a sign can stand for."""
 
+from decimal import Decimal
+
 CODES = frozenset(
     """
     AED ARS AUD BAM BDT BGN BHD BRL CAD CHF CLP CNY COP CRC CZK DKK DOP DZD EGP EUR GBP GEL GHS GTQ
@@ -9,6 +11,8 @@ CODES = frozenset(
     """.split()  # noqa: SIM905
 )
 THREE_DECIMALS = frozenset({"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"})
+# Invoices in these are often rounded to the smallest coin, with no row that says so.
+_COINS = {"CHF": "0.05"} | dict.fromkeys(("CZK", "HUF", "INR", "ISK", "NOK", "SEK"), "1")
 
 # In lower case, and without a closing full stop.
 _SIGNS = {
@@ -59,6 +63,10 @@ _DENOTED = {
 def denoted_by(mark: str) -> frozenset[str]:
     """The currencies that a code or a sign can stand for; none if it is neither."""
     return _DENOTED.get(mark.lower().removesuffix("."), frozenset())
+
+
+def cash_coin(currencies: frozenset[str]) -> Decimal | None:
+    return max((Decimal(_COINS[code]) for code in currencies & _COINS.keys()), default=None)
 
 
 def code_of(mark: str | None) -> str | None:

@@ -1,13 +1,17 @@
-"""Reads an invoice's lines from its words, and proves the reading by its own arithmetic.
+"""Reads an invoice from its words, and proposes it as a bill for the verifier to check.
 
 Each stage is a pure function of the one before:
 
     rows, figures        words -> rows of phrases, with the numbers in them
     headers, columns     rows -> tables, their columns and what the headings allow each to be
     candidates, tables   columns -> the layout under which the most rows hold (items, working)
-    lines, labels        rows -> the invoice's lines, and its totals, discounts and charges
-    sums, proof          lines -> the total that proves them, or the places that do not hold
+    lines, lump_sums     rows -> the invoice's lines
+    labels, grids        the other rows -> totals, discounts, charges, taxes and payments (entries)
+    account              lines and entries -> a running account, down to the amount due
+    reading, attempts    that account -> the verifier's word on it, under each decimal mark
+    documents            a file -> its first invoice
     blocks, naming       lines -> their descriptions and codes
+    results, blame       a reading -> an invoice, or a refusal and its cause
 """
 
 from dataclasses import replace
@@ -17,11 +21,10 @@ from ...model import Invoice
 from ...refusal import unsupported
 from ...strict.invoice import CURRENCY, HEADING
 from ...strict.items import read_items
-from ..header import read_header
+from ..bill.arithmetic import WIDE
 from ..words import Page
-from .arithmetic import WIDE
 from .attempts import best_reading
-from .reading import Reading
+from .documents import first_invoice, header_of
 from .results import as_invoice, as_refusal
 from .rows import Row, box_of, find_rows
 from .tracing import Mark, marks_of
@@ -36,25 +39,17 @@ def _read(pages: list[Page]) -> Invoice:
     if tuple(map(_texts, rows[: len(HEADING)])) == HEADING:
         return _strictly_worded(rows[len(HEADING) :])
     with localcontext(WIDE):
-        reading = best_reading(pages, rows)
+        reading, findings = first_invoice(best_reading(pages, rows), pages)
         if not reading.is_proven:
             raise as_refusal(reading, pages)
-        header = read_header(pages, reading.rows, _item_rows(reading))
-        return replace(as_invoice(reading), header=header)
-
-
-def _item_rows(reading: Reading) -> range:
-    """From the heading of the first line's table to the last line."""
-    lines = reading.proof.lines
-    first, last = (reading.rows.index(line.row) for line in (lines[0], lines[-1]))
-    heading = next(table.header for table in reading.tables if lines[0] in table.items)
-    return range(heading.start if heading else first, last + 1)
+        invoice = as_invoice(reading, header_of(reading, pages))
+        return replace(invoice, findings=(*invoice.findings, *findings))
 
 
 def trace(pages: list[Page]) -> list[Mark]:
     """What the reader took for what, whether or not it could prove it."""
     with localcontext(WIDE):
-        return marks_of(best_reading(pages, find_rows(pages)))
+        return marks_of(first_invoice(best_reading(pages, find_rows(pages)), pages)[0])
 
 
 def _texts(row: Row) -> list[str]:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ..bill.verifier import Flaw
 from ..currencies import THREE_DECIMALS, denoted_by
 from ..numbers import MARKS, Mark, is_ambiguous, readings
 from ..words import Page
-from .currency import currency_mark
-from .proof import Flaw
+from .currency import mark_of_the_lines
 from .reading import Reading, read
 from .rows import Row, find_rows
 
@@ -27,15 +28,17 @@ def best_reading(pages: Sequence[Page], rows: Sequence[Row]) -> Reading:
             attempt
             for attempt in again
             if attempt.is_proven
-            and attempt.proof.total
-            and grouped.isdisjoint(attempt.proof.total.row.words)
+            and attempt.proposal
+            and attempt.verified.total
+            and grouped.isdisjoint(attempt.proposal.entries[attempt.verified.total].row.words)
         ]
-    match [attempt for attempt in attempts if attempt.is_proven]:
+    proven = [attempt for attempt in attempts if attempt.is_proven]
+    match [attempt for attempt in proven if attempt.is_sound] or proven:
         case [one, other] if one.figures != other.figures:
             return _by_currency(one, other)
         case [one, *_]:
             return one
-    return max(attempts, key=lambda each: sum(bool(line.working) for line in each.proof.lines))
+    return max(attempts, key=lambda each: sum(bool(line.working) for line in each.lines))
 
 
 def _possible_marks(rows: Sequence[Row]) -> list[Mark]:
@@ -52,11 +55,10 @@ def _by_currency(one: Reading, other: Reading) -> Reading:
     """1.000 proves as one and as a thousand, but few currencies have three decimals."""
 
     def has_thousandths(reading: Reading) -> bool:
-        return any(line.amount.as_tuple().exponent == -3 for line in reading.proof.lines)
+        return any(line.amount.as_tuple().exponent == -3 for line in reading.lines)
 
-    currencies = denoted_by(currency_mark(one) or "")
+    currencies = denoted_by(mark_of_the_lines(one.lines, one.entries, one.rows) or "")
     if currencies and has_thousandths(one) != has_thousandths(other):
         return one if has_thousandths(one) == (currencies <= THREE_DECIMALS) else other
     message = "the figures hold with a decimal point and with a decimal comma alike"
-    one.proof.flaws.append(Flaw("ambiguous_numbers", message, one.proof.lines[0].row.cite))
-    return one
+    return replace(one, doubts=(Flaw("ambiguous_numbers", message, one.lines[0].row.cite),))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import combinations, pairwise, permutations
 
+from ..bill.arithmetic import ONE, rounds_to
 from ..numbers import Mark
-from .arithmetic import ONE, rounds_to
 from .columns import Column, find_columns
 from .headers import LIKELY, MAYBE, NAMED, SURELY, Header
 from .layout import Layout
@@ -26,7 +26,9 @@ def sample_rows(body: Sequence[Row]) -> list[Row]:
         count = sum(figure.alone for figure in row.numbers)
         labels = [phrase.tags for phrase in row.phrases if len(phrase.words) < 6]
         is_total = count < 3 and any(tags & SUMS for tags in labels)
-        is_header = row.is_wordy and sum(bool(tags & TOTALS_HEADINGS) for tags in labels) >= 2
+        is_header = (
+            sum(bool(tags & TOTALS_HEADINGS) for tags in labels) >= 2 + bool(count) > count + 1
+        )
         if len(sample) == SAMPLE_ROWS or (sample and (is_header or (is_total and count))):
             break
         if count >= 2 and not is_total:

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from ..currencies import denoted_by
 from .figures import Figure
-from .headers import LIKELY, Heading, fitness
+from .headers import LIKELY, SURELY, Heading, fitness
 from .rows import Row, Span, overlap
 from .vocabulary import Tags
 
@@ -36,6 +36,12 @@ class Column:
 
     def fit(self, role: str) -> int:
         return fitness(self.tags).get(role, 0)
+
+    @cached_property
+    def holds_rates(self) -> bool:
+        text = self.heading.text if self.heading else ""
+        is_a_rate = "price" in self.tags and "charge" not in self.tags  # Some words mean both.
+        return is_a_rate or ("%" in text and not any(map(str.isdigit, text)))
 
     def holds(self, span: Span) -> bool:
         return overlap(self, span) > 0
@@ -121,6 +127,8 @@ def _pair(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Column,
         distance = max(0, -overlap(column, heading))
         if column.figures:
             wrong = "description" in heading.tags and not is_numeric(heading)
+            only_rates = all(figure.percent for figure in column.figures)
+            wrong = wrong or (only_rates and surest(heading) == SURELY)
         else:
             wrong = is_numeric(heading) and distance > 0
         return distance + wrong * WRONG_KIND + 10 * (1 - column.support / most)

@@ -1,26 +1,101 @@
-"""Which currency an invoice is in, as far as it says."""
+"""Which currency an invoice is in: that of its amount due, as far as it says."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ...model import Finding
+from ...wording import named
 from ..currencies import code_of, denoted_by
-from .reading import Reading
+from .entries import Entry, is_currency_word
+from .layout import Item
+from .rows import Row, place
+
+ROWS_AT_AN_END = 150  # So many are searched before the lines, and so many after them.
 
 
-def currency_mark(reading: Reading) -> str | None:
-    """The mark nearest to the amounts, or a code elsewhere that says what a bare sign means."""
-    line = reading.proof.lines[0]
+@dataclass(frozen=True)
+class Currency:
+    mark: str | None  # As printed. It may be a sign of several currencies.
+    doubt: Finding | None = None
+
+
+def mark_of_the_lines(
+    lines: Sequence[Item], entries: Sequence[Entry], rows: Sequence[Row]
+) -> str | None:
+    """The mark nearest to the lines, or else a label's, or else that of the first total."""
+    line, last = lines[0], place(lines[-1].row)
     headings = filter(None, (line.layout.amount.heading, line.layout.price.heading))
     nearest = [
-        *(line.figures[role].currency for role in ("amount", "price")),
+        *(line.figures[role].currency for role in ("amount", "price") if role in line.figures),
         *(word.text.rpartition("/")[2].strip("()[]") for each in headings for word in each.words),
         *(word.text for word in line.row.words if not word.text.isalpha()),
-        *(entry.figure.currency for entry in reading.entries if entry.names_a_total),
+        *_declared(_around(lines, rows)),
+        *(e.currency for e in entries if e.names_a_total and place(e.row) > last),
     ]
-    sign = next((mark for mark in nearest if mark and denoted_by(mark)), None)
-    if code_of(sign):
-        return sign
-    words = {word.text.strip("()[]:,.") for row in reading.rows for word in row.words}
-    marks = {
-        word for word in words if denoted_by(word) and not word.istitle() and not word.islower()
-    }
-    if sign:
-        marks = {mark for mark in marks if denoted_by(mark) < denoted_by(sign)}
-    return min(marks) if len({denoted_by(mark) for mark in marks}) == 1 else sign
+    return _most_exact(mark for mark in nearest if mark and denoted_by(mark))
+
+
+def currency_of(
+    lines: Sequence[Item],
+    entries: Sequence[Entry],
+    rows: Sequence[Row],
+    totals: Sequence[Entry],
+    foreign: Sequence[Entry],
+) -> Currency:
+    """`totals` are the account's checkpoints, and `foreign` the sums in other currencies."""
+    own = mark_of_the_lines(lines, entries, rows)
+    last = next((total for total in reversed(totals) if total.currency), None)
+    if last and last.currency and own and denoted_by(last.currency).isdisjoint(denoted_by(own)):
+        return _unclear([own, last.currency], last)
+    asked = [e for e in foreign if "due" in e.tags and e.kind == "total" and not e.in_a_sentence]
+    if own and asked and not any("due" in total.tags for total in totals):
+        return _unclear([own, asked[0].currency or ""], asked[0])
+    mark = _most_exact(each for each in (last and last.currency, own) if each)
+    if code_of(mark):
+        return Currency(mark)
+    # A code elsewhere on the page may say what a bare sign means.
+    words = (word.text.strip("()[]:,.") for row in _around(lines, rows) for word in row.words)
+    marks = {denoted_by(word): word for word in words if _is_a_mark(word)}
+    if mark:
+        narrower = [word for codes, word in marks.items() if codes < denoted_by(mark)]
+        return Currency(narrower[0] if len(narrower) == 1 else mark)
+    exact = [word for codes, word in marks.items() if not any(other < codes for other in marks)]
+    return _unclear(exact, None) if len(exact) > 1 else Currency(next(iter(exact), None))
+
+
+def _is_a_mark(word: str) -> bool:
+    return bool(denoted_by(word)) and not word.istitle() and not word.islower()
+
+
+def _most_exact(marks: Iterable[str]) -> str | None:
+    """The first, or a later one that says which of its currencies it means."""
+    first, *others = [*marks] or [""]
+    narrower = (mark for mark in others if denoted_by(mark) < denoted_by(first))
+    return first if code_of(first) else next(narrower, first or None)
+
+
+def _around(lines: Sequence[Item], rows: Sequence[Row]) -> list[Row]:
+    first, last = rows.index(lines[0].row), rows.index(lines[-1].row)
+    return [*rows[:first][:ROWS_AT_AN_END], *rows[last + 1 : last + 1 + ROWS_AT_AN_END]]
+
+
+def _declared(rows: Sequence[Row]) -> Iterator[str]:
+    """As in "Currency: USD" and "All amounts are in USD"."""
+    for row, below in zip(rows, [*rows[1:], None], strict=False):
+        for at, phrase in enumerate(row.phrases):
+            if "currency" in phrase.tags and not phrase.tags & {"tax", "other", "price"}:
+                beside = [word for each in row.phrases[at : at + 2] for word in each.words]
+                under = (
+                    [w for w in below.words if phrase.left - 9 < w.left < phrase.right]
+                    if below
+                    else []
+                )
+                texts = (word.text.strip("()[]:,.") for word in (*beside, *under))
+                yield from [text for text in texts if is_currency_word(text)][:1]
+
+
+def _unclear(marks: Sequence[str], entry: Entry | None) -> Currency:
+    listed = " and ".join(map(named, marks[:4]))
+    message = f"The invoice prints {listed}, and nothing says in which currency it is to be paid."
+    cite = entry.row.cite if entry else None
+    return Currency(None, Finding("currency_unclear", message, incomparable=True, cite=cite))

@@ -1,93 +1,155 @@
-"""Money that is not an item's: totals, carried sums, discounts, charges and taxes."""
+"""Money that is not an item's: totals, carried sums, discounts, charges, taxes and payments."""
 
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal
 
+from ..currencies import denoted_by
 from .figures import Figure
 from .rows import Row
-from .vocabulary import Tags, tags_of
+from .vocabulary import Tags, meanings_of, tags_of
 
 Kind = Literal[
     "total", "carry", "discount", "charge", "tax", "rounding", "paid", "earlier", "other", "unknown"
 ]
 
-LONGEST_LABEL = 8  # In words. What is longer is a sentence.
+LONGEST_LABEL = 4  # In words, of one that runs into its figure. What is longer is a sentence.
+PAYMENTS = frozenset({"paid", "payment", "deposit", "withheld"})
 
-_RATE = re.compile(r"(\d{1,3}(?:[.,]\d{1,4})?) ?%", re.ASCII)
+_RATE = re.compile(
+    r"(?<![\d.,])(\d{1,3}(?:[.,]\d{1,4})?) ?%|[%@] ?(\d{1,2}(?:[.,]\d\d?)?)\b(?![.,]\d)"
+)
+_DATE = re.compile(r"\b\d\d?[./-]\d\d?[./-]\d\d|\d{4}-\d\d-\d\d")
+
+
+@dataclass(frozen=True)
+class TaxRow:
+    """What one row says about the tax at one rate."""
+
+    label: str
+    rate: Decimal
+    base: Decimal | None
+    amount: Decimal
+    row: Row
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     row: Row
-    figure: Figure
+    figure: Figure  # A rate, if the row prints no amount for it.
     value: Decimal
     label: str
     kind: Kind
     in_column: bool = False  # It stands by itself under the amounts.
-    like_an_item: bool = False  # It has a price beside it, or its label stands where names do.
-    priced: bool = False
+    like_an_item: bool = False  # Its label stands where the items' names do.
+    priced: bool = False  # It has a price beside it.
     tabular: bool = False  # It stands under a heading of its own.
-    by_rate: bool = False  # It stands in a table of taxes.
-    derived: bool = False  # Printed nowhere: a column's sum, or a tax from its rate.
+    by_rate: bool = False  # It stands in a table of taxes, or beside a tax as its base.
+    derived: bool = False  # It is printed nowhere, as the sum of a column may not be.
+    tax_rows: tuple[TaxRow, ...] = ()
+    context: Tags = frozenset()  # Of the words around it that are not its label.
 
-    @property
+    @cached_property
     def tags(self) -> Tags:
-        return tags_of(self.label)
+        tags = tags_of(self.label)
+        is_dated = "discount" in tags and _DATE.search(self.label)
+        return tags | {"condition"} if is_dated else tags
 
-    @property
+    @cached_property
     def rate(self) -> Decimal | None:
-        printed = _RATE.search(self.label)
-        return Decimal(printed[1].replace(",", ".")) if printed else None
+        return rate_in(self.label)
 
-    @property
-    def has_rate(self) -> bool:
-        return self.rate is not None
+    @cached_property
+    def currency(self) -> str | None:
+        """The mark beside the figure, or else the last one in its label."""
+        words = (word.strip("()[]:,") for word in reversed(self.label.split()))
+        return self.figure.currency or next(filter(is_currency_word, words), None)
 
     @property
     def in_a_sentence(self) -> bool:
-        return not self.figure.alone and len(self.label.split()) > LONGEST_LABEL // 2
+        is_apart = self.figure.alone or self.in_column
+        return not is_apart and len(self.label.split()) > LONGEST_LABEL
 
-    @property
+    @cached_property
     def names_a_total(self) -> bool:
-        named = self.tags & {"total", "subtotal", "due", "net"} or {"gross", "amount"} <= self.tags
+        tags = self.tags
+        named = tags & {"total", "subtotal", "due", "net"} or {"gross", "amount"} <= tags
         return self.kind == "total" and bool(self.in_column or named) and not self.in_a_sentence
-
-    @property
-    def is_a_bare_subtotal(self) -> bool:
-        """It does not say whether tax is in it, and it is not the last word."""
-        return "subtotal" in self.tags and not self.tags & {"net", "taxable", "gross", "due"}
 
     @property
     def sums_others(self) -> bool:
         return self.tabular or "total" in self.tags
 
-    @property
+    @cached_property
     def may_be_partial(self) -> bool:
         """Such as one tax rate's base, which need not be the sum of all lines."""
-        by_rate = self.has_rate and not self.tags & {"gross", "due"}
-        by_rate = by_rate or (self.by_rate and "subtotal" not in self.tags)
-        is_a_base = "taxable" in self.tags and not {"total", "net"} <= self.tags
-        return by_rate or self.derived or is_a_base
+        by_rate = self.rate is not None and not self.tags & {"gross", "due"}
+        by_rate = by_rate or (self.by_rate and "due" not in self.tags)
+        is_a_base = self.tags & {"taxable", "exempt"} and not {"total", "net"} <= self.tags
+        return bool(by_rate or self.derived or is_a_base)
+
+
+def rates_in(label: str) -> list[Decimal]:
+    printed = (before or behind for before, behind in _RATE.findall(label))
+    return list(dict.fromkeys(Decimal(each.replace(",", ".")) for each in printed))
+
+
+def rate_in(label: str) -> Decimal | None:
+    """Of several, the highest. "5% + 7%" is 12%."""
+    rates = rates_in(label)
+    return sum(rates, Decimal(0)) if rates and "+" in label else max(rates, default=None)
+
+
+def is_currency_word(word: str) -> bool:
+    """In small letters, many codes are everyday words."""
+    return bool(denoted_by(word)) and not (len(word) == 3 and word.isalpha() and not word.isupper())
 
 
 def kind_of(label: str) -> Kind:
+    """What a label most likely names. The running account may still decide otherwise."""
     tags = tags_of(label)
     summed, due = bool(tags & {"total", "subtotal"}), "due" in tags
-    if "carry" in tags or "earlier" in tags:
-        return "carry" if "carry" in tags else "earlier"
-    if "paid" in tags and not (due and (summed or "with" in tags)):
-        return "paid"
-    if "rounding" in tags and not summed:
-        return "rounding"
+    is_earlier = "earlier" in tags or ("previous" in tags and tags & {"due", "amount", "bill"})
+    if is_earlier and not tags & {"charge", "terms", "with", "without", "paid", "payment"}:
+        return "earlier"
+    if "carry" in tags:
+        return "carry"
     # "Total after discount" is a total, and "Total discount" is not.
     qualifies_a_sum = due or (summed and tags & {"with", "without"} and "tax" not in tags)
-    if tags & {"discount", "charge"} and not qualifies_a_sum:
+    is_paid = not qualifies_a_sum or (due and "due" not in tags_of(label.partition("(")[0]))
+    if "tax" in tags and not tags & {"deposit", "withheld"}:
+        is_paid = is_paid and not summed and _first_of(label, "tax", *PAYMENTS) != "tax"
+    if tags & PAYMENTS and is_paid and not tags & {"charge", "discount"}:
+        return "paid"
+    if "rounding" in tags and not summed and not due:
+        return "rounding"
+    if tags & {"discount", "charge"} and not qualifies_a_sum and not _is_tax_on_a_charge(label):
         return "discount" if "discount" in tags else "charge"
     if "tax" in tags and "taxable" not in tags:
-        names_a_sum = summed or due or (tags & {"amount", "price"} and not _RATE.search(label))
+        names_a_sum = summed or due or (tags & {"amount", "price"} and rate_in(label) is None)
         return "total" if "net" in tags or ("gross" in tags and names_a_sum) else "tax"
-    if tags & {"qty", "time"} or ("other" in tags and not summed):
+    if (tags & {"qty", "time"} and not due) or ("other" in tags and not summed and not due):
         return "other"
     return "total" if summed or due or tags & {"net", "gross", "amount", "taxable"} else "unknown"
+
+
+def _first_of(label: str, *wanted: str) -> str | None:
+    return next((tag for _, tags in meanings_of(label) for tag in wanted if tag in tags), None)
+
+
+def _is_tax_on_a_charge(label: str) -> bool:
+    """As "VAT on freight" and "Shipping tax" are, and "Freight incl. VAT" is not."""
+    tags = tags_of(label)
+    if "tax" not in tags or tags & {"with", "without", "exempt"}:
+        return False
+    words = [each for word, each in meanings_of(label) if word != "%"]
+    is_on = "tax" in words[0] and any("on" in each for each in words)
+    return is_on or (len(words) == 2 and "tax" in words[1] and label.rstrip(": ")[-1].isalpha())
+
+
+def has_unknown_words(label: str) -> bool:
+    return any(
+        not tags and len(word) > 2 and not denoted_by(word) for word, tags in meanings_of(label)
+    )

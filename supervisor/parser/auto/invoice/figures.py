@@ -8,7 +8,7 @@ from decimal import Decimal
 from ..currencies import denoted_by
 from ..numbers import Mark, readings, value_of
 from ..words import Word
-from .vocabulary import PER_WORDS, tags_of
+from .vocabulary import tags_of, words_for
 
 MINUSES = "-−–—‐‑"
 LONGEST_UNIT = 3  # In words: "pcs", "Unit(s)", "per m2".
@@ -19,7 +19,11 @@ _NUMBER = re.compile(r"(\D*?)(\d(?:[\d.,'’]*\d)?|(?<![^\W\d])[.,]\d+)((?:\D.*)
 _BEFORE = re.compile(rf"(\(?)([{MINUSES}+]?)(.*?)([{MINUSES}(]?)")
 _AFTER = re.compile(rf"(?:[.,][{MINUSES}]+|:-)?([{MINUSES}]?)(%?)(.*?)([{MINUSES}]?)(\)?)[.,;:*]?")
 _UNIT = re.compile(r"/?(?:[^\W\d]|[²³.()/])+[23]?|/10+[^\W\d]*")
-PER = re.compile(rf"(?:/|\b(?:{'|'.join(PER_WORDS)})\b\.?) ?(10{{1,6}})\b", re.IGNORECASE)
+PER = re.compile(
+    rf"(?:/|\b(?:{'|'.join(words_for('for_every'))})\b\.?) ?(10{{1,6}})\b", re.IGNORECASE
+)
+_CREDIT_MARKS = frozenset(words_for("credit_mark"))
+_RATE = re.compile(r"(\d\d?(?:[.,]\d{1,2})?)%", re.ASCII)
 _CENTS = re.compile(r"[.,]\d\d$")
 
 
@@ -35,6 +39,7 @@ class Figure:
     percent: bool = False
     currency: str | None = None
     unit: str = ""
+    tax_rate: str | None = None  # The digits of a rate that follows a price, as in "30.00 VAT 20%".
     label: str = ""  # The words before it in its phrase, back to the previous figure.
     alone: bool = False  # Its phrase holds nothing but figures.
     trailing: bool = False  # No more than a unit, or other figures, follow it.
@@ -42,6 +47,21 @@ class Figure:
     def value(self, mark: Mark) -> Decimal:
         size = value_of(self.digits, mark)
         return size.copy_negate() if self.negative and size else size
+
+    @property
+    def may_be_money(self) -> bool:
+        unit = self.unit
+        unit_fits = len(unit) < 2 or unit[0] == "(" or tags_of(unit) & {"net", "gross", "tax"}
+        return not self.percent and not self.label.endswith("%") and bool(unit_fits)
+
+    @property
+    def looks_like_money(self) -> bool:
+        return bool(self.currency) or not self.digits.isdigit()
+
+    @property
+    def is_bracketed(self) -> bool:
+        """In a label, brackets set a figure aside, and do not make it negative."""
+        return self.words[0].text.startswith("(") and not set(MINUSES) & set(self.words[0].text)
 
     def take(self, word: Word) -> None:
         self.words.append(word)
@@ -63,9 +83,13 @@ def figures_in(phrase: Sequence[Word], join_groups: bool) -> list[Figure]:
         if found:
             _take_unit(found[-1], loose)
         figure.label = " ".join(word.text for word in loose)
+        if figure.label.endswith("@") and not figure.currency and "tax" in tags_of(figure.label):
+            figure.percent = True
         in_prose = in_prose or bool(loose)
         figure.alone = not in_prose
         at = _take_suffixes(figure, phrase, end)
+        if figure.alone and not found and not figure.percent:
+            at = _take_tax_rate(figure, phrase, at)
         found.append(figure)
         loose = []
     if not found:
@@ -119,13 +143,21 @@ def _parse(words: Sequence[Word]) -> Figure | None:
     sign, slash, per = suffix.partition("/")
     if denoted_by(sign):
         figure.currency, suffix = sign, slash + per
+    is_credited = _is_credit_mark(suffix)
+    if is_credited:
+        suffix = ""
     if suffix and not _UNIT.fullmatch(suffix):
         return None
     bracketed = "(" in (before[1], before[4]) and bool(after[5])
     signs = before[2] + before[4] + after[1] + after[4]
     figure.percent, figure.unit = bool(after[2]) or prefix == "%", suffix
     figure.negative = any(sign in MINUSES for sign in signs) or (bracketed and not figure.percent)
+    figure.negative = figure.negative or is_credited
     return figure
+
+
+def _is_credit_mark(text: str) -> bool:
+    return text.lower().strip("().") in _CREDIT_MARKS
 
 
 def _take_prefixes(figure: Figure, loose: list[Word], is_first: bool) -> None:
@@ -165,12 +197,24 @@ def _take_suffixes(figure: Figure, phrase: Sequence[Word], at: int) -> int:
     return end
 
 
+def _take_tax_rate(figure: Figure, phrase: Sequence[Word], at: int) -> int:
+    if not 2 <= len(phrase) - at <= 3 or tags_of(phrase[at].text) != {"tax"}:
+        return at
+    rate = _RATE.fullmatch("".join(word.text for word in phrase[at + 1 :]))
+    if rate is None:
+        return at
+    figure.tax_rate = rate[1]
+    for word in phrase[at:]:
+        figure.take(word)
+    return len(phrase)
+
+
 def _unit_length(words: Sequence[Word]) -> int:
     """How many of the words after a number are its unit, and not the start of a name."""
     for count, word in enumerate(words[:LONGEST_UNIT]):
         text = word.text
         small = len(text.rstrip(".")) <= 3 or (text.islower() and len(words) == count + 1)
-        if text.endswith(":") or not (small or text[0] in "(/" or "unit" in tags_of(text)):
+        if text.endswith(":") or not (small or text[0] in "(/[" or "unit" in tags_of(text)):
             return count
     return min(len(words), LONGEST_UNIT)
 
@@ -178,13 +222,18 @@ def _unit_length(words: Sequence[Word]) -> int:
 def _take_unit(figure: Figure, loose: list[Word]) -> None:
     if not loose or _unit_length(loose) < len(loose):
         return
-    if len(loose) == 1 and loose[0].text in MINUSES:
+    if len(loose) == 1 and (loose[0].text in MINUSES or is_a_mark(loose[0])):
         figure.negative = True
     else:
         figure.unit = " ".join([figure.unit, *(word.text for word in loose)]).strip()
     for word in loose:
         figure.take(word)
     loose.clear()
+
+
+def is_a_mark(word: Word) -> bool:
+    """Of a credit. It may stand in a narrow column of its own."""
+    return len(word.text) < 5 and _is_credit_mark(word.text)
 
 
 def leading_figure(phrase: Sequence[Word], join_groups: bool) -> int:

@@ -1,12 +1,12 @@
 """Finds the header of a table of items, and what each of its headings can stand over."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..words import Word
 from .rows import Row, overlap, text_of
-from .vocabulary import MONEY, Tags, tags_of
+from .vocabulary import MONEY, Tags, tags_of, words_for
 
 MAX_HEADER_ROWS = 6
 LONGEST_HEADING = 7  # In words.
@@ -36,6 +36,7 @@ class Header:
     start: int
     end: int  # The index of the first row under it.
     headings: list[Heading]
+    row: Row  # Its first.
 
 
 def fitness(tags: Tags) -> dict[str, int]:
@@ -43,11 +44,19 @@ def fitness(tags: Tags) -> dict[str, int]:
     money = tags & MONEY
     if "per" in tags:
         return {"base": NAMED}
+    if not money and ("pack" in tags or ("packs" in tags and tags & {"pieces", "each"})):
+        return {"pack": NAMED}
+    if not money and "packs" in tags:
+        return {"qty": NAMED}
+    if "charge" in tags and tags <= {"charge", "price", "amount", "freight_or_carry"}:
+        # A fee may be a line's price or its amount, where no other column is.
+        also = {"price": LIKELY} if "price" in tags else {}
+        return {"discount": NAMED} | also | ({"amount": LIKELY} if money else {})
     if "discount" in tags and not (money and tags & {"with", "without"}):
         return {"discount": NAMED}
     if "taxable" in tags and not tags & {"price", "each"}:
         return {"amount": LIKELY}
-    if "tax" in tags and not tags & {"net", "gross"}:
+    if "tax" in tags and not tags & {"net", "gross"} and not {"price", "each"} <= tags:
         return {"tax": NAMED}
     if money and "each" in tags and not ("total" in tags and "price" not in tags):
         return {"price": SURELY}
@@ -71,12 +80,12 @@ def fitness(tags: Tags) -> dict[str, int]:
     return {"qty": MAYBE, "price": MAYBE, "amount": MAYBE}
 
 
-def find_headers(rows: Sequence[Row]) -> list[Header]:
+def find_headers(rows: Sequence[Row], *, with_prices: bool = True) -> list[Header]:
     headers: list[Header] = []
-    at = 0
+    at, accepts = 0, _heads_items if with_prices else _heads_lump_sums
     while at < len(rows):
         floor = headers[-1].end if headers else 0
-        if _has_number_heading(rows[at]) and (header := _grow(rows, at, floor)):
+        if _has_number_heading(rows[at]) and (header := _grow(rows, at, floor, accepts)):
             headers.append(header)
             at = header.end
         else:
@@ -96,28 +105,30 @@ def _has_number_heading(row: Row) -> bool:
     )
 
 
-def _grow(rows: Sequence[Row], seed: int, floor: int) -> Header | None:
+def _grow(
+    rows: Sequence[Row], seed: int, floor: int, accepts: Callable[[list[Heading]], bool]
+) -> Header | None:
     headings = [Heading(p.left, p.right, list(p.words)) for p in rows[seed].phrases]
     start, end = seed, seed + 1
     while end < len(rows) and end - start < MAX_HEADER_ROWS:
         if not _belongs(headings, rows[end], rows[end - 1].gap_to(rows[end]), above=False):
             break
-        _absorb(headings, rows[end])
+        absorb(headings, rows[end])
         end += 1
     while start > floor and end - start < MAX_HEADER_ROWS:
         if not _belongs(headings, rows[start - 1], rows[start - 1].gap_to(rows[start]), above=True):
             break
         start -= 1
-        _absorb(headings, rows[start])
+        absorb(headings, rows[start])
     headings.sort(key=lambda heading: heading.left)
     for heading in [each for each in headings if "description" in each.tags][1:]:
-        if heading.text.casefold().rstrip(".") == "desc":  # Descuento, desconto.
+        if heading.text.casefold().rstrip(".") in words_for("description_or_discount"):
             heading.meaning = frozenset({"discount"})
-    if not _heads_items(headings):
+    if not accepts(headings):
         return None
     if end < len(rows) and _numbers_the_columns(rows[end]):
         end += 1
-    return Header(start, end, headings)
+    return Header(start, end, headings, rows[start])
 
 
 def _belongs(headings: list[Heading], row: Row, gap: float, *, above: bool) -> bool:
@@ -134,7 +145,7 @@ def _belongs(headings: list[Heading], row: Row, gap: float, *, above: bool) -> b
     )
 
 
-def _absorb(headings: list[Heading], row: Row) -> None:
+def absorb(headings: list[Heading], row: Row) -> None:
     phrases = [phrase for phrase in row.phrases if len(phrase.words) <= LONGEST_HEADING]
     for phrase in phrases:
         under = [heading for heading in headings if overlap(phrase, heading) > 0]
@@ -155,12 +166,19 @@ def _heads_items(headings: list[Heading]) -> bool:
     tags = frozenset[str]().union(*(heading.tags for heading in headings))
     money = sum(max(fit.get("price", 0), fit.get("amount", 0)) >= LIKELY for fit in fits)
     if any(
-        fit.get("qty", NEVER) >= NAMED and ("qty" in heading.tags or len(heading.words) <= 2)
+        fit.get("qty", NEVER) >= NAMED
+        and (heading.tags & {"qty", "packs"} or len(heading.words) <= 2)
         for fit, heading in zip(fits, headings, strict=True)
     ):
         return money >= 1 and len(headings) >= 3
     priced = any(fit.get("price", NEVER) >= NAMED for fit in fits)
-    return priced and money >= 2 and bool(tags & {"description", "item", "sku"})
+    is_of_taxes = {"tax", "taxable"} <= tags and not tags & {"item", "each"}
+    return priced and money >= 2 and bool(tags & {"description", "item", "sku"}) and not is_of_taxes
+
+
+def _heads_lump_sums(headings: list[Heading]) -> bool:
+    has_names = any(heading.tags & {"description", "item"} for heading in headings[:-1])
+    return has_names and fitness(headings[-1].tags).get("amount", NEVER) >= LIKELY
 
 
 def _numbers_the_columns(row: Row) -> bool:

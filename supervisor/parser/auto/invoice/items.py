@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..numbers import Mark
 from .columns import Column
 from .figures import Figure
+from .grids import beside_each_other
 from .layout import Item, Layout, figure_in
 from .rows import Row, overlap
 from .vocabulary import tags_of
@@ -28,7 +29,8 @@ def read_items(rows: Sequence[Row], layout: Layout, mark: Mark) -> list[Item]:
     foreign, previous = False, 0
     for (at, item), end in zip(items.items(), [*list(items)[1:], len(rows)], strict=False):
         work_out(item, rows[at + 1 : min(end, at + NOTE_ROWS)], mark)
-        foreign = foreign or any(_heads_another_table(row, layout) for row in rows[previous:at])
+        above = rows[previous + bool(previous) : at]
+        foreign = foreign or any(_heads_another_table(row, layout) for row in above)
         foreign = foreign and not (item.working and item.qty and item.amount)
         item.under_other_header, previous = foreign, at
     return list(items.values())
@@ -73,7 +75,8 @@ def _price(band: list[Row], column: Column, amount: Figure) -> Figure | None:
 
 def _heads_another_table(row: Row, layout: Layout) -> bool:
     """Such as a table of taxes, which may well use the items' columns."""
-    return (
-        row.is_wordy
-        and sum(overlap(phrase, layout) > 0 and bool(phrase.tags) for phrase in row.phrases) >= 2
+    left = beside_each_other(row, None)[0]  # A list of totals may stand beside it.
+    return left.is_wordy and (
+        left is not row
+        or sum(overlap(phrase, layout) > 0 and bool(phrase.tags) for phrase in row.phrases) >= 2
     )

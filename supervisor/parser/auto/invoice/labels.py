@@ -1,80 +1,48 @@
-"""Finds the entries in a table's other rows, by the labels beside them or the headings above."""
+"""Finds the entries in the rows that are not lines, by the labels beside them or above them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import ROUND_HALF_UP, Decimal
-from itertools import pairwise
 
+from ..bill.arithmetic import HUNDRED, rounds_to
 from ..currencies import denoted_by
 from ..numbers import Mark
-from .arithmetic import HUNDRED, rounds_to
-from .entries import Entry, kind_of
+from .entries import Entry, Kind, TaxRow, kind_of, rates_in
 from .figures import Figure
+from .grids import Grid, beside_each_other, grid_headed_by
 from .layout import Layout, figure_in
 from .rows import Phrase, Row, overlap, text_of
-from .vocabulary import tags_of
+from .tax_rows import base_and_tax
+from .vocabulary import Tags, tags_of
 
-LONGEST_HEADING = 6  # In words.
 HEADING_ROWS = 4  # How far above a row of totals its headings may stand.
-HEADING_GAP = 30  # And how far aside, in points.
 
 
 def read_entries(rows: Sequence[Row], skip: set[Row], layout: Layout, mark: Mark) -> list[Entry]:
-    entries: list[Entry] = []
-    headings: list[Phrase] = []
-    columns: dict[Phrase, list[Entry]] = {}
-    headed_at = 0
-    for at, row in enumerate(rows):
-        if row in skip:
-            headings = []
-        elif under := _under_headings(row, headings, mark):
-            headed_at = at
-            for heading, entry in under.items():
-                columns.setdefault(heading, []).append(entry)
-        else:
-            new_headings = _headings(row)
-            labelled = [] if new_headings else list(_labelled(rows, at, layout, mark))
-            if new_headings or labelled or at - headed_at > HEADING_ROWS:
-                entries += map(_column_sum, columns.values())
-                if new_headings or columns or at - headed_at > HEADING_ROWS:
-                    headings, columns, headed_at = new_headings, {}, at
-            entries += labelled
-    entries += map(_column_sum, columns.values())
-    for at, (total, subtotal) in enumerate(pairwise(entries), 1):
-        if tax := _tax_between(total, subtotal, rows, mark):
-            return [*entries[:at], tax, *entries[at:]]
-    return entries
+    """In reading order. A grid's entries stand where the grid begins."""
+    found: list[Entry | Grid] = []
+    grid, seen_at = None, 0
+    for at, whole in enumerate(rows):
+        if whole in skip or at - seen_at > HEADING_ROWS + 1:
+            grid = None
+        if whole in skip:
+            continue
+        parts = beside_each_other(whole, grid)
+        for row in parts:
+            if grid and row is parts[0] and grid.take(row, mark):
+                seen_at = at
+                found += [grid] if len(grid.rows) == 1 else []
+            elif headed := grid_headed_by(row):
+                grid, seen_at = headed, at
+            elif row.figures:
+                labelled = list(_labelled(row, rows[max(at - 1, 0) : at + 2], layout, mark))
+                found += labelled
+                if grid and grid.rows and any(_is_under(grid, each) for each in labelled):
+                    grid = None
+    return [e for each in found for e in (each.entries() if isinstance(each, Grid) else [each])]
 
 
-def _tax_between(total: Entry, subtotal: Entry, rows: Sequence[Row], mark: Mark) -> Entry | None:
-    """Where the total stands above the subtotal, a bare rate may be all that links them."""
-    if not (total.names_a_total and subtotal.names_a_total):
-        return None
-    if "subtotal" not in subtotal.tags - total.tags:
-        return None
-    for row in rows[rows.index(total.row) + 1 : rows.index(subtotal.row)]:
-        label = text_of(row.words)
-        if kind_of(label) == "tax" and [figure.percent for figure in row.figures] == [True]:
-            exact = subtotal.value * row.figures[0].value(mark) / HUNDRED
-            value = exact.quantize(total.value, ROUND_HALF_UP)
-            return Entry(row, row.figures[0], value, label, "tax", derived=True)
-    return None
-
-
-def _is_money(figure: Figure) -> bool:
-    unit = figure.unit
-    unit_fits = len(unit) < 2 or unit[0] == "(" or tags_of(unit) & {"net", "gross", "tax"}
-    return not figure.percent and not figure.label.endswith("%") and bool(unit_fits)
-
-
-def _looks_like_money(figure: Figure) -> bool:
-    return bool(figure.currency or re.search(r"[.,']", figure.digits))
-
-
-def _is_an_aside(figure: Figure) -> bool:
-    """In brackets within a label, as a fixed tax for each item is."""
-    return not figure.alone and figure.words[0].text.startswith("(")
+def _is_under(grid: Grid, entry: Entry) -> bool:
+    return entry.row.words[-1].left < grid.headings[-1].right + entry.row.size
 
 
 @dataclass
@@ -85,76 +53,192 @@ class _Group:
     texts: list[str] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
 
+    @property
+    def label(self) -> str:
+        return " ".join(self.texts)
+
+
+def _pieces(phrase: Phrase) -> list[tuple[str, list[Figure]]]:
+    """The phrase's figures that can end a label, each with the words that lead up to it."""
+    figures = [
+        f
+        for f in phrase.figures
+        if f.may_be_money
+        and (
+            f.alone
+            or f.trailing
+            or f.label.endswith(":")
+            or (f.currency and f.words[0] is phrase.words[0])
+        )
+    ]
+    if not figures:
+        return [(phrase.text, [])]
+    if len(figures) == 1 and (figures[0].alone or figures[0].trailing or figures[0].label):
+        rest = text_of(word for word in phrase.words if word not in figures[0].words)
+        return [(_with_unit(rest, figures[0]), figures)]
+    edges = [float("-inf"), *(figure.right for figure in figures)]
+    return [
+        (_with_unit(text_of(w for w in phrase.words if edge < w.right <= f.left), f), [f])
+        for edge, f in zip(edges, figures, strict=False)
+    ]
+
+
+def _with_unit(label: str, figure: Figure) -> str:
+    """In "includes 20.00 VAT", the label ends behind the figure."""
+    return f"{label} {figure.unit}" if label and "tax" in tags_of(figure.unit) else label
+
 
 def _groups(row: Row) -> list[_Group]:
     groups = [_Group()]
     for phrase in row.phrases:
-        figures = [
-            f
-            for f in phrase.figures
-            if _is_money(f) and (f.alone or f.trailing or f.label.endswith(":"))
-        ]
-        rest = text_of(word for word in phrase.words if not any(word in f.words for f in figures))
-        pieces = [(f.label, [f]) for f in figures] if len(figures) > 1 else [(rest, figures)]
-        for text, held in pieces:
-            last = groups[-1]
+        for text, held in _pieces(phrase):
+            last, kind = groups[-1], kind_of(groups[-1].label)
             # "19 % VAT" after a discount's name says how that is taxed, and begins nothing new.
-            qualifies = (
-                bool(last.texts)
-                and kind_of(text) == "tax"
-                and kind_of(" ".join(last.texts)) in ("discount", "charge")
-                and not held
+            qualifies = kind_of(text) == "tax" and kind in ("discount", "charge") and not held
+            complete = last.figures or kind in ("other", "unknown") or len(last.label.split()) > 4
+            is_text = phrase.is_text and any(map(str.isalpha, text)) and not denoted_by(text)
+            follows_a_note = is_text and (
+                (kind == "other" and not last.figures)
+                or (len(text) > 6 and not held and any(f.alone for f in last.figures))
             )
-            complete = (
-                last.figures
-                or kind_of(" ".join(last.texts)) in ("other", "unknown")
-                or len(" ".join(last.texts).split()) > 4
-            )
-            if (kind_of(text) != "unknown" and complete and not qualifies) or (
-                text
-                and not last.figures
-                and last.phrases
-                and kind_of(" ".join(last.texts)) == "other"
-            ):
+            if (kind_of(text) != "unknown" and complete and not qualifies) or follows_a_note:
                 groups.append(last := _Group())
-            if text and not denoted_by(text) and not qualifies:
+            if text and not qualifies:
                 last.phrases.append(phrase)
                 last.texts.append(text)
             last.figures += held
-    return [group for group in groups if group.figures]
+    return groups
 
 
-def _labelled(rows: Sequence[Row], at: int, layout: Layout, mark: Mark) -> Iterator[Entry]:
-    row = rows[at]
-    for group in _groups(row):
-        in_column = [figure for figure in group.figures if layout.amount.holds(figure)]
-        moneys = list(filter(_looks_like_money, group.figures))
-        figure = (in_column or moneys or group.figures)[-1]
-        label, phrases = " ".join(group.texts), group.phrases
-        if not any(map(str.isalpha, label)):
-            phrases = _label_nearby(rows, at, figure)
-            label = " ".join([label, *(phrase.text for phrase in phrases)]).strip()
-        kind = kind_of(label)
-        if kind == "other" and in_column and "subtotal" in tags_of(label):
-            kind = "total"  # A section may be named for anything, such as working hours.
-        if kind == "tax" and moneys:  # Beside its base, and perhaps the two together.
-            rivals = [f for f in moneys if f is figure or not _is_an_aside(f)]
-            figure = min(rivals[-2:] or moneys, key=lambda each: abs(each.value(mark)))
-        if kind == "other" or not (
-            figure.alone
-            or _looks_like_money(figure)
-            or (kind == "total" and len(label.split()) < 3)
+def _labelled(row: Row, around: Sequence[Row], layout: Layout, mark: Mark) -> Iterator[Entry]:
+    groups = _groups(row)
+    for group in groups:
+        if group.figures:
+            yield from _of_group(group, row, around, layout, mark)
+        elif bare := _bare_rate(group, row, mark):
+            yield bare
+    held = {figure for group in groups for figure in group.figures}
+    for phrase in row.phrases:
+        for figure in phrase.figures:  # A sentence, too, may ask for a sum.
+            if figure not in held and figure.looks_like_money and not figure.percent:
+                label = text_of(word for word in phrase.words if word not in figure.words)
+                if kind_of(label) == "total":
+                    context = _context(phrase, around)
+                    yield Entry(row, figure, figure.value(mark), label, "total", context=context)
+
+
+def _bare_rate(group: _Group, row: Row, mark: Mark) -> Entry | None:
+    """Such as "Sales tax 3%", whose amount is left for the reader to work out."""
+    rates = [figure for phrase in group.phrases for figure in phrase.figures if figure.percent]
+    kind = kind_of(group.label)
+    if len(rates) == 1 and kind in ("tax", "discount") and len(group.label.split()) <= 5:
+        return Entry(row, rates[0], abs(rates[0].value(mark)), group.label, kind, derived=True)
+    return None
+
+
+def _of_group(
+    group: _Group, row: Row, around: Sequence[Row], layout: Layout, mark: Mark
+) -> Iterator[Entry]:
+    in_column = [figure for figure in group.figures if layout.amount.holds(figure)]
+    moneys = [figure for figure in group.figures if figure.looks_like_money]
+    figure = (in_column or moneys or group.figures)[-1]
+    label, phrases = group.label, group.phrases
+    if not any(map(str.isalpha, label)) or denoted_by(label):
+        phrases = _label_nearby(row, around, figure)
+        label = " ".join([label, *(phrase.text for phrase in phrases)]).strip()
+    kind = kind_of(label)
+    if kind == "other" and in_column and "subtotal" in tags_of(label):
+        kind = "total"  # A section may be named for anything, such as working hours.
+    if not figure.looks_like_money:
+        is_a_short_total = kind == "total" and len(label.split()) < 3
+        if not (figure.alone or is_a_short_total) or (
+            kind in ("unknown", "other") and not in_column
         ):
-            continue
-        if figure in in_column or _looks_like_money(figure) or kind != "unknown":
-            middle = (layout.columns[0].left + layout.price.left) / 2
-            yield Entry(
-                *(row, figure, figure.value(mark), label, kind),
-                in_column=figure in in_column and figure.alone,
-                like_an_item=not phrases
-                or (phrases[0].left < middle and phrases[0].right < layout.price.left),
-                priced=_has_a_price(row, figure, layout, mark),
+            return
+    middle = (layout.columns[0].left + layout.left) / 2
+    entry = Entry(
+        *(row, figure, figure.value(mark), label, kind),
+        in_column=figure in in_column and (figure.alone or not figure.label),
+        like_an_item=not phrases or (phrases[0].left < middle and phrases[0].right < layout.left),
+        priced=_has_a_price(row, figure, layout, mark),
+        context=_context(phrases[-1], around) if phrases and not figure.alone else frozenset(),
+    )
+    if _is_about_tax(entry, moneys, layout, mark):
+        yield from _tax_with_its_base(entry, group, layout, mark)
+        return
+    if kind == "total" and entry.rate is not None and "gross" in entry.tags:
+        yield replace(entry, kind="tax", value=entry.rate, figure=_rate_figure(entry), derived=True)
+    for other in moneys if kind == "total" and figure.alone else [figure]:
+        if other is not figure:
+            beside = _kind_of_column(other, layout) or (
+                "total" if other.left > figure.left else "other"
             )
+            yield Entry(row, other, other.value(mark), label, beside, tabular=True)
+        else:
+            yield entry
+    if kind == "total" and figure.alone and figure not in moneys:
+        yield entry
+
+
+def _rate_figure(entry: Entry) -> Figure:
+    return replace(entry.figure, percent=True)
+
+
+def _kind_of_column(figure: Figure, layout: Layout) -> Kind | None:
+    return "tax" if any(column.holds(figure) for column in layout.of_role("tax")) else None
+
+
+def _is_about_tax(entry: Entry, moneys: list[Figure], layout: Layout, mark: Mark) -> bool:
+    """By its label, or as a rate, a base and a tax that hold."""
+    if entry.kind == "tax":
+        return True
+    pair = base_and_tax(moneys, entry.rate, mark)
+    says_tax = "tax" in entry.tags or (pair and _kind_of_column(pair[1], layout))
+    return bool(pair and says_tax and entry.kind in ("total", "unknown"))
+
+
+def _tax_with_its_base(entry: Entry, group: _Group, layout: Layout, mark: Mark) -> Iterator[Entry]:
+    """A tax may stand beside its base, and perhaps beside the sum of the two."""
+    printed = [f for phrase in group.phrases for f in phrase.figures] + group.figures
+    moneys = [f for f in dict.fromkeys(printed) if f.looks_like_money and not f.percent]
+    rivals = [
+        f
+        for f in moneys
+        if f in group.figures and (f is entry.figure or f.alone or not f.is_bracketed)
+    ]
+    rates = rates_in(entry.label)
+    rate = next((each for each in rates if base_and_tax(moneys, each, mark)), entry.rate)
+    base = None
+    if pair := base_and_tax(moneys, rate, mark):
+        base, tax = pair
+    else:
+        tax = min(rivals[-2:] or [entry.figure], key=lambda each: abs(each.value(mark)))
+        others = [f for f in moneys if f is not tax and abs(f.value(mark)) > abs(tax.value(mark))]
+        if rate and tax.value(mark) and others and _same_currency(others[0], tax):
+            base = others[0]
+    value = tax.value(mark)
+    taxed = base.value(mark).copy_sign(value) if base else None
+    if base and taxed:
+        yield Entry(entry.row, base, taxed, entry.label, "total", by_rate=True)
+    rows = () if rate is None else (TaxRow(entry.label, rate, taxed, value, entry.row),)
+    in_column = tax.alone and layout.amount.holds(tax)
+    yield replace(
+        entry, figure=tax, value=value, kind="tax", in_column=in_column, priced=False, tax_rows=rows
+    )
+    for gross in (f for f in rivals if base and f.left > tax.left and f is not base and f.alone):
+        yield Entry(entry.row, gross, gross.value(mark), entry.label, "total", by_rate=True)
+
+
+def _same_currency(one: Figure, other: Figure) -> bool:
+    return not (one.currency and other.currency) or one.currency == other.currency
+
+
+def _context(phrase: Phrase, around: Sequence[Row]) -> Tags:
+    """What the sentence that a phrase is part of speaks of. It may begin above and end below."""
+    prose = [
+        p for row in around for p in row.phrases if len(p.words) > 5 and overlap(p, phrase) > 0
+    ]
+    return phrase.tags.union(*(each.tags for each in prose if len(phrase.words) > 5))
 
 
 def _has_a_price(row: Row, amount: Figure, layout: Layout, mark: Mark) -> bool:
@@ -168,77 +252,23 @@ def _has_a_price(row: Row, amount: Figure, layout: Layout, mark: Mark) -> bool:
     )
 
 
-def _label_nearby(rows: Sequence[Row], at: int, figure: Figure) -> list[Phrase]:
+def _label_nearby(row: Row, around: Sequence[Row], figure: Figure) -> list[Phrase]:
     """A label that wraps around its figure's row, or that stands above the figure."""
-    row = rows[at]
-    around = [(other, other.gap_to(row)) for other in rows[max(at - 1, 0) : at]]
-    around += [(other, row.gap_to(other)) for other in rows[at + 1 : at + 2]]
-    around = [(other, gap) for other, gap in around if other.is_wordy]
+    gaps = {
+        other: other.gap_to(row) if other.top < row.top else row.gap_to(other)
+        for other in around
+        if other.cite != row.cite and other.is_wordy
+    }
     beside = [
         [p for p in other.phrases if p.right <= figure.left][-1:]
-        for other, gap in around
+        for other, gap in gaps.items()
         if gap < 0
     ]
-    above = [p for other, gap in around if gap < 1.5 and other.top < row.top for p in other.phrases]
+    above = [
+        p for other, gap in gaps.items() if gap < 1.5 and other.top < row.top for p in other.phrases
+    ]
     return [phrase for each in beside for phrase in each] or [
         phrase
         for phrase in above
         if overlap(phrase, figure) > 0 and kind_of(phrase.text) != "unknown"
     ][:1]
-
-
-def _headings(row: Row) -> list[Phrase]:
-    """Those of a tax table, or of totals that are set side by side."""
-    short = [phrase for phrase in row.phrases if len(phrase.words) <= LONGEST_HEADING]
-    if (
-        not row.is_wordy
-        or any(f.label.endswith(":") for f in row.numbers)
-        or sum(kind_of(phrase.text) != "unknown" for phrase in short) < 2
-    ):
-        return []
-    headings = []
-    for phrase in short:  # Long words that nearly touch, each with a meaning, are two headings.
-        apart = all(len(word.text) > 8 and kind_of(word.text) != "unknown" for word in phrase.words)
-        headings += [Phrase([word], []) for word in phrase.words] if apart else [phrase]
-    return headings
-
-
-def _under_headings(row: Row, headings: list[Phrase], mark: Mark) -> dict[Phrase, Entry]:
-    figures = [figure for figure in row.numbers if figure.alone and _is_money(figure)]
-    if len(figures) < 2 or not headings:
-        return {}
-    label = " ".join(phrase.text for phrase in row.phrases if phrase.is_text)
-    if kind_of(label) in ("discount", "charge", "paid") and len(label.split()) <= LONGEST_HEADING:
-        return {}
-    nearest = [max(headings, key=lambda heading: overlap(heading, figure)) for figure in figures]
-    pairs = list(zip(nearest, figures, strict=True))
-    if len(set(nearest)) < len(nearest) or any(overlap(*pair) < -HEADING_GAP for pair in pairs):
-        if len(row.phrases) != len(headings):
-            return {}
-        # Headings on the left and numbers on the right of wide columns, so go by their order.
-        pairs = [
-            (h, f)
-            for h, p in zip(headings, row.phrases, strict=True)
-            for f in p.figures
-            if f in figures
-        ]
-    tags = frozenset[str]().union(*(heading.tags for heading in headings))
-    rates = [h for h in headings if "%" in h.text and not any(map(str.isdigit, h.text))]
-    rates += [heading for heading in headings if heading.tags - {"tax"} == {"price"}]
-    by_rate = bool(rates) or any(figure.percent for figure in row.figures)
-    found = {}
-    for heading, figure in pairs:
-        if heading not in rates or figure.currency:
-            of_tax = heading.tags == {"amount"} and "tax" in tags and tags & {"taxable", "net"}
-            kind = "tax" if of_tax else kind_of(heading.text)
-            entry = Entry(row, figure, figure.value(mark), heading.text, kind)
-            found[heading] = replace(entry, tabular=True, by_rate=by_rate)
-    return found
-
-
-def _column_sum(column: list[Entry]) -> Entry:
-    """The last row is the sum of the others, or else the column has a row for each tax rate."""
-    *parts, last = column
-    if not parts or sum(part.value for part in parts) == last.value:
-        return last
-    return replace(last, value=sum((entry.value for entry in column), Decimal(0)), derived=True)

@@ -1,13 +1,14 @@
 """A layout gives three columns their parts, and an item is a row as a layout reads it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
-from .arithmetic import Working
+from ..bill.arithmetic import Working
 from .columns import Column
 from .figures import Figure
+from .headers import fitness
 from .rows import Row, overlap
 from .vocabulary import Tags, tags_of
 
@@ -23,8 +24,13 @@ class Layout:
     def others(self) -> list[Column]:
         return [c for c in self.columns if c not in (self.qty, self.price, self.amount)]
 
+    @cached_property
+    def _by_role(self) -> dict[str, list[Column]]:
+        roles = {role for column in self.others for role in fitness(column.tags)}
+        return {role: [column for column in self.others if column.fit(role)] for role in roles}
+
     def of_role(self, role: str) -> list[Column]:
-        return [column for column in self.others if column.fit(role)]
+        return self._by_role.get(role, [])
 
     @property
     def left(self) -> float:
@@ -42,7 +48,7 @@ class Item:
     row: Row
     band: list[Row]  # The rows that its figures may stand on, nearest first.
     layout: Layout
-    figures: dict[str, Figure]
+    figures: dict[str, Figure]  # By role. With no price printed, the amount stands in for it.
     qty: Decimal | None
     price: Decimal
     amount: Decimal
@@ -50,8 +56,20 @@ class Item:
     under_other_header: bool = False
     spent: list[Row] = field(default_factory=list)  # Rows of discounts that its amount includes.
     pending: Decimal = Decimal(0)  # Its discount, if that is left for the total.
-    tax: Decimal = Decimal(0)
-    only_holds_with_tax: bool = False  # Its price is net and its amount gross, which is refused.
+    tax: Decimal = Decimal(0)  # As printed on the line, or as its amount includes it.
+    tax_rate: Decimal | None = None
+
+    @property
+    def net(self) -> Decimal:
+        """The amount, less any tax that was added on the line itself."""
+        return self.amount - self.working.tax if self.working else self.amount
+
+    @property
+    def full_price(self) -> Decimal:
+        """What it would come to without its discounts."""
+        if not (self.working and self.working.changes):
+            return self.net
+        return replace(self.working, changes=(), per_unit=False).result(self.qty, self.price)
 
     @property
     def rows(self) -> list[Row]:

@@ -6,9 +6,9 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 
 from .entries import Kind, kind_of
+from .figures import is_a_mark
 from .layout import Item
-from .rows import Row
-from .sums import place
+from .rows import Row, place
 
 LONGEST_LABEL = 5  # In words. An item's name may well have "total" or "tax" in it.
 
@@ -99,3 +99,23 @@ def _groups(line: Item, members: Sequence[Item]) -> bool:
 def _is_numbered_under(line: Item, member: Item) -> bool:
     outer, inner = (each.row.words[0].text.rstrip(".") for each in (line, member))
     return outer.isdigit() and inner.startswith(outer) and inner != outer
+
+
+def without_lone_exceptions(lines: list[Item]) -> list[Item]:
+    """Drop a working that would be a habit of the whole table, where other lines lack the habit.
+
+    A table adds tax to every amount or to none. Only a credit note negates all its amounts, so
+    elsewhere a negated amount must say that it is a credit.
+    """
+    is_credit_note = all(line.amount <= 0 for line in lines)
+    some_are_untaxed = any(line.working and line.tax and not line.working.tax for line in lines)
+    for line in lines:
+        if working := line.working:
+            is_marked = any(map(is_a_mark, line.figures["amount"].words)) or any(
+                word.text[-1].isalpha() for word in line.figures["amount"].words[:1]
+            )
+            if (working.negated and not is_credit_note and not is_marked) or (
+                working.tax and some_are_untaxed
+            ):
+                line.working = None
+    return lines

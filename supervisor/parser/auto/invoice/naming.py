@@ -29,6 +29,7 @@ class Naming:
     titles: tuple[str, ...]
     description: str | None
     text: str
+    unit: str | None
 
 
 def name(line: Item, block: Sequence[Row]) -> Naming:
@@ -47,7 +48,17 @@ def name(line: Item, block: Sequence[Row]) -> Naming:
     telling = [column for column in layout.others if column in wordy or _may_hold_codes(column)]
     text = " ".join(text_of(words) for column in telling for words in cells[column])
     shown = described if sku else _unnamed_codes(cells, wordy, layout) + described
-    return Naming(sku, titles, " ".join(shown) or None, text)
+    return Naming(sku, titles, " ".join(shown) or None, text, _unit(line, cells, wordy))
+
+
+def _unit(line: Item, cells: Cells, wordy: list[Column]) -> str | None:
+    """Behind the quantity, or in a column for it."""
+    for column, rows in cells.items():
+        is_for_units = column.tags and column.tags <= {"each", "unit"} and column not in wordy
+        if is_for_units and rows and any(map(str.isalpha, text := text_of(rows[0]))):
+            return text
+    qty = line.figures.get("qty")
+    return qty.unit if qty and qty.unit[:1].isalpha() and len(qty.unit) > 1 else None
 
 
 def _unnamed_codes(cells: Cells, wordy: list[Column], layout: Layout) -> list[str]:

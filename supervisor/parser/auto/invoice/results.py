@@ -1,40 +1,82 @@
 """Turns a reading into an invoice, or into a refusal that says what was seen."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from decimal import Decimal
 
-from ...model import Adjustment, Invoice, Line
+from ...model import Adjustment, Cited, Header, Invoice, Line, Totals
 from ...outputs import printed_line
 from ...refusal import Refusal, quote, unsupported
+from ..bill import Role, Step
+from ..bill.arithmetic import PLAIN, half_unit
+from ..bill.totals import totals_of
 from ..currencies import code_of
 from ..words import Page
+from .blame import cause_of
 from .blocks import find_blocks
-from .currency import currency_mark
-from .layout import Item
+from .currency import currency_of
+from .entries import Entry
+from .headers import NAMED
+from .layout import Item, figure_in
 from .naming import name
-from .proof import Proof
 from .reading import Reading
 from .rows import Row, box_of, text_of
-from .sums import total_of
 
 MAX_FINDINGS = 50
 
 
-def as_invoice(reading: Reading) -> Invoice:
-    proof, mark = reading.proof, currency_mark(reading)
-    assert proof.total is not None
-    direction = -1 if total_of(line.amount for line in proof.lines) < 0 else 1
-    adjustments = _adjustments(proof)
+def as_invoice(reading: Reading, header: Header) -> Invoice:
+    proposal, verified = reading.proposal, reading.verified
+    assert proposal is not None
+    assert verified.total is not None
+    steps = proposal.bill.steps
+    checkpoints = [proposal.entries[step] for step in steps if step.role == "checkpoint"]
+    currency = currency_of(
+        reading.lines, reading.entries, reading.rows, checkpoints, proposal.foreign
+    )
+    totals = totals_of(proposal.bill, verified)
+    if credit := _credit(proposal.entries, verified.total):
+        header = replace(
+            header, type=Cited("credit_note", credit.row.cite, box_of(credit.row.words))
+        )
+        totals = _as_printed(totals, credit)
     return Invoice(
         tuple(_lines(reading)),
-        currency=code_of(mark),
-        currency_mark=mark,
-        tax_basis=_tax_basis(proof),
-        total=proof.total.value,
-        charges=tuple(each for each in adjustments if each.amount * direction > 0),
-        discounts=tuple(each for each in adjustments if each.amount * direction < 0),
+        currency=code_of(currency.mark),
+        currency_mark=currency.mark,
+        tax_basis=_tax_basis(steps, reading.lines[0]),
+        total=proposal.entries[verified.total].value,
+        charges=_adjustments(steps, "charge"),
+        discounts=_adjustments(steps, "discount"),
         text=tuple(text_of(row.words) for row in reading.rows),
+        header=header,
+        totals=totals,
+        findings=(*verified.findings[:MAX_FINDINGS], *filter(None, [currency.doubt])),
     )
+
+
+def _credit(read_from: dict[Step, Entry], proof: Step) -> Entry | None:
+    """The total whose sign says that the document gives money back."""
+    for step, entry in read_from.items():
+        is_a_total = step.role == "checkpoint" and entry.names_a_total and not entry.may_be_partial
+        if (
+            is_a_total
+            and entry.value < 0 < step.amount
+            and (entry.figure.alone or not entry.figure.is_bracketed)
+        ):
+            return entry
+    return read_from[proof] if proof.amount < 0 else None
+
+
+def _as_printed(totals: Totals, credit: Entry) -> Totals:
+    """Where only the total says that it is a credit, the sums that follow from it say so too."""
+
+    def signed(total: Cited[Decimal] | None) -> Cited[Decimal] | None:
+        return total and replace(total, value=-total.value)
+
+    if credit.value < 0 and totals.gross and totals.gross.value > 0:
+        return replace(totals, gross=signed(totals.gross), amount_due=signed(totals.amount_due))
+    return totals
 
 
 def as_refusal(reading: Reading, pages: Sequence[Page]) -> Refusal:
@@ -42,23 +84,38 @@ def as_refusal(reading: Reading, pages: Sequence[Page]) -> Refusal:
     aside = (
         f" Text that leaves no mark on the page ({hidden} words) was not read." if hidden else ""
     )
-    if not reading.proof.lines:
+    if not reading.lines:
         return _no_table(reading, aside)
-    flaws = reading.proof.flaws
+    flaws, cause = reading.flaws, cause_of(reading)
+    positions = {line.row.cite: at for at, line in enumerate(reading.lines, 1)}
     findings = [
         {
             "code": flaw.code,
-            "message": f"{str(flaw.cite).capitalize()}: {flaw.message}.",
+            "message": f"Page {flaw.cite.page}"
+            + (
+                f", item {positions[flaw.cite]}"
+                if flaw.code == "line_arithmetic" and flaw.cite in positions
+                else ""
+            )
+            + f": {flaw.message}.",
             **asdict(flaw.cite),
         }
         for flaw in flaws[:MAX_FINDINGS]
     ]
-    more = f" That is the first of {len(flaws)} places that do not hold." if flaws[1:] else ""
+    first = findings[0]["message"]
+    more = f" That is the first of {len(flaws)} such places." if flaws[1:] else ""
+    if cause == "invoice":
+        message = f"The invoice does not add up. {first}{more} Ask the supplier to correct it."
+    else:
+        message = (
+            "Tympan could not read this invoice with certainty, and the invoice may well be right. "
+            f"This is how it was read. {first}{more} Check it by hand."
+        )
     return Refusal(
         "invoice_unproven",
         flaws[0].code,
-        f"{findings[0]['message']}{more} Check the invoice there, and if it is wrong, ask the "
-        f"supplier to correct it.{aside}",
+        message + aside,
+        cause=cause,
         **asdict(flaws[0].cite),
         findings=findings,
         unproven_rows=[printed_line(line) for line in _lines(reading)],
@@ -66,60 +123,85 @@ def as_refusal(reading: Reading, pages: Sequence[Page]) -> Refusal:
 
 
 def _no_table(reading: Reading, aside: str) -> Refusal:
-    seen, place = "No page has a table whose rows give a quantity, a price and an amount", {}
+    seen, where = "Tympan found no table of items with an amount for each", {}
     if header := next((table.header for table in reading.tables if table.header), None):
-        cite = reading.rows[header.start].cite
+        cite = header.row.cite
         headings = quote(", ".join(heading.text for heading in header.headings))
-        seen = f"The table on {cite} ({headings}) has no row with both a price and an amount"
-        place = asdict(cite)
+        seen = f"In the table on page {cite.page} ({headings}), Tympan found no amount for any item"
+        where = asdict(cite)
     advice = "Ask the supplier for an itemised invoice, or check this one by hand."
     return unsupported(
-        "no_item_table", f"{seen}, so nothing can be proved. {advice}{aside}", **place
+        "no_item_table", f"{seen}, so nothing can be proved. {advice}{aside}", **where
     )
 
 
 def _lines(reading: Reading) -> list[Line]:
-    lines = reading.proof.lines
+    lines = reading.lines
     stops = {entry.row for entry in reading.entries if entry.in_column or entry.names_a_total}
     stops |= {item.row for table in reading.tables for item in table.items}
     blocks = {line: [line.row] for line in lines}
     for table in reading.tables:
         here = [item for item in table.items if item in blocks]
         blocks.update(zip(here, find_blocks(table.rows, here, stops), strict=True))
-    return [_line(line, blocks[line]) for line in lines]
+    return [_line(line, blocks[line], reading) for line in lines]
 
 
-def _line(item: Item, block: list[Row]) -> Line:
-    naming, working = name(item, block), item.working
+def _line(item: Item, block: list[Row], reading: Reading) -> Line:
+    naming, working = name(item, block), item.working or PLAIN
     words = [word for row in block for word in row.words]
+    has_price = "price" in item.figures
+    is_plain = replace(working, tax=PLAIN.tax) == PLAIN if working is not PLAIN else True
     return Line(
         *(naming.sku, item.qty, item.price, item.row.cite, naming.description, item.amount),
-        price_base=working.base if working else None,
-        formula=working.formula if working and not working.is_plain else None,
+        price_base=working.base,
+        formula=None if is_plain else working.formula(item.qty, item.price),
         box=box_of(words + [word for figure in item.figures.values() for word in figure.words]),
         text=naming.text,
         titles=naming.titles,
+        unit=naming.unit,
+        tax_rate=item.tax_rate,
+        pack_size=working.pack_size,
+        included_tax=working.tax or None,
+        other_price=_other_price(item, reading),
+        rounded_price=working.rounded_price,
+        price_is_printed=has_price,
     )
 
 
-def _adjustments(proof: Proof) -> list[Adjustment]:
-    printed = [
-        Adjustment(e.label.rstrip(": "), size, e.row.cite, box_of(e.row.words))
-        for e, size in proof.adjustments
-    ]
-    of_lines = [
-        Adjustment("Line discount", i.pending, i.row.cite, box_of(i.row.words))
-        for i in proof.lines
-        if i.pending
-    ]
-    return of_lines + printed if proof.line_discounts_apart else printed
+def _other_price(item: Item, reading: Reading) -> Decimal | None:
+    """The price with tax beside one without, or the reverse, if the tax explains the difference."""
+    is_gross = "gross" in item.layout.price.tags
+    for column in item.layout.of_role("price"):
+        is_other = ("gross" in column.tags) != is_gross and not column.tags & {"list", "discount"}
+        if is_other and column.fit("price") >= NAMED and (figure := figure_in(item.row, column)):
+            other = figure.value(reading.mark)
+            net, gross = (other, item.price) if is_gross else (item.price, other)
+            rate = item.tax_rate
+            if rate is None:
+                return (
+                    other
+                    if "tax" in column.tags | item.layout.price.tags and 0 < net <= gross
+                    else None
+                )
+            if abs(net * (1 + rate / 100) - gross) <= 2 * half_unit(net) + half_unit(gross):
+                return other
+    return None
 
 
-def _tax_basis(proof: Proof) -> str | None:
+def _adjustments(steps: Sequence[Step], role: Role) -> tuple[Adjustment, ...]:
+    return tuple(
+        Adjustment(step.label.rstrip(": "), step.amount, step.cite, step.box)
+        for step in steps
+        if step.role == role
+    )
+
+
+def _tax_basis(steps: Sequence[Step], line: Item) -> str | None:
     """What the totals show counts for more than what a heading says."""
-    if proof.tax_on_top is not None:
-        return "net" if proof.tax_on_top else "gross"
-    layout = proof.lines[0].layout
+    roles = {step.role for step in steps if step.amount}
+    if roles & {"tax", "included_tax"}:
+        return "net" if "tax" in roles else "gross"
+    layout = line.layout
     # Alone, a gross price may as well be one before discounts.
     said = layout.amount.tags | (layout.price.tags if "tax" in layout.price.tags else set())
     return next((basis for basis in ("gross", "net") if basis in said), None)

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from ...model import Box, PageCite
 from ..words import Page, Word
-from .figures import ZERO_IN_WORDS, Figure, figures_in, leading_figure
+from .figures import ZERO_IN_WORDS, Figure, figures_in, is_a_mark, leading_figure
 from .vocabulary import Tags, tags_of
 
 # Both as shares of the font's size.
@@ -106,6 +106,17 @@ class Row:
         return (below.top - self.bottom) / max(self.size, below.size)
 
 
+def place(row: Row) -> tuple[int, int]:
+    """For putting rows in order."""
+    return row.cite.page, row.cite.ordinal
+
+
+def part_of(row: Row, phrases: list[Phrase]) -> Row:
+    words = [word for phrase in phrases for word in phrase.words]
+    figures = [figure for phrase in phrases for figure in phrase.figures]
+    return Row(row.cite, row.top, row.bottom, words, phrases, figures)
+
+
 def find_rows(pages: Iterable[Page], join_groups: bool = True) -> list[Row]:
     return [
         _row(PageCite(page.number, ordinal), words, join_groups)
@@ -143,7 +154,7 @@ def _row(cite: PageCite, words: list[Word], join_groups: bool) -> Row:
     for word in words[1:]:
         last = runs[-1][-1]
         is_far = word.left - last.right > PHRASE_GAP * min(word.size, last.size)
-        if is_far and not (word.text == "%" and last.text[-1].isdigit()):
+        if is_far and not (last.text[-1].isdigit() and (word.text == "%" or is_a_mark(word))):
             runs.append([])
         runs[-1].append(word)
     parts = (part for run in runs for part in _apart(run, join_groups))

@@ -11,6 +11,7 @@ from itertools import groupby
 
 from ..numbers import Mark
 from .candidates import headed_layouts, sample_rows, unheaded_layouts
+from .entries import kind_of
 from .figures import Figure
 from .headers import NAMED, Header, find_headers
 from .items import read_items
@@ -46,7 +47,7 @@ def find_tables(rows: Sequence[Row], mark: Mark) -> list[Table]:
 def _read(rows: Sequence[Row], headers: list[Header], mark: Mark) -> list[Table]:
     tables: list[Table] = []
     last: Layout | None = None
-    for header, body in _stretches(rows, headers):
+    for header, body in stretches(rows, headers):
         if header:
             layout, items = _choose(body, headed_layouts(body, header), mark)
         elif last:
@@ -58,15 +59,17 @@ def _read(rows: Sequence[Row], headers: list[Header], mark: Mark) -> list[Table]
     return tables
 
 
-def _stretches(
-    rows: Sequence[Row], headers: list[Header]
+def stretches(
+    rows: Sequence[Row], headers: list[Header], *, priced: bool = True
 ) -> Iterator[tuple[Header | None, list[Row]]]:
     starts = [0, *(header.end for header in headers)]
     ends = [*(header.start for header in headers), len(rows)]
     for header, start, end in zip([None, *headers], starts, ends, strict=True):
         for _, on_page in groupby(rows[start:end], key=lambda row: row.cite.page):
             yield header, (body := list(on_page))
-            if sample_rows(body):  # Otherwise the header was left alone at the foot of a page.
+            if any(row.numbers for row in body) and (
+                not priced or sample_rows(body)
+            ):  # Otherwise the header was left alone at the foot of a page.
                 header = None
 
 
@@ -85,7 +88,15 @@ def _go_on(body: Sequence[Row], last: Layout, mark: Mark) -> tuple[Layout | None
         if qty_comes_first(each) == qty_comes_first(last)
     ]
     layout, others = _choose(body, moved, mark)
-    return (layout, others) if _holding(others) > max(2 * _holding(items), 1) else (last, items)
+    # One row that multiplies may be chance, unless it stands where the table would go on.
+    above = body[: body.index(others[0].row)] if others else body
+    is_at_the_top = not any(row.numbers and _names_a_total(row) for row in above)
+    is_better = _holding(others) > max(2 * _holding(items), 0 if is_at_the_top else 1)
+    return (layout, others) if is_better else (last, items)
+
+
+def _names_a_total(row: Row) -> bool:
+    return any(kind_of(phrase.text) in ("total", "tax") for phrase in row.phrases)
 
 
 def _choose(
@@ -125,8 +136,10 @@ def _merit(layout: Layout, items: list[Item]) -> tuple[float, ...]:
     return (
         *_evidence(layout, items),
         -sum(bool(item.pending) for item in items),
+        -sum(bool(item.working.tax) for item in items if item.working),
+        -sum(item.working.rounded_price for item in items if item.working),
         "gross" not in layout.amount.tags,
-        -sum(item.working.changes_used for item in items if item.working),
+        -sum(len(item.working.changes) for item in items if item.working),
         layout.price.fit("price"),
         0 if _holding(items) else layout.amount.fit("amount"),
         -layout.amount.left,
@@ -142,7 +155,8 @@ def _priciness(items: list[Item], role: str) -> int:
     with_currency = all(figure.currency and amount.currency for figure, amount in printed)
     with_unit = any(figure.unit[:1].isalpha() and not figure.currency for figure, _ in printed)
     with_cents = all(_decimals(figure) >= _decimals(amount) > 0 for figure, amount in printed)
-    return 4 * with_currency - 2 * with_unit + with_cents
+    all_ones = all(figure.value(".") == 1 for figure, _ in printed)
+    return 4 * with_currency - 2 * with_unit + with_cents - 2 * all_ones
 
 
 def _decimals(figure: Figure) -> int:

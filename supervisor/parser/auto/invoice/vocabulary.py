@@ -9,8 +9,21 @@ from pathlib import Path
 
 Tags = frozenset[str]
 
-LONGEST_PHRASE = 3
-PER_WORDS = ("per", "pro", "je", "par", "por", "pr", "za")
+LONGEST_PHRASE = 4
+# These mean something only by where they stand in a label, so `tags_of` leaves them out.
+FILLERS = frozenset(
+    {
+        "for_every",
+        "filler",
+        "plus",
+        "on",
+        "of_tax",
+        "credit_mark",
+        "per_hundred",
+        "per_thousand",
+        "description_or_discount",
+    }
+)
 MONEY = frozenset({"price", "amount", "total", "subtotal"})
 
 _TOKEN = re.compile(r"[^\W\d_]+|[#%]")
@@ -46,29 +59,40 @@ def _of_token(token: str) -> Tags:
     tags = {tag for tag, stem in _STEMS.items() if stem.fullmatch(token)}
     exact = _PHRASES.get(token, set())
     # A compound that is listed for what it is not ("Steuernummer") means nothing else.
-    return frozenset(exact if exact & {"other", "per", "paid"} else tags | exact)
+    return frozenset(
+        exact if exact & {"other", "per", "paid", "exempt", "withheld"} else tags | exact
+    )
+
+
+@lru_cache(1024)
+def meanings_of(text: str) -> tuple[tuple[str, Tags], ...]:
+    """Each word or known phrase of a text, in order, with its tags. An unknown word has none."""
+    tokens, found, at = _tokens(text), [], 0
+    if len(tokens) > 2 and all(len(token) == 1 for token in tokens):  # L E T T E R S P A C E D
+        found.append(("".join(tokens), _of_token("".join(tokens))))
+    while at < len(tokens):
+        for length in range(min(LONGEST_PHRASE, len(tokens) - at), 1, -1):
+            if known := _PHRASES.get(phrase := " ".join(tokens[at : at + length])):
+                found.append((phrase, frozenset(known)))
+                at += length
+                break
+        else:
+            found.append((tokens[at], _of_token(tokens[at])))
+            at += 1
+    return tuple(found)
 
 
 @lru_cache(8192)
 def tags_of(text: str) -> Tags:
-    tokens, tags, at = _tokens(text), set[str](), 0
-    if len(tokens) > 2 and all(len(token) == 1 for token in tokens):  # L E T T E R S P A C E D
-        tags |= _of_token("".join(tokens))
-    while at < len(tokens):
-        for length in range(LONGEST_PHRASE, 1, -1):
-            if at + length <= len(tokens) and (
-                known := _PHRASES.get(" ".join(tokens[at : at + length]))
-            ):
-                tags |= known
-                at += length
-                break
-        else:
-            tags |= _of_token(tokens[at])
-            at += 1
-    if (
-        tokens and tokens[-1] in PER_WORDS and (tokens[-1] == "per" or "price" in tags)
-    ):  # "Price per" heads the number that the price is for.
+    meanings = meanings_of(text)
+    tags = set[str]().union(*(tags for _, tags in meanings))
+    # "Price per" heads the number that the price is for.
+    if meanings and "for_every" in meanings[-1][1] and ("price" in tags or len(meanings) == 1):
         tags.add("per")
     if "tax" in tags:
         tags |= {basis for word, basis in (("without", "net"), ("with", "gross")) if word in tags}
-    return frozenset(tags)
+    return frozenset(tags - FILLERS)
+
+
+def words_for(tag: str) -> list[str]:
+    return [phrase for phrase, tags in _PHRASES.items() if tag in tags]

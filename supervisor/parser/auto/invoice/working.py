@@ -1,30 +1,32 @@
 """Gathers the price bases and discounts that are printed for an item, and works it out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
+from ..bill.arithmetic import CENT, HUNDRED, Change, Working, decimals_of, explain, rounds_to
 from ..currencies import denoted_by
 from ..numbers import Mark
-from .arithmetic import CENT, HUNDRED, Change, explain, rounds_to
 from .columns import Column
 from .figures import PER, Figure
-from .headers import MAYBE
+from .headers import LIKELY, MAYBE
 from .layout import Item, figure_in
+from .line_tax import read_tax, taxes_on_top
 from .rows import Row, overlap
-from .vocabulary import Tags, tags_of
+from .vocabulary import MONEY, Tags, meanings_of, tags_of
 
 DISCOUNT = frozenset({"discount"})
 USUAL_BASES = {"10", "100", "1000", "1.000", "1,000", "1'000"}
 MAX_BASES = 3
+NO_FACTOR = MONEY | {"ordered", "billed"}
+LETTER_BASES = {"per_hundred": Decimal(100), "per_thousand": Decimal(1000)}
 
 
 def work_out(item: Item, below: Sequence[Row], mark: Mark) -> None:
     if item.qty is None and _may_have_a_quantity(item):
         return
-    taxes = (figure_in(item.row, c) for c in item.layout.of_role("tax") if not _holds_rates(c))
-    item.tax = sum((figure.value(mark) for figure in taxes if figure), Decimal(0))
-
+    read_tax(item, mark)
     numbers = (item.qty, item.price, item.amount)
     own = _discounts_in_columns(item, mark)
     if not own and (plain := explain(*numbers)):
@@ -42,19 +44,50 @@ def work_out(item: Item, below: Sequence[Row], mark: Mark) -> None:
     noted = _discounts_in_notes(item, below, mark)
     item.working = explain(*numbers, bases, own + [ways for _, ways in noted], len(own) + 1)
     if item.working:
-        item.spent = [row for row, _ in noted[: item.working.changes_used - len(own)]]
-    else:
-        taxed = [*own, _taxes_on_top(item, mark)]
-        item.only_holds_with_tax = bool(explain(*numbers, bases, taxed, at_least=len(taxed)))
+        item.spent = [row for row, _ in noted[: len(item.working.changes) - len(own)]]
+        return
+    item.working = next(_last_resorts(item, bases, own, mark), None)
+    if item.working and item.working.tax:
+        item.tax = item.working.tax
 
 
-def _taxes_on_top(item: Item, mark: Mark) -> list[Change]:
-    printed = [f for c in item.layout.of_role("tax") for f in item.row.figures if c.holds(f)]
-    return _ways(printed, frozenset({"charge"}), mark)
+def _last_resorts(
+    item: Item, bases: list[Decimal], own: list[list[Change]], mark: Mark
+) -> Iterator[Working]:
+    """A second quantity, a tax inside the amount, or a price that is printed too short."""
+    qty, price, amount = item.qty, item.price, item.amount
+    for size in _pack_sizes(item, mark):
+        if working := explain(qty, price, amount, bases, own, len(own), size):
+            yield working
+    for tax in taxes_on_top(item):
+        if working := explain(qty, price, amount - tax, bases, own, len(own)):
+            yield replace(working, tax=tax)
+    is_net = not own or _price_is_net_of(own[0], item, mark)
+    if is_net and qty and abs(qty) != 1 and decimals_of(price) >= min(decimals_of(amount), 2):
+        for base, negated in product([*bases, None], {False, amount < 0}):
+            working = Working(base, negated=negated, rounded_price=True)
+            if working.gives(qty, price, amount):
+                yield working
 
 
-def _holds_rates(column: Column) -> bool:
-    return "price" in column.tags or (column.heading is not None and "%" in column.heading.text)
+def _pack_sizes(item: Item, mark: Mark) -> list[Decimal]:
+    """Also the months or days that each of the quantity is billed for."""
+    layout = item.layout
+    columns = [
+        column
+        for column in layout.others
+        if column.heading and layout.columns[0].left < column.left < layout.amount.left
+        if column.fit("pack") or (column.fit("qty") >= LIKELY and not column.tags & NO_FACTOR)
+    ]
+    sizes = [figure.value(mark) for c in columns if (figure := figure_in(item.row, c))]
+    if qty := item.figures.get("qty"):  # As in "10 x 36", and in "10" beside "box of 36".
+        beside = [c for c in layout.others if c.tags and c.tags <= {"each", "unit", "pack"}]
+        sizes += [
+            figure.value(mark)
+            for figure in item.row.figures
+            if figure is not qty and any(c.holds(figure) for c in (*beside, layout.qty) if c)
+        ]
+    return [size for size in sizes if size > 0 and size != 1 and item.qty]
 
 
 def _holds_money(column: Column) -> bool:
@@ -100,7 +133,24 @@ def _bases(item: Item, below: Sequence[Row], mark: Mark) -> list[Decimal]:
     texts += [p.text for row in (item.row, *below[:2]) for p in row.phrases if "price" in p.tags]
     bases = [figure.value(mark) for figure in printed if figure]
     bases += map(Decimal, PER.findall(" ".join(texts)))
+    bases += _bases_in_letters(item)
     return [base for base in dict.fromkeys(bases) if base > 1][:MAX_BASES]
+
+
+def _bases_in_letters(item: Item) -> Iterator[Decimal]:
+    """Trade prices are per C or per M, behind the price or in a column for it."""
+    columns = [
+        c
+        for c in item.layout.others
+        if c.fit("base") or (c.tags <= {"each", "unit", "price"} and not c.figures)
+    ]
+    texts = [item.figures["price"].unit]
+    texts += [p.text for p in item.row.phrases if any(c.holds(p) for c in columns)]
+    texts += [item.figures["qty"].unit] if "qty" in item.figures else []
+    for text in texts:
+        for word, tags in meanings_of(text)[-1:]:
+            if len(word) > 1 or word.upper() in text or "/" in text:  # A small m is a metre.
+                yield from (base for tag, base in LETTER_BASES.items() if tag in tags)
 
 
 def _ways(figures: Sequence[Figure], tags: Tags, mark: Mark) -> list[Change]:
@@ -123,7 +173,7 @@ def _discounts_in_columns(item: Item, mark: Mark) -> list[list[Change]]:
     for column in item.layout.of_role("discount"):
         for figure in (f for row in item.band for f in row.figures if f.alone and column.holds(f)):
             ways = [] if figure in item.figures.values() else _ways([figure], column.tags, mark)
-            if _holds_rates(column) and not figure.currency:
+            if column.holds_rates and not figure.currency:
                 ways = [way for way in ways if way.percent] or ways
             elif _holds_money(column):
                 ways = [way for way in ways if not way.percent] or ways
@@ -187,7 +237,7 @@ def _unheaded_discounts(figures: list[Figure], item: Item) -> list[Figure]:
         if column.tags <= {"description"} and column.left > item.layout.left
         for figure in figures
         if figure.alone and column.holds(figure)
-        if figure.percent or figure.negative or _holds_rates(column)
+        if figure.percent or figure.negative or column.holds_rates
     }
     # Beside one that some rows lack, a rate that every row has is the tax.
     fewest = min((column.support for column in found), default=0)

@@ -35,7 +35,7 @@ def test_the_total_after_a_subtotal_with_tax_is_still_checked():
 
 def test_a_tax_does_not_make_up_for_a_line_that_a_subtotal_lacks():
     totals = sums("VAT 20% 24.00", "Subtotal 120.00")
-    assert reason(HEADER, *[INK] * 4, *totals) == "total_mismatch"
+    assert reason(HEADER, *[INK] * 4, *totals) == "total_missing"
 
 
 def test_a_bare_rate_links_a_total_to_the_subtotal_under_it():
@@ -43,16 +43,19 @@ def test_a_bare_rate_links_a_total_to_the_subtotal_under_it():
     invoice = read(HEADER, PENS, INK, *totals)
     assert (figures_of(invoice), invoice.tax_basis) == (BOTH, "net")
     assert reason(HEADER, INK, *totals) == "total_mismatch"
-    assert reason(HEADER, PENS, INK, *sums("Total 34.30"), *totals[1:]) == "total_mismatch"
+    raised = read(HEADER, PENS, INK, *sums("Total 34.30"), *totals[1:])
+    assert [finding.code for finding in raised.findings] == ["unexplained_amount"]
 
 
-@pytest.mark.parametrize(("tax", "blamed"), [(" 20%", True), ("4.80", True), (" 10%", False)])
-def test_an_amount_with_tax_beside_a_price_without_is_refused_as_such(tax, blamed):
+@pytest.mark.parametrize("tax", [" 20%", "4.80"])
+def test_an_amount_may_hold_the_tax_that_its_line_prints(tax):
     header = "Description      Qty    Unit price     Tax     Total"
     line = f"Bottled ink        2         12.00    {tax}     28.80"
-    (finding,) = refused(page(header, line, f"{'Total':>42}     28.80"))["findings"]
-    assert finding["code"] == "line_arithmetic"
-    assert ("with the line's tax" in finding["message"]) == blamed
+    total = f"{'Total':>42}     28.80"
+    invoice = read(header, line, total)
+    assert (figures_of(invoice), invoice.tax_basis) == (["2 x 12.00 = 28.80"], "net")
+    assert (str(invoice.lines[0].included_tax), invoice.findings) == ("4.80", ())
+    assert reason(header, line.replace(tax, " 10%"), total) == "line_arithmetic"
 
 
 @pytest.mark.parametrize(

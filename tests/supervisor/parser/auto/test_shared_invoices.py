@@ -26,10 +26,10 @@ def test_none_is_wrong(scores):
     assert {name: score.reason for name, score in scores.items() if score.outcome != "right"} == {}
 
 
-def test_nearly_all_that_can_be_read_are_right(scores):
+def test_all_that_can_be_read_are_right(scores):
     readable = set(named("plain", "adjusted"))
     right = readable & {name for name, score in scores.items() if score.outcome == "right"}
-    assert len(right) >= 28, f"not right: {sorted(readable - right)}"
+    assert (len(right), readable - right) == (31, set())
 
 
 def test_nine_in_ten_printed_skus_are_found(scores):
@@ -39,7 +39,10 @@ def test_nine_in_ten_printed_skus_are_found(scores):
 
 
 @pytest.mark.parametrize("name", named("fails"))
-def test_failing_arithmetic_is_refused_with_findings_and_rows(name):
+def test_failing_arithmetic_is_refused_unless_a_price_is_only_rounded(name):
+    if shared_truths()[name].get("rounded_price"):
+        assert sum(line.rounded_price for line in shared_reading(name).lines) == 1
+        return
     with pytest.raises(Refusal) as raised:
         read_invoice(shared_pages(name))
     refused = raised.value.refused

@@ -20,8 +20,8 @@ from tests.supervisor.parser.auto.typewriter import (
 )
 from tests.supervisor.parser.outcomes import ITEMS, TEXT, cause
 from tympan.supervisor.parser.auto import pdf
+from tympan.supervisor.parser.auto.bill.arithmetic import Change, explain
 from tympan.supervisor.parser.auto.invoice import read_invoice
-from tympan.supervisor.parser.auto.invoice.arithmetic import Change, explain
 from tympan.supervisor.parser.auto.invoice.columns import find_columns
 from tympan.supervisor.parser.auto.invoice.figures import figures_in
 from tympan.supervisor.parser.auto.invoice.headers import find_headers
@@ -121,7 +121,7 @@ TENTH_OFF, FIVE_OFF = Change(Decimal(-10), percent=True), Change(Decimal(-5), pe
 )
 def test_an_amount_follows_only_from_what_is_printed(figures, printed, formula):
     working = explain(*map(Decimal, figures.split()), **printed)
-    assert (working and working.formula) == formula
+    assert (working and working.formula(*map(Decimal, figures.split()[:2]))) == formula
 
 
 def test_the_total_proves_the_lines_and_a_charge():
@@ -141,7 +141,7 @@ def test_the_total_proves_the_lines_and_a_charge():
         ([PENS, summed("Subtotal", "4.60"), INK, summed("Total", "28.50")], "subtotal_mismatch", 3),
         ([PENS, summed("Discount", "-1.00"), summed("Total", "4.50")], "adjustment_unused", 3),
         ([PENS, summed("Subtotal", "9.00"), summed("Total", "4.50")], "total_mismatch", 3),
-        ([PENS, summed("Subtotal", "4.50"), summed("Total", "28.50")], "total_mismatch", 4),
+        ([PENS, summed("Subtotal", "4.50"), summed("Subtotal", "28.50")], "total_mismatch", 4),
     ],
 )
 def test_what_does_not_prove_is_cited_and_keeps_its_rows(lines, reason, ordinal):

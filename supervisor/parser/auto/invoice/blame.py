@@ -1,0 +1,132 @@
+"""Whose fault a refusal is: the invoice's, only when nothing else could explain the figures."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import combinations
+from typing import Literal
+
+from ..bill.arithmetic import HUNDRED, ONE, half_unit, total_of
+from ..bill.verifier import Flaw
+from .headers import NAMED
+from .layout import Item
+from .reading import Reading
+from .rows import Row, place
+
+Cause = Literal["invoice", "layout"]
+
+MOST_FIGURES = 40
+MOST_FAILING = 3  # More failing lines than this look like a habit that was not understood.
+# Price bases, hours, dozens and gross, which an invoice may take for granted.
+USUAL_FACTORS = tuple(map(Decimal, (10, 12, 60, 100, 144, 1000)))
+
+
+def cause_of(reading: Reading) -> Cause:
+    flaw, lines = reading.flaws[0], reading.lines
+    if not reading.verified.flaws or not all(map(_has_certain_columns, lines)):
+        return "layout"
+    failing = [line for line in lines if not line.working]
+    if flaw.code == "line_arithmetic":
+        is_an_exception = len(failing) <= min(MOST_FAILING, max(1, len(lines) // 2))
+        is_certain = is_an_exception and not any(_may_hold(line, reading) for line in failing)
+    else:
+        is_a_sum = flaw.code in ("total_mismatch", "subtotal_mismatch")
+        is_certain = is_a_sum and _sum_is_wrong(flaw, reading)
+    return "invoice" if is_certain else "layout"
+
+
+def _has_certain_columns(line: Item) -> bool:
+    layout = line.layout
+    is_named = layout.qty and layout.qty.fit("qty") >= NAMED and layout.price.fit("price") >= NAMED
+    return bool(is_named and layout.amount.heading and layout.price is not layout.amount)
+
+
+def _may_hold(line: Item, reading: Reading) -> bool:
+    """Whether anything else that is printed could take part in the line's amount."""
+    if not (line.qty and line.price and line.amount) or not line.figures["amount"].alone:
+        return True
+    if not all(figure.alone for figure in line.figures.values()):
+        return True
+    layout, plain = line.layout, abs(line.qty * line.price)
+    if abs(plain - abs(line.amount)) <= abs(line.qty) * half_unit(line.price + Decimal("0.00")):
+        return True
+    unread = [
+        figure
+        for figure in line.row.figures
+        if figure not in line.figures.values()
+        and figure.left > layout.left
+        and figure.value(reading.mark)
+        if not any(c.holds(figure) for role in ("tax", "discount") for c in layout.of_role(role))
+        if not any(c.holds(figure) for c in layout.of_role("amount") if "gross" in c.tags)
+    ]
+    return bool(unread) or _is_explicable(
+        plain, abs(line.amount), _near(line.row, reading), reading
+    )
+
+
+def _near(row: Row, reading: Reading) -> list[Row]:
+    at = reading.rows.index(row)
+    return list(reading.rows[at : at + 4])
+
+
+def _sum_is_wrong(flaw: Flaw, reading: Reading) -> bool:
+    """Every sum of money from the table's head down to the total must have been understood."""
+    assert reading.proposal is not None
+    lines, read_from = reading.lines, reading.proposal.entries
+    total = next(
+        (
+            e
+            for step, e in read_from.items()
+            if step.cite == flaw.cite and e.kind in ("total", "carry")
+        ),
+        None,
+    )
+    if total is None or not (total.in_column and (total.names_a_total or total.kind == "carry")):
+        return False
+    if total.may_be_partial or len(
+        {id(t.header) for t in reading.tables if t.items and t.header}
+    ) > len({line.row.cite.page for line in lines}):
+        return False
+    used = {row for line in lines for row in (*line.rows, *line.spent)}
+    used |= {
+        e.row for step, e in read_from.items() if step.role != "left_over" and e.kind != "unknown"
+    }
+    first = next(table for table in reading.tables if table.items).rows[0]
+    between = [row for row in reading.rows if place(first) <= place(row) < place(total.row)]
+    layout = lines[0].layout
+    for row in between:
+        if row not in used and any(
+            f.looks_like_money and f.right > layout.left for f in row.figures
+        ):
+            return False
+    start = reading.rows.index(lines[-1].row) + 1
+    after = [row for row in reading.rows[start : start + MOST_FIGURES] if row is not total.row]
+    of_lines = abs(total_of(line.net for line in lines if place(line.row) < place(total.row)))
+    difference = abs(of_lines - abs(total.value))
+    if difference <= len(lines) * half_unit(total.value) * 2:
+        return False  # It may be rounded in a way that is not known here.
+    parts = (difference / 2, difference)
+    if any(abs(line.amount) in parts for line in lines):
+        return False  # A line may be optional, a credit, or the sum of others.
+    return not _is_explicable(of_lines, abs(total.value), after, reading)
+
+
+def _is_explicable(ours: Decimal, printed: Decimal, rows: list[Row], reading: Reading) -> bool:
+    """By a usual factor, by a whole rate of tax or discount, or by one or two printed sums."""
+    slack = 2 * half_unit(printed)
+    factors = [*USUAL_FACTORS, *_rates(reading)]
+    if any(
+        abs(a * f - b) <= slack * f for f in factors for a, b in ((ours, printed), (printed, ours))
+    ):
+        return True
+    values = {abs(f.value(reading.mark)) for row in rows for f in row.figures if f.looks_like_money}
+    sums = sorted(values - {ours, printed})[:MOST_FIGURES]
+    pairs = (abs(one + sign * other) for one, other in combinations(sums, 2) for sign in (1, -1))
+    return abs(ours - printed) in {*sums, *pairs}
+
+
+def _rates(reading: Reading) -> Iterator[Decimal]:
+    printed = {abs(f.value(reading.mark)) for row in reading.rows for f in row.figures if f.percent}
+    printed |= {line.tax_rate for line in reading.lines if line.tax_rate}
+    for rate in printed:
+        if 0 < rate < HUNDRED:
+            yield from (ONE + rate / HUNDRED, ONE - rate / HUNDRED)

@@ -1,0 +1,119 @@
+"""Finds where an invoice ends, in a file that goes on with a copy, an annex or another invoice."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+
+from ...model import Finding, Header
+from ..header import read_header
+from ..words import Page
+from .reading import Reading, read_tables
+from .rows import Row, place
+from .tables import Table
+
+MOST_TRIES = 3
+LONGEST_REST = 3000  # Rows. More are not read a second time, for want of time.
+
+
+def header_of(reading: Reading, pages: Sequence[Page]) -> Header:
+    rows, lines = reading.rows, reading.lines
+    first, last = (rows.index(line.row) for line in (lines[0], lines[-1]))
+    heading = next(table.header for table in reading.tables if lines[0] in table.items)
+    start = rows.index(heading.row) if heading and heading.row in rows[:first] else first
+    numbers = {row.cite.page for row in rows}
+    return read_header([p for p in pages if p.number in numbers], rows, range(start, last + 1))
+
+
+def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, list[Finding]]:
+    """The file's first invoice, and a finding if its other pages bill more."""
+    for page in islice(_possible_beginnings(whole), MOST_TRIES):
+        rest = [row for row in whole.rows if row.cite.page >= page]
+        if _is_a_copy(rest, whole.rows[: -len(rest)]):
+            return _part(whole, range(1, page)), []
+        if whole.is_sound or not (first := _part(whole, range(1, page))).is_proven:
+            continue
+        is_another = _has_its_own_number(page, rest, first, pages)
+        later = _part(whole, range(page, len(pages) + 1)) if len(rest) <= LONGEST_REST else None
+        if later and later.is_proven and not is_another and _is_an_annex(later, first):
+            return first, []
+        # Without such evidence, the first pages may be a section with a sum of its own.
+        bills_more = (later and later.is_proven) or (whole.is_proven and _is_left_over(whole, page))
+        if is_another or (bills_more and first.is_sound and _is_complete(first)):
+            message = (
+                f"Page {page} asks for more money, and is no part of the invoice before it. "
+                "Compare each invoice on its own."
+            )
+            return first, [Finding("several_invoices", message, cite=rest[0].cite)]
+    return whole, []
+
+
+def _has_its_own_number(page: int, rest: list[Row], first: Reading, pages: Sequence[Page]) -> bool:
+    top = [row for row in rest if row.cite.page == page]
+    other = read_header([pages[page - 1]], top, range(len(top), len(top)))
+    number = header_of(first, pages).number
+    is_a_bill = other.type is not None and other.type.value != "other"
+    return is_a_bill and bool(number and other.number and number.value != other.number.value)
+
+
+def _possible_beginnings(whole: Reading) -> Iterator[int]:
+    """The pages with sums of money that follow a page on which the lines end in a total."""
+    if not whole.lines:
+        return
+    last_line = {line.row.cite.page: place(line.row) for line in whole.lines}
+    first_line, has_ended = place(whole.lines[0].row), False
+    by_page = {page: list(each) for page, each in groupby(whole.entries, lambda e: e.row.cite.page)}
+    for page in range(first_line[0], whole.rows[-1].cite.page + 1):
+        entries = by_page.get(page, [])
+        totals = [e for e in entries if e.names_a_total and "subtotal" not in e.tags]
+        if has_ended and (page in last_line or totals):
+            yield page
+        if page in last_line or totals:
+            has_ended = any(place(e.row) > last_line.get(page, first_line) for e in totals)
+
+
+def _part(whole: Reading, pages: range) -> Reading:
+    rows = [row for row in whole.rows if row.cite.page in pages]
+    tables: list[Table] = [t for t in whole.tables if t.rows[0].cite.page in pages]
+    return read_tables(rows, tables, whole.mark)
+
+
+def _is_a_copy(rest: Sequence[Row], first: Sequence[Row]) -> bool:
+    """Its numbers are the first invoice's, in the same order. There may be several copies."""
+    ours, theirs = _numbers(first), _numbers(rest)
+    sums, copied = (
+        [f.digits for row in rows for f in row.numbers if f.looks_like_money]
+        for rows in (first, rest)
+    )
+    copies = -(-len(copied) // max(len(sums), 1))
+    return bool(copied) and theirs <= ours and copied == (sums * copies)[: len(copied)]
+
+
+def _numbers(rows: Sequence[Row]) -> set[str]:
+    """Without the short ones, which count pages and copies."""
+    words = (word.text for row in rows for word in row.words)
+    return {text for text in words if sum(map(str.isdigit, text)) > 2 and not _counts_pages(text)}
+
+
+def _counts_pages(text: str) -> bool:
+    parts = text.split("/")
+    return len(parts) == 2 and all(part.isdigit() and len(part) < 3 for part in parts)
+
+
+def _is_an_annex(later: Reading, first: Reading) -> bool:
+    """It breaks down one of the invoice's own sums, and asks for nothing else."""
+    assert first.proposal is not None
+    known = {line.amount for line in first.lines}
+    known |= {step.amount for step in first.proposal.bill.steps if step.role == "checkpoint"}
+    return later.is_sound and later.verified.balance in known
+
+
+def _is_complete(first: Reading) -> bool:
+    """It ends in a tax or an amount due, and not in what may be the sum of a page."""
+    assert first.proposal is not None
+    read_from = first.proposal.entries.items()
+    return any(step.role in ("tax", "included_tax") or "due" in e.tags for step, e in read_from)
+
+
+def _is_left_over(whole: Reading, page: int) -> bool:
+    """Whether all the money that the account does not explain stands from this page on."""
+    cites = [finding.cite for finding in whole.verified.findings if finding.cite]
+    return bool(cites) and all(cite.page >= page for cite in cites)

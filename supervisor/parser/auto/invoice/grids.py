@@ -1,0 +1,192 @@
+"""Reads figures that stand under headings of their own: a tax table, or totals side by side."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+
+from ..bill.arithmetic import total_of
+from ..numbers import Mark
+from .entries import Entry, Kind, TaxRow, kind_of, rate_in, rates_in
+from .figures import Figure
+from .headers import TIGHT, Heading, absorb
+from .rows import Row, overlap, part_of
+from .tax_rows import HIGHEST_RATE, base_and_tax, is_tax_on
+from .vocabulary import Tags, tags_of
+
+LONGEST_HEADING = 6  # In words.
+HEADING_GAP = 30  # How far aside of its heading a figure may stand, in points.
+
+
+@dataclass(frozen=True)
+class _GridRow:
+    row: Row
+    cells: dict[Heading, Figure]
+    values: dict[Heading, Decimal]
+
+    @cached_property
+    def label(self) -> str:
+        """A long text beside the figures is some other part of the page."""
+        texts = (p.text for p in self.row.phrases if p.is_text and len(p.words) <= LONGEST_HEADING)
+        return " ".join(texts)
+
+    def rates(self, columns: list[Heading]) -> list[Decimal]:
+        printed = rates_in(" ".join(phrase.text for phrase in self.row.phrases))
+        return [self.values[column] for column in columns if column in self.values] + printed
+
+
+@dataclass
+class Grid:
+    headings: list[Heading]
+    last_heading: Row
+    rows: list[_GridRow] = field(default_factory=list)
+
+    @property
+    def tags(self) -> Tags:
+        return frozenset[str]().union(*(heading.tags for heading in self.headings))
+
+    def take(self, row: Row, mark: Mark) -> bool:
+        """Add the row, if it is more of the headings or its figures stand under them."""
+        if self._goes_on(row):
+            absorb(self.headings, row)
+            self.headings.sort(key=lambda heading: heading.left)
+            self.last_heading = row
+            return True
+        figures = [figure for figure in row.numbers if figure.alone and figure.may_be_money]
+        if len(figures) < 2:
+            return False
+        cells = {max(self.headings, key=lambda h: overlap(h, each)): each for each in figures}
+        if len(cells) < len(figures) or any(overlap(*c) < -HEADING_GAP for c in cells.items()):
+            if len(row.phrases) != len(self.headings):
+                return False
+            # Headings on the left and numbers on the right of wide columns, so go by their order.
+            paired = zip(self.headings, row.phrases, strict=True)
+            cells = {h: figure for h, p in paired for figure in p.figures if figure in figures}
+        taken = _GridRow(row, cells, {h: figure.value(mark) for h, figure in cells.items()})
+        is_taxed = "tax" in self.tags and any(
+            not r or base_and_tax(figures, r, mark) for r in taken.rates([])
+        )
+        if kind_of(taken.label) in ("discount", "charge", "paid") and not is_taxed:
+            return False  # A list, whose rows are named one by one.
+        self.rows.append(taken)
+        return True
+
+    def _goes_on(self, row: Row) -> bool:
+        if self.rows or row.figures or self.last_heading.gap_to(row) > TIGHT:
+            return False
+        return all(len(phrase.words) <= LONGEST_HEADING // 2 for phrase in row.phrases)
+
+    def entries(self) -> Iterator[Entry]:
+        """One for each column of money, which stands for that column's sum."""
+        filled = [h for h in self.headings if any(h in row.cells for row in self.rows)]
+        rates, base, taxes = self._tax_columns(filled)
+        by_rate = bool(rates) or any(row.rates([]) for row in self.rows)
+        for heading in (each for each in filled if each not in rates):
+            *parts, last = rows = [row for row in self.rows if heading in row.cells]
+            total = total_of(row.values[heading] for row in rows)
+            if (
+                is_summed := bool(parts)
+                and total == 2 * last.values[heading]
+                and not last.rates(rates)
+            ):
+                rows, total = parts, last.values[heading]
+            elif heading is base and len({row.values[heading] for row in rows}) == 1:
+                total = last.values[heading]  # Two taxes on one base.
+            kind = kind_of(heading.text)
+            if heading in taxes or heading is base:
+                kind = "total" if heading is base else "tax"
+            # A column that only the first row fills is a total that stands beside the rates.
+            is_for_all = len(rows) == 1 < len(self.rows) - is_summed and kind != "tax"
+            yield Entry(
+                *(last.row, last.cells[heading], total, heading.text, kind),
+                tabular=True,
+                by_rate=by_rate and not (is_for_all and heading is not base),
+                derived=len(rows) > 1 and not is_summed,
+                tax_rows=tuple(_tax_rows(heading, rows, rates, base)) if kind == "tax" else (),
+                context=tags_of(last.label).union(() if taxes else self.tags - {"terms"}),
+            )
+
+    def _tax_columns(
+        self, filled: list[Heading]
+    ) -> tuple[list[Heading], Heading | None, list[Heading]]:
+        """The columns of rates, of bases and of taxes: by arithmetic if it holds, else by name."""
+        small = [
+            heading
+            for heading in filled
+            if all(
+                not row.cells[heading].currency and 0 <= row.values[heading] <= HIGHEST_RATE
+                for row in self.rows
+                if heading in row.cells
+            )
+        ]
+        named = [heading for heading in small if _heads_rates(heading)]
+        bases = sorted(filled, key=lambda h: ("taxable" not in h.tags, "net" not in h.tags))
+        if "tax" in self.tags.union(*(tags_of(row.label) for row in self.rows)):
+            for rates in [named] if named else [[], *([heading] for heading in small)]:
+                for base in (each for each in bases if each not in rates):
+                    if taxes := [
+                        h for h in filled if h not in rates and self._is_tax(h, base, rates)
+                    ]:
+                        return rates, base, taxes
+        base = next((h for h in bases if h.tags & {"taxable", "net"} and h not in named), None)
+        # Beside a base and a rate, and under no other name, "Amount" is the tax.
+        is_named = any(kind_of(h.text) == "tax" for h in filled if h not in named)
+        is_vague = base and "tax" in self.tags and not is_named
+        return named, base, [h for h in filled if is_vague and h.tags == {"amount"}][:1]
+
+    def _is_tax(self, column: Heading, base: Heading, rates: list[Heading]) -> bool:
+        kinds: tuple[Kind, ...] = ("tax", "total", "unknown")
+        return kind_of(column.text) in kinds and any(
+            is_tax_on(row.values[base], rate, row.values[column])
+            for row in self.rows
+            if column in row.values and base in row.values
+            for rate in row.rates(rates) + rates_in(column.text)
+        )
+
+
+def _tax_rows(
+    column: Heading, rows: list[_GridRow], rates: list[Heading], bases: Heading | None
+) -> Iterator[TaxRow]:
+    for row in rows:
+        amount, base = row.values[column], row.values.get(bases) if bases else None
+        printed = rates_in(column.text) or row.rates(rates)
+        fitting = (rate for rate in printed if base and is_tax_on(base, rate, amount))
+        is_total = "total" in column.tags and len(row.cells) > len(rates) + 3
+        if (rate := next(fitting, None if is_total else max(printed, default=None))) is not None:
+            yield TaxRow(f"{column.text} {row.label}", rate, base, amount, row.row)
+
+
+def grid_headed_by(row: Row) -> Grid | None:
+    short = [phrase for phrase in row.phrases if len(phrase.words) <= LONGEST_HEADING]
+    if (
+        not row.is_wordy
+        or any(figure.label.endswith(":") for figure in row.numbers)
+        or sum(kind_of(phrase.text) != "unknown" for phrase in short) < 2
+    ):
+        return None
+    headings = []
+    named = [p for p in row.phrases if p in short or p.left > short[0].left]
+    for phrase in named:  # Long words that nearly touch, each with a meaning, are two headings.
+        apart = all(len(word.text) > 8 and kind_of(word.text) != "unknown" for word in phrase.words)
+        for words in [[word] for word in phrase.words] if apart else [phrase.words]:
+            headings.append(Heading(words[0].left, words[-1].right, list(words)))
+    return Grid(headings, row)
+
+
+def beside_each_other(row: Row, grid: Grid | None) -> list[Row]:
+    """The row, or its two parts if a grid stands on its left and a list of totals on its right."""
+    at = len(row.phrases) - 1
+    while at > 0 and not (row.phrases[at].is_text and kind_of(row.phrases[at].text) != "unknown"):
+        at -= 1
+    if at < 2 or not any(phrase.figures for phrase in row.phrases[at:]):
+        return [row]
+    left, right = part_of(row, row.phrases[:at]), part_of(row, row.phrases[at:])
+    if not any(figure.alone or not figure.is_bracketed for figure in right.numbers):
+        return [row]
+    is_clear = grid and all(heading.right < row.phrases[at].left for heading in grid.headings)
+    return [left, right] if is_clear or grid_headed_by(left) else [row]
+
+
+def _heads_rates(heading: Heading) -> bool:
+    is_per_cent = "%" in heading.text and rate_in(heading.text) is None
+    return is_per_cent or heading.tags - {"tax"} == {"price"}

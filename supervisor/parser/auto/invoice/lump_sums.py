@@ -1,0 +1,154 @@
+"""Reads a table that prints no prices. Only its total can then prove its rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import takewhile
+
+from ..bill.arithmetic import PLAIN, Working
+from ..numbers import Mark
+from .columns import Column, find_columns
+from .entries import has_unknown_words, kind_of
+from .figures import Figure
+from .grids import grid_headed_by
+from .headers import LIKELY, NAMED, Header, find_headers
+from .layout import Item, Layout, figure_in
+from .line_tax import read_tax
+from .rows import Row
+from .tables import Table, stretches
+
+SAMPLE_ROWS, SECTION_ROWS = 40, 200
+ALIGNED, DAY_GAP = 4, 8  # Points.
+LONGEST_LABEL = 5  # In words. An item's name may well have "total" or "tax" in it.
+
+
+def find_lump_tables(rows: Sequence[Row], mark: Mark) -> list[Table]:
+    tables, layout = [], None
+    for header, body in stretches(rows, find_headers(rows, with_prices=False), priced=False):
+        layout = _layout(body, header) if header else layout
+        amounts = (
+            (row, layout and figure_in(row, layout.amount))
+            for row in takewhile(_is_no_heading, body)
+        )
+        rows_with_sums = [
+            amount_only(r, f, layout, mark) for r, f in amounts if layout and f and f.alone
+        ]
+        tables.append(Table(body, header, layout, rows_with_sums))
+    items = set(_items([item for table in tables for item in table.items]))
+    return [replace(table, items=[i for i in table.items if i in items]) for table in tables]
+
+
+def amount_only(row: Row, amount: Figure, layout: Layout, mark: Mark) -> Item:
+    value = amount.value(mark)
+    item = Item(row, [row], layout, {"amount": amount}, None, value, value, PLAIN)
+    if layout.price is layout.amount and layout.qty and (qty := figure_in(row, layout.qty)):
+        item.figures["qty"], item.qty = qty, qty.value(mark)
+        item.working = Working(base=item.qty) if item.qty else None
+    read_tax(item, mark)
+    return item
+
+
+def _is_no_heading(row: Row) -> bool:
+    """Of a tax table, or of totals that are set side by side."""
+    return grid_headed_by(row) is None
+
+
+def _kind(row: Row) -> str:
+    label = " ".join(phrase.text for phrase in row.phrases if phrase.is_text)
+    is_long = len(label.split()) > LONGEST_LABEL
+    return "unknown" if is_long or (kind := kind_of(label)) == "other" else kind
+
+
+def _layout(body: Sequence[Row], header: Header) -> Layout | None:
+    """None if a column of numbers is not understood, as it could be a quantity or a price."""
+    sample: list[Row] = []
+    for row in (
+        row
+        for row in takewhile(_is_no_heading, body)
+        if any(figure.alone for figure in row.numbers)
+    ):
+        if len(sample) == SAMPLE_ROWS or (
+            sample and _kind(row) in ("total", "tax") and not _begin_alike(row, sample[0])
+        ):
+            break
+        if not sample or _begin_alike(row, sample[0]):
+            sample.append(row)
+    columns = find_columns(sample, header.headings)
+    numeric = [c for c in columns if any(not figure.percent for figure in c.figures)]
+    amounts = [c for c in numeric if c.fit("amount") >= LIKELY]
+    amount = min(reversed(amounts), key=lambda column: "gross" in column.tags, default=None)
+    qty = next((c for c in numeric if c.fit("qty") >= NAMED and c is not amount), None)
+    if amount is None or any(c.fit("price") >= NAMED for c in columns if c is not amount):
+        return None
+    # With nothing but quantities of 1, a column of prices adds up to the total too.
+    if qty and amount.fit("amount") < NAMED and all(f.value(".") == 1 for f in qty.figures):
+        return None
+    others = (column for column in numeric if column not in (amount, qty))
+    is_understood = all(_holds_no_factor(column, columns) for column in others)
+    return Layout(columns, qty, amount, amount) if is_understood else None
+
+
+def _holds_no_factor(column: Column, columns: Sequence[Column]) -> bool:
+    is_a_price = column.fit("price") >= NAMED or column.fit("qty") >= LIKELY
+    is_known = column.tags & {
+        "tax",
+        "gross",
+        "position",
+        "sku",
+        "gtin",
+        "other",
+        "item",
+        "description",
+    }
+    # The day of a date stands apart from its month.
+    is_a_day = any("other" in c.tags and abs(c.left - column.right) < DAY_GAP for c in columns)
+    return not is_a_price and (bool(is_known) or column is columns[0] or is_a_day)
+
+
+def _items(rows: list[Item]) -> Iterator[Item]:
+    """Those that are items, up to the table's end."""
+    items: list[Item] = []
+    running, starts, subtotal = Decimal(0), {Decimal(0)}, None
+    for at, item in enumerate(rows):
+        kind = _kind(item.row)
+        is_aligned = not items or any(
+            _begin_alike(item.row, each.row) for each in items[:SAMPLE_ROWS]
+        )
+        sums_the_above = bool(items) and running - item.amount in starts
+        is_named = has_unknown_words(item.label) or item.qty is not None
+        if is_aligned and is_named and not sums_the_above and kind in ("total", "carry", "paid"):
+            kind = "unknown"  # Such as "Total care soap".
+        elif item.qty is not None and is_aligned and kind not in ("total", "carry"):
+            kind = "unknown"
+        if kind == "carry" or (kind == "discount" and items and not subtotal):
+            continue
+        if kind == "total" or (
+            sums_the_above and item.qty is None and (items[1:] or not is_aligned)
+        ):
+            subtotal = item.row if items else None
+            starts.add(running)
+        elif not items or (
+            kind in ("unknown", "charge") and _goes_on(item, is_aligned, subtotal, rows[at + 1 :])
+        ):
+            items.append(item)
+            running += item.amount
+            yield item
+        else:
+            return
+
+
+def _goes_on(item: Item, is_aligned: bool, subtotal: Row | None, later: list[Item]) -> bool:
+    """After a subtotal, a row is an item only if the subtotal of its own section follows."""
+    if not is_aligned and (
+        _kind(item.row) == "charge" or item.row.words[0].left > item.layout.left / 2
+    ):
+        return False
+    return subtotal is None or any(
+        each.row.words[0].text == subtotal.words[0].text and has_unknown_words(each.label)
+        for each in later[:SECTION_ROWS]
+    )
+
+
+def _begin_alike(one: Row, other: Row) -> bool:
+    lefts = [phrase.left for phrase in other.phrases if phrase.is_text]
+    return any(abs(one.words[0].left - left) < ALIGNED for left in (other.words[0].left, *lefts))
