@@ -20,7 +20,7 @@ from typing import NamedTuple
 from ..model import CENT, Finding, Invoice, Line, Order, Outcome, Row
 from ..places import Places
 from .charges import pair_charges
-from .checks import list_checks
+from .checks import list_checks, unproved_totals
 from .discounts import spread_discounts
 from .figures import compare_figures
 from .findings import (
@@ -73,6 +73,7 @@ def reconcile(
             *filter(None, made.values()),
             tax_basis_conflict(basis, order.tax_basis),
             invoice.findings,
+            unproved_totals(invoice),
             unordered_charges(invoice, foot),
             rates_above_the_orders(invoice, items, foot, basis, places, unit),
             unit_conflicts(items, places),

@@ -1,6 +1,6 @@
 """Which checks passed, which failed, and which lacked what they need."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from ..model import Finding, Invoice, Outcome
 
@@ -17,6 +17,17 @@ FAILED_BY = {
     "billed_before": ("billed_before",),
     "xml": ("xml_differs",),
 }
+
+
+def unproved_totals(invoice: Invoice) -> Iterator[Finding]:
+    """Payment must be earned by totals that passed. Only the strict wording prints none."""
+    told = any(finding.code in FAILED_BY["totals"] for finding in invoice.findings)
+    if invoice.total is not None and invoice.totals.explained != "passed" and not told:
+        yield Finding(
+            "unexplained_amount",
+            "The invoice's sums could not be followed from its lines to its amount due. Check "
+            "them by hand.",
+        )
 
 
 def list_checks(

@@ -26,6 +26,14 @@ def test_a_check_that_lacks_what_it_needs_is_not_checked():
     assert set(found["checks"].values()) == {"not_checked"}
 
 
+@pytest.mark.parametrize("explained", ["passed", "failed", "not_checked"])
+def test_an_invoice_that_prints_sums_is_payable_only_if_they_passed(explained):
+    for ordered in (PEN, [*PEN, item(1, 1)]):
+        found = result(PEN, ordered, total=Decimal(10), totals=Totals(explained))
+        assert (found["verdict"] != "discrepancies") == (explained == "passed")
+        assert codes(found) == ([] if explained == "passed" else ["unexplained_amount"])
+
+
 @pytest.mark.parametrize(
     ("kind", "check", "expected"),
     [
