@@ -22,7 +22,7 @@ def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> d
     for text in given:
         name, *rest = re.split(r"(?<!\\)=", text, maxsplit=1)
         name = name.replace(r"\=", "=")
-        if not (name and any(rest)):
+        if not (name and rest):
             raise click.BadParameter(f"write it as {flag.metavar}, not as {text!r}.")
         if pairs.setdefault(name, rest[0]) != rest[0]:
             raise click.BadParameter(f"{name!r} is given twice. Keep one of them.")

@@ -47,8 +47,9 @@ def _known_roles(columns: dict[str, str]) -> dict[str, str]:
 
 # Not a `Line`: a heading may hold a line break, and a key a no-break space.
 Name = Annotated[str, StringConstraints(min_length=1, max_length=LONGEST_NAME)]
+Heading = Annotated[str, StringConstraints(max_length=LONGEST_NAME)]  # Empty: no column.
 Columns = Annotated[
-    dict[str, Name],
+    dict[str, Heading],
     AfterValidator(_known_roles),
     Field(json_schema_extra={"propertyNames": {"enum": [*COLUMN_ROLES]}}),
 ]
@@ -61,7 +62,7 @@ class JobChoices(Model):
     previews: bool = Field(False, description="Also draw the invoice's pages, as page-N.png")
     order_number: Line | None = Field(None, description="Picks one order from a file of several")
     columns: Columns | None = Field(
-        None, description="By role, the heading of the order file's column that has that role"
+        None, description="By role, the heading of the order file's column. Empty if it has none"
     )
     same_items: SameItems | None = Field(
         None, description="By an invoice item's key, the key of the order's item that it bills"

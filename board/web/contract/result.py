@@ -142,7 +142,7 @@ class OrderAsRead(Shape):
 
 class _Figures(Shape):
     qty: Number | None = always("Null if it is, or includes, a lump sum")
-    unit_price: Number | None = always("Null if its lines have several prices")
+    unit_price: Number | None = always("Null if its lines have several prices, or print none")
     total: Number
     formula: str
 

@@ -67,9 +67,10 @@ def _side(lines: list[Line], unit: Decimal) -> Side | None:
     qty = quantity_of(lines)
     one_price = len({(line.unit_price, line.price_base or 1) for line in lines}) == 1
     summed_lumps = len(lines) > 1 and qty is None
+    is_printed = qty is None or all(line.price_is_printed for line in lines)
     return Side(
         qty,
-        lines[0].unit_price if one_price and not summed_lumps else None,
+        lines[0].unit_price if one_price and is_printed and not summed_lumps else None,
         rounded(sum_of(lines), unit),
         " + ".join(map(formula_of, lines)),
         tuple(line.cite for line in lines),

@@ -70,13 +70,15 @@ def quantity_of(lines: Iterable[Line]) -> Decimal | None:
 
 def listed_price(line: Line) -> Decimal:
     """The price of one unit, before any discount."""
+    if not line.price_is_printed and line.qty:
+        return ROUNDING.divide(total_of(line), line.qty)
     return ROUNDING.divide(line.unit_price, line.price_base) if line.price_base else line.unit_price
 
 
 def formula_of(line: Line) -> str:
     if line.formula:
         return line.formula
-    if line.qty is None:
+    if line.qty is None or not line.price_is_printed:
         return f"{total_of(line):f}"
     packs = f" * {line.pack_size:f}" if line.pack_size else ""
     base = f" / {line.price_base:f}" if line.price_base and line.price_base != 1 else ""

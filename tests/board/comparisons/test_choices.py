@@ -62,6 +62,8 @@ def test_the_command_takes_them_as_flags(ada, tmp_path):
         return CliRunner().invoke(cli.tympan, ["compare", *map(str, paths), *flags], env=env)
 
     assert run("--same-item", r"A\=0017=A=17").exit_code == 0
+    without_total = json.loads(run("--column", "total=", "--json").stdout)
+    assert without_total["order"]["ignored_columns"] == ["Line total"]
     assert "write it as ROLE=HEADING" in run("--column", "qty").stderr
     assert "given twice" in run("--column", "qty=A", "--column", "qty=B").stderr
 

@@ -97,6 +97,15 @@ def test_neither_an_empty_invoice_nor_a_rebate_withheld_is_partial():
     assert (found["verdict"], found["summary"]["overbilled"]) == ("discrepancies", "2.00")
 
 
+def test_a_line_that_prints_no_price_is_compared_by_its_amount():
+    billed = [item(3, "10.00", "10.00", price_is_printed=False)]
+    [row] = result(billed, [item(3, "3.333")])["rows"]
+    assert (row["status"], row["invoice"]["unit_price"]) == ("match", None)
+    assert row["invoice"]["formula"] == "10.00"
+    assert result(billed, [item(6, "3.333")])["verdict"] == "partial"
+    assert result(billed, [item(3, 10)])["rows"][0]["differences"] == ["unit_price", "total"]
+
+
 def test_no_price_or_quantity_is_invented():
     [row] = result([item(1, 5), item(1, 6)], [item(None, 11)])["rows"]
     assert (row["invoice"]["unit_price"], row["order"]["qty"]) == (None, None)
