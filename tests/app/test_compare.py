@@ -102,19 +102,45 @@ def test_sums_are_shown_in_whole_cents(visit, server, ada):
     assert rounded == [case[2] for case in cases]
 
 
+def test_a_dearer_part_delivery_does_not_pass_for_a_saving(visit, server, ada):
+    page = visit(server, "compare", ada)
+    ordered = [("CH-1", "Chair", 4, "12.00", "48.00"), ("", "Discount", "", "-5.00", "-5.00")]
+    compare(page, invoice([("CH-1", "Chair", 2, "20.00", "40.00"), PENS[0]]), order(ordered))
+    rows = page.locator(".compare-rows tbody tr")
+    expect(rows.first).to_contain_text(re.compile("-8.00.*16.00 overbilled"))
+    expect(rows.filter(has_text="Discount")).to_contain_text("Not deducted")
+
+
+def test_of_a_repeated_code_the_line_that_differs_is_marked(visit, server, ada):
+    page = visit(server, "compare", ada)
+    billed = [*PENS, ("PEN-01", "Fountain pen", 2, "1.90", "3.80")]
+    compare(page, invoice(billed), order([("PEN-01", "Pen", 5, "1.50", "7.50"), PENS[1]]))
+    expect(page.locator(".compare-about").first).to_contain_text("Items 1, 3 · item 3 differs")
+    expect(page.locator(".compare-sides mark").last).to_contain_text("Item 3, page 1: 2 × 1.90")
+    expect(page.locator(".compare-mark")).to_have_count(2)
+    assert 98 < marked_top(page, ".compare-mark.bad") < 105
+
+
 def test_a_refusal_is_explained_with_what_was_read_and_can_be_reopened(visit, server, ada):
     page = visit(server, "compare", ada, locale="nb-NO", width=390, color_scheme="dark")
-    choose(page, invoice([PENS[0], ("INK-02", "Blue ink", 20, "2.77", "55.46")]), order(ORDERED))
+    choose(page, invoice([PENS[0], ("INK-02", "Blue ink", 20, "2.77", "57.40")]), order(ORDERED))
     button(page, "Sammenlign").click()
     for _ in range(2):
         refusal = page.locator("[data-code=invoice_unproven]")
         expect(refusal).to_contain_text(re.compile("stemmer ikke med antall og pris.*55.40"))
         expect(refusal).to_contain_text("ber du leverandøren rette den")
         expect(page.locator(".compare-read tbody tr")).to_have_count(2)
-        expect(page.locator(".compare-read tr:has(.badge)")).to_contain_text("INK-02")
+        expect(page.locator(".compare-read tr.bad")).to_contain_text("INK-02")
         page.reload()
     expect(refusal).to_be_visible()
     assert barriers(page) == []
+
+
+def signal_the_parser(rig, number):  # noqa: F811
+    until(rig.stepper.reached.exists)
+    [(record,)] = rig.server.sql("SELECT record FROM trees JOIN jobs ON nonce = tree")
+    os.kill(json.loads(record)["child"]["pid"], number)
+    rig.stepper.release()
 
 
 def test_busy_and_timeout_are_sentences_and_the_files_are_kept(visit, rig):  # noqa: F811
@@ -136,14 +162,23 @@ def test_busy_and_timeout_are_sentences_and_the_files_are_kept(visit, rig):  # n
     rig.ada.delete(f"/api/pairs/{pending[0]}").raise_for_status()
     rig.stepper.arm(LIMIT_PROVED, "wait")
     button(page, "Compare").click()
-    until(rig.stepper.reached.exists)
-    [(record,)] = rig.server.sql("SELECT record FROM trees JOIN jobs ON nonce = tree")
-    os.kill(json.loads(record)["child"]["pid"], signal.SIGALRM)
-    rig.stepper.release()
+    signal_the_parser(rig, signal.SIGALRM)
     refusal = page.locator("[data-code=compare_timeout]")
     expect_in_both_languages(refusal, "took too long", "tok for lang tid")
     expect(refusal.locator("[lang=en]")).to_have_count(0)
     assert len(sent) == 2
+
+
+def test_an_interrupted_comparison_is_tried_again_without_its_files(visit, rig):  # noqa: F811
+    page = visit(rig.server, "compare", rig.ada)
+    choose(page, invoice(PENS), order(PENS))
+    rig.stepper.arm(LIMIT_PROVED, "wait")
+    button(page, "Compare").click()
+    signal_the_parser(rig, signal.SIGKILL)
+    expect(page.locator("[data-remedy]")).to_contain_text("Nothing is wrong with the files")
+    page.reload()
+    button(page, "Try again").click()
+    expect(heading(page, "Matches the order")).to_be_focused()
 
 
 def test_an_earlier_result_is_reopened_and_deleted_and_its_markup_stays_text(visit, server, ada):

@@ -7,14 +7,96 @@ from itertools import chain
 import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
+from reportlab.pdfgen.canvas import Canvas
 
-from tests.app.comparing import button, compare, heading
+from tests.app.comparing import ORDERED, button, compare, heading, marked_top
 from tests.app.visitors import barriers
 from tests.board.comparisons.test_auto import PENS, SAMPLES, invoice, order
 from tympan.supervisor.parser.messages import COLUMN_ROLES
 from tympan.supervisor.parser.reconcile.checks import FAILED_BY
 
 SAMPLE = [path.read_bytes() for path in SAMPLES]
+
+
+def full_invoice(last_row=("Amount due EUR", "174.88")):
+    """`PENS` with tax and an earlier balance, from a sender who says where to pay."""
+    file = io.BytesIO()
+    canvas = Canvas(file, invariant=True)
+    rows = [
+        ("Fjord Fittings AS",),
+        ("VAT no. DE136695976",),
+        ("Invoice",),
+        ("Invoice number: 2026-0417",),
+        ("Invoice date: 2026-03-12",),
+        ("Due date: 2026-04-11",),
+        ("SKU", "Description", "Quantity", "Unit price", "Amount"),
+        *PENS,
+        ("", "", "", "Subtotal", "59.90"),
+        ("", "", "", "VAT 25%", "14.98"),
+        ("", "", "", "Total EUR", "74.88"),
+        ("", "", "", "Previous balance", "100.00"),
+        ("", "", "", *last_row),
+        ("IBAN: NO93 8601 1117 947",),
+    ]
+    canvas.setFont("Helvetica", 9)
+    for at, row in enumerate(rows):
+        for x, cell in zip((50, 140, 330, 400, 500), row, strict=False):
+            canvas.drawString(x, 800 - 20 * at, str(cell))
+    canvas.save()
+    return file.getvalue()
+
+
+def test_whom_to_pay_and_how_much_lead_to_their_places_on_the_page(visit, server, ada):
+    page = visit(server, "compare", ada, locale="en-GB", timezone_id="America/Los_Angeles")
+    compare(page, full_invoice(), order(PENS))
+    expect(page.locator(".compare-summary")).to_contain_text("The sums hold down to the amount due")
+    for name, value in (
+        ("supplier", "Fjord Fittings AS"),
+        ("tax_id", "DE136695976"),
+        ("iban", "NO93 8601 1117 947"),
+        ("number", "2026-0417"),
+        ("date", "12 Mar 2026"),
+        ("due_date", "11 Apr 2026"),
+        ("tax", "14.98 EUR"),
+        ("gross", "74.88 EUR"),
+        ("earlier_balance", "100.00 EUR"),
+        ("amount_due", ": 74.88 EUR"),
+    ):
+        expect(page.locator(f"[data-fact={name}] button")).to_contain_text(value)
+
+    result = ada.get(f"/api/jobs/{ada.jobs()[0]['id']}/outputs/result.json").json()
+    for name in ("iban", "amount_due"):
+        opener = page.locator(f"[data-fact={name}] button")
+        opener.press("Enter")
+        top = result["invoice"]["cites"][name]["box"][1]
+        assert abs(marked_top(page.get_by_role("dialog")) - top) < 4
+        assert barriers(page) == []
+        page.keyboard.press("Escape")
+        expect(opener).to_be_focused()
+
+    ada.compare().raise_for_status()
+    page.get_by_label("Search earlier results").fill("fjord 2026-0417 74.88")
+    expect(page.locator(".history li")).to_have_count(1)
+    expect(page.locator(".history li")).to_contain_text("Fjord Fittings AS")
+
+
+def test_an_amount_due_that_nothing_explains_is_not_offered_for_payment(visit, server, ada):
+    page = visit(server, "compare", ada)
+    compare(page, full_invoice(("Amount due EUR", "974.88")), order(PENS))
+    expect(page.locator(".compare-summary")).to_contain_text("but something else is wrong")
+    expect(page.locator("[data-finding=unexplained_amount]")).to_contain_text("At stake: 800.00")
+    expect(page.locator("[data-fact=amount_due]")).to_have_text("In doubt")
+    button(page, "Show on the invoice").click()
+    expect(page.get_by_role("dialog").get_by_role("img")).to_be_visible()
+
+
+def test_a_rounded_price_is_mentioned(visit, server, ada):
+    page = visit(server, "compare", ada)
+    billed, ordered = (("W-1", "Washer", 300, price, "9.99") for price in ("0.03", "0.0333"))
+    compare(page, invoice([billed, *PENS]), order([ordered, *PENS]))
+    expect(heading(page, "Matches the order")).to_be_focused()
+    expect(page.locator(".compare-remarks")).to_contain_text("One price is printed rounded")
+    expect(page.locator(".compare-facts")).to_contain_text("compared by its amount")
 
 
 def test_the_checks_are_told_apart_in_words(visit, server, ada):
@@ -74,3 +156,18 @@ def test_the_report_prints_in_the_pages_language_under_the_invoices_name(visit, 
     assert not re.search("Logg ut|Tidligere resultater|Last ned|Skriv ut|Ny sammenligning", text)
     assert text.count("Avviker fra ordren") == 1
     expect(page).to_have_title("Sammenlign · Tympan")
+
+
+def test_a_layout_that_cannot_be_read_is_not_blamed_on_the_invoice(visit, server, ada):
+    page = visit(server, "compare", ada)
+    unexplained = [
+        (*line[:4], amount) for line, amount in zip(PENS, ("7.13", "61.07"), strict=True)
+    ]
+    compare(page, invoice(unexplained), order(ORDERED))
+    assert ada.jobs(details=True)[0]["details"]["problem"]["cause"] == "layout"
+    expect(heading(page, "Tympan could not read this invoice.")).to_be_focused()
+    expect(page.locator("[data-remedy]")).to_contain_text("Compare it with the order by hand")
+    expect(page.locator(".history li")).to_contain_text("Tympan could not read")
+    expect(page.locator("main")).not_to_contain_text(
+        re.compile("not add up|ask the supplier", re.I)
+    )

@@ -115,7 +115,7 @@ export function checksInFull(result) {
 /** The checks' names by outcome. Their sentences are a click away. */
 export function checksInShort(result) {
   if (!result.checks) return checksInFull(result);
-  const named = (names, outcome) => h("dd", { "data-outcome": outcome }, names.map((name, at) => [at > 0 && " · ", nameOf(name)]));
+  const named = (names, outcome) => h("dd", { "data-outcome": outcome }, names.map((name, at) => [h("span.compare-check", nameOf(name), at < names.length - 1 && " ·"), " "]));
   const explain = () => openWide(t("explain"), list(result.checks, sentences));
   const more = h("button.compare-link.hint", { onclick: explain, "aria-haspopup": "dialog" }, t("explain"));
   return [h("div.row.apart", title(), more), list(result.checks, named), h("p.hint", t("never"))];

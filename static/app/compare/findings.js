@@ -84,6 +84,8 @@ const t = texts({
   ],
 });
 
+// For these, the server's own message would only say the same again.
+const SAID_IN_FULL = new Set(["unordered_charge", "credit_note", "other_order", "other_supplier"]);
 const MOST_IN_SIGHT = 4; // More findings than these scroll.
 
 /** `show(title, places)` opens the invoice at a place. A printed report has none. */
@@ -104,7 +106,7 @@ export function findingList(result, show) {
       "li.notice.warn",
       { "data-finding": code },
       said(),
-      isKnown && code !== "unordered_charge" && h("p.hint.compare-detail", { lang: "en" }, message),
+      isKnown && !(SAID_IN_FULL.has(code) && place.page) && h("p.hint.compare-detail", { lang: "en" }, message),
       (amount || place.page) &&
         h(
           "p.row",

@@ -35,10 +35,10 @@ export function inspector(job, invoice, hint) {
 }
 
 /** How the row was paired, and whatever keeps its figures from speaking for themselves. */
-function notes({ matched_by, lines, overbilled, not_billed, round }) {
+function notes({ matched_by, lines, overbilled, not_billed }) {
   const [pack, taxed, rounded] = ["pack_size", "included_tax", "rounded_price"].map((name) => lines.find((line) => line[name]));
   return [
-    overbilled && not_billed && t("bothAtStake", { overbilled: round(overbilled), not_billed: round(not_billed) }),
+    overbilled && not_billed && t("bothAtStake", { overbilled, not_billed }),
     t.has(`by_${matched_by}`) && t(`by_${matched_by}`),
     pack && t("inPacks", pack),
     taxed && t("withTax", taxed),
@@ -79,7 +79,7 @@ function places(cites) {
   const more = cites.length - MOST_PLACES;
   const sorted = more > 0 ? [...cites.filter((cite) => cite.differs), ...cites.filter((cite) => !cite.differs)] : cites;
   const listed = sorted.slice(0, MOST_PLACES).map((cite) => {
-    const figures = cites.length > 1 && cite.qty && `: ${cite.qty} × ${cite.unit_price}`;
+    const figures = cites.length > 1 && cite.qty && `: ${cite.qty}\u00a0×\u00a0${cite.unit_price}`;
     return h("div", cite.differs ? h("mark.bad", placeName(cite), figures, " ", t("thisDiffers")) : [placeName(cite), figures]);
   });
   return [listed, more > 0 && t("andMore", { more })];

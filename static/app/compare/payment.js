@@ -9,10 +9,11 @@ const t = texts({
   title: ["Payment details", "Betalingsopplysninger"],
   clickToSee: ["Choose a value to see it on the invoice.", "Velg en verdi for å se den på fakturaen."],
   notFound: ["Not found", "Ikke funnet"],
+  inDoubt: ["In doubt", "Usikkert"],
   supplier: ["Supplier", "Leverandør"],
   amount_due: ["Amount due", "Å betale"],
   credit_note: ["Amount of the credit note", "Beløp på kreditnotaen"],
-  other: ["Amount, but not a bill", "Beløp, men ikke en regning"],
+  other: ["Amount (not a bill)", "Beløp (ikke en regning)"],
   due_date: ["Due date", "Forfallsdato"],
   iban: ["IBAN", "IBAN"],
   number: ["Invoice number", "Fakturanummer"],
@@ -49,7 +50,7 @@ function values(invoice) {
 }
 
 /** `show(title, places)` opens the invoice at a place. Older results, and strict ones, have no such details. */
-export function paymentDetails({ invoice }, show) {
+export function paymentDetails({ invoice, checks }, show) {
   if (!invoice.cites) return null;
 
   function fact([name, value]) {
@@ -57,7 +58,8 @@ export function paymentDetails({ invoice }, show) {
     const cite = invoice.cites[name];
     const onclick = () => show([label, ": ", value], [cite]);
     const shown = show && cite ? h("button.compare-link", { onclick, "aria-haspopup": "dialog" }, h("span.visually-hidden", label, ": "), value) : value;
-    return h("div", h("dt", label), h("dd", { "data-fact": name }, value ? shown : h("span.compare-plain", t("notFound"))));
+    const missing = h("span.compare-plain", t(name === "amount_due" && checks.totals === "failed" ? "inDoubt" : "notFound"));
+    return h("div", h("dt", label), h("dd", { "data-fact": name }, value ? shown : missing));
   }
 
   const facts = Object.entries(values(invoice)).filter(([name, value]) => value || ALWAYS.includes(name));

@@ -1,5 +1,6 @@
 // Where on the invoice something stands, said so that it can be found on the paper.
 
+import { h } from "../core/dom.js";
 import { openWide } from "./dialog.js";
 import { sheet } from "./sheet.js";
 import { t } from "./text.js";
@@ -25,6 +26,7 @@ export function placeName(place) {
 /** Opens the invoice's page with `places` marked. `title` and `about` say what stands there. */
 export function showPlaces(job, invoice, title, places, about) {
   const paper = sheet(job, invoice.pages);
-  openWide(title, about, paper.element).classList.add("compare-place");
+  const unmarked = !places.some((place) => place.box) && h("p.hint", t("unmarked"));
+  openWide(title, about, unmarked, paper.element).classList.add("compare-place");
   paper.show(places);
 }

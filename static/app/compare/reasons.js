@@ -64,9 +64,13 @@ const reasons = texts({
     "The file holds several orders, and the invoice names none of them.",
     "Filen inneholder flere ordrer, og fakturaen nevner ingen av dem.",
   ],
+  cancelled_order: [
+    "Every line of the order is cancelled, so nothing should be paid on it.",
+    "Alle linjene i ordren er kansellert, så det skal ikke betales noe på den.",
+  ],
   several_orders_named: [
-    "The file holds several orders, and the invoice names more than one.",
-    "Filen inneholder flere ordrer, og fakturaen nevner mer enn én.",
+    "The file holds several orders, and it is not clear which one the invoice names.",
+    "Filen inneholder flere ordrer, og det er uklart hvilken fakturaen viser til.",
   ],
 
   invoice_too_large: ["The invoice's file is too large.", "Fakturafilen er for stor."],

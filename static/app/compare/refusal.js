@@ -97,7 +97,8 @@ function readLine(line, fault) {
 export function orderQuestion(job, repeat) {
   const { problem } = job.details;
   const orders = problem.orders ?? (problem.choices ?? []).map((number) => ({ number }));
-  if (!orders.length) return refusalView(job, repeat);
+  const hasChoice = orders.length > (problem.reason === "cancelled_order" ? 1 : 0);
+  if (!hasChoice) return refusalView(job, repeat);
   const head = { tone: "busy", seal: "file", headline: t("whichOrder"), lead: h("p", why(problem.reason), " ", t("pickOrder")) };
   const change = () => openWide(t("nameColumns"), columnForm(problem.headings, { named: choicesOf(job).columns }, repeat));
   return card(job, head, orderPicker(orders, repeat), problem.headings?.length > 0 && h("div", h("button.small", { onclick: change }, t("changeColumns"))));

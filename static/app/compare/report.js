@@ -68,7 +68,7 @@ function report(job, result) {
 function line(row) {
   const cited = (row.order?.cites ?? []).map((cite) => cite.row);
   const list = cited.slice(0, MOST_ROWS_NAMED).join(", ") + (cited.length > MOST_ROWS_NAMED ? ", …" : "");
-  const places = [positions(row) ?? (row.lines[0] && t("page", row.lines[0])), cited.length > 0 && t("orderRows", { list, count: cited.length })];
+  const places = [row.lines[0] && t("page", row.lines[0]), positions(row), cited.length > 0 && t("orderRows", { list, count: cited.length })];
   return h(
     "tr",
     h("th", { scope: "row" }, h("strong", row.key), row.description && ` ${row.description}`, h("div.hint", places.filter(Boolean).map((place, at) => [at > 0 && " · ", place]))),

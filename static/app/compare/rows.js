@@ -5,6 +5,9 @@ import { currencyOf, rounding, signed } from "./money.js";
 import { locator, placeKey } from "./places.js";
 import { t } from "./text.js";
 
+const LONGEST_FORMULA = 20; // Characters. A longer one is shown only for the chosen row.
+const MOST_POSITIONS = 6;
+
 /**
  * A charge that was not ordered counts as overbilled, so it is listed like an item.
  * Each side's `total` is rounded to whole cents, and `exact` keeps what it was.
@@ -21,7 +24,6 @@ export function rowsOf(result) {
       invoice: rounded(row.invoice),
       order: rounded(row.order),
       delta: row.delta && round(row.delta),
-      round,
       lines: (row.invoice?.cites ?? []).map(locate),
     }))
     .sort((a, b) => weight(b) - weight(a));
@@ -33,25 +35,34 @@ function chargeRow(charge) {
 }
 
 /** The largest sum comes first. This float only sorts, and is never shown. */
-const weight = ({ status, delta, invoice, order }) =>
-  status === "match" ? -1 : Math.abs(Number(delta ?? (invoice ?? order).total));
+function weight({ status, delta, invoice, order, overbilled = 0, not_billed = 0 }) {
+  if (status === "match") return -1;
+  return Math.max(Math.abs(delta ?? (invoice ?? order).total), overbilled, not_billed);
+}
 
-export function statusBadge({ status, differences }) {
+export function statusBadge({ status, differences, order }) {
   if (status === "match") return h("span.badge.good", t("rowMatches"));
+  if (status === "only_in_order" && order.total.startsWith("-")) return h("span.badge.bad", t("notDeducted"));
   if (status !== "different") return h(`span.badge.${status === "only_in_order" ? "warn" : "bad"}`, t(status));
   const causes = differences.filter((name) => name !== "total");
   return h("span.badge.bad", t(causes.length > 1 ? "bothDiffer" : `${causes[0] ?? "total"}Differs`));
 }
 
-export const difference = ({ status, delta }) => status === "different" && delta !== null && h("strong", signed(delta));
-
-/** One side of a row: its amount, and under that its quantity and price. */
-export function figures(side) {
-  if (!side) return h("span.muted", "–");
-  return h("div.compare-pile", side.total, side.qty && side.unit_price && h("span.hint", `${side.qty} × ${side.unit_price}`));
+/** Fewer items at a higher price can cost less in all, so what is overbilled is said beside a lower amount. */
+export function difference({ status, delta, overbilled }) {
+  if (status !== "different" || delta === null) return null;
+  return [h("strong", signed(delta)), overbilled && overbilled !== delta && h("span.hint", t("ofWhichOverbilled", { overbilled }))];
 }
 
-const MOST_POSITIONS = 6;
+/** One side of a row: its amount, and under that what gives it. */
+export function figures(side) {
+  if (!side) return h("span.muted", "–");
+  const { qty, unit_price, total, formula } = side;
+  const isProduct = qty && unit_price && Math.abs(qty * unit_price - total) < 0.01;
+  const isShort = formula?.includes("*") && formula.length <= LONGEST_FORMULA;
+  const working = isProduct ? `${qty} × ${unit_price}` : isShort && formula.replaceAll("*", "×");
+  return h("div.compare-pile", total, working && h("span.hint", working));
+}
 
 /** Which of the invoice's items a row stands for, and which of them differ. */
 export function positions({ lines }) {

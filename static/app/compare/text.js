@@ -112,6 +112,8 @@ export const t = texts({
   bothDiffer: ["Quantity and price", "Antall og pris"],
   totalDiffers: ["Amount differs", "Annet beløp"],
   only_in_invoice: ["Not ordered", "Ikke bestilt"],
+  notDeducted: ["Not deducted", "Ikke trukket fra"],
+  ofWhichOverbilled: [({ overbilled }) => `${overbilled} overbilled`, ({ overbilled }) => `${overbilled} for mye`],
   only_in_order: ["Not billed", "Ikke fakturert"],
 
   chosen: ["The chosen line", "Valgt linje"],
@@ -153,6 +155,7 @@ export const t = texts({
   page: [({ page }) => `Page ${page}`, ({ page }) => `Side ${page}`],
   picture: [({ page }) => `Page ${page} of the invoice`, ({ page }) => `Side ${page} av fakturaen`],
   notOnInvoice: ["This item is not on the invoice.", "Denne varen står ikke på fakturaen."],
+  unmarked: ["It is on this page, but Tympan cannot mark where.", "Det står på denne siden, men Tympan kan ikke markere hvor."],
   noPicture: ["There is no picture of this page.", "Det finnes ikke noe bilde av denne siden."],
   lookItUp: [
     ({ page }) => `You will find the line on page ${page} of the PDF.`,
@@ -170,7 +173,7 @@ export const t = texts({
   cell: [({ cell }) => `Cell ${cell}`, ({ cell }) => `Celle ${cell}`],
   whichOrder: ["Which order is this invoice for?", "Hvilken ordre gjelder fakturaen?"],
   orderNotChosen: ["No order chosen", "Ingen ordre valgt"],
-  pickOrder: ["Choose the one to compare with.", "Velg den du vil sammenligne med."],
+  pickOrder: ["Choose the order to compare with.", "Velg ordren du vil sammenligne med."],
   filesAgain: ["Choose the files again", "Velg filene på nytt"],
   filesAgainMeans: [
     ({ label }) => `This tab no longer has the files. Choose “${label}” and its order file, and they will be compared with your change.`,
