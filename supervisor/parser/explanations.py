@@ -35,7 +35,7 @@ CHECKS = {
     ),
     "document_type": Check(
         "Kind of document",
-        "it is an invoice, or the credit note for an ordered return",
+        "its title says that it is an invoice",
         "it is not a bill to pay",
         "no title was found that says what the document is",
     ),

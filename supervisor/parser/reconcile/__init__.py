@@ -62,7 +62,7 @@ def reconcile(
     with localcontext(ROUNDING):  # These stages divide, and round what they report.
         items, foot, basis = _on_equal_terms(invoice, order, items, unit)
         made = {
-            "document_type": check_document_type(invoice, order),
+            "document_type": check_document_type(invoice),
             "currency": check_currency(invoice, order),
             "order_number": check_order_number(invoice, order),
             "supplier": check_supplier(invoice, order),

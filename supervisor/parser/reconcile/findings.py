@@ -35,7 +35,7 @@ def tax_basis_conflict(billed: str | None, ordered: str | None) -> Iterator[Find
         )
 
 
-def check_document_type(invoice: Invoice, order: Order) -> list[Finding] | None:
+def check_document_type(invoice: Invoice) -> list[Finding] | None:
     """None if nothing on the document says what it is."""
     kind, title = invoice.header.type, invoice.header.title
     cite = kind.cite if kind else None
@@ -44,9 +44,7 @@ def check_document_type(invoice: Invoice, order: Order) -> list[Finding] | None:
         message = f"This is not a bill to pay.{marked} Ask the supplier for the invoice."
         return [Finding("not_an_invoice", message, cite=cite)]
     is_negative = sum_of(invoice.lines) < 0
-    is_credit = is_negative or (kind is not None and kind.value == "credit_note")
-    # A credit note is what a return, which is an order of less than nothing, should get.
-    if is_credit and sum_of(order.lines) >= 0:
+    if is_negative or (kind and kind.value == "credit_note"):
         sign = " Its lines add up to less than zero." if is_negative else marked
         message = f"This is a credit note, not a bill to pay.{sign}"
         return [Finding("credit_note", message, cite=cite)]

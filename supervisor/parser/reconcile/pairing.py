@@ -3,6 +3,7 @@
 Each step is exact, takes only what the steps before it left, and passes over what is ambiguous.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -18,6 +19,8 @@ Identity = tuple[str, str]
 # By its index, the order's item that an invoice line bills.
 Claims = dict[int, Identity]
 
+_LEADING_CODE = re.compile(r"\[([^\]]+)\]")
+
 
 def pair_lines(
     billed: Sequence[Line], ordered: Sequence[Line], same_items: Mapping[str, str], places: Places
@@ -25,6 +28,7 @@ def pair_lines(
     pairing = _Pairing(billed, ordered, places)
     pairing.settle("confirmed", pairing.by_confirmation(same_items))
     pairing.settle("sku", pairing.by_sku())
+    pairing.settle("sku_in_text", pairing.by_leading_code())
     pairing.settle("sku_in_text", pairing.by_sku_in_text())
     pairing.settle("description", pairing.by_description())
     pairing.settle("description", pairing.by_title())
@@ -82,6 +86,16 @@ class _Pairing:
     def by_sku(self) -> Claims:
         coded = self._coded
         return {at: coded[line.sku] for at, line in self._open_lines() if line.sku in coded}
+
+    def by_leading_code(self) -> Claims:
+        """`[A-1] Pen` is how an invoice without a column of codes prints an item's own."""
+        return {
+            at: self._coded[leading[1]]
+            for at, line in self._open_lines()
+            if not line.sku
+            and (leading := _LEADING_CODE.match(line.description or ""))
+            and leading[1] in self._coded
+        }
 
     def by_sku_in_text(self) -> Claims:
         free = [code for code, each in self._coded.items() if not self._order[each].matched_by]

@@ -172,6 +172,11 @@ def test_a_code_in_the_text_counts_only_as_the_items_own(sku, name, matches):
     assert bool(paired(billed, [line("OF-210")])) == matches
 
 
+def test_lines_that_begin_with_one_code_in_brackets_are_one_item():
+    [row] = rows([line(name="[A-1] Pen, red"), line(name="[A-1] Pen, blue")], [line("A-1", 2)])
+    assert (row["status"], row["matched_by"]) == ("match", "sku_in_text")
+
+
 def test_an_accessory_does_not_keep_its_machine_from_matching():
     billed = [line("S-1", name="Your no. A-1"), line("S-2", name="Lid for A-1, your no. B-1")]
     assert [key for key, _ in paired(billed, [line("A-1"), line("B-1")])] == ["A-1", "B-1"]

@@ -172,13 +172,13 @@ def test_a_discount_is_shown_and_free_freight_is_no_charge():
         assert (found["verdict"], found["invoice"]["discounts"][0]["amount"]) == ("match", "-1")
 
 
-def test_a_credit_note_matches_a_return():
+def test_a_credit_note_for_a_return_agrees_with_it_but_is_no_bill():
     returned = [item(-2, 5, -10)]
     taken_back = (adjustment("Discount", 1),)
     found = result(
         returned, returned, header=Header(type=cited("credit_note")), discounts=taken_back
     )
-    assert found["verdict"] == "match"
+    assert (found["rows"][0]["status"], codes(found)) == ("match", ["credit_note"])
     assert codes(result(PEN, PEN, discounts=taken_back)) == ["unordered_charge"]
 
 
