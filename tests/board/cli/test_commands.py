@@ -48,7 +48,7 @@ def test_a_difference_is_status_1_and_a_cited_table(pair, ada):
     pair[1].write_bytes(strict_csv([("PEN-01", 2, "1.50"), ("INK.2", 10, "0.25")]))
     done = run("compare", *pair, client=ada)
     assert done.exit_code == 1
-    for part in ("Overbilled: 1.50", "3 * 1.50 = 4.50", "page 1, line", "row 2"):
+    for part in ("Overbilled: 1.50", "3 * 1.50 = 4.50", "page 1, item 1", "row 2"):
         assert part in done.stdout
 
 
