@@ -35,7 +35,8 @@ def _sum(steps: Sequence[Step], *roles: str) -> Cited[Decimal] | None:
     if not parts:
         return None
     amounts = tuple(step.amount for step in parts)
-    whole = next((step for step in steps if step.parts == amounts and parts[1:]), parts[0])
+    is_printed = len(parts) == 1 and parts[0].label
+    whole = next((step for step in steps if step.parts == amounts and not is_printed), parts[0])
     return _cited(total_of(amounts), whole)
 
 

@@ -84,8 +84,10 @@ def _run_account(bill: Bill, verified: Verified) -> None:
     restatable = _restatable(bill)
     for step in bill.steps:
         if step.role == "checkpoint":
-            if step.amount != balance and not _is_rounding_of(unrounded, balance, step.amount):
+            if step.amount != balance and not is_rounding_of(unrounded, balance, step.amount):
                 _report_difference(step, balance, verified)
+                if verified.total is None:
+                    return
                 unrounded = step.amount
             elif step.is_total and verified.total is None:
                 verified.total = step
@@ -102,7 +104,7 @@ def _run_account(bill: Bill, verified: Verified) -> None:
             _report_left_over(step, verified)
 
 
-def _is_rounding_of(unrounded: Decimal, balance: Decimal, printed: Decimal) -> bool:
+def is_rounding_of(unrounded: Decimal, balance: Decimal, printed: Decimal) -> bool:
     """Dropping the cents is no such rounding, although 90 is 90.40 to the nearest unit."""
     keeps_cents = decimals_of(printed) >= min(decimals_of(balance), 2)
     return keeps_cents and rounds_to(unrounded, printed)

@@ -42,7 +42,8 @@ def _read(pages: list[Page]) -> Invoice:
         reading, findings = first_invoice(best_reading(pages, rows), pages)
         if not reading.is_proven:
             raise as_refusal(reading, pages)
-        invoice = as_invoice(reading, header_of(reading, pages))
+        stamps = [stamp.text for page in pages for stamp in page.stamps]
+        invoice = as_invoice(reading, header_of(reading, pages), stamps)
         return replace(invoice, findings=(*invoice.findings, *findings))
 
 

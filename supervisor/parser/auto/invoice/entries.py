@@ -21,7 +21,9 @@ PAYMENTS = frozenset({"paid", "payment", "deposit", "withheld"})
 _RATE = re.compile(
     r"(?<![\d.,])(\d{1,3}(?:[.,]\d{1,4})?) ?%|[%@] ?(\d{1,2}(?:[.,]\d\d?)?)\b(?![.,]\d)"
 )
-_DATE = re.compile(r"\b\d\d?[./-]\d\d?[./-]\d\d|\d{4}-\d\d-\d\d")
+_DATE = re.compile(
+    r"\b\d\d?[./-]\d\d?[./-]\d\d|\d{4}-\d\d-\d\d|\d\d?\.?[ -]\w+(?: \w+)?,?[ -]20\d\d\b"
+)
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,7 @@ class Entry:
     @cached_property
     def tags(self) -> Tags:
         tags = tags_of(self.label)
-        is_dated = "discount" in tags and _DATE.search(self.label)
-        return tags | {"condition"} if is_dated else tags
+        return tags | {"condition"} if "discount" in tags and is_dated(self.label) else tags
 
     @cached_property
     def rate(self) -> Decimal | None:
@@ -100,6 +101,10 @@ def rate_in(label: str) -> Decimal | None:
     """Of several, the highest. "5% + 7%" is 12%."""
     rates = rates_in(label)
     return sum(rates, Decimal(0)) if rates and "+" in label else max(rates, default=None)
+
+
+def is_dated(label: str) -> bool:
+    return bool(_DATE.search(label))
 
 
 def is_currency_word(word: str) -> bool:

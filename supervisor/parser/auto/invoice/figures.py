@@ -222,6 +222,8 @@ def _unit_length(words: Sequence[Word]) -> int:
 def _take_unit(figure: Figure, loose: list[Word]) -> None:
     if not loose or _unit_length(loose) < len(loose):
         return
+    if loose[0].text[0] == "(" and "with" in tags_of(loose[0].text) and ")" not in loose[-1].text:
+        return  # It begins the label of the next figure.
     if len(loose) == 1 and (loose[0].text in MINUSES or is_a_mark(loose[0])):
         figure.negative = True
     else:

@@ -93,6 +93,9 @@ class Grid:
             elif heading is base and len({row.values[heading] for row in rows}) == 1:
                 total = last.values[heading]  # Two taxes on one base.
             kind = kind_of(heading.text)
+            is_of_taxes = by_rate and "tax" in self.tags and last.cells[heading].looks_like_money
+            if kind == "unknown" and is_of_taxes and not heading.tags:
+                kind = "total"
             if heading in taxes or heading is base:
                 kind = "total" if heading is base else "tax"
             # A column that only the first row fills is a total that stands beside the rates.
@@ -128,11 +131,11 @@ class Grid:
                         h for h in filled if h not in rates and self._is_tax(h, base, rates)
                     ]:
                         return rates, base, taxes
-        base = next((h for h in bases if h.tags & {"taxable", "net"} and h not in named), None)
+        printed = next((h for h in bases if h.tags & {"taxable", "net"} and h not in named), None)
         # Beside a base and a rate, and under no other name, "Amount" is the tax.
         is_named = any(kind_of(h.text) == "tax" for h in filled if h not in named)
-        is_vague = base and "tax" in self.tags and not is_named
-        return named, base, [h for h in filled if is_vague and h.tags == {"amount"}][:1]
+        is_vague = printed and "tax" in self.tags and not is_named
+        return named, printed, [h for h in filled if is_vague and h.tags == {"amount"}][:1]
 
     def _is_tax(self, column: Heading, base: Heading, rates: list[Heading]) -> bool:
         kinds: tuple[Kind, ...] = ("tax", "total", "unknown")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..bill.arithmetic import HUNDRED, rounds_to
 from ..currencies import denoted_by
 from ..numbers import Mark
-from .entries import Entry, Kind, TaxRow, kind_of, rates_in
+from .entries import Entry, TaxRow, kind_of, rates_in
 from .figures import Figure
 from .grids import Grid, beside_each_other, grid_headed_by
 from .layout import Layout, figure_in
@@ -14,6 +14,8 @@ from .rows import Phrase, Row, overlap, text_of
 from .tax_rows import base_and_tax
 from .vocabulary import Tags, tags_of
 
+LABEL_GAP = 1.5  # The most lines of space between a label and the figure under it.
+SENTENCE = 5  # More words than this may run on in the next row.
 HEADING_ROWS = 4  # How far above a row of totals its headings may stand.
 
 
@@ -31,6 +33,8 @@ def read_entries(rows: Sequence[Row], skip: set[Row], layout: Layout, mark: Mark
             if grid and row is parts[0] and grid.take(row, mark):
                 seen_at = at
                 found += [grid] if len(grid.rows) == 1 else []
+            elif grid and not row.figures and len(row.phrases) == 1:
+                seen_at += 1  # A cell's text may wrap over many rows.
             elif headed := grid_headed_by(row):
                 grid, seen_at = headed, at
             elif row.figures:
@@ -122,9 +126,9 @@ def _labelled(row: Row, around: Sequence[Row], layout: Layout, mark: Mark) -> It
         for figure in phrase.figures:  # A sentence, too, may ask for a sum.
             if figure not in held and figure.looks_like_money and not figure.percent:
                 label = text_of(word for word in phrase.words if word not in figure.words)
-                if kind_of(label) == "total":
-                    context = _context(phrase, around)
-                    yield Entry(row, figure, figure.value(mark), label, "total", context=context)
+                if (kind := kind_of(label)) in ("total", "paid", "unknown"):
+                    kind, context = kind if kind == "total" else "unknown", _context(phrase, around)
+                    yield Entry(row, figure, figure.value(mark), label, kind, context=context)
 
 
 def _bare_rate(group: _Group, row: Row, mark: Mark) -> Entry | None:
@@ -146,6 +150,8 @@ def _of_group(
     if not any(map(str.isalpha, label)) or denoted_by(label):
         phrases = _label_nearby(row, around, figure)
         label = " ".join([label, *(phrase.text for phrase in phrases)]).strip()
+    elif kind_of(label) in ("unknown", "other") and (above := _total_above(row, around, figure)):
+        label, phrases = above.text, [above]  # As on a payment slip, beside the invoice's number.
     kind = kind_of(label)
     if kind == "other" and in_column and "subtotal" in tags_of(label):
         kind = "total"  # A section may be named for anything, such as working hours.
@@ -168,24 +174,26 @@ def _of_group(
         return
     if kind == "total" and entry.rate is not None and "gross" in entry.tags:
         yield replace(entry, kind="tax", value=entry.rate, figure=_rate_figure(entry), derived=True)
-    for other in moneys if kind == "total" and figure.alone else [figure]:
-        if other is not figure:
-            beside = _kind_of_column(other, layout) or (
-                "total" if other.left > figure.left else "other"
-            )
-            yield Entry(row, other, other.value(mark), label, beside, tabular=True)
-        else:
-            yield entry
-    if kind == "total" and figure.alone and figure not in moneys:
-        yield entry
+    siblings = []
+    for other in moneys if kind == "total" and figure.alone else ():
+        if other is not figure and other.alone and not _is_a_rate(other, layout):
+            # A row of sums under the table's columns. The one on the right is with tax.
+            is_money = _is_under_taxes(other, layout) or other.left > figure.left
+            beside = Entry(row, other, other.value(mark), label, "total" if is_money else "other")
+            siblings.append(replace(beside, tabular=True))
+    yield from sorted([entry, *siblings], key=lambda each: each.figure.left < figure.left)
 
 
 def _rate_figure(entry: Entry) -> Figure:
     return replace(entry.figure, percent=True)
 
 
-def _kind_of_column(figure: Figure, layout: Layout) -> Kind | None:
-    return "tax" if any(column.holds(figure) for column in layout.of_role("tax")) else None
+def _is_under_taxes(figure: Figure, layout: Layout) -> bool:
+    return any(column.holds(figure) for column in layout.of_role("tax"))
+
+
+def _is_a_rate(figure: Figure, layout: Layout) -> bool:
+    return any(column.holds_rates and column.holds(figure) for column in layout.of_role("tax"))
 
 
 def _is_about_tax(entry: Entry, moneys: list[Figure], layout: Layout, mark: Mark) -> bool:
@@ -193,7 +201,7 @@ def _is_about_tax(entry: Entry, moneys: list[Figure], layout: Layout, mark: Mark
     if entry.kind == "tax":
         return True
     pair = base_and_tax(moneys, entry.rate, mark)
-    says_tax = "tax" in entry.tags or (pair and _kind_of_column(pair[1], layout))
+    says_tax = "tax" in entry.tags or (pair and _is_under_taxes(pair[1], layout))
     return bool(pair and says_tax and entry.kind in ("total", "unknown"))
 
 
@@ -214,7 +222,12 @@ def _tax_with_its_base(entry: Entry, group: _Group, layout: Layout, mark: Mark) 
     else:
         tax = min(rivals[-2:] or [entry.figure], key=lambda each: abs(each.value(mark)))
         others = [f for f in moneys if f is not tax and abs(f.value(mark)) > abs(tax.value(mark))]
-        if rate and tax.value(mark) and others and _same_currency(others[0], tax):
+        if (
+            rate is not None
+            and others
+            and (tax.value(mark) or not rate)
+            and _same_currency(others[0], tax)
+        ):
             base = others[0]
     value = tax.value(mark)
     taxed = base.value(mark).copy_sign(value) if base else None
@@ -235,10 +248,16 @@ def _same_currency(one: Figure, other: Figure) -> bool:
 
 def _context(phrase: Phrase, around: Sequence[Row]) -> Tags:
     """What the sentence that a phrase is part of speaks of. It may begin above and end below."""
-    prose = [
-        p for row in around for p in row.phrases if len(p.words) > 5 and overlap(p, phrase) > 0
-    ]
-    return phrase.tags.union(*(each.tags for each in prose if len(phrase.words) > 5))
+    tags, top = phrase.tags, phrase.words[0].top
+    for other in (p for row in around for p in row.phrases if len(phrase.words) > SENTENCE):
+        first = other if other.words[0].top < top else phrase
+        if (
+            len(other.words) > SENTENCE
+            and overlap(other, phrase) > 0
+            and first.text[-1] not in ".!"
+        ):
+            tags |= other.tags
+    return tags
 
 
 def _has_a_price(row: Row, amount: Figure, layout: Layout, mark: Mark) -> bool:
@@ -250,6 +269,14 @@ def _has_a_price(row: Row, amount: Figure, layout: Layout, mark: Mark) -> bool:
         for rate in row.figures
         if rate.percent
     )
+
+
+def _total_above(row: Row, around: Sequence[Row], figure: Figure) -> Phrase | None:
+    above = around[0]
+    if not (figure.alone and figure.looks_like_money and 0 <= above.gap_to(row) < LABEL_GAP):
+        return None
+    bare = (p for p in above.phrases[-1:] if not p.figures and overlap(p, figure) > 0)
+    return next((phrase for phrase in bare if kind_of(phrase.text) == "total"), None)
 
 
 def _label_nearby(row: Row, around: Sequence[Row], figure: Figure) -> list[Phrase]:
@@ -265,7 +292,10 @@ def _label_nearby(row: Row, around: Sequence[Row], figure: Figure) -> list[Phras
         if gap < 0
     ]
     above = [
-        p for other, gap in gaps.items() if gap < 1.5 and other.top < row.top for p in other.phrases
+        p
+        for other, gap in gaps.items()
+        if gap < LABEL_GAP and other.top < row.top
+        for p in other.phrases
     ]
     return [phrase for each in beside for phrase in each] or [
         phrase

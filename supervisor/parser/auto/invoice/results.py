@@ -25,7 +25,7 @@ from .rows import Row, box_of, text_of
 MAX_FINDINGS = 50
 
 
-def as_invoice(reading: Reading, header: Header) -> Invoice:
+def as_invoice(reading: Reading, header: Header, stamps: Sequence[str]) -> Invoice:
     proposal, verified = reading.proposal, reading.verified
     assert proposal is not None
     assert verified.total is not None
@@ -48,7 +48,7 @@ def as_invoice(reading: Reading, header: Header) -> Invoice:
         total=proposal.entries[verified.total].value,
         charges=_adjustments(steps, "charge"),
         discounts=_adjustments(steps, "discount"),
-        text=tuple(text_of(row.words) for row in reading.rows),
+        text=(*(text_of(row.words) for row in reading.rows), *stamps),
         header=header,
         totals=totals,
         findings=(*verified.findings[:MAX_FINDINGS], *filter(None, [currency.doubt])),

@@ -59,7 +59,15 @@ def _last_resorts(
     for size in _pack_sizes(item, mark):
         if working := explain(qty, price, amount, bases, own, len(own), size):
             yield working
-    for tax in taxes_on_top(item):
+    # Where the row has an amount without tax as well, it is that one which must hold.
+    has_net = any(
+        column.fit("amount") >= LIKELY
+        and "gross" not in column.tags
+        and figure_in(item.row, column)
+        for column in item.layout.others
+        if item.layout.price.left < column.left < item.layout.amount.left
+    )
+    for tax in () if has_net else taxes_on_top(item):
         if working := explain(qty, price, amount - tax, bases, own, len(own)):
             yield replace(working, tax=tax)
     is_net = not own or _price_is_net_of(own[0], item, mark)

@@ -1,22 +1,30 @@
 """The balances and other sums that follow from one choice of meanings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from itertools import product
 
 from ...bill import MOVING, Role
 from ...bill.arithmetic import total_of
-from ..entries import Entry
+from ..entries import Entry, Kind
 
 Parts = tuple[Decimal, ...]
+Family = tuple[tuple[Role, ...], ...]  # Groups of roles that an invoice may add up.
 
-GROUPS: tuple[tuple[Role, ...], ...] = (
-    *(("tax",), ("included_tax",), ("charge",), ("discount",), ("charge", "discount")),
-    *(("payment",), ("earlier",), ("payment", "discount"), ("payment", "earlier")),
-    ("tax", "charge"),
-)
+ADJUSTMENTS: Family = (("charge",), ("discount",), ("charge", "discount"))
+TAXES: Family = (("tax",), ("included_tax",))
+PAYMENTS: Family = (("payment",), ("earlier",), ("payment", "discount"), ("payment", "earlier"))
+EVERYTHING: Family = (*ADJUSTMENTS, *TAXES, *PAYMENTS, ("tax", "charge"), ("rounding",))
+# What a figure can be repeating or adding up, by what its label says.
+FAMILIES: dict[Kind, Family] = {
+    "charge": ADJUSTMENTS,
+    "discount": ADJUSTMENTS,
+    "tax": TAXES,
+    "paid": PAYMENTS,
+    "earlier": PAYMENTS,
+}
 # The order in which sums are usually reckoned, whatever the order in which they are printed.
 LATER_STAGES: tuple[Role, ...] = ("tax", "rounding", "payment")
 
@@ -39,6 +47,7 @@ class Course:
     moves: tuple[Move, ...]
     balances: tuple[Decimal, ...]  # The sum of the lines, and the balance after each move.
     unrounded: Decimal
+    _groups: dict[Family, dict[Decimal, Parts]] = field(default_factory=dict)
 
     @property
     def balance(self) -> Decimal:
@@ -58,6 +67,9 @@ class Course:
 
     def amounts(self, *roles: Role) -> Parts:
         return tuple(move.amount for move in self.moves if move.role in roles)
+
+    def moves_before(self, at: int) -> int:
+        return sum(move.at < at for move in self.moves)
 
     @cached_property
     def opening(self) -> Decimal:
@@ -79,9 +91,11 @@ class Course:
             for role in () if inside else LATER_STAGES:
                 yield (parts := (*parts, *self.amounts(role)))
 
-    @cached_property
-    def groups(self) -> dict[Decimal, Parts]:
-        """The size of each move, and of the sum of all moves of a kind."""
-        singles = [(move.amount,) for move in self.moves if move.role != "checkpoint"]
-        found = [*singles, *(self.amounts(*roles) for roles in GROUPS)]
-        return {abs(total_of(parts)): parts for parts in found}
+    def groups(self, kind: Kind) -> dict[Decimal, Parts]:
+        """The size of each move that a figure of this kind can repeat, and of their sums."""
+        family = FAMILIES.get(kind, EVERYTHING)
+        if family not in self._groups:
+            sums = [self.amounts(*roles) for roles in family]
+            found = [*((amount,) for parts in sums for amount in parts), *sums]
+            self._groups[family] = {abs(total_of(parts)): parts for parts in found}
+        return self._groups[family]

@@ -9,6 +9,7 @@ from ...numbers import Mark
 from ..entries import Entry
 from ..layout import Item, figure_in
 from .meanings import UNUSUAL, Candidate, Meaning
+from .needs import Need
 
 
 def taxes_of_the_lines(lines: Sequence[Item], mark: Mark) -> Iterator[Candidate]:
@@ -16,7 +17,7 @@ def taxes_of_the_lines(lines: Sequence[Item], mark: Mark) -> Iterator[Candidate]
         line = lines[-1]
         entry = Entry(line.row, line.figures["amount"], amounts[0], "", "tax", derived=True)
         meanings = tuple(Meaning("tax", amount, UNUSUAL) for amount in amounts)
-        yield Candidate(entry, "never", meanings, UNUSUAL, follows_lines=False)
+        yield Candidate(entry, Need.NEVER, meanings, follows_lines=False)
 
 
 def _amounts(lines: Sequence[Item], mark: Mark) -> Iterator[Decimal]:

@@ -7,22 +7,19 @@ balance allow those meanings, so whatever else raises the sum can only be a char
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
 
 from ...bill import Role
 from ...bill.arithmetic import ONE, decimals_of
 from ...currencies import denoted_by
-from ..entries import PAYMENTS, Entry, has_unknown_words
-from ..rows import overlap
+from ..entries import Entry, has_unknown_words
+from ..layout import Item
 from ..vocabulary import meanings_of
+from .needs import Need, has_the_form_of_money, need_of, needs_after
 
-LIKELY, POSSIBLE, UNUSUAL, UNLIKELY, LAST_RESORT = 0.0, 0.5, 1.5, 3.0, 6.0
+LIKELY, POSSIBLE, LESS_LIKELY, UNUSUAL, UNLIKELY, LAST_RESORT = 0.0, 0.5, 1.0, 1.5, 3.0, 6.0
 TIE_BREAK = 0.01
-SAME_BLOCK = 5  # The most lines of space between two rows of one block of totals.
 
-# "always": the account must explain it. "unless_lower": a little less may be an offer for paying
-# early. "never": it asks for no payment, but the account may use it.
-Need = Literal["always", "unless_lower", "never"]
+Option = tuple[Role, Decimal, float]
 
 
 @dataclass(frozen=True)
@@ -38,197 +35,160 @@ class Candidate:
 
     entry: Entry
     need: Need
-    meanings: tuple[Meaning, ...]
-    cost_as_sum: float  # Of taking it for a sum of other figures.
+    meanings: tuple[Meaning, ...] = ()
     follows_lines: bool = True
     is_foreign: bool = False  # It is in another currency than the lines.
+    asks_for_payment: bool = False
 
     @property
-    def asks_for_payment(self) -> bool:
-        return self.entry.kind == "total" and "due" in self.entry.tags
+    def cost_as_sum(self) -> float:
+        """Of taking it for a sum of other figures, or for a repetition of one."""
+        kind = self.entry.kind
+        if kind in ("total", "carry") or (self.entry.sums_others and kind != "paid"):
+            return LIKELY
+        return POSSIBLE if kind in ("unknown", "other", "tax") else UNLIKELY
 
 
-def candidates_after(
-    entries: Sequence[Entry], last_line: Entry, direction: int, currency: frozenset[str]
-) -> list[Candidate]:
-    """`direction` is -1 where the lines add up to a credit."""
-    totals = [entry.figure for entry in entries if entry.names_a_total and entry.figure.alone]
-    found: list[Candidate] = []
-    block_ends, has_begun, has_asked = last_line.row, False, False
-    for before, entry in zip([last_line, *entries], entries, strict=False):
-        is_aligned = entry.in_column or any(overlap(entry.figure, each) > 0 for each in totals)
-        # Before the first total, a figure in running text is a note on the last item.
-        is_aligned = is_aligned and (entry.figure.alone or entry.in_column or has_begun)
-        has_begun = has_begun or entry.names_a_total
-        in_block = block_ends.gap_to(entry.row) <= SAME_BLOCK or entry.kind != "unknown"
-        is_foreign = _is_foreign(entry, currency)
-        need = "never" if is_foreign else _need(entry, last_line, is_aligned and in_block)
-        follows_an_offer = before.kind != "total" and "condition" in before.tags
-        if need == "always" and follows_an_offer and entry.kind in ("total", "unknown"):
-            need = need if "due" in entry.tags else "unless_lower"
-        if need != "never" or entry.names_a_total:
-            block_ends = entry.row
-        if entry.value or entry.kind == "tax" or _is_a_plain_total(entry):
-            meanings = () if is_foreign else tuple(_meanings(entry, direction, need, has_asked))
-            found.append(Candidate(entry, need, meanings, _cost_as_sum(entry), True, is_foreign))
-            has_asked = has_asked or (found[-1].asks_for_payment and need == "always")
-    return found
+@dataclass(frozen=True)
+class Setting:
+    """What the lines say about the figures around them."""
+
+    last_line: Item
+    direction: int  # -1 where the lines add up to a credit.
+    currency: frozenset[str]
+
+    @property
+    def cents(self) -> int:
+        return decimals_of(self.last_line.amount)
+
+    def is_foreign(self, entry: Entry) -> bool:
+        other = denoted_by(entry.currency or "")
+        return bool(self.currency and other and self.currency.isdisjoint(other))
 
 
-def candidates_before(
-    entries: Sequence[Entry], last_line: Entry, direction: int, currency: frozenset[str]
-) -> Iterator[Candidate]:
+def candidates_after(entries: Sequence[Entry], setting: Setting) -> Iterator[Candidate]:
+    has_begun = has_asked = False
+    needs = needs_after(entries, setting.last_line.row, setting.cents)
+    for entry, need in zip(entries, needs, strict=True):
+        is_due = entry.kind == "total" and "due" in entry.tags and not entry.by_rate
+        if not (entry.value or entry.kind == "tax" or is_due):
+            continue  # Of the rows that print a zero, no other says anything.
+        if setting.is_foreign(entry):
+            yield Candidate(entry, Need.NEVER, is_foreign=True)
+        elif entry.priced and entry.kind != "total" and not has_begun:
+            yield Candidate(entry, need)  # A row with a price is a line, even if it was not read.
+        else:
+            meanings = tuple(_meanings(entry, setting, need, has_asked))
+            is_on_a_slip = has_begun and entry.tags == {"amount"} and not entry.tabular
+            yield Candidate(entry, need, meanings, asks_for_payment=is_due or is_on_a_slip)
+            has_asked = has_asked or (is_due and need is Need.ALWAYS)
+        has_begun = has_begun or entry.kind == "total"
+
+
+def candidates_before(entries: Sequence[Entry], setting: Setting) -> Iterator[Candidate]:
     """A letterhead may give the amount due, an earlier balance and what was paid."""
     for entry in entries:
-        if not _has_the_form_of_money(entry, last_line) or entry.figure.percent:
+        if not has_the_form_of_money(entry, setting.cents) or entry.figure.percent:
             continue
         if entry.kind == "total" and "due" in entry.tags:
-            is_foreign = _is_foreign(entry, currency)
-            need = "never" if is_foreign else _need(entry, last_line, is_aligned=False)
-            yield Candidate(entry, need, (), LIKELY, False, is_foreign)
+            is_foreign = setting.is_foreign(entry)
+            need = Need.NEVER if is_foreign else need_of(entry, setting.cents, is_aligned=False)
+            yield Candidate(entry, need, (), False, is_foreign, asks_for_payment=True)
         elif entry.value and entry.kind in ("earlier", "carry", "paid"):
-            meanings = (
-                each for each in _meanings(entry, direction, "never") if each.role != "charge"
-            )
-            yield Candidate(entry, "never", tuple(meanings), UNUSUAL, follows_lines=False)
+            meanings = _meanings(entry, setting, Need.NEVER, has_asked=False)
+            allowed = tuple(each for each in meanings if each.role in ("earlier", "payment"))
+            yield Candidate(entry, Need.NEVER, allowed, follows_lines=False)
 
 
-def _is_foreign(entry: Entry, currency: frozenset[str]) -> bool:
-    other = denoted_by(entry.currency or "")
-    return bool(currency and other and currency.isdisjoint(other))
-
-
-def _is_a_plain_total(entry: Entry) -> bool:
-    """Of the rows that print a zero, only these say anything."""
-    return entry.kind == "total" and "due" in entry.tags and not entry.by_rate
-
-
-def _has_the_form_of_money(entry: Entry, last_line: Entry) -> bool:
-    if entry.figure.currency:
-        return True
-    cents, decimals = decimals_of(last_line.value), decimals_of(entry.value)
-    return decimals in (cents, 2) and (decimals > 0 or entry.figure.alone)
-
-
-def _need(entry: Entry, last_line: Entry, is_aligned: bool) -> Need:
-    """Figures in terms, notes and company details ask for no payment."""
-    tags, figure = entry.tags | entry.context, entry.figure
-    is_money = _has_the_form_of_money(entry, last_line)
-    if figure.percent or entry.kind == "other" or not (is_money or entry.in_column):
-        return "never"
-    if "terms" in tags and (entry.kind == "total" or not entry.in_column):
-        return "never"
-    if "condition" in tags:
-        asks = entry.kind == "total" and bool(entry.tags & {"due", "total"})
-        return "unless_lower" if asks else "never"
-    has_a_label = figure.alone or figure.trailing or entry.by_rate or entry.in_column
-    if entry.in_a_sentence or not has_a_label:
-        asks = entry.kind == "total" and "due" in entry.tags and not tags & {"charge", "discount"}
-        return "always" if asks else "never"
-    if entry.kind == "total":
-        is_a_sum = (
-            entry.tags & {"total", "subtotal", "due", "amount"} and "taxable" not in entry.tags
-        )
-        is_placed = is_aligned or entry.tabular or entry.by_rate or is_a_sum
-        return "always" if is_placed and (is_money or entry.names_a_total) else "never"
-    if entry.kind == "unknown":
-        is_named = entry.in_column or any(map(str.isalpha, entry.label))
-        is_placed = figure.alone and is_aligned and is_named and not entry.tabular
-        return "always" if is_money and is_placed else "never"
-    if entry.kind == "paid" and not is_surely_paid(entry):
-        return "never"
-    is_a_note = entry.kind != "tax" and "with" in entry.tags  # "Of which freight".
-    is_placed = is_aligned or entry.tabular or entry.kind == "tax"
-    return "always" if is_placed and not is_a_note and not tags & {"reverse"} else "never"
-
-
-def is_surely_paid(entry: Entry) -> bool:
-    """A mere "payment" may as well be one that is asked for."""
-    return bool(entry.tags & (PAYMENTS - {"payment"})) or entry.value < 0
-
-
-def _cost_as_sum(entry: Entry) -> float:
-    if entry.kind in ("total", "carry") or (entry.sums_others and entry.kind != "paid"):
-        return LIKELY
-    return POSSIBLE if entry.kind in ("unknown", "other", "tax") else UNLIKELY
-
-
-def _meanings(
-    entry: Entry, direction: int, need: Need, has_asked: bool = False
-) -> Iterator[Meaning]:
+def _meanings(entry: Entry, setting: Setting, need: Need, has_asked: bool) -> Iterator[Meaning]:
     """A figure that the account need not explain is used only if the sums call for it."""
-    reluctance = 0 if need == "always" else POSSIBLE
-    reluctance += POSSIBLE if entry.sums_others else 0
-    for role, amount, cost in _by_label(entry, direction):
-        is_a_guess = (
-            role == "discount"
-            and amount != entry.value
-            and entry.kind in ("unknown", "other", "total")
-        )
-        if need == "unless_lower" and role != "charge":
+    reluctance = POSSIBLE * ((need is not Need.ALWAYS) + entry.sums_others)
+    for role, amount, cost in _options(entry, setting.direction):
+        if need is Need.UNLESS_AN_OFFER and role != "charge":
             continue
-        if need == "never" and is_a_guess:
+        is_a_guess = role == "discount" and amount != entry.value and "discount" not in entry.tags
+        if need is not Need.ALWAYS and is_a_guess:
             role = "payment"  # Which can lower the amount due, but cannot help to prove the lines.
-        cost += UNUSUAL if has_asked and role == "tax" else LIKELY
+        if has_asked and role == "tax":
+            cost += UNUSUAL
         yield Meaning(role, amount, cost + reluctance if amount else -TIE_BREAK)
 
 
-def _by_label(entry: Entry, direction: int) -> Iterator[tuple[Role, Decimal, float]]:
-    value, tags, kind = entry.value, entry.tags, entry.kind
-    more, less = direction * abs(value), -direction * abs(value)
+def _options(entry: Entry, direction: int) -> Iterator[Option]:
+    value, kind = entry.value, entry.kind
     if entry.figure.percent:
         yield ("tax", value, POSSIBLE) if kind == "tax" else ("discount", -value, POSSIBLE)
         return
-    # A credit note may print its lines with a minus, and all that follows without.
-    raises = value * direction >= 0
-    may_raise = raises or direction < 0
-    is_tax = kind == "tax" and _is_surely_tax(entry)
-    if is_tax and not value:
-        yield "tax", value, LIKELY
-        return
-    if is_tax:
-        is_inside = "with" in tags
-        if may_raise and not (is_inside and has_unknown_words(entry.label)):
-            yield "tax", more, POSSIBLE if is_inside else LIKELY
-        yield "included_tax", more, POSSIBLE * (2 if is_inside else 3)
-        if not raises:
-            yield "payment", value, POSSIBLE * 2
-            yield "tax", value, POSSIBLE if entry.tax_rows else UNUSUAL
+    if is_tax := kind == "tax" and _is_surely_tax(entry):
+        yield from _as_a_tax(entry, direction)
     if not value:
         return
     if kind == "paid":
-        yield "payment", less, LIKELY
-    if "rounding" in tags and abs(value) < ONE:
-        yield "rounding", value, LIKELY
-        yield "rounding", -value, POSSIBLE
-    if kind == "earlier" or "brought" in tags:
-        yield "earlier", value, LIKELY if kind == "earlier" else UNUSUAL
-    if (entry.by_rate and kind not in ("charge", "discount")) or (
-        kind == "total" and "due" in tags
-    ):
-        return
-    if kind == "total" and not has_unknown_words(entry.label) and not tags & {"charge", "discount"}:
-        return
-    is_signed = kind != "discount" or "charge" in tags
-    as_printed = {"charge": LIKELY, "discount": LIKELY, "unknown": UNUSUAL}.get(kind, UNLIKELY)
-    if is_tax or (entry.names_a_total and "discount" not in tags):
-        as_printed = LAST_RESORT
-    is_a_line = entry.priced and entry.like_an_item and kind in ("unknown", "other")
-    if may_raise and not is_a_line:
-        yield "charge", more, as_printed + (0 if raises and is_signed else UNLIKELY)
-    may_lack_its_sign = kind not in ("charge", "tax", "total") or "discount" in tags
-    if kind != "paid" and not is_a_line and (not raises or may_lack_its_sign):
-        yield "discount", less, as_printed + (UNUSUAL if raises and is_signed else 0)
+        yield "payment", -direction * abs(value), LIKELY
+    if entry.rate is None:  # Neither of these is a share of anything.
+        if "rounding" in entry.tags and abs(value) < ONE:
+            yield from (("rounding", value, LIKELY), ("rounding", -value, POSSIBLE))
+        if kind == "earlier" or "brought" in entry.tags:
+            yield "earlier", value, LIKELY if kind == "earlier" else UNUSUAL
+    if _may_be_an_adjustment(entry):
+        cost = {"charge": LIKELY, "discount": LIKELY, "unknown": UNUSUAL}.get(kind, UNLIKELY)
+        is_known_otherwise = is_tax or (entry.names_a_total and "discount" not in entry.tags)
+        yield from _as_an_adjustment(entry, direction, LAST_RESORT if is_known_otherwise else cost)
+
+
+def _as_a_tax(entry: Entry, direction: int) -> Iterator[Option]:
+    value, is_inside = entry.value, "with" in entry.tags
+    # A credit note may print its lines with a minus, and all that follows without.
+    may_raise = value * direction >= 0 or direction < 0
+    if may_raise and not (is_inside and has_unknown_words(entry.label)):
+        yield "tax", direction * abs(value), POSSIBLE if is_inside else LIKELY
+    if value:
+        yield "included_tax", direction * abs(value), LESS_LIKELY if is_inside else UNUSUAL
+    if value * direction < 0:
+        yield "payment", value, LESS_LIKELY  # Withheld.
+        yield "tax", value, POSSIBLE if entry.tax_rows else UNUSUAL
+
+
+def _may_be_an_adjustment(entry: Entry) -> bool:
+    if entry.kind in ("charge", "discount"):
+        return True
+    if entry.by_rate or (entry.kind == "total" and ("due" in entry.tags or entry.in_a_sentence)):
+        return False
+    says_more = has_unknown_words(entry.label) or entry.tags & {"charge", "discount"}
+    return entry.kind != "total" or bool(says_more)  # As "Total care plan" does.
+
+
+def _as_an_adjustment(entry: Entry, direction: int, cost: float) -> Iterator[Option]:
+    """A discount is often printed without its sign."""
+    kind, more = entry.kind, direction * abs(entry.value)
+    raises, is_signed = entry.value == more, kind != "discount" or "charge" in entry.tags
+    if raises or direction < 0:
+        yield "charge", more, cost + (LIKELY if raises and is_signed else UNLIKELY)
+    may_lack_its_sign = kind not in ("charge", "tax", "total") or "discount" in entry.tags
+    if kind != "paid" and (not raises or may_lack_its_sign):
+        yield "discount", -more, cost + (UNUSUAL if raises and is_signed else LIKELY)
 
 
 def _is_surely_tax(entry: Entry) -> bool:
-    """Not so "Tax advice" or "Installation, VAT exempt". A rate vouches for it, being checked."""
-    if not entry.value or entry.tabular:
+    """As "California sales tax" is, and "Tax advice" and "Installation plus VAT" are not."""
+    if not entry.value or entry.tabular or any(row.base for row in entry.tax_rows):
         return True
     if "exempt" in entry.tags:
         return False
-    if entry.tax_rows or not has_unknown_words(entry.label):
-        return True
-    words = [tags for _, tags in meanings_of(entry.label.partition("(")[0])]
-    ends_in_tax = bool(words) and "tax" in words[-1]
-    return ends_in_tax and not any("plus" in tags for tags in words[1:])
+    words = meanings_of(entry.label.partition("(")[0])
+    at = next((at for at, (_, tags) in enumerate(words) if "tax" in tags), None)
+    if at is None:  # The word stands in brackets behind a name, and only a rate can vouch for it.
+        return bool(entry.tax_rows) or not has_unknown_words(entry.label)
+    before = " ".join(word for word, _ in words[:at])
+    if has_unknown_words(before) and any("plus" in tags for _, tags in words[:at]):
+        return False
+    # In "VAT 20% on services" and "VAT: standard rate", what follows only describes the tax.
+    following = words[at + 1 : at + 2]
+    is_a_compound = any(has_unknown_words(word) for word, _ in following)
+    return not is_a_compound or _is_set_apart(entry.label, following[0][0])
+
+
+def _is_set_apart(label: str, word: str) -> bool:
+    plain = label.casefold()
+    start = plain.find(word[:2], 2)
+    return any(mark in plain[:start] for mark in (":", " - ", " – ", "[", "/"))

@@ -1,22 +1,17 @@
 """Finds the likeliest account, by going down the figures and keeping the best few so far."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from ...bill import MOVING
 from ...bill.arithmetic import HUNDRED, ZERO, decimals_of, rounds_to, total_of
+from ...bill.verifier import is_rounding_of
+from ..entries import Entry
 from ..tax_rows import HIGHEST_RATE
 from .course import Course, Move, Parts
-from .meanings import (
-    LIKELY,
-    POSSIBLE,
-    UNLIKELY,
-    UNUSUAL,
-    Candidate,
-    Meaning,
-    is_surely_paid,
-)
+from .meanings import LIKELY, POSSIBLE, UNLIKELY, UNUSUAL, Candidate, Meaning
+from .needs import Need, is_surely_paid
 from .sections import Known
 
 KEPT = 48  # Accounts, after each figure.
@@ -24,7 +19,8 @@ FINALISTS = 8
 OUT_OF_ORDER = 0.25
 FAILING_TOTAL, LEFT_OVER, NEARLY_IMPOSSIBLE = 7.0, 8.0, 18.0
 NOT_YET_EXPLAINED, NOT_YET_SUMMED = 1.5, 1.0
-LARGEST_OFFER = Decimal("0.1")  # Of the amount due, for paying early.
+
+Option = tuple[list[Move], float]  # With its cost.
 
 
 @dataclass(frozen=True)
@@ -41,12 +37,12 @@ class Draft:
     course: Course
     cost: float = 0
     unexplained: tuple[int, ...] = ()
-    confirmed: int = 0  # How many of the moves a total has taken up.
+    confirmed: int = -1  # How many of the moves a total has taken up, if any total has.
 
     @property
     def outlook(self) -> float:
         """The cost so far, and something for each figure that a later one has yet to bear out."""
-        unconfirmed = sum(bool(move.amount) for move in self.course.moves[self.confirmed :])
+        unconfirmed = sum(bool(move.amount) for move in self.course.moves[max(self.confirmed, 0) :])
         return self.cost + NOT_YET_EXPLAINED * len(self.unexplained) + NOT_YET_SUMMED * unconfirmed
 
 
@@ -56,6 +52,13 @@ class Account:
     cost: float
     places: dict[int, Place] = field(default_factory=dict)
     left_over: list[int] = field(default_factory=list)
+
+    @property
+    def checkpoints(self) -> dict[int, int]:
+        """For each figure that gives a balance, the number of moves before it."""
+        found = {at: place.after for at, place in self.places.items() if place.after is not None}
+        moves = enumerate(self.course.moves, 1)
+        return found | {move.at: count for count, move in moves if move.role == "checkpoint"}
 
 
 class Search:
@@ -81,67 +84,61 @@ class Search:
     def _extend(self, draft: Draft, at: int) -> Iterator[Draft]:
         candidate, course = self._candidates[at], draft.course
         place = self._place(at, course)
-        if not place and _is_an_offer(candidate, course.balance):
-            yield draft
-            return
-        if candidate.need == "never" or place:
-            cost = place.cost if place and candidate.need != "never" else 0
-            confirmed = max(draft.confirmed, (place and place.after) or 0)
-            yield Draft(course, draft.cost + cost, draft.unexplained, confirmed)
+        is_waived = candidate.need.is_waived(candidate.entry.value, course.balance)
+        if place:
+            cost = draft.cost + (LIKELY if is_waived else place.cost)
+            confirmed = max(draft.confirmed, -1 if place.after is None else place.after)
+            yield Draft(course, cost, draft.unexplained, confirmed)
         else:
-            yield Draft(course, draft.cost, (*draft.unexplained, at), draft.confirmed)
-        options = [self._move(at, meaning, course) for meaning in candidate.meanings]
-        if not place and candidate.need != "never":
-            options += self._as_new_balance(at, course)
+            yield draft if is_waived else replace(draft, unexplained=(*draft.unexplained, at))
+        options = [
+            option for meaning in candidate.meanings for option in self._moves(at, meaning, course)
+        ]
+        if not place and not is_waived:
+            options += self._as_a_new_balance(at, draft)
         for moves, cost in options:
-            if moves:
-                moved = course.then(*moves)
-                places = {each: self._place(each, moved) for each in draft.unexplained}
-                still = tuple(each for each, found in places.items() if not found)
-                reached = [found.after or 0 for found in places.values() if found]
-                reached += [len(moved.moves)] if moves[-1].role == "checkpoint" else []
-                cost += OUT_OF_ORDER * (len(draft.unexplained) - len(still))
-                yield Draft(moved, draft.cost + cost, still, max([draft.confirmed, *reached]))
+            moved = course.then(*moves)
+            places = {each: self._place(each, moved) for each in draft.unexplained}
+            still = tuple(each for each, found in places.items() if not found)
+            reached = [found.after for found in places.values() if found and found.after]
+            reached += [len(moved.moves)] if moves[-1].role == "checkpoint" else []
+            cost += OUT_OF_ORDER * (len(draft.unexplained) - len(still))
+            yield Draft(moved, draft.cost + cost, still, max([draft.confirmed, *reached]))
 
-    def _move(self, at: int, meaning: Meaning, course: Course) -> tuple[list[Move], float]:
-        entry, amount, unrounded = self._candidates[at].entry, meaning.amount, None
+    def _moves(self, at: int, meaning: Meaning, course: Course) -> Iterator[Option]:
+        candidate = self._candidates[at]
+        entry, role, amount = candidate.entry, meaning.role, meaning.amount
         if entry.figure.percent:
-            unrounded = course.unrounded * amount / HUNDRED
+            unrounded: Decimal | None = (exact := course.unrounded * amount / HUNDRED)
             places = max(decimals_of(course.balance), 2)
-            amount = unrounded.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
-        elif meaning.role != "included_tax":
-            shares = [(row.base, row.rate) for row in entry.tax_rows] or [
-                (None, entry.rate or ZERO)
-            ]
-            for whole in (course.unrounded, course.balance):
-                exact = total_of((base or whole) * rate / HUNDRED for base, rate in shares)
-                exact = exact.copy_sign(amount)
-                if unrounded is None and exact and rounds_to(exact, amount):
-                    unrounded = exact
-        is_unrated = meaning.role == "tax" and not entry.tax_rows and not entry.derived
-        taxable = max(map(abs, course.balances))
-        if is_unrated and abs(amount) * HUNDRED > HIGHEST_RATE * taxable:
-            return [], 0  # Nothing could check it, and no tax is that high.
-        role = meaning.role
-        if amount and role in ("tax", "included_tax"):
-            if any(course.amounts("tax" if role == "included_tax" else "included_tax")):
-                return [], 0  # Prices are with tax or without.
-        elif role == "discount" and entry.kind == "unknown" and course.amounts("tax"):
+            amount = exact.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+        else:
+            unrounded = _before_rounding(entry, meaning, course)
+        is_tax = role in ("tax", "included_tax")
+        if is_tax and amount and any(course.amounts("included_tax" if role == "tax" else "tax")):
+            return  # Prices are with tax or without.
+        is_unrated = role == "tax" and not entry.tax_rows and not entry.derived
+        if is_unrated and abs(amount) * HUNDRED > HIGHEST_RATE * max(map(abs, course.balances)):
+            return  # Nothing could check it, and no tax is that high.
+        if role == "discount" and entry.kind == "unknown" and course.amounts("tax"):
             role = "payment"  # A discount would have lowered the tax.
-        is_optional = self._candidates[at].need != "always" and role not in ("tax", "included_tax")
-        return [Move(entry, at, role, amount, unrounded, is_optional)], meaning.cost
+        is_optional = candidate.need is not Need.ALWAYS and not is_tax
+        yield [Move(entry, at, role, amount, unrounded, is_optional)], meaning.cost
 
-    def _as_new_balance(self, at: int, course: Course) -> Iterator[tuple[list[Move], float]]:
+    def _as_a_new_balance(self, at: int, draft: Draft) -> Iterator[Option]:
         """A total that is not the balance may be a rounding of it. If not, it is wrong."""
-        entry, balance = self._candidates[at].entry, course.balance
+        entry, course = self._candidates[at].entry, draft.course
         if entry.kind not in ("total", "unknown", "rounding"):
             return
+        balance = course.balance
         value = entry.value.copy_sign(balance) if self._known.direction < 0 else entry.value
-        keeps_cents = decimals_of(value) >= min(decimals_of(balance), 2)
+        # Once a total has added up the rounded figures, the next cannot go back behind them.
+        is_fresh = draft.confirmed < 0 or any(m.unrounded for m in course.moves[draft.confirmed :])
         coin = Decimal(1) if "rounding" in entry.tags else self._cash
-        if keeps_cents and rounds_to(course.unrounded, value):
+        is_rounded = "rounding" in (move.role for move in course.moves)
+        if is_fresh and is_rounding_of(course.unrounded, balance, value):
             yield [Move(entry, at, "checkpoint", value)], OUT_OF_ORDER
-        elif coin and course.moves and not value % coin and 2 * abs(value - balance) <= coin:
+        elif coin and course.moves and not is_rounded and _is_cash_for(balance, value, coin):
             rounding = Move(entry, at, "rounding", value - balance)
             yield [rounding, Move(entry, at, "checkpoint", value)], UNUSUAL
         elif entry.kind == "total" and not entry.may_be_partial:
@@ -149,89 +146,110 @@ class Search:
 
     def _place(self, at: int, course: Course) -> Place | None:
         candidate = self._candidates[at]
-        entry, size, cost = candidate.entry, abs(candidate.entry.value), candidate.cost_as_sum
+        entry, cost = candidate.entry, candidate.cost_as_sum
         if entry.figure.percent:
             return None
-        here = sum(move.at < at for move in course.moves)
-        first = here if candidate.asks_for_payment else 0
-        while first and course.moves[first - 1].role in ("earlier", "included_tax"):
-            first -= 1
-        # A total may be printed above the figures that lead to it, if they are plain to see.
-        last = here
-        if "subtotal" not in entry.tags or entry.tabular:
-            while last < len(course.moves) and (
-                candidate.asks_for_payment or not course.moves[last].is_optional
-            ):
-                last += 1
-        for after in (*range(here, first - 1, -1), *range(here + 1, last + 1)):
+        here = course.moves_before(at)
+        for after in _balances_to_try(candidate, here, course):
             balance = course.balances[after]
             if balance == entry.value or (entry.kind == "total" and balance == -entry.value):
                 return Place(cost + (OUT_OF_ORDER if after != here else 0), after)
-        if candidate.asks_for_payment:
-            earlier = tuple(-amount for amount in course.amounts("earlier"))
-            parts = (*course.amounts("checkpoint")[-1:], *earlier)
-            return Place(POSSIBLE) if earlier and total_of(parts) == entry.value else None
+        if candidate.asks_for_payment:  # Perhaps for this invoice alone.
+            earlier = course.amounts("earlier")
+            is_own = earlier and course.balance - total_of(earlier) == entry.value
+            return Place(POSSIBLE) if is_own else None
         is_a_sum = entry.kind in ("total", "unknown", "carry")
-        for sums, extra in ((course.wholes, not is_a_sum), (course.groups, is_a_sum)):
-            if (found := sums.get(size)) is not None and not (
-                entry.names_a_total and self._is_optional(found, course)
-            ):
-                return Place(cost + OUT_OF_ORDER + POSSIBLE * extra, parts=found)
-        if (found := self._known.parts_of(entry)) is not None:
-            return Place(cost + POSSIBLE, parts=found)
-        return Place(cost + POSSIBLE) if self._known.is_of_another_column(entry) else None
-
-    def _is_optional(self, parts: Parts, course: Course) -> bool:
-        return any(move.is_optional and move.amount in parts for move in course.moves)
+        for sums, is_odd in ((course.wholes, not is_a_sum), (course.groups(entry.kind), is_a_sum)):
+            parts = sums.get(abs(entry.value))
+            if parts is not None and not (entry.names_a_total and _any_is_optional(parts, course)):
+                return Place(cost + OUT_OF_ORDER + POSSIBLE * is_odd, parts=parts)
+        if (parts := self._known.parts_of(entry)) is not None:
+            return Place(cost + POSSIBLE, parts=parts)
+        if not self._known.is_of_another_column(entry):
+            return None
+        # The sum of a column with tax is better explained by counting that tax.
+        is_higher = entry.kind == "total" and abs(entry.value) > abs(course.balance)
+        return Place(cost + (UNLIKELY if is_higher else POSSIBLE))
 
     def _finish(self, draft: Draft) -> Account:
         course = draft.course
         account = Account(course, draft.cost)
         moved = {move.at for move in course.moves}
         for at, candidate in enumerate(self._candidates):
-            is_an_offer = "condition" in candidate.entry.tags and candidate.need == "never"
+            is_an_offer = "condition" in candidate.entry.tags and candidate.need is Need.NEVER
             if at not in moved and not is_an_offer and (place := self._place(at, course)):
                 account.places[at] = place
-        checked = [(p.after, at) for at, p in account.places.items() if p.after is not None]
-        checked += [(k, m.at) for k, m in enumerate(course.moves, 1) if m.role == "checkpoint"]
-        confirmed, last_total = max(checked, default=(0, len(self._candidates)))
+        checkpoints = [(after, at) for at, after in account.checkpoints.items()]
+        confirmed, last_total = max(checkpoints, default=(0, len(self._candidates)))
         account.cost += sum(map(self._cost_if_in_no_total, course.moves[confirmed:]))
-        if not checked:
-            account.cost += FAILING_TOTAL
+        account.cost += LIKELY if checkpoints else FAILING_TOTAL
 
-        unexplained = [
-            at for at in draft.unexplained if not self._asks_for_less(at, course, last_total)
-        ]
-        for at, parts in self._known.breakdowns(
-            [(at, self._candidates[at].entry) for at in unexplained], course
-        ):
-            account.places[at] = Place(LIKELY, parts=parts)
-            account.cost += OUT_OF_ORDER
-        account.left_over = [at for at in unexplained if at not in account.places]
-        account.cost += LEFT_OVER * len(account.left_over)
+        unexplained = {
+            at: self._candidates[at].entry
+            for at in draft.unexplained
+            if not self._asks_for_no_more(at, course, last_total)
+        }
+        for at, place in list(account.places.items()):
+            entry = self._candidates[at].entry
+            is_higher = entry.names_a_total and abs(entry.value) > max(map(abs, course.balances))
+            if at > last_total and is_higher and place.after is None and not place.parts:
+                unexplained[at] = entry  # The last word of an invoice is no mere column's sum.
+                del account.places[at]
+        parts = set(self._known.breakdowns(unexplained, course))
+        account.left_over = [at for at in unexplained if at not in parts]
+        account.cost += OUT_OF_ORDER * len(parts) + LEFT_OVER * len(account.left_over)
         return account
 
-    def _asks_for_less(self, at: int, course: Course, last_total: int) -> bool:
-        """It is a way of paying less, which no total takes up."""
+    def _asks_for_no_more(self, at: int, course: Course, last_total: int) -> bool:
+        """As a discount does that no total takes off."""
         candidate = self._candidates[at]
         is_untaken = at > last_total and candidate.entry.kind in ("discount", "rounding")
-        return is_untaken or _is_an_offer(candidate, course.balance)
+        return is_untaken or candidate.need.is_waived(candidate.entry.value, course.balance)
 
     def _cost_if_in_no_total(self, move: Move) -> float:
         if move.role not in MOVING or not move.amount or move.role == "earlier":
             return LIKELY
-        is_needed = move.at < 0 or self._candidates[move.at].need == "always"
+        is_needed = move.at < 0 or self._candidates[move.at].need is Need.ALWAYS
         if move.role == "payment" and is_needed and is_surely_paid(move.entry):
             return POSSIBLE
-        totals = (
-            c for c in self._candidates[move.at + 1 :] if c.follows_lines and c.need != "never"
+        is_last = not any(
+            each.follows_lines and each.need is not Need.NEVER and each.entry.names_a_total
+            for each in self._candidates[move.at + 1 :]
         )
-        is_last = not any(total.entry.names_a_total for total in totals)
         is_possible = is_needed and is_last and move.role in ("charge", "tax")
         return UNLIKELY if is_possible else NEARLY_IMPOSSIBLE
 
 
-def _is_an_offer(candidate: Candidate, due: Decimal) -> bool:
-    """For paying early: a little less than what is due, or what that would save."""
-    size, most = abs(candidate.entry.value), LARGEST_OFFER * abs(due)
-    return candidate.need == "unless_lower" and (0 < abs(due) - size <= most or size <= most)
+def _balances_to_try(candidate: Candidate, here: int, course: Course) -> list[int]:
+    """A total may repeat an earlier balance, or stand above the figures that lead to it.
+
+    The amount due is never an earlier one, or a payment would have no effect.
+    """
+    moves, entry = course.moves, candidate.entry
+    first, last = here if candidate.asks_for_payment else 0, here
+    while first and moves[first - 1].role in ("earlier", "included_tax"):
+        first -= 1
+    if "subtotal" not in entry.tags or entry.tabular:
+        while last < len(moves) and (candidate.asks_for_payment or not moves[last].is_optional):
+            last += 1
+    return [*range(here, first - 1, -1), *range(here + 1, last + 1)]
+
+
+def _before_rounding(entry: Entry, meaning: Meaning, course: Course) -> Decimal | None:
+    """What a tax, a discount or a charge comes to by its rate, if that rounds to its amount."""
+    if meaning.role not in ("tax", "discount", "charge") or not (entry.tax_rows or entry.rate):
+        return None
+    shares = [(row.base, row.rate) for row in entry.tax_rows] or [(None, entry.rate or ZERO)]
+    for whole in (course.unrounded, course.balance):
+        exact = total_of((base or whole) * rate / HUNDRED for base, rate in shares)
+        if exact and rounds_to(exact := exact.copy_sign(meaning.amount), meaning.amount):
+            return exact
+    return None
+
+
+def _is_cash_for(balance: Decimal, value: Decimal, coin: Decimal) -> bool:
+    return not value % coin and 2 * abs(value - balance) <= coin
+
+
+def _any_is_optional(parts: Parts, course: Course) -> bool:
+    return any(move.is_optional and move.amount in parts for move in course.moves)

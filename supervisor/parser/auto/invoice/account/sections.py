@@ -9,7 +9,7 @@ from itertools import accumulate, product
 
 from ...bill.arithmetic import ZERO, half_unit, total_of
 from ...numbers import Mark
-from ..entries import Entry
+from ..entries import Entry, Kind
 from ..layout import Item, figure_in
 from ..rows import Row, place
 from .course import Course, Parts
@@ -111,38 +111,38 @@ class Known:
                     sums[at] += figure.value(self._mark)
         return set(map(abs, sums.values()))
 
-    def breakdowns(
-        self, figures: Sequence[tuple[int, Entry]], course: Course
-    ) -> Iterator[tuple[int, Parts | None]]:
+    def breakdowns(self, figures: dict[int, Entry], course: Course) -> Iterator[int]:
         """Figures that each give a part of a known sum, as bases and instalments do."""
-        sums = {*map(abs, course.balances), *course.wholes, *course.groups} - {ZERO}
-        left = dict(figures)
         alike = defaultdict(list)
-        for at, entry in figures:
-            words = "" if entry.may_be_partial or entry.kind != "total" else entry.tags
-            alike[entry.kind, words, "gross" in entry.tags].append(at)
-        for group in alike.values():
-            for step, start in product((1, 2), range(len(group))):
-                run = [at for at in group[start::step] if at in left]
-                totals = accumulate(abs(left[at].value) for at in run)
-                known = course.groups if run and left[run[0]].kind == "tax" else sums
-                count = next((n for n, total in enumerate(totals, 1) if total in known), 0)
-                for at in run[:count] if count > 1 else ():
-                    del left[at]
-                    yield at, None
-        for at, entry in left.items():
-            if entry.may_be_partial and entry.kind == "total" and self._is_a_part(entry, course):
-                yield at, None
+        for at, entry in figures.items():
+            words = frozenset() if entry.may_be_partial or entry.kind != "total" else entry.tags
+            alike[entry.kind, entry.may_be_partial, words | entry.tags & {"gross"}].append(at)
+        for (kind, is_partial, _), group in alike.items():
+            left = {at: figures[at].value for at in group}
+            yield from _runs(left, _sums_with_parts(kind, course))
+            if kind == "total" and is_partial:
+                yield from self._bases({at: figures[at] for at in left}, course)
 
-    def _is_a_part(self, entry: Entry, course: Course) -> bool:
-        """A base leaves out what is free of tax."""
+    def _bases(self, figures: dict[int, Entry], course: Course) -> Iterator[int]:
+        """They leave out what is free of tax. One that is printed twice counts once."""
         taxes = course.amounts("tax", "included_tax")
-        sizes = {
-            abs(entry.value + sign * tax)
-            for tax in (ZERO, total_of(taxes), *taxes)
-            for sign in (1, -1)
-        }
-        return any(self.is_taxable(size, ZERO, course) is not False for size in sizes)
+        inside = total_of(course.amounts("included_tax"))
+
+        def is_a_part(size: Decimal) -> bool:
+            if self.is_taxable(size + abs(inside), ZERO, course) is not False:
+                return True
+            shifted = (size + sign * tax for tax in (total_of(taxes), *taxes) for sign in (1, -1))
+            return any(self.is_taxable(abs(each), ZERO, course) for each in shifted)
+
+        sizes = {abs(entry.value) for entry in figures.values()}
+        is_one_kind = not any(one + tax in sizes for one in sizes for tax in map(abs, taxes) if tax)
+        whole = abs(self._sums[-1] + total_of(course.amounts("charge", "discount")))
+        total = abs(total_of({entry.value for entry in figures.values()}))
+        if is_one_kind and len(sizes) > 1 and total < 2 * whole:
+            together = is_a_part(total)
+            yield from (at for at in figures if together)
+        else:
+            yield from (at for at, entry in figures.items() if is_a_part(abs(entry.value)))
 
     def is_taxable(self, size: Decimal, slack: Decimal, course: Course) -> bool | None:
         """Whether some of the lines and charges add up to it. None: there are too many to tell."""
@@ -164,6 +164,25 @@ class Known:
         spread = [line * (1 + discounts / whole) for line in lines]
         sums = _selections([*spread, *course.amounts("charge")])
         return any(abs(abs(each) - size) <= slack + 2 * half_unit(size) for each in sums)
+
+
+def _sums_with_parts(kind: Kind, course: Course) -> set[Decimal]:
+    """What figures of this kind may be adding up to. Parts that could count must have counted."""
+    summed = {abs(move.amount) for move in course.moves if move.entry.sums_others}
+    if kind in ("total", "unknown"):
+        return {*map(abs, course.balances), *course.wholes, *summed}
+    return {*summed, *course.groups(kind)} if kind in ("tax", "paid") else summed
+
+
+def _runs(sizes: dict[int, Decimal], sums: set[Decimal]) -> Iterator[int]:
+    """Takes out each run of figures, or of every other figure, that adds up to one of the sums."""
+    order = list(sizes)
+    for step, start in product((1, 2), range(len(order))):
+        run = [at for at in order[start::step] if at in sizes]
+        totals = enumerate(accumulate(sizes[at] for at in run), 1)
+        for at in run[: next((count for count, total in totals if count > 1 and abs(total) in sums), 0)]:
+            del sizes[at]
+            yield at
 
 
 def _selections(parts: Sequence[Decimal]) -> set[Decimal]:
