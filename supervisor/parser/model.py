@@ -102,6 +102,7 @@ class Finding:
     overbilled: Decimal = NO_MONEY
     incomparable: bool = False  # The two sides' money is of different kinds.
     cite: PageCite | None = None
+    box: Box | None = None  # Of what is cited, if that is no item or charge.
     held_back: Decimal = NO_MONEY  # Not to be paid yet, though it is not overbilled.
     subject: str | None = None  # The name of the item or the charge that it is about.
 

@@ -134,7 +134,7 @@ def _finding(finding: Finding, places: Places) -> Json:
     return {
         "code": finding.code,
         "message": finding.message,
-        **(vars(cite) | outline(places.boxes.get(cite)) if cite else {}),
+        **(vars(cite) | outline(finding.box or places.boxes.get(cite)) if cite else {}),
         **_those_set(amount=finding.overbilled or finding.held_back),
     }
 

@@ -132,7 +132,7 @@ def try_out(seeds, pages_of=lambda generated: generated.pages(), out=None):
             invoice = read_invoice(pages_of(generated))
         except Refusal as refusal:
             said = refusal.refused
-            kind = UNREAD if said.extra.get("cause") == "layout" else "accused"
+            kind = "accused" if said.extra.get("cause") == "invoice" else UNREAD
             wrong = {kind: f"{said.extra['reason']}: {said.message}"}
         else:
             wrong, members = faults(invoice, generated), members_of(invoice)

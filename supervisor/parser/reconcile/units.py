@@ -71,8 +71,12 @@ def convert_packs(item: Item) -> None:
     if not (item.billed and item.ordered):
         item.billed = [_in_pieces(line) if line.pack_size else line for line in item.billed]
         return
-    ordered = item.ordered[0]
-    item.billed = [_as_the_other(line, ordered) for line in item.billed]
+    first = item.ordered[0]
+    by_price = {listed_price(line): line for line in item.ordered} if item.billed[1:] else {}
+    item.billed = [
+        _as_the_other(line, by_price.get(listed_price(line), first) if by_price else first)
+        for line in item.billed
+    ]
     item.ordered = [_as_the_other(line, item.billed[0]) for line in item.ordered]
 
 

@@ -67,6 +67,7 @@ class RatedTax:
     base: Decimal  # Without the tax.
     amount: Decimal
     cite: PageCite
+    box: Box | None = None
 
 
 @dataclass(frozen=True)

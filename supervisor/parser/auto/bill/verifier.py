@@ -88,11 +88,12 @@ def _run_account(bill: Bill, verified: Verified) -> None:
                 _report_difference(step, balance, verified)
                 if verified.total is None:
                     return
-                unrounded = step.amount
             elif step.is_total and verified.total is None:
                 verified.total = step
                 verified.of_unrounded_lines = not rounds_to(balance, step.amount)
             balance = step.amount  # Go on from what is printed, so that a fault is told once.
+            if not rounds_to(unrounded, balance):
+                unrounded = balance  # This invoice adds up rounded figures.
         elif not _is_possible(step, restatable):
             _report_left_over(step, verified)
         elif step.role in MOVING:
@@ -138,14 +139,16 @@ def _report_difference(step: Step, balance: Decimal, verified: Verified) -> None
     difference = step.amount - balance
     says = f"The sums come to {balance:f}, but {printed}. Nothing explains {abs(difference):f}."
     excess = max(difference, NO_MONEY)
-    verified.findings.append(Finding("unexplained_amount", says, excess, cite=step.cite))
+    verified.findings.append(
+        Finding("unexplained_amount", says, excess, cite=step.cite, box=step.box)
+    )
 
 
 def _report_left_over(step: Step, verified: Verified) -> None:
     printed = f"{step.amount:f}, which is printed as {_name(step)}"
     if verified.total is not None:
         says = f"None of the invoice's sums accounts for {printed}."
-        verified.findings.append(Finding("unexplained_amount", says, cite=step.cite))
+        verified.findings.append(Finding("unexplained_amount", says, cite=step.cite, box=step.box))
     elif step.role == "restatement":
         says = f"the lines do not add up to {printed}"
         verified.flaws.append(Flaw("subtotal_mismatch", says, step.cite))
@@ -165,13 +168,14 @@ def _wrong_taxes(bill: Bill) -> Iterator[Finding]:
         if abs(tax.amount - expected) > leeway:
             right = expected.quantize(tax.amount)
             says = f"{tax.rate:f}% of {tax.base:f} is {right:f}, but the tax is {tax.amount:f}."
-            yield Finding("tax_mismatch", says, max(tax.amount - right, NO_MONEY), cite=tax.cite)
+            excess = max(tax.amount - right, NO_MONEY)
+            yield Finding("tax_mismatch", says, excess, cite=tax.cite, box=tax.box)
     for name, base in bases.items():
         taxes = [tax for tax in bill.taxes if tax.name == name]
         most = _most_taxable(bill, adjustments, taxes)
         if abs(base) > most + len(taxes) * half_unit(taxes[0].amount):
             says = f"Tax is reckoned on {abs(base):f}, but the invoice bills only {most:f}."
-            yield Finding("tax_mismatch", says, cite=taxes[-1].cite)
+            yield Finding("tax_mismatch", says, cite=taxes[-1].cite, box=taxes[-1].box)
 
 
 def tax_leeway(rate: Decimal, base: Decimal, amount: Decimal, roundings: int) -> Decimal:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from .layout import Item
-from .rows import Row
+from .rows import Phrase, Row
 
 # Gaps between rows, in lines.
 WRAPPED = 0.75  # Up to here, text can be one paragraph.
 DETACHED = 1.6  # From here, text is no longer the line's.
 CLEARLY = 0.15
 MAX_ROWS = 30
+LONGEST_TITLE = 3  # In words.
 
 
 def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> list[list[Row]]:
@@ -32,6 +33,16 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
         and not any(line.row.has_a_name for line in lines)
     )
 
+    # Or on the last row of their text, which shows where a name begins in the middle of a sentence.
+    text_comes_first = text_comes_first or (
+        bool(anchors)
+        and not goes_on_below(anchors[-1])
+        and any(
+            at - 1 > previous and rows[at - 1] not in stops and _goes_on(rows[at - 1], rows[at])
+            for previous, at in pairwise([-1, *anchors])
+        )
+    )
+
     def start_of(previous: int, at: int) -> int:
         """Text above the figures is theirs if it is clearly nearer to them."""
         reach = range(max(previous + 1, at - MAX_ROWS, 1), at + 1)
@@ -46,8 +57,13 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
             and gap_above(start) < limit
         ):
             start -= 1
-        is_a_title = previous < 0 and rows[at].has_a_name and not goes_on_below(at)
-        return at if start < at and is_a_title and gap_above(at) > WRAPPED / 2 else start
+        if start == at or gap_above(start + 1) < 0:
+            return start
+        begins_a_section = start == 0 or rows[start - 1] in stops
+        if begins_a_section and _is_a_title(rows[start], rows[start + 1]):
+            return start + 1
+        is_apart = previous < 0 and not goes_on_below(at) and gap_above(at) > WRAPPED / 2
+        return at if is_apart and rows[at].has_a_name else start
 
     starts = [start_of(previous, at) for previous, at in pairwise([-1, *anchors])]
     blocks = []
@@ -59,3 +75,21 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
             end += 1
         blocks.append(list(rows[start:end]))
     return blocks
+
+
+def _name(row: Row) -> Phrase | None:
+    return max((p for p in row.phrases if p.is_text), key=lambda p: len(p.text), default=None)
+
+
+def _goes_on(above: Row, row: Row) -> bool:
+    first, second = _name(above), _name(row)
+    is_under = first and second and abs(first.left - second.left) < row.size
+    return bool(is_under and second and second.text[0].islower() and above.gap_to(row) < WRAPPED)
+
+
+def _is_a_title(row: Row, below: Row) -> bool:
+    """Text that wraps fills its row, so a short one over a longer one did not wrap."""
+    title, name = _name(row), _name(below)
+    if not (title and name and below.has_a_name) or len(row.phrases) > 1 or _goes_on(row, below):
+        return False
+    return len(title.words) <= LONGEST_TITLE and title.right + row.size < name.right

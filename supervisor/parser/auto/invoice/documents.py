@@ -7,7 +7,7 @@ from ...model import Finding, Header
 from ..header import read_header
 from ..words import Page
 from .reading import Reading, read_tables
-from .rows import Row, place
+from .rows import Row, box_of, place
 from .tables import Table
 
 MOST_TRIES = 3
@@ -42,7 +42,8 @@ def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, list[
                 f"Page {page} asks for more money, and is no part of the invoice before it. "
                 "Compare each invoice on its own."
             )
-            return first, [Finding("several_invoices", message, cite=rest[0].cite)]
+            box = box_of(rest[0].words)
+            return first, [Finding("several_invoices", message, cite=rest[0].cite, box=box)]
     return whole, []
 
 

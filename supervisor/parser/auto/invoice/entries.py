@@ -9,7 +9,7 @@ from typing import Literal
 from ..currencies import denoted_by
 from .figures import Figure
 from .rows import Row
-from .vocabulary import Tags, meanings_of, tags_of
+from .vocabulary import MONEY, Tags, meanings_of, tags_of
 
 Kind = Literal[
     "total", "carry", "discount", "charge", "tax", "rounding", "paid", "earlier", "other", "unknown"
@@ -119,6 +119,9 @@ def kind_of(label: str) -> Kind:
     is_earlier = "earlier" in tags or ("previous" in tags and tags & {"due", "amount", "bill"})
     if is_earlier and not tags & {"charge", "terms", "with", "without", "paid", "payment"}:
         return "earlier"
+    is_a_reference = "bill" in tags and any(map(str.isdigit, label)) and "%" not in label
+    if is_a_reference and not tags & (MONEY | PAYMENTS | {"due", "charge", "discount"}):
+        return "other"  # Such as "Tax invoice no. 7".
     if "carry" in tags:
         return "carry"
     # "Total after discount" is a total, and "Total discount" is not.

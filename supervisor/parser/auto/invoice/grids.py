@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..bill.arithmetic import total_of
 from ..numbers import Mark
@@ -55,7 +55,7 @@ class Grid:
         figures = [figure for figure in row.numbers if figure.alone and figure.may_be_money]
         if len(figures) < 2:
             return False
-        cells = {max(self.headings, key=lambda h: overlap(h, each)): each for each in figures}
+        cells = self._cells(figures)
         if len(cells) < len(figures) or any(overlap(*c) < -HEADING_GAP for c in cells.items()):
             if len(row.phrases) != len(self.headings):
                 return False
@@ -71,9 +71,19 @@ class Grid:
         self.rows.append(taken)
         return True
 
+    def _cells(self, figures: list[Figure]) -> dict[Heading, Figure]:
+        """From the right, as a figure often reaches further that way than its heading does."""
+        cells, free = {}, self.headings
+        for figure in reversed(figures):
+            if heading := max(free, key=partial(overlap, figure), default=None):
+                cells[heading], free = figure, free[: free.index(heading)]
+        return cells
+
     def _goes_on(self, row: Row) -> bool:
         if self.rows or row.figures or self.last_heading.gap_to(row) > TIGHT:
             return False
+        if len(row.phrases) == 1 and overlap(row.phrases[0], self.headings[0]) > 0:
+            return False  # The name of the first row, which wraps.
         return all(len(phrase.words) <= LONGEST_HEADING // 2 for phrase in row.phrases)
 
     def entries(self) -> Iterator[Entry]:

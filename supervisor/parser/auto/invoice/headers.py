@@ -177,8 +177,9 @@ def _heads_items(headings: list[Heading]) -> bool:
 
 
 def _heads_lump_sums(headings: list[Heading]) -> bool:
-    has_names = any(heading.tags & {"description", "item"} for heading in headings[:-1])
-    return has_names and fitness(headings[-1].tags).get("amount", NEVER) >= LIKELY
+    names = [at for at, heading in enumerate(headings) if heading.tags & {"description", "item"}]
+    after = headings[names[0] + 1 :] if names else []
+    return any(fitness(heading.tags).get("amount", NEVER) >= LIKELY for heading in after)
 
 
 def _numbers_the_columns(row: Row) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal
 
-from ..bill.arithmetic import HUNDRED, total_of
+from ..bill.arithmetic import HUNDRED, rounds_to, total_of
 from ..numbers import Mark
 from .columns import Column
 from .entries import rates_in
@@ -44,6 +44,10 @@ def _printed(item: Item) -> Iterator[tuple[Column, Figure]]:
         for figure in item.row.figures:
             if column.holds(figure) and figure not in read and (figure.percent or figure.alone):
                 yield column, figure
-    if "tax" in layout.price.tags and not (layout.of_role("tax") or layout.of_role("discount")):
+    if layout.amount.heading is None:  # A rate that the line does not use as a discount.
+        rates = [figure for figure in item.row.figures if figure.percent and figure.alone]
+        if len(rates) == 1 and item.qty and rounds_to(item.qty * item.price, item.amount):
+            yield layout.amount, rates[0]
+    elif "tax" in layout.price.tags and not (layout.of_role("tax") or layout.of_role("discount")):
         between = (f for f in item.row.figures if layout.price.left < f.left < layout.amount.left)
         yield from ((layout.price, figure) for figure in between if figure.percent)

@@ -8,9 +8,10 @@ from itertools import pairwise
 from ..currencies import denoted_by
 from ..words import Word
 from .columns import Column
+from .entries import is_currency_word
 from .headers import MAYBE, fitness
 from .layout import Item, Layout
-from .rows import Row, overlap, text_of
+from .rows import PHRASE_GAP, Phrase, Row, overlap, text_of
 from .vocabulary import tags_of
 
 MAX_TITLES = 4
@@ -57,8 +58,21 @@ def _unit(line: Item, cells: Cells, wordy: list[Column]) -> str | None:
         is_for_units = column.tags and column.tags <= {"each", "unit"} and column not in wordy
         if is_for_units and rows and any(map(str.isalpha, text := text_of(rows[0]))):
             return text
+    if glued := _unit_before_the_name(line):
+        return text_of(glued)
     qty = line.figures.get("qty")
     return qty.unit if qty and qty.unit[:1].isalpha() and len(qty.unit) > 1 else None
+
+
+def _unit_before_the_name(line: Item) -> list[Word]:
+    """As in "3 kg Flour", where the quantity has a column and its unit has none."""
+    qty, words = line.figures.get("qty"), line.row.words
+    if qty is None or qty.unit or qty.words[-1] not in words[:-2]:
+        return []
+    at = words.index(qty.words[-1])
+    unit, first = words[at + 1 : at + 3]
+    is_a_unit = len(unit.text) <= 4 and unit.text.islower() and not first.text[0].islower()
+    return [unit] if is_a_unit and unit.left - qty.right < unit.size * PHRASE_GAP else []
 
 
 def _unnamed_codes(cells: Cells, wordy: list[Column], layout: Layout) -> list[str]:
@@ -75,16 +89,19 @@ def _is_position(text: str) -> bool:
 def _may_hold_codes(column: Column) -> bool:
     if column.tags & {"sku", "gtin", "item"} or not column.figures:
         return True
-    return not column.tags and all(len(figure.digits) > 3 for figure in column.figures)
+    return column.tags <= {"position"} and all(len(figure.digits) > 3 for figure in column.figures)
 
 
 def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
     zones = _widened(_zones(line.layout), block, wordy)
     read = {word for figure in line.figures.values() for word in figure.words}
+    read.update(_unit_before_the_name(line))
     cells: Cells = {column: [] for _, column in zones}
     for row in block:
         found: dict[Column, list[Word]] = {}
         for phrase in row.phrases:
+            if row is line.row and _is_a_stray(phrase, line):
+                continue
             column = None
             for word in phrase.words:
                 if column is None or column not in wordy:  # A description may run on.
@@ -101,6 +118,18 @@ def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
         for column, words in found.items():
             cells[column].append(words)
     return cells
+
+
+def _is_a_stray(phrase: Phrase, line: Item) -> bool:
+    """A sign at the far left of its cell, a date, or a word in place of a quantity."""
+    qty = line.layout.qty
+    stands_for_qty = line.qty is None and qty is not None and overlap(phrase, qty) > 0
+    is_short = len(phrase.words) <= 2 and phrase.is_text
+    return (
+        is_currency_word(phrase.text)
+        or bool(_DATE.fullmatch(phrase.text))
+        or (is_short and stands_for_qty and phrase.text[0].islower())
+    )
 
 
 def _zones(layout: Layout) -> Zones:

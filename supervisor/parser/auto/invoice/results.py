@@ -137,7 +137,8 @@ def _no_table(reading: Reading, aside: str) -> Refusal:
 
 def _lines(reading: Reading) -> list[Line]:
     lines = reading.lines
-    stops = {entry.row for entry in reading.entries if entry.in_column or entry.names_a_total}
+    sums = {entry.row.cite for entry in reading.entries if entry.in_column or entry.names_a_total}
+    stops = {row for row in reading.rows if row.cite in sums}
     stops |= {item.row for table in reading.tables for item in table.items}
     blocks = {line: [line.row] for line in lines}
     for table in reading.tables:

@@ -8,7 +8,7 @@ from ..bill.arithmetic import HUNDRED, half_unit
 from ..numbers import Mark
 from .figures import Figure
 
-HIGHEST_RATE = 30  # In per cent. No country's VAT is above 27.
+LOWEST_RATE, HIGHEST_RATE = 1, 30  # In per cent. No country's VAT is above 27.
 NEARLY = Decimal("0.005")
 
 

@@ -54,7 +54,7 @@ def work_out(item: Item, below: Sequence[Row], mark: Mark) -> None:
 def _last_resorts(
     item: Item, bases: list[Decimal], own: list[list[Change]], mark: Mark
 ) -> Iterator[Working]:
-    """A second quantity, a tax inside the amount, or a price that is printed too short."""
+    """A second quantity, a tax inside the amount, an unnamed change, or a rounded price."""
     qty, price, amount = item.qty, item.price, item.amount
     for size in _pack_sizes(item, mark):
         if working := explain(qty, price, amount, bases, own, len(own), size):
@@ -70,12 +70,25 @@ def _last_resorts(
     for tax in () if has_net else taxes_on_top(item):
         if working := explain(qty, price, amount - tax, bases, own, len(own)):
             yield replace(working, tax=tax)
+    for ways in _under_unknown_headings(item, mark):
+        if working := explain(qty, price, amount, bases, [*own, ways], len(own) + 1):
+            yield working
     is_net = not own or _price_is_net_of(own[0], item, mark)
     if is_net and qty and abs(qty) != 1 and decimals_of(price) >= min(decimals_of(amount), 2):
         for base, negated in product([*bases, None], {False, amount < 0}):
             working = Working(base, negated=negated, rounded_price=True)
             if working.gives(qty, price, amount):
                 yield working
+
+
+def _under_unknown_headings(item: Item, mark: Mark) -> Iterator[list[Change]]:
+    """Between the price and the amount, such a figure can only be a discount or a surcharge."""
+    layout = item.layout
+    for column in layout.others:
+        is_between = layout.price.left < column.left < layout.amount.left
+        if is_between and column.heading and not column.tags:
+            figures = [f for f in item.row.figures if f.alone and column.holds(f)]
+            yield _ways(figures, DISCOUNT, mark) + _ways(figures, frozenset({"charge"}), mark)
 
 
 def _pack_sizes(item: Item, mark: Mark) -> list[Decimal]:
@@ -95,7 +108,7 @@ def _pack_sizes(item: Item, mark: Mark) -> list[Decimal]:
             for figure in item.row.figures
             if figure is not qty and any(c.holds(figure) for c in (*beside, layout.qty) if c)
         ]
-    return [size for size in sizes if size > 0 and size != 1 and item.qty]
+    return [size for size in sizes if size > 0 and size != 1 and item.qty and not item.qty % 1]
 
 
 def _holds_money(column: Column) -> bool:
@@ -134,7 +147,7 @@ def _bases(item: Item, below: Sequence[Row], mark: Mark) -> list[Decimal]:
     printed = [figure_in(row, column) for column in layout.of_role("base") for row in item.band]
     printed += [f for row in (*item.band, *below) for f in row.figures if "per" in tags_of(f.label)]
     for column in layout.others:
-        if column.tags <= {"each", "unit"} and column.left > layout.left:
+        if column.tags <= {"each", "unit", "price"} and column.left > layout.left:
             printed += [f for f in item.row.numbers if column.holds(f) and f.digits in USUAL_BASES]
     texts = [layout.price.heading.text] if layout.price.heading else []
     texts += [p.text for row in item.band for p in row.phrases if overlap(p, layout.price) > 0]

@@ -13,6 +13,7 @@ from ...bill.arithmetic import ONE, decimals_of
 from ...currencies import denoted_by
 from ..entries import Entry, has_unknown_words
 from ..layout import Item
+from ..rows import place
 from ..vocabulary import meanings_of
 from .needs import Need, has_the_form_of_money, need_of, needs_after
 
@@ -67,9 +68,11 @@ class Setting:
 
 
 def candidates_after(entries: Sequence[Entry], setting: Setting) -> Iterator[Candidate]:
-    has_begun = has_asked = False
+    first_total = next((place(entry.row) for entry in entries if entry.kind == "total"), None)
+    has_asked = False
     needs = needs_after(entries, setting.last_line.row, setting.cents)
     for entry, need in zip(entries, needs, strict=True):
+        has_begun = first_total is not None and first_total < place(entry.row)
         is_due = entry.kind == "total" and "due" in entry.tags and not entry.by_rate
         if not (entry.value or entry.kind == "tax" or is_due):
             continue  # Of the rows that print a zero, no other says anything.
@@ -82,7 +85,6 @@ def candidates_after(entries: Sequence[Entry], setting: Setting) -> Iterator[Can
             is_on_a_slip = has_begun and entry.tags == {"amount"} and not entry.tabular
             yield Candidate(entry, need, meanings, asks_for_payment=is_due or is_on_a_slip)
             has_asked = has_asked or (is_due and need is Need.ALWAYS)
-        has_begun = has_begun or entry.kind == "total"
 
 
 def candidates_before(entries: Sequence[Entry], setting: Setting) -> Iterator[Candidate]:
@@ -130,7 +132,7 @@ def _options(entry: Entry, direction: int) -> Iterator[Option]:
             yield from (("rounding", value, LIKELY), ("rounding", -value, POSSIBLE))
         if kind == "earlier" or "brought" in entry.tags:
             yield "earlier", value, LIKELY if kind == "earlier" else UNUSUAL
-    if _may_be_an_adjustment(entry):
+    if _may_be_an_adjustment(entry) and not (is_tax and entry.tax_rows):
         cost = {"charge": LIKELY, "discount": LIKELY, "unknown": UNUSUAL}.get(kind, UNLIKELY)
         is_known_otherwise = is_tax or (entry.names_a_total and "discount" not in entry.tags)
         yield from _as_an_adjustment(entry, direction, LAST_RESORT if is_known_otherwise else cost)

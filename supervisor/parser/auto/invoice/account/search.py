@@ -8,7 +8,7 @@ from ...bill import MOVING
 from ...bill.arithmetic import HUNDRED, ZERO, decimals_of, rounds_to, total_of
 from ...bill.verifier import is_rounding_of
 from ..entries import Entry
-from ..tax_rows import HIGHEST_RATE
+from ..tax_rows import HIGHEST_RATE, LOWEST_RATE
 from .course import Course, Move, Parts
 from .meanings import LIKELY, POSSIBLE, UNLIKELY, UNUSUAL, Candidate, Meaning
 from .needs import Need, is_surely_paid
@@ -117,9 +117,12 @@ class Search:
         is_tax = role in ("tax", "included_tax")
         if is_tax and amount and any(course.amounts("included_tax" if role == "tax" else "tax")):
             return  # Prices are with tax or without.
-        is_unrated = role == "tax" and not entry.tax_rows and not entry.derived
-        if is_unrated and abs(amount) * HUNDRED > HIGHEST_RATE * max(map(abs, course.balances)):
-            return  # Nothing could check it, and no tax is that high.
+        if is_tax and amount and not (entry.tax_rows or entry.derived):
+            # With no rate to check it by, its size at least must be that of a tax.
+            whole, size = max(map(abs, course.balances)), abs(amount) * HUNDRED
+            is_unsaid = role == "included_tax" and "with" not in entry.tags
+            if size > HIGHEST_RATE * whole or (is_unsaid and size < LOWEST_RATE * whole):
+                return
         if role == "discount" and entry.kind == "unknown" and course.amounts("tax"):
             role = "payment"  # A discount would have lowered the tax.
         is_optional = candidate.need is not Need.ALWAYS and not is_tax
@@ -181,6 +184,7 @@ class Search:
                 account.places[at] = place
         checkpoints = [(after, at) for at, after in account.checkpoints.items()]
         confirmed, last_total = max(checkpoints, default=(0, len(self._candidates)))
+        first_total = min(account.checkpoints, default=last_total)
         account.cost += sum(map(self._cost_if_in_no_total, course.moves[confirmed:]))
         account.cost += LIKELY if checkpoints else FAILING_TOTAL
 
@@ -191,9 +195,9 @@ class Search:
         }
         for at, place in list(account.places.items()):
             entry = self._candidates[at].entry
-            is_higher = entry.names_a_total and abs(entry.value) > max(map(abs, course.balances))
-            if at > last_total and is_higher and place.after is None and not place.parts:
-                unexplained[at] = entry  # The last word of an invoice is no mere column's sum.
+            is_listed = entry.names_a_total and entry.in_column and not entry.may_be_partial
+            if at > first_total and is_listed and place.after is None and place.parts is None:
+                unexplained[at] = entry  # Among the totals, it is no mere sum of a column.
                 del account.places[at]
         parts = set(self._known.breakdowns(unexplained, course))
         account.left_over = [at for at in unexplained if at not in parts]

@@ -9,7 +9,7 @@ from itertools import accumulate, product
 
 from ...bill.arithmetic import ZERO, half_unit, total_of
 from ...numbers import Mark
-from ..entries import Entry, Kind
+from ..entries import Entry, Kind, has_unknown_words
 from ..layout import Item, figure_in
 from ..rows import Row, place
 from .course import Course, Parts
@@ -118,7 +118,7 @@ class Known:
             words = frozenset() if entry.may_be_partial or entry.kind != "total" else entry.tags
             alike[entry.kind, entry.may_be_partial, words | entry.tags & {"gross"}].append(at)
         for (kind, is_partial, _), group in alike.items():
-            left = {at: figures[at].value for at in group}
+            left = {at: figures[at].value for at in group if _may_be_a_part(figures[at])}
             yield from _runs(left, _sums_with_parts(kind, course))
             if kind == "total" and is_partial:
                 yield from self._bases({at: figures[at] for at in left}, course)
@@ -166,6 +166,12 @@ class Known:
         return any(abs(abs(each) - size) <= slack + 2 * half_unit(size) for each in sums)
 
 
+def _may_be_a_part(entry: Entry) -> bool:
+    """A plain total is for everything. One for a section or an instalment says which."""
+    says_which = has_unknown_words(entry.label) or any(map(str.isdigit, entry.label))
+    return not entry.names_a_total or entry.may_be_partial or says_which
+
+
 def _sums_with_parts(kind: Kind, course: Course) -> set[Decimal]:
     """What figures of this kind may be adding up to. Parts that could count must have counted."""
     summed = {abs(move.amount) for move in course.moves if move.entry.sums_others}
@@ -180,7 +186,9 @@ def _runs(sizes: dict[int, Decimal], sums: set[Decimal]) -> Iterator[int]:
     for step, start in product((1, 2), range(len(order))):
         run = [at for at in order[start::step] if at in sizes]
         totals = enumerate(accumulate(sizes[at] for at in run), 1)
-        for at in run[: next((count for count, total in totals if count > 1 and abs(total) in sums), 0)]:
+        for at in run[
+            : next((count for count, total in totals if count > 1 and abs(total) in sums), 0)
+        ]:
             del sizes[at]
             yield at
 

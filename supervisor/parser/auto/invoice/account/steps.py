@@ -103,6 +103,9 @@ def _proof(account: Account, candidates: Sequence[Candidate], taxes_hold: bool) 
         for move in course.moves[checkpoints[proof] :][:1]
         if move.role == "charge" or not move.holds
     )
+    passed_over = (m for m in course.moves[checkpoints[proof] :] if m.at < proof)
+    if not is_sound and any(move.role in ("charge", "discount") for move in passed_over):
+        return None
     return None if is_doubted else proof
 
 

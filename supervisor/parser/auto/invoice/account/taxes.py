@@ -10,6 +10,7 @@ from ...bill.arithmetic import HUNDRED, ZERO, total_of
 from ...bill.verifier import tax_leeway
 from ..entries import TaxRow
 from ..layout import Item
+from ..rows import box_of
 from ..vocabulary import meanings_of
 from .course import Course, Move
 from .meanings import Candidate
@@ -80,9 +81,9 @@ class Taxes:
                 unknown.append(row)
             else:
                 used += base
-                yield RatedTax(name, row.rate, base, row.amount, row.row.cite)
+                yield _rated(name, row, base)
         for row, base in zip(unknown, self._shares(unknown, used, course), strict=False):
-            yield RatedTax(name, row.rate, base, row.amount, row.row.cite)
+            yield _rated(name, row, base)
 
     def _printed_base(self, row: TaxRow, course: Course) -> Decimal | None:
         if not (row.rate and row.amount):
@@ -120,7 +121,7 @@ class Taxes:
 
     def _from_the_lines(self, moves: list[Move], course: Course) -> list[RatedTax]:
         """A tax with no rate of its own, where each line has one."""
-        billed, cite = total_of(move.amount for move in moves), moves[0].entry.row.cite
+        billed, row = total_of(move.amount for move in moves), moves[0].entry.row
         if not self._all_have_rates or not billed:
             return []
         is_inside = moves[0].role == "included_tax"
@@ -136,7 +137,7 @@ class Taxes:
                 share = money * rate / (HUNDRED + rate if is_inside else HUNDRED)
                 amount = rest if rate == highest else share.quantize(billed, ROUND_HALF_UP)
                 base = (money - amount if is_inside else money).quantize(billed, ROUND_HALF_UP)
-                taxes.append(RatedTax("", rate, base, amount, cite))
+                taxes.append(_rated("", TaxRow("", rate, base, amount, row), base))
                 rest -= amount
             if self.hold(taxes, course):
                 return taxes
@@ -146,6 +147,10 @@ class Taxes:
         is_too_high = abs(most.amount) > abs(most.base * most.rate / HUNDRED)
         is_sure = not adjustments or (is_too_high and bool(highest))
         return attempts[0] if is_sure else []
+
+
+def _rated(name: str, row: TaxRow, base: Decimal) -> RatedTax:
+    return RatedTax(name, row.rate, base, row.amount, row.row.cite, box_of(row.row.words))
 
 
 def _rows_of(move: Move) -> list[TaxRow]:
