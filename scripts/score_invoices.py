@@ -2,7 +2,8 @@
 
 The JSON gives `lines`, each with the `sku`, `qty`, `unit_price` and `amount` as printed, and
 `arithmetic`, which is "fails" if the invoice does not add up and must be refused. A PDF with no
-JSON is just read. The exit status is 1 if any reading is wrong or the reader crashes.
+JSON is just read. The JSON may also give the invoice's `number` and its `amount_due`. The exit
+status is 1 if any reading is wrong or the reader crashes.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import time
 import traceback
 import zlib
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -43,6 +44,7 @@ class Score:
     outcome: str
     reason: str
     skus_found: int = 0
+    remarks: tuple[str, ...] = ()  # Each is counted in the summary.
 
 
 def spelled(row):
@@ -92,19 +94,42 @@ def judge(invoice, truth):
     return Score("right", reason, len(skus) - len(missed))
 
 
+def particulars(invoice, truth):
+    """Yields a remark on each of the number, the amount due and the findings, with any detail."""
+    due = truth.get("amount_due")
+    for name, cited, true in (
+        ("number", invoice.header.number, truth.get("number")),
+        ("amount due", invoice.totals.amount_due, due and Decimal(due)),
+    ):
+        if true is None:
+            continue
+        if cited and cited.value == true:
+            yield f"{name} right", None
+        else:
+            outcome = "wrong" if cited else "missed"
+            yield f"{name} {outcome}", f"{cited.value} for {true}" if cited else str(true)
+    if invoice.findings:
+        yield "with a finding", invoice.findings[0].message
+
+
 def score(data, truth):
     try:
         invoice = reader.read_invoice(pdf.read_pages(data))
     except Refusal as refusal:
         refused = refusal.refused
-        return Score("refused", f"{refused.code}/{refused.extra['reason']}: {refused.message}")
+        reason = f"{refused.code}/{refused.extra['reason']}: {refused.message}"
+        is_sound = truth and truth["arithmetic"] != "fails"
+        is_accused = is_sound and refused.extra.get("cause") == "invoice"
+        return Score("refused", reason, remarks=("accused wrongly",) if is_accused else ())
     except Exception as error:  # One file's crash must not hide the others' scores.
         place = traceback.extract_tb(error.__traceback__)[-1]
         return Score("crashed", f"{error!r} at {Path(place.filename).name}:{place.lineno}")
     if truth is None:
         rows = (spelled(as_printed(line)) for line in invoice.lines)
         return Score("read", f"total {invoice.total}: {'; '.join(rows)}")
-    return judge(invoice, truth)
+    judged, remarks = judge(invoice, truth), dict(particulars(invoice, truth))
+    details = (f"; {remark}: {detail}" for remark, detail in remarks.items() if detail)
+    return replace(judged, reason=judged.reason + "".join(details), remarks=tuple(remarks))
 
 
 def colour_of(role):
@@ -145,6 +170,8 @@ def summarise(scores, skus, seconds):
     if skus:
         found = sum(each.skus_found for each in everything)
         print(f"SKUs found: {found} of the {skus} on invoices that add up ({found / skus:.0%})")
+    if remarks := Counter(remark for each in everything for remark in each.remarks):
+        print("Files:", ", ".join(f"{remark} {count}" for remark, count in sorted(remarks.items())))
     print(f"Time: {seconds:.2f} s, {1000 * seconds / len(everything):.0f} ms an invoice")
 
 
@@ -179,7 +206,7 @@ def main():
         result = score(data, truth)
         seconds += time.perf_counter() - start
         scores[kind].append(result)
-        if truth and kind != "fails":
+        if truth and (kind != "fails" or truth.get("rounded_price")):
             skus += sum(bool(line.get("sku")) for line in truth["lines"])
         print(f"{path.stem:{width}}  {kind:10}  {result.outcome:7}  {result.reason}")
         if options.draw and result.outcome != "crashed":

@@ -82,7 +82,7 @@ def visit_comparisons(ada):
     several = b"Order number,SKU,Qty,Price\nA1,PEN-01,3,1.50\nB2,PEN-01,1,1.50\n"
     assert ada.compare(order=several).json()["choices"] == ["A1", "B2"]
     assert ada.compare(order=b"SKU,Qty,Price\nPEN-01,x,1.50\n").json()["cell"] == "B2"
-    miscounted = drawn_invoice([PENS[0], (*PENS[1][:-1], "55.46")])
+    miscounted = drawn_invoice([PENS[0], (*PENS[1][:-1], "57.40")])
     assert ada.compare(miscounted).json()["unproven_rows"]
     assert ada.compare(invoice=b"no").json()["code"] == "invoice_unsupported"
 

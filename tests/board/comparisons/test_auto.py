@@ -108,10 +108,10 @@ def test_text_stays_text_in_the_terminal(command):
 
 
 def test_an_unproven_invoice_is_refused_with_its_findings_and_rows(ada, command):
-    pair = invoice([PENS[0], (*PENS[1][:-1], "55.46")]), order(PENS)
+    pair = invoice([PENS[0], (*PENS[1][:-1], "57.40")]), order(PENS)
     response = ada.compare(*pair)
     assert refusal(response) == (422, "invoice_unproven")
-    assert [row["amount"] for row in response.json()["unproven_rows"]] == ["4.50", "55.46"]
+    assert [row["amount"] for row in response.json()["unproven_rows"]] == ["4.50", "57.40"]
     done = command(*pair)
     assert done.exit_code == 2
     assert response.json()["findings"][0]["message"] in done.stdout

@@ -175,7 +175,9 @@ def _wrong_taxes(bill: Bill) -> Iterator[Finding]:
         most = _most_taxable(bill, adjustments, taxes)
         if abs(base) > most + len(taxes) * half_unit(taxes[0].amount):
             says = f"Tax is reckoned on {abs(base):f}, but the invoice bills only {most:f}."
-            yield Finding("tax_mismatch", says, cite=taxes[-1].cite, box=taxes[-1].box)
+            last = taxes[-1]
+            excess = ((abs(base) - most) * last.rate / HUNDRED).quantize(last.amount)
+            yield Finding("tax_mismatch", says, excess, cite=last.cite, box=last.box)
 
 
 def tax_leeway(rate: Decimal, base: Decimal, amount: Decimal, roundings: int) -> Decimal:

@@ -229,4 +229,8 @@ def _heads_an_address(cell: Cell) -> bool:
     lines = list(column_from(cell))[1:4]
     is_top = cell.above is None or cell.above.gap(cell) > 1 or is_only_a_label(cell.above)
     is_address = any(_POSTCODE_OR_MAIL.search(line.text) and ":" not in line.text for line in lines)
+    is_address = is_address or any(
+        _ADDRESS_LINE.search(line.text) and ":" not in line.text and cell.size > 1.4 * line.size
+        for line in lines[:1]
+    )
     return is_top and is_address and cell.text[0].isupper() and 1 < len(cell.text.split()) <= 5

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import Literal
 
 from ..bill.arithmetic import HUNDRED, ONE, half_unit, total_of
@@ -64,8 +64,9 @@ def _may_hold(line: Item, reading: Reading) -> bool:
 
 
 def _near(row: Row, reading: Reading) -> list[Row]:
-    at = reading.rows.index(row)
-    return list(reading.rows[at : at + 4])
+    """The few rows under a line, down to the next line."""
+    at, lines = reading.rows.index(row), {line.row for line in reading.lines}
+    return [row, *takewhile(lambda each: each not in lines, reading.rows[at + 1 : at + 4])]
 
 
 def _sum_is_wrong(flaw: Flaw, reading: Reading) -> bool:

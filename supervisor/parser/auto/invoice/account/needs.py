@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from enum import Enum, auto
 
-from ...bill.arithmetic import decimals_of
+from ...bill.arithmetic import decimals_of, total_of
 from ..entries import PAYMENTS, Entry, is_dated
-from ..rows import Row, overlap
+from ..rows import Row, overlap, text_of
 
 SAME_BLOCK = 5  # The most lines of space between two rows of one block of totals.
 LARGEST_OFFER = Decimal("0.1")  # Of the amount due, for paying early.
@@ -31,7 +31,11 @@ def needs_after(entries: Sequence[Entry], last_line: Row, cents: int) -> Iterato
     """One for each entry after the lines. `cents` is how many decimals the lines' amounts have."""
     totals = [entry.figure for entry in entries if entry.names_a_total and entry.figure.alone]
     block_ends, has_begun, follows_an_offer = last_line, False, False
+    instalments = set(_instalments(entries, cents))
     for entry in entries:
+        if entry in instalments:
+            yield Need.NEVER
+            continue
         is_aligned = entry.in_column or any(overlap(entry.figure, each) > 0 for each in totals)
         # Before the first total, a figure in running text is a note on the last item.
         is_aligned = is_aligned and (entry.figure.alone or entry.in_column or has_begun)
@@ -51,6 +55,23 @@ def needs_after(entries: Sequence[Entry], last_line: Row, cents: int) -> Iterato
         has_begun = has_begun or entry.names_a_total
         follows_an_offer = entry.kind != "total" and "condition" in entry.tags
         yield need
+
+
+def _instalments(entries: Sequence[Entry], cents: int) -> Iterator[Entry]:
+    """Runs of sums, each with a date, that add up to the total just above them."""
+    total: Entry | None = None
+    run: list[Entry] = []
+    for entry in entries:
+        if entry.figure.percent or not has_the_form_of_money(entry, cents):
+            continue
+        is_a_part = total and 0 < entry.value < total.value and not is_surely_paid(entry)
+        if total and is_a_part and is_dated(text_of(entry.row.words)):
+            run.append(entry)
+            if total_of(each.value for each in run) == total.value:
+                yield from run
+        else:
+            run = []
+            total = entry if entry.names_a_total and not entry.may_be_partial else total
 
 
 def need_of(entry: Entry, cents: int, *, is_aligned: bool) -> Need:
@@ -84,6 +105,8 @@ def _in_a_sentence(entry: Entry) -> Need:
     tags = entry.tags | entry.context
     if "due" in entry.tags and entry.kind == "total" and not tags & {"charge", "discount"}:
         return Need.UNLESS_AN_OFFER if "condition" in tags else Need.ALWAYS
+    if {"due", "total"} <= entry.tags and "condition" not in tags:
+        return Need.IF_HIGHER  # Of its sums, one may be a fee and another the total with that.
     may_ask = "payment" in tags or (is_dated(entry.label) and not tags & {"bill", "other"})
     return Need.IF_HIGHER if may_ask and not tags & OTHER_TOPICS else Need.NEVER
 

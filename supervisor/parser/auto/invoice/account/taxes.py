@@ -108,6 +108,8 @@ class Taxes:
         wanted, slack = total_of(implied) + used, total_of(reaches)
         wholes = _taxable_wholes(course, rows)
         whole = next((each for each in wholes if abs(each - wanted) <= slack), None)
+        if rows[1:] and all(self._fits(wholes[0], r.rate, r.amount, course) for r in rows):
+            whole = whole or wanted  # Each is a tax on everything, so that is taxed twice.
         if whole is None and abs(wanted) < abs(wholes[0]):
             inside = total_of(course.amounts("included_tax"))
             is_taxable = self._known.is_taxable(abs(wanted + inside), slack, course)
