@@ -53,6 +53,7 @@ class Step:
     cite: PageCite
     box: Box | None = None
     unrounded: Decimal | None = None  # Of an amount that was worked out from a rate.
+    share: tuple[Decimal, Decimal] | None = None  # A printed rate, and the sum that it is of.
     parts: tuple[Decimal, ...] = ()  # The figures that a restatement adds up.
     is_total: bool = False  # A checkpoint for the whole invoice, and not for a part of it.
     may_be_for_earlier: bool = False  # A payment that could as well settle an earlier balance.

@@ -47,6 +47,7 @@ def verify(bill: Bill) -> Verified:
         says = f"the lines add up to {lines_total(bill.lines):f}, and no total after them says so"
         verified.flaws.append(Flaw("total_missing", says, bill.lines[-1].cite))
 
+    verified.findings += _wrong_shares(bill)
     wrong_taxes = list(_wrong_taxes(bill))
     verified.findings += wrong_taxes
     billed = total_of(step.amount for step in bill.steps if step.role in ("tax", "included_tax"))
@@ -156,6 +157,17 @@ def _report_left_over(step: Step, verified: Verified) -> None:
         verified.flaws.append(Flaw("adjustment_unused", f"no total holds {printed}", step.cite))
 
 
+def _wrong_shares(bill: Bill) -> Iterator[Finding]:
+    """A discount or a charge that prints its rate and its base must follow from them."""
+    for step in bill.steps:
+        rate, base = step.share or (HUNDRED, step.amount)
+        expected = abs(base * rate / HUNDRED)
+        if abs(expected - abs(step.amount)) > len(bill.lines) * half_unit(step.amount):
+            right = expected.quantize(step.amount)
+            says = f"{rate:f}% of {base:f} is {right:f}, but {_name(step)} is {step.amount:f}."
+            yield Finding("unexplained_amount", says, cite=step.cite, box=step.box)
+
+
 def _wrong_taxes(bill: Bill) -> Iterator[Finding]:
     """Each tax must be its rate of its base, and its base must be money that the bill has."""
     adjustments = [step.amount for step in bill.steps if step.role in ("charge", "discount")]
@@ -182,7 +194,7 @@ def _wrong_taxes(bill: Bill) -> Iterator[Finding]:
 
 def tax_leeway(rate: Decimal, base: Decimal, amount: Decimal, roundings: int) -> Decimal:
     """Tax may be rounded line by line, and a rate such as 8.875% may be printed as 8.88%."""
-    of_the_rate = abs(base) * half_unit(rate) / HUNDRED if rate * 10 % 1 else ZERO
+    of_the_rate = abs(base) * half_unit(rate) / HUNDRED if rate * 20 % 1 else ZERO
     return roundings * half_unit(amount) * (1 + rate / HUNDRED) + of_the_rate
 
 

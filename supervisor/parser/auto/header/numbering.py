@@ -153,6 +153,7 @@ def _rank(label: Label, tags: Tags, title: Title | None, *, is_near: bool) -> Ra
         if label.opens_cell and is_near:
             return Rank.LOOSELY_LABELLED
         is_word = label.terms[0].end - label.terms[0].start > 1
+        is_word = is_word or label.cell.text[label.terms[0].end :].lstrip().startswith(":")
         is_a_field = label.opens_cell and is_word and _is_by_a_date(label.cell)
         return Rank.BY_THE_DATE if is_a_field else None
     is_under_title = title is not None and title.cell is not None and title.cell.below is label.cell

@@ -5,6 +5,7 @@ from decimal import Decimal
 from itertools import combinations, takewhile
 from typing import Literal
 
+from ..bill import MOVING
 from ..bill.arithmetic import HUNDRED, ONE, half_unit, total_of
 from ..bill.verifier import Flaw
 from .headers import NAMED
@@ -44,7 +45,7 @@ def _may_hold(line: Item, reading: Reading) -> bool:
     """Whether anything else that is printed could take part in the line's amount."""
     if not (line.qty and line.price and line.amount) or not line.figures["amount"].alone:
         return True
-    if not all(figure.alone for figure in line.figures.values()):
+    if not all(figure.alone for figure in line.figures.values()) or line.figures["qty"].currency:
         return True
     layout, plain = line.layout, abs(line.qty * line.price)
     if abs(plain - abs(line.amount)) <= abs(line.qty) * half_unit(line.price + Decimal("0.00")):
@@ -83,6 +84,8 @@ def _sum_is_wrong(flaw: Flaw, reading: Reading) -> bool:
     )
     if total is None or not (total.in_column and (total.names_a_total or total.kind == "carry")):
         return False
+    if total.kind == "total" and total.like_an_item and total.priced:
+        return False  # An item may be called "Total care".
     if total.may_be_partial or len(
         {id(t.header) for t in reading.tables if t.items and t.header}
     ) > len({line.row.cite.page for line in lines}):
@@ -105,7 +108,9 @@ def _sum_is_wrong(flaw: Flaw, reading: Reading) -> bool:
     difference = abs(of_lines - abs(total.value))
     if difference <= len(lines) * half_unit(total.value) * 2:
         return False  # It may be rounded in a way that is not known here.
-    parts = (difference / 2, difference)
+    steps = takewhile(lambda step: read_from[step] is not total, read_from)
+    balance = of_lines + total_of(step.amount for step in steps if step.role in MOVING)
+    parts = [each / n for each in (difference, abs(balance - abs(total.value))) for n in (1, 2)]
     if any(abs(line.amount) in parts for line in lines):
         return False  # A line may be optional, a credit, or the sum of others.
     return not _is_explicable(of_lines, abs(total.value), after, reading)

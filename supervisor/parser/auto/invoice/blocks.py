@@ -1,7 +1,7 @@
 """Which rows belong to which line. Its text may wrap above, below or around its figures."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from .layout import Item
 from .rows import Phrase, Row
@@ -65,7 +65,10 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
         is_apart = previous < 0 and not goes_on_below(at) and gap_above(at) > WRAPPED / 2
         return at if is_apart and rows[at].has_a_name else start
 
-    starts = [start_of(previous, at) for previous, at in pairwise([-1, *anchors])]
+    starts = [
+        _start_of_sentence(rows, start_of(previous, at), range(previous + 1, at), stops)
+        for previous, at in pairwise([-1, *anchors])
+    ]
     blocks = []
     for start, at, limit in zip(starts, anchors, [*starts[1:], len(rows)], strict=False):
         end = at + 1
@@ -75,6 +78,21 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
             end += 1
         blocks.append(list(rows[start:end]))
     return blocks
+
+
+def _start_of_sentence(rows: Sequence[Row], start: int, free: range, stops: set[Row]) -> int:
+    """A name does not begin in the middle of a sentence. `free` are the rows between two lines."""
+
+    def continued(at: int) -> int | None:
+        above = (each for each in (at - 1, at - 2) if each >= 0 and rows[each].has_a_name)
+        return next((each for each in islice(above, 1) if _goes_on(rows[each], rows[at])), None)
+
+    first = start
+    while (above := continued(first)) is not None:
+        if above not in free or rows[above] in stops:  # It is the line before's sentence.
+            return next((at for at in range(start, free.stop) if continued(at) is None), free.stop)
+        first = above
+    return first
 
 
 def _name(row: Row) -> Phrase | None:

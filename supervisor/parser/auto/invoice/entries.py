@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..currencies import denoted_by
 from .figures import Figure
-from .rows import Row
+from .rows import Row, text_of
 from .vocabulary import MONEY, Tags, meanings_of, tags_of
 
 Kind = Literal[
@@ -24,6 +24,7 @@ _RATE = re.compile(
 _DATE = re.compile(
     r"\b\d\d?[./-]\d\d?[./-]\d\d|\d{4}-\d\d-\d\d|\d\d?\.?[ -]\w+(?: \w+)?,?[ -]20\d\d\b"
 )
+_DATE_IN_WORDS = re.compile(r"(?:\d\d?\.? [^\W\d]{3,}\.?|[^\W\d]{3,}\.? \d\d?,) 20\d\d\.?")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Entry:
     by_rate: bool = False  # It stands in a table of taxes, or beside a tax as its base.
     derived: bool = False  # It is printed nowhere, as the sum of a column may not be.
     tax_rows: tuple[TaxRow, ...] = ()
+    share: tuple[Decimal, Decimal] | None = None  # As in "5% of 100.00".
     context: Tags = frozenset()  # Of the words around it that are not its label.
 
     @cached_property
@@ -78,6 +80,16 @@ class Entry:
         tags = self.tags
         named = tags & {"total", "subtotal", "due", "net"} or {"gross", "amount"} <= tags
         return self.kind == "total" and bool(self.in_column or named) and not self.in_a_sentence
+
+    @property
+    def is_part_of_a_date(self) -> bool:
+        """Where sums have no decimals, the day and the year of "19 April 2025" look like sums."""
+        words, first = self.row.words, self.figure.words[0]
+        if self.figure.looks_like_money or first not in words:
+            return False
+        at = words.index(first)
+        around = (text_of(words[start : start + 3]) for start in range(max(at - 2, 0), at + 1))
+        return any(map(_DATE_IN_WORDS.fullmatch, around))
 
     @property
     def sums_others(self) -> bool:

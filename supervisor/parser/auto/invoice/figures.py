@@ -186,6 +186,8 @@ def _take_suffixes(figure: Figure, phrase: Sequence[Word], at: int) -> int:
             figure.percent, end = True, at + 1
         elif denoted_by(sign) and (not figure.currency or at + 1 == len(phrase)):
             figure.currency, figure.unit, end = sign, slash + per, at + 1
+            is_closed = figure.words[0].text[0] == "(" and phrase[at].text.endswith(")")
+            figure.negative = figure.negative or (is_closed and figure.words[0] is phrase[0])
     if end < len(phrase) and not figure.percent:
         following = [figure.unit, *(word.text for word in phrase[end : end + 2])]
         for count in (1, 2):

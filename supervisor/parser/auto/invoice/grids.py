@@ -7,10 +7,10 @@ from functools import cached_property, partial
 
 from ..bill.arithmetic import total_of
 from ..numbers import Mark
-from .entries import Entry, Kind, TaxRow, kind_of, rate_in, rates_in
-from .figures import Figure
+from .entries import Entry, Kind, TaxRow, has_unknown_words, kind_of, rate_in, rates_in
+from .figures import Figure, figures_in
 from .headers import TIGHT, Heading, absorb
-from .rows import Row, overlap, part_of
+from .rows import Phrase, Row, overlap, part_of
 from .tax_rows import HIGHEST_RATE, base_and_tax, is_tax_on
 from .vocabulary import Tags, tags_of
 
@@ -23,6 +23,7 @@ class _GridRow:
     row: Row
     cells: dict[Heading, Figure]
     values: dict[Heading, Decimal]
+    mark: Mark
 
     @cached_property
     def label(self) -> str:
@@ -62,7 +63,8 @@ class Grid:
             # Headings on the left and numbers on the right of wide columns, so go by their order.
             paired = zip(self.headings, row.phrases, strict=True)
             cells = {h: figure for h, p in paired for figure in p.figures if figure in figures}
-        taken = _GridRow(row, cells, {h: figure.value(mark) for h, figure in cells.items()})
+        values = {heading: figure.value(mark) for heading, figure in cells.items()}
+        taken = _GridRow(row, cells, values, mark)
         is_taxed = "tax" in self.tags and any(
             not r or base_and_tax(figures, r, mark) for r in taken.rates([])
         )
@@ -149,6 +151,8 @@ class Grid:
 
     def _is_tax(self, column: Heading, base: Heading, rates: list[Heading]) -> bool:
         kinds: tuple[Kind, ...] = ("tax", "total", "unknown")
+        if kind_of(column.text) == "unknown" and has_unknown_words(column.text):
+            kinds = () if rates_in(column.text) else kinds  # A charge may have a rate too.
         return kind_of(column.text) in kinds and any(
             is_tax_on(row.values[base], rate, row.values[column])
             for row in self.rows
@@ -162,6 +166,11 @@ def _tax_rows(
 ) -> Iterator[TaxRow]:
     for row in rows:
         amount, base = row.values[column], row.values.get(bases) if bases else None
+        if bases and rates_in(column.text) and "taxable" not in bases.tags:
+            base = None  # Among totals that stand side by side, the net sum need not be the base.
+        for figure in figures_in(column.words, join_groups=True):  # As in "VAT 20% on 150.00".
+            if figure.looks_like_money and not figure.percent and rates_in(column.text):
+                base = figure.value(row.mark)
         printed = rates_in(column.text) or row.rates(rates)
         fitting = (rate for rate in printed if base and is_tax_on(base, rate, amount))
         is_total = "total" in column.tags and len(row.cells) > len(rates) + 3
@@ -189,7 +198,7 @@ def grid_headed_by(row: Row) -> Grid | None:
 def beside_each_other(row: Row, grid: Grid | None) -> list[Row]:
     """The row, or its two parts if a grid stands on its left and a list of totals on its right."""
     at = len(row.phrases) - 1
-    while at > 0 and not (row.phrases[at].is_text and kind_of(row.phrases[at].text) != "unknown"):
+    while at > 0 and not _is_a_label(row.phrases[at]):
         at -= 1
     if at < 2 or not any(phrase.figures for phrase in row.phrases[at:]):
         return [row]
@@ -198,6 +207,12 @@ def beside_each_other(row: Row, grid: Grid | None) -> list[Row]:
         return [row]
     is_clear = grid and all(heading.right < row.phrases[at].left for heading in grid.headings)
     return [left, right] if is_clear or grid_headed_by(left) else [row]
+
+
+def _is_a_label(phrase: Phrase) -> bool:
+    """It may begin with a rate, as "19% VAT" does."""
+    is_text = phrase.is_text or phrase.figures[0].percent
+    return is_text and kind_of(phrase.text) != "unknown"
 
 
 def _heads_rates(heading: Heading) -> bool:

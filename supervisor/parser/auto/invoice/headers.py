@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from ..currencies import denoted_by
 from ..words import Word
 from .rows import Row, overlap, text_of
 from .vocabulary import MONEY, Tags, tags_of, words_for
@@ -28,7 +29,9 @@ class Heading:
 
     @property
     def tags(self) -> Tags:
-        return self.meaning or tags_of(self.text)
+        """A currency's code may be an everyday word too, as CAD is Italian for "each"."""
+        words = (word for word in self.text.split() if not (word.isupper() and denoted_by(word)))
+        return self.meaning or tags_of(" ".join(words)) or tags_of(self.text)
 
 
 @dataclass(frozen=True)
@@ -142,7 +145,16 @@ def _belongs(headings: list[Heading], row: Row, gap: float, *, above: bool) -> b
         or any(_names_numbers(phrase.tags) or (above and "sku" in phrase.tags) for phrase in short)
         or any(overlap(phrase, heading) > 0 for phrase in short for heading in narrow)
         or (len(row.phrases) > 1 and any(phrase.tags for phrase in short))
+        or (not above and _ends_the_heading_of_names(row, headings))
     )
+
+
+def _ends_the_heading_of_names(row: Row, headings: list[Heading]) -> bool:
+    """As in "GOODS OR" over "SERVICES". A name or a title would not be in capitals."""
+    are_capitals = all(
+        each.text.isupper() for each in (*headings, *row.words) if each.text.isalpha()
+    )
+    return are_capitals and all(tags_of(word.text) & {"description", "item"} for word in row.words)
 
 
 def absorb(headings: list[Heading], row: Row) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from itertools import pairwise
 
 from ..bill.arithmetic import HUNDRED, rounds_to
 from ..currencies import denoted_by
@@ -12,7 +14,7 @@ from .grids import Grid, beside_each_other, grid_headed_by
 from .layout import Layout, figure_in
 from .rows import Phrase, Row, overlap, text_of
 from .tax_rows import base_and_tax
-from .vocabulary import Tags, tags_of
+from .vocabulary import Tags, tags_of, words_for
 
 LABEL_GAP = 1.5  # The most lines of space between a label and the figure under it.
 SENTENCE = 5  # More words than this may run on in the next row.
@@ -42,7 +44,8 @@ def read_entries(rows: Sequence[Row], skip: set[Row], layout: Layout, mark: Mark
                 found += labelled
                 if grid and grid.rows and any(_is_under(grid, each) for each in labelled):
                     grid = None
-    return [e for each in found for e in (each.entries() if isinstance(each, Grid) else [each])]
+    entries = (e for each in found for e in (each.entries() if isinstance(each, Grid) else [each]))
+    return [entry for entry in entries if not entry.is_part_of_a_date]
 
 
 def _is_under(grid: Grid, entry: Entry) -> bool:
@@ -176,6 +179,8 @@ def _of_group(
     if _is_about_tax(entry, moneys, layout, mark):
         yield from _tax_with_its_base(entry, group, layout, mark)
         return
+    if kind in ("charge", "discount"):
+        entry = replace(entry, share=_share(group, figure, mark))
     if kind == "total" and entry.rate is not None and "gross" in entry.tags:
         yield replace(entry, kind="tax", value=entry.rate, figure=_rate_figure(entry), derived=True)
     siblings = []
@@ -186,6 +191,15 @@ def _of_group(
             beside = Entry(row, other, other.value(mark), label, "total" if is_money else "other")
             siblings.append(replace(beside, tabular=True))
     yield from sorted([entry, *siblings], key=lambda each: each.figure.left < figure.left)
+
+
+def _share(group: _Group, amount: Figure, mark: Mark) -> tuple[Decimal, Decimal] | None:
+    """A rate and its base, with no more between them than a word such as "on"."""
+    for rate, base in (pair for phrase in group.phrases for pair in pairwise(phrase.figures)):
+        is_a_sum = base.looks_like_money and not base.percent and base is not amount
+        if rate.percent and is_a_sum and base.label.casefold() in words_for("of_a_base"):
+            return abs(rate.value(mark)), base.value(mark)
+    return None
 
 
 def _rate_figure(entry: Entry) -> Figure:
@@ -212,7 +226,9 @@ def _is_about_tax(entry: Entry, moneys: list[Figure], layout: Layout, mark: Mark
 def _tax_with_its_base(entry: Entry, group: _Group, layout: Layout, mark: Mark) -> Iterator[Entry]:
     """A tax may stand beside its base, and perhaps beside the sum of the two."""
     printed = [f for phrase in group.phrases for f in phrase.figures] + group.figures
-    moneys = [f for f in dict.fromkeys(printed) if f.looks_like_money and not f.percent]
+    moneys = [
+        f for f in dict.fromkeys(printed) if not f.percent and (f.looks_like_money or f.alone)
+    ]
     rivals = [
         f
         for f in moneys

@@ -108,7 +108,10 @@ def without_lone_exceptions(lines: list[Item]) -> list[Item]:
     elsewhere a negated amount must say that it is a credit.
     """
     is_credit_note = all(line.amount <= 0 for line in lines)
-    some_are_untaxed = any(line.working and line.tax and not line.working.tax for line in lines)
+    some_are_untaxed = any(
+        line.working and not line.working.tax and (line.tax or (line.tax_rate and line.amount >= 1))
+        for line in lines
+    )
     for line in lines:
         if working := line.working:
             is_marked = any(map(is_a_mark, line.figures["amount"].words)) or any(

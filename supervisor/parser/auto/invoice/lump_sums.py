@@ -14,7 +14,7 @@ from .grids import grid_headed_by
 from .headers import LIKELY, NAMED, Header, find_headers
 from .layout import Item, Layout, figure_in
 from .line_tax import read_tax
-from .rows import Row
+from .rows import Row, overlap
 from .tables import Table, stretches
 
 SAMPLE_ROWS, SECTION_ROWS = 40, 200
@@ -115,6 +115,10 @@ def _items(rows: list[Item]) -> Iterator[Item]:
             _begin_alike(item.row, each.row) for each in items[:SAMPLE_ROWS]
         )
         sums_the_above = bool(items) and running - item.amount in starts
+        if sums_the_above and "freight_or_carry" in item.tags:
+            kind = "carry"
+        if closing := items and _closing_kind(item, items[:SAMPLE_ROWS]):
+            kind, is_aligned = closing, False
         is_named = has_unknown_words(item.label) or item.qty is not None
         if is_aligned and is_named and not sums_the_above and kind in ("total", "carry", "paid"):
             kind = "unknown"  # Such as "Total care soap".
@@ -135,6 +139,16 @@ def _items(rows: list[Item]) -> Iterator[Item]:
             yield item
         else:
             return
+
+
+def _closing_kind(item: Item, items: Sequence[Item]) -> str | None:
+    """Of a label close to the amount, where a note such as a bank account stands on its left."""
+    texts = [p for p in item.row.phrases if p.is_text and p.left < item.layout.amount.left]
+    if len(texts) < 2 or len(texts[-1].words) > LONGEST_LABEL:
+        return None
+    label, kind = texts[-1], kind_of(texts[-1].text)
+    is_a_cell = any(overlap(label, phrase) > 0 for each in items for phrase in each.row.phrases)
+    return None if is_a_cell or kind in ("unknown", "other") else kind
 
 
 def _goes_on(item: Item, is_aligned: bool, subtotal: Row | None, later: list[Item]) -> bool:

@@ -15,12 +15,14 @@ from .rows import PHRASE_GAP, Phrase, Row, overlap, text_of
 from .vocabulary import tags_of
 
 MAX_TITLES = 4
+LONGEST_UNIT = 11  # In letters.
 
 Cells = dict[Column, list[list[Word]]]  # The words of each row, by column.
 Zones = list[tuple[float, Column]]  # Where each column begins.
 
 _DATE = re.compile(r"20\d\d-\d\d-\d\d|\d\d?[./-]\d\d?[./-]20\d\d")
 _POSITION = re.compile(r"\d\d?(\.\d\d?)*\.?")
+_LETTERS_AND_DIGITS = re.compile(r"(?=.*[A-Z])(?=.*\d\d)[A-Z\d-]{5,}")
 _GTIN = re.compile(r"\d{12,15}\.?|\(?(?:GTIN|GLN|EAN)\)?:?")
 
 
@@ -71,7 +73,9 @@ def _unit_before_the_name(line: Item) -> list[Word]:
         return []
     at = words.index(qty.words[-1])
     unit, first = words[at + 1 : at + 3]
-    is_a_unit = len(unit.text) <= 4 and unit.text.islower() and not first.text[0].islower()
+    is_a_unit = (
+        len(unit.text.rstrip(".")) <= 4 and unit.text.islower() and not first.text[0].islower()
+    )
     return [unit] if is_a_unit and unit.left - qty.right < unit.size * PHRASE_GAP else []
 
 
@@ -89,13 +93,17 @@ def _is_position(text: str) -> bool:
 def _may_hold_codes(column: Column) -> bool:
     if column.tags & {"sku", "gtin", "item"} or not column.figures:
         return True
-    return column.tags <= {"position"} and all(len(figure.digits) > 3 for figure in column.figures)
+    digits = [f.digits for f in sorted(column.figures, key=lambda figure: figure.words[0].top)]
+    shortest = 4 if digits == sorted(digits) else 3  # Running numbers never go down.
+    return column.tags <= {"position"} and all(len(each) >= shortest for each in digits)
 
 
 def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
     zones = _widened(_zones(line.layout), block, wordy)
     read = {word for figure in line.figures.values() for word in figure.words}
-    read.update(_unit_before_the_name(line))
+    read.update(_unit_before_the_name(line), _dates_in_their_column(line))
+    if (qty := line.figures.get("qty")) and len(qty.unit) > LONGEST_UNIT and qty.unit.islower():
+        read.discard(qty.words[-1])  # The end of a name, which wraps close behind the quantity.
     cells: Cells = {column: [] for _, column in zones}
     for row in block:
         found: dict[Column, list[Word]] = {}
@@ -118,6 +126,15 @@ def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
         for column, words in found.items():
             cells[column].append(words)
     return cells
+
+
+def _dates_in_their_column(line: Item) -> list[Word]:
+    """They may stand so close to the name that they seem to be part of it."""
+    headings = [c.heading for c in line.layout.others if c.heading and "other" in c.tags]
+    if line.layout.amount.heading is None:
+        return [p.words[0] for p in line.row.phrases if _DATE.fullmatch(p.words[0].text)]
+    dates = (word for word in line.row.words if _DATE.fullmatch(word.text)) if headings else ()
+    return [word for word in dates if any(overlap(word, heading) > 0 for heading in headings)]
 
 
 def _is_a_stray(phrase: Phrase, line: Item) -> bool:
@@ -220,6 +237,8 @@ def _code_in_column(cells: Cells, wordy: list[Column]) -> str | None:
         heads_codes = "sku" in tags or (
             "item" in tags and "description" not in tags and has_description
         )
+        if tags == {"position"} and texts and not any("sku" in each.tags for each in cells):
+            heads_codes = bool(_LETTERS_AND_DIGITS.fullmatch(texts[0].partition(" ")[0]))
         is_anothers = "tax" in tags or (tags & {"buyer", "gtin"} and "seller" not in tags)
         if not heads_codes or is_anothers or not texts:
             continue
@@ -244,7 +263,7 @@ def _of_one_cell(text: str, *, is_named: bool) -> str | None:
     first, _, rest = text.partition(" ")
     if rest != rest.upper() and _is_code(first):  # The description begins close to it.
         return first
-    is_a_position = not is_named and _is_position(text)
+    is_a_position = (not is_named or text.endswith(".")) and _is_position(text)
     is_blank = not any(map(str.isalnum, text))
     return None if is_a_position or is_blank or ":" in text or _DATE.fullmatch(text) else text
 

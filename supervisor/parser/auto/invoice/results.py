@@ -15,7 +15,8 @@ from ..words import Page
 from .blame import cause_of
 from .blocks import find_blocks
 from .currency import currency_of
-from .entries import Entry
+from .entries import Entry, is_currency_word
+from .grids import grid_headed_by
 from .headers import NAMED
 from .layout import Item, figure_in
 from .naming import name
@@ -137,8 +138,24 @@ def _no_table(reading: Reading, aside: str) -> Refusal:
 
 def _lines(reading: Reading) -> list[Line]:
     lines = reading.lines
-    sums = {entry.row.cite for entry in reading.entries if entry.in_column or entry.names_a_total}
-    stops = {row for row in reading.rows if row.cite in sums}
+    summed = [
+        e
+        for e in reading.entries
+        if e.in_column or (e.names_a_total and e.figure.looks_like_money and not e.figure.unit)
+    ]
+    sums = {entry.row.cite for entry in summed}
+    # A section's title shows itself by coming back in the label of its sum.
+    titles = {
+        entry.label.partition(" ")[2].rstrip(": ") for entry in summed if entry.kind == "total"
+    }
+    heads_sums = {entry.row.cite for entry in reading.entries if entry.tabular}
+    stops = {
+        row
+        for row, below in zip(reading.rows, [*reading.rows[1:], reading.rows[0]], strict=True)
+        if row.cite in sums
+        or (len(row.phrases) == 1 and row.phrases[0].text in titles)
+        or (below.cite in heads_sums and grid_headed_by(row))
+    }
     stops |= {item.row for table in reading.tables for item in table.items}
     blocks = {line: [line.row] for line in lines}
     for table in reading.tables:
@@ -191,10 +208,16 @@ def _other_price(item: Item, reading: Reading) -> Decimal | None:
 
 def _adjustments(steps: Sequence[Step], role: Role) -> tuple[Adjustment, ...]:
     return tuple(
-        Adjustment(step.label.rstrip(": "), step.amount, step.cite, step.box)
+        Adjustment(_without_a_sign(step.label).rstrip(": "), step.amount, step.cite, step.box)
         for step in steps
         if step.role == role
     )
+
+
+def _without_a_sign(label: str) -> str:
+    """A currency's sign may stand at the far left of the amount's cell."""
+    name, _, last = label.rpartition(" ")
+    return name if is_currency_word(last) else label
 
 
 def _tax_basis(steps: Sequence[Step], line: Item) -> str | None:
@@ -202,6 +225,8 @@ def _tax_basis(steps: Sequence[Step], line: Item) -> str | None:
     roles = {step.role for step in steps if step.amount}
     if roles & {"tax", "included_tax"}:
         return "net" if "tax" in roles else "gross"
+    if any(step.role == "tax" for step in steps) and "gross" in line.layout.amount.tags:
+        return None  # The tax is zero, so prices with it and without it are the same.
     layout = line.layout
     # Alone, a gross price may as well be one before discounts.
     said = layout.amount.tags | (layout.price.tags if "tax" in layout.price.tags else set())

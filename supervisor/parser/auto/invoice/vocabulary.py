@@ -18,6 +18,7 @@ FILLERS = frozenset(
         "plus",
         "on",
         "of_tax",
+        "of_a_base",
         "credit_mark",
         "per_hundred",
         "per_thousand",
@@ -27,11 +28,12 @@ FILLERS = frozenset(
 MONEY = frozenset({"price", "amount", "total", "subtotal"})
 
 _TOKEN = re.compile(r"[^\W\d_]+|[#%]")
+_START_OF_A_CODE = re.compile(r"\b[A-Z]{2}(?=\d\d)")  # MT34 has nothing to do with "montant".
 _UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "đ": "d", "º": " "})
 
 
 def _tokens(text: str) -> list[str]:
-    plain = text.casefold()
+    plain = _START_OF_A_CODE.sub(" ", text).casefold()
     if not plain.isascii():
         parted = unicodedata.normalize("NFKD", plain.translate(_UNACCENTED))
         plain = "".join(c for c in parted if not unicodedata.combining(c))

@@ -66,6 +66,8 @@ def test_an_ordinary_ending_is_explained(rows, due):
     ("rows", "objection"),
     [
         (("Installation|500.00",), "500.00"),
+        (("Installation|6.00",), "6.00"),  # The quantities add up to 6 as well.
+        (("Freight|6.00",), "6.00"),
         (("Installation|500.00", "Amount due|1,700.00"), "500.00"),
         (("Tax advice|90.00", "Amount due|1,290.00"), "90.00"),
         (("Rounding|5.00", "Amount due|1,205.00"), "5.00"),

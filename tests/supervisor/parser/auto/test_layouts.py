@@ -43,8 +43,7 @@ def test_a_bare_rate_links_a_total_to_the_subtotal_under_it():
     invoice = read(HEADER, PENS, INK, *totals)
     assert (figures_of(invoice), invoice.tax_basis) == (BOTH, "net")
     assert reason(HEADER, INK, *totals) == "total_mismatch"
-    raised = read(HEADER, PENS, INK, *sums("Total 34.30"), *totals[1:])
-    assert [finding.code for finding in raised.findings] == ["unexplained_amount"]
+    assert reason(HEADER, PENS, INK, *sums("Total 34.30"), *totals[1:]) == "total_mismatch"
 
 
 @pytest.mark.parametrize("tax", [" 20%", "4.80"])

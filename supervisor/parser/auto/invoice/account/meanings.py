@@ -11,7 +11,7 @@ from decimal import Decimal
 from ...bill import Role
 from ...bill.arithmetic import ONE, decimals_of
 from ...currencies import denoted_by
-from ..entries import Entry, has_unknown_words
+from ..entries import Entry, has_unknown_words, is_dated
 from ..layout import Item
 from ..rows import place
 from ..vocabulary import meanings_of
@@ -82,7 +82,8 @@ def candidates_after(entries: Sequence[Entry], setting: Setting) -> Iterator[Can
             yield Candidate(entry, need)  # A row with a price is a line, even if it was not read.
         else:
             meanings = tuple(_meanings(entry, setting, need, has_asked))
-            is_on_a_slip = has_begun and entry.tags == {"amount"} and not entry.tabular
+            is_listed = entry.tabular or is_dated(entry.label)  # As in a list of payments.
+            is_on_a_slip = has_begun and entry.tags == {"amount"} and not is_listed
             yield Candidate(entry, need, meanings, asks_for_payment=is_due or is_on_a_slip)
             has_asked = has_asked or (is_due and need is Need.ALWAYS)
 
@@ -147,7 +148,8 @@ def _as_a_tax(entry: Entry, direction: int) -> Iterator[Option]:
     if value:
         yield "included_tax", direction * abs(value), LESS_LIKELY if is_inside else UNUSUAL
     if value * direction < 0:
-        yield "payment", value, LESS_LIKELY  # Withheld.
+        if not entry.tax_rows or "reverse" in entry.tags or has_unknown_words(entry.label):
+            yield "payment", value, LESS_LIKELY  # Withheld.
         yield "tax", value, POSSIBLE if entry.tax_rows else UNUSUAL
 
 
@@ -155,6 +157,8 @@ def _may_be_an_adjustment(entry: Entry) -> bool:
     if entry.kind in ("charge", "discount"):
         return True
     if entry.by_rate or (entry.kind == "total" and ("due" in entry.tags or entry.in_a_sentence)):
+        return False
+    if "subtotal" in entry.tags and not entry.tags & {"charge", "discount"}:
         return False
     says_more = has_unknown_words(entry.label) or entry.tags & {"charge", "discount"}
     return entry.kind != "total" or bool(says_more)  # As "Total care plan" does.

@@ -46,6 +46,7 @@ def needs_after(entries: Sequence[Entry], last_line: Row, cents: int) -> Iterato
             is_on_the_page = has_begun and entry.row.cite.page == block_ends.cite.page
             need = need if is_on_the_page else Need.NEVER
         is_what_is_left = entry.kind in ("total", "unknown") and "due" not in entry.tags
+        is_what_is_left = is_what_is_left and not entry.tabular
         if need is Need.ALWAYS and follows_an_offer and is_what_is_left:
             need = Need.UNLESS_AN_OFFER
         if need is Need.ALWAYS and has_begun and entry.kind in ("charge", "discount"):

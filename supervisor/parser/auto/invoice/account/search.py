@@ -117,7 +117,7 @@ class Search:
         is_tax = role in ("tax", "included_tax")
         if is_tax and amount and any(course.amounts("included_tax" if role == "tax" else "tax")):
             return  # Prices are with tax or without.
-        if is_tax and amount and not (entry.tax_rows or entry.derived):
+        if is_tax and amount and not (entry.tax_rows or entry.figure.percent):
             # With no rate to check it by, its size at least must be that of a tax.
             whole, size = max(map(abs, course.balances)), abs(amount) * HUNDRED
             is_unsaid = role == "included_tax" and "with" not in entry.tags
@@ -164,7 +164,7 @@ class Search:
         is_a_sum = entry.kind in ("total", "unknown", "carry")
         for sums, is_odd in ((course.wholes, not is_a_sum), (course.groups(entry.kind), is_a_sum)):
             parts = sums.get(abs(entry.value))
-            if parts is not None and not (entry.names_a_total and _any_is_optional(parts, course)):
+            if parts is not None and self._may_restate(at, parts, course):
                 return Place(cost + OUT_OF_ORDER + POSSIBLE * is_odd, parts=parts)
         if (parts := self._known.parts_of(entry)) is not None:
             return Place(cost + POSSIBLE, parts=parts)
@@ -173,6 +173,22 @@ class Search:
         # The sum of a column with tax is better explained by counting that tax.
         is_higher = entry.kind == "total" and abs(entry.value) > abs(course.balance)
         return Place(cost + (UNLIKELY if is_higher else POSSIBLE))
+
+    def _may_restate(self, at: int, parts: Parts, course: Course) -> bool:
+        """Among a few small figures, one often equals another or the sum of two by chance."""
+        entry = self._candidates[at].entry
+        moves = [move for move in course.moves if move.amount in parts]
+        if entry.names_a_total:
+            is_too_soon = entry.in_column and len(parts) > 1 and course.opening not in parts
+            is_too_soon = is_too_soon and entry.tags == {"total"} and any(m.at > at for m in moves)
+            return not is_too_soon and not any(move.is_optional for move in moves)
+        if entry.kind not in ("charge", "discount") or entry.sums_others or not entry.in_column:
+            return True
+        # One row of a list of charges does not repeat its neighbour.
+        first = min((move.at for move in moves), default=at)
+        between = self._candidates[min(first, at) : max(first, at)] if first >= 0 else None
+        is_apart = between is None or any(each.entry.names_a_total for each in between)
+        return is_apart or (len(parts) > 1 and parts == course.amounts(entry.kind))
 
     def _finish(self, draft: Draft) -> Account:
         course = draft.course
@@ -253,7 +269,3 @@ def _before_rounding(entry: Entry, meaning: Meaning, course: Course) -> Decimal 
 
 def _is_cash_for(balance: Decimal, value: Decimal, coin: Decimal) -> bool:
     return not value % coin and 2 * abs(value - balance) <= coin
-
-
-def _any_is_optional(parts: Parts, course: Course) -> bool:
-    return any(move.is_optional and move.amount in parts for move in course.moves)

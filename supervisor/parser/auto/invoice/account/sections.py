@@ -12,6 +12,7 @@ from ...numbers import Mark
 from ..entries import Entry, Kind, has_unknown_words
 from ..layout import Item, figure_in
 from ..rows import Row, place
+from ..vocabulary import Tags
 from .course import Course, Parts
 
 MOST_PARTS = 9  # Among more, some selection adds up to almost any figure.
@@ -75,6 +76,9 @@ class Known:
 
         With no section before it, a total sums the last few lines only by chance.
         """
+        rates = {line.tax_rate for line in self._lines}
+        if entry.by_rate and len(rates) == 1 and None not in rates:
+            return None  # The base of the only rate is all of the lines.
         if self._sections or not entry.in_column or not entry.names_a_total:
             return self._sections.get(entry.value) or self._stretch(entry)
         return None
@@ -82,7 +86,8 @@ class Known:
     def is_of_another_column(self, entry: Entry) -> bool:
         """Such as the sum of the quantities, of the lines' discounts or of their taxes."""
         size = abs(entry.value)
-        if size in self._column_sums or self.sums_amounts_with_tax(entry):
+        named = (tags for tags, total in self._column_sums if total == size)
+        if any(_may_sum(entry, tags) for tags in named) or self.sums_amounts_with_tax(entry):
             return True
         slack = 2 * half_unit(self._lines[0].amount) * len(self._lines)
         discounts = self._line_discounts
@@ -100,16 +105,18 @@ class Known:
         return abs(total_of(line.full_price - line.net for line in self._lines))
 
     @cached_property
-    def _column_sums(self) -> set[Decimal]:
-        sums: dict[object, Decimal] = defaultdict(Decimal)
+    def _column_sums(self) -> list[tuple[Tags, Decimal]]:
+        """Each with what its heading says."""
+        sums: dict[tuple[int, Tags], Decimal] = defaultdict(Decimal)
+        qty, amount, tax = ((-1, frozenset({tag})) for tag in ("qty", "amount", "tax"))
         for line in self._lines:
-            sums["qty"] += line.qty or 0
-            sums["amount"] += line.amount
-            sums["tax"] += line.tax
+            sums[qty] += line.qty or 0
+            sums[amount] += line.amount
+            sums[tax] += line.tax
             for at, column in enumerate(line.layout.others):
                 if column.figures and (figure := figure_in(line.row, column)):
-                    sums[at] += figure.value(self._mark)
-        return set(map(abs, sums.values()))
+                    sums[at, column.tags] += figure.value(self._mark)
+        return [(tags, abs(total)) for (_, tags), total in sums.items()]
 
     def breakdowns(self, figures: dict[int, Entry], course: Course) -> Iterator[int]:
         """Figures that each give a part of a known sum, as bases and instalments do."""
@@ -164,6 +171,14 @@ class Known:
         spread = [line * (1 + discounts / whole) for line in lines]
         sums = _selections([*spread, *course.amounts("charge")])
         return any(abs(abs(each) - size) <= slack + 2 * half_unit(size) for each in sums)
+
+
+def _may_sum(entry: Entry, column: Tags) -> bool:
+    """A charge of 6.00 is not explained by quantities that happen to add up to 6."""
+    if entry.kind in ("charge", "discount", "tax"):
+        return entry.kind in column or not column
+    is_money = entry.in_column and entry.figure.looks_like_money and entry.kind == "unknown"
+    return not is_money or not column & {"qty", "position", "price", "time"}
 
 
 def _may_be_a_part(entry: Entry) -> bool:

@@ -39,7 +39,8 @@ def _placed(
     for count, move in enumerate(course.moves, 1):
         step = step_of(move.entry, move.role, move.amount)
         is_total = move.role == "checkpoint" and move.at == proof
-        step = replace(step, unrounded=move.unrounded, is_total=is_total)
+        share = move.entry.share if move.role in ("charge", "discount") else None
+        step = replace(step, unrounded=move.unrounded, share=share, is_total=is_total)
         yield (count, 0, move.at), _of_payment(step, move, course), move.entry
     for at, found in account.places.items():
         entry = candidates[at].entry

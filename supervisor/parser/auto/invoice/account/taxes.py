@@ -93,8 +93,10 @@ class Taxes:
             base = row.base.copy_sign(row.amount)
             is_gross = inside and self._fits(base - inside, row.rate, row.amount, course)
             return base - inside if is_gross else base
-        bases = (e.value for e in self._printed if e.kind == "total" and e.may_be_partial)
-        return next((b for b in bases if self._fits(b, row.rate, row.amount, course)), None)
+        bases = [e for e in self._printed if e.kind == "total" and e.may_be_partial]
+        fitting = [e for e in bases if self._fits(e.value, row.rate, row.amount, course)]
+        named = [e for e in bases if e.rate == row.rate and "taxable" in e.tags and not inside]
+        return next((entry.value for entry in fitting or named), None)
 
     def _shares(self, rows: list[TaxRow], used: Decimal, course: Course) -> list[Decimal]:
         """How the money that is left is split between rates. Empty if that cannot be told."""
