@@ -67,6 +67,9 @@ def add_items(bill, dice):
     rates, code = rates_of(bill, dice), dice.pick(*CODES)
     bill.items = [make_item(bill, dice, code, dice.pick(*rates)) for _ in range(count)]
     bill.items[0].rate = rates[0]
+    for at, item in enumerate(bill.items):
+        while item.sku and any(item.sku == other.sku for other in bill.items[:at]):
+            item.sku += "1"  # Two different goods do not share a code.
 
     if count > 2 and not dice.any(*UNUSUAL):
         add_odd_lines(bill, dice)

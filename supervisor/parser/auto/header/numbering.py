@@ -182,7 +182,11 @@ def _is_by_a_date(cell: Cell) -> bool:
     """Whether the cell stands in the block of fields that gives the document's date."""
     beside = cell.after
     around = [cell.above, cell.below, cell.before, beside, beside.after if beside else None]
-    return any(each and each.terms and "date" in each.terms[0].tags for each in around)
+    return any(
+        "date" in each.terms[0].tags or tags_in(each.terms[:2]) == {"invoice", "date"}
+        for each in around
+        if each and each.terms
+    )
 
 
 def _by_title(title: Cell) -> Cited[str] | None:

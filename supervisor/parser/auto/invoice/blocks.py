@@ -63,6 +63,7 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
         if begins_a_section and _is_a_title(rows[start], rows[start + 1]):
             return start + 1
         is_apart = previous < 0 and not goes_on_below(at) and gap_above(at) > WRAPPED / 2
+        is_apart = is_apart and not _wraps(rows[at - 1])
         return at if is_apart and rows[at].has_a_name else start
 
     starts = [
@@ -105,9 +106,19 @@ def _goes_on(above: Row, row: Row) -> bool:
     return bool(is_under and second and second.text[0].islower() and above.gap_to(row) < WRAPPED)
 
 
+def _wraps(row: Row) -> bool:
+    """No heading or title ends in a comma or a small word."""
+    last = row.words[-1].text
+    return last.endswith(",") or (last.islower() and len(last) <= 3 and len(row.words) > 2)
+
+
 def _is_a_title(row: Row, below: Row) -> bool:
     """Text that wraps fills its row, so a short one over a longer one did not wrap."""
     title, name = _name(row), _name(below)
     if not (title and name and below.has_a_name) or len(row.phrases) > 1 or _goes_on(row, below):
         return False
-    return len(title.words) <= LONGEST_TITLE and title.right + row.size < name.right
+    return (
+        len(title.words) <= LONGEST_TITLE
+        and not _wraps(row)
+        and title.right + row.size < name.right
+    )

@@ -180,7 +180,7 @@ def _of_group(
         yield from _tax_with_its_base(entry, group, layout, mark)
         return
     if kind in ("charge", "discount"):
-        entry = replace(entry, share=_share(group, figure, mark))
+        entry = replace(entry, share=_share(row, figure, mark))
     if kind == "total" and entry.rate is not None and "gross" in entry.tags:
         yield replace(entry, kind="tax", value=entry.rate, figure=_rate_figure(entry), derived=True)
     siblings = []
@@ -193,11 +193,12 @@ def _of_group(
     yield from sorted([entry, *siblings], key=lambda each: each.figure.left < figure.left)
 
 
-def _share(group: _Group, amount: Figure, mark: Mark) -> tuple[Decimal, Decimal] | None:
+def _share(row: Row, amount: Figure, mark: Mark) -> tuple[Decimal, Decimal] | None:
     """A rate and its base, with no more between them than a word such as "on"."""
-    for rate, base in (pair for phrase in group.phrases for pair in pairwise(phrase.figures)):
-        is_a_sum = base.looks_like_money and not base.percent and base is not amount
-        if rate.percent and is_a_sum and base.label.casefold() in words_for("of_a_base"):
+    for rate, base in pairwise(row.figures):
+        is_a_sum = base.looks_like_money and not base.percent and base.right < amount.left
+        between = text_of(w for w in row.words if rate.words[0].right < w.left < base.left)
+        if rate.percent and is_a_sum and between.strip("% ").casefold() in words_for("of_a_base"):
             return abs(rate.value(mark)), base.value(mark)
     return None
 

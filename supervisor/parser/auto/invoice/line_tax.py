@@ -46,7 +46,9 @@ def _printed(item: Item) -> Iterator[tuple[Column, Figure]]:
                 yield column, figure
     if layout.amount.heading is None:  # A rate that the line does not use as a discount.
         rates = [figure for figure in item.row.figures if figure.percent and figure.alone]
-        if len(rates) == 1 and item.qty and rounds_to(item.qty * item.price, item.amount):
+        if rates and rates[-1].left > layout.amount.right:  # A discount comes before the amount.
+            yield layout.amount, rates[-1]
+        elif len(rates) == 1 and item.qty and rounds_to(item.qty * item.price, item.amount):
             yield layout.amount, rates[0]
     elif "tax" in layout.price.tags and not (layout.of_role("tax") or layout.of_role("discount")):
         between = (f for f in item.row.figures if layout.price.left < f.left < layout.amount.left)

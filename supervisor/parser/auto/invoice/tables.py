@@ -156,7 +156,8 @@ def _priciness(items: list[Item], role: str) -> int:
     with_unit = any(figure.unit[:1].isalpha() and not figure.currency for figure, _ in printed)
     with_cents = all(_decimals(figure) >= _decimals(amount) > 0 for figure, amount in printed)
     all_ones = all(figure.value(".") == 1 for figure, _ in printed)
-    before_a_unit = any(_stands_before_a_unit(item.figures[role], item.row) for item in items)
+    unheaded = (item for item in items if item.layout.amount.heading is None)
+    before_a_unit = any(_stands_before_a_unit(item.figures[role], item.row) for item in unheaded)
     return 4 * with_currency - 2 * with_unit + with_cents - 2 * all_ones - before_a_unit
 
 

@@ -184,6 +184,8 @@ class Search:
             return not is_too_soon and not any(move.is_optional for move in moves)
         if entry.kind not in ("charge", "discount") or entry.sums_others or not entry.in_column:
             return True
+        if entry.share and all(move.entry.share != entry.share for move in moves):
+            return False
         # One row of a list of charges does not repeat its neighbour.
         first = min((move.at for move in moves), default=at)
         between = self._candidates[min(first, at) : max(first, at)] if first >= 0 else None
