@@ -29,11 +29,9 @@ def fitted_outputs(comparison: Comparison) -> dict[str, bytes]:
     limits = OUTPUT_LIMITS[comparison.profile]
     report = report_md(comparison, limits["report.md"])
     for version in _ever_shorter(comparison, limits["result.json"]):
-        outputs = {
-            "result.json": result_json(version),
-            "report.md": report,
-            "comparison.csv": comparison_csv(version),
-        }
+        outputs = {"result.json": result_json(version), "report.md": report}
+        if len(outputs["result.json"]) <= limits["result.json"]:
+            outputs["comparison.csv"] = comparison_csv(version)
         too_large = [name for name, data in outputs.items() if len(data) > limits[name]]
         if not too_large and room_left(comparison.profile, outputs) >= 0:
             return outputs

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from .explanations import ONLY_CHECKS_FAIL, check_sentences, payment_details, rounding_notes
 from .messages import LEARNING
@@ -46,9 +46,8 @@ def report_md(comparison: Comparison, limit: int) -> bytes:
     opening, closing = _verdict(comparison) + _notes(comparison, places), _sources(comparison)
     room = limit - _size(opening + closing)
     body = _discrepancies(comparison.discrepancies, table_row, room)
-    matches = _matches([row for row in comparison.rows if row.status == "match"], table_row)
-    if _size(body + matches) <= room:
-        body += matches
+    matching = [row for row in comparison.rows if row.status == "match"]
+    body += _matches(matching, table_row, room - _size(body))
     return (opening + body + closing).encode()
 
 
@@ -121,9 +120,14 @@ def _left_out(count: int) -> str:
     return f"\n`comparison.csv` holds {count} more {noun}. The sums above cover them all.\n"
 
 
-def _matches(rows: list[Row], table_row: Callable[[Row], str]) -> str:
-    lines = "".join(map(table_row, rows))
-    return f"\n## Matches\n\n{TABLE_HEAD}{lines}" if rows else ""
+def _matches(rows: list[Row], table_row: Callable[[Row], str], room: int) -> str:
+    """All of them, or none if they do not all fit."""
+    parts = []
+    for part in chain([f"\n## Matches\n\n{TABLE_HEAD}"], map(table_row, rows)) if rows else ():
+        if (room := room - _size(part)) < 0:
+            return ""
+        parts.append(part)
+    return "".join(parts)
 
 
 def _sources(comparison: Comparison) -> str:

@@ -22,6 +22,7 @@ def _shape(mark: str) -> re.Pattern[str]:
 
 
 _SHAPES = {mark: _shape(mark) for mark in MARKS}
+_PLAIN = re.compile(r"\d{1,12}(?:\.\d\d?)?", re.ASCII)
 
 
 @lru_cache(16_384)  # Room for the figures of the longest invoice, which are asked for in turn.
@@ -30,6 +31,8 @@ def readings(digits: str) -> dict[Mark, Decimal]:
 
     `1,50` has one reading, `12` has two that agree, and `1.000` has two that do not.
     """
+    if _PLAIN.fullmatch(digits):  # Most figures are, and this takes a fifth of the time.
+        return dict.fromkeys(MARKS[:1] if "." in digits else MARKS, Decimal(digits))
     if not 0 < sum(map(str.isdigit, digits.lstrip("0") or digits)) <= MAX_DIGITS:
         return {}
     found, plain = {}, digits.translate(_GROUPERS)

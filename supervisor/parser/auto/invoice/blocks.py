@@ -88,6 +88,8 @@ def _start_of_sentence(rows: Sequence[Row], start: int, free: range, stops: set[
         above = (each for each in (at - 1, at - 2) if each >= 0 and rows[each].has_a_name)
         return next((each for each in islice(above, 1) if _goes_on(rows[each], rows[at])), None)
 
+    if not any(phrase.text[0].islower() for phrase in rows[start].phrases):
+        return start
     first = start
     while (above := continued(first)) is not None:
         if above not in free or rows[above] in stops:  # It is the line before's sentence.
@@ -101,9 +103,9 @@ def _name(row: Row) -> Phrase | None:
 
 
 def _goes_on(above: Row, row: Row) -> bool:
-    first, second = _name(above), _name(row)
-    is_under = first and second and abs(first.left - second.left) < row.size
-    return bool(is_under and second and second.text[0].islower() and above.gap_to(row) < WRAPPED)
+    if not (second := _name(row)) or not second.text[0].islower() or not (first := _name(above)):
+        return False
+    return abs(first.left - second.left) < row.size and above.gap_to(row) < WRAPPED
 
 
 def _wraps(row: Row) -> bool:

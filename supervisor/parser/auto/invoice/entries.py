@@ -126,7 +126,8 @@ def is_currency_word(word: str) -> bool:
 
 def kind_of(label: str) -> Kind:
     """What a label most likely names. The running account may still decide otherwise."""
-    tags = tags_of(label)
+    if not (tags := tags_of(label)):
+        return "unknown"
     summed, due = bool(tags & {"total", "subtotal"}), "due" in tags
     is_earlier = "earlier" in tags or ("previous" in tags and tags & {"due", "amount", "bill"})
     if is_earlier and not tags & {"charge", "terms", "with", "without", "paid", "payment"}:

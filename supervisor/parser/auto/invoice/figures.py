@@ -122,6 +122,8 @@ def _end_of_groups(phrase: Sequence[Word], at: int) -> int:
 
 def _parse(words: Sequence[Word]) -> Figure | None:
     text = words[0].text if len(words) == 1 else "'".join(word.text for word in words)
+    if text.isalpha():
+        return None
     parts = _NUMBER.fullmatch(text)
     if parts is None or not readings(parts[2]):
         return None

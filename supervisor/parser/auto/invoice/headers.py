@@ -151,9 +151,8 @@ def _belongs(headings: list[Heading], row: Row, gap: float, *, above: bool) -> b
 
 def _ends_the_heading_of_names(row: Row, headings: list[Heading]) -> bool:
     """As in "GOODS OR" over "SERVICES". A name or a title would not be in capitals."""
-    are_capitals = all(
-        each.text.isupper() for each in (*headings, *row.words) if each.text.isalpha()
-    )
+    are_capitals = all(heading.text.isupper() for heading in headings if len(heading.text) > 3)
+    are_capitals = are_capitals and text_of(row.words).isupper()
     return are_capitals and all(tags_of(word.text) & {"description", "item"} for word in row.words)
 
 

@@ -13,7 +13,7 @@ from .rows import Row, overlap
 from .vocabulary import Tags, tags_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     columns: Sequence[Column]
     qty: Column | None  # None: a table of lump sums.

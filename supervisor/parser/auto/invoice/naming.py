@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from ..currencies import denoted_by
@@ -90,6 +91,7 @@ def _is_position(text: str) -> bool:
     return len(text) < 3 or bool(_POSITION.fullmatch(text))
 
 
+@lru_cache(64)
 def _may_hold_codes(column: Column) -> bool:
     if column.tags & {"sku", "gtin", "item"} or not column.figures:
         return True
@@ -108,7 +110,7 @@ def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
     for row in block:
         found: dict[Column, list[Word]] = {}
         for phrase in row.phrases:
-            if row is line.row and _is_a_stray(phrase, line):
+            if read.issuperset(phrase.words) or (row is line.row and _is_a_stray(phrase, line)):
                 continue
             column = None
             for word in phrase.words:
@@ -149,6 +151,7 @@ def _is_a_stray(phrase: Phrase, line: Item) -> bool:
     )
 
 
+@lru_cache(4)
 def _zones(layout: Layout) -> Zones:
     zones: Zones = []
     heading_edge = edge = float("-inf")
@@ -180,6 +183,7 @@ def _widened(zones: Zones, block: Sequence[Row], wordy: list[Column]) -> Zones:
     return zones
 
 
+@lru_cache(4)
 def _description_columns(layout: Layout) -> list[Column]:
     free = [c for c in layout.columns if c not in (layout.qty, layout.price, layout.amount)]
     unnumbered = [

@@ -29,7 +29,7 @@ def overlap(one: Span, other: Span) -> float:
 
 
 def text_of(words: Iterable[Word]) -> str:
-    return " ".join(word.text for word in words)
+    return " ".join([word.text for word in words])
 
 
 def box_of(words: Sequence[Word]) -> Box:
@@ -41,30 +41,20 @@ def box_of(words: Sequence[Word]) -> Box:
     )
 
 
-@dataclass(eq=False)
 class Phrase:
-    words: list[Word]
-    figures: list[Figure]
+    """Words that stand close together in a row."""
 
-    @property
-    def left(self) -> float:
-        return self.words[0].left
+    __slots__ = ("figures", "is_text", "left", "right", "text", "words")
 
-    @property
-    def right(self) -> float:
-        return self.words[-1].right
-
-    @cached_property
-    def text(self) -> str:
-        return text_of(self.words)
+    def __init__(self, words: list[Word], figures: list[Figure]) -> None:
+        self.words, self.figures = words, figures
+        self.left, self.right = words[0].left, words[-1].right
+        self.text = words[0].text if len(words) == 1 else text_of(words)
+        self.is_text = not (figures and any(figure.alone for figure in figures))
 
     @property
     def tags(self) -> Tags:
         return tags_of(self.text)
-
-    @property
-    def is_text(self) -> bool:
-        return not any(figure.alone for figure in self.figures)
 
 
 @dataclass(eq=False)

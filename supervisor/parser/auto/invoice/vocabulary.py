@@ -84,8 +84,12 @@ def meanings_of(text: str) -> tuple[tuple[str, Tags], ...]:
     return tuple(found)
 
 
-@lru_cache(8192)
 def tags_of(text: str) -> Tags:
+    return _tags_of(text) if _TOKEN.search(text) else frozenset()
+
+
+@lru_cache(8192)
+def _tags_of(text: str) -> Tags:
     meanings = meanings_of(text)
     tags = set[str]().union(*(tags for _, tags in meanings))
     # "Price per" heads the number that the price is for.

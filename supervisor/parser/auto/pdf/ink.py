@@ -168,10 +168,12 @@ class _Paper:
         if not self._stands_out(rows, self._columns(run.left, run.right)):
             return False
         if len(run.glyphs) > 1:
+            # Nearly every glyph has ink near its baseline, so the search begins there.
+            letters, marks = body[::-1], (*body[::-1], *whole)
             run.glyphs = [
                 glyph
                 for glyph in run.glyphs
-                if self._is_marked(body if glyph[0].isalnum() else whole, glyph[1], glyph[2])
+                if self._is_marked(letters if glyph[0].isalnum() else marks, glyph[1], glyph[2])
                 or glyph[0] > "\xff"
             ]
         return bool(run.glyphs)
@@ -198,7 +200,7 @@ class _Paper:
             first, last = max(first, 0), min(last, self._width)
         return range(first * PIXEL_BYTES, last * PIXEL_BYTES)
 
-    def _is_marked(self, rows: range, left: float, right: float) -> bool:
+    def _is_marked(self, rows: Iterable[int], left: float, right: float) -> bool:
         if columns := self._columns(left, right):
             for row in rows:
                 cut = slice(row + columns.start, row + columns.stop)
@@ -219,7 +221,7 @@ class _Paper:
                 continue
             is_plain = bare.count(bare[0]) == len(bare)
             ground = bare[0] if is_plain else sorted(bare)[len(bare) // 2]
-            for before, after in zip(bare, printed, strict=True):
+            for before, after in zip(reversed(bare), reversed(printed), strict=True):
                 if abs(after - ground) - abs(before - ground) >= LEAST_CONTRAST:
                     return True
         return False
