@@ -81,7 +81,7 @@ def _order(cells: Sequence[Cell], labels: Sequence[Label]) -> Order | None:
 
 def _first_date(place: Place) -> Found | None:
     """The date with which the text begins, but for the day of the week or a word such as "on"."""
-    for date in dates_in(place.cell.text):
+    for date in dates_in(place.cell.text) if place.cell.zone != "items" else ():
         if date.start >= place.start:
             lead = [term for term in place.terms if term.start < date.start]
             words = [term for term in lead if term.form != "separator"]

@@ -193,7 +193,12 @@ def _by_title(title: Cell) -> Cited[str] | None:
     """A code that stands by itself, beside the title or under it."""
     for cell in (title.after, title.below):
         code = code_at(Place(cell)) if cell else None
-        if cell is None or code is None or not cell.text.endswith(code.value):
+        if (
+            cell is None
+            or code is None
+            or cell.zone == "items"
+            or not cell.text.endswith(code.value)
+        ):
             continue
         is_taken = cell is title.below and is_only_a_label(cell.before)
         if is_taken or "identifier" in cell.terms[0].tags:

@@ -87,9 +87,9 @@ def _fittest(role: str, columns: list[Column], enough: int) -> list[Column]:
     if not any(column.fit(role) > MAYBE for column in able):
         able += [column for column in columns if column.fit(role) >= NAMED and not column.figures]
     if role == "price":
-        able = [
-            c for c in able if not _is_before_discount(c, columns) and c.fit(role) >= NAMED
-        ] or able
+        net = [column for column in able if not _is_before_discount(column, columns)]
+        each = [c for c in net if "each" in c.tags and any("list" in o.tags for o in able)]
+        able = [column for column in net if column.fit(role) >= NAMED] or each or able
     best = min(enough, max((column.fit(role) for column in able), default=0))
     return [column for column in able if column.fit(role) >= best]
 

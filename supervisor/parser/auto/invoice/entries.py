@@ -137,6 +137,8 @@ def kind_of(label: str) -> Kind:
         return "other"  # Such as "Tax invoice no. 7".
     if "carry" in tags:
         return "carry"
+    if "rounding" in tags and not summed and not due:
+        return "rounding"
     # "Total after discount" is a total, and "Total discount" is not.
     qualifies_a_sum = due or (summed and tags & {"with", "without"} and "tax" not in tags)
     is_paid = not qualifies_a_sum or (due and "due" not in tags_of(label.partition("(")[0]))
@@ -144,8 +146,6 @@ def kind_of(label: str) -> Kind:
         is_paid = is_paid and not summed and _first_of(label, "tax", *PAYMENTS) != "tax"
     if tags & PAYMENTS and is_paid and not tags & {"charge", "discount"}:
         return "paid"
-    if "rounding" in tags and not summed and not due:
-        return "rounding"
     if tags & {"discount", "charge"} and not qualifies_a_sum and not _is_tax_on_a_charge(label):
         return "discount" if "discount" in tags else "charge"
     if "tax" in tags and "taxable" not in tags:

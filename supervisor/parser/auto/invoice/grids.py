@@ -151,8 +151,8 @@ class Grid:
 
     def _is_tax(self, column: Heading, base: Heading, rates: list[Heading]) -> bool:
         kinds: tuple[Kind, ...] = ("tax", "total", "unknown")
-        if kind_of(column.text) == "unknown" and has_unknown_words(column.text):
-            kinds = () if rates_in(column.text) else kinds  # A charge may have a rate too.
+        if "tax" not in column.tags and has_unknown_words(column.text) and rates_in(column.text):
+            return False  # A charge may have a rate too.
         return kind_of(column.text) in kinds and any(
             is_tax_on(row.values[base], rate, row.values[column])
             for row in self.rows
@@ -166,8 +166,10 @@ def _tax_rows(
 ) -> Iterator[TaxRow]:
     for row in rows:
         amount, base = row.values[column], row.values.get(bases) if bases else None
-        if bases and rates_in(column.text) and "taxable" not in bases.tags:
-            base = None  # Among totals that stand side by side, the net sum need not be the base.
+        if bases and (own := rates_in(column.text)):
+            # Among totals that stand side by side, the net sum need not be this tax's base.
+            is_its_base = "taxable" in bases.tags and rates_in(bases.text) in ([], own)
+            base = base if is_its_base else None
         for figure in figures_in(column.words, join_groups=True):  # As in "VAT 20% on 150.00".
             if figure.looks_like_money and not figure.percent and rates_in(column.text):
                 base = figure.value(row.mark)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal
 
-from ..bill.arithmetic import HUNDRED, rounds_to, total_of
+from ..bill.arithmetic import HUNDRED, decimals_of, rounds_to, total_of
 from ..numbers import Mark
 from .columns import Column
 from .entries import rates_in
@@ -20,12 +20,26 @@ def read_tax(item: Item, mark: Mark) -> None:
         is_a_rate = figure.percent or (column.holds_rates and not figure.currency)
         (rates if is_a_rate else amounts).append(figure.value(mark))
         if not is_a_rate and column.heading:
-            rates += rates_in(column.heading.text)
+            rates += rates_in(column.heading.text) or _whole_rate(column, figure, item, mark)
     if (price := item.figures.get("price")) and price.tax_rate:
         rates = [Decimal(price.tax_rate.replace(",", "."))]
     item.tax = total_of(amounts)
     if rates and 0 <= total_of(rates) <= HIGHEST_RATE:
         item.tax_rate = total_of(rates)
+
+
+def _whole_rate(column: Column, figure: Figure, item: Item, mark: Mark) -> list[Decimal]:
+    """Small whole numbers that recur are rates, if taxes would have cents or would differ."""
+    are_small = all(
+        each.digits.isdigit() and not each.currency and int(each.digits) <= HIGHEST_RATE
+        for each in (figure, *column.figures)
+    )
+    if not are_small or len(item.layout.of_role("tax")) > 1:
+        return []
+    kinds = len({each.digits for each in column.figures})
+    amounts_differ = len({each.digits for each in item.layout.amount.figures}) > 1
+    are_no_taxes = decimals_of(item.amount) > 0 or (kinds == 1 and amounts_differ)
+    return [figure.value(mark)] if kinds < len(column.figures) and are_no_taxes else []
 
 
 def taxes_on_top(item: Item) -> Iterator[Decimal]:

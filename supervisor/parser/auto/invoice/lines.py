@@ -52,6 +52,8 @@ def _is_line(item: Item, after_a_total: bool) -> bool:
         return not (
             after_a_total and (kind == "tax" or (item.under_other_header and not item.amount))
         )
+    if not item.working and _is_labelled_as_a_sum(item):
+        return False
     if item.under_other_header or (after_a_total and kind not in ("unknown", "other")):
         return False
     if item.qty is None:  # If it fails, it is an amount that no total may use.
@@ -61,6 +63,15 @@ def _is_line(item: Item, after_a_total: bool) -> bool:
         is_nothing = after_a_total and not item.amount
         return bool(item.working) and is_named and kind not in ("tax", "total") and not is_nothing
     return item.figures["amount"].alone and (item.figures["price"].alone or not after_a_total)
+
+
+def _is_labelled_as_a_sum(item: Item) -> bool:
+    """Beside a table of taxes, whose figures may stand where quantities and prices do."""
+    amount = item.figures["amount"]
+    last = next((p for p in reversed(item.row.phrases) if p.right <= amount.left), None)
+    if last is None or not last.is_text or last.left <= item.layout.left:
+        return False
+    return kind_of(last.text) not in ("unknown", "other")
 
 
 def without_groups(lines: Sequence[Item]) -> list[Item]:

@@ -115,7 +115,8 @@ def _items(rows: list[Item]) -> Iterator[Item]:
             _begin_alike(item.row, each.row) for each in items[:SAMPLE_ROWS]
         )
         sums_the_above = bool(items) and running - item.amount in starts
-        if sums_the_above and "freight_or_carry" in item.tags:
+        follows_a_page = not items and item.row.cite.page > 1
+        if (sums_the_above or follows_a_page) and "freight_or_carry" in item.tags:
             kind = "carry"
         if closing := items and _closing_kind(item, items[:SAMPLE_ROWS]):
             kind, is_aligned = closing, False

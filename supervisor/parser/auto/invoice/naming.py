@@ -43,6 +43,8 @@ def name(line: Item, block: Sequence[Row]) -> Naming:
     sku = _labelled_code(cells) or _code_in_column(cells, wordy)
     described = [text_of(words) for column in wordy for words in cells[column]]
     described = [text for text in described if not denoted_by(text)]
+    if not described and not sku:
+        described = _unplaced_text(line, block)
     if described[:1] == [sku] and described[1:]:
         described.pop(0)
     counts = range(1, min(len(described), MAX_TITLES) + 1)
@@ -53,6 +55,18 @@ def name(line: Item, block: Sequence[Row]) -> Naming:
     text = " ".join(text_of(words) for column in telling for words in cells[column])
     shown = described if sku else _unnamed_codes(cells, wordy, layout) + described
     return Naming(sku, titles, " ".join(shown) or None, text, _unit(line, cells, wordy))
+
+
+def _unplaced_text(line: Item, block: Sequence[Row]) -> list[str]:
+    """Where headings ran together, so that no column is known to hold the names."""
+    read = {word for figure in line.figures.values() for word in figure.words}
+    read.update(_unit_before_the_name(line))
+    texts = (
+        [text_of(w for w in p.words if w not in read) for p in row.phrases if p.is_text]
+        for row in block
+    )
+    longest = (max(each, key=len) for each in texts if each)
+    return [text for text in longest if sum(map(str.isalpha, text)) > 4]
 
 
 def _unit(line: Item, cells: Cells, wordy: list[Column]) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from decimal import Decimal
+from itertools import pairwise
 
 from ...model import Adjustment, Cited, Header, Invoice, Line, Totals
 from ...outputs import printed_line
@@ -137,31 +138,35 @@ def _no_table(reading: Reading, aside: str) -> Refusal:
 
 
 def _lines(reading: Reading) -> list[Line]:
-    lines = reading.lines
-    summed = [
-        e
-        for e in reading.entries
-        if e.in_column or (e.names_a_total and e.figure.looks_like_money and not e.figure.unit)
-    ]
-    sums = {entry.row.cite for entry in summed}
-    # A section's title shows itself by coming back in the label of its sum.
-    titles = {
-        entry.label.partition(" ")[2].rstrip(": ") for entry in summed if entry.kind == "total"
-    }
-    heads_sums = {entry.row.cite for entry in reading.entries if entry.tabular}
-    stops = {
-        row
-        for row, below in zip(reading.rows, [*reading.rows[1:], reading.rows[0]], strict=True)
-        if row.cite in sums
-        or (len(row.phrases) == 1 and row.phrases[0].text in titles)
-        or (below.cite in heads_sums and grid_headed_by(row))
-    }
-    stops |= {item.row for table in reading.tables for item in table.items}
-    blocks = {line: [line.row] for line in lines}
+    stops, blocks = _stops(reading), {line: [line.row] for line in reading.lines}
     for table in reading.tables:
         here = [item for item in table.items if item in blocks]
         blocks.update(zip(here, find_blocks(table.rows, here, stops), strict=True))
-    return [_line(line, blocks[line], reading) for line in lines]
+    return [_line(line, blocks[line], reading) for line in reading.lines]
+
+
+def _stops(reading: Reading) -> set[Row]:
+    """The rows that are no part of any line's text: sums, their headings, and sections' titles."""
+    counted = set(reading.proposal.entries.values()) if reading.proposal else set()
+    sums = [
+        entry
+        for entry in reading.entries
+        if entry.in_column or (entry.names_a_total and (entry.figure.alone or entry in counted))
+    ]
+    cites = {entry.row.cite for entry in sums}
+    under_headings = {entry.row.cite for entry in reading.entries if entry.tabular}
+    # A section's title comes back in the label of its sum, as in "Total materials".
+    titles = {each.label.partition(" ")[2].rstrip(": ") for each in sums if each.kind == "total"}
+    return {
+        *(item.row for table in reading.tables for item in table.items),
+        *(row for row in reading.rows if row.cite in cites),
+        *(row for row in reading.rows if len(row.phrases) == 1 and row.phrases[0].text in titles),
+        *(
+            row
+            for row, below in pairwise(reading.rows)
+            if below.cite in under_headings and grid_headed_by(row)
+        ),
+    }
 
 
 def _line(item: Item, block: list[Row], reading: Reading) -> Line:

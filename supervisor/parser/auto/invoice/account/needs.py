@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from enum import Enum, auto
+from itertools import pairwise
 
 from ...bill.arithmetic import decimals_of, total_of
 from ..entries import PAYMENTS, Entry, is_dated
 from ..rows import Row, overlap, text_of
+from ..tax_rows import is_tax_on
 
 SAME_BLOCK = 5  # The most lines of space between two rows of one block of totals.
 LARGEST_OFFER = Decimal("0.1")  # Of the amount due, for paying early.
@@ -31,9 +33,9 @@ def needs_after(entries: Sequence[Entry], last_line: Row, cents: int) -> Iterato
     """One for each entry after the lines. `cents` is how many decimals the lines' amounts have."""
     totals = [entry.figure for entry in entries if entry.names_a_total and entry.figure.alone]
     block_ends, has_begun, follows_an_offer = last_line, False, False
-    instalments = set(_instalments(entries, cents))
+    explained = {*_instalments(entries, cents), *_unnamed_bases(entries)}
     for entry in entries:
-        if entry in instalments:
+        if entry in explained:
             yield Need.NEVER
             continue
         is_aligned = entry.in_column or any(overlap(entry.figure, each) > 0 for each in totals)
@@ -73,6 +75,14 @@ def _instalments(entries: Sequence[Entry], cents: int) -> Iterator[Entry]:
         else:
             run = []
             total = entry if entry.names_a_total and not entry.may_be_partial else total
+
+
+def _unnamed_bases(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """A sum with a rate, just above a tax that is that rate of it."""
+    for entry, tax in pairwise(entries):
+        is_rated_alike = entry.kind == "unknown" and tax.kind == "tax" and entry.rate == tax.rate
+        if is_rated_alike and tax.rate and is_tax_on(entry.value, tax.rate, tax.value):
+            yield entry
 
 
 def need_of(entry: Entry, cents: int, *, is_aligned: bool) -> Need:

@@ -117,6 +117,9 @@ class Search:
         is_tax = role in ("tax", "included_tax")
         if is_tax and amount and any(course.amounts("included_tax" if role == "tax" else "tax")):
             return  # Prices are with tax or without.
+        of_lines = (m.amount for m in course.moves if m.role == "tax" and not m.entry.label)
+        if role == "tax" and any(0 < abs(each) <= abs(amount) for each in of_lines):
+            return  # It is the lines' tax, which has been counted.
         if is_tax and amount and not (entry.tax_rows or entry.figure.percent):
             # With no rate to check it by, its size at least must be that of a tax.
             whole, size = max(map(abs, course.balances)), abs(amount) * HUNDRED

@@ -149,7 +149,7 @@ class Taxes:
         # Which rate a charge bears is not printed, but it is none above the highest.
         most = attempts[0][-1]
         is_too_high = abs(most.amount) > abs(most.base * most.rate / HUNDRED)
-        is_sure = not adjustments or (is_too_high and bool(highest))
+        is_sure = not adjustments or (is_too_high and bool(highest or not charges))
         return attempts[0] if is_sure else []
 
 
