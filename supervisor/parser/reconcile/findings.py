@@ -46,6 +46,7 @@ def check_document_type(invoice: Invoice) -> list[Finding] | None:
     is_negative = sum_of(invoice.lines) < 0
     if is_negative or (kind and kind.value == "credit_note"):
         sign = " Its lines add up to less than zero." if is_negative else marked
+        sign = sign or " Its total is less than zero."
         message = f"This is a credit note, not a bill to pay.{sign}"
         return [Finding("credit_note", message, cite=cite)]
     return [] if kind else None

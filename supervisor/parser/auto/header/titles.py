@@ -99,6 +99,11 @@ def _may_precede_a_title(term: Term, terms: list[Term]) -> bool:
 def title_in_cell(cell: Cell, body_size: float) -> Title | None:
     if not tags_in(cell.terms) & (KINDS | {"reversing"}):
         return None
+    first = cell.terms[0]
+    # "This invoice is cancelled. Do not pay." is as good as a stamp, unless an "if" follows.
+    if "void" in first.tags and first.text.count(" ") > 2 and cell.text[first.end :][:1] in ".!,":
+        marked: Cited[DocumentType] = cell.cited("other", first.start, first.end)
+        return Title(cell.text[first.start : first.end], first.tags, marked, PROMINENT, cell)
     stated = after_status(cell.terms)
     terms, size = stated or cell.terms, cell.size / body_size
     part = _naming_part(terms)

@@ -7,7 +7,7 @@ Each stage is a pure function of the one before:
     candidates, tables   columns -> the layout under which the most rows hold (items, working)
     lines, lump_sums     rows -> the invoice's lines
     labels, grids        the other rows -> totals, discounts, charges, taxes and payments (entries)
-    account              lines and entries -> a running account, down to the amount due
+    account, sentences   lines and entries -> a running account, down to the amount due
     reading, attempts    that account -> the verifier's word on it, under each decimal mark
     documents            a file -> its first invoice
     blocks, naming       lines -> their descriptions and codes

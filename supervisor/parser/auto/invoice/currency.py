@@ -80,9 +80,11 @@ def _around(lines: Sequence[Item], rows: Sequence[Row]) -> list[Row]:
 
 
 def _declared(rows: Sequence[Row]) -> Iterator[str]:
-    """As in "Currency: USD" and "All amounts are in USD"."""
+    """As in "Currency: USD" and "All amounts are in US dollars"."""
     for row, below in zip(rows, [*rows[1:], None], strict=False):
         for at, phrase in enumerate(row.phrases):
+            if phrase.tags & {"currency", "due", "total", "price"} and "other" not in phrase.tags:
+                yield from (tag[3:].upper() for tag in phrase.tags if tag.startswith("in_"))
             if "currency" in phrase.tags and not phrase.tags & {"tax", "other", "price"}:
                 beside = [word for each in row.phrases[at : at + 2] for word in each.words]
                 under = (

@@ -37,6 +37,7 @@ def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, list[
             return first, []
         # Without such evidence, the first pages may be a section with a sum of its own.
         bills_more = (later and later.is_proven) or (whole.is_proven and _is_left_over(whole, page))
+        bills_more = bills_more and not _is_a_slip(whole, page)
         if is_another or (bills_more and first.is_sound and _is_complete(first)):
             message = (
                 f"Page {page} asks for more money, and is no part of the invoice before it. "
@@ -112,6 +113,12 @@ def _is_complete(first: Reading) -> bool:
     assert first.proposal is not None
     read_from = first.proposal.entries.items()
     return any(step.role in ("tax", "included_tax") or "due" in e.tags for step, e in read_from)
+
+
+def _is_a_slip(whole: Reading, page: int) -> bool:
+    """Whether the pages from this one on print no sum but the amount due."""
+    sums = [e for e in whole.entries if e.row.cite.page >= page and e.kind != "other"]
+    return len({e.value for e in sums}) == 1 and all("due" in entry.tags for entry in sums)
 
 
 def _is_left_over(whole: Reading, page: int) -> bool:

@@ -70,6 +70,11 @@ class Grid:
         )
         if kind_of(taken.label) in ("discount", "charge", "paid") and not is_taxed:
             return False  # A list, whose rows are named one by one.
+        largest = max(values.values())
+        if kind_of(taken.label) == "charge" and any(
+            largest in r.values.values() for r in self.rows
+        ):
+            return False  # Not a tax on a charge, but a charge on what has been taxed.
         self.rows.append(taken)
         return True
 

@@ -82,7 +82,7 @@ def read_tables(rows: Sequence[Row], tables: list[Table], mark: Mark) -> Reading
 
 def _prove(reading: Reading) -> Reading:
     currency = denoted_by(mark_of_the_lines(reading.lines, reading.entries, reading.rows) or "")
-    proposal = propose(reading.lines, reading.entries, currency, reading.mark)
+    proposal = propose(reading.lines, reading.entries, reading.rows, currency, reading.mark)
     verified = verify(proposal.bill)
     return replace(reading, proposal=proposal, verified=verified, doubts=tuple(proposal.doubts))
 

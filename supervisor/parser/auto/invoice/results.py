@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from decimal import Decimal
 from itertools import pairwise
 
-from ...model import Adjustment, Cited, Header, Invoice, Line, Totals
+from ...model import Adjustment, Cited, DocumentType, Header, Invoice, Line, Totals
 from ...outputs import printed_line
 from ...refusal import Refusal, quote, unsupported
 from ..bill import Role, Step
@@ -38,9 +38,9 @@ def as_invoice(reading: Reading, header: Header, stamps: Sequence[str]) -> Invoi
     )
     totals = totals_of(proposal.bill, verified)
     if credit := _credit(proposal.entries, verified.total):
-        header = replace(
-            header, type=Cited("credit_note", credit.row.cite, box_of(credit.row.words))
-        )
+        is_titled_so = header.type is not None and header.type.value == "credit_note"
+        kind = Cited[DocumentType]("credit_note", credit.row.cite, box_of(credit.row.words))
+        header = replace(header, type=kind, title=header.title if is_titled_so else None)
         totals = _as_printed(totals, credit)
     return Invoice(
         tuple(_lines(reading)),

@@ -19,6 +19,8 @@ FILLERS = frozenset(
         "on",
         "of_tax",
         "of_a_base",
+        "extra",
+        "hypothetical",
         "credit_mark",
         "per_hundred",
         "per_thousand",

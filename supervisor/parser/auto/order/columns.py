@@ -16,6 +16,7 @@ from .taxes import Taxes, tax_columns
 from .vocabulary import is_a
 
 _DISCOUNTS = ("discount_rate", "discount", "discount_amount")
+_PRICES = ("unit_price", "price", "list_price")
 _ORDER_DISCOUNTS = (*(f"order_{kind}" for kind in _DISCOUNTS), "spread_discount")
 
 
@@ -233,7 +234,7 @@ def _discounts(chooser: Chooser, price: int, amount: int | None) -> list[int]:
     """Rates follow one another. A sum of money beside a rate says the same thing again."""
     headings, filled = chooser.headings, chooser.sheet.filled
     priced = headings[price]
-    other_prices = chooser.among("unit_price", "price", "list_price")
+    other_prices = chooser.among(*_PRICES)
     columns = chooser.every(*_DISCOUNTS)
     if "discount" in chooser.named:
         named = chooser.named["discount"]
@@ -245,11 +246,9 @@ def _discounts(chooser: Chooser, price: int, amount: int | None) -> list[int]:
     ):
         return []
     columns = [c for c in columns if any(v.strip("0.,% ") for v in filled(c))] or columns
-    if (
-        amount is None
-        and columns
-        and _is_discounted(chooser.sheet, price, columns[0], other_prices)
-    ):
+    # A "gross price" may be the one before the discount, and not the one with tax.
+    listed = [c for c, each in enumerate(headings) if each.kinds & {*_PRICES} or not each.kinds]
+    if amount is None and columns and _is_discounted(chooser.sheet, price, columns[0], listed):
         return []
     rates = [c for c in columns if headings[c].percent or "discount_rate" in headings[c].kinds]
     bare = [c for c in columns if "discount" in headings[c].kinds]

@@ -40,6 +40,9 @@ def objections(invoice):
         (("Previous balance|75.00", "Total due|1,275.00"), "1200.00"),
         (("", "2% discount if paid within 10 days: 1,176.00"), "1200.00"),
         (("", "Late payments bear a fee of 40.00 and 8% interest."), "1200.00"),
+        (("", "If you pay by card, an additional 2.50 is payable."), "1200.00"),
+        (("", "Please pay by transfer for sums above 5,000.00."), "1200.00"),
+        (("", "Insured value      1,100.00"), "1200.00"),
         (("", "Registered in England. Share capital 50,000.00"), "1200.00"),
         (("", "Please transfer 1,200.00 to our account by 17 December 2026."), "1200.00"),
         (("", "Due 01/12/2026|600.00", "Due 01/01/2027|600.00"), "1200.00"),
@@ -72,6 +75,20 @@ def test_an_ordinary_ending_is_explained(rows, due):
         (("Tax advice|90.00", "Amount due|1,290.00"), "90.00"),
         (("Rounding|5.00", "Amount due|1,205.00"), "5.00"),
         (("Amount due|9,200.00",), "unexplained_amount"),
+        (("Balance transfer fee|35.00", "Amount due|1,235.00"), "35.00"),
+        (("", "Please add £45.00 for delivery to your payment."), "unexplained_amount"),
+        (
+            ("", "We will collect £1,258.00 from your account by Direct Debit."),
+            "unexplained_amount",
+        ),
+        (
+            ("", "Wij verzoeken u binnen 30 dagen het bedrag van", "€ 1,276.40 over te maken."),
+            "unexplained_amount",
+        ),
+        (
+            ("", "Wir berechnen für Verpackung 38.00 EUR. Bitte überweisen Sie 1,238.00 EUR."),
+            "unexplained_amount",
+        ),
         (("", "Please pay 1,417.92 within 30 days."), "unexplained_amount"),
         (
             ("", "Please transfer GBP 1,417.92 to our account by 17 December 2026."),
@@ -99,6 +116,31 @@ def test_a_tax_that_is_billed_twice_is_named_with_a_figure_that_is_printed():
 def test_the_currency_is_that_of_the_amount_due_and_not_of_the_footer():
     rows = ("Total USD|1,000.00", "", "We also hold an account in EUR.")
     assert read(*rows).currency == "USD"
+
+
+def test_a_currency_in_words_says_what_a_bare_sign_means():
+    assert read("Total|$1,000.00", "", "All amounts are in Canadian dollars.").currency == "CAD"
+
+
+def test_a_charge_among_the_taxes_does_not_pass_for_a_tax():
+    invoice = read(
+        *("Subtotal|1,000.00", "Total tax|220.00", "Total|1,220.00", ""),
+        "Tax summary       Rate         Net       Tax",
+        "VAT                20%    1,000.00    200.00",
+        "Service charge      2%    1,000.00     20.00",
+    )
+    assert objections(invoice) == ["unexplained_amount"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind"),
+    [
+        ("This invoice has been cancelled. Please do not pay.", "other"),
+        ("This invoice is void if it has been altered by hand.", "invoice"),
+    ],
+)
+def test_a_sentence_may_cancel_the_invoice(sentence, kind):
+    assert read(*TAXED, "", sentence).header.type.value == kind
 
 
 def test_a_copy_is_ignored_but_another_invoice_is_not():

@@ -199,6 +199,7 @@ def test_a_file_that_is_no_order_says_why(data, reason, cell):
         ("Price,Discount,Total", "2,30,0.1,54", "54", "2 * 30 * (1 - 0.1)"),
         ("Price,Discount,Total", "2,27,10,54", "54", None),
         ("List price,Discount %,Net price", "2,30,10,27", None, None),
+        ("Brutoprijs,Korting %,Nettoprijs", "2,30,10,27", None, None),
         ("Price,Per", "10,1,3", "3.33", "10 * 1 / 3"),
         ("Price per 100", "50,4.50", "2.25", "50 * 4.50 / 100"),
         ("Price", "50,4.50/100", "2.25", "50 * 4.50 / 100"),

@@ -156,7 +156,8 @@ def _as_a_tax(entry: Entry, direction: int) -> Iterator[Option]:
 def _may_be_an_adjustment(entry: Entry) -> bool:
     if entry.kind in ("charge", "discount"):
         return True
-    if entry.by_rate or (entry.kind == "total" and ("due" in entry.tags or entry.in_a_sentence)):
+    is_due = "due" in entry.tags and "charge" not in entry.tags  # Unlike "Balance transfer fee".
+    if entry.by_rate or (entry.kind == "total" and (is_due or entry.in_a_sentence)):
         return False
     if "subtotal" in entry.tags and not entry.tags & {"charge", "discount"}:
         return False

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from ...bill.arithmetic import decimals_of, total_of
-from ..entries import PAYMENTS, Entry, is_dated
+from ..entries import PAYMENTS, Entry, has_unknown_words, is_dated
 from ..rows import Row, overlap, text_of
 from ..tax_rows import is_tax_on
 
@@ -101,7 +101,10 @@ def need_of(entry: Entry, cents: int, *, is_aligned: bool) -> Need:
         return Need.UNLESS_AN_OFFER if asks else Need.NEVER
     if entry.kind == "total":
         is_a_sum = entry.tags & {"total", "subtotal", "due", "amount"} and "taxable" not in tags
-        is_placed = is_aligned or entry.tabular or entry.by_rate or is_a_sum
+        is_placed = is_aligned or entry.tabular or entry.by_rate
+        if not is_placed and entry.tags == {"amount"} and has_unknown_words(entry.label):
+            return Need.IF_HIGHER if is_money else Need.NEVER  # Such as "Insured value".
+        is_placed = is_placed or bool(is_a_sum)
         return Need.ALWAYS if is_placed and (is_money or entry.names_a_total) else Need.NEVER
     if entry.kind == "unknown":
         return _with_an_unknown_label(entry, is_aligned) if is_money else Need.NEVER
@@ -116,8 +119,6 @@ def _in_a_sentence(entry: Entry) -> Need:
     tags = entry.tags | entry.context
     if "due" in entry.tags and entry.kind == "total" and not tags & {"charge", "discount"}:
         return Need.UNLESS_AN_OFFER if "condition" in tags else Need.ALWAYS
-    if {"due", "total"} <= entry.tags and "condition" not in tags:
-        return Need.IF_HIGHER  # Of its sums, one may be a fee and another the total with that.
     may_ask = "payment" in tags or (is_dated(entry.label) and not tags & {"bill", "other"})
     return Need.IF_HIGHER if may_ask and not tags & OTHER_TOPICS else Need.NEVER
 

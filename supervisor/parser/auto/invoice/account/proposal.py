@@ -11,7 +11,8 @@ from ...currencies import cash_coin
 from ...numbers import Mark
 from ..entries import Entry
 from ..layout import Item
-from ..rows import place
+from ..rows import Row, place
+from ..sentences import requests_for_more
 from .course import Course, Move
 from .line_taxes import taxes_of_the_lines
 from .meanings import LIKELY, UNUSUAL, Candidate, Setting, candidates_after, candidates_before
@@ -35,7 +36,11 @@ class Proposal:
 
 
 def propose(
-    lines: Sequence[Item], entries: Sequence[Entry], currency: frozenset[str], mark: Mark
+    lines: Sequence[Item],
+    entries: Sequence[Entry],
+    rows: Sequence[Row],
+    currency: frozenset[str],
+    mark: Mark,
 ) -> Proposal:
     first, last = place(lines[0].row), place(lines[-1].row)
     after = [entry for entry in entries if place(entry.row) > last]
@@ -69,6 +74,8 @@ def propose(
         **dict(_steps_among(known, unread, repeated, account.course)),
         **steps_of(account, candidates, taxes.hold(rated, account.course)),
     }
+    closing = [row for row in rows if place(row) > last]
+    steps |= dict(_steps_in_sentences(closing, steps, account.course, setting, mark))
     return Proposal(
         Bill(billed, tuple(steps), tuple(rated)),
         steps,
@@ -146,6 +153,21 @@ def _steps_among(
             replace(first, value=total)
         ):
             yield step_of(first, "left_over", first.value), first
+
+
+def _steps_in_sentences(
+    rows: Sequence[Row], steps: dict[Step, Entry], course: Course, setting: Setting, mark: Mark
+) -> Iterator[tuple[Step, Entry]]:
+    """A sentence that repeats one of the account's own figures asks for nothing new."""
+    known = {abs(step.amount) for step in steps} | set(map(abs, course.balances))
+    for request in requests_for_more(rows, course.balance, mark) if course.balance > 0 else ():
+        entry = request.entry
+        if entry.value not in known and not setting.is_foreign(entry):
+            known.add(entry.value)
+            yield (
+                step_of(entry, "left_over" if request.is_extra else "checkpoint", entry.value),
+                entry,
+            )
 
 
 def _doubts(lines: Sequence[Item], unread: Sequence[Entry], course: Course) -> Iterator[Flaw]:

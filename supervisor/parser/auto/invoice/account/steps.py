@@ -21,7 +21,10 @@ Position = tuple[int, int, int]
 
 def step_of(entry: Entry, role: Role, amount: Decimal) -> Step:
     words = entry.figure.words if entry.tabular else entry.row.words
-    return Step(role, amount, entry.label, entry.row.cite, box_of(words))
+    label = entry.label
+    if entry.in_a_sentence and entry.kind == "total" and entry.figure.words[0].text not in label:
+        label = next(p.text for p in entry.row.phrases if entry.figure in p.figures)
+    return Step(role, amount, label, entry.row.cite, box_of(words))
 
 
 def steps_of(

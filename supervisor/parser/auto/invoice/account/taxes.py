@@ -86,8 +86,10 @@ class Taxes:
             yield _rated(name, row, base)
 
     def _printed_base(self, row: TaxRow, course: Course) -> Decimal | None:
-        if not (row.rate and row.amount):
-            return ZERO  # Nothing is billed at this rate, or nothing may be.
+        if not row.amount:
+            return ZERO
+        if not row.rate:  # Then no base could give the amount.
+            return row.base or course.opening
         inside = row.amount if course.amounts("included_tax") else ZERO
         if row.base is not None:
             base = row.base.copy_sign(row.amount)
@@ -110,8 +112,8 @@ class Taxes:
         wanted, slack = total_of(implied) + used, total_of(reaches)
         wholes = _taxable_wholes(course, rows)
         whole = next((each for each in wholes if abs(each - wanted) <= slack), None)
-        if rows[1:] and all(self._fits(wholes[0], r.rate, r.amount, course) for r in rows):
-            whole = whole or wanted  # Each is a tax on everything, so that is taxed twice.
+        if rows[1:] and any(self._fits(wholes[0], r.rate, r.amount, course) for r in rows):
+            whole = whole or wanted  # One is a tax on everything, so the others are on more.
         if whole is None and abs(wanted) < abs(wholes[0]):
             inside = total_of(course.amounts("included_tax"))
             is_taxable = self._known.is_taxable(abs(wanted + inside), slack, course)
