@@ -66,8 +66,7 @@ def _unplaced_text(line: Item, block: Sequence[Row]) -> list[str]:
         for row in block
     )
     longest = (max(each, key=len) for each in texts if each)
-    names = (text for text in longest if sum(map(str.isalpha, text)) > 4)
-    return [text for text in names if not {"qty", "price"} <= tags_of(text)]
+    return [text for text in longest if sum(map(str.isalpha, text)) > 4]
 
 
 def _unit(line: Item, cells: Cells, wordy: list[Column]) -> str | None:

@@ -23,8 +23,10 @@ from .layout import Item, figure_in
 from .naming import name
 from .reading import Reading
 from .rows import Row, box_of, text_of
+from .vocabulary import tags_of
 
 MAX_FINDINGS = 50
+HEAD_ROWS = 60
 
 
 def as_invoice(reading: Reading, header: Header, stamps: Sequence[str]) -> Invoice:
@@ -157,9 +159,12 @@ def _stops(reading: Reading) -> set[Row]:
     under_headings = {entry.row.cite for entry in reading.entries if entry.tabular}
     # A section's title comes back in the label of its sum, as in "Total materials".
     titles = {each.label.partition(" ")[2].rstrip(": ") for each in sums if each.kind == "total"}
+    # Headings that ran together were not taken for a header.
+    above = [] if reading.lines[0].layout.amount.heading else reading.rows[:HEAD_ROWS]
     return {
         *(item.row for table in reading.tables for item in table.items),
         *(row for row in reading.rows if row.cite in cites),
+        *(row for row in above if {"qty", "price"} <= tags_of(text_of(row.words))),
         *(row for row in reading.rows if len(row.phrases) == 1 and row.phrases[0].text in titles),
         *(
             row

@@ -12,7 +12,7 @@ from itertools import pairwise
 from ..numbers import Mark
 from ..words import Word
 from .entries import Entry
-from .figures import Figure
+from .figures import Figure, figures_in
 from .rows import Phrase, Row, overlap, text_of
 from .vocabulary import meanings_of
 
@@ -44,13 +44,20 @@ def requests_for_more(rows: Sequence[Row], due: Decimal, mark: Mark) -> Iterator
                 continue
             # A large round sum is a limit, as in "Pay by transfer above 10,000.00".
             is_higher = value > due and (value < 2 * due or bool(value % 100))
-            if is_higher or ("extra" in tags and 0 < value < due):
+            # In "The fee for a demand to pay is 40.00", the only sum is that fee.
+            is_a_fee = "charge" in tags and "total" not in tags and _sums_in(words) == 1
+            is_higher = is_higher and not is_a_fee
+            if is_higher or ("extra" in tags and value > 0):
                 yield Request(Entry(row, figure, value, sentence, "total"), not is_higher)
 
 
 def _is_a_sum(figure: Figure) -> bool:
     has_cents = figure.digits[-3:-2] in (".", ",") and len(figure.digits) > 3
     return not figure.percent and (bool(figure.currency) or has_cents)
+
+
+def _sums_in(words: Sequence[Word]) -> int:
+    return sum(map(_is_a_sum, figures_in(words, join_groups=True)))
 
 
 def _sentence(figure: Figure, rows: Sequence[Row], at: int) -> list[Word]:

@@ -14,9 +14,9 @@ Parts = tuple[Decimal, ...]
 Family = tuple[tuple[Role, ...], ...]  # Groups of roles that an invoice may add up.
 
 ADJUSTMENTS: Family = (("charge",), ("discount",), ("charge", "discount"))
-TAXES: Family = (("tax",), ("included_tax",), ("tax", "charge"))
+TAXES: Family = (("tax",), ("included_tax",))
 PAYMENTS: Family = (("payment",), ("earlier",), ("payment", "discount"), ("payment", "earlier"))
-EVERYTHING: Family = (*ADJUSTMENTS, *TAXES, *PAYMENTS, ("rounding",))
+EVERYTHING: Family = (*ADJUSTMENTS, *TAXES, *PAYMENTS, ("tax", "charge"), ("rounding",))
 # What a figure can be repeating or adding up, by what its label says.
 FAMILIES: dict[Kind, Family] = {
     "charge": ADJUSTMENTS,
