@@ -1,5 +1,6 @@
 """Finds the likeliest account, by going down the figures and keeping the best few so far."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
@@ -14,7 +15,8 @@ from .meanings import LIKELY, POSSIBLE, UNLIKELY, UNUSUAL, Candidate, Meaning
 from .needs import Need, is_surely_paid
 from .sections import Known
 
-KEPT = 48  # Accounts, after each figure.
+KEPT_AT_FIRST, KEPT = 3, 48  # Accounts, after each figure.
+OBVIOUS = 2.0  # The most that an account may cost without being in doubt.
 FINALISTS = 8
 OUT_OF_ORDER = 0.25
 FAILING_TOTAL, LEFT_OVER, NEARLY_IMPOSSIBLE = 7.0, 8.0, 18.0
@@ -67,11 +69,21 @@ class Search:
         self._candidates, self._known, self._cash = candidates, known, cash
 
     def run(self, starts: list[Draft], cost_of_taxes: Callable[[Course], float]) -> Account:
-        drafts = starts
+        """Most invoices have an obvious account, which a narrow search finds far sooner."""
+        obvious = self._best(starts, cost_of_taxes, KEPT_AT_FIRST, math.inf)
+        if obvious.cost <= OBVIOUS:
+            return obvious
+        rival = self._best(starts, cost_of_taxes, KEPT, obvious.cost + POSSIBLE)
+        return min(rival, obvious, key=lambda account: account.cost)
+
+    def _best(
+        self, drafts: list[Draft], cost_of_taxes: Callable[[Course], float], kept: int, most: float
+    ) -> Account:
+        """A draft's cost only grows, so one that costs more than `most` need not be kept."""
         for at in range(len(self._candidates)):
             following = [after for draft in drafts for after in self._extend(draft, at)]
             following.sort(key=lambda each: each.outlook)
-            drafts = following[:KEPT]
+            drafts = [each for each in following if each.cost <= most][:kept] or following[:1]
         accounts = sorted(map(self._finish, drafts), key=lambda account: account.cost)
         best = accounts[0]
         best.cost += cost_of_taxes(best.course)
