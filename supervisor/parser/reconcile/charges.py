@@ -3,6 +3,7 @@
 On the invoice each may be an item of the table, or stand at the foot, under the table.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
@@ -15,6 +16,7 @@ from .money import sum_of
 INTERCHANGEABLE = frozenset(
     {"freight", "packaging", "handling", "insurance", "customs", "discount"}
 )
+_CLOSING_RATE = re.compile(r"(?<=[^\W\d])\(?\d\d?(?:[.,]\d\d?)?%\)?$")
 
 
 def pair_charges(items: list[Item], foot: list[Line]) -> tuple[list[Item], list[Line]]:
@@ -125,4 +127,5 @@ def _are_single(lines: list[Line]) -> bool:
 
 
 def _label(text: str | None) -> str:
-    return fold(text).rstrip(":.")
+    """Without a rate at its end, so that "Markup 15%" is the order's "Markup"."""
+    return _CLOSING_RATE.sub("", fold(text).rstrip(":."))

@@ -12,7 +12,7 @@ finding: the lines are right, but the invoice asks for money that it does not ex
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import ROUND_UP, Decimal
 from itertools import accumulate, takewhile
 
 from ...model import NO_MONEY, Finding, Outcome, PageCite
@@ -204,7 +204,7 @@ def _most_taxable(bill: Bill, adjustments: list[Decimal], taxes: list[RatedTax])
     parts = [*(line.net for line in bill.lines), *adjustments, *others]
     rounded = abs(unrounded_total(bill.lines) - lines_total(bill.lines))
     sides = (total_of(p for p in parts if p > 0), -total_of(p for p in parts if p < 0))
-    return max(sides) + rounded.quantize(taxes[0].amount)
+    return max(sides) + rounded.quantize(taxes[0].amount, ROUND_UP)
 
 
 def _name(step: Step) -> str:

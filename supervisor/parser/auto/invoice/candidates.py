@@ -110,7 +110,7 @@ def _is_before_discount(column: Column, columns: Sequence[Column]) -> bool:
 
 def unheaded_layouts(body: Sequence[Row], mark: Mark) -> list[Layout]:
     columns = find_columns([row for row in body if _multiplies(row, mark)][:SAMPLE_ROWS], [])
-    numeric = [column for column in columns if _has_numbers(column)]
+    numeric = [column for column in columns if _has_numbers(column) and not _has_ordinals(column)]
     if len(numeric) > 3 and numeric[0] is columns[0] and _counts_the_lines(numeric[0]):
         numeric.pop(0)  # With the first line's 1, any price that is repeated would prove.
     return [
@@ -118,6 +118,10 @@ def unheaded_layouts(body: Sequence[Row], mark: Mark) -> list[Layout]:
         for qty, price, amount in permutations(numeric[-MAX_UNHEADED_COLUMNS:], 3)
         if qty.left < amount.left > price.left
     ]
+
+
+def _has_ordinals(column: Column) -> bool:
+    return all(figure.words[0].text == f"{figure.digits}." for figure in column.figures)
 
 
 def _counts_the_lines(column: Column) -> bool:

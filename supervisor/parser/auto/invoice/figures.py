@@ -228,7 +228,9 @@ def _take_unit(figure: Figure, loose: list[Word]) -> None:
         return
     if loose[0].text[0] == "(" and "with" in tags_of(loose[0].text) and ")" not in loose[-1].text:
         return  # It begins the label of the next figure.
-    if len(loose) == 1 and (loose[0].text in MINUSES or is_a_mark(loose[0])):
+    # The currency sign of the next cell may stand close behind a mark.
+    is_marked = is_a_mark(loose[0]) and all(denoted_by(word.text) for word in loose[1:])
+    if is_marked or (len(loose) == 1 and loose[0].text in MINUSES):
         figure.negative = True
     else:
         figure.unit = " ".join([figure.unit, *(word.text for word in loose)]).strip()

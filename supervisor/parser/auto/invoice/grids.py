@@ -156,7 +156,8 @@ class Grid:
 
     def _is_tax(self, column: Heading, base: Heading, rates: list[Heading]) -> bool:
         kinds: tuple[Kind, ...] = ("tax", "total", "unknown")
-        if "tax" not in column.tags and has_unknown_words(column.text) and rates_in(column.text):
+        is_named_so = kind_of(column.text) == "tax"
+        if not is_named_so and has_unknown_words(column.text) and rates_in(column.text):
             return False  # A charge may have a rate too.
         return kind_of(column.text) in kinds and any(
             is_tax_on(row.values[base], rate, row.values[column])
@@ -173,7 +174,11 @@ def _tax_rows(
         amount, base = row.values[column], row.values.get(bases) if bases else None
         if bases and (own := rates_in(column.text)):
             # Among totals that stand side by side, the net sum need not be this tax's base.
-            is_its_base = "taxable" in bases.tags and rates_in(bases.text) in ([], own)
+            fits = base is not None and is_tax_on(base, own[0], amount)
+            is_only = sum(bool(rates_in(heading.text)) for heading in row.cells) == 1
+            is_its_base = "taxable" in bases.tags and (
+                rates_in(bases.text) == own or (not rates_in(bases.text) and (fits or is_only))
+            )
             base = base if is_its_base else None
         for figure in figures_in(column.words, join_groups=True):  # As in "VAT 20% on 150.00".
             if figure.looks_like_money and not figure.percent and rates_in(column.text):

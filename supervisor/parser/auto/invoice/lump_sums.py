@@ -14,7 +14,7 @@ from .grids import grid_headed_by
 from .headers import LIKELY, NAMED, Header, find_headers
 from .layout import Item, Layout, figure_in
 from .line_tax import read_tax
-from .rows import Row, overlap
+from .rows import Phrase, Row, overlap
 from .tables import Table, stretches
 
 SAMPLE_ROWS, SECTION_ROWS = 40, 200
@@ -53,8 +53,13 @@ def _is_no_heading(row: Row) -> bool:
     return grid_headed_by(row) is None
 
 
+def _labels(row: Row) -> list[Phrase]:
+    """Also one that begins with a rate, as "19% VAT" does."""
+    return [p for p in row.phrases if p.is_text or (p.figures[0].percent and "tax" in p.tags)]
+
+
 def _kind(row: Row) -> str:
-    label = " ".join(phrase.text for phrase in row.phrases if phrase.is_text)
+    label = " ".join(phrase.text for phrase in _labels(row))
     is_long = len(label.split()) > LONGEST_LABEL
     return "unknown" if is_long or (kind := kind_of(label)) == "other" else kind
 
@@ -119,6 +124,8 @@ def _items(rows: list[Item]) -> Iterator[Item]:
         if (sums_the_above or follows_a_page) and "freight_or_carry" in item.tags:
             kind = "carry"
         if closing := items and _closing_kind(item, items[:SAMPLE_ROWS]):
+            if closing == "charge":
+                return
             kind, is_aligned = closing, False
         is_named = has_unknown_words(item.label) or item.qty is not None
         if is_aligned and is_named and not sums_the_above and kind in ("total", "carry", "paid"):
@@ -144,11 +151,11 @@ def _items(rows: list[Item]) -> Iterator[Item]:
 
 def _closing_kind(item: Item, items: Sequence[Item]) -> str | None:
     """Of a label close to the amount, where a note such as a bank account stands on its left."""
-    texts = [p for p in item.row.phrases if p.is_text and p.left < item.layout.amount.left]
+    texts = [p for p in _labels(item.row) if p.left < item.layout.amount.left]
     if len(texts) < 2 or len(texts[-1].words) > LONGEST_LABEL:
         return None
     label, kind = texts[-1], kind_of(texts[-1].text)
-    is_a_cell = any(overlap(label, phrase) > 0 for each in items for phrase in each.row.phrases)
+    is_a_cell = any(overlap(label, phrase) > 0 for each in items for phrase in _labels(each.row))
     return None if is_a_cell or kind in ("unknown", "other") else kind
 
 

@@ -100,12 +100,14 @@ def _pack_sizes(item: Item, mark: Mark) -> list[Decimal]:
         if column.heading and layout.columns[0].left < column.left < layout.amount.left
         if column.fit("pack") or (column.fit("qty") >= LIKELY and not column.tags & NO_FACTOR)
     ]
-    sizes = [figure.value(mark) for c in columns if (figure := figure_in(item.row, c))]
+    printed = [(c, f.value(mark)) for c in columns if (f := figure_in(item.row, c))]
+    sizes = [size for column, size in printed if not (column.fit("pack") and size % 1)]
     if qty := item.figures.get("qty"):  # As in "10 x 36", and in "10" beside "box of 36".
         beside = [c for c in layout.others if c.tags and c.tags <= {"each", "unit", "pack"}]
         sizes += [
             figure.value(mark)
             for figure in item.row.figures
+            if not figure.value(mark) % 1
             if figure is not qty and any(c.holds(figure) for c in (*beside, layout.qty) if c)
         ]
     return [size for size in sizes if size > 0 and size != 1 and item.qty and not item.qty % 1]

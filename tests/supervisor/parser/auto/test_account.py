@@ -171,6 +171,12 @@ def test_a_table_of_amounts_holds_lump_sums(rows, labels):
     assert (objections(invoice), invoice.totals.amount_due.value) == ([], 1200)
 
 
+def test_a_tax_that_begins_with_its_rate_is_no_lump_sum():
+    rows = ("Description|Amount", "Audit|1,000.00", "20% VAT (1,000.00):|200.00", "Total|1,200.00")
+    invoice = read_invoice([page(*("{:<44}{:>14}".format(*row.split("|")) for row in rows))])
+    assert ([line.amount for line in invoice.lines], invoice.totals.tax.value) == ([1000], 200)
+
+
 @pytest.mark.parametrize(
     ("lamp", "rows", "cause"),
     [

@@ -178,7 +178,8 @@ def _as_an_adjustment(entry: Entry, direction: int, cost: float) -> Iterator[Opt
 
 def _is_surely_tax(entry: Entry) -> bool:
     """As "California sales tax" is, and "Tax advice" and "Installation plus VAT" are not."""
-    if not entry.value or entry.tabular or any(row.base for row in entry.tax_rows):
+    is_in_a_tax_table = entry.tabular and (entry.by_rate or "tax" not in entry.tags)
+    if not entry.value or is_in_a_tax_table or any(row.base for row in entry.tax_rows):
         return True
     if "exempt" in entry.tags:
         return False

@@ -94,6 +94,8 @@ def need_of(entry: Entry, cents: int, *, is_aligned: bool) -> Need:
     if "terms" in tags and (entry.kind == "total" or not entry.in_column):
         return Need.NEVER
     has_a_label = figure.alone or figure.trailing or entry.by_rate or entry.in_column
+    if {"free", "charge"} <= entry.tags and not figure.alone:
+        return Need.NEVER  # "Free delivery from 100.00".
     if entry.in_a_sentence or not has_a_label:
         return _in_a_sentence(entry)
     if "condition" in tags:
