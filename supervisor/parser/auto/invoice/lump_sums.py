@@ -76,7 +76,7 @@ def _layout(body: Sequence[Row], header: Header) -> Layout | None:
             sample and _kind(row) in ("total", "tax") and not _begin_alike(row, sample[0])
         ):
             break
-        if not sample or _begin_alike(row, sample[0]):
+        if not sample or (_begin_alike(row, sample[0]) and _kind(row) != "tax"):
             sample.append(row)
     columns = find_columns(sample, header.headings)
     numeric = [c for c in columns if any(not figure.percent for figure in c.figures)]

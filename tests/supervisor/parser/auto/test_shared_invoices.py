@@ -52,6 +52,7 @@ def test_failing_arithmetic_is_refused_unless_a_price_is_only_rounded(name):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 def test_an_altered_copy_is_never_accepted():
     tried, accepted = alterations.try_out(alterations.of_shared(range(3)))
     assert accepted == {}
