@@ -56,6 +56,7 @@ class Grid:
         figures = [figure for figure in row.numbers if figure.alone and figure.may_be_money]
         if len(figures) < 2:
             return False
+        self._add_blank_headings(row, figures)
         cells = self._cells(figures)
         if len(cells) < len(figures) or any(overlap(*c) < -HEADING_GAP for c in cells.items()):
             if len(row.phrases) != len(self.headings):
@@ -77,6 +78,15 @@ class Grid:
             return False  # Not a tax on a charge, but a charge on what has been taxed.
         self.rows.append(taken)
         return True
+
+    def _add_blank_headings(self, row: Row, figures: list[Figure]) -> None:
+        """A sum with no heading must not keep the row of totals that it is in from being read."""
+        if self.rows or not len(row.phrases) == len(figures) > len(self.headings):
+            return
+        nearest = {max(figures, key=partial(overlap, heading)) for heading in self.headings}
+        if len(nearest) == len(self.headings) and all(f.looks_like_money for f in figures):
+            self.headings += [Heading(f.left, f.right) for f in figures if f not in nearest]
+            self.headings.sort(key=lambda heading: heading.left)
 
     def _cells(self, figures: list[Figure]) -> dict[Heading, Figure]:
         """From the right, as a figure often reaches further that way than its heading does."""

@@ -42,10 +42,22 @@ def read_entries(rows: Sequence[Row], skip: set[Row], layout: Layout, mark: Mark
             elif row.figures:
                 labelled = list(_labelled(row, rows[max(at - 1, 0) : at + 2], layout, mark))
                 found += labelled
+                if grid and not grid.rows and at == seen_at + 1:
+                    found += _largest_of_unread(row, grid, labelled, mark)
                 if grid and grid.rows and any(_is_under(grid, each) for each in labelled):
                     grid = None
     entries = (e for each in found for e in (each.entries() if isinstance(each, Grid) else [each]))
     return [entry for entry in entries if not entry.is_part_of_a_date]
+
+
+def _largest_of_unread(row: Row, grid: Grid, read: list[Entry], mark: Mark) -> Iterator[Entry]:
+    """Totals that could not be put under their headings must not be passed over in silence."""
+    sums = [figure for figure in row.numbers if figure.alone and figure.looks_like_money]
+    if len(sums) == len(row.phrases) > 2:
+        figure = max(sums, key=lambda each: abs(each.value(mark)))
+        if all(entry.figure is not figure for entry in read):
+            label = max(grid.headings, key=lambda heading: overlap(heading, figure)).text
+            yield Entry(row, figure, figure.value(mark), label, "total", tabular=True)
 
 
 def _is_under(grid: Grid, entry: Entry) -> bool:

@@ -122,6 +122,15 @@ def test_a_currency_in_words_says_what_a_bare_sign_means():
     assert read("Total|$1,000.00", "", "All amounts are in Canadian dollars.").currency == "CAD"
 
 
+def test_a_sum_with_no_heading_among_totals_side_by_side_is_a_charge():
+    invoice = read(
+        "",
+        "Subtotal                    VAT 20%           Total",
+        "1,000.00        50.00        210.00        1,260.00",
+    )
+    assert (objections(invoice), invoice.totals.amount_due.value) == (["50.00"], 1260)
+
+
 def test_a_charge_among_the_taxes_does_not_pass_for_a_tax():
     invoice = read(
         *("Subtotal|1,000.00", "Total tax|220.00", "Total|1,220.00", ""),
