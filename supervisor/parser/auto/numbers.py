@@ -31,7 +31,7 @@ def readings(digits: str) -> dict[Mark, Decimal]:
 
     `1,50` has one reading, `12` has two that agree, and `1.000` has two that do not.
     """
-    if _PLAIN.fullmatch(digits):  # Most figures are, and this takes a fifth of the time.
+    if _PLAIN.fullmatch(digits):  # Most figures are, and they need not be tried under each mark.
         return dict.fromkeys(MARKS[:1] if "." in digits else MARKS, Decimal(digits))
     if not 0 < sum(map(str.isdigit, digits.lstrip("0") or digits)) <= MAX_DIGITS:
         return {}

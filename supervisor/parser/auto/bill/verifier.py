@@ -160,7 +160,9 @@ def _report_left_over(step: Step, verified: Verified) -> None:
 def _wrong_shares(bill: Bill) -> Iterator[Finding]:
     """A discount or a charge that prints its rate and its base must follow from them."""
     for step in bill.steps:
-        rate, base = step.share or (HUNDRED, step.amount)
+        if step.share is None:
+            continue
+        rate, base = step.share
         expected = abs(base * rate / HUNDRED)
         if abs(expected - abs(step.amount)) > len(bill.lines) * half_unit(step.amount):
             right = expected.quantize(step.amount)

@@ -16,6 +16,7 @@ Kind = Literal[
 ]
 
 LONGEST_LABEL = 4  # In words, of one that runs into its figure. What is longer is a sentence.
+LONGEST_NAME_OF_A_SUM = 5  # In words.
 PAYMENTS = frozenset({"paid", "payment", "deposit", "withheld"})
 
 _RATE = re.compile(
@@ -154,6 +155,11 @@ def kind_of(label: str) -> Kind:
     if (tags & {"qty", "time"} and not due) or ("other" in tags and not summed and not due):
         return "other"
     return "total" if summed or due or tags & {"net", "gross", "amount", "taxable"} else "unknown"
+
+
+def kind_of_name(label: str) -> Kind:
+    """Of a row in the table. An item's long name may well have "total" or "tax" in it."""
+    return kind_of(label) if len(label.split()) <= LONGEST_NAME_OF_A_SUM else "unknown"
 
 
 def _first_of(label: str, *wanted: str) -> str | None:

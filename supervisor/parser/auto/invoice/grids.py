@@ -69,12 +69,10 @@ class Grid:
         is_taxed = "tax" in self.tags and any(
             not r or base_and_tax(figures, r, mark) for r in taken.rates([])
         )
-        if kind_of(taken.label) in ("discount", "charge", "paid") and not is_taxed:
+        kind, largest = kind_of(taken.label), max(values.values())
+        if kind in ("discount", "charge", "paid") and not is_taxed:
             return False  # A list, whose rows are named one by one.
-        largest = max(values.values())
-        if kind_of(taken.label) == "charge" and any(
-            largest in r.values.values() for r in self.rows
-        ):
+        if kind == "charge" and any(largest in each.values.values() for each in self.rows):
             return False  # Not a tax on a charge, but a charge on what has been taxed.
         self.rows.append(taken)
         return True
@@ -180,24 +178,31 @@ class Grid:
 def _tax_rows(
     column: Heading, rows: list[_GridRow], rates: list[Heading], bases: Heading | None
 ) -> Iterator[TaxRow]:
+    own = rates_in(column.text)
     for row in rows:
         amount, base = row.values[column], row.values.get(bases) if bases else None
-        if bases and (own := rates_in(column.text)):
-            # Among totals that stand side by side, the net sum need not be this tax's base.
-            fits = base is not None and is_tax_on(base, own[0], amount)
-            is_only = sum(bool(rates_in(heading.text)) for heading in row.cells) == 1
-            is_its_base = "taxable" in bases.tags and (
-                rates_in(bases.text) == own or (not rates_in(bases.text) and (fits or is_only))
-            )
-            base = base if is_its_base else None
-        for figure in figures_in(column.words, join_groups=True):  # As in "VAT 20% on 150.00".
-            if figure.looks_like_money and not figure.percent and rates_in(column.text):
-                base = figure.value(row.mark)
-        printed = rates_in(column.text) or row.rates(rates)
+        if own:
+            base = _base_of_rated_column(column, own, row, bases)
+        printed = own or row.rates(rates)
         fitting = (rate for rate in printed if base and is_tax_on(base, rate, amount))
         is_total = "total" in column.tags and len(row.cells) > len(rates) + 3
         if (rate := next(fitting, None if is_total else max(printed, default=None))) is not None:
             yield TaxRow(f"{column.text} {row.label}", rate, base, amount, row.row)
+
+
+def _base_of_rated_column(
+    column: Heading, own: list[Decimal], row: _GridRow, bases: Heading | None
+) -> Decimal | None:
+    """Among totals that stand side by side, the net sum need not be this tax's base."""
+    in_heading = figures_in(column.words, join_groups=True)  # As in "VAT 20% on 150.00".
+    if stated := [each for each in in_heading if each.looks_like_money and not each.percent]:
+        return stated[-1].value(row.mark)
+    if bases is None or "taxable" not in bases.tags or (base := row.values.get(bases)) is None:
+        return None
+    if its_rates := rates_in(bases.text):
+        return base if its_rates == own else None
+    is_only = sum(bool(rates_in(heading.text)) for heading in row.cells) == 1
+    return base if is_only or is_tax_on(base, own[0], row.values[column]) else None
 
 
 def grid_headed_by(row: Row) -> Grid | None:

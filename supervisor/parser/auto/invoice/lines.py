@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
-from .entries import Kind, kind_of
+from .entries import kind_of, kind_of_name
 from .figures import is_a_mark
 from .layout import Item
 from .rows import Row, place
-
-LONGEST_LABEL = 5  # In words. An item's name may well have "total" or "tax" in it.
 
 
 def select_lines(items: Sequence[Item], totals: Sequence[Row]) -> list[Item]:
@@ -29,12 +27,8 @@ def select_lines(items: Sequence[Item], totals: Sequence[Row]) -> list[Item]:
     return lines
 
 
-def _kind(item: Item) -> Kind:
-    return kind_of(item.label) if len(item.label.split()) <= LONGEST_LABEL else "unknown"
-
-
 def _is_a_sum(item: Item, sums_the_above: bool) -> bool:
-    kind = _kind(item)
+    kind = kind_of_name(item.label)
     if kind != "carry" and not (kind == "total" and item.tags & {"total", "subtotal"}):
         return False
     if item.working is None:  # Unless it has a name beside the word, and so is a failing line.
@@ -47,7 +41,7 @@ def _is_a_sum(item: Item, sums_the_above: bool) -> bool:
 
 
 def _is_line(item: Item, after_a_total: bool) -> bool:
-    kind = _kind(item)
+    kind = kind_of_name(item.label)
     if item.working and item.qty:
         return not (
             after_a_total and (kind == "tax" or (item.under_other_header and not item.amount))

@@ -8,7 +8,7 @@ from itertools import takewhile
 from ..bill.arithmetic import PLAIN, Working
 from ..numbers import Mark
 from .columns import Column, find_columns
-from .entries import has_unknown_words, kind_of
+from .entries import has_unknown_words, kind_of_name
 from .figures import Figure
 from .grids import grid_headed_by
 from .headers import LIKELY, NAMED, Header, find_headers
@@ -19,7 +19,6 @@ from .tables import Table, stretches
 
 SAMPLE_ROWS, SECTION_ROWS = 40, 200
 ALIGNED, DAY_GAP = 4, 8  # Points.
-LONGEST_LABEL = 5  # In words. An item's name may well have "total" or "tax" in it.
 
 
 def find_lump_tables(rows: Sequence[Row], mark: Mark) -> list[Table]:
@@ -59,9 +58,8 @@ def _labels(row: Row) -> list[Phrase]:
 
 
 def _kind(row: Row) -> str:
-    label = " ".join(phrase.text for phrase in _labels(row))
-    is_long = len(label.split()) > LONGEST_LABEL
-    return "unknown" if is_long or (kind := kind_of(label)) == "other" else kind
+    kind = kind_of_name(" ".join(phrase.text for phrase in _labels(row)))
+    return "unknown" if kind == "other" else kind
 
 
 def _layout(body: Sequence[Row], header: Header) -> Layout | None:
@@ -152,9 +150,9 @@ def _items(rows: list[Item]) -> Iterator[Item]:
 def _closing_kind(item: Item, items: Sequence[Item]) -> str | None:
     """Of a label close to the amount, where a note such as a bank account stands on its left."""
     texts = [p for p in _labels(item.row) if p.left < item.layout.amount.left]
-    if len(texts) < 2 or len(texts[-1].words) > LONGEST_LABEL:
+    if len(texts) < 2:
         return None
-    label, kind = texts[-1], kind_of(texts[-1].text)
+    label, kind = texts[-1], kind_of_name(texts[-1].text)
     is_a_cell = any(overlap(label, phrase) > 0 for each in items for phrase in _labels(each.row))
     return None if is_a_cell or kind in ("unknown", "other") else kind
 

@@ -59,14 +59,19 @@ def name(line: Item, block: Sequence[Row]) -> Naming:
 
 def _unplaced_text(line: Item, block: Sequence[Row]) -> list[str]:
     """Where headings ran together, so that no column is known to hold the names."""
-    read = {word for figure in line.figures.values() for word in figure.words}
-    read.update(_unit_before_the_name(line))
+    read = _words_read(line)
     texts = (
         [text_of(w for w in p.words if w not in read) for p in row.phrases if p.is_text]
         for row in block
     )
     longest = (max(each, key=len) for each in texts if each)
     return [text for text in longest if sum(map(str.isalpha, text)) > 4]
+
+
+def _words_read(line: Item) -> set[Word]:
+    """Its figures and their unit, which are no part of its name."""
+    figures = (word for figure in line.figures.values() for word in figure.words)
+    return {*figures, *_unit_before_the_name(line)}
 
 
 def _unit(line: Item, cells: Cells, wordy: list[Column]) -> str | None:
@@ -116,8 +121,7 @@ def _may_hold_codes(column: Column) -> bool:
 
 def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
     zones = _widened(_zones(line.layout), block, wordy)
-    read = {word for figure in line.figures.values() for word in figure.words}
-    read.update(_unit_before_the_name(line), _dates_in_their_column(line))
+    read = _words_read(line).union(_dates_in_their_column(line))
     if (qty := line.figures.get("qty")) and len(qty.unit) > LONGEST_UNIT and qty.unit.islower():
         read.discard(qty.words[-1])  # The end of a name, which wraps close behind the quantity.
     cells: Cells = {column: [] for _, column in zones}

@@ -5,12 +5,13 @@ from dataclasses import asdict, replace
 from decimal import Decimal
 from itertools import pairwise
 
-from ...model import Adjustment, Cited, DocumentType, Header, Invoice, Line, Totals
+from ...model import Adjustment, Cited, DocumentType, Header, Invoice, Line, PageCite, Totals
 from ...outputs import printed_line
 from ...refusal import Refusal, quote, unsupported
 from ..bill import Role, Step
 from ..bill.arithmetic import PLAIN, half_unit
 from ..bill.totals import totals_of
+from ..bill.verifier import Flaw
 from ..currencies import code_of
 from ..words import Page
 from .blame import cause_of
@@ -93,17 +94,7 @@ def as_refusal(reading: Reading, pages: Sequence[Page]) -> Refusal:
     flaws, cause = reading.flaws, cause_of(reading)
     positions = {line.row.cite: at for at, line in enumerate(reading.lines, 1)}
     findings = [
-        {
-            "code": flaw.code,
-            "message": f"Page {flaw.cite.page}"
-            + (
-                f", item {positions[flaw.cite]}"
-                if flaw.code == "line_arithmetic" and flaw.cite in positions
-                else ""
-            )
-            + f": {flaw.message}.",
-            **asdict(flaw.cite),
-        }
+        {"code": flaw.code, "message": _placed_message(flaw, positions), **asdict(flaw.cite)}
         for flaw in flaws[:MAX_FINDINGS]
     ]
     first = findings[0]["message"]
@@ -124,6 +115,12 @@ def as_refusal(reading: Reading, pages: Sequence[Page]) -> Refusal:
         findings=findings,
         unproven_rows=[printed_line(line) for line in _lines(reading)],
     )
+
+
+def _placed_message(flaw: Flaw, positions: dict[PageCite, int]) -> str:
+    position = positions.get(flaw.cite) if flaw.code == "line_arithmetic" else None
+    item = f", item {position}" if position else ""
+    return f"Page {flaw.cite.page}{item}: {flaw.message}."
 
 
 def _no_table(reading: Reading, aside: str) -> Refusal:
@@ -177,8 +174,7 @@ def _stops(reading: Reading) -> set[Row]:
 def _line(item: Item, block: list[Row], reading: Reading) -> Line:
     naming, working = name(item, block), item.working or PLAIN
     words = [word for row in block for word in row.words]
-    has_price = "price" in item.figures
-    is_plain = replace(working, tax=PLAIN.tax) == PLAIN if working is not PLAIN else True
+    is_plain = working is PLAIN or replace(working, tax=PLAIN.tax) == PLAIN
     return Line(
         *(naming.sku, item.qty, item.price, item.row.cite, naming.description, item.amount),
         price_base=working.base,
@@ -192,7 +188,7 @@ def _line(item: Item, block: list[Row], reading: Reading) -> Line:
         included_tax=working.tax or None,
         other_price=_other_price(item, reading),
         rounded_price=working.rounded_price,
-        price_is_printed=has_price,
+        price_is_printed="price" in item.figures,
     )
 
 
@@ -206,11 +202,8 @@ def _other_price(item: Item, reading: Reading) -> Decimal | None:
             net, gross = (other, item.price) if is_gross else (item.price, other)
             rate = item.tax_rate
             if rate is None:
-                return (
-                    other
-                    if "tax" in column.tags | item.layout.price.tags and 0 < net <= gross
-                    else None
-                )
+                says_tax = "tax" in column.tags | item.layout.price.tags
+                return other if says_tax and 0 < net <= gross else None
             if abs(net * (1 + rate / 100) - gross) <= 2 * half_unit(net) + half_unit(gross):
                 return other
     return None

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 Tags = frozenset[str]
@@ -102,5 +102,6 @@ def _tags_of(text: str) -> Tags:
     return frozenset(tags - FILLERS)
 
 
-def words_for(tag: str) -> list[str]:
-    return [phrase for phrase, tags in _PHRASES.items() if tag in tags]
+@cache
+def words_for(tag: str) -> tuple[str, ...]:
+    return tuple(phrase for phrase, tags in _PHRASES.items() if tag in tags)
