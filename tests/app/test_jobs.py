@@ -19,6 +19,15 @@ def server(tmp_path_factory):
     shared.close()
 
 
+@pytest.fixture(autouse=True)
+def free_slot(server):
+    """Cancels what a failed test left running, which would take the next test's only slot."""
+    yield
+    operator = server.operator()
+    for job in operator.jobs(state="running"):
+        operator.post(f"/api/jobs/{job['id']}/cancel")
+
+
 def export(client, **options):
     return client.export(**options).raise_for_status().headers["Tympan-Job"]
 
@@ -78,6 +87,24 @@ def test_an_operator_watches_and_cancels_anothers_job(server, visit, ada):
     page.keyboard.press("Escape")
     expect(row(page, job_id).get_by_role("link")).to_be_focused()
     expect(page).to_have_url(f"{server.url}/")
+
+
+@pytest.mark.parametrize("key", ["Escape", "Enter"])
+def test_a_question_that_was_turned_down_can_be_asked_again_at_once(server, visit, ada, key):
+    job_id = export(ada)
+    page = visit(server, f"?job={job_id}", ada)
+    # A dialog's `close` event waits for the next frame, which a busy machine draws late.
+    page.evaluate("addEventListener('close', event => event.stopPropagation(), {capture: true})")
+    delete = page.get_by_role("button", name="Delete", exact=True)
+
+    delete.press("Enter")
+    page.keyboard.press(key)
+    expect(delete).to_be_focused()
+    assert len(ada.jobs()) == 1
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Delete the job").press("Enter")
+    expect_rows(page, [])
+    assert ada.jobs() == []
 
 
 def test_a_user_sees_opens_and_deletes_only_their_own(server, visit, ada, bob):

@@ -80,9 +80,17 @@ export function openDialog(title, ...content) {
 
 /** Asks before something that cannot be undone. */
 export function confirm(title, message, action) {
-  const buttons = h("form.row.end", { method: "dialog" }, h("button", { autofocus: true }, t("keep")), h("button.danger", { value: "yes" }, action));
-  const dialog = openDialog(title, h("p", message), buttons);
-  return new Promise((resolve) => set(dialog, { onclose: () => resolve(dialog.returnValue === "yes") }));
+  return new Promise((resolve) => {
+    // The `close` event comes a frame later. Until it is answered, the button that asked ignores a press.
+    function answer(agreed) {
+      dialog.close();
+      resolve(agreed);
+    }
+    const keep = h("button", { autofocus: true, onclick: () => answer(false) }, t("keep"));
+    const agree = h("button.danger", { onclick: () => answer(true) }, action);
+    const dialog = openDialog(title, h("p", message), h("div.row.end", keep, agree));
+    set(dialog, { oncancel: () => answer(false), onclose: () => resolve(false) });
+  });
 }
 
 /** `select` marks the text in the page, for a browser that keeps its clipboard to itself. */
