@@ -41,23 +41,26 @@ def read_entries(rows: Sequence[Row], skip: set[Row], layout: Layout, mark: Mark
                 grid, seen_at = headed, at
             elif row.figures:
                 labelled = list(_labelled(row, rows[max(at - 1, 0) : at + 2], layout, mark))
-                found += labelled
                 if grid and not grid.rows and at == seen_at + 1:
-                    found += _largest_of_unread(row, grid, labelled, mark)
+                    labelled = _with_largest_as_total(row, grid, labelled, mark)
+                found += labelled
                 if grid and grid.rows and any(_is_under(grid, each) for each in labelled):
                     grid = None
     entries = (e for each in found for e in (each.entries() if isinstance(each, Grid) else [each]))
     return [entry for entry in entries if not entry.is_part_of_a_date]
 
 
-def _largest_of_unread(row: Row, grid: Grid, read: list[Entry], mark: Mark) -> Iterator[Entry]:
+def _with_largest_as_total(row: Row, grid: Grid, read: list[Entry], mark: Mark) -> list[Entry]:
     """Totals that could not be put under their headings must not be passed over in silence."""
     sums = [figure for figure in row.numbers if figure.alone and figure.looks_like_money]
-    if len(sums) == len(row.phrases) > 2:
-        figure = max(sums, key=lambda each: abs(each.value(mark)))
-        if all(entry.figure is not figure for entry in read):
-            label = max(grid.headings, key=lambda heading: overlap(heading, figure)).text
-            yield Entry(row, figure, figure.value(mark), label, "total", tabular=True)
+    if not len(sums) == len(row.phrases) > 2:
+        return read
+    figure = max(sums, key=lambda each: abs(each.value(mark)))
+    if any(entry.figure is figure and entry.kind != "unknown" for entry in read):
+        return read
+    label = max(grid.headings, key=lambda heading: overlap(heading, figure)).text
+    total = Entry(row, figure, figure.value(mark), label, "total", tabular=True)
+    return [*(entry for entry in read if entry.figure is not figure), total]
 
 
 def _is_under(grid: Grid, entry: Entry) -> bool:

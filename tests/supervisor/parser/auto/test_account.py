@@ -131,6 +131,15 @@ def test_a_sum_with_no_heading_among_totals_side_by_side_is_a_charge():
     assert (objections(invoice), invoice.totals.amount_due.value) == (["50.00"], 1260)
 
 
+@pytest.mark.parametrize(("headings_at", "sums_at"), [(0, 20), (0, 40), (0, 70), (70, 0)])
+def test_totals_that_fit_under_no_heading_do_not_leave_the_subtotal_as_due(headings_at, sums_at):
+    headings = " " * headings_at + "Net    VAT    Total"
+    sums = " " * sums_at + "1,000.00    50.00    210.00    1,260.00"
+    invoice = read("Subtotal|1,000.00", "", headings, sums)
+    assert "unexplained_amount" in objections(invoice)
+    assert invoice.totals.amount_due is None
+
+
 def test_a_charge_among_the_taxes_does_not_pass_for_a_tax():
     invoice = read(
         *("Subtotal|1,000.00", "Total tax|220.00", "Total|1,220.00", ""),
