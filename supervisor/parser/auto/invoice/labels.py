@@ -116,11 +116,9 @@ def _groups(row: Row) -> list[_Group]:
         for text, held in _pieces(phrase):
             last, kind = groups[-1], kind_of(groups[-1].label)
             # "19 % VAT" after a discount's name says how that is taxed, and begins nothing new.
-            qualifies = kind_of(text) == "tax" and kind in ("discount", "charge") and not held
             is_its_rate = last.figures and phrase.figures and phrase.figures[0].percent
-            qualifies = qualifies or bool(
-                is_its_rate and kind in ("discount", "charge") and not held
-            )
+            follows_an_adjustment = kind in ("discount", "charge") and not held
+            qualifies = follows_an_adjustment and (is_its_rate or kind_of(text) == "tax")
             complete = last.figures or kind in ("other", "unknown") or len(last.label.split()) > 4
             is_text = phrase.is_text and any(map(str.isalpha, text)) and not denoted_by(text)
             follows_a_note = is_text and (

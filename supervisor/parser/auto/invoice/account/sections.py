@@ -201,9 +201,8 @@ def _runs(sizes: dict[int, Decimal], sums: set[Decimal]) -> Iterator[int]:
     for step, start in product((1, 2), range(len(order))):
         run = [at for at in order[start::step] if at in sizes]
         totals = enumerate(accumulate(sizes[at] for at in run), 1)
-        for at in run[
-            : next((count for count, total in totals if count > 1 and abs(total) in sums), 0)
-        ]:
+        length = next((count for count, total in totals if count > 1 and abs(total) in sums), 0)
+        for at in run[:length]:
             del sizes[at]
             yield at
 
