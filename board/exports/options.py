@@ -27,6 +27,7 @@ PAPERS = {
     "ledger": "17x11in",
 }
 SIDES = ("top", "right", "bottom", "left")
+SHORT = 200  # The most characters of an option that is not markup or a script.
 
 _NUMBER = r"([0-9]{1,6}(?:\.[0-9]*)?|\.[0-9]+)"
 _UNIT = f"({'|'.join(PER_INCH)})"
@@ -71,11 +72,15 @@ def _paper(paper: str) -> str:
     return paper
 
 
-def _margin(margin: object) -> str:
+def _as_margin_text(margin: object) -> str:
     if isinstance(margin, dict) and set(margin) <= set(SIDES):
-        margin = " ".join(str(margin.get(side, 0)) for side in SIDES)
-    margins(str(margin))
+        return " ".join(str(margin.get(side, 0)) for side in SIDES)
     return str(margin)
+
+
+def _margin(margin: str) -> str:
+    margins(margin)
+    return margin
 
 
 def _page_ranges(ranges: str) -> str:
@@ -87,12 +92,15 @@ def _page_ranges(ranges: str) -> str:
 
 
 def _seconds(delay: object) -> object:
-    if isinstance(delay, str) and (found := re.fullmatch(rf"{_NUMBER}\s*(ms|s)", delay)):
+    is_short_text = isinstance(delay, str) and len(delay) <= SHORT
+    if is_short_text and (found := re.fullmatch(rf"{_NUMBER}\s*(ms|s)", str(delay))):
         return float(found[1]) / (1000 if found[2] == "ms" else 1)
     return delay
 
 
-Short = Annotated[str, StringConstraints(max_length=200)]
+Short = Annotated[str, StringConstraints(max_length=SHORT)]
+# Its length is checked before any pattern sees it, since a pattern's cost can grow faster.
+Margin = Annotated[Short, BeforeValidator(_as_margin_text), AfterValidator(_margin)]
 Snippet = Annotated[str, StringConstraints(min_length=1, max_length=16 * KIB)]
 Markup = Annotated[str, StringConstraints(max_length=1024 * KIB)]
 
@@ -102,7 +110,7 @@ class Options(Model):
         None, description="A4, Letter and the like, or 100x150mm; else the page's own, else A4"
     )
     landscape: bool = Field(False, description="Turn the paper on its side")
-    margin: Annotated[Short, BeforeValidator(_margin)] | None = Field(
+    margin: Margin | None = Field(
         None, description="One to four lengths, as in CSS: 15mm or '1in 2cm'"
     )
     scale: float = Field(1, ge=0.1, le=2, description="From 0.1 to 2")

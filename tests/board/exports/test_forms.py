@@ -174,3 +174,8 @@ def test_options_as_people_write_them(name, written, meant):
 def test_a_wrong_option_is_named(name, written):
     with pytest.raises(InvalidRequest, match=f"^{name}: "):
         validate(Options, {name: written})
+
+
+def test_a_long_margin_is_refused_for_its_length_before_it_is_read():
+    with pytest.raises(InvalidRequest, match=r"^margin: .* at most 200 characters"):
+        validate(Options, {"margin": "," * 2**20})
