@@ -1,5 +1,6 @@
 """Gathers a page and its assets into a document, in memory and within the size limits."""
 
+import codecs
 import io
 import posixpath
 import unicodedata
@@ -17,6 +18,10 @@ MAX_BYTES = 32 * MIB
 MAX_FILES = 1000
 MAX_PATH = 1024
 ENTRY = "index.html"
+
+# Python offers these as text encodings, but no document is saved in one, and they are very slow.
+_NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
+_DECODED_AT_ONCE = 2**15
 
 
 class Bundle:
@@ -85,6 +90,18 @@ def clean_path(name: str) -> str:
 def as_page(text: str) -> bytes:
     """Text that is already decoded: the byte order mark overrules any charset that it declares."""
     return text.removeprefix("\ufeff").encode("utf-8-sig") if text.strip() else b""
+
+
+def recoded(page: bytes, charset: str) -> bytes:
+    """A page in the charset that its request named, as `as_page` gives it. Blocks."""
+    try:
+        if codecs.lookup(charset).name in _NOT_CHARSETS:
+            raise LookupError
+        reader = io.TextIOWrapper(io.BytesIO(page), charset, "replace", newline="")
+        # In pieces, since a decoder keeps every other thread waiting for as long as it runs.
+        return as_page("".join(iter(lambda: reader.read(_DECODED_AT_ONCE), "")))
+    except (LookupError, ValueError):
+        raise InvalidRequest(f"The charset {charset[:40]!r} is unknown.") from None
 
 
 def unzip(archive: bytes) -> Bundle:

@@ -5,7 +5,7 @@ from quart import Blueprint, Response, request
 from ....supervisor.browser.messages import Document
 from ...accounts.credentials import Caller
 from ...basics import MIB
-from ...exports.bundles import ENTRY, MAX_BYTES, Bundle, as_page, unzip
+from ...exports.bundles import ENTRY, MAX_BYTES, Bundle, recoded, unzip
 from ...exports.options import Options
 from ...exports.service import OUTPUT
 from ...exports.sources import Source
@@ -66,10 +66,7 @@ async def _read_page(name: str) -> tuple[Document, Options]:
     options = validate(Options, query())
     page = await body(MAX_BYTES).read_all()
     if charset := request.mimetype_params.get("charset"):
-        try:
-            page = as_page(page.decode(charset, "replace"))
-        except (LookupError, ValueError):
-            raise InvalidRequest(f"The charset {charset[:40]!r} is unknown.") from None
+        page = await services().sources.unpack(recoded, page, charset)
     bundle = Bundle()
     bundle.add(name, page)
     if name == ENTRY:  # There is nothing to convert.

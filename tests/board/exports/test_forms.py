@@ -90,6 +90,11 @@ def test_a_file_name_stays_text_in_its_header(ada):
     ("request_", "status", "cause"),
     [
         ({"content": b"<p>x</p>"}, 400, "Content-Type"),
+        (
+            {"content": b"x", "headers": {"Content-Type": "text/html; charset=punycode"}},
+            400,
+            "puny",
+        ),
         ({"json": {"html": " "}}, 400, "empty"),
         ({"json": {"html": "x", "options": {"papr": "A4"}}}, 400, "options.papr"),
         ({"json": {"html": "x", "assets": {"a.png": "*"}}}, 400, "base64"),
