@@ -2,6 +2,7 @@
 
 import base64
 import json
+import string
 from collections.abc import Callable
 from typing import Annotated, Any, Self, TypeVar, TypeVarTuple
 
@@ -18,11 +19,14 @@ from .templates import Templates
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
+_BLANKS = str.maketrans("", "", string.whitespace)
+
 
 def _from_base64(text: object) -> bytes:
     try:
-        return base64.b64decode("".join(text.split()), validate=True)  # type: ignore[attr-defined]
-    except (AttributeError, ValueError):
+        # Splitting at the blanks would make an object of every word.
+        return base64.b64decode(str.translate(text, _BLANKS), validate=True)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
         raise ValueError("must be base64") from None
 
 

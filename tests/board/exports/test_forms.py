@@ -1,5 +1,6 @@
 import base64
 import io
+import tracemalloc
 import zipfile
 
 import pytest
@@ -8,6 +9,7 @@ from tests.pdfs import page_sizes, text_of
 from tests.servers import ASYNC, STUCK, refusal
 from tympan.board.exports.bundles import MAX_BYTES, MAX_FILES, unzip
 from tympan.board.exports.options import Options
+from tympan.board.exports.sources import Source
 from tympan.board.problems import InvalidRequest, TooLarge
 from tympan.board.validation import validate
 
@@ -184,3 +186,14 @@ def test_a_wrong_option_is_named(name, written):
 def test_a_long_margin_is_refused_for_its_length_before_it_is_read():
     with pytest.raises(InvalidRequest, match=r"^margin: .* at most 200 characters"):
         validate(Options, {"margin": "," * 2**20})
+
+
+def test_blanks_in_an_asset_cost_no_memory_of_their_own():
+    asset = "AA " * 2**20
+    tracemalloc.start()
+    try:
+        source = validate(Source, {"html": "x", "assets": {"a.bin": asset}})
+        assert tracemalloc.get_traced_memory()[1] < 4 * len(asset)
+    finally:
+        tracemalloc.stop()
+    assert source.assets == {"a.bin": bytes(3 * 2**19)}
