@@ -10,8 +10,9 @@ from .comparisons.pairs import Pairs
 from .jobs.desk import Desk
 from .logs import surviving
 from .problems import Cancelled
-from .store import Store, documents, events, facts, jobs, pairs, rates, trees, users
-from .store.jobs import OPEN, Job
+from .store import Store
+from .store.ledger import documents, events, facts, jobs, pairs, rates, trees, users
+from .store.ledger.jobs import OPEN, Job
 
 HOUR = 3600
 EVENT_SECONDS = 24 * HOUR  # How long a cursor can be resumed from.

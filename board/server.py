@@ -12,7 +12,7 @@ from .problems import CannotStart
 from .services import Services
 from .settings import Settings
 from .store import open_store
-from .store.jobs import Kind
+from .store.ledger.jobs import Kind
 from .web.app import make_app
 from .web.listener import Listener
 

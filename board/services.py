@@ -7,7 +7,6 @@ from ..supervisor.witness import WitnessFolder
 from . import __version__
 from .accounts.directory import Directory
 from .accounts.sessions import Sessions
-from .basics import Digest, Signal
 from .comparisons.dispatcher import Dispatcher
 from .comparisons.goals import Goals
 from .comparisons.one_step import OneStep
@@ -33,7 +32,8 @@ from .jobs.telemetry import Telemetry
 from .nodes.roster import Roster
 from .problems import GateClosed, Interrupted, Problem
 from .store import Store
-from .store.jobs import Kind
+from .store.ledger.jobs import Kind
+from .waiting import DebouncedSignal, Signal
 
 
 class Services:
@@ -44,7 +44,7 @@ class Services:
 
         changed = Signal()
         # Jobs' events go out first, and a storm of refusals is not a storm of notifications.
-        self.gate_news = Digest(changed, lag=0.02, rest=0.03)
+        self.gate_news = DebouncedSignal(changed, lag=0.02, rest=0.03)
         export_gate = Gate(
             "export",
             self.settings.export_slots,

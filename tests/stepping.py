@@ -26,7 +26,7 @@ ATTEMPT = "tympan.board.comparisons.attempt:Attempt."
 CUSTODY = "tympan.board.jobs.custody:Custody."
 VAULT = "tympan.board.store.vault:"
 BOOK_END = "tympan.board.jobs.book:Book.end"
-JOB_INSERT = "tympan.board.store.jobs:insert"
+JOB_INSERT = "tympan.board.store.ledger.jobs:insert"
 PRINT = "tympan.supervisor.browser.printing:Printing.run"
 PARSE = "tympan.supervisor.parser.host:Parser.compare"
 REPLY = "tympan.board.web.responses:disposition"
@@ -41,12 +41,12 @@ STEPS = {
         Step("output half written", "after", VAULT + "_Draft.write", "interrupted"),
         Step("output not synced", "after", VAULT + "_Draft.finish", "interrupted"),
         Step("output published", "after", VAULT + "Vault.publish", "interrupted"),
-        Step("end uncommitted", "after", "tympan.board.store.jobs:revise", "interrupted"),
+        Step("end uncommitted", "after", "tympan.board.store.ledger.jobs:revise", "interrupted"),
         Step("ended", "after", BOOK_END, "succeeded"),
         Step("replying", "before", REPLY, "succeeded"),
     ],
     "compare": [
-        Step("reservation uncommitted", "after", "tympan.board.store.pairs:insert", None),
+        Step("reservation uncommitted", "after", "tympan.board.store.ledger.pairs:insert", None),
         Step("reserved", "after", PAIRS + "reserve", None),
         Step("upload claimed", "before", VAULT + "Vault.publish_stream", None),
         Step("invoice half written", "after", VAULT + "_Draft.write", None),
@@ -66,7 +66,9 @@ STEPS = {
         Step("one output published", "after", VAULT + "Vault.publish", "output_lost"),
         Step("last output half written", "before", VAULT + "_Draft.finish", "output_lost", nth=6),
         Step("all outputs published", "after", VAULT + "Vault.publish", "succeeded", nth=4),
-        Step("end uncommitted", "after", "tympan.board.store.jobs:revise", "succeeded", nth=2),
+        Step(
+            "end uncommitted", "after", "tympan.board.store.ledger.jobs:revise", "succeeded", nth=2
+        ),
         Step("ended", "after", BOOK_END, "succeeded"),
         Step("replying", "before", REPLY, "succeeded"),
     ],

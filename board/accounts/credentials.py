@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from ..basics import new_id
 from ..problems import Forbidden
 from ..settings import Settings
-from ..store.users import Credential, CredentialKind, User
+from ..store.ledger.users import Credential, CredentialKind, User
 
 # Each hash takes 19 MiB and a core, so a flood of sign-ins must queue.
 _hashers = trio.CapacityLimiter(2)

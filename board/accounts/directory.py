@@ -10,9 +10,8 @@ from pydantic import AfterValidator, Field
 from ..basics import new_id, rfc3339
 from ..problems import Conflict, NotFound
 from ..settings import Settings
-from ..store import facts, users
-from ..store.ledger import Ledger
-from ..store.users import Credential, User
+from ..store.ledger import Ledger, facts, users
+from ..store.ledger.users import Credential, User
 from ..validation import Line, Model
 from .credentials import hash_secret, mint
 

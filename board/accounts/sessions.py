@@ -13,11 +13,10 @@ from pydantic import Field, model_validator
 from ..logs import surviving
 from ..problems import Unauthenticated
 from ..settings import Settings
-from ..store import users
-from ..store.ledger import Ledger
-from ..store.lookups import Lookups
-from ..store.rates import RateLimit
-from ..store.users import Credential, CredentialKind, User
+from ..store.ledger import Ledger, users
+from ..store.ledger.lookups import Lookups
+from ..store.ledger.rates import RateLimit
+from ..store.ledger.users import Credential, CredentialKind, User
 from ..validation import Model
 from .credentials import Caller, expiry, hash_password, hash_secret, mint, password_matches
 

@@ -7,7 +7,7 @@ import click
 
 from .. import __version__
 from ..store import keys
-from ..store.backup import back_up
+from ..store.upkeep.backup import back_up
 from .folder import blocking_work, key_flags, named_folder
 
 

@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from ..store import rotation
 from ..store.folder import LEDGER
+from ..store.upkeep import rotation
 from .folder import blocking_work, key_flags, named_folder
 
 

@@ -7,7 +7,7 @@ from ..database_url import shown
 from ..settings import Settings
 from ..store import keys
 from ..store.folder import LEDGER, VAULT
-from ..store.move import Moved, move
+from ..store.upkeep.move import Moved, move
 from .folder import blocking_work, key_flags, named_folder
 
 

@@ -6,8 +6,8 @@ import click
 
 from ..settings import Settings
 from ..store import keys
-from ..store.move import move
-from ..store.restore import restore
+from ..store.upkeep.move import move
+from ..store.upkeep.restore import restore
 from .common import Failure, setting_flags
 from .folder import KEEPING, blocking_work, named_folder
 from .move import report, serve_command

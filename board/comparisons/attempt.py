@@ -26,10 +26,11 @@ from ..problems import (
     StorageFull,
     TerminationUnconfirmed,
 )
-from ..store import Store, files, pairs
-from ..store.files import File
-from ..store.jobs import Job
-from ..store.pairs import Pair
+from ..store import Store
+from ..store.ledger import files, pairs
+from ..store.ledger.files import File
+from ..store.ledger.jobs import Job
+from ..store.ledger.pairs import Pair
 from . import authority
 from .pairs import SIDES
 from .standing import confirm_standing

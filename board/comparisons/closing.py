@@ -4,8 +4,8 @@ from collections.abc import Container
 
 import sqlalchemy as sa
 
-from ..store import files, pairs
-from ..store.pairs import PENDING, Pair, State
+from ..store.ledger import files, pairs
+from ..store.ledger.pairs import PENDING, Pair, State
 
 MAX_GENERATIONS = 2
 

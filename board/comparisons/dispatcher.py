@@ -14,8 +14,9 @@ from ..jobs.feed import Feed
 from ..jobs.runner import Runner
 from ..logs import surviving
 from ..problems import AuthorityChanged, DeadlineTooClose, DigestMismatch, Problem
-from ..store import Store, jobs
-from ..store.jobs import Fenced, Job
+from ..store import Store
+from ..store.ledger import jobs
+from ..store.ledger.jobs import Fenced, Job
 from . import authority
 from .attempt import Attempt, sources_of, unsuccessful
 from .standing import confirm_standing

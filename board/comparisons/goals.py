@@ -12,8 +12,9 @@ from pydantic import Field
 from ..accounts.credentials import Caller
 from ..basics import new_id, rfc3339
 from ..problems import Conflict, InvalidRequest, NotFound
-from ..store import Store, goals
-from ..store.goals import Goal
+from ..store import Store
+from ..store.ledger import goals
+from ..store.ledger.goals import Goal
 from ..validation import Line, Model, Moment
 
 DEFAULT_GOAL = "default"

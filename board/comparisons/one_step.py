@@ -8,8 +8,8 @@ from ..accounts.credentials import Caller
 from ..basics import new_id
 from ..jobs.repeats import Repeats
 from ..problems import InvalidRequest
-from ..store.jobs import Job
-from ..store.pairs import Pair
+from ..store.ledger.jobs import Job
+from ..store.ledger.pairs import Pair
 from ..store.vault import Source
 from .pairs import SIDES, PairChoices, Pairs, Side
 from .service import Comparisons, JobChoices

@@ -15,7 +15,7 @@ from pydantic import AfterValidator, Field
 
 from ...supervisor.parser.messages import SOURCE_LIMITS
 from ..accounts.credentials import Caller
-from ..basics import MIB, new_id, on_trio_clock
+from ..basics import MIB, new_id
 from ..jobs.gates import Gate
 from ..logs import surviving
 from ..problems import (
@@ -28,11 +28,13 @@ from ..problems import (
     RequestTimeout,
     TooLarge,
 )
-from ..store import Store, files, pairs
-from ..store.files import File
-from ..store.pairs import DEAD, PENDING, Pair, State
+from ..store import Store
+from ..store.ledger import files, pairs
+from ..store.ledger.files import File
+from ..store.ledger.pairs import DEAD, PENDING, Pair, State
 from ..store.vault import Source
 from ..validation import Line, Model
+from ..waiting import on_trio_clock
 from . import authority, closing, quotas
 from .goals import DEFAULT_GOAL
 from .standing import confirm_standing, read_standing
@@ -99,7 +101,7 @@ class Pairs:
             if standing is None:
                 raise NotFound("There is no such goal.") if goal_id else AuthorityChanged()
             closes_at = authority.upload_window(standing, settings.upload_window_seconds)
-            self._store.check_allowance(conn, caller.id, length)
+            self._store.check_storage_quota(conn, caller.id, length)
             charged = pairs.charged(conn)
             quotas.check_reservation(charged, caller.id, settings)
             if announced is None:
@@ -244,7 +246,7 @@ class Pairs:
         if pair is None:
             raise Conflict("The pair expired, or was deleted or revoked, during the upload.")
         standing = confirm_standing(conn, self._settings, pair)
-        self._store.check_allowance(conn, pair.owner_id, file.length or 0)
+        self._store.check_storage_quota(conn, pair.owner_id, file.length or 0)
         files.mark_stored(conn, [file])
         if len(files.held_by(conn, pair.id)) < len(SIDES):
             return pairs.update(conn, pair, arriving=None)

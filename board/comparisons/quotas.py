@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..problems import CompareQuotaExceeded
 from ..settings import Settings
-from ..store.pairs import PENDING, Pair
+from ..store.ledger.pairs import PENDING, Pair
 
 PAIR_MB = 16
 RETRY_AFTER = 3

@@ -26,9 +26,10 @@ from ..jobs.book import Book, Ending, move
 from ..jobs.gates import Gate
 from ..jobs.repeats import Repeats, Stamp
 from ..problems import Conflict, Interrupted, OutputLost
-from ..store import Store, files, goals, jobs, pairs
-from ..store.jobs import Job
-from ..store.trees import TreeRow
+from ..store import Store
+from ..store.ledger import files, goals, jobs, pairs
+from ..store.ledger.jobs import Job
+from ..store.ledger.trees import TreeRow
 from ..validation import Line, Model, Moment
 from . import authority, quotas
 from .attempt import sources_of, unsuccessful, why_it_died
@@ -118,7 +119,7 @@ class Comparisons:
                 raise Conflict("The pair is not sealed. Upload both files.", state=pair.state)
             standing = confirm_standing(conn, store.settings, pair)
             allowed_until = authority.admission_deadline(standing, pair.expires_at, requested)
-            store.check_allowance(conn, caller.id)
+            store.check_storage_quota(conn, caller.id)
             if pair.goal_id:
                 goals.update(conn, pair.goal_id, jobs_used=standing.jobs_used + 1)
             pairs.update(conn, pair, state="bound", job_id=job.id)

@@ -6,8 +6,8 @@ import sqlalchemy as sa
 
 from ..accounts.credentials import absolute_expiry, expiry, idle_limit
 from ..settings import Settings
-from ..store import goals, users
-from ..store.pairs import Pair
+from ..store.ledger import goals, users
+from ..store.ledger.pairs import Pair
 from .authority import Standing, Terms, check_unchanged
 
 

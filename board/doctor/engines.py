@@ -11,11 +11,13 @@ from pathlib import Path
 import trio
 
 from ..settings import Settings
-from ..store import belonging, direct, folder, migrate, nodes
-from ..store.blobs import Blobs
-from ..store.direct import Direct, LedgerFile
-from ..store.shared_folder import SharedFolder
-from ..store.sqlite import SqliteLedger
+from ..store import belonging, folder
+from ..store.ledger import migrate, nodes
+from ..store.ledger.sqlite import SqliteLedger
+from ..store.upkeep import direct
+from ..store.upkeep.direct import Direct, LedgerFile
+from ..store.vault.blobs import Blobs
+from ..store.vault.shared_folder import SharedFolder
 from .findings import Finding
 
 SKEW_SECONDS = 2

@@ -11,8 +11,9 @@ from pathlib import Path
 from ..basics import MIB
 from ..problems import CannotStart, Problem
 from ..settings import Settings
-from ..store import belonging, facts, folder, keys, migrate
-from ..store.direct import LedgerFile
+from ..store import belonging, folder, keys
+from ..store.ledger import facts, migrate
+from ..store.upkeep.direct import LedgerFile
 from . import engines
 from .findings import Finding
 

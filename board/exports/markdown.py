@@ -18,7 +18,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from ..basics import MIB
 from ..problems import InvalidRequest, TooLarge
-from .controls import without_controls
+from .control_characters import without_controls
 from .highlighting import highlight
 
 SUFFIXES = (".md", ".markdown")

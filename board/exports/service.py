@@ -14,17 +14,18 @@ from ...supervisor.browser.probe import find_chromium, probe_browser
 from ...supervisor.browser.slot import BrowserSlot
 from ...supervisor.probes import Probe
 from ...supervisor.witness import TreeRecord, WitnessFolder
-from ..basics import on_trio_clock
 from ..jobs import allowance
 from ..jobs.book import Book, Ending
 from ..jobs.custody import Custody
 from ..jobs.repeats import Repeats, Stamp
 from ..jobs.runner import Product, Run, Runner
 from ..problems import Interrupted, Problem, RenderFailed, RenderTimeout, Unreachable
-from ..store import Store, files, jobs
-from ..store.jobs import Job
-from ..store.trees import TreeRow
-from ..store.users import User
+from ..store import Store
+from ..store.ledger import files, jobs
+from ..store.ledger.jobs import Job
+from ..store.ledger.trees import TreeRow
+from ..store.ledger.users import User
+from ..waiting import on_trio_clock
 from .options import Options
 
 OUTPUT = "document.pdf"
@@ -160,7 +161,7 @@ class _Export:
             if self._proviso:
                 self._proviso(conn)
             allowance.check(conn, store, job.owner_id)
-            store.check_allowance(conn, job.owner_id)
+            store.check_storage_quota(conn, job.owner_id)
             files.reserve(conn, self.reserved.values())
             return jobs.insert(conn, job)
 

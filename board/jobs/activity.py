@@ -7,9 +7,8 @@ from typing import Any
 from pydantic import Field
 
 from ..basics import rfc3339
-from ..store import activity
-from ..store.jobs import Kind
-from ..store.ledger import Ledger
+from ..store.ledger import Ledger, activity
+from ..store.ledger.jobs import Kind
 from ..validation import Model
 from .gates import Gate
 from .refusals import TICK_SECONDS

@@ -8,7 +8,8 @@ import sqlalchemy as sa
 import trio
 
 from ..problems import CapacityExceeded
-from ..store import Store, jobs
+from ..store import Store
+from ..store.ledger import jobs
 from .feed import Feed
 from .gates import OWNER_IS_BUSY, RETRY_AFTER, Gate
 

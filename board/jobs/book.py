@@ -10,10 +10,11 @@ import sqlalchemy as sa
 from ..basics import new_id
 from ..logs import log, surviving
 from ..problems import Problem
-from ..store import Store, files, jobs
-from ..store.files import File
-from ..store.jobs import OPEN, Job, Kind, State
-from ..store.users import User
+from ..store import Store
+from ..store.ledger import files, jobs
+from ..store.ledger.files import File
+from ..store.ledger.jobs import OPEN, Job, Kind, State
+from ..store.ledger.users import User
 from .outcomes import Outcomes
 from .states import FIRST, check_move
 

@@ -11,9 +11,10 @@ import trio
 
 from ..logs import log, surviving
 from ..problems import Conflict, NotFound
-from ..store import Store, facts, nodes
-from ..store.jobs import Kind
-from ..store.nodes import Node
+from ..store import Store
+from ..store.ledger import facts, nodes
+from ..store.ledger.jobs import Kind
+from ..store.ledger.nodes import Node
 from .gates import Gate
 from .recovery import Recovery
 

@@ -7,8 +7,9 @@ import trio
 from ...supervisor.witness import TreeRecord, Witness, WitnessFolder
 from ..logs import log, surviving
 from ..problems import Unreachable
-from ..store import Store, trees
-from ..store.trees import TreeRow
+from ..store import Store
+from ..store.ledger import trees
+from ..store.ledger.trees import TreeRow
 from .gates import Gate
 
 

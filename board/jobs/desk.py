@@ -11,8 +11,9 @@ from pydantic import Field
 from ..accounts.credentials import Caller
 from ..logs import surviving
 from ..problems import Cancelled, Conflict, Interrupted, NotFound
-from ..store import Store, events, files, jobs, trees
-from ..store.jobs import OPEN, STARTED, Fenced, Job, Kind, State
+from ..store import Store
+from ..store.ledger import events, files, jobs, trees
+from ..store.ledger.jobs import OPEN, STARTED, Fenced, Job, Kind, State
 from ..store.vault import Reader
 from ..validation import Line, Model
 from .book import Book, Ending

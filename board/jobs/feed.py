@@ -7,12 +7,11 @@ from itertools import islice
 
 import trio
 
-from ..basics import Signal
 from ..logs import surviving
 from ..problems import CursorExpired, Unreachable
-from ..store import events
-from ..store.events import Event
-from ..store.ledger import Ledger
+from ..store.ledger import Ledger, events
+from ..store.ledger.events import Event
+from ..waiting import Signal
 
 RECENT = 1024
 BATCH = 256

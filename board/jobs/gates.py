@@ -13,10 +13,10 @@ from typing import Any, Literal
 
 import trio
 
-from ..basics import Signal
 from ..logs import log
 from ..problems import Cancelled, CapacityExceeded, GateClosed, Interrupted
-from ..store.jobs import Kind
+from ..store.ledger.jobs import Kind
+from ..waiting import Signal
 from .refusals import Refusals
 
 State = Literal["open", "stopping", "disabled", "unavailable", "paused"]

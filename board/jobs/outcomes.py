@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 
 from ..problems import CompareTimeout, RenderTimeout
-from ..store.jobs import Job, State
+from ..store.ledger.jobs import Job, State
 
 BOUNDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 30.0, 60.0, float("inf"))
 

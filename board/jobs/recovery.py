@@ -15,10 +15,11 @@ from ...supervisor.trees import CONFIRM_SECONDS
 from ...supervisor.witness import TreeRecord, WitnessFolder
 from ..logs import log, surviving
 from ..problems import Conflict, TerminationUnconfirmed
-from ..store import Store, jobs, nodes, trees
-from ..store.jobs import STARTED, Fenced, Job, Kind, State
-from ..store.nodes import Node
-from ..store.trees import TreeRow
+from ..store import Store
+from ..store.ledger import jobs, nodes, trees
+from ..store.ledger.jobs import STARTED, Fenced, Job, Kind, State
+from ..store.ledger.nodes import Node
+from ..store.ledger.trees import TreeRow
 from .book import Book, Ending
 from .custody import Custody, witnessed
 

@@ -6,8 +6,9 @@ from weakref import WeakValueDictionary
 import trio
 
 from ..problems import IdempotencyMismatch, InvalidRequest, Problem
-from ..store import Store, jobs
-from ..store.jobs import Job
+from ..store import Store
+from ..store.ledger import jobs
+from ..store.ledger.jobs import Job
 
 # The columns by which a new job is found again. Empty if nobody will look for it.
 Stamp = Mapping[str, str]

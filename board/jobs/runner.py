@@ -15,12 +15,13 @@ from typing import Any, Protocol
 import sqlalchemy as sa
 import trio
 
-from ..basics import on_trio_clock
 from ..logs import as_problem, surviving
 from ..problems import Cancelled, Interrupted, Problem, TerminationUnconfirmed, Unreachable
-from ..store import Store, files, jobs
-from ..store.files import File
-from ..store.jobs import STARTED, Fenced, Job
+from ..store import Store
+from ..store.ledger import files, jobs
+from ..store.ledger.files import File
+from ..store.ledger.jobs import STARTED, Fenced, Job
+from ..waiting import on_trio_clock
 from .allowance import Allowance
 from .book import Book, Ending
 from .custody import Custody

@@ -8,7 +8,7 @@ be retried.
 
 from collections.abc import Mapping
 
-from ..store.jobs import Kind, State
+from ..store.ledger.jobs import Kind, State
 
 FIRST: Mapping[Kind, State] = {"export": "running", "compare": "queued"}
 

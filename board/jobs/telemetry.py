@@ -14,9 +14,10 @@ import trio
 
 from ...supervisor.usage import Meter, Usage
 from ...supervisor.witness import TreeRecord
-from ..basics import Signal, rfc3339
+from ..basics import rfc3339
 from ..logs import surviving
-from ..store.jobs import Job, Kind
+from ..store.ledger.jobs import Job, Kind
+from ..waiting import Signal
 from .gates import Gate
 from .runner import Run, Runner
 

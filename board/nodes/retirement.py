@@ -10,8 +10,9 @@ from ..jobs import controls
 from ..jobs.recovery import Recovery
 from ..logs import log, surviving
 from ..problems import Conflict, NotFound
-from ..store import Store, files, nodes, trees
-from ..store.nodes import Node
+from ..store import Store
+from ..store.ledger import files, nodes, trees
+from ..store.ledger.nodes import Node
 
 SERVING = (
     "The node {} is serving. Stop it first; one that has died shows as silent within {:g} s or so."

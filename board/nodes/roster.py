@@ -14,15 +14,17 @@ import sqlalchemy as sa
 import trio
 
 from .. import __version__
-from ..basics import Signal, new_id
+from ..basics import new_id
 from ..comparisons import closing
 from ..jobs.book import Book, Ending
 from ..jobs.gates import Gate
 from ..logs import log, surviving
 from ..problems import CannotStart, TerminationUnconfirmed, Unreachable
-from ..store import Store, jobs, keys, nodes
-from ..store.jobs import Fenced, Kind
-from ..store.nodes import Node
+from ..store import Store, keys
+from ..store.ledger import jobs, nodes
+from ..store.ledger.jobs import Fenced, Kind
+from ..store.ledger.nodes import Node
+from ..waiting import Signal
 
 BEAT_SECONDS = 1
 NAMESAKE_SECONDS = 2.5 * BEAT_SECONDS

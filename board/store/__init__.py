@@ -11,13 +11,13 @@ from ..basics import MIB
 from ..problems import CannotStart, StorageFull
 from ..settings import SHARED_BY_NODES, Settings
 from ..storage_urls import Bucket, parse_storage_url
-from . import belonging, files, folder
-from .blobs import Blobs, OwnFolder
+from . import belonging, folder
 from .keys import Keyring, open_keyring, path_of
-from .ledger import Ledger
-from .shared_folder import SharedFolder
-from .sqlite import SqliteLedger
+from .ledger import Ledger, files
+from .ledger.sqlite import SqliteLedger
 from .vault import Vault
+from .vault.blobs import Blobs, OwnFolder
+from .vault.shared_folder import SharedFolder
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Store:
         if await self.vault.free_bytes() < self.settings.min_free_mb * MIB:
             raise StorageFull.of_disk()
 
-    def check_allowance(self, conn: sa.Connection, owner_id: str, adding: int = 0) -> None:
+    def check_storage_quota(self, conn: sa.Connection, owner_id: str, adding: int = 0) -> None:
         allowance = self.settings.storage_per_owner_mb
         if files.bytes_of(conn, owner_id) + adding > allowance * MIB:
             raise StorageFull(
@@ -48,7 +48,7 @@ def open_ledger(settings: Settings) -> Ledger:
     folder.check_whole(settings.data_dir)
     if settings.database_url:
         try:
-            from .postgres import PostgresLedger
+            from .ledger.postgres import PostgresLedger
         except ImportError as error:
             raise no_driver(error) from None
         return PostgresLedger(settings.database_url)
@@ -72,7 +72,7 @@ def open_blobs(settings: Settings) -> Blobs:
     if not isinstance(place, Bucket):
         return SharedFolder(place)
     try:
-        from .s3 import S3Blobs
+        from .vault.s3 import S3Blobs
     except ImportError as error:
         raise CannotStart(
             f"Setting storage_url needs the S3 library ({error}). Install Tympan with its extra: "

@@ -17,11 +17,10 @@ import trio
 from ..basics import new_id
 from ..problems import CannotStart
 from ..settings import Settings
-from . import facts, schema
-from .blobs import MARK, Blobs, StoreFault
-from .errands import errands_for
 from .folder import VAULT
-from .ledger import Ledger
+from .ledger import Ledger, facts, schema
+from .vault.blobs import MARK, Blobs, StoreFault
+from .vault.calls import calls_to
 
 LEDGER_ID, STORE_MARK = "ledger_id", "store_mark"  # Among the ledger's facts.
 WRITING_SECONDS = 2  # For how long a mark may be seen empty while another node writes it.
@@ -31,14 +30,14 @@ _BLOB_NAME = re.compile(f"[0-9a-f]{{{len(new_id())}}}")
 
 async def check(ledger: Ledger, blobs: Blobs, settings: Settings, *, marry: bool = True) -> None:
     """Refuse a ledger and a store that are not each other's, and marry two that are new."""
-    errands = errands_for(blobs.remote)
+    calls = calls_to(blobs.remote)
     with explained(blobs):
         recorded, has_files = await ledger.read(_state)
         if recorded is None:
             is_default = not (ledger.shared or settings.storage_url)
             # Looked at before the mark, as a node that is ahead of us makes the mark first.
-            has_blobs = not is_default and await errands.run(_holds_blobs, blobs)
-            if mark := await errands.run(blobs.read_mark):
+            has_blobs = not is_default and await calls.run(_holds_blobs, blobs)
+            if mark := await calls.run(blobs.read_mark):
                 check_whose(mark, await ledger.read(facts.get, LEDGER_ID), blobs)
             if is_default:
                 return
@@ -54,11 +53,11 @@ async def check(ledger: Ledger, blobs: Blobs, settings: Settings, *, marry: bool
                 raise _anothers(blobs)
             if marry:
                 await join(ledger, blobs, replace=False)
-        elif (mark := await errands.run(blobs.read_mark)) != recorded.encode():
+        elif (mark := await calls.run(blobs.read_mark)) != recorded.encode():
             raise not_ours(blobs, mark)
         else:
             blobs.mark = mark
-            await errands.run(probe, blobs)
+            await calls.run(probe, blobs)
 
 
 async def join(ledger: Ledger, blobs: Blobs, *, replace: bool) -> None:
@@ -66,12 +65,12 @@ async def join(ledger: Ledger, blobs: Blobs, *, replace: bool) -> None:
 
     With `replace` the ledger gives up the store that it had, whose blobs must have been copied.
     """
-    errands = errands_for(blobs.remote)
+    calls = calls_to(blobs.remote)
     with explained(blobs):
-        await errands.run(blobs.prepare)
-        await errands.run(probe, blobs)
+        await calls.run(blobs.prepare)
+        await calls.run(probe, blobs)
         ledger_id = await ledger.write(_settle, LEDGER_ID, new_id(), False)
-        mark = await errands.run(_put_mark, blobs, ledger_id)
+        mark = await calls.run(_put_mark, blobs, ledger_id)
         check_whose(mark, ledger_id, blobs)
         if await ledger.write(_settle, STORE_MARK, mark.decode(), replace) != mark.decode():
             raise not_ours(blobs, mark)

@@ -17,10 +17,9 @@ from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap
 from ..logs import log
 from ..problems import CannotStart
 from ..settings import Settings
-from . import rows
 from .folder import KEY, write_durably
-from .ledger import Ledger
-from .schema import master_keys
+from .ledger import Ledger, rows
+from .ledger.schema import master_keys
 
 KEY_BYTES = 32
 

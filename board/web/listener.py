@@ -31,7 +31,6 @@ from hypercorn.typing import ASGIFramework, H11SendableEvent
 from wsproto.events import CloseConnection
 from wsproto.frame_protocol import CloseReason
 
-from ..basics import EagerLock
 from ..logs import log
 from ..problems import (
     CannotStart,
@@ -43,6 +42,7 @@ from ..problems import (
     TooLarge,
 )
 from ..settings import Settings
+from ..waiting import EagerLock
 from .bodies import INVITE_KEY
 from .jsonrpc import MAX_MESSAGE
 from .peers import Peer, raw_response

@@ -17,8 +17,8 @@ from ..basics import MIB
 from ..jobs.gates import CLOSED_STATES
 from ..jobs.outcomes import BOUNDS
 from ..services import Services
-from ..store import nodes
-from ..store.jobs import State
+from ..store.ledger import nodes
+from ..store.ledger.jobs import State
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 ENDINGS: tuple[State, ...] = ("succeeded", "failed", "cancelled", "blocked", "unknown")

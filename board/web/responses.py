@@ -10,7 +10,7 @@ from quart import Response
 from quart_trio.wrappers import TrioResponse
 
 from ..problems import Problem, Unauthenticated
-from ..store.jobs import Job
+from ..store.ledger.jobs import Job
 from ..store.vault import Reader
 
 TYPES = {"md": "text/markdown; charset=utf-8", "csv": "text/csv; charset=utf-8"}

@@ -9,12 +9,13 @@ import trio
 from quart import Blueprint, websocket
 
 from ..accounts.credentials import Caller
-from ..basics import KIB, EagerLock
+from ..basics import KIB
 from ..jobs.feed import BATCH
 from ..problems import CapacityExceeded, CursorExpired, GateClosed, Unreachable
 from ..services import Services
-from ..store.events import Event
+from ..store.ledger.events import Event
 from ..validation import Line, Model, validate
+from ..waiting import EagerLock
 from . import jsonrpc
 from .methods import Methods
 from .requests import check_context, check_origin, identify, services

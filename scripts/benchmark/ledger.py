@@ -14,7 +14,7 @@ from tests.servers import Client
 from tympan.board.basics import new_id
 from tympan.board.settings import Settings
 from tympan.board.store import open_ledger
-from tympan.board.store.schema import events, jobs
+from tympan.board.store.ledger.schema import events, jobs
 
 from .findings import Finding, require, spread
 from .sockets import Watcher

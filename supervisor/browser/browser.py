@@ -108,9 +108,9 @@ class Browser:
         """End the job. Its tab is reset in the background, or the whole browser is recycled."""
         tab, self._lent = self._lent, None
         assert tab
-        if tab.errands:
-            tab.errands.cancel()
-        tab.site = tab.errands = None
+        if tab.fetches:
+            tab.fetches.cancel()
+        tab.site = tab.fetches = None
         if not printed:
             tab.taint()
         self._prints += 1
@@ -191,9 +191,9 @@ class Browser:
         elif tab and (site := tab.site_asking(details["frameId"], url)):
             site.note_use(url, use)
             in_main_frame = use == "Document" and details["frameId"] == tab.frame
-            if tab.errands and not (in_main_frame or site.holds(url)):
+            if tab.fetches and not (in_main_frame or site.holds(url)):
                 reply = partial(self._reply, details)
-                tab.errands.start(self._nursery, _request(details["request"]), reply)
+                tab.fetches.start(self._nursery, _request(details["request"]), reply)
                 return
             response = site.respond(url, use)
             if in_main_frame and (response is None or response.status != 200):

@@ -42,7 +42,7 @@ class Printing:
         tab, options = self._tab, self._options
         uses_frames = options.scroll or options.header_html or options.footer_html
         shown = (
-            bool(uses_frames or options.wait_expression or tab.errands)
+            bool(uses_frames or options.wait_expression or tab.fetches)
             or not self._site.looks_still()
         )
         await tab.set_scene(shown=shown, media=options.media, features=options.media_features)
@@ -124,20 +124,20 @@ class Printing:
 
     async def _settle(self) -> None:
         """Wait for fonts, images and frames until a round passes in which nothing is asked for."""
-        errands = self._tab.errands
+        fetches = self._tab.fetches
         end = trio.current_time() + SETTLE_PATIENCE
         last_end = trio.current_time() + LOAD_PATIENCE
         while True:
-            if errands and errands.pending:
+            if fetches and fetches.pending:
                 with trio.move_on_at(last_end):
-                    await errands.wait()
+                    await fetches.wait()
                 # The time that another host takes is not the page's.
                 end = min(trio.current_time() + SETTLE_PATIENCE, last_end)
             await self._delivered()
             before = self._activity()
             frames = _FRAMES if self._tab.is_shown else 0
             found = await self._tab.run(in_page.SETTLE, frames, SETTLE_PATIENCE * 1000)
-            pending = errands.pending if errands else []
+            pending = fetches.pending if fetches else []
             arriving = self._tab.deliveries and self._tab.deliveries.under_way
             quiet = before == self._activity() and not (pending or arriving)
             if quiet or trio.current_time() > (last_end if pending else end):
@@ -154,12 +154,12 @@ class Printing:
             awaited = set(deliveries.under_way)
             with trio.move_on_after(_DELIVERY_PATIENCE):
                 await tab.until(lambda: awaited.isdisjoint(deliveries.under_way))
-            if not (tab.errands and tab.errands.pending):
+            if not (tab.fetches and tab.fetches.pending):
                 deliveries.under_way -= awaited
 
     def _activity(self) -> object:
         tab = self._tab
-        elsewhere, delivered = tab.errands and tab.errands.begun, tab.deliveries
+        elsewhere, delivered = tab.fetches and tab.fetches.begun, tab.deliveries
         return self._site.requests, elsewhere, delivered and delivered.changes, tab.inert
 
     async def _print(self, parameters: Json) -> str:

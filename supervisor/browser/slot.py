@@ -9,7 +9,7 @@ import trio
 from ..trees import Registry
 from ..witness import Binding, TreeRecord, Witness, WitnessFolder
 from .browser import Browser, launch_failed
-from .errands import Errands
+from .fetches import Fetches
 from .launch import launch
 from .messages import BrowserSettings, Document, Fetch, Printed, PrintFailed, PrintOptions
 from .printing import Printing
@@ -107,7 +107,7 @@ class BrowserSlot:
         assert browser.launched
         tree = browser.launched.tree
         site = tab.site = Site(document)
-        tab.errands = Errands(site, fetch) if fetch else None
+        tab.fetches = Fetches(site, fetch) if fetch else None
         try:
             tree.set_deadline(deadline - trio.current_time() + WARDEN_GRACE)
             await on_tree(tree.record)

@@ -10,7 +10,7 @@ import trio
 from . import in_page
 from .deliveries import Deliveries
 from .devtools import Connection, Json, Refused
-from .errands import Errands
+from .fetches import Fetches
 from .site import BLANK_URL, Site
 
 # What never becomes a request that we could answer shows only in the browser's log.
@@ -38,7 +38,7 @@ class Tab:
         self.frame = frame
         self.members = {frame}  # the ids of its frames and workers
         self.site: Site | None = None
-        self.errands: Errands | None = None  # None unless the job may load from other hosts
+        self.fetches: Fetches | None = None  # None unless the job may load from other hosts
         self.deliveries: Deliveries | None = None  # None unless the page has scripts
         self.owner: str | None = None  # None until it has held a document
         # Until a script or a frame appears, a page has had no means to leave anything behind.

@@ -8,9 +8,10 @@ import trio
 
 from ...jobs.repeats import Stamp
 from ...problems import Interrupted
-from ...store import Store, documents, jobs
-from ...store.documents import StoredDocument
-from ...store.jobs import Job
+from ...store import Store
+from ...store.ledger import documents, jobs
+from ...store.ledger.documents import StoredDocument
+from ...store.ledger.jobs import Job
 
 KEEPING_SECONDS = 2  # From the end of a job until its node has stored the link's own copy.
 LOOK_AGAIN_SECONDS = 0.1

@@ -12,10 +12,11 @@ from pydantic import ConfigDict, Field
 from ....supervisor.browser.messages import Document
 from ...basics import MIB, new_id, rfc3339
 from ...problems import NotFound, OutputLost, TooLarge, Unauthenticated
-from ...store import Store, documents, files, users
-from ...store.documents import StoredDocument
-from ...store.files import File
-from ...store.users import User
+from ...store import Store
+from ...store.ledger import documents, files, users
+from ...store.ledger.documents import StoredDocument
+from ...store.ledger.files import File
+from ...store.ledger.users import User
 from ...validation import Line, Model, validate
 from ..options import Options
 from ..sources import Source, Sources

@@ -21,11 +21,12 @@ from ...problems import (
     RenderFailed,
     TooLarge,
 )
-from ...store import Store, documents, files, users
-from ...store.documents import StoredDocument
-from ...store.files import File
-from ...store.rates import RateLimit
-from ...store.users import User
+from ...store import Store
+from ...store.ledger import documents, files, users
+from ...store.ledger.documents import StoredDocument
+from ...store.ledger.files import File
+from ...store.ledger.rates import RateLimit
+from ...store.ledger.users import User
 from ...store.vault import Reader
 from ..options import Options
 from ..service import OUTPUT, Exports

@@ -11,8 +11,9 @@ import sqlalchemy as sa
 import trio
 
 from ...logs import surviving
-from ...store import Store, files
-from ...store.files import File
+from ...store import Store
+from ...store.ledger import files
+from ...store.ledger.files import File
 
 T = TypeVar("T")
 
@@ -44,18 +45,18 @@ class Shelf:
         store = self._store
         draft = store.vault.mint(owner_id, self._drafts, name)
 
-        def check_allowance(conn: sa.Connection) -> None:
+        def check_storage_quota(conn: sa.Connection) -> None:
             former = files.held_by(conn, document_id).get(name)
             # An owner who is over the allowance may still make a document smaller.
             if (growth := len(content) - ((former and former.length) or 0)) > 0:
-                store.check_allowance(conn, owner_id, growth)
+                store.check_storage_quota(conn, owner_id, growth)
 
         def reserve(conn: sa.Connection) -> None:
-            check_allowance(conn)
+            check_storage_quota(conn)
             files.reserve(conn, [draft])
 
         def commit(conn: sa.Connection, published: File) -> T:
-            check_allowance(conn)
+            check_storage_quota(conn)
             files.doom_named(conn, document_id, name)
             files.hand_over(conn, published, document_id)
             return record(conn, published)

@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from babel import Locale, UnknownLocaleError, dates, numbers
 from markupsafe import Markup
 
-from ..controls import without_controls
+from ..control_characters import without_controls
 
 NORWEGIAN = ("nb", "no", "nn")
 

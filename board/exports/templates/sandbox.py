@@ -12,7 +12,7 @@ from ...basics import MIB
 from ...logs import log
 from ...problems import Problem, RenderFailed, TooLarge
 from ..bundles import ENTRY, MAX_BYTES, as_page
-from ..controls import without_controls
+from ..control_characters import without_controls
 from . import formats
 from .fields import Json, mistake
 

@@ -7,7 +7,7 @@ from ....supervisor.parser.model import Verdict
 from ... import problems
 from ...exports.documents.tailoring import Members
 from ...settings import Profile
-from ...store import jobs, nodes, pairs
+from ...store.ledger import jobs, nodes, pairs
 from .result import Finding, InvoiceLine, OrderSummary
 from .shapes import Number, Shape, Time, always, sometimes
 

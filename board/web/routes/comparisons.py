@@ -9,7 +9,7 @@ from ...comparisons.one_step import OneStepChoices, Upload
 from ...comparisons.quotas import PAIR_MB
 from ...comparisons.service import OBJECT_CHOICES, NewComparison
 from ...problems import InvalidRequest
-from ...store.jobs import Job
+from ...store.ledger.jobs import Job
 from ...validation import parse_json, validate
 from ..multipart import Form
 from ..requests import body, idempotency_key, json_body, prefers_async, query, services, signed_in

@@ -12,7 +12,8 @@ from tests.conftest import NO_BROWSER
 from tests.keeping import KEPT
 from tests.servers import Server
 from tympan.board.settings import Settings
-from tympan.board.store import files, open_store, rows, schema
+from tympan.board.store import open_store
+from tympan.board.store.ledger import files, rows, schema
 
 SAMPLE = min(KEPT.iterdir())
 EXPECTED = json.loads((SAMPLE / "expected.json").read_text())

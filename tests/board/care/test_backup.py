@@ -19,8 +19,9 @@ from tests.board.care.support import (
 from tests.servers import ASYNC, Client, Server, tympan, until
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
-from tympan.board.store import backup, direct, holds
-from tympan.board.store.restore import restore
+from tympan.board.store.ledger import holds
+from tympan.board.store.upkeep import backup, direct
+from tympan.board.store.upkeep.restore import restore
 
 BACKUP = SAMPLE / "backup.tar"
 

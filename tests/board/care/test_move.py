@@ -23,11 +23,13 @@ from tests.stepping import STEPS, Stepper
 from tests.stock import check_whole
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
-from tympan.board.store import direct, open_ledger, schema
-from tympan.board.store.backup import back_up
-from tympan.board.store.move import move
-from tympan.board.store.rotation import rotate
-from tympan.board.store.shared_folder import SharedFolder
+from tympan.board.store import open_ledger
+from tympan.board.store.ledger import schema
+from tympan.board.store.upkeep import direct
+from tympan.board.store.upkeep.backup import back_up
+from tympan.board.store.upkeep.move import move
+from tympan.board.store.upkeep.rotation import rotate
+from tympan.board.store.vault.shared_folder import SharedFolder
 
 slow = pytest.mark.slow
 
@@ -128,12 +130,12 @@ def die(*_):
 @pytest.mark.parametrize(
     ("step", "other_node"),
     [
-        ("tympan.board.store.move._ledger_id", None),
-        ("tympan.board.store.blobs.FolderBlobs.make_durable", None),
-        ("tympan.board.store.move.copy_blob", "refused"),
+        ("tympan.board.store.upkeep.move._ledger_id", None),
+        ("tympan.board.store.vault.blobs.FolderBlobs.make_durable", None),
+        ("tympan.board.store.upkeep.move.copy_blob", "refused"),
         ("tympan.board.store.belonging.check_whose", "refused"),
-        ("tympan.board.store.tables._go_on_from", "refused"),
-        ("tympan.board.store.move._Move._release_folder", "served"),
+        ("tympan.board.store.upkeep.tables._go_on_from", "refused"),
+        ("tympan.board.store.upkeep.move._Move._release_folder", "served"),
     ],
 )
 def test_a_kill_loses_nothing_and_starts_nothing_half_moved(

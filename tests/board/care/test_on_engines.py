@@ -14,9 +14,11 @@ from tests.servers import Client, tympan
 from tympan.board.doctor.storage import examine_storage
 from tympan.board.problems import CannotStart, Unreachable
 from tympan.board.settings import Settings
-from tympan.board.store import backup, files, open_store, rotation
-from tympan.board.store.move import move
-from tympan.board.store.shared_folder import SharedFolder
+from tympan.board.store import open_store
+from tympan.board.store.ledger import files
+from tympan.board.store.upkeep import backup, rotation
+from tympan.board.store.upkeep.move import move
+from tympan.board.store.vault.shared_folder import SharedFolder
 
 pytestmark = pytest.mark.slow
 

@@ -21,10 +21,11 @@ from tests.servers import tympan
 from tests.stock import check_whole
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
-from tympan.board.store import direct, folder
-from tympan.board.store.backup import back_up
-from tympan.board.store.restore import restore
-from tympan.board.store.rotation import rotate
+from tympan.board.store import folder
+from tympan.board.store.upkeep import direct
+from tympan.board.store.upkeep.backup import back_up
+from tympan.board.store.upkeep.restore import restore
+from tympan.board.store.upkeep.rotation import rotate
 
 WRAPPED = "SELECT wrapped_key FROM files UNION SELECT wrapped_ledger_key FROM master_keys"
 

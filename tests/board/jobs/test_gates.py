@@ -6,10 +6,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from tympan.board.basics import Signal
 from tympan.board.jobs.gates import Gate
 from tympan.board.jobs.states import FIRST, MOVES, IllegalMove, check_move
 from tympan.board.problems import CapacityExceeded, GateClosed, Interrupted
+from tympan.board.waiting import Signal
 
 STATES = sorted(MOVES)
 LEGAL = {

@@ -8,7 +8,7 @@ from tympan.board.jobs import feed
 from tympan.board.problems import Unreachable
 from tympan.board.server import open_services
 from tympan.board.settings import Settings
-from tympan.board.store import events, trees
+from tympan.board.store.ledger import events, trees
 
 
 def away(*arguments):

@@ -17,8 +17,8 @@ from tympan.board.jobs.runner import Product
 from tympan.board.problems import Cancelled, CapacityExceeded, RenderTimeout, StorageFull
 from tympan.board.server import open_services
 from tympan.board.settings import Settings
-from tympan.board.store import files, jobs
-from tympan.board.store.users import User
+from tympan.board.store.ledger import files, jobs
+from tympan.board.store.ledger.users import User
 
 
 class Scripted:

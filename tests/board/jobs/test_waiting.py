@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from tests import standin
 from tests.servers import ASYNC, refusal, until
-from tympan.board.basics import Signal
 from tympan.board.exports.options import Options
 from tympan.board.exports.service import Exports
 from tympan.board.jobs.gates import MAX_WAITERS, Gate
@@ -19,6 +18,7 @@ from tympan.board.jobs.repeats import Repeats
 from tympan.board.jobs.runner import Runner
 from tympan.board.problems import CapacityExceeded, Problem
 from tympan.board.settings import Settings
+from tympan.board.waiting import Signal
 from tympan.supervisor.browser.messages import Document
 
 HANG = standin.marker("hang")

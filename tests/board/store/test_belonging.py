@@ -7,8 +7,9 @@ import trio
 from tympan.board.problems import CannotStart, Unreachable
 from tympan.board.settings import Settings, load_settings
 from tympan.board.storage_urls import Bucket, parse_storage_url
-from tympan.board.store import belonging, files, open_blobs, open_store
-from tympan.board.store.blobs import MARK, copy_blob
+from tympan.board.store import belonging, open_blobs, open_store
+from tympan.board.store.ledger import files
+from tympan.board.store.vault.blobs import MARK, copy_blob
 
 elsewhere = pytest.mark.parametrize(
     "place", ["shared", pytest.param("s3", marks=pytest.mark.slow)], indirect=True

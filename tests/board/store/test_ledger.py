@@ -12,9 +12,10 @@ from alembic.migration import MigrationContext
 from tympan.board.accounts.directory import Directory, NewUser
 from tympan.board.problems import CannotStart, StorageFull
 from tympan.board.settings import Settings
-from tympan.board.store import facts, folder, jobs, schema
-from tympan.board.store.migrate import MIGRATIONS, upgrade
-from tympan.board.store.sqlite import SqliteLedger
+from tympan.board.store import folder
+from tympan.board.store.ledger import facts, jobs, schema
+from tympan.board.store.ledger.migrate import MIGRATIONS, upgrade
+from tympan.board.store.ledger.sqlite import SqliteLedger
 
 RESHAPE_USERS = """
     with op.batch_alter_table("users", recreate="always") as users:

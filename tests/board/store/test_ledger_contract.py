@@ -10,7 +10,8 @@ import trio
 from tympan.board.accounts.directory import Directory, NewUser
 from tympan.board.problems import Conflict
 from tympan.board.settings import Settings
-from tympan.board.store import activity, events, facts, files, jobs, open_ledger, schema, users
+from tympan.board.store import open_ledger
+from tympan.board.store.ledger import activity, events, facts, files, jobs, schema, users
 
 # Where there is one, a collation that does not sort by code point.
 ENGLISH = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'"

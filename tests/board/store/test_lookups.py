@@ -4,9 +4,9 @@ import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
 
-from tympan.board.store import facts
-from tympan.board.store.lookups import Lookups
-from tympan.board.store.sqlite import SqliteLedger
+from tympan.board.store.ledger import facts
+from tympan.board.store.ledger.lookups import Lookups
+from tympan.board.store.ledger.sqlite import SqliteLedger
 
 
 class HeldQuery:

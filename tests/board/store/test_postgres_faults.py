@@ -12,8 +12,8 @@ from pydantic import SecretStr
 from tests.engines.postgres import connect, sql
 from tests.servers import until
 from tympan.board.problems import StorageFull, Unreachable
-from tympan.board.store import events, facts
-from tympan.board.store.postgres import PostgresLedger
+from tympan.board.store.ledger import events, facts
+from tympan.board.store.ledger.postgres import PostgresLedger
 
 pytestmark = pytest.mark.slow
 

@@ -16,9 +16,10 @@ from tests.servers import at_once
 from tympan.board.database_url import shown
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings, load_settings
-from tympan.board.store import keys, open_ledger, schema
-from tympan.board.store.migrate import MIGRATIONS, upgrade
-from tympan.board.store.postgres import PostgresLedger
+from tympan.board.store import keys, open_ledger
+from tympan.board.store.ledger import schema
+from tympan.board.store.ledger.migrate import MIGRATIONS, upgrade
+from tympan.board.store.ledger.postgres import PostgresLedger
 
 slow = pytest.mark.slow
 

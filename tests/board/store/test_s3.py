@@ -15,9 +15,10 @@ from tests.engines.meddler import Meddler
 from tympan.board.basics import MIB
 from tympan.board.problems import CannotStart, OutputLost, StorageFull, Unreachable
 from tympan.board.settings import Settings
-from tympan.board.store import files, open_store
+from tympan.board.store import open_store
 from tympan.board.store import vault as vault_module
-from tympan.board.store.blobs import MARK, PIECE
+from tympan.board.store.ledger import files
+from tympan.board.store.vault.blobs import MARK, PIECE
 
 pytestmark = pytest.mark.slow
 
@@ -238,7 +239,7 @@ async def test_the_standard_variables_are_used(meddler, tmp_path, monkeypatch, e
 
 
 async def test_a_missing_extra_is_named(signed_in_s3, tmp_path, monkeypatch):
-    monkeypatch.delitem(sys.modules, "tympan.board.store.s3", raising=False)
+    monkeypatch.delitem(sys.modules, "tympan.board.store.vault.s3", raising=False)
     monkeypatch.setitem(sys.modules, "botocore", None)
     with pytest.raises(CannotStart, match=r"\[s3\]"):
         await start(tmp_path, signed_in_s3.new_url())

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.servers import ASYNC, INVOICE, ORDER, refusal, until
-from tympan.board.store.blobs import MARK
+from tympan.board.store.vault.blobs import MARK
 
 pytestmark = pytest.mark.slow
 

@@ -11,7 +11,7 @@ import pytest
 from tympan.board.problems import CannotStart, OutputLost, StorageFull
 from tympan.board.settings import Settings
 from tympan.board.store import open_blobs, open_store
-from tympan.board.store.blobs import PIECE, WINDOW, OwnFolder, copy_blob
+from tympan.board.store.vault.blobs import PIECE, WINDOW, OwnFolder, copy_blob
 
 SECRET = b"a secret sentence. "
 

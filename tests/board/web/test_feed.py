@@ -7,7 +7,7 @@ from websockets.exceptions import ConnectionClosed
 from tests.board.web.wire import Wire, frame, thread_server
 from tests.servers import at_once, until
 from tympan.board.jobs import feed
-from tympan.board.store import events
+from tympan.board.store.ledger import events
 from tympan.board.web import peers, sockets
 
 SUBSCRIBE = frame(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "board.subscribe"}).encode())

@@ -12,7 +12,7 @@ from quart_trio.wrappers import TrioResponse
 from tests.servers import Server, until
 from tympan.board.server import open_services, run
 from tympan.board.settings import Settings
-from tympan.board.store import events
+from tympan.board.store.ledger import events
 from tympan.board.web.app import make_app
 from tympan.board.web.listener import Listener
 

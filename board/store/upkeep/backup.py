@@ -18,15 +18,17 @@ from typing import BinaryIO
 
 import sqlalchemy as sa
 
-from ..basics import new_id, rfc3339
-from ..problems import CannotStart, Problem, StorageFull
-from ..settings import Settings
-from . import belonging, direct, facts, holds, keys, tables
+from ...basics import new_id, rfc3339
+from ...problems import CannotStart, Problem, StorageFull
+from ...settings import Settings
+from .. import belonging, keys
+from ..folder import KEY, LEDGER, NODE, VAULT, create_private, sync
+from ..ledger import facts, holds
+from ..ledger.sqlite import SqliteLedger
+from ..vault.blobs import Blobs, OwnFolder
+from . import direct, tables
 from .archive import Writer
-from .blobs import Blobs, OwnFolder
 from .direct import Direct, LedgerFile
-from .folder import KEY, LEDGER, NODE, VAULT, create_private, sync
-from .sqlite import SqliteLedger
 
 Opener = Callable[[str], AbstractContextManager[BinaryIO]]
 

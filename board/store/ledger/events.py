@@ -6,9 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ..basics import new_id
-from . import facts, rows
-from .ledger import announce
+from ...basics import new_id
+from . import announce, facts, rows
 from .schema import events
 
 

@@ -14,9 +14,9 @@ from typing import IO, BinaryIO
 
 import pydantic
 
-from ..basics import MIB
-from ..problems import CannotStart
-from .folder import KEY, LEDGER, NODE, VAULT, create_private
+from ...basics import MIB
+from ...problems import CannotStart
+from ..folder import KEY, LEDGER, NODE, VAULT, create_private
 
 FORMAT = 1
 MANIFEST = "backup.json"

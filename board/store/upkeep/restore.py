@@ -13,28 +13,17 @@ from pathlib import Path
 import sqlalchemy as sa
 import trio
 
-from ..problems import CannotStart, OutputLost
-from ..settings import Settings
-from . import (
-    archive,
-    belonging,
-    events,
-    facts,
-    files,
-    folder,
-    holds,
-    keys,
-    nodes,
-    rows,
-    schema,
-    trees,
-)
-from .blobs import OwnFolder
+from ...problems import CannotStart, OutputLost
+from ...settings import Settings
+from .. import belonging, folder, keys
+from ..folder import KEY, LEDGER, SERVER_LOCK, UNFINISHED, VAULT
+from ..ledger import events, facts, files, holds, nodes, rows, schema, trees
+from ..ledger.jobs import STARTED
+from ..ledger.sqlite import SqliteLedger
+from ..vault import Vault
+from ..vault.blobs import OwnFolder
+from . import archive
 from .direct import LedgerFile
-from .folder import KEY, LEDGER, SERVER_LOCK, UNFINISHED, VAULT
-from .jobs import STARTED
-from .sqlite import SqliteLedger
-from .vault import Vault
 
 NOT_CONTENT = {SERVER_LOCK, "lost+found"}
 

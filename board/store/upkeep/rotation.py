@@ -18,14 +18,16 @@ from pathlib import Path
 import sqlalchemy as sa
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap, aes_key_unwrap, aes_key_wrap
 
-from ..basics import new_id
-from ..problems import CannotStart, Problem
-from ..settings import Settings
-from . import direct, folder, keys, nodes
+from ...basics import new_id
+from ...problems import CannotStart, Problem
+from ...settings import Settings
+from .. import folder, keys
+from ..ledger import nodes
+from ..ledger.nodes import Node
+from ..ledger.schema import files, master_keys
+from ..ledger.sqlite import SqliteLedger
+from . import direct
 from .direct import Direct, LedgerFile
-from .nodes import Node
-from .schema import files, master_keys
-from .sqlite import SqliteLedger
 
 LOOK_SECONDS = 0.2
 

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import sqlalchemy as sa
 import trio
 
-from .ledger import Ledger
+from . import Ledger
 
 T = TypeVar("T")
 

@@ -20,10 +20,10 @@ import botocore.session
 from botocore import exceptions
 from botocore.config import Config
 
-from ..problems import CannotStart
-from ..storage_urls import Bucket, check_endpoint
+from ...problems import CannotStart
+from ...storage_urls import Bucket, check_endpoint
 from .blobs import MARK, WINDOW, Blobs, StoreFault
-from .errands import PATIENCE, THREADS
+from .calls import PATIENCE, THREADS
 
 T = TypeVar("T")
 

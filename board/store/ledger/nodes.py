@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from ..basics import rfc3339
+from ...basics import rfc3339
 from . import rows
 from .schema import nodes
 

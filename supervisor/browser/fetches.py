@@ -10,47 +10,47 @@ from .site import Site
 
 
 @dataclass(eq=False)
-class _Errand:
+class _OpenFetch:
     request: Request
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
     done: trio.Event = field(default_factory=trio.Event)
 
 
-class Errands:
+class Fetches:
     def __init__(self, site: Site, fetch: Fetch) -> None:
         self.begun = 0
         self._site = site
         self._fetch = fetch
-        self._open: set[_Errand] = set()
+        self._open: set[_OpenFetch] = set()
 
     @property
     def pending(self) -> list[str]:
-        return [errand.request.url for errand in self._open]
+        return [fetching.request.url for fetching in self._open]
 
     def start(
         self, nursery: trio.Nursery, request: Request, reply: Callable[[Response | None], None]
     ) -> None:
         """`reply` is called once, with None if there is nothing to give the browser."""
         self.begun += 1
-        self._open.add(errand := _Errand(request))
-        nursery.start_soon(self._run, errand, reply)
+        self._open.add(fetching := _OpenFetch(request))
+        nursery.start_soon(self._run, fetching, reply)
 
     async def wait(self) -> None:
         """Wait for those that are under way now."""
-        for errand in list(self._open):
-            await errand.done.wait()
+        for fetching in list(self._open):
+            await fetching.done.wait()
 
     def cancel(self) -> None:
-        for errand in self._open:
-            errand.scope.cancel()
+        for fetching in self._open:
+            fetching.scope.cancel()
 
-    async def _run(self, errand: _Errand, reply: Callable[[Response | None], None]) -> None:
+    async def _run(self, fetching: _OpenFetch, reply: Callable[[Response | None], None]) -> None:
         response = None
-        with errand.scope:
-            response = await self._response(errand.request)
+        with fetching.scope:
+            response = await self._response(fetching.request)
         reply(response)
-        self._open.remove(errand)
-        errand.done.set()
+        self._open.remove(fetching)
+        fetching.done.set()
 
     async def _response(self, request: Request) -> Response | None:
         try:

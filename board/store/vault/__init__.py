@@ -10,21 +10,21 @@ from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encr
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.keywrap import InvalidUnwrap
 
-from ..basics import MIB, new_id
-from ..logs import log
-from ..problems import OutputLost, StorageFull
-from . import files
+from ...basics import MIB, new_id
+from ...failure_points import reach_in_thread
+from ...logs import log
+from ...problems import OutputLost, StorageFull
+from ..keys import Keyring
+from ..ledger import Ledger, files
+from ..ledger.files import File
 from .blobs import NO_ROOM, PIECE, Blobs, StoreFault
-from .errands import Errands, errands_for
-from .files import File
-from .keys import Keyring
-from .ledger import Ledger
+from .calls import StorageCalls, calls_to
 
 # Gives the next bytes of a stream, and b"" at its end.
 Source = Callable[[], Awaitable[bytes]]
 
 PURGE_BATCH = 200
-REMOTE_PURGE_BATCH = 10  # Each is a round trip, and all must fit in one errand.
+REMOTE_PURGE_BATCH = 10  # Each is a round trip, and all must fit in one call.
 STRAY_SECONDS = 60  # For how long a write that was given up may yet land.
 
 
@@ -58,8 +58,10 @@ class _Draft:
             self._blob.write(self._cipher.update(data[start : start + PIECE]))
 
     def finish(self) -> File:
+        reach_in_thread(f"{self._file.name} half written")
         self._blob.write(self._cipher.finalize())
         self._blobs.commit(self._file.id, self._blob)
+        reach_in_thread(f"{self._file.name} not synced")
         return replace(self._file, length=self.length, sha256=self._digest.hexdigest())
 
     def close(self) -> None:
@@ -71,16 +73,16 @@ class Reader:
     """Gives out a file that has passed its check, a piece at a time."""
 
     def __init__(
-        self, file: File, errands: Errands, pieces: Iterator[bytes], start: bytes = b""
+        self, file: File, calls: StorageCalls, pieces: Iterator[bytes], start: bytes = b""
     ) -> None:
         self.file, self.position = file, 0
-        self._errands, self._pieces, self._buffer = errands, pieces, start
+        self._calls, self._pieces, self._buffer = calls, pieces, start
 
     async def read(self, size: int = PIECE) -> bytes:
         if self.position + len(self._buffer) == self.file.length:  # Nothing is left to decrypt.
             await trio.lowlevel.checkpoint()
             return self._read(size)
-        return await self._errands.run(self._read, size, moving=size)
+        return await self._calls.run(self._read, size, moving=size)
 
     def _read(self, size: int) -> bytes:
         while len(self._buffer) < size and (piece := next(self._pieces, None)) is not None:
@@ -93,7 +95,7 @@ class Reader:
 class Vault:
     def __init__(self, blobs: Blobs, keys: Keyring, ledger: Ledger) -> None:
         self._blobs, self._keys, self._ledger = blobs, keys, ledger
-        self._errands = errands_for(blobs.remote)
+        self._calls = calls_to(blobs.remote)
         self._strays: dict[str, float] = {}  # Failed writes, and when to look after each.
 
     def mint(self, owner_id: str, holder: str, name: str) -> File:
@@ -113,10 +115,10 @@ class Vault:
                 draft.close()
 
         with self._writing(file):
-            return await self._errands.run(write, moving=2 * len(data))
+            return await self._calls.run(write, moving=2 * len(data))
 
     async def publish_stream(self, file: File, source: Source) -> File:
-        run = self._errands.run
+        run = self._calls.run
         with self._writing(file):
             draft = await run(self._draft, file)
             try:
@@ -129,41 +131,41 @@ class Vault:
 
     async def adopt(self, file: File) -> File:
         """Finish publishing a file whose writer died, if it got to the end."""
-        return await self._errands.run(self._confirm, file, moving=file.length or 4 * MIB)
+        return await self._calls.run(self._confirm, file, moving=file.length or 4 * MIB)
 
     async def read(self, file: File) -> bytes:
-        return await self._errands.run(self._read, file, moving=file.length or 0)
+        return await self._calls.run(self._read, file, moving=file.length or 0)
 
     async def open(self, file: File) -> Reader:
         """For files too large to hold for each reader: one pass to check, and one to give out."""
         if (file.length or 0) <= MIB:
-            return Reader(file, self._errands, iter(()), await self.read(file))
-        await self._errands.run(self._measure, file, moving=file.length or 0)
-        return Reader(file, self._errands, self._decrypt(file))
+            return Reader(file, self._calls, iter(()), await self.read(file))
+        await self._calls.run(self._measure, file, moving=file.length or 0)
+        return Reader(file, self._calls, self._decrypt(file))
 
     async def purge(self) -> None:
         """Delete the doomed files, and then their rows. If the store is away, a later call does."""
-        if self._errands.failed_lately:
+        if self._calls.failed_lately:
             await trio.lowlevel.checkpoint()
             return
         batch = REMOTE_PURGE_BATCH if self._blobs.remote else PURGE_BATCH
         with suppress(StoreFault):
             while doomed := await self._ledger.read(files.doomed, batch):
-                await self._errands.run(self._blobs.remove, doomed)
+                await self._calls.run(self._blobs.remove, doomed)
                 await self._ledger.write(files.forget, doomed)
             await self._remove_strays()
 
     async def free_bytes(self) -> int:
-        return await self._errands.run(self._blobs.free_bytes)
+        return await self._calls.run(self._blobs.free_bytes)
 
     async def check_reachable(self) -> None:
         """Raises `Unreachable` unless the store answers, and is still the ledger's."""
         if self._blobs.remote:
-            await self._errands.run(self._blobs.check_mark)
+            await self._calls.run(self._blobs.check_mark)
 
     def hurry(self) -> None:
         """The server is stopping, and must not be kept by a store that does not answer."""
-        self._errands.hurry()
+        self._calls.hurry()
 
     @contextmanager
     def _writing(self, file: File) -> Iterator[None]:
@@ -181,7 +183,7 @@ class Vault:
         for name in [name for name, due in self._strays.items() if due <= now]:
             state = await self._ledger.read(files.state_of, name)
             if state is None:
-                await self._errands.run(self._blobs.remove, [name])
+                await self._calls.run(self._blobs.remove, [name])
             if state in (None, "stored"):
                 self._strays.pop(name, None)
             else:

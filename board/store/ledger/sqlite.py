@@ -9,9 +9,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ..problems import CannotStart, StorageFull
-from .folder import turn_to_open
-from .ledger import READERS, Ledger, T
+from ...problems import CannotStart, StorageFull
+from ..folder import turn_to_open
+from . import READERS, Ledger, T
 from .migrate import MIGRATIONS, migrate
 
 BUSY_SECONDS = 5

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from ..problems import CannotStart
+from ...problems import CannotStart
 from .blobs import MARK, NO_ROOM, WINDOW, FolderBlobs, StoreFault, open_in
 
 

@@ -15,16 +15,16 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 from pydantic import SecretStr
 
-from ..problems import CannotStart
-from ..settings import Settings
-from . import folder, no_driver, open_blobs
-from .blobs import Blobs
-from .ledger import Args, Ledger, T
-from .schema import files
-from .sqlite import NO_ROOM
+from ...problems import CannotStart
+from ...settings import Settings
+from .. import folder, no_driver, open_blobs
+from ..ledger import Args, Ledger, T
+from ..ledger.schema import files
+from ..ledger.sqlite import NO_ROOM
+from ..vault.blobs import Blobs
 
 if TYPE_CHECKING:
-    from .postgres.upkeep import Database
+    from .database import Database
 
 BUSY_SECONDS = 10
 
@@ -127,7 +127,7 @@ class LedgerFile(Direct):
 
 def database(url: SecretStr) -> "Database":
     try:
-        from .postgres.upkeep import Database
+        from .database import Database
     except ImportError as error:
         raise no_driver(error) from None
     return Database(url)

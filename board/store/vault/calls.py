@@ -6,8 +6,8 @@ from typing import TypeVar, TypeVarTuple
 
 import trio
 
-from ..basics import MIB
-from ..logs import log
+from ...basics import MIB
+from ...logs import log
 from .blobs import NO_ROOM, StoreFault
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ LATELY_SECONDS = 3
 COMPLAINT_SECONDS = 10
 
 
-class Errands:
+class StorageCalls:
     """On the machine's own disk a call is waited for."""
 
     failed_lately = False
@@ -33,7 +33,7 @@ class Errands:
         """The server is stopping."""
 
 
-class RemoteErrands(Errands):
+class RemoteStorageCalls(StorageCalls):
     """A call that is late or cancelled is left behind, in a thread that nothing else needs."""
 
     def __init__(self) -> None:
@@ -75,5 +75,5 @@ class RemoteErrands(Errands):
             wait.deadline = min(wait.deadline, self._last_moment)
 
 
-def errands_for(remote: bool) -> Errands:
-    return RemoteErrands() if remote else Errands()
+def calls_to(remote: bool) -> StorageCalls:
+    return RemoteStorageCalls() if remote else StorageCalls()

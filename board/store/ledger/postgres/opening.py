@@ -4,7 +4,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from ...problems import CannotStart
+from ....problems import CannotStart
 from .. import facts, migrate
 from ..schema import master_keys, metadata
 from .connections import take_time

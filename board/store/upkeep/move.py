@@ -20,20 +20,22 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 import trio
 
-from ..basics import new_id
-from ..database_url import shown
-from ..problems import CannotStart
-from ..settings import Settings
-from ..storage_urls import parse_storage_url
-from . import belonging, direct, facts, folder, keys, open_blobs, schema
-from .belonging import LEDGER_ID, STORE_MARK
-from .blobs import MARK, Blobs, OwnFolder, copy_blob
+from ...basics import new_id
+from ...database_url import shown
+from ...problems import CannotStart
+from ...settings import Settings
+from ...storage_urls import parse_storage_url
+from .. import belonging, folder, keys, open_blobs
+from ..belonging import LEDGER_ID, STORE_MARK
+from ..folder import LEDGER, MOVED, MOVING, VAULT
+from ..ledger import facts, schema
+from ..ledger.sqlite import SqliteLedger
+from ..vault.blobs import MARK, Blobs, OwnFolder, copy_blob
+from . import direct
 from .direct import Direct, LedgerFile
-from .folder import LEDGER, MOVED, MOVING, VAULT
-from .sqlite import SqliteLedger
 
 if TYPE_CHECKING:
-    from .postgres.upkeep import Database
+    from .database import Database
 
 COPIERS = 8
 

@@ -17,10 +17,10 @@ import trio
 from psycopg import errors
 from pydantic import SecretStr
 
-from ...basics import new_id
-from ...logs import log
-from ...problems import CannotStart, StorageFull, Unreachable
-from ..ledger import READERS, Ledger, T
+from ....basics import new_id
+from ....logs import log
+from ....problems import CannotStart, StorageFull, Unreachable
+from .. import READERS, Ledger, T
 from ..migrate import MIGRATIONS
 from . import opening
 from .breaker import Breaker

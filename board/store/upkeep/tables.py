@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from .schema import credentials, metadata
+from ..ledger.schema import credentials, metadata
 
 BATCH = 1000
 

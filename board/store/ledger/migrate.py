@@ -5,10 +5,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from ..problems import CannotStart
+from ...problems import CannotStart
 from .schema import metadata
 
-MIGRATIONS = Path(__file__).with_name("migrations")
+MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
 # Alembic's own table.
 version = sa.Table(

@@ -13,8 +13,8 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.string import StrDumperUnknown
 from pydantic import SecretStr
 
-from ... import database_url
-from ...problems import CannotStart
+from .... import database_url
+from ....problems import CannotStart
 
 T = TypeVar("T")
 

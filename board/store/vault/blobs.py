@@ -14,9 +14,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from ..basics import KIB, MIB, new_id
-from ..problems import CannotStart, Unreachable
-from .folder import make_private
+from ...basics import KIB, MIB, new_id
+from ...problems import CannotStart, Unreachable
+from ..folder import make_private
 
 PIECE = 256 * KIB
 WINDOW = 2 * MIB

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import sqlalchemy as sa
 import trio
 
-from ..throttle import WINDOW, Throttle
-from .ledger import Ledger
+from ...throttle import WINDOW, Throttle
+from . import Ledger
 from .schema import strikes
 
 Moment = tuple[float, float]  # On trio's clock, and on the one that nodes share.

@@ -7,7 +7,7 @@ import time
 
 import sqlalchemy as sa
 
-from ..basics import rfc3339
+from ...basics import rfc3339
 from . import facts
 from .schema import facts as table
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from ..basics import rfc3339
-from ..problems import Conflict, Problem
+from ...basics import rfc3339
+from ...problems import Conflict, Problem
 from . import events, files, rows
 from .schema import jobs, pairs, users
 

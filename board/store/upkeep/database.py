@@ -10,12 +10,12 @@ import sqlalchemy as sa
 from pydantic import SecretStr
 
 from ...problems import CannotStart
-from .. import facts, migrate, schema, tables
 from ..belonging import LEDGER_ID, STORE_MARK
-from ..direct import Direct
-from ..ledger import T
-from . import PostgresLedger, opening
-from .connections import LONG_SECONDS, take_time
+from ..ledger import T, facts, migrate, schema
+from ..ledger.postgres import PostgresLedger, opening
+from ..ledger.postgres.connections import LONG_SECONDS, take_time
+from . import tables
+from .direct import Direct
 
 MOVED = "move.done"  # A fact: the id of the move that brought this ledger here.
 
