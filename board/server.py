@@ -102,7 +102,7 @@ def _stop(services: Services, work: trio.Nursery) -> None:
     for gate in services.gates.values():
         gate.close("stopping", "The server is stopping.")
     services.runner.interrupt_all("The server was stopped.")
-    services.store.vault.hurry()
+    services.store.vault.shorten_waits()
     work.cancel_scope.cancel()
 
 

@@ -12,14 +12,14 @@ MAX_GENERATIONS = 2
 
 def close(conn: sa.Connection, pair: Pair, state: State) -> Pair:
     # A file that is still being written is left to its writer, and keeps the pair charged.
-    files.doom(conn, pair.id, only="stored")
+    files.discard(conn, pair.id, only="stored")
     return pairs.update(conn, pair, state=state)
 
 
 def fail_generation(conn: sa.Connection, pair_id: str, file_id: str) -> None:
     # A file that no longer arrives was accepted by a commit that went unanswered, or cleared.
     if pair := pairs.find(conn, id=pair_id, arriving=file_id):
-        files.doom(conn, pair.id)
+        files.discard(conn, pair.id)
         state = pair.state
         if state == "receiving":
             state = "reserved" if pair.generation < MAX_GENERATIONS else "failed"

@@ -68,7 +68,7 @@ class Book:
         def write(conn: sa.Connection) -> Job:
             files.mark_stored(conn, ending.outputs)
             if not is_open:  # Otherwise what was written may yet be adopted.
-                files.doom(conn, job.id, only="reserved")
+                files.discard(conn, job.id, only="reserved")
             return move(
                 conn,
                 job,

@@ -32,7 +32,7 @@ async def retire(store: Store, recovery: Recovery, name: str) -> None:
         for tree in trees.open_on(conn, name):
             trees.close(conn, replace(tree, proof="operator"))
         closing.clear_strays(conn, name)
-        files.doom(conn, drafts_of(name))
+        files.discard(conn, drafts_of(name))
         controls.forget_node(conn, name)
         return node
 

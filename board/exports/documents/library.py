@@ -134,7 +134,7 @@ class Library:
 
         def revise(conn: sa.Connection, source: File) -> tuple[str, StoredDocument]:
             current = owned(conn, owner.id, stored.id)
-            files.doom_named(conn, stored.id, PDF)
+            files.discard_named(conn, stored.id, PDF)
             return current.source_id, documents.update(
                 conn,
                 current,

@@ -82,7 +82,7 @@ class Links:
 
     async def unpublish(self, stored: StoredDocument) -> None:
         def unpublish(conn: sa.Connection) -> None:
-            files.doom_named(conn, stored.id, PDF)
+            files.discard_named(conn, stored.id, PDF)
             cleared = ("slug_digest", "sealed_slug", "published_at", "printed_from")
             documents.update(conn, stored, **dict.fromkeys(cleared))
 

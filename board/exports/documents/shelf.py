@@ -31,7 +31,7 @@ class Shelf:
     async def at_start(self) -> None:
         with surviving("clearing drafts"):
             if await self._store.ledger.read(files.held_by, self._drafts, "reserved"):
-                await self._store.ledger.write(files.doom, self._drafts)
+                await self._store.ledger.write(files.discard, self._drafts)
 
     async def put(
         self,
@@ -57,7 +57,7 @@ class Shelf:
 
         def commit(conn: sa.Connection, published: File) -> T:
             check_storage_quota(conn)
-            files.doom_named(conn, document_id, name)
+            files.discard_named(conn, document_id, name)
             files.hand_over(conn, published, document_id)
             return record(conn, published)
 
@@ -70,7 +70,7 @@ class Shelf:
                 recorded = await store.ledger.write(commit, published)
             except Exception:
                 with surviving("discarding a draft"):
-                    await store.ledger.write(files.doom_draft, draft)
+                    await store.ledger.write(files.discard_draft, draft)
                 raise
             finally:
                 await self.tidy()

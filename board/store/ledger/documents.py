@@ -55,7 +55,7 @@ def update(conn: sa.Connection, document: StoredDocument, **changes: Any) -> Sto
 
 def remove(conn: sa.Connection, document_id: str) -> None:
     conn.execute(documents.delete().filter_by(id=document_id))
-    files.doom(conn, document_id)
+    files.discard(conn, document_id)
 
 
 def ownerless(conn: sa.Connection, limit: int) -> list[str]:

@@ -11,7 +11,7 @@ from .schema import files
 
 DRAFTS = "drafts:"  # With a node's name, the holder of what it is writing for documents.
 
-_DOOMED = {"state": "doomed"}
+_DISCARDED = {"state": "doomed"}  # The stored name of a discarded file's state.
 _mark_stored = files.update().where(files.c.id == sa.bindparam("file")).values(state="stored")
 
 
@@ -51,9 +51,9 @@ def roles_of(conn: sa.Connection, holder: str) -> set[tuple[str, str]]:
     return {(file.name, file.state) for file in rows.select(conn, File, files, holder=holder)}
 
 
-def doom(conn: sa.Connection, holder: str, *, only: str | None = None) -> None:
+def discard(conn: sa.Connection, holder: str, *, only: str | None = None) -> None:
     """Mark a holder's files for deletion: all of them, or `only` those in one state."""
-    rows.update(conn, files, _DOOMED, holder=holder, **({"state": only} if only else {}))
+    rows.update(conn, files, _DISCARDED, holder=holder, **({"state": only} if only else {}))
 
 
 def hand_over(conn: sa.Connection, published: File, holder: str) -> None:
@@ -61,19 +61,19 @@ def hand_over(conn: sa.Connection, published: File, holder: str) -> None:
     rows.update(conn, files, {"holder": holder}, id=published.id)
 
 
-def doom_named(conn: sa.Connection, holder: str, name: str) -> None:
-    rows.update(conn, files, _DOOMED, holder=holder, name=name)
+def discard_named(conn: sa.Connection, holder: str, name: str) -> None:
+    rows.update(conn, files, _DISCARDED, holder=holder, name=name)
 
 
-def doom_draft(conn: sa.Connection, draft: File) -> None:
-    rows.update(conn, files, _DOOMED, id=draft.id, state="reserved")
+def discard_draft(conn: sa.Connection, draft: File) -> None:
+    rows.update(conn, files, _DISCARDED, id=draft.id, state="reserved")
 
 
-def doom_all_drafts(conn: sa.Connection) -> None:
-    conn.execute(files.update().where(files.c.holder.startswith(DRAFTS)).values(_DOOMED))
+def discard_all_drafts(conn: sa.Connection) -> None:
+    conn.execute(files.update().where(files.c.holder.startswith(DRAFTS)).values(_DISCARDED))
 
 
-def doomed(conn: sa.Connection, limit: int) -> list[str]:
+def discarded(conn: sa.Connection, limit: int) -> list[str]:
     """Those that may be deleted now. A backup never wants one that was not stored."""
     query = sa.select(files.c.id).where(files.c.state == "doomed").limit(limit)
     if (found := list(conn.scalars(query))) and holds.in_force(conn):

@@ -111,12 +111,12 @@ def amend(conn: sa.Connection, job: Job, **changes: Any) -> Job:
 
 
 def remove(conn: sa.Connection, job: Job) -> None:
-    """Remove an ended job and its pair, and doom their files."""
+    """Remove an ended job and its pair, and discard their files."""
     if conn.execute(jobs.delete().where(jobs.c.id == job.id, ~_is_open)).rowcount != 1:
         raise Conflict("The job has not ended. Cancel it first.")
     pair_ids = conn.scalars(pairs.delete().where(pairs.c.job_id == job.id).returning(pairs.c.id))
     for holder in (job.id, *pair_ids):
-        files.doom(conn, holder)
+        files.discard(conn, holder)
     events.append(conn, job.owner_id, job.id, None)
 
 

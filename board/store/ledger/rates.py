@@ -8,12 +8,12 @@ import trio
 
 from ...throttle import WINDOW, Throttle
 from . import Ledger
-from .schema import strikes
+from .schema import rate_counts
 
 Moment = tuple[float, float]  # On trio's clock, and on the one that nodes share.
 
-_recent = sa.select(strikes.c.at).where(
-    strikes.c.key == sa.bindparam("key"), strikes.c.at > sa.bindparam("since")
+_recent = sa.select(rate_counts.c.at).where(
+    rate_counts.c.key == sa.bindparam("key"), rate_counts.c.at > sa.bindparam("since")
 )
 
 
@@ -44,7 +44,9 @@ class RateLimit:
         self._local.forgive(moment[0], *keys)
         if self._ledger.shared:
             hidden = [self._hide(key) for key in keys]
-            counted = strikes.delete().where(strikes.c.key.in_(hidden), strikes.c.at == moment[1])
+            counted = rate_counts.delete().where(
+                rate_counts.c.key.in_(hidden), rate_counts.c.at == moment[1]
+            )
             await self._ledger.write(lambda conn: conn.execute(counted))
 
     def _check(self, conn: sa.Connection, keys: list[str], now: float) -> None:
@@ -53,8 +55,8 @@ class RateLimit:
 
     def _count(self, conn: sa.Connection, keys: list[str], now: float) -> None:
         self._check(conn, keys, now)
-        conn.execute(strikes.insert(), [{"key": key, "at": now} for key in keys])
+        conn.execute(rate_counts.insert(), [{"key": key, "at": now} for key in keys])
 
 
 def prune(conn: sa.Connection, now: float) -> None:
-    conn.execute(strikes.delete().where(strikes.c.at <= now - WINDOW))
+    conn.execute(rate_counts.delete().where(rate_counts.c.at <= now - WINDOW))

@@ -199,7 +199,7 @@ nodes = Table(
     Column("gates", JSON, nullable=False),
 )
 
-strikes = Table(
+rate_counts = Table(
     "strikes",
     metadata,
     Column("key", Text, primary_key=True),

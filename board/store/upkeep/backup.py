@@ -36,14 +36,14 @@ ROUNDS = 5  # A second is needed only if the hold lapsed, and each has less to c
 
 
 @dataclass(frozen=True)
-class Taken:
+class BackedUp:
     files: int
     lost: int  # Named by the ledger, but gone from the vault before the backup began.
     key_version: int | None  # None: the folder has no key yet.
     holds_key: bool
 
 
-def back_up(settings: Settings, target: Path, with_key: bool | None, program: str) -> Taken:
+def back_up(settings: Settings, target: Path, with_key: bool | None, program: str) -> BackedUp:
     """With no choice made, the backup holds the key exactly if the data folder does."""
     with direct.ledger_of(settings) as ledger:
         if target.resolve().is_relative_to(settings.data_dir.resolve()):
@@ -74,7 +74,7 @@ def back_up(settings: Settings, target: Path, with_key: bool | None, program: st
             _check_free(target)
             draft.rename(target)
     sync(target.parent)
-    return Taken(files, lost, recorded.version if recorded else None, KEY in archive.sha256)
+    return BackedUp(files, lost, recorded.version if recorded else None, KEY in archive.sha256)
 
 
 def _check_free(target: Path) -> None:

@@ -126,9 +126,9 @@ def _inherit(conn: sa.Connection, node: str) -> None:
     """A start settles only what bears its own name, and no other node will come for the rest."""
     conn.execute(schema.jobs.update().where(schema.jobs.c.state.in_(STARTED)).values(node=node))
     conn.execute(schema.pairs.update().values(node=node))
-    files.doom_all_drafts(conn)
+    files.discard_all_drafts(conn)
     conn.execute(schema.nodes.delete())
-    conn.execute(schema.strikes.delete())
+    conn.execute(schema.rate_counts.delete())
 
 
 def _place_key(settings: Settings, recorded: keys.Recorded) -> bytes | None:

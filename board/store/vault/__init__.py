@@ -144,15 +144,15 @@ class Vault:
         return Reader(file, self._calls, self._decrypt(file))
 
     async def purge(self) -> None:
-        """Delete the doomed files, and then their rows. If the store is away, a later call does."""
+        """Delete discarded files, then their rows. If the store is away, a later call does it."""
         if self._calls.failed_lately:
             await trio.lowlevel.checkpoint()
             return
         batch = REMOTE_PURGE_BATCH if self._blobs.remote else PURGE_BATCH
         with suppress(StoreFault):
-            while doomed := await self._ledger.read(files.doomed, batch):
-                await self._calls.run(self._blobs.remove, doomed)
-                await self._ledger.write(files.forget, doomed)
+            while discarded := await self._ledger.read(files.discarded, batch):
+                await self._calls.run(self._blobs.remove, discarded)
+                await self._ledger.write(files.forget, discarded)
             await self._remove_strays()
 
     async def free_bytes(self) -> int:
@@ -163,9 +163,9 @@ class Vault:
         if self._blobs.remote:
             await self._calls.run(self._blobs.check_mark)
 
-    def hurry(self) -> None:
+    def shorten_waits(self) -> None:
         """The server is stopping, and must not be kept by a store that does not answer."""
-        self._calls.hurry()
+        self._calls.shorten_waits()
 
     @contextmanager
     def _writing(self, file: File) -> Iterator[None]:

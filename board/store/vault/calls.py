@@ -29,7 +29,7 @@ class StorageCalls:
     async def run(self, call: Callable[[*Args], T], *args: *Args, moving: int = 0) -> T:
         return await trio.to_thread.run_sync(call, *args)
 
-    def hurry(self) -> None:
+    def shorten_waits(self) -> None:
         """The server is stopping."""
 
 
@@ -69,7 +69,7 @@ class RemoteStorageCalls(StorageCalls):
             log.warning("object store unreachable reason=%s", reason)
         raise StoreFault(reason)
 
-    def hurry(self) -> None:
+    def shorten_waits(self) -> None:
         self._last_moment = min(self._last_moment, trio.current_time() + LAST_SECONDS)
         for wait in self._waits:
             wait.deadline = min(wait.deadline, self._last_moment)

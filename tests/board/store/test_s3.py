@@ -146,7 +146,7 @@ async def test_a_put_whose_answer_is_lost_is_judged_by_the_read_back(meddled, me
 async def test_deleting_waits_for_a_store_that_is_away(meddled, meddler, s3):
     file = await publish(meddled.vault)
     await meddled.ledger.write(files.reserve, [file])
-    await meddled.ledger.write(files.doom, file.holder)
+    await meddled.ledger.write(files.discard, file.holder)
     meddler.once("DELETE", lambda request: request.refuse(403, "AccessDenied"))
     await meddled.vault.purge()
     assert await meddled.ledger.read(files.state_of, file.id) == "doomed"
