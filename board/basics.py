@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import UTC, datetime
+from typing import overload
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -11,6 +12,10 @@ def new_id() -> str:
     return secrets.token_hex(12)
 
 
+@overload
+def rfc3339(moment: float) -> str: ...
+@overload
+def rfc3339(moment: None) -> None: ...
 def rfc3339(moment: float | None) -> str | None:
     if moment is None:
         return None

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 import sqlalchemy as sa
 from pydantic import AfterValidator, Field
@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from ..basics import new_id, rfc3339
 from ..problems import Conflict, NotFound
 from ..settings import Settings
+from ..shapes import Shape, Time
 from ..store.ledger import Ledger, facts, users
 from ..store.ledger.users import Credential, User
 from ..validation import Line, Model
@@ -35,7 +36,21 @@ class NewToken(Model):
     label: Line | None = None
 
 
-def describe_user(user: User) -> dict[str, Any]:
+class PublicUser(Shape):
+    name: str
+    operator: bool
+    has_password: bool
+    created_at: Time
+
+
+class Token(Shape):
+    id: str
+    user: str
+    label: str | None
+    created_at: Time
+
+
+def describe_user(user: User) -> PublicUser:
     return {
         "name": user.name,
         "operator": user.operator,
@@ -44,7 +59,7 @@ def describe_user(user: User) -> dict[str, Any]:
     }
 
 
-def describe_token(token: Credential, user: User) -> dict[str, Any]:
+def describe_token(token: Credential, user: User) -> Token:
     return {
         "id": token.id,
         "user": user.name,
@@ -110,7 +125,7 @@ class Directory:
         await self._ledger.write(users.grant, token)
         return token, secret
 
-    async def tokens(self, owner_id: str | None) -> list[dict[str, Any]]:
+    async def tokens(self, owner_id: str | None) -> list[Token]:
         held = await self._ledger.read(users.tokens)
         return [describe_token(token, user) for token, user in held if owner_id in (None, user.id)]
 

@@ -15,20 +15,8 @@ from . import sockets
 from .bodies import Guard
 from .prefix import serve_under
 from .responses import of_problem
-from .routes import (
-    accounts,
-    comparisons,
-    descriptions,
-    documents,
-    exports,
-    gotenberg,
-    jobs,
-    nodes,
-    pages,
-    pairs,
-    status,
-    templates,
-)
+from .routes import comparisons, documents, exports, gotenberg, jobs, pairs
+from .routing import ROUTES
 
 
 class _Exchange(TrioASGIHTTPConnection):
@@ -45,21 +33,9 @@ def make_app(services: Services) -> Guard:
     app.config.update(MAX_CONTENT_LENGTH=None)  # The routes bound what they read.
     app.url_map.merge_slashes = False
     app.extensions["tympan"] = services
-    for module in (
-        accounts,
-        comparisons,
-        descriptions,
-        documents,
-        exports,
-        gotenberg,
-        jobs,
-        nodes,
-        pages,
-        pairs,
-        sockets,
-        status,
-        templates,
-    ):
+    for route in ROUTES:
+        route.add_to(app)
+    for module in (comparisons, documents, exports, gotenberg, jobs, pairs, sockets):
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _explain)
     app.after_request(_keep_private)

@@ -1,16 +1,19 @@
 """The socket as an AsyncAPI 3.0 document. It speaks for the server, which *receives* calls."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from urllib.parse import urlsplit
 
 from ... import __version__
 from ...problems import CursorExpired
+from ...shapes import Json
 from .. import jsonrpc, sockets
 from ..requests import COOKIE
 from . import replies
 from .examples import EXAMPLES
 from .messages import METHODS, NOTIFICATIONS
-from .schemas import Json, Schemas
+from .schemas import Schemas
 
 ABOUT = f"""\
 JSON-RPC 2.0 with named parameters, {jsonrpc.MAX_MESSAGE:,} bytes a message. Up to \
@@ -57,14 +60,18 @@ def document() -> Json:
             field.is_required() for m in method.params for field in m.model_fields.values()
         )
         messages[call] = BY_ID | _message(
-            {"id": CALL_ID, "method": _just(name), "params": schemas.any_of(*method.params)},
+            {
+                "id": CALL_ID,
+                "method": _just(name),
+                "params": schemas.of(reduce(or_, method.params)),
+            },
             optional=("id",) if has_needs else ("id", "params"),
             examples=[
                 {"id": 1, "method": name, "params": EXAMPLES[model.__name__]}
                 for model in method.params
             ],
         )
-        messages[result] = BY_ID | _message({"id": CALL_ID, "result": schemas.ref(method.result)})
+        messages[result] = BY_ID | _message({"id": CALL_ID, "result": schemas.of(method.result)})
         operations[name] = {
             "action": "receive",
             "summary": method.summary,
@@ -72,7 +79,7 @@ def document() -> Json:
             "reply": _carried(result, "error"),
         }
     for name, notice in NOTIFICATIONS.items():
-        messages[name] = _message({"method": _just(name), "params": schemas.ref(notice.params)})
+        messages[name] = _message({"method": _just(name), "params": schemas.of(notice.params)})
         operations[name] = {"action": "send", "summary": notice.summary, **_carried(name)}
     channel = {
         "address": "/ws",
@@ -101,7 +108,7 @@ def _error(schemas: Schemas) -> Json:
     error = {
         "code": {"type": "integer", "enum": [*codes], "description": meanings},
         "message": {"type": "string"},
-        "data": schemas.ref(replies.Problem),
+        "data": schemas.of(replies.Problem),
     }
     expired = CursorExpired()
     example = {"code": jsonrpc.PRODUCT_ERROR, "message": expired.title, "data": expired.to_json()}

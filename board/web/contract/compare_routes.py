@@ -5,17 +5,10 @@ from ...comparisons.goals import GoalChange, NewGoal
 from ...comparisons.one_step import OneStepChoices
 from ...comparisons.pairs import SIDES, NewPair
 from ...comparisons.service import NewComparison
+from ..routing import BYTES, FORM, JSON, FormBody, json_of
 from . import replies as r
 from .job_routes import A_FILE, ACCEPTED, ANY_JOB, STANDING, WAITING
-from .parts import (
-    BYTES,
-    DONE,
-    FORM,
-    JSON,
-    Form,
-    Operation,
-    json_of,
-)
+from .parts import DONE, Operation
 from .result import ComparisonResult
 
 COMPARING = (
@@ -38,7 +31,7 @@ COMPARISONS = (
         "Compare an invoice with an order",
         json_of(ComparisonResult, 200, *A_FILE) | ACCEPTED,
         COMPARING,
-        body={FORM: Form(dict.fromkeys(SIDES, BYTES)), JSON: NewComparison},
+        body={FORM: FormBody(dict.fromkeys(SIDES, BYTES)), JSON: NewComparison},
         query=OneStepChoices,
         headers=WAITING,
         note="Send the PDF and the CSV as a form, with the choices in the query. Or name a sealed "

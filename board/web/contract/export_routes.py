@@ -5,23 +5,10 @@ from ...exports.documents.library import DocumentFilter
 from ...exports.documents.tailoring import Tailoring
 from ...exports.options import Options
 from ...exports.sources import Source
+from ..routing import BYTES, FORM, JSON, PDF, TEXT, FormBody, Reply, json_of
 from . import replies as r
 from .job_routes import A_FILE, ACCEPTED, ANY_JOB, WAITING
-from .parts import (
-    BYTES,
-    DONE,
-    FORM,
-    GOTENBERG_FIELDS,
-    JSON,
-    PDF,
-    TEXT,
-    DocumentChange,
-    DocumentToStore,
-    Form,
-    Operation,
-    Reply,
-    json_of,
-)
+from .parts import DONE, GOTENBERG_FIELDS, DocumentChange, DocumentToStore, Operation
 
 PRINTING = (*ANY_JOB, p.CapacityExceeded, p.RenderFailed, p.RenderTimeout)
 PRINTED = {200: Reply("The PDF", {PDF: BYTES}, (*A_FILE, "Tympan-Warnings")), **ACCEPTED}
@@ -46,15 +33,12 @@ EXPORTS = (
             "text/html": TEXT | {"examples": ["<h1>Hello</h1>"]},
             "text/markdown": TEXT | {"examples": ["# Hello"]},
             "application/zip": BYTES,
-            FORM: Form(FILES, Options),
+            FORM: FormBody(FILES, Options),
         },
         query=Options,
         headers=WAITING,
         note="With a JSON body, options go in its member `options`, and the query must be empty. "
         "With no free slot the answer is 503 at once, unless the operator lets requests wait.",
-    ),
-    Operation(
-        "list_templates", "GET /api/templates", "List the templates", json_of(r.TemplateList)
     ),
 )
 
@@ -132,7 +116,7 @@ GOTENBERG = (
                 415: Reply("The body is not a form", {"text/plain": TEXT}),
             },
             (*PRINTING, p.Forbidden),
-            body={FORM: Form(FILES, GOTENBERG_FIELDS)},
+            body={FORM: FormBody(FILES, GOTENBERG_FIELDS)},
             headers=("Gotenberg-Output-Filename", "Gotenberg-Trace", *WAITING),
             access="gotenberg",
             note="A field that Tympan cannot honour is a 400 that names it.",

@@ -2,18 +2,9 @@
 
 from ... import problems as p
 from ...jobs.desk import JobFilter
+from ..routing import BYTES, JSON, PDF, TEXT, Reply, json_of
 from . import replies as r
-from .parts import (
-    BYTES,
-    DONE,
-    JSON,
-    PDF,
-    TEXT,
-    Content,
-    Operation,
-    Reply,
-    json_of,
-)
+from .parts import DONE, Operation
 from .result import ComparisonResult, Manifest
 
 ANY_JOB = (
@@ -31,9 +22,9 @@ A_FILE = ("Tympan-Job", "Content-Disposition")
 ACCEPTED = json_of(r.Job, 202, "Tympan-Job", "Location", "Preference-Applied")
 
 JOB = "/api/jobs/{job_id}"
-OUTPUTS: dict[str, Content] = {
+OUTPUTS: dict[str, object] = {
     PDF: BYTES,
-    JSON: (ComparisonResult, Manifest),
+    JSON: ComparisonResult | Manifest,
     "text/markdown": TEXT,
     "text/csv": TEXT,
     "image/png": BYTES,

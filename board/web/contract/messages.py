@@ -8,7 +8,7 @@ from ...comparisons.pairs import NewPair
 from ...jobs.activity import Periods
 from .. import methods
 from ..sockets import Subscription, TelemetryChoice
-from .replies import Gates, Job, JobInFull, Node, NodeList, Pair
+from .replies import Gates, Job, JobInFull, Node, Pair
 from .shapes import Shape, Time, always, sometimes
 
 CURSOR = "Opaque. Pass it as `since` to go on from here"
@@ -22,7 +22,8 @@ class Board(Shape):
     nodes: list[Node] = sometimes()
 
 
-class Roster(NodeList):
+class Roster(Shape):
+    nodes: list[Node]
     node: str = always("The one that holds this socket, whose gates and telemetry it gets")
 
 

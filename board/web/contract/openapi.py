@@ -1,4 +1,4 @@
-"""The routes as an OpenAPI 3.1 document."""
+"""Builds the OpenAPI 3.1 document from the routes as they are declared in `web.routing`."""
 
 import json
 import re
@@ -6,21 +6,13 @@ from collections.abc import Mapping, Sequence
 
 from ... import __version__
 from ... import problems as p
+from ...shapes import Json
+from .. import routes  # noqa: F401  # Importing them declares them.
 from ..requests import COOKIE
-from . import compare_routes, export_routes, job_routes, replies, server_routes
-from .parts import (
-    IN_PATH,
-    IN_REPLY,
-    IN_REQUEST,
-    JSON,
-    PROBLEM,
-    TEXT,
-    Content,
-    Form,
-    Operation,
-    Reply,
-)
-from .schemas import Json, Schemas
+from ..routing import JSON, PROBLEM, ROUTES, TEXT, FormBody, Reply, Route
+from . import compare_routes, export_routes, job_routes, replies
+from .parts import IN_REPLY, IN_REQUEST
+from .schemas import Schemas, explained
 
 ABOUT = """\
 Exports HTML to PDF, and compares an invoice PDF with an order CSV.
@@ -30,15 +22,23 @@ A route that starts a job waits for it, and a caller who disconnects cancels it.
 version may add members, codes and states. An empty parameter counts as absent. \
 `asyncapi.json` describes the WebSocket at `/ws`."""
 TAGS = {
-    "exports": ("HTML, Markdown and templates to PDF", export_routes.EXPORTS),
-    "documents": ("Stored documents and their public links", export_routes.DOCUMENTS),
-    "comparisons": ("An invoice PDF against an order CSV", compare_routes.COMPARISONS),
-    "goals": ("Due dates and budgets for comparisons", compare_routes.GOALS),
-    "jobs": ("Exports and comparisons, under way and ended", job_routes.JOBS),
-    "accounts": ("Sessions, tokens and users", server_routes.ACCOUNTS),
-    "server": ("How the server is, its gates and its nodes", server_routes.SERVER),
-    "gotenberg": ("Gotenberg's routes, whose errors are plain text", export_routes.GOTENBERG),
-    "pages": ("The web app", server_routes.WEB_APP),
+    "exports": "HTML, Markdown and templates to PDF",
+    "documents": "Stored documents and their public links",
+    "comparisons": "An invoice PDF against an order CSV",
+    "goals": "Due dates and budgets for comparisons",
+    "jobs": "Exports and comparisons, under way and ended",
+    "accounts": "Sessions, tokens and users",
+    "server": "How the server is, its gates and its nodes",
+    "gotenberg": "Gotenberg's routes, whose errors are plain text",
+    "pages": "The web app",
+}
+TABLES = {
+    "exports": export_routes.EXPORTS,
+    "documents": export_routes.DOCUMENTS,
+    "comparisons": compare_routes.COMPARISONS,
+    "goals": compare_routes.GOALS,
+    "jobs": job_routes.JOBS,
+    "gotenberg": export_routes.GOTENBERG,
 }
 SECURITY = {
     "token": {"type": "http", "scheme": "bearer", "description": "From `tympan token create`"},
@@ -67,15 +67,16 @@ def document() -> Json:
     """All but `servers`."""
     schemas = Schemas()
     paths: dict[str, Json] = {}
-    for tag, (_, operations) in TAGS.items():
-        for operation in operations:
-            method, path = operation.route.split()
-            described = {"tags": [tag], **_describe(operation, schemas)}
-            paths.setdefault(path, {})[method.lower()] = described
+    for tag, table in TABLES.items():
+        for route in table:
+            route.tag = tag
+    for route in [*ROUTES, *(route for table in TABLES.values() for route in table)]:
+        for path, choice in _paths(route):
+            paths.setdefault(path, {})[route.method.lower()] = _describe(route, choice, schemas)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Tympan", "version": __version__, "description": ABOUT},
-        "tags": [{"name": tag, "description": about} for tag, (about, _) in TAGS.items()],
+        "tags": [{"name": tag, "description": about} for tag, about in TAGS.items()],
         "paths": paths,
         "components": {
             "schemas": schemas.by_name,
@@ -88,44 +89,56 @@ def document() -> Json:
     }
 
 
-def _describe(operation: Operation, schemas: Schemas) -> Json:
-    responses = {status: _reply(reply, schemas) for status, reply in operation.replies.items()}
-    for status, kinds in _problems(operation).items():
-        responses[status] = _refusal(operation, status, kinds, schemas)
-    if "Gotenberg-Trace" in operation.headers:
+def _paths(route: Route) -> list[tuple[str, dict[str, str]]]:
+    """The route's paths as OpenAPI spells them, each with the choice of <any(...)> that it is."""
+    path = re.sub(r"<(?:path:)?(\w+)>", r"{\1}", route.path)
+    if several := re.search(r"<any\((.*)\):(\w+)>", path):
+        choices = several[1].split(", ")
+        return [(path.replace(several[0], each), {several[2]: each}) for each in choices]
+    return [(path, {})]
+
+
+def _describe(route: Route, choice: dict[str, str], schemas: Schemas) -> Json:
+    summary, note = explained(route.handler)
+    responses = {status: _reply(reply, schemas) for status, reply in route.replies.items()}
+    for status, kinds in _problems(route).items():
+        responses[status] = _refusal(route, status, kinds, schemas)
+    if "Gotenberg-Trace" in route.headers:
         for response in responses.values():
             response.setdefault("headers", {}).update(_headers(["Gotenberg-Trace"]))
     described: Json = {
-        "operationId": operation.name,
-        "summary": operation.summary,
-        "security": _security(operation),
-        "parameters": _parameters(operation, schemas),
+        "tags": [route.tag],
+        "operationId": route.name.format(**choice),
+        "summary": summary.format(**choice) if choice else summary,
+        "security": _security(route),
+        "parameters": _parameters(route, choice, schemas),
         "responses": {str(status): responses[status] for status in sorted(responses)},
     }
-    who = "For operators only." if operation.access == "operator" else ""
-    if note := f"{who} {operation.note}".strip():
+    who = "For operators only." if _who(route) == "operator" else ""
+    if note := f"{who} {note}".strip():
         described["description"] = note
-    if operation.body:
-        content = _content(operation.body, schemas)
-        described["requestBody"] = {"required": operation.needs_body, "content": content}
+    if route.body:
+        content = _content(route.body, schemas)
+        described["requestBody"] = {"required": route.needs_body, "content": content}
     return described
 
 
-def _security(operation: Operation) -> list[Json]:
-    if operation.access == "anyone":
+def _security(route: Route) -> list[Json]:
+    if _who(route) == "anyone":
         return []
-    ways = [["token"], ["session"] if _is_a_read(operation) else ["session", "context"]]
-    if operation.access == "gotenberg":
+    ways = [["token"], ["session"] if route.method == "GET" else ["session", "context"]]
+    if _who(route) == "gotenberg":
         ways += [["basic"], ["key"]]
     return [{scheme: [] for scheme in way} for way in ways]
 
 
-def _parameters(operation: Operation, schemas: Schemas) -> list[Json]:
+def _parameters(route: Route, choice: dict[str, str], schemas: Schemas) -> list[Json]:
     found = [
-        {"name": name, "in": "path", "required": True, **IN_PATH[name]}
-        for name in re.findall(r"{(\w+)}", operation.route)
+        {"name": name, "in": "path", "required": True, "description": meaning, "schema": schema}
+        for name, meaning, schema, _ in route.in_path.values()
+        if name not in choice
     ]
-    for name, schema in (schemas.fields(operation.query) if operation.query else {}).items():
+    for name, schema in (schemas.fields(route.query) if route.query else {}).items():
         # A generated client would send every default, and a JSON body allows no query.
         default = f" (default: {json.dumps(schema.pop('default'))})" if "default" in schema else ""
         meaning = schema.pop("description") + default
@@ -133,24 +146,22 @@ def _parameters(operation: Operation, schemas: Schemas) -> list[Json]:
         if schema.get("type") == "object":
             form = {"content": {JSON: form}}
         found.append({"name": name, "in": "query", "description": meaning, **form})
-    return found + [
-        {"name": name, "in": "header", **IN_REQUEST[name]} for name in operation.headers
-    ]
+    return found + [{"name": name, "in": "header", **IN_REQUEST[name]} for name in route.headers]
 
 
-def _problems(operation: Operation) -> dict[int, list[type[p.Problem]]]:
-    kinds = [*EVERYWHERE, *operation.problems]
+def _problems(route: Route) -> dict[int, list[type[p.Problem]]]:
+    kinds = [*EVERYWHERE, *route.problems]
     for applies, more in (
-        (operation.access != "anyone", [p.Unauthenticated, p.SessionContextRequired]),
-        (operation.access != "anyone", [p.GateClosed]),  # Checking a caller takes the database.
-        (operation.access == "operator", [p.Forbidden]),
-        ("{" in operation.route, [p.NotFound]),
-        (bool(operation.body), [p.RequestTimeout, p.TooLarge]),
-        (not _is_a_read(operation), [p.StorageFull]),
-        ("Idempotency-Key" in operation.headers, [p.IdempotencyMismatch]),
+        (_who(route) != "anyone", [p.Unauthenticated, p.SessionContextRequired]),
+        (_who(route) != "anyone", [p.GateClosed]),  # Checking a caller takes the database.
+        (_who(route) == "operator", [p.Forbidden]),
+        ("{" in _paths(route)[0][0], [p.NotFound]),
+        (bool(route.body), [p.RequestTimeout, p.TooLarge]),
+        (route.method != "GET", [p.StorageFull]),
+        ("Idempotency-Key" in route.headers, [p.IdempotencyMismatch]),
     ):
         kinds += more if applies else []
-    instead = GOTENBERG_STATUSES if operation.access == "gotenberg" else {}
+    instead = GOTENBERG_STATUSES if _who(route) == "gotenberg" else {}
     by_status: dict[int, list[type[p.Problem]]] = {}
     for kind in dict.fromkeys(kinds):
         for status in instead.get(kind, (kind.status,)):
@@ -158,17 +169,15 @@ def _problems(operation: Operation) -> dict[int, list[type[p.Problem]]]:
     return by_status
 
 
-def _refusal(
-    operation: Operation, status: int, kinds: Sequence[type[p.Problem]], schemas: Schemas
-) -> Json:
+def _refusal(route: Route, status: int, kinds: Sequence[type[p.Problem]], schemas: Schemas) -> Json:
     examples = {kind.code: {"$ref": f"#/components/examples/{kind.code}"} for kind in kinds}
-    content: Json = {PROBLEM: {"schema": schemas.ref(replies.Problem), "examples": examples}}
-    if operation.access == "gotenberg":
+    content: Json = {PROBLEM: {"schema": schemas.of(replies.Problem), "examples": examples}}
+    if _who(route) == "gotenberg":
         content["text/plain"] = {"schema": TEXT}
         if status not in (400, 404, 429):  # These may come before the route is reached.
             del content[PROBLEM]
     headers = [*PROBLEM_HEADERS.get(status, ())]
-    if 202 in operation.replies and status in AFTER_ADMISSION:
+    if 202 in route.replies and status in AFTER_ADMISSION:
         headers.append("Tympan-Job")
     meaning = "\n\n".join(f"`{kind.code}`: {kind.title}" for kind in kinds)
     return _reply(Reply(meaning, headers=headers), schemas) | {"content": content}
@@ -187,21 +196,17 @@ def _headers(names: Sequence[str]) -> Json:
     return {name: {"$ref": f"#/components/headers/{name}"} for name in names}
 
 
-def _content(by_type: Mapping[str, Content], schemas: Schemas) -> Json:
+def _content(by_type: Mapping[str, object], schemas: Schemas) -> Json:
     return {kind: {"schema": _schema(content, schemas)} for kind, content in by_type.items()}
 
 
-def _schema(content: Content, schemas: Schemas) -> Json:
-    match content:
-        case dict():
-            return content
-        case tuple():
-            return schemas.any_of(*content)
-        case Form(files, fields):
-            more = fields if isinstance(fields, dict) else schemas.fields(fields)
-            return {"type": "object", "properties": files | more, "required": [*files]}
-    return schemas.ref(content)
+def _schema(content: object, schemas: Schemas) -> Json:
+    if isinstance(content, FormBody):
+        files, fields = content
+        more = fields if isinstance(fields, dict) else schemas.fields(fields)
+        return {"type": "object", "properties": files | more, "required": [*files]}
+    return content if isinstance(content, dict) else schemas.of(content)
 
 
-def _is_a_read(operation: Operation) -> bool:
-    return operation.route.startswith("GET ")
+def _who(route: Route) -> str:
+    return next((access.who for access in route.access.values()), "anyone")

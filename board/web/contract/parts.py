@@ -1,67 +1,46 @@
 """What the description of a route is made of: bodies, replies, headers and parameters."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from http import HTTPStatus
-from typing import Literal
+import re
+from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
+from quart import Response
 
 from ...exports.documents.library import Change
 from ...exports.documents.tailoring import Tailoring
 from ...exports.options import SIDES
 from ...exports.sources import Source
 from ...jobs.repeats import MAX_KEY
-from ...problems import Problem
-from ...validation import Line, Model
-from .schemas import Json
+from ...shapes import Json
+from ...validation import Line
+from ..routing import ROUTES, TEXT, Access, InPath, Reply, Route
 
-JSON, PDF, FORM = "application/json", "application/pdf", "multipart/form-data"
-PROBLEM = "application/problem+json"
-TEXT: Json = {"type": "string"}
-BYTES: Json = {"type": "string", "format": "binary"}
 INTEGER: Json = {"type": "integer"}
 SWITCH: Json = {"type": "boolean"}
 
 
-@dataclass(frozen=True)
-class Form:
-    """A multipart body: the files that it must have, and the fields that it may have."""
+def Operation(
+    name: str, address: str, summary: str, replies: Any, problems: Any = (), **more: Any
+) -> Route:
+    """Describes a route whose handler is not declared by `Route`."""
 
-    files: Json
-    fields: type[BaseModel] | Json = field(default_factory=dict)
+    async def handler() -> Response:
+        raise NotImplementedError
 
-
-Content = type[BaseModel] | tuple[type[BaseModel], ...] | Form | Json
-
-
-@dataclass(frozen=True)
-class Reply:
-    meaning: str
-    content: Mapping[str, Content] = field(default_factory=dict)  # By media type.
-    headers: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Operation:
-    name: str
-    route: str
-    summary: str
-    replies: Mapping[int, Reply]
-    problems: Sequence[type[Problem]] = ()  # Besides those that follow from the other members.
-    body: Mapping[str, Content] = field(default_factory=dict)
-    needs_body: bool = True
-    query: type[BaseModel] | None = None
-    headers: Sequence[str] = ()
-    access: Literal["anyone", "user", "operator", "gotenberg"] = "user"
-    note: str = ""
+    handler.__doc__ = f"{summary}\n\n{more.pop('note', '')}"
+    who = more.pop("access", "user")
+    route = Route("", address, name=name, replies=replies, problems=problems, **more)
+    route(handler)
+    ROUTES.remove(route)
+    route.access = {"": Access(who, handler)}
+    route.in_path = {
+        part: InPath(part, IN_PATH[part]["description"], IN_PATH[part]["schema"])
+        for part in re.findall(r"{(\w+)}", address)
+    }
+    return route
 
 
 DONE = {204: Reply("Done")}
-
-
-def json_of(model: type[BaseModel], status: int = 200, *headers: str) -> dict[int, Reply]:
-    return {status: Reply(HTTPStatus(status).phrase, {JSON: model}, headers)}
 
 
 # A stored document's body is validated in steps, by the models that these two join.
@@ -76,10 +55,6 @@ class DocumentToStore(DocumentChange):
     """A name, with exactly one of `html`, `markdown`, `template` (with `data`) and `from`."""
 
     name: Line
-
-
-class WhoAsks(Model):
-    optional: bool = Field(False, description="Answer for nobody with a null `user`, and not 401")
 
 
 def _says(schema: Json, meaning: str) -> Json:

@@ -165,10 +165,6 @@ class Node(Shape):
     gates: Gates = always("As at `seen_at`, so out of date unless it is serving")
 
 
-class NodeList(Shape):
-    nodes: list[Node]
-
-
 class Layer(Shape):
     active: bool
     reason: str | None
@@ -187,10 +183,6 @@ class Status(Shape):
     gates: Gates
     confinement: dict[str, Layer] = always("What was probed at start, by name")
     retention: Retention
-
-
-class Health(Shape):
-    status: str
 
 
 class GotenbergCheck(Shape):
@@ -267,43 +259,3 @@ class DocumentInFull(Document):
 class DocumentList(Shape):
     documents: list[Document]
     next: str | None = always(NEXT)
-
-
-class TemplateList(Shape):
-    templates: list[str]
-
-
-class Session(Shape):
-    user: str | None
-    operator: bool
-    context: str | None = always("To repeat in X-Session-Context. Null for a token")
-
-
-class User(Shape):
-    name: str
-    operator: bool
-    has_password: bool
-    created_at: Time
-
-
-class InvitedUser(User):
-    link: str = always("Where the user sets a password, once")
-
-
-class UserList(Shape):
-    users: list[User]
-
-
-class Token(Shape):
-    id: str
-    user: str
-    label: str | None
-    created_at: Time
-
-
-class IssuedToken(Token):
-    token: str = always("The secret, which is shown only this once")
-
-
-class TokenList(Shape):
-    tokens: list[Token]

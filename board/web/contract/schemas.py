@@ -1,14 +1,23 @@
-"""Models as JSON Schema, collected by name for a document's `components`."""
+"""Turns the types of requests and replies into JSON Schema, for a document's `components`."""
 
-from typing import Any
+import json
+import re
+from collections.abc import Callable
+from typing import Any, NotRequired, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
+from ...shapes import Json
+from . import replies, result
 from .examples import EXAMPLES
 
-Json = dict[str, Any]
+
+def explained(function: Callable[..., object]) -> tuple[str, str]:
+    """The summary and the description in a function's docstring, each as one line."""
+    summary, _, rest = (function.__doc__ or "").partition("\n\n")
+    return " ".join(summary.split()).removesuffix("."), " ".join(rest.split())
 
 
 class _Plain(GenerateJsonSchema):
@@ -22,22 +31,34 @@ class _Plain(GenerateJsonSchema):
             return super().default_schema(schema)
         return self.generate_inner(schema["schema"])
 
+    def normalize_name(self, name: str) -> str:
+        return re.sub("^Public(?=[A-Z])", "", super().normalize_name(name))
+
+    def typed_dict_schema(self, schema: core_schema.TypedDictSchema) -> Json:
+        drawn = super().typed_dict_schema(schema)
+        for name, declared in get_type_hints(schema["cls"], include_extras=True).items():
+            member = get_args(declared)[0] if get_origin(declared) is NotRequired else declared
+            for note in getattr(member, "__metadata__", ()):
+                if isinstance(note, str):
+                    drawn["properties"][name]["description"] = note
+        return drawn
+
 
 class Schemas:
+    """Collects in `by_name` every named schema that the given types lead to."""
+
     def __init__(self) -> None:
         self.by_name: dict[str, Json] = {}
+        self._drawn: dict[object, Json] = {}
 
-    def ref(self, model: type[BaseModel]) -> Json:
-        name = model.__name__
-        if name not in self.by_name:
-            self._keep(name, self._draw(model))
-        return {"$ref": f"#/components/schemas/{name}"}
+    def of(self, declared: Any) -> Json:
+        """The schema of a type. For a model or a shape, that is a reference to its name."""
+        if declared not in self._drawn:
+            # Inside a list, even the outermost model is drawn as a reference.
+            self._drawn[declared] = self._draw(list[declared])["items"]
+        return self._drawn[declared]
 
-    def any_of(self, *models: type[BaseModel]) -> Json:
-        refs = [self.ref(model) for model in models]
-        return {"anyOf": refs} if refs[1:] else refs[0]
-
-    def fields(self, model: type[BaseModel]) -> dict[str, Json]:
+    def fields(self, model: object) -> dict[str, Json]:
         """The members as a query or a form gives them, where there is no null and no object."""
         found = {}
         for name, schema in self._draw(model)["properties"].items():
@@ -45,13 +66,18 @@ class Schemas:
             found[name] = plainest | schema
         return found
 
-    def _draw(self, model: type[BaseModel]) -> Json:
-        schema = TypeAdapter(model).json_schema(
+    def _draw(self, declared: Any) -> Json:
+        marked = TypeAdapter(declared).json_schema(
             ref_template="#/components/schemas/{model}", schema_generator=_Plain
         )
+        schema: Json = json.loads(json.dumps(marked), object_hook=self._resolved)
         for name, part in schema.pop("$defs", {}).items():
-            self._keep(name, part)
+            examples = {"examples": [EXAMPLES[name]]} if name in EXAMPLES else {}
+            self.by_name[name] = part | {"title": name} | examples
         return schema
 
-    def _keep(self, name: str, schema: Json) -> None:
-        self.by_name[name] = schema | ({"examples": [EXAMPLES[name]]} if name in EXAMPLES else {})
+    def _resolved(self, part: Json) -> Json:
+        """Puts the real schema in the place of a mark that `described_as` has left."""
+        if name := part.pop("described_as", None):
+            return self.of(getattr(replies, name, None) or getattr(result, name)) | part
+        return part

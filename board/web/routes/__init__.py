@@ -1,1 +1,3 @@
-"""HTTP routes, by noun. Each goes in the same order: who, whose, is it valid, and then the call."""
+"""The HTTP routes, one module for each noun. Importing a module declares its routes."""
+
+from . import accounts, descriptions, pages, status, templates  # noqa: F401

@@ -1,35 +1,85 @@
-"""Sessions, users and tokens."""
+"""The routes of sessions, users and tokens."""
 
 from contextlib import suppress
+from functools import partial
+from typing import Annotated
 
-from quart import Blueprint, Response, request
+from pydantic import Field
+from quart import Response, request
 
 from ...accounts.credentials import Caller
-from ...accounts.directory import NewToken, NewUser, describe_token, describe_user
-from ...accounts.sessions import NewPassword, SignIn
-from ...problems import Conflict, Unauthenticated
-from ..requests import (
-    COOKIE,
-    check_origin,
-    client_address,
-    cookie_attributes,
-    json_body,
-    operator,
-    services,
-    signed_in,
+from ...accounts.directory import (
+    NewToken,
+    NewUser,
+    PublicUser,
+    Token,
+    describe_token,
+    describe_user,
 )
+from ...accounts.sessions import NewPassword, SignIn
+from ...problems import Conflict, Forbidden, GateClosed, Unauthenticated
+from ...shapes import Shape
+from ...validation import Model
+from ..requests import COOKIE, check_origin, client_address, cookie_attributes, services, signed_in
 from ..responses import as_json, no_content
+from ..routing import Access, InPath, JsonBody, Operator, Reply, Route, json_of
 
-routes = Blueprint("accounts", __name__, url_prefix="/api")
+route = partial(Route, "accounts")
 
 
-def _session(caller: Caller, secret: str | None = None) -> Response:
+class Session(Shape):
+    user: str | None
+    operator: bool
+    context: Annotated[str | None, "To repeat in X-Session-Context. Null for a token"]
+
+
+class WhoAsks(Model):
+    optional: bool = Field(False, description="Answer for nobody with a null `user`, and not 401")
+
+
+class InvitedUser(PublicUser):
+    link: Annotated[str, "Where the user sets a password, once"]
+
+
+class UserList(Shape):
+    users: list[PublicUser]
+
+
+class IssuedToken(Token):
+    token: Annotated[str, "The secret, which is shown only this once"]
+
+
+class TokenList(Shape):
+    tokens: list[Token]
+
+
+async def _visitor() -> str:
+    check_origin(request, required=False)
+    return client_address()
+
+
+async def _caller_if_any() -> Caller | None:
+    try:
+        return await signed_in()
+    except Unauthenticated:
+        if request.args.get("optional") != "true":
+            raise
+        return None
+
+
+# The address of someone who is not signed in, unless another site's page sent them.
+VisitorAddress = Annotated[str, Access("anyone", _visitor)]
+UserName = Annotated[str, InPath("user", "The user's name")]
+TokenId = Annotated[str, InPath("token_id", "The token's id, or the token itself")]
+
+SIGNED_IN = json_of(Session, 200, "Set-Cookie")
+SIGNING_IN = (Unauthenticated, Forbidden, GateClosed)
+
+
+def _session(caller: Caller) -> Session:
     user, credential = caller.user, caller.credential
     context = credential.id if credential.kind == "session" else None
-    response = as_json({"user": user.name, "operator": user.operator, "context": context})
-    if secret:
-        response.set_cookie(COOKIE, secret, **cookie_attributes())
-    return response
+    return {"user": user.name, "operator": user.operator, "context": context}
 
 
 async def _begin(caller: Caller, secret: str) -> Response:
@@ -39,77 +89,80 @@ async def _begin(caller: Caller, secret: str) -> Response:
         former = await sessions.identify("session", request.cookies.get(COOKIE, ""))
         if former.id != caller.id:
             await sessions.sign_out(former)
-    return _session(caller, secret)
+    response = as_json(_session(caller))
+    response.set_cookie(COOKIE, secret, **cookie_attributes())
+    return response
 
 
-@routes.post("/session")
-async def sign_in() -> Response:
-    check_origin(request, required=False)
-    offered = await json_body(SignIn)
-    return await _begin(*await services().sessions.sign_in(offered, client_address()))
+@route("POST /api/session", replies=SIGNED_IN, problems=SIGNING_IN)
+async def sign_in(address: VisitorAddress, offered: JsonBody[SignIn]) -> Response:
+    """Sign in, and get a session's cookie.
+
+    Send either `name` and `password`, or `token`. A program needs no session.
+    """
+    return await _begin(*await services().sessions.sign_in(offered, address))
 
 
-@routes.get("/session")
-async def who_am_i() -> Response:
-    try:
-        return _session(await signed_in())
-    except Unauthenticated:
-        if request.args.get("optional") != "true":
-            raise
-        return as_json({"user": None, "operator": False, "context": None})
+@route("GET /api/session", query=WhoAsks)
+async def get_session(caller: Annotated[Caller | None, Access("user", _caller_if_any)]) -> Session:
+    """Tell who is signed in."""
+    return _session(caller) if caller else {"user": None, "operator": False, "context": None}
 
 
-@routes.delete("/session")
-async def sign_out() -> Response:
-    await services().sessions.sign_out(await signed_in())
+@route("DELETE /api/session", replies={204: Reply("Done", headers=["Set-Cookie"])})
+async def sign_out(caller: Caller) -> Response:
+    """Sign out. A token stays valid."""
+    await services().sessions.sign_out(caller)
     response = no_content()
     response.delete_cookie(COOKIE, **cookie_attributes())
     return response
 
 
-@routes.post("/password")
-async def set_password() -> Response:
-    check_origin(request, required=False)
-    chosen = await json_body(NewPassword)
-    return await _begin(*await services().sessions.set_password(chosen, client_address()))
+@route("POST /api/password", replies=SIGNED_IN, problems=SIGNING_IN)
+async def set_password(address: VisitorAddress, chosen: JsonBody[NewPassword]) -> Response:
+    """Spend a one-time link on a password, and sign in.
+
+    `link` is what follows the # of the link.
+    """
+    return await _begin(*await services().sessions.set_password(chosen, address))
 
 
-@routes.get("/users")
-async def list_users() -> Response:
-    await operator()
-    return as_json({"users": [describe_user(user) for user in await services().directory.users()]})
+@route("GET /api/users")
+async def list_users(_: Operator) -> UserList:
+    """List the users."""
+    return {"users": [describe_user(user) for user in await services().directory.users()]}
 
 
-@routes.post("/users")
-async def add_user() -> Response:
-    await operator()
-    directory = services().directory
-    user = await directory.add_user(await json_body(NewUser))
-    return as_json({**describe_user(user), "link": await directory.link(user)}, 201)
+@route("POST /api/users", status=201, problems=[Conflict])
+async def add_user(_: Operator, new: JsonBody[NewUser]) -> InvitedUser:
+    """Add a user."""
+    user = await services().directory.add_user(new)
+    return {**describe_user(user), "link": await services().directory.link(user)}
 
 
-@routes.delete("/users/<path:name>")
-async def remove_user(name: str) -> Response:
-    if (await operator()).user.name == name:
+@route("DELETE /api/users/<path:user>", problems=[Conflict])
+async def remove_user(caller: Operator, name: UserName) -> None:
+    """Remove a user and all that they own."""
+    if caller.user.name == name:
         raise Conflict("You cannot remove yourself.")
     await services().directory.remove_user(name)
-    return no_content()
 
 
-@routes.get("/tokens")
-async def list_tokens() -> Response:
-    return as_json({"tokens": await services().directory.tokens((await signed_in()).sees)})
+@route("GET /api/tokens")
+async def list_tokens(caller: Caller) -> TokenList:
+    """List your tokens, or as an operator all."""
+    return {"tokens": await services().directory.tokens(caller.sees)}
 
 
-@routes.post("/tokens")
-async def create_token() -> Response:
+@route("POST /api/tokens", status=201, needs_body=False)
+async def create_token(caller: Caller, new: JsonBody[NewToken]) -> IssuedToken:
+    """Make a token for yourself."""
     # Only for oneself: an operator who could mint another's token could read their documents.
-    user = (await signed_in()).user
-    token, secret = await services().directory.create_token(user, (await json_body(NewToken)).label)
-    return as_json({**describe_token(token, user), "token": secret}, 201)
+    token, secret = await services().directory.create_token(caller.user, new.label)
+    return {**describe_token(token, caller.user), "token": secret}
 
 
-@routes.delete("/tokens/<token_id>")
-async def revoke_token(token_id: str) -> Response:
-    await services().directory.revoke_token(token_id, (await signed_in()).sees)
-    return no_content()
+@route("DELETE /api/tokens/<token_id>")
+async def revoke_token(caller: Caller, token_id: TokenId) -> None:
+    """Revoke a token."""
+    await services().directory.revoke_token(token_id, caller.sees)

@@ -2,25 +2,39 @@
 
 import json
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import trio
-from quart import Blueprint, Response
+from quart import Response
 from quart_trio.wrappers import TrioResponse
 
 from ..requests import site
+from ..routing import JSON, Reply, Route
 
-routes = Blueprint("descriptions", __name__)
+DOCUMENT = {200: Reply("The document", {JSON: {"type": "object"}})}
+
+route = partial(Route, "server", replies=DOCUMENT)
 
 _building = trio.CapacityLimiter(1)
 
 
-@routes.get("/<any(openapi, asyncapi):kind>.json")
-async def describe(kind: str) -> Response:
+@route("GET /openapi.json")
+async def get_openapi() -> Response:
+    """Describe HTTP."""
+    return await _describe("openapi")
+
+
+@route("GET /asyncapi.json")
+async def get_asyncapi() -> Response:
+    """Describe the WebSocket."""
+    return await _describe("asyncapi")
+
+
+async def _describe(kind: str) -> Response:
     servers, rest = await trio.to_thread.run_sync(_build, kind, limiter=_building)
     # Only `servers` differs between requests, so the rest is not encoded again.
     text = f'{rest.removesuffix("}")}, "servers": {json.dumps(servers(site()))}}}\n'
-    return TrioResponse(text, content_type="application/json")
+    return TrioResponse(text, content_type=JSON)
 
 
 @cache

@@ -2,16 +2,18 @@
 
 import hashlib
 import html
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import Annotated
 
-from quart import Blueprint, Response, request
+from quart import Response, request
 from quart_trio.wrappers import TrioResponse
 
 from ...problems import NotFound
 from ..requests import services
+from ..routing import BYTES, TEXT, InPath, Reply, Route
 
-routes = Blueprint("pages", __name__)
+route = partial(Route, "pages")
 
 STATIC = Path(__file__).parents[3] / "static"
 # Not from the system's table, which may be wrong for scripts, and `nosniff` is on.
@@ -36,19 +38,27 @@ POLICY = (
     "frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
 )
+UNCHANGED = {304: Reply("The ETag in If-None-Match is still the right one")}
+PAGE = {200: Reply("The page", {"text/html": TEXT}), **UNCHANGED}
+
+FilePath = Annotated[
+    str, InPath("file", "The file's path", TEXT | {"examples": ["samples/order.csv"]})
+]
 
 
-@routes.get("/")
-@routes.get("/<any(export, cv, compare, account, welcome):name>")
-async def page(name: str = "") -> Response:
+@route("GET /", name="cockpit_page", replies=PAGE)
+@route("GET /<any(export, cv, compare, account, welcome):page>", name="{page}_page", replies=PAGE)
+async def get_page() -> Response:
+    """Get a page of the web app."""
     # A proxy that strips /tympan hides whether a slash followed it, which relative addresses need.
     prefix = html.escape(services().settings.public_path)
     start = f'="{prefix}/static/' if prefix else '="static/'
     return _served(FILES["app/index.html"].replace(b'="static/', start.encode()), ".html")
 
 
-@routes.get("/static/<path:name>")
-async def asset(name: str) -> Response:
+@route("GET /static/<path:file>", replies={200: Reply("The file", {"*/*": BYTES}), **UNCHANGED})
+async def get_static_file(name: FilePath) -> Response:
+    """Get a file of the web app, or a sample."""
     if name not in FILES:
         raise NotFound
     return _served(FILES[name], Path(name).suffix)

@@ -1,50 +1,114 @@
-"""How the server is, and its gates' controls."""
+"""The routes that tell how the server is, and those by which an operator steers gates and nodes."""
+
+from functools import partial
+from typing import Annotated
 
 from pydantic import Field
-from quart import Blueprint, Response
+from quart import Response
 from quart_trio.wrappers import TrioResponse
 
+from ...accounts.credentials import Caller
+from ...nodes.retirement import retire
+from ...problems import Conflict
+from ...shapes import Json, Shape, described_as
 from ...validation import Line, Model, validate
-from ..requests import operator, query, services, signed_in
+from ..requests import services
 from ..responses import as_json
+from ..routing import PROBLEM, TEXT, InPath, Operator, Query, Reply, Route, json_of
 
-routes = Blueprint("status", __name__)
+route = partial(Route, "server")
+
+PublicGate = Annotated[Json, described_as("Gate")]
+GateInPath = Annotated[
+    str, InPath("gate", "The gate's name", TEXT | {"enum": ["export", "compare"]})
+]
+
+NOT_READY = Reply(
+    "No gate is open, the disk is full, or the database or the store is away",
+    {PROBLEM: Annotated[Json, described_as("Problem")]},
+)
 
 
 class GateOrder(Model):
     node: Line | None = Field(None, description="The one node that it is for, of several")
 
 
-@routes.get("/healthz")
-async def health() -> Response:
-    return as_json({"status": "ok"})
+class NamedNode(Model):
+    name: Line
 
 
-@routes.get("/readyz")
-async def readiness() -> Response:
-    obstacle = await services().obstacle()
-    if obstacle:
-        return as_json(obstacle.to_json() | {"status": 503}, 503, "application/problem+json")
-    return as_json({"status": "ready"})
+class Health(Shape):
+    status: str
 
 
-@routes.get("/metrics")
-async def metrics() -> Response:
-    await operator()
+class NodeList(Shape):
+    nodes: list[Annotated[Json, described_as("Node")]]
+
+
+@route("GET /healthz")
+async def get_health() -> Health:
+    """Tell that it answers."""
+    return {"status": "ok"}
+
+
+@route("GET /readyz", replies={**json_of(Health), 503: NOT_READY})
+async def get_readiness() -> Response:
+    """Tell whether it can take a job."""
+    if obstacle := await services().obstacle():
+        return as_json(obstacle.to_json() | {"status": 503}, 503, PROBLEM)
+    return as_json(Health(status="ready"))
+
+
+@route("GET /metrics", replies={200: Reply("In Prometheus's text format", {"text/plain": TEXT})})
+async def get_metrics(_: Operator) -> Response:
+    """Get metrics for Prometheus."""
     from ..metrics import CONTENT_TYPE, exposition  # Only a server that is scraped pays for it.
 
     return TrioResponse(await exposition(services()), content_type=CONTENT_TYPE)
 
 
-@routes.get("/api/status")
-async def status() -> Response:
-    await signed_in()
-    return as_json(services().status())
+@route("GET /api/status")
+async def get_status(_: Caller) -> Annotated[Json, described_as("Status")]:
+    """Get the gates and confinement."""
+    return services().status()
 
 
-@routes.post("/api/gates/<name>/<any(pause, resume, recover):action>")
-async def control_gate(name: str, action: str) -> Response:
-    await operator()
-    controls = services().controls
-    act = {"pause": controls.pause, "resume": controls.resume, "recover": controls.recover}[action]
-    return as_json(await act(name, validate(GateOrder, query()).node))
+@route("POST /api/gates/<gate>/pause")
+async def pause_gate(_: Operator, gate: GateInPath, order: Query[GateOrder]) -> PublicGate:
+    """Refuse new jobs, and let running ones finish.
+
+    Without `node`, it is for all nodes.
+    """
+    return await services().controls.pause(gate, order.node)
+
+
+@route("POST /api/gates/<gate>/resume", problems=[Conflict])
+async def resume_gate(_: Operator, gate: GateInPath, order: Query[GateOrder]) -> PublicGate:
+    """End a pause.
+
+    Without `node`, it is for all nodes.
+    """
+    return await services().controls.resume(gate, order.node)
+
+
+@route("POST /api/gates/<gate>/recover", problems=[Conflict])
+async def recover_gate(_: Operator, gate: GateInPath, order: Query[GateOrder]) -> PublicGate:
+    """Reopen a disabled gate, on your word that its processes are gone.
+
+    Without `node`, it is for the node that answers.
+    """
+    return await services().controls.recover(gate, order.node)
+
+
+@route("GET /api/nodes")
+async def list_nodes(_: Operator) -> NodeList:
+    """List the nodes with their gates."""
+    return {"nodes": await services().roster.current()}
+
+
+@route("POST /api/nodes/<node>/retire", problems=[Conflict])
+async def retire_node(_: Operator, name: Annotated[str, InPath("node", "The node's name")]) -> None:
+    """End an absent node's jobs, on your word that it and its processes are gone."""
+    board = services()
+    await retire(board.store, board.recovery, validate(NamedNode, {"name": name}).name)
+    await board.roster.current()

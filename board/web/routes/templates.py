@@ -1,14 +1,16 @@
 """The templates that an export may name."""
 
-from quart import Blueprint, Response
-
-from ..requests import services, signed_in
-from ..responses import as_json
-
-routes = Blueprint("templates", __name__, url_prefix="/api")
+from ...accounts.credentials import Caller
+from ...shapes import Shape
+from ..requests import services
+from ..routing import Route
 
 
-@routes.get("/templates")
-async def list_templates() -> Response:
-    await signed_in()
-    return as_json({"templates": services().sources.templates.names})
+class TemplateList(Shape):
+    templates: list[str]
+
+
+@Route("exports", "GET /api/templates")
+async def list_templates(_: Caller) -> TemplateList:
+    """List the templates."""
+    return {"templates": services().sources.templates.names}
