@@ -1,11 +1,12 @@
 import signal
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
 from tests import standin
 from tests.app.visitors import MARKUP, barriers, requests_to
-from tests.servers import ASYNC, Server
+from tests.servers import ASYNC, Server, until
 
 HANG = standin.marker("hang")
 PAGE = 25
@@ -46,6 +47,16 @@ def expect_rows(page, job_ids):
             .map(row => row.dataset.jobId).join() === ids.join()""",
         arg=job_ids,
     )
+
+
+@contextmanager
+def answer_held(page, address):
+    """The server gets the page's request at once, and the page gets the answer after the block."""
+    held = []
+    page.route(address, lambda route: held.append((route, route.fetch())), times=1)
+    yield
+    route, answer = until(lambda: page.evaluate("true") and held)[0]
+    route.fulfill(response=answer)
 
 
 def multiply(server, job_id, copies):
@@ -93,8 +104,13 @@ def test_an_operator_watches_and_cancels_anothers_job(server, visit, ada):
 def test_a_question_that_was_turned_down_can_be_asked_again_at_once(server, visit, ada, key):
     job_id = export(ada)
     page = visit(server, f"?job={job_id}", ada)
-    # A dialog's `close` event waits for the next frame, which a busy machine draws late.
-    page.evaluate("addEventListener('close', event => event.stopPropagation(), {capture: true})")
+    # A question's `close` event waits for the next frame, which a busy machine draws late. Here it
+    # never comes. The drawer is a dialog too, and needs its own to bring the list up to date.
+    page.evaluate(
+        """addEventListener("close", event => {
+            if (!event.target.matches(".jobs-drawer")) event.stopPropagation();
+        }, {capture: true})"""
+    )
     delete = page.get_by_role("button", name="Delete", exact=True)
 
     delete.press("Enter")
@@ -102,7 +118,10 @@ def test_a_question_that_was_turned_down_can_be_asked_again_at_once(server, visi
     expect(delete).to_be_focused()
     assert len(ada.jobs()) == 1
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="Delete the job").press("Enter")
+    with answer_held(page, f"**/api/jobs/{job_id}"):
+        page.get_by_role("button", name="Delete the job").press("Enter")
+        # The news comes before the answer, so the row stays until the drawer has closed.
+        expect(row(page, job_id)).to_contain_text("Deleted")
     expect_rows(page, [])
     assert ada.jobs() == []
 
