@@ -1,3 +1,4 @@
+import gc
 import itertools
 import signal
 from contextlib import closing
@@ -5,9 +6,9 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
-from tests import standin
+from tests import preloaded, standin
 from tests.engines.postgres import Postgres
-from tests.servers import Server
+from tests.servers import ENVIRONMENT, Server
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -24,6 +25,17 @@ def pytest_configure():
 def pytest_collection_modifyitems(items):
     # A long test that began last would leave the other worker idle until its end.
     items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
+
+
+def pytest_collection_finish():
+    # All that was imported and collected lives to the end, so searching it for garbage is waste.
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_starts():
+    with preloaded.turned_on(ENVIRONMENT):
+        yield
 
 
 @pytest.fixture

@@ -12,12 +12,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import httpx
 import psutil
 import trio
 from websockets.sync.client import connect
 
+from tests import preloaded
 from tests.engines import postgres
 from tests.pairs import strict_csv, strict_pdf
 from tests.supervisor.support import living
@@ -70,16 +72,21 @@ def announcement(invoice=INVOICE, order=ORDER):
     }
 
 
-def tympan(*arguments, env=None, **options):
+def tympan(*arguments, env=None, cwd=None, check=False):
     """Run the command to its end."""
-    return subprocess.run(
-        [*TYMPAN, *map(str, arguments)],
-        env=ENVIRONMENT | (env or {}),
-        capture_output=True,
-        text=True,
-        timeout=100,
-        **options,
-    )
+    command = [*TYMPAN, *map(str, arguments)]
+    with TemporaryFile("w+") as out, TemporaryFile("w+") as errors:
+        env = ENVIRONMENT | (env or {})
+        process = preloaded.popen(command, env=env, cwd=cwd, stdout=out, stderr=errors)
+        try:
+            status = process.wait(100)
+        finally:
+            process.kill()
+        out.seek(0)
+        errors.seek(0)
+        done = subprocess.CompletedProcess(command, status, out.read(), errors.read())
+    assert not (check and status), done.stderr
+    return done
 
 
 class Client(httpx.Client):
@@ -182,15 +189,15 @@ class Server:
     def start(self, command=TYMPAN, **settings):
         self.settings |= settings
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.settings.items()]
-        with self.log_file.open("a") as log:
-            self.process = subprocess.Popen(
+        reading, writing = os.pipe()
+        self._output = open(reading, "rb", buffering=0)  # noqa: SIM115
+        with open(writing, "wb") as output, self.log_file.open("a") as log:
+            self.process = preloaded.popen(
                 [*command, "serve", *flags],
                 env=ENVIRONMENT | {"TMPDIR": str(self.temporary)} | self.env,
                 cwd=ROOT,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
+                stdout=output,
                 stderr=log,
-                bufsize=0,
             )
         line = self.read_line()
         assert line.startswith("Listening on http"), self.log
@@ -201,9 +208,9 @@ class Server:
 
     def read_line(self):
         with selectors.DefaultSelector() as output:
-            output.register(self.process.stdout, selectors.EVENT_READ)
+            output.register(self._output, selectors.EVENT_READ)
             assert output.select(60), self.log
-        return self.process.stdout.readline().decode()
+        return self._output.readline().decode()
 
     @property
     def log(self):
@@ -247,7 +254,7 @@ class Server:
             return self.process.wait(30)
         finally:
             self.process.kill()
-            self.process.stdout.close()
+            self._output.close()
 
     def kill(self):
         self.stop(signal.SIGKILL)
