@@ -11,11 +11,11 @@ from pathlib import Path
 import trio
 
 from ..settings import Settings
-from ..store import belonging, folder
+from ..store import folder, store_mark
 from ..store.ledger import migrate, nodes
 from ..store.ledger.sqlite import SqliteLedger
-from ..store.upkeep import direct
-from ..store.upkeep.direct import Direct, LedgerFile
+from ..store.upkeep import locate
+from ..store.upkeep.blocking_ledger import BlockingLedger, LedgerFile
 from ..store.vault.blobs import Blobs
 from ..store.vault.shared_folder import SharedFolder
 from .findings import Finding
@@ -24,9 +24,9 @@ SKEW_SECONDS = 2
 
 
 @contextmanager
-def used_ledger(settings: Settings) -> Iterator[Direct | None]:
+def used_ledger(settings: Settings) -> Iterator[BlockingLedger | None]:
     url, path = settings.database_url, settings.data_dir / folder.LEDGER
-    with closing(direct.database(url) if url else LedgerFile(path)) as ledger:
+    with closing(locate.database(url) if url else LedgerFile(path)) as ledger:
         yield ledger if ledger.is_used() else None
 
 
@@ -44,7 +44,7 @@ def database(settings: Settings) -> Finding:
 
 def clock(settings: Settings) -> Finding:
     assert settings.database_url
-    with closing(direct.database(settings.database_url)) as shared:
+    with closing(locate.database(settings.database_url)) as shared:
         lead = shared.clock_lead()
     if abs(lead) <= SKEW_SECONDS:
         return Finding("ok", "clock", f"It is within {SKEW_SECONDS} s of the database's.")
@@ -54,7 +54,7 @@ def clock(settings: Settings) -> Finding:
 
 def roster(settings: Settings) -> Finding:
     assert settings.database_url
-    with closing(direct.database(settings.database_url)) as shared:
+    with closing(locate.database(settings.database_url)) as shared:
         listed = shared.ask(nodes.everyone) if shared.is_used() else []
     if silent := [node.name for node in listed if _is_silent(node, settings)]:
         remedy = "Start it again, or if it is gone for good: tympan node retire NAME"
@@ -76,14 +76,14 @@ def store(settings: Settings) -> Finding:
         used_ledger(settings) as used,
         closing(used or SqliteLedger(Path(scratch, folder.LEDGER))) as ledger,
         closing(_blobs(settings, Path(scratch))) as blobs,
-        belonging.explained(blobs),
+        store_mark.errors_explained(blobs),
     ):
         ledger.shared = settings.database_url is not None
-        trio.run(partial(belonging.check, ledger, blobs, settings, marry=False))
+        trio.run(partial(store_mark.check, ledger, blobs, settings, write_mark=False))
         if blobs.mark:
             return Finding("ok", "store", f"{blobs.place} is this ledger's, and never overwrites.")
         with suppress(FileNotFoundError):
-            belonging.probe(blobs)
+            store_mark.probe(blobs)
             return Finding("ok", "store", f"{blobs.place} is free, and never overwrites.")
         parent = Path(blobs.place).parent
         if settings.storage_url and not os.access(parent, os.W_OK | os.X_OK):
@@ -96,12 +96,12 @@ def stored_names(settings: Settings) -> set[str]:
     with (
         tempfile.TemporaryDirectory(prefix="tympan-") as scratch,
         closing(_blobs(settings, Path(scratch))) as blobs,
-        belonging.explained(blobs),
+        store_mark.errors_explained(blobs),
     ):
-        return belonging.blobs_in(blobs)
+        return store_mark.blobs_in(blobs)
 
 
 def _blobs(settings: Settings, scratch: Path) -> Blobs:
     if settings.storage_url:
-        return direct.blobs_of(settings, scratch)
+        return locate.blobs_of(settings, scratch)
     return SharedFolder(settings.data_dir / folder.VAULT)  # Unlike an OwnFolder, it makes nothing.

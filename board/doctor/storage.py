@@ -11,9 +11,9 @@ from pathlib import Path
 from ..basics import MIB
 from ..problems import CannotStart, Problem
 from ..settings import Settings
-from ..store import belonging, folder, keys
+from ..store import folder, keys, store_mark
 from ..store.ledger import facts, migrate
-from ..store.upkeep.direct import LedgerFile
+from ..store.upkeep.blocking_ledger import LedgerFile
 from . import engines
 from .findings import Finding
 
@@ -89,7 +89,7 @@ def _ledger(settings: Settings) -> Finding:
     except CannotStart as error:
         return Finding("FAIL", "ledger", str(error), RESTORE)
     current = ledger.ask(migrate.is_current, ledger.path)
-    if not settings.storage_url and ledger.ask(facts.get, belonging.STORE_MARK):
+    if not settings.storage_url and ledger.ask(facts.get, store_mark.STORE_MARK):
         remedy = "Give the storage_url that it was first started with, or moved to."
         return Finding("FAIL", "ledger", "Its files are not in the data folder.", remedy)
     older = "" if current else " The next start will bring it to this version's format."

@@ -1,4 +1,9 @@
-"""What is kept: the ledger (rows) and the vault (encrypted files)."""
+"""Everything that a server stores, and how it is opened.
+
+The ledger is a SQL database of users, jobs and events. The vault holds documents as encrypted
+files, each described by a row of the ledger. `open_store` opens both and gives them as one `Store`.
+No code outside this package knows whether they are on this machine or shared with other nodes.
+"""
 
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, closing
@@ -11,7 +16,7 @@ from ..basics import MIB
 from ..problems import CannotStart, StorageFull
 from ..settings import SHARED_BY_NODES, Settings
 from ..storage_urls import Bucket, parse_storage_url
-from . import belonging, folder
+from . import folder, store_mark
 from .keys import Keyring, open_keyring, path_of
 from .ledger import Ledger, files
 from .ledger.sqlite import SqliteLedger
@@ -65,7 +70,7 @@ def no_driver(error: ImportError) -> CannotStart:
 
 
 def open_blobs(settings: Settings) -> Blobs:
-    """Whether they are the ledger's is for `belonging` to say. Blocks."""
+    """Whether they are the ledger's is for `store_mark` to say. Blocks."""
     if not settings.storage_url:
         return OwnFolder(settings.data_dir / folder.VAULT)
     place = parse_storage_url(settings.storage_url)
@@ -98,7 +103,7 @@ async def open_store(settings: Settings, *, temporary: bool = False) -> AsyncIte
             return folder.node_name(path, settings.node), ledger, blobs
 
         node, ledger, blobs = await trio.to_thread.run_sync(take_folder)
-        await belonging.check(ledger, blobs, settings)
+        await store_mark.check(ledger, blobs, settings)
         key_file = None if temporary else path_of(settings)
         keys = await open_keyring(ledger, key_file)
         yield Store(settings, node, ledger, keys, Vault(blobs, keys, ledger))

@@ -1,4 +1,8 @@
-"""The data folder: private, and held by one server at a time."""
+"""The data folder: the names of its files, its locks, and how to write to it durably.
+
+Only the server's account may read the folder, and only one server may use it at a time. A restore
+or a move leaves a note in the folder while it works, and nothing starts until that note is gone.
+"""
 
 import errno
 import fcntl
@@ -60,8 +64,8 @@ def check_not_moved(folder: Path) -> None:
 
 def read_note(path: Path) -> tuple[str, str]:
     """A move's id, and where it leads."""
-    move_id, _, whither = path.read_text().strip().partition("\n")
-    return move_id, whither
+    move_id, _, destination = path.read_text().strip().partition("\n")
+    return move_id, destination
 
 
 @contextmanager

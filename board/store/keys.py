@@ -1,4 +1,10 @@
-"""The master key wraps a random key for each file, and one for the ledger's sealed columns."""
+"""The master key, and the keys that it protects.
+
+Each vault file is encrypted with a random key of its own. One more random key, the ledger key,
+encrypts the ledger's private columns. All of them are stored in the ledger, wrapped (that is,
+encrypted) with the master key, which is kept in a file. To replace the master key it is enough to
+wrap them again, and no document has to be touched.
+"""
 
 import base64
 import hmac

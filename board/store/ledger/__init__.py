@@ -1,8 +1,10 @@
-"""Transactions on the ledger, run in worker threads.
+"""The ledger is the SQL database. This module runs transactions on it, in worker threads.
 
-A transaction is a plain function of a connection. It holds SQL and pure checks only, so that the
-write lock is never held across file, crypto or network work. Once begun it runs to its end, even
-if its caller is cancelled.
+A transaction is a plain function that takes a connection. Pass it to `Ledger.read` or to
+`Ledger.write`. Most of the modules beside this one hold such functions, each for one table.
+
+Only one write runs at a time, so a transaction must do no file, network or encryption work while
+others wait. Once it has begun it runs to its end, even if its caller is cancelled.
 """
 
 from abc import ABC, abstractmethod

@@ -1,4 +1,7 @@
-"""Stored documents' rows. Each holds its source in the vault, and its link's PDF once printed."""
+"""The rows of stored documents.
+
+A document's source is a file in the vault. So is the PDF of its public link, once that is printed.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any

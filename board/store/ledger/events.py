@@ -1,4 +1,8 @@
-"""The event log: each job's public record after each change, in the order of the commits."""
+"""The event log, from which clients learn what happens to jobs.
+
+Each event holds a job's public record after one change. Events are numbered in the order of their
+commits, so a client can go on from the last number that it saw.
+"""
 
 import time
 from dataclasses import dataclass

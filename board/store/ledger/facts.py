@@ -1,4 +1,4 @@
-"""Single named values: the event log's epoch, which gates are paused, and the like."""
+"""A table of single named values, such as the ledger's id and which gates are paused."""
 
 import sqlalchemy as sa
 

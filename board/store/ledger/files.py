@@ -1,4 +1,9 @@
-"""The vault's rows. A row is written before its file and deleted after it, so no file lacks one."""
+"""The rows that describe the vault's files.
+
+A row is written before its file and deleted after it, so a crash never leaves a file without one.
+It is `reserved` while the file is being written, and `stored` once the file has been read back.
+Discarding a file only changes its row. `Vault.purge` deletes the file and the row later.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,7 +11,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from . import holds, rows
+from . import deletion_pauses, rows
 from .schema import files
 
 DRAFTS = "drafts:"  # With a node's name, the holder of what it is writing for documents.
@@ -76,7 +81,7 @@ def discard_all_drafts(conn: sa.Connection) -> None:
 def discarded(conn: sa.Connection, limit: int) -> list[str]:
     """Those that may be deleted now. A backup never wants one that was not stored."""
     query = sa.select(files.c.id).where(files.c.state == "doomed").limit(limit)
-    if (found := list(conn.scalars(query))) and holds.in_force(conn):
+    if (found := list(conn.scalars(query))) and deletion_pauses.in_force(conn):
         return list(conn.scalars(query.where(files.c.sha256.is_(None))))
     return found
 

@@ -1,4 +1,4 @@
-"""Goal rows."""
+"""The rows of goals. A goal groups an owner's comparisons, and may have a due date and a budget."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,8 @@
-"""Many readers of one row each, served by one query."""
+"""Answers many requests for single rows with one query.
+
+Every request looks up its caller's credential. While one query runs, the lookups that arrive are
+gathered, and the next query answers them all.
+"""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field

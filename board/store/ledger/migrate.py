@@ -1,4 +1,7 @@
-"""Brings a ledger to this program's format."""
+"""Makes the tables of a new ledger, and brings an older ledger to this program's format.
+
+A format is the number of the last migration that the ledger has been through, such as 0002.
+"""
 
 from collections.abc import Callable
 from pathlib import Path

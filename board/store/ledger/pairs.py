@@ -1,4 +1,4 @@
-"""Pair rows: an invoice and an order on their way to one comparison."""
+"""The rows of pairs. A pair is an invoice and an order that are uploaded for one comparison."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal

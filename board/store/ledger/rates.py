@@ -1,4 +1,7 @@
-"""Rate limits that hold for all nodes together."""
+"""Rate limits that hold for all nodes together.
+
+Each node counts attempts in its own memory. When nodes share a ledger, they also count them there.
+"""
 
 import time
 from collections.abc import Callable

@@ -1,6 +1,6 @@
-"""Rows as frozen dataclasses whose fields are a table's columns.
+"""Reads and writes rows as frozen dataclasses, whose fields are named after the table's columns.
 
-Building a statement costs several times what running it does, so the plain ones are built once.
+Building a statement costs several times as much as running it, so each is built once and kept.
 """
 
 from collections.abc import Callable, Mapping

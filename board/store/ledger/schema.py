@@ -1,4 +1,8 @@
-"""The ledger's tables. No plaintext column holds anything from or about a document's content."""
+"""The ledger's tables, as a new ledger gets them.
+
+An existing ledger reaches the same tables through `store/migrations`, so each change here needs a
+new migration. No unencrypted column may hold a document's content, or anything about it.
+"""
 
 from sqlalchemy import (
     JSON,

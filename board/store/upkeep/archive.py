@@ -1,6 +1,7 @@
-"""A backup's format: a plain tar file, whose last member gives the digest of every other.
+"""Writes and unpacks a backup, which is a plain tar file.
 
-A file that was cut short anywhere before that member's end therefore has no manifest.
+The last member is a manifest with the digest of every other member. A backup that was cut short
+has no whole manifest, and so it is refused.
 """
 
 import hashlib

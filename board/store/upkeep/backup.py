@@ -1,8 +1,10 @@
-"""Copies a ledger and its files as they stood at one moment, while servers go on working. Blocks.
+"""Copies a ledger and its files as they were at one moment, while servers go on working. Blocks.
 
-Vault files never change, but they are deleted. So most are copied first, at leisure. Then
-deletions are held off for as long as it takes to copy the ledger and the files that came since.
-Whatever the engines, the copy has the form of a one-node data folder.
+A vault file never changes, but it may be deleted. So most files are copied first, with no hurry.
+Then deletions are paused while the ledger is copied, and the files that have been added since.
+
+A backup always has the form of a single node's data folder, also when it is taken from PostgreSQL
+and an object store. Its ledger keeps the format of the original.
 """
 
 import io
@@ -21,18 +23,18 @@ import sqlalchemy as sa
 from ...basics import new_id, rfc3339
 from ...problems import CannotStart, Problem, StorageFull
 from ...settings import Settings
-from .. import belonging, keys
+from .. import keys, store_mark
 from ..folder import KEY, LEDGER, NODE, VAULT, create_private, sync
-from ..ledger import facts, holds
+from ..ledger import deletion_pauses, facts
 from ..ledger.sqlite import SqliteLedger
 from ..vault.blobs import Blobs, OwnFolder
-from . import direct, tables
+from . import locate, tables
 from .archive import Writer
-from .direct import Direct, LedgerFile
+from .blocking_ledger import BlockingLedger, LedgerFile
 
 Opener = Callable[[str], AbstractContextManager[BinaryIO]]
 
-ROUNDS = 5  # A second is needed only if the hold lapsed, and each has less to copy than the last.
+ROUNDS = 5  # A second is needed only if the pause ran out. Each has less to copy than the last.
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class BackedUp:
 
 def back_up(settings: Settings, target: Path, with_key: bool | None, program: str) -> BackedUp:
     """With no choice made, the backup holds the key exactly if the data folder does."""
-    with direct.ledger_of(settings) as ledger:
+    with locate.ledger_of(settings) as ledger:
         if target.resolve().is_relative_to(settings.data_dir.resolve()):
             raise CannotStart("A backup must be kept outside the data folder.")
         _check_free(target)
@@ -82,15 +84,15 @@ def _check_free(target: Path) -> None:
         raise CannotStart(f"{target} exists already, and a backup replaces nothing.")
 
 
-def _key_of(ledger: Direct, settings: Settings) -> bytes | None:
+def _key_of(ledger: BlockingLedger, settings: Settings) -> bytes | None:
     recorded = ledger.ask(keys.recorded_in)
     return keys.find(keys.path_of(settings), recorded).key if recorded else None
 
 
 @contextmanager
-def _vault_of(settings: Settings, ledger: Direct, scratch: Path) -> Iterator[Opener]:
+def _vault_of(settings: Settings, ledger: BlockingLedger, scratch: Path) -> Iterator[Opener]:
     """Refuses a store that is not the ledger's, in which every file would seem to be lost."""
-    mark, own = ledger.ask(facts.get, belonging.STORE_MARK), settings.data_dir / VAULT
+    mark, own = ledger.ask(facts.get, store_mark.STORE_MARK), settings.data_dir / VAULT
 
     def open_own(name: str) -> BinaryIO:  # Not before a file is wanted: there may be no vault yet.
         with closing(OwnFolder(own)) as blobs:
@@ -101,14 +103,14 @@ def _vault_of(settings: Settings, ledger: Direct, scratch: Path) -> Iterator[Ope
         return
     if not (settings.storage_url or own.is_dir()):
         raise CannotStart("This ledger's files are elsewhere. Give the server's --storage-url.")
-    with closing(direct.blobs_of(settings, scratch)) as blobs, belonging.faults_explained(blobs):
+    with closing(locate.blobs_of(settings, scratch)) as blobs, store_mark.faults_explained(blobs):
         if not mark:
             raise CannotStart(
                 f"No server has used this ledger with the store {blobs.place}. Give the same "
                 "settings as the server has."
             )
         if (found := blobs.read_mark()) != mark.encode():
-            raise belonging.not_ours(blobs, found)
+            raise store_mark.not_ours(blobs, found)
         blobs.mark = found
         yield partial(_fetched, blobs, scratch) if blobs.remote else open_own
 
@@ -122,12 +124,12 @@ def _fetched(blobs: Blobs, scratch: Path, name: str) -> Iterator[BinaryIO]:
 
 
 def _copy_one_moment(
-    ledger: Direct, vault: Opener, snapshot: LedgerFile, archive: Writer
+    ledger: BlockingLedger, vault: Opener, snapshot: LedgerFile, archive: Writer
 ) -> tuple[str, int]:
     """Gives the time of the snapshot, and how many of its files the vault itself has lost."""
     _copy_files(vault, ledger.stored_files(), archive)
     for _ in range(ROUNDS):
-        with _deletions_held(ledger):
+        with _deletions_paused(ledger):
             taken_at = str(rfc3339(time.time()))
             _copy_ledger(ledger, snapshot)
             missing = _copy_files(vault, snapshot.stored_files(), archive)
@@ -136,9 +138,9 @@ def _copy_one_moment(
     raise CannotStart("Files were deleted faster than they could be copied. Try again.")
 
 
-def _copy_ledger(ledger: Direct, snapshot: LedgerFile) -> None:
+def _copy_ledger(ledger: BlockingLedger, snapshot: LedgerFile) -> None:
     def copy_rows(source: sa.Connection) -> None:
-        ledger.take_time(source)
+        ledger.lift_time_limits(source)
         snapshot.change(partial(tables.copy, source))
 
     snapshot.path.unlink(missing_ok=True)
@@ -150,16 +152,16 @@ def _copy_ledger(ledger: Direct, snapshot: LedgerFile) -> None:
 
 
 @contextmanager
-def _deletions_held(ledger: Direct) -> Iterator[None]:
-    """A full or read-only disk takes no hold, and is still worth a backup: it deletes little."""
-    holder = new_id()
+def _deletions_paused(ledger: BlockingLedger) -> Iterator[None]:
+    """A full or read-only disk cannot record a pause. It deletes little, so the backup goes on."""
+    pause_id = new_id()
     try:
         with suppress(CannotStart, OSError, StorageFull):
-            ledger.change(holds.take, holder)
+            ledger.change(deletion_pauses.begin, pause_id)
         yield
     finally:
         with suppress(CannotStart, OSError, Problem):
-            ledger.change(holds.release, holder)
+            ledger.change(deletion_pauses.end, pause_id)
 
 
 def _copy_files(vault: Opener, ids: set[str], archive: Writer) -> set[str]:

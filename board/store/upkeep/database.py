@@ -1,4 +1,7 @@
-"""A ledger on PostgreSQL as it lies, for the commands that look after it. Everything blocks."""
+"""The `BlockingLedger` for PostgreSQL. Importing it needs the `postgres` extra.
+
+It also has the steps by which a move takes an empty database and fills it.
+"""
 
 import time
 from collections.abc import Callable
@@ -10,19 +13,19 @@ import sqlalchemy as sa
 from pydantic import SecretStr
 
 from ...problems import CannotStart
-from ..belonging import LEDGER_ID, STORE_MARK
 from ..ledger import T, facts, migrate, schema
 from ..ledger.postgres import PostgresLedger, opening
-from ..ledger.postgres.connections import LONG_SECONDS, take_time
+from ..ledger.postgres.connections import LONG_SECONDS, lift_time_limits
+from ..store_mark import LEDGER_ID, STORE_MARK
 from . import tables
-from .direct import Direct
+from .blocking_ledger import BlockingLedger
 
 MOVED = "move.done"  # A fact: the id of the move that brought this ledger here.
 
 _FENCE = "files_under_present_key"
 
 
-class Database(Direct, PostgresLedger):
+class LedgerDatabase(BlockingLedger, PostgresLedger):
     def __init__(self, url: SecretStr) -> None:
         super().__init__(url, migrations=None)
         self.name = str(self._connector)
@@ -34,8 +37,8 @@ class Database(Direct, PostgresLedger):
             cause = str(error.orig).partition("\n")[0]  # The other lines may quote a row.
             raise CannotStart(f"Cannot use the ledger {self.name}: {cause}.") from None
 
-    def take_time(self, conn: sa.Connection) -> None:
-        take_time(conn)
+    def lift_time_limits(self, conn: sa.Connection) -> None:
+        lift_time_limits(conn)
 
     def is_used(self) -> bool:
         return self.ask(self._is_current) or self.ask(_has_tables)
@@ -82,7 +85,7 @@ class Database(Direct, PostgresLedger):
             facts.put(conn, LEDGER_ID, ledger_id)
 
     def fill(self, conn: sa.Connection, source: sa.Connection, move_id: str) -> None:
-        take_time(conn)
+        lift_time_limits(conn)
         if self.check_room_for(conn, move_id):
             mark = facts.get(conn, STORE_MARK)
             conn.execute(schema.facts.delete())
@@ -90,7 +93,7 @@ class Database(Direct, PostgresLedger):
             facts.put(conn, STORE_MARK, mark)
             facts.put(conn, MOVED, move_id)
 
-    def fence(self, conn: sa.Connection, key_version: int) -> None:
+    def refuse_older_keys(self, conn: sa.Connection, key_version: int) -> None:
         # A constraint stops a frozen node in the very transaction in which it comes back.
         conn.exec_driver_sql(
             f"ALTER TABLE files DROP CONSTRAINT IF EXISTS {_FENCE},"

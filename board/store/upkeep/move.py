@@ -1,12 +1,13 @@
-"""Takes a data folder's ledger to a database, its files to a store, or both. Blocks.
+"""Moves a data folder's ledger to a database, its files to a shared store, or both. Blocks.
 
-1. The targets are checked, and a note in the folder keeps anything from starting on it.
-2. The database is claimed, which keeps anything from starting there.
-3. The files are copied and read back, and the store is marked as the ledger's.
-4. One transaction fills the database and lifts the claim.
-5. The note becomes one that keeps the ledger in the folder from ever being served again.
+1. The targets are checked. A note is put in the folder, so that no server starts on it.
+2. The database is claimed for this move, so that no server starts on that either.
+3. The files are copied and read back, and the store is marked as this ledger's.
+4. One transaction fills the database and ends the claim.
+5. The note is renamed. From then on it keeps servers off the outdated ledger in the folder.
 
-Each step can be done again. The note holds the move's id, by which it knows its own half-done work.
+An interrupted move can be run again, because each step can be repeated. The note holds an id, by
+which the second run recognises the half-done work of the first.
 """
 
 from collections.abc import Iterable
@@ -25,17 +26,17 @@ from ...database_url import shown
 from ...problems import CannotStart
 from ...settings import Settings
 from ...storage_urls import parse_storage_url
-from .. import belonging, folder, keys, open_blobs
-from ..belonging import LEDGER_ID, STORE_MARK
+from .. import folder, keys, open_blobs, store_mark
 from ..folder import LEDGER, MOVED, MOVING, VAULT
 from ..ledger import facts, schema
 from ..ledger.sqlite import SqliteLedger
+from ..store_mark import LEDGER_ID, STORE_MARK
 from ..vault.blobs import MARK, Blobs, OwnFolder, copy_blob
-from . import direct
-from .direct import Direct, LedgerFile
+from . import locate
+from .blocking_ledger import BlockingLedger, LedgerFile
 
 if TYPE_CHECKING:
-    from .database import Database
+    from .database import LedgerDatabase
 
 COPIERS = 8
 
@@ -59,13 +60,13 @@ def move(settings: Settings) -> Moved:
         folder.check_restored(path)
         database = None
         if settings.database_url:
-            database = stack.enter_context(closing(direct.database(settings.database_url)))
+            database = stack.enter_context(closing(locate.database(settings.database_url)))
         source = _source(path, database)
         vault: Blobs = stack.enter_context(closing(OwnFolder(path / VAULT)))
         store = vault
         if settings.storage_url:
             store = stack.enter_context(closing(open_blobs(settings)))
-        with belonging.faults_explained(store):
+        with store_mark.faults_explained(store):
             return _Move(settings, source, database, vault, store).run()
 
 
@@ -75,14 +76,14 @@ def _check_apart(settings: Settings) -> None:
         raise CannotStart("Setting storage_url: the store must be outside the data folder.")
 
 
-def _source(path: Path, database: "Database | None") -> Direct:
+def _source(path: Path, database: "LedgerDatabase | None") -> BlockingLedger:
     """An earlier move, or the first start, may have put the ledger in the database already."""
     has_own = (path / LEDGER).exists() and not (path / MOVED).exists()
     if database and not has_own and database.is_used():
         database.check_current()
         return database
     folder.check_not_moved(path)
-    ledger = direct.ledger_in(path)
+    ledger = locate.ledger_in(path)
     SqliteLedger(ledger.path).close()  # Brings it to the format that the database will have.
     ledger.check_sound()
     return ledger
@@ -92,8 +93,8 @@ class _Move:
     def __init__(
         self,
         settings: Settings,
-        source: Direct,
-        database: "Database | None",
+        source: BlockingLedger,
+        database: "LedgerDatabase | None",
         vault: Blobs,
         store: Blobs,
     ) -> None:
@@ -108,20 +109,20 @@ class _Move:
         is_due = database is not None and database.ask(database.check_room_for, move_id)
         files = self._files_to_copy()
         if files is not None:
-            with belonging.explained(store):
+            with store_mark.errors_explained(store):
                 self._check_store_is_free(files)
                 store.prepare()
-                belonging.probe(store)
+                store_mark.probe(store)
 
         if not self._note.exists():
-            folder.write_durably(self._note, f"{move_id}\n{self._whither()}\n")
+            folder.write_durably(self._note, f"{move_id}\n{self._destination()}\n")
         ledger_id = source.change(_ledger_id)
         if database:
             database.change(database.claim, move_id, ledger_id)
         present = set(self._vault.names()) & set(files or ())
         if is_due or not database:  # Otherwise nodes may have worked there since.
             self._copy(present)
-            trio.run(partial(belonging.join, database or source, store, replace=True))
+            trio.run(partial(store_mark.assign, database or source, store, replace=True))
         if database:
             source.ask(lambda rows: database.change(database.fill, rows, move_id))
         self._release_folder()
@@ -136,7 +137,7 @@ class _Move:
             self._note.unlink()
         folder.sync(self._note.parent)
 
-    def _whither(self) -> str:
+    def _destination(self) -> str:
         url, store = self._settings.database_url, self._settings.storage_url
         places = [url and f"the database {shown(url)}", store and f"the store {store}"]
         return " and ".join(place for place in places if place)
@@ -144,8 +145,8 @@ class _Move:
     def _id(self) -> str:
         if not self._note.exists():
             return new_id()
-        move_id, whither = folder.read_note(self._note)
-        if whither != self._whither():
+        move_id, destination = folder.read_note(self._note)
+        if destination != self._destination():
             folder.check_whole(self._note.parent)
         return move_id
 
@@ -172,7 +173,7 @@ class _Move:
             return None
 
         def ids(conn: sa.Connection) -> set[str]:
-            self._source.take_time(conn)
+            self._source.lift_time_limits(conn)
             wanted = sa.select(schema.files.c.id).where(schema.files.c.state != "doomed")
             return set(conn.scalars(wanted))
 
@@ -182,9 +183,9 @@ class _Move:
         """Copies of our own files are what a move that was given up has left."""
         if mark := self._store.read_mark():
             if is_free := self._note.exists():
-                belonging.check_whose(mark, self._source.ask(facts.get, LEDGER_ID), self._store)
+                store_mark.check_whose(mark, self._source.ask(facts.get, LEDGER_ID), self._store)
         else:
-            is_free = belonging.blobs_in(self._store) <= ours
+            is_free = store_mark.blobs_in(self._store) <= ours
         if not is_free:
             raise CannotStart(
                 f"The store {self._store.place} is in use: it has a {MARK}, or files that are not "
@@ -202,7 +203,7 @@ class _Move:
                 ) from None
             self._store.make_durable(name)  # It may be one that an interrupted move has left.
 
-        with belonging.explained(self._store), ThreadPoolExecutor(COPIERS) as copiers:
+        with store_mark.errors_explained(self._store), ThreadPoolExecutor(COPIERS) as copiers:
             list(copiers.map(copy, names))
 
 

@@ -1,7 +1,8 @@
-"""Makes a data folder of a backup. Blocks.
+"""Makes a data folder from a backup. Blocks.
 
-The folder may be a mount point, so it cannot be made elsewhere and renamed. Instead it holds a
-mark from before the first byte until after the last check, and nothing starts while that is there.
+The folder may be a mount point, so it cannot be built elsewhere and then renamed. Instead a note
+in it says that the restore is unfinished. The note is written first and deleted after the last
+check, and no server starts while it is there.
 """
 
 import os
@@ -15,15 +16,15 @@ import trio
 
 from ...problems import CannotStart, OutputLost
 from ...settings import Settings
-from .. import belonging, folder, keys
+from .. import folder, keys, store_mark
 from ..folder import KEY, LEDGER, SERVER_LOCK, UNFINISHED, VAULT
-from ..ledger import events, facts, files, holds, nodes, rows, schema, trees
+from ..ledger import deletion_pauses, events, facts, files, nodes, rows, schema, trees
 from ..ledger.jobs import STARTED
 from ..ledger.sqlite import SqliteLedger
 from ..vault import Vault
 from ..vault.blobs import OwnFolder
 from . import archive
-from .direct import LedgerFile
+from .blocking_ledger import LedgerFile
 
 NOT_CONTENT = {SERVER_LOCK, "lost+found"}
 
@@ -89,9 +90,9 @@ def _fill(source: Path, settings: Settings) -> Restored:
     manifest = archive.unpack(source, target)
     (copy := LedgerFile(path)).check_sound()
     with closing(SqliteLedger(path)) as ledger, closing(OwnFolder(target / VAULT)) as blobs:
-        copy.change(_cut_loose)
+        copy.change(_separate_from_original)
         if node := _name_node(settings, copy.ask(nodes.everyone)):
-            copy.change(_inherit, node)
+            copy.change(_give_open_work_to, node)
         recorded = copy.ask(keys.recorded_in)
         stored = copy.ask(lambda conn: rows.select(conn, files.File, schema.files, state="stored"))
         wanted, present = {file.id for file in stored}, set(os.listdir(target / VAULT))
@@ -105,12 +106,12 @@ def _fill(source: Path, settings: Settings) -> Restored:
     return Restored(manifest.taken_at, len(stored), unreadable, version, key is not None)
 
 
-def _cut_loose(conn: sa.Connection) -> None:
+def _separate_from_original(conn: sa.Connection) -> None:
     """The original may live on, with its processes, its clients and its store."""
     trees.disown(conn)
     events.new_epoch(conn)
-    holds.release_all(conn)
-    for name in (belonging.LEDGER_ID, belonging.STORE_MARK):
+    deletion_pauses.end_all(conn)
+    for name in (store_mark.LEDGER_ID, store_mark.STORE_MARK):
         facts.put(conn, name, None)
 
 
@@ -122,7 +123,7 @@ def _name_node(settings: Settings, listed: list[nodes.Node]) -> str | None:
     return folder.node_name(path.parent, wanted) if wanted or path.exists() else None
 
 
-def _inherit(conn: sa.Connection, node: str) -> None:
+def _give_open_work_to(conn: sa.Connection, node: str) -> None:
     """A start settles only what bears its own name, and no other node will come for the rest."""
     conn.execute(schema.jobs.update().where(schema.jobs.c.state.in_(STARTED)).values(node=node))
     conn.execute(schema.pairs.update().values(node=node))

@@ -1,12 +1,12 @@
-"""Replaces the master key, by wrapping every key that it wraps anew. Blocks.
+"""Replaces the master key. Every key that the old one wrapped is wrapped with the new one. Blocks.
 
-1. The new key is written beside the old one.
-2. One transaction rewraps everything. Before it the old key opens the folder, and after it the new.
-3. What the old key wrapped is scrubbed from the ledger.
-4. The new key takes the old one's place.
+1. The new key is written to a file beside the old one.
+2. One transaction wraps all keys again. From its commit on, only the new key opens the ledger.
+3. What the old key had wrapped is removed from the ledger's free pages and snapshots.
+4. The new key file replaces the old one.
 
-A key is on disk for every state of the ledger, and a start tries both. A rotation that finds
-step 2 done goes on from step 3.
+A crash loses nothing, because both keys are on disk until the end and a start tries both. If the
+command is run again and finds step 2 done, it goes on from step 3.
 """
 
 import os
@@ -26,8 +26,8 @@ from ..ledger import nodes
 from ..ledger.nodes import Node
 from ..ledger.schema import files, master_keys
 from ..ledger.sqlite import SqliteLedger
-from . import direct
-from .direct import Direct, LedgerFile
+from . import locate
+from .blocking_ledger import BlockingLedger, LedgerFile
 
 LOOK_SECONDS = 0.2
 
@@ -48,7 +48,7 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
         "server, rotate, and start it again. Nothing was changed."
     )
     with (
-        direct.ledger_of(settings) as ledger,
+        locate.ledger_of(settings) as ledger,
         folder.held(settings.data_dir, busy) if settings.data_dir.exists() else nullcontext(),
     ):
         if isinstance(ledger, LedgerFile):
@@ -69,7 +69,7 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
             raise CannotStart(f"{new_key_file} holds the present key, and not a new one.")
         if not resumed:
             old = keys.find(current, recorded)
-            quiet = _nodes_at_rest(ledger, settings.node_silence_seconds)
+            quiet = _stopped_nodes(ledger, settings.node_silence_seconds)
             _write_new_key(old, coming, replacing=new_key_file is None)
             recorded = _rewrap(ledger, quiet, recorded, old.key, keys.read(coming))
         snapshots = _scrub(ledger)
@@ -82,16 +82,16 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
     return Rotated(recorded.version, new_key_file or current, resumed, retired, snapshots)
 
 
-def _nodes_at_rest(ledger: Direct, patience: float) -> list[Node]:
+def _stopped_nodes(ledger: BlockingLedger, patience: float) -> list[Node]:
     """The last node to die stays listed as serving, so we listen for its beats ourselves."""
     listed, give_up = ledger.ask(nodes.everyone), time.monotonic() + patience
     while any(node.state == "serving" for node in listed) and time.monotonic() < give_up:
         time.sleep(LOOK_SECONDS)
-        listed = ledger.ask(_still_at_rest, listed)
+        listed = ledger.ask(_check_still_stopped, listed)
     return listed
 
 
-def _still_at_rest(conn: sa.Connection, before: list[Node]) -> list[Node]:
+def _check_still_stopped(conn: sa.Connection, before: list[Node]) -> list[Node]:
     listed = nodes.everyone(conn)
     if any(node.state == "serving" and node not in before for node in listed):
         serving = ", ".join(node.name for node in listed if node.state == "serving")
@@ -123,7 +123,7 @@ def _write_new_key(old: keys.Found, path: Path, replacing: bool) -> None:
 
 
 def _rewrap(
-    ledger: Direct, quiet: list[Node], recorded: keys.Recorded, old: bytes, new: bytes
+    ledger: BlockingLedger, quiet: list[Node], recorded: keys.Recorded, old: bytes, new: bytes
 ) -> keys.Recorded:
     def rewrapped(wrapped: bytes) -> bytes:
         try:
@@ -132,7 +132,7 @@ def _rewrap(
             return wrapped
 
     def wrapped_keys(conn: sa.Connection) -> dict[str, bytes]:
-        ledger.take_time(conn)
+        ledger.lift_time_limits(conn)
         return dict(conn.execute(sa.select(files.c.id, files.c.wrapped_key)).all())
 
     renewed = keys.Recorded(recorded.version + 1, rewrapped(recorded.wrapped_ledger_key))
@@ -140,7 +140,7 @@ def _rewrap(
     changes = [{"file": name, "wrapped_key": rewrapped(key)} for name, key in found.items()]
 
     def replace_all(conn: sa.Connection) -> None:
-        for node in _still_at_rest(conn, quiet):
+        for node in _check_still_stopped(conn, quiet):
             if node.state in ("serving", "silent"):  # If it lives, its next beat makes it exit.
                 nodes.put(conn, replace(node, run=new_id()))
         if keys.recorded_in(conn) != recorded or wrapped_keys(conn) != found:
@@ -150,13 +150,13 @@ def _rewrap(
             conn.execute(change.values(key_version=renewed.version), changes)
         conn.execute(master_keys.delete())
         conn.execute(master_keys.insert(), vars(renewed))
-        ledger.fence(conn, renewed.version)
+        ledger.refuse_older_keys(conn, renewed.version)
 
     ledger.change(replace_all)
     return renewed
 
 
-def _scrub(ledger: Direct) -> list[Path | str]:
+def _scrub(ledger: BlockingLedger) -> list[Path | str]:
     """Old wrapped keys linger in free pages, in the log, and in the copies that migrations made."""
     try:
         return ledger.scrub()

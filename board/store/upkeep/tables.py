@@ -1,4 +1,4 @@
-"""Copies a ledger's rows from one engine to the other. Both must have this program's format."""
+"""Copies a ledger's rows between SQLite and PostgreSQL. Both must have the same format."""
 
 import sqlalchemy as sa
 

@@ -1,4 +1,11 @@
-"""Encrypted files that are written once, and checked whole before any part is given out."""
+"""The vault keeps documents as encrypted files, each of which is written once and never changed.
+
+To store one, `mint` a `File`, reserve its row in the ledger, `publish` the content, and mark the
+row as stored. Publishing reads the file back, so the ledger never points to a half-written one.
+
+A file is decrypted and checked to its end before any part of it is given out. A damaged file
+therefore gives an error, and never a part of its content.
+"""
 
 import hashlib
 from collections.abc import Awaitable, Callable, Iterator

@@ -1,7 +1,10 @@
-"""Where the vault's ciphertext lives, and the default place: a private folder.
+"""Where the vault's encrypted bytes are kept. A blob is one file's ciphertext, under its id.
 
-Every method blocks. In every store a missing blob is `FileNotFoundError`, a name that is taken is
-`FileExistsError`, and a store that cannot be asked is `StoreFault`.
+`Blobs` says what a store must be able to do. `OwnFolder` is the default store, a private folder in
+the data folder. The stores that nodes can share are in `shared_folder` and `s3`.
+
+Every method blocks. Every store raises `FileNotFoundError` for a missing blob, `FileExistsError`
+for a name that is taken, and `StoreFault` when it cannot be reached.
 """
 
 import errno

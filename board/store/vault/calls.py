@@ -1,4 +1,8 @@
-"""Blocking calls on a store, made from the event loop."""
+"""Runs a store's blocking methods in worker threads, for callers on the event loop.
+
+A call to the machine's own disk is simply waited for. A call to a remote store may never return,
+so it gets a time limit, which grows with the number of bytes that it moves.
+"""
 
 import math
 from collections.abc import Callable

@@ -1,7 +1,7 @@
-"""Blobs in a bucket of any S3-compatible store. Every method blocks.
+"""Keeps blobs in a bucket of any S3-compatible store. Every method blocks.
 
-A blob is gathered as ciphertext and sent in one conditional PUT, so no upload is ever left half
-done. It is read in ranges, so no connection is held for a reader, however slow.
+A blob's ciphertext is gathered first and then sent in one conditional PUT, so no upload is ever
+left half done. A blob is read in ranges, so a slow reader does not keep a connection open.
 """
 
 import errno

@@ -1,7 +1,7 @@
-"""Blobs in a folder that several machines have mounted. Every method blocks.
+"""Keeps blobs in a folder that several machines have mounted. Every method blocks.
 
-Nothing is held open, so the share may go and come back. The mark is looked for each time, as a
-mount point with nothing mounted is a folder too.
+Nothing is held open between calls, so the share may go away and come back. Each call first looks
+for the store's mark, because a mount point with nothing mounted looks like an empty store.
 """
 
 import os

@@ -19,8 +19,8 @@ from tests.board.care.support import (
 from tests.servers import ASYNC, Client, Server, tympan, until
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
-from tympan.board.store.ledger import holds
-from tympan.board.store.upkeep import backup, direct
+from tympan.board.store.ledger import deletion_pauses
+from tympan.board.store.upkeep import backup, locate
 from tympan.board.store.upkeep.restore import restore
 
 BACKUP = SAMPLE / "backup.tar"
@@ -134,12 +134,12 @@ def test_what_changes_after_the_snapshot_and_what_was_running(serve, tmp_path, m
 
 
 def test_a_hold_lapses_by_itself(data, monkeypatch):
-    ledger = direct.ledger_in(data)
-    ledger.change(holds.take, "killed")
-    assert ledger.ask(holds.in_force)
-    later = holds.time.time() + holds.HOLD_SECONDS + 1
-    monkeypatch.setattr(holds.time, "time", lambda: later)
-    assert not ledger.ask(holds.in_force)
+    ledger = locate.ledger_in(data)
+    ledger.change(deletion_pauses.begin, "killed")
+    assert ledger.ask(deletion_pauses.in_force)
+    later = deletion_pauses.time.time() + deletion_pauses.PAUSE_SECONDS + 1
+    monkeypatch.setattr(deletion_pauses.time, "time", lambda: later)
+    assert not ledger.ask(deletion_pauses.in_force)
 
 
 @pytest.mark.slow

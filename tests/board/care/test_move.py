@@ -25,7 +25,7 @@ from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
 from tympan.board.store import open_ledger
 from tympan.board.store.ledger import schema
-from tympan.board.store.upkeep import direct
+from tympan.board.store.upkeep import locate
 from tympan.board.store.upkeep.backup import back_up
 from tympan.board.store.upkeep.move import move
 from tympan.board.store.upkeep.rotation import rotate
@@ -53,7 +53,7 @@ def rows_in(ledger):
 
 
 def rows_at(url):
-    return rows_in(direct.database(Settings(database_url=url).database_url))
+    return rows_in(locate.database(Settings(database_url=url).database_url))
 
 
 @slow
@@ -68,14 +68,14 @@ def test_everything_goes_on_in_postgresql_and_a_bucket(site, postgres, s3, tmp_p
     with pytest.raises(CannotStart, match="Stop it first"):
         move(Settings(data_dir=site.data, database_url=engines["database_url"]))
     site.stop()
-    before, vault = rows_in(direct.ledger_in(site.data)), everything_in(site.data / "vault")
+    before, vault = rows_in(locate.ledger_in(site.data)), everything_in(site.data / "vault")
     ((last_job,),) = site.sql("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'")
 
     moved = tympan("move", "--data-dir", site.data, *flags(engines), env=s3.environment)
     assert moved.returncode == 0, moved.stderr
     assert PASSWORD not in moved.stdout + moved.stderr + (site.data / "moved").read_text()
     assert shlex.split(moved.stdout)[-2:] == ["--storage-url", engines["storage_url"]]
-    assert rows_at(engines["database_url"]) == before == rows_in(direct.ledger_in(site.data))
+    assert rows_at(engines["database_url"]) == before == rows_in(locate.ledger_in(site.data))
     assert everything_in(site.data / "vault") == vault
 
     shutil.rmtree(site.data / "vault")
@@ -133,7 +133,7 @@ def die(*_):
         ("tympan.board.store.upkeep.move._ledger_id", None),
         ("tympan.board.store.vault.blobs.FolderBlobs.make_durable", None),
         ("tympan.board.store.upkeep.move.copy_blob", "refused"),
-        ("tympan.board.store.belonging.check_whose", "refused"),
+        ("tympan.board.store.store_mark.check_whose", "refused"),
         ("tympan.board.store.upkeep.tables._go_on_from", "refused"),
         ("tympan.board.store.upkeep.move._Move._release_folder", "served"),
     ],
@@ -141,7 +141,7 @@ def die(*_):
 def test_a_kill_loses_nothing_and_starts_nothing_half_moved(
     site, engines, tmp_path, monkeypatch, step, other_node
 ):
-    before, settings = rows_in(direct.ledger_in(site.data)), Settings(data_dir=site.data, **engines)
+    before, settings = rows_in(locate.ledger_in(site.data)), Settings(data_dir=site.data, **engines)
     assert killed_at(math.inf, lambda: (monkeypatch.setattr(step, die), move(settings)))
     other = {"data_dir": tmp_path / "other", "key_file": site.data / "master.key", **engines}
     if other_node:

@@ -22,7 +22,6 @@ from tests.stock import check_whole
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
 from tympan.board.store import folder
-from tympan.board.store.upkeep import direct
 from tympan.board.store.upkeep.backup import back_up
 from tympan.board.store.upkeep.restore import restore
 from tympan.board.store.upkeep.rotation import rotate
@@ -76,7 +75,7 @@ def test_old_wraps_leave_free_pages_the_log_and_snapshots(site):
 
 
 def test_a_reader_in_the_way_is_reported_and_a_second_run_finishes(site, monkeypatch):
-    monkeypatch.setattr(direct, "BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(blocking_ledger, "BUSY_SECONDS", 0.05)
     with closing(sqlite3.connect(site.data / "ledger.sqlite3", isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute(WRAPPED).fetchall()

@@ -1,7 +1,7 @@
-"""The ledger that nodes share, on PostgreSQL. Importing this needs the `postgres` extra.
+"""The ledger that several nodes share, on PostgreSQL. Importing it needs the `postgres` extra.
 
-Every write first takes one advisory lock, so writes are serial as they are on SQLite, and events
-become visible in the order of their numbers.
+Every write first takes the same advisory lock. Writes therefore run one at a time, as they do on
+SQLite, and events become visible in the order of their numbers.
 """
 
 import time

@@ -1,4 +1,8 @@
-"""Once one transaction has waited in vain, the others are refused until a probe gets through."""
+"""A circuit breaker, which keeps requests from queuing for a database that does not answer.
+
+Once one transaction has timed out, the others are refused at once. Meanwhile a single thread tries
+the database, and transactions are let through again when it gets an answer.
+"""
 
 import threading
 import time

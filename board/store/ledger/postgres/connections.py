@@ -1,4 +1,8 @@
-"""Connections on which no wait is endless, whether the server is frozen or the network is gone."""
+"""Connections to PostgreSQL on which every wait has a time limit.
+
+The database's own timeouts do not help when it is frozen or the network is gone. So this module
+also keeps time on our side, and closes a connection that has been silent for too long.
+"""
 
 import threading
 import time
@@ -122,7 +126,7 @@ class Connector:
             connection.close()
 
 
-def take_time(conn: sa.Connection) -> None:
+def lift_time_limits(conn: sa.Connection) -> None:
     """Lifts the usual bounds for the rest of a transaction, which goes through a whole ledger."""
     cast(Connection, conn.connection.driver_connection).patience = LONG_SECONDS + 1
     conn.exec_driver_sql(

@@ -1,4 +1,4 @@
-"""What a start checks in a database, and how it migrates the ledger there."""
+"""Checks that a PostgreSQL database can hold a ledger, and makes or migrates its tables."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from ....problems import CannotStart
 from .. import facts, migrate
 from ..schema import master_keys, metadata
-from .connections import take_time
+from .connections import lift_time_limits
 
 SNAPSHOT = "snapshot_"
 MOVING = "move.unfinished"  # A fact: the id of the move that has claimed the database.
@@ -57,7 +57,7 @@ def is_ready(conn: sa.Connection, name: str, migrations: Path) -> bool:
 
 def make_ready(conn: sa.Connection, name: str, migrations: Path) -> None:
     def snapshot(its_format: str) -> None:
-        take_time(conn)
+        lift_time_limits(conn)
         quoted = conn.dialect.identifier_preparer.quote
         for table in conn.scalars(_our_tables).all():
             if not table.startswith(SNAPSHOT):

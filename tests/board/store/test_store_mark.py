@@ -7,7 +7,7 @@ import trio
 from tympan.board.problems import CannotStart, Unreachable
 from tympan.board.settings import Settings, load_settings
 from tympan.board.storage_urls import Bucket, parse_storage_url
-from tympan.board.store import belonging, open_blobs, open_store
+from tympan.board.store import open_blobs, open_store, store_mark
 from tympan.board.store.ledger import files
 from tympan.board.store.vault.blobs import MARK, copy_blob
 
@@ -72,7 +72,7 @@ async def test_a_folder_with_files_must_be_moved(place):
         with closing(open_blobs(at_home)) as source, closing(open_blobs(place.settings)) as target:
             target.prepare()
             copy_blob(source, target, file.id)
-            await belonging.join(store.ledger, target, replace=True)
+            await store_mark.assign(store.ledger, target, replace=True)
     assert await read(place.settings, file) == b"kept"
     await refused(at_home, f"has no {MARK}")
 

@@ -1,6 +1,7 @@
-"""A ledger as it lies, for the commands that look after it. Everything here blocks.
+"""The ledger as the upkeep commands and the doctor use it: with blocking calls, and no event loop.
 
-Nothing is made and nothing is migrated, so a newer program can look at an older server's ledger.
+Opening one makes no tables and migrates nothing, so a newer program can work on the ledger of an
+older server. `LedgerFile` is the one for SQLite. The one for PostgreSQL is in `database`.
 """
 
 import errno
@@ -10,26 +11,19 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
-from pydantic import SecretStr
 
 from ...problems import CannotStart
-from ...settings import Settings
-from .. import folder, no_driver, open_blobs
+from .. import folder
 from ..ledger import Args, Ledger, T
 from ..ledger.schema import files
 from ..ledger.sqlite import NO_ROOM
-from ..vault.blobs import Blobs
-
-if TYPE_CHECKING:
-    from .database import Database
 
 BUSY_SECONDS = 10
 
 
-class Direct(Ledger):
+class BlockingLedger(Ledger):
     name: str
 
     def ask(self, query: Callable[[sa.Connection, *Args], T], *args: *Args) -> T:
@@ -40,15 +34,15 @@ class Direct(Ledger):
 
     def stored_files(self) -> set[str]:
         def ids(conn: sa.Connection) -> set[str]:
-            self.take_time(conn)
+            self.lift_time_limits(conn)
             return set(conn.scalars(sa.select(files.c.id).where(files.c.state == "stored")))
 
         return self.ask(ids)
 
-    def take_time(self, conn: sa.Connection) -> None:
+    def lift_time_limits(self, conn: sa.Connection) -> None:
         """Lift any bounds on a transaction that goes through the whole ledger."""
 
-    def fence(self, conn: sa.Connection, key_version: int) -> None:
+    def refuse_older_keys(self, conn: sa.Connection, key_version: int) -> None:
         """Keep a server that we cannot stop from adding a file under an older master key."""
 
     @abstractmethod
@@ -59,7 +53,7 @@ class Direct(Ledger):
         """Rid it of deleted rows, and of the copies that migrations made. Gives those copies."""
 
 
-class LedgerFile(Direct):
+class LedgerFile(BlockingLedger):
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, str(path)
         super().__init__(
@@ -123,48 +117,3 @@ class LedgerFile(Direct):
                 place = str(disk or self.path)
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), place) from None
             raise CannotStart(f"Cannot use the ledger {self.path}: {cause}.") from None
-
-
-def database(url: SecretStr) -> "Database":
-    try:
-        from .database import Database
-    except ImportError as error:
-        raise no_driver(error) from None
-    return Database(url)
-
-
-@contextmanager
-def ledger_of(settings: Settings) -> Iterator[Direct]:
-    """The one that a server with these settings has used."""
-    folder.check_whole(settings.data_dir)
-    if settings.database_url:
-        with closing(database(settings.database_url)) as shared:
-            check_used(shared)
-            yield shared
-    else:
-        folder.check_not_moved(settings.data_dir)
-        yield ledger_in(settings.data_dir)
-
-
-def ledger_in(data_dir: Path) -> LedgerFile:
-    if not (path := data_dir / folder.LEDGER).is_file():
-        raise CannotStart(
-            f"{data_dir} holds no ledger, so no server has used it. Give the same --data-dir, "
-            "--database-url or --config as the server has."
-        )
-    return LedgerFile(path)
-
-
-def check_used(shared: "Database") -> None:
-    if not shared.is_used():
-        raise CannotStart(
-            f"The database {shared.name} holds no ledger, so no node has used it. Give the same "
-            "--database-url or --config as the nodes have."
-        )
-    shared.check_current()
-
-
-def blobs_of(settings: Settings, scratch: Path) -> Blobs:
-    """A store elsewhere is opened without making a data folder."""
-    spooling = {"data_dir": scratch} if settings.storage_url else {}
-    return open_blobs(settings.model_copy(update=spooling))

@@ -1,8 +1,12 @@
-"""A ledger and its store belong together.
+"""Checks that a ledger is used with the store that holds its files, and with no other.
 
-A mark, which names the ledger and the store, is kept in both. The ledger's id is recorded first,
-then the mark is put in the store, and then it is recorded, so a start may die between any two
-steps, and nodes may take them side by side. One node on SQLite and its own folder has no mark.
+With the wrong store every file would seem to be lost. So a small text, the mark, names the ledger
+and the store, and is kept in both. A start compares the two copies. A single node that uses SQLite
+and its own data folder needs no mark, because its ledger and its files lie together.
+
+The first start writes the mark in three steps: it records the ledger's id, puts the mark in the
+store, and records the mark in the ledger. Each step can be repeated. A start may therefore die
+between any two of them, and several nodes may take them at the same time.
 """
 
 import os
@@ -28,10 +32,12 @@ WRITING_SECONDS = 2  # For how long a mark may be seen empty while another node 
 _BLOB_NAME = re.compile(f"[0-9a-f]{{{len(new_id())}}}")
 
 
-async def check(ledger: Ledger, blobs: Blobs, settings: Settings, *, marry: bool = True) -> None:
-    """Refuse a ledger and a store that are not each other's, and marry two that are new."""
+async def check(
+    ledger: Ledger, blobs: Blobs, settings: Settings, *, write_mark: bool = True
+) -> None:
+    """Refuse a store that is not this ledger's. If both are new, write their mark."""
     calls = calls_to(blobs.remote)
-    with explained(blobs):
+    with errors_explained(blobs):
         recorded, has_files = await ledger.read(_state)
         if recorded is None:
             is_default = not (ledger.shared or settings.storage_url)
@@ -51,8 +57,8 @@ async def check(ledger: Ledger, blobs: Blobs, settings: Settings, *, marry: bool
                 )
             if has_blobs and not mark:
                 raise _anothers(blobs)
-            if marry:
-                await join(ledger, blobs, replace=False)
+            if write_mark:
+                await assign(ledger, blobs, replace=False)
         elif (mark := await calls.run(blobs.read_mark)) != recorded.encode():
             raise not_ours(blobs, mark)
         else:
@@ -60,13 +66,13 @@ async def check(ledger: Ledger, blobs: Blobs, settings: Settings, *, marry: bool
             await calls.run(probe, blobs)
 
 
-async def join(ledger: Ledger, blobs: Blobs, *, replace: bool) -> None:
+async def assign(ledger: Ledger, blobs: Blobs, *, replace: bool) -> None:
     """Make this the ledger's store, unless it is another ledger's. It can be done again.
 
     With `replace` the ledger gives up the store that it had, whose blobs must have been copied.
     """
     calls = calls_to(blobs.remote)
-    with explained(blobs):
+    with errors_explained(blobs):
         await calls.run(blobs.prepare)
         await calls.run(probe, blobs)
         ledger_id = await ledger.write(_settle, LEDGER_ID, new_id(), False)
@@ -168,7 +174,7 @@ def faults_explained(blobs: Blobs) -> Iterator[None]:
 
 
 @contextmanager
-def explained(blobs: Blobs) -> Iterator[None]:
+def errors_explained(blobs: Blobs) -> Iterator[None]:
     try:
         with faults_explained(blobs):
             yield
