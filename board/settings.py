@@ -1,4 +1,11 @@
-"""Every switch, in one frozen object that is checked at start and passed in."""
+"""The server's settings, read once at start from flags, variables and a TOML file.
+
+They end up in one frozen object, which is passed to whatever needs it. A setting that is unknown or
+out of range stops the start, with a message that names it.
+
+pydantic-settings is not used. It ignores a misspelled variable, it cannot read a file that begins
+with a byte order mark, and importing it would slow the start of every command.
+"""
 
 import difflib
 import tomllib
