@@ -12,7 +12,7 @@ from ..logs import as_problem
 from ..problems import InvalidRequest, MethodNotAllowed, NotFound
 from ..services import Services
 from . import sockets
-from .bodies import Guard
+from .bodies import BodyMiddleware
 from .prefix import serve_under
 from .responses import of_problem
 from .routes import comparisons, documents, exports, gotenberg, jobs, pairs
@@ -20,14 +20,14 @@ from .routing import ROUTES
 
 
 class _Exchange(TrioASGIHTTPConnection):
-    """Without Quart's two tasks: the guard already reads the body and hears of a disconnect."""
+    """Without Quart's two tasks: the middleware reads the body and hears of a disconnect."""
 
     async def __call__(self, receive: Any, send: Any) -> None:
         response = await self.app.handle_request(self._create_request_from_scope(send))
         await self._send_response(send, response)
 
 
-def make_app(services: Services) -> Guard:
+def make_app(services: Services) -> BodyMiddleware:
     app = QuartTrio(__name__, static_folder=None)
     app.asgi_http_class = _Exchange
     app.config.update(MAX_CONTENT_LENGTH=None)  # The routes bound what they read.
@@ -41,7 +41,7 @@ def make_app(services: Services) -> Guard:
     app.after_request(_keep_private)
     if prefix := services.settings.public_path:
         serve_under(app, prefix)
-    return Guard(app, services.settings)
+    return BodyMiddleware(app, services.settings)
 
 
 async def _explain(error: Exception) -> Response:

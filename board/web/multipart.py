@@ -1,6 +1,11 @@
-"""multipart/form-data as a stream of parts. Nothing is spooled, and a cut-off form is an error.
+"""Reads a multipart/form-data body part by part, while it arrives.
 
-Werkzeug's decoder is not used: it misses a boundary when the bytes arrive cut at certain places.
+Nothing is written to disk, and a form that is cut short is an error. The parts, their heads and
+the boundary all have limits, so that no form costs much more than receiving its bytes does.
+
+Two libraries could do this work, but neither reads all that clients send. Werkzeug's decoder misses
+a boundary when the bytes arrive cut at certain places. python-multipart refuses a form whose lines
+end in a line feed alone, and a header that is folded over two lines.
 """
 
 import re
@@ -10,9 +15,13 @@ from werkzeug.http import parse_options_header
 from ..basics import KIB
 from ..problems import InvalidRequest, TooLarge
 from ..store.vault import Source
+from .bodies import read_to_end
 
 MAX_PARTS = 1100
+MAX_BOUNDARY = 256  # The standard allows 70 characters.
 MAX_HEAD = 16 * KIB
+# A head costs far more to read than content. This is enough for 1,000 files with the longest paths.
+MAX_ALL_HEADS = 1280 * KIB
 MAX_PADDING = 64  # Blanks may follow a boundary.
 MALFORMED = "The multipart body is malformed or cut short."
 
@@ -25,15 +34,17 @@ class Form:
     def __init__(self, source: Source, boundary: str | None) -> None:
         if not boundary:
             raise InvalidRequest("The multipart Content-Type has no boundary.")
+        if len(boundary) > MAX_BOUNDARY:
+            raise InvalidRequest(f"A multipart boundary may be {MAX_BOUNDARY} characters at most.")
         self._source, mark = source, boundary.encode()
         self._delimiter = re.compile(
-            rb"\n--%s(?:(--)|[ \t]{0,%d}\r?(?=\n))" % (re.escape(mark), MAX_PADDING)
+            rb"\n--%s(?:(--)|[ \t]{0,%d}+\r?+(?=\n))" % (re.escape(mark), MAX_PADDING)
         )
         self._longest_delimiter = len(b"\r\n--%s\r\n" % mark) + MAX_PADDING
         # The line feed before a part stays in the buffer, since a delimiter may begin with it.
         self._buffer, self._start = bytearray(b"\n"), 1
         self._in_part, self._is_last = True, False  # The preamble is skipped like an unread part.
-        self._parts = 0
+        self._parts = self._head_bytes = 0
 
     async def next_part(self) -> tuple[str, str | None] | None:
         """The next part's field name and file name, or None after the last."""
@@ -46,11 +57,16 @@ class Form:
         self._parts += 1
         if self._parts > MAX_PARTS:
             raise TooLarge(f"A form may have {MAX_PARTS:,} parts at most.")
-        while not (blank := BLANK_LINE.search(self._buffer, 0, MAX_HEAD)):
+        searched = 0
+        while not (blank := BLANK_LINE.search(self._buffer, searched, MAX_HEAD)):
             if len(self._buffer) >= MAX_HEAD:
                 raise TooLarge(f"A part's head may be {MAX_HEAD // KIB} KiB at most.")
+            searched = len(self._buffer) - 2  # The blank line may have begun.
             await self._receive()
         head = self._buffer[: blank.start()]
+        self._head_bytes += len(head)
+        if self._head_bytes > MAX_ALL_HEADS:
+            raise TooLarge(f"The parts' heads may be {MAX_ALL_HEADS // KIB:,} KiB in all.")
         del self._buffer[: blank.end() - 1]
         self._in_part, self._start = True, 1
         return _names(head)
@@ -69,10 +85,7 @@ class Form:
         return b""
 
     async def read_all(self) -> bytes:
-        pieces = []
-        while data := await self.read_some():
-            pieces.append(data)
-        return b"".join(pieces)
+        return await read_to_end(self.read_some)
 
     def _take(self, end: int, resume: int) -> bytes:
         data, self._start = bytes(self._buffer[self._start : end]), 0

@@ -1,7 +1,7 @@
 """What every route needs of its request: the services, the caller, and checked input."""
 
 import hmac
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from urllib.parse import SplitResult, urlsplit
 
 import pydantic
@@ -36,8 +36,10 @@ async def identify(asking: BaseRequestWebsocket) -> Caller:
     raise Unauthenticated
 
 
-async def signed_in() -> Caller:
-    caller = await identify(request)
+async def signed_in(token: str | None = None) -> Caller:
+    """Who is asking. A route that finds tokens in a place of its own passes the one it found."""
+    caller = await (services().sessions.identify("token", token) if token else identify(request))
+    _body().owner = caller.id
     is_a_write = request.method not in ("GET", "HEAD")
     check_context(caller, request.headers.get("X-Session-Context"), required=is_a_write)
     return caller
@@ -118,11 +120,13 @@ def _peer() -> str:
     return (request.scope.get("client") or ("",))[0]
 
 
+def _body() -> Body:
+    return cast(dict[str, Body], request.scope)[SCOPE_KEY]
+
+
 def body(limit: int = SMALL) -> Body:
-    scope: Any = request.scope
-    found: Body = scope[SCOPE_KEY]
-    found.limit = limit
-    return found
+    _body().limit = limit
+    return _body()
 
 
 async def json_body(model: type[M]) -> M:

@@ -102,7 +102,7 @@ async def _caller() -> Caller:
         # A browser remembers the password, and would send it with another site's form.
         check_origin(request, required=False)
         token = request.authorization.password
-    return await services().sessions.identify("token", token) if token else await signed_in()
+    return await signed_in(token)
 
 
 async def _read_form() -> tuple[dict[str, str], dict[str, bytes]]:

@@ -73,3 +73,17 @@ def test_a_form_cut_anywhere_is_refused():
 def test_too_many_parts_or_an_endless_head_is_refused(body):
     with pytest.raises(TooLarge):
         decode(body)
+
+
+def test_long_heads_are_limited_in_all():
+    def with_names_of(length):
+        return encode([b""] * 1000).replace(b'"a"', b'"%s"' % (b"a" * length))
+
+    assert len(decode(with_names_of(1024))) == 1000
+    with pytest.raises(TooLarge, match="in all"):
+        decode(with_names_of(1300))
+
+
+def test_a_boundary_that_is_too_long_is_refused():
+    with pytest.raises(InvalidRequest, match="256 characters"):
+        Form(None, "b" * 257)

@@ -1,13 +1,17 @@
 import select
 import socket
+import tracemalloc
+from contextlib import ExitStack
 
 import psutil
 import pytest
 
 from tests.board.web.wire import Wire, head, thread_server
 from tests.servers import refusal, until
+from tympan.board.web.bodies import SMALL, read_to_end
 
 MIB = 2**20
+LARGE = 4 * MIB
 FORM = {"Content-Type": "multipart/form-data; boundary=b"}
 PART = b'--b\r\nContent-Disposition: form-data; name="%s"; filename="index.html"\r\n\r\n'
 
@@ -77,7 +81,7 @@ def test_a_stalled_upload_and_a_trickle_time_out(small):
     with Wire(small, request + bytes(MIB // 2)) as stalled, Wire(small, request) as trickle:
         until(lambda: trickle.send(b"x") and select.select([trickle], [], [], 0)[0])
         assert stalled.refusal() == trickle.refusal() == (408, "request_timeout")
-    until(lambda: small.guard.room == MIB)
+    until(lambda: small.app.buffer.free == MIB)
 
 
 def test_buffered_bytes_are_capped_and_given_back(tmp_path):
@@ -85,13 +89,62 @@ def test_buffered_bytes_are_capped_and_given_back(tmp_path):
         ada = server.user()
         whole = export(ada, 800_000) + bytes(800_000)
         with Wire(server, whole[:-1]):
-            until(lambda: server.guard.room < 400_000)
+            until(lambda: server.app.buffer.free < 400_000)
             with Wire(server, whole) as second:
                 assert second.refusal() == (429, "rate_limited")
             assert ada.post("/api/session", json={"token": ada.token}).status_code == 200
-        until(lambda: server.guard.room == MIB)
+        until(lambda: server.app.buffer.free == MIB)
         with Wire(server, whole) as third:
             assert third.refusal() == (400, "invalid_request")  # It was read, and is no ZIP.
+
+
+def unfinished_uploads(server, wires, request):
+    """Send eight large uploads but for their last byte. Returns how many the server holds."""
+    held = 0
+    for _ in range(8):
+        free = server.app.buffer.free
+        wire = wires.enter_context(Wire(server, request + bytes(LARGE - 1)))
+
+        def is_answered(wire=wire):
+            return select.select([wire], [], [], 0)[0]
+
+        until(lambda: is_answered() or server.app.buffer.free < free - LARGE + 2 * SMALL)  # noqa: B023
+        if is_answered():
+            assert wire.response().status == 429
+        else:
+            held += 1
+    return held
+
+
+def test_owners_who_flood_leave_room_for_the_largest_upload_of_another(tmp_path):
+    with thread_server(tmp_path, upload_buffer_mb=8 * LARGE // MIB) as server, ExitStack() as wires:
+        ada, bob, cy, dee = map(server.user, ("ada", "bob", "cy", "dee"))
+        by_api_key = FORM | {"X-Api-Key": bob.token, "Content-Length": LARGE}
+        floods = (
+            export(ada, LARGE),
+            head("POST /forms/chromium/convert/html", by_api_key),
+            export(cy, LARGE),
+        )
+        assert [unfinished_uploads(server, wires, request) for request in floods] == [4, 2, 1]
+        with Wire(server, export(dee, LARGE) + bytes(LARGE)) as wire:
+            assert wire.refusal() == (400, "invalid_request")  # It was read, and is no ZIP.
+        wires.close()
+        until(lambda: server.app.buffer.free == 8 * LARGE)
+        assert unfinished_uploads(server, wires, floods[0]) == 4
+
+
+async def test_a_body_is_in_memory_once():
+    pieces = (bytes(SMALL) for _ in range(LARGE // SMALL))
+
+    async def source():
+        return next(pieces, b"")
+
+    tracemalloc.start()
+    try:
+        assert len(await read_to_end(source)) == LARGE
+        assert tracemalloc.get_traced_memory()[1] < 1.25 * LARGE
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_body_that_could_never_be_buffered_is_too_large(small):

@@ -126,9 +126,9 @@ class ThreadServer(Server):
         ):
 
             async def open_doors():
-                self.guard = make_app(self.services)
-                self.guard._app.add_url_rule("/endless", view_func=_endless)
-                doors.start_soon(self._listener.serve, self.guard)
+                self.app = make_app(self.services)
+                self.app._app.add_url_rule("/endless", view_func=_endless)
+                doors.start_soon(self._listener.serve, self.app)
                 address = self._listener.address
                 self.port = int(address.rpartition(":")[2])
                 self.socket_url = f"ws{address.removeprefix('http')}/ws"
