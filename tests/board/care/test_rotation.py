@@ -22,6 +22,7 @@ from tests.stock import check_whole
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
 from tympan.board.store import folder
+from tympan.board.store.upkeep import blocking_ledger
 from tympan.board.store.upkeep.backup import back_up
 from tympan.board.store.upkeep.restore import restore
 from tympan.board.store.upkeep.rotation import rotate
