@@ -87,7 +87,7 @@ JsonBody = Annotated[T, "body"]
 ROUTES: list["Route"] = []
 
 
-@dataclass
+@dataclass(eq=False)
 class Route:
     """A decorator for a handler. Its arguments are what the handler's signature cannot say."""
 

@@ -141,7 +141,7 @@ def _parameters(route: Route, choice: dict[str, str], schemas: Schemas) -> list[
     for name, schema in (schemas.fields(route.query) if route.query else {}).items():
         # A generated client would send every default, and a JSON body allows no query.
         default = f" (default: {json.dumps(schema.pop('default'))})" if "default" in schema else ""
-        meaning = schema.pop("description") + default
+        meaning = (schema.pop("description", "") + default).strip()
         form = {"schema": schema}
         if schema.get("type") == "object":
             form = {"content": {JSON: form}}
