@@ -208,9 +208,9 @@ class Browser:
             self._connection.post("Fetch.failRequest", requestId=request, errorReason=reason)
             return
         headers = {"content-type": response.content_type, **response.headers}
-        self._connection.post_with_body(
+        self._connection.post(
             "Fetch.fulfillRequest",
-            response.body,
+            body=response.body,
             requestId=request,
             responseCode=response.status,
             responsePhrase="-",  # without one, Chromium refuses a status that it does not know

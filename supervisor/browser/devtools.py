@@ -9,6 +9,7 @@ from typing import Any
 
 import trio
 
+from .long_messages import LONG_BYTES, LongMessage, LongString
 from .messages import MAX_OUTPUT_BYTES
 
 Json = dict[str, Any]
@@ -17,6 +18,7 @@ Listener = Callable[[str, Json], None]
 # The largest honest message is a PDF in base64.
 MAX_MESSAGE_BYTES = MAX_OUTPUT_BYTES * 4 // 3 + 4096
 _PIECE_BYTES = 3 * 2**16  # a multiple of 3, so that pieces of base64 can be joined
+_MESSAGES_AT_ONCE = 8
 
 
 class Refused(Exception):
@@ -47,7 +49,7 @@ class Connection:
         number = next(self._ids)
         self._waiting[number], answers = trio.open_memory_channel[Json](1)
         try:
-            self._post.send_nowait([_encode(number, method, session, params) + b"\0"])
+            self._post.send_nowait(_encoded(number, method, session, params))
             answer = await answers.receive()
         finally:
             self._waiting.pop(number, None)
@@ -58,12 +60,7 @@ class Connection:
 
     def post(self, method: str, session: str | None = None, /, **params: object) -> None:
         """Send a command without waiting for its answer."""
-        self._post.send_nowait([_encode(next(self._ids), method, session, params) + b"\0"])
-
-    def post_with_body(self, method: str, body: bytes, /, **params: object) -> None:
-        """Like `post`, with a `body` that is encoded only as fast as the browser reads it."""
-        message = _encode(next(self._ids), method, None, {**params, "body": ""})
-        self._post.send_nowait(_spliced(message, body))
+        self._post.send_nowait(_encoded(next(self._ids), method, session, params))
 
     async def send(self, pipe: trio.abc.SendStream) -> None:
         async for message in self._outbox:
@@ -75,21 +72,27 @@ class Connection:
 
     async def receive(self, pipe: trio.abc.ReceiveStream) -> None:
         """Deliver what the browser says. Ends only by raising Disconnected."""
-        message = bytearray()
+        begun, long = b"", None
         while data := await pipe.receive_some():
-            *endings, beginning = data.split(b"\0")
-            for ending in endings:
-                message += ending
-                self._deliver(message)
-                message.clear()
-            message += beginning
-            if len(message) > MAX_MESSAGE_BYTES:
-                raise Oversize
+            *endings, beginning = bytes(data).split(b"\0")
+            for count, ending in enumerate(endings, 1):
+                self._deliver(begun + ending, long)
+                begun, long = b"", None
+                if count % _MESSAGES_AT_ONCE == 0:
+                    await trio.lowlevel.checkpoint()
+            begun += beginning
+            if long:
+                long.add(begun)
+                begun = b""
+                if long.size > MAX_MESSAGE_BYTES:
+                    raise Oversize
+            elif len(begun) > LONG_BYTES:
+                begun, long = b"", LongMessage(begun)
         raise Disconnected
 
-    def _deliver(self, raw: bytearray) -> None:
+    def _deliver(self, ending: bytes, long: LongMessage | None) -> None:
         try:
-            message = json.loads(raw.decode(errors="replace"))
+            message = long.finish(ending) if long else json.loads(ending.decode(errors="replace"))
             if "id" in message:
                 if caller := self._waiting.pop(message["id"], None):
                     caller.send_nowait(message)
@@ -99,15 +102,18 @@ class Connection:
             raise Disconnected from error
 
 
-def _encode(number: int, method: str, session: str | None, params: object) -> bytes:
+def _encoded(number: int, method: str, session: str | None, params: Json) -> Iterator[bytes]:
+    """A command, encoded only as fast as the browser reads it. Bytes are sent as base64."""
+    large = {name: it for name, it in params.items() if isinstance(it, bytes | LongString)}
+    small = {name: it for name, it in params.items() if name not in large}
     address = {} if session is None else {"sessionId": session}
-    return json.dumps({"id": number, **address, "method": method, "params": params}).encode()
-
-
-def _spliced(message: bytes, body: bytes) -> Iterator[bytes]:
-    """Put `body` into the empty string that ends `message`."""
-    close = b'"}}'
-    yield message.removesuffix(close)
-    for start in range(0, len(body), _PIECE_BYTES):
-        yield base64.b64encode(body[start : start + _PIECE_BYTES])
-    yield close + b"\0"
+    command = json.dumps({"id": number, **address, "method": method, "params": small})
+    unsent, comma = command.removesuffix("}}"), "," if small else ""
+    for name, value in large.items():
+        yield f'{unsent}{comma}"{name}":"'.encode()
+        data = value if isinstance(value, bytes) else value.getvalue()
+        for start in range(0, len(data), _PIECE_BYTES):
+            piece = data[start : start + _PIECE_BYTES]
+            yield base64.b64encode(piece) if isinstance(value, bytes) else piece
+        unsent, comma = '"', ","
+    yield (unsent + "}}\0").encode()

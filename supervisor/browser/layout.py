@@ -2,6 +2,7 @@
 
 from . import in_page
 from .devtools import Json
+from .long_messages import LongString
 from .messages import PrintOptions
 from .site import Site
 from .tab import Tab
@@ -25,7 +26,7 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
     width, height = _paper(options)
     top, right, bottom, left = options.margin or (DEFAULT_MARGIN,) * 4
 
-    async def prepare(html: str | None, margin: float) -> tuple[str, float]:
+    async def prepare(html: str | None, margin: float) -> tuple[str | LongString, float]:
         if not html:
             return "<span></span>", margin  # an empty template would get Chromium's own
         await tab.show_blank()

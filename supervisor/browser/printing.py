@@ -12,7 +12,8 @@ import trio
 from . import in_page
 from .devtools import Json, Refused
 from .layout import override_page_rules, print_parameters
-from .links import without_origin
+from .links import remove_origin
+from .long_messages import LongString
 from .messages import MAX_OUTPUT_BYTES, PrintFailed, PrintOptions, Reason
 from .site import Site
 from .tab import Tab
@@ -68,7 +69,7 @@ class Printing:
                 self._check_still_here()
                 if tab.moves == moves:
                     self._check_assets()
-                    return without_origin(await _decoded(encoded), self._site.entry_url)
+                    return await _finished_pdf(encoded, self._site.entry_url)
 
     async def _loaded(self) -> None:
         tab = self._tab
@@ -162,7 +163,7 @@ class Printing:
         elsewhere, delivered = tab.fetches and tab.fetches.begun, tab.deliveries
         return self._site.requests, elsewhere, delivered and delivered.changes, tab.inert
 
-    async def _print(self, parameters: Json) -> str:
+    async def _print(self, parameters: Json) -> LongString:
         self._check_assets()
         self.phase = "printing"
         try:
@@ -171,7 +172,8 @@ class Printing:
             if complaint := _complaint(str(refusal)):
                 raise self._failure("options", complaint) from refusal
             raise
-        return str(answer.get("data", ""))
+        data = answer.get("data", "")
+        return data if isinstance(data, LongString) else LongString(str(data).encode())
 
     def _check_still_here(self) -> None:
         if self._tab.moves > _MAX_MOVES:
@@ -214,14 +216,21 @@ def _complaint(refusal: str) -> str | None:
     return None
 
 
-async def _decoded(encoded: str) -> bytes:
-    pieces = []
-    for start in range(0, len(encoded), _BASE64_PIECE):
-        pieces.append(base64.b64decode(encoded[start : start + _BASE64_PIECE], validate=True))
-        await trio.lowlevel.checkpoint()
-    pdf = b"".join(pieces)
-    if len(pdf) > MAX_OUTPUT_BYTES:
+async def _finished_pdf(encoded: LongString, entry_url: str) -> bytes:
+    """Decode the PDF over its own base64, so that it is in memory only once."""
+    size = 0
+    with encoded.getbuffer() as view:
+        for start in range(0, len(view), _BASE64_PIECE):
+            piece = base64.b64decode(bytes(view[start : start + _BASE64_PIECE]), validate=True)
+            view[size : size + len(piece)] = piece
+            size += len(piece)
+            await trio.lowlevel.checkpoint()
+    if size > MAX_OUTPUT_BYTES:
         raise too_large()
+    encoded.truncate(size)
+    with encoded.getbuffer() as view:
+        await remove_origin(view, entry_url)
+    pdf = encoded.getvalue()
     if not pdf.startswith(b"%PDF-") or not pdf[-16:].rstrip().endswith(b"%%EOF"):
         raise PrintFailed("no_output", "The browser did not produce a complete PDF.")
     return pdf

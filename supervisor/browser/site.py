@@ -23,7 +23,7 @@ _DECLARATION_WINDOW = 2**16
 _DECLARATIONS = re.compile(
     rb"""<!--.*?(?:-->|\Z)
        | (?: <meta\s(?![^<>]*\bname\s*=)[^<>]*?charset | \A<\?xml\s[^<>]*?encoding )
-         \s*=\s*["']?\s*([\w.:-]+)""",
+         \s*+=\s*+["']?\s*+([\w.:-]+)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 # Scripts and what may hold one, what loads only on sight, and text in which neither could be seen.
@@ -33,6 +33,8 @@ _LIVELY = re.compile(
 _STILL_BYTES = 2**19  # Beyond this, looking would hold up the server, and save little.
 _SCRIPT = re.compile(rb"<script(?![^<>]{0,100}json)", re.IGNORECASE)
 _FOLLOWED_BYTES = 2**21  # A larger page is mostly data: addresses, each of which is reported whole.
+# No file has a longer name, and composing a run of accents takes time by the square of its length.
+_MAX_COMPOSED_CHARS = 4096
 _MESSAGES = {
     "asset_missing": "The document has no such file.",
     "asset_blocked": "A page may load only the files that were sent with it.",
@@ -148,8 +150,9 @@ class Site:
 
 
 def _key(path: str) -> str:
+    path = posixpath.normpath("/" + path.lstrip("/"))
     # macOS stores file names decomposed, while pages spell them composed.
-    return unicodedata.normalize("NFC", posixpath.normpath("/" + path.lstrip("/")))
+    return unicodedata.normalize("NFC", path) if len(path) <= _MAX_COMPOSED_CHARS else path
 
 
 def declared_charset(html: bytes) -> str:

@@ -16,7 +16,7 @@ from .site import BLANK_URL, Site
 # What never becomes a request that we could answer shows only in the browser's log.
 _LOGGED_PROBLEMS = (
     ("asset_blocked", re.compile(r"Not allowed to load local resource: (.+)")),
-    ("asset_blocked", re.compile(r"WebSocket connection to '(.+?)' failed")),
+    ("asset_blocked", re.compile(r"WebSocket connection to '(.+?)(?:' failed|$)")),
     ("asset_unreadable", re.compile(r"Failed to decode downloaded font: (.+)")),
 )
 _OUR_WORLD = "tympan"

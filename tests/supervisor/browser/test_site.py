@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tympan.supervisor.browser.devtools import Connection, Disconnected
+from tympan.supervisor.browser.long_messages import LongString
 from tympan.supervisor.browser.messages import MAX_WARNING_CHARS, MAX_WARNINGS, Document
 from tympan.supervisor.browser.site import Site
 
@@ -45,27 +46,31 @@ def test_a_body_crosses_the_pipe_whole_however_it_is_cut(unit, repeats, piece):
     heard = []
 
     async def echo():
-        pipe = trio.testing.MemorySendStream()
-        connection = Connection()
-        connection.listeners[None] = lambda event, details: heard.append(details)
-        connection.post_with_body("Echo", unit * repeats, name='"}}')
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(connection.send, pipe)
-            await trio.testing.wait_all_tasks_blocked()
-            nursery.cancel_scope.cancel()
-        event = json.loads(pipe.get_data_nowait().removesuffix(b"\0"))
-        del event["id"]
-        pipe.close()
-        back = trio.testing.MemoryReceiveStream()
-        wire = bytearray((json.dumps(event).encode() + b"\0") * 2)
+        pipe, back = trio.testing.MemorySendStream(), trio.testing.MemoryReceiveStream()
+        connection, wire = Connection(), bytearray()
+
+        async def call():
+            answer = await connection.call("Echo", body=unit * repeats, name='"}}')
+            if isinstance(answer["body"], LongString):
+                answer["body"] = answer["body"].getvalue().decode()
+            heard.append(answer)
 
         async def trickle():
             back.put_data(wire[:piece]) if wire else back.put_eof()
             del wire[:piece]
 
         back.receive_some_hook = trickle
-        with pytest.raises(Disconnected):
-            await connection.receive(back)
+        async with trio.open_nursery() as calls, trio.open_nursery() as sending:
+            calls.start_soon(call)
+            calls.start_soon(call)
+            sending.start_soon(connection.send, pipe)
+            await trio.testing.wait_all_tasks_blocked()
+            for command in map(json.loads, pipe.get_data_nowait().split(b"\0")[:-1]):
+                answer = {"id": command["id"], "result": command["params"]}
+                wire += json.dumps(answer).encode() + b"\0"
+            with pytest.raises(Disconnected):
+                await connection.receive(back)
+            sending.cancel_scope.cancel()
 
     trio.run(echo)
     assert heard == [{"name": '"}}', "body": base64.b64encode(unit * repeats).decode()}] * 2

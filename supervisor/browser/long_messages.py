@@ -1,0 +1,66 @@
+"""Reads a long DevTools message piece by piece, so that no step holds up the event loop.
+
+What makes a message long is nearly always a string. In the answer to one of our commands, that may
+be a PDF, which we need whole. In an event it is something that the page chose, such as the body of
+a POST or a line for the console, and its beginning is enough.
+
+So long strings are taken out of the message as it arrives, and only what is left is parsed as JSON.
+"""
+
+import io
+import json
+import re
+from typing import Any
+
+LONG_BYTES = 2**16
+_MAX_REST_BYTES = 2**22
+_UNFINISHED_ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{0,3})?\Z")
+
+
+class LongString(io.BytesIO):
+    """A string as JSON spells it, without its quotes. It can be sent back in a command as it is."""
+
+
+class LongMessage:
+    def __init__(self, beginning: bytes) -> None:
+        self.size = 0
+        self._is_answer = beginning.startswith(b'{"id"')
+        self._rest = bytearray()
+        self._string: LongString | None = None  # the one that is being read
+        self._long_strings: list[LongString] = []
+        self._unfinished = b""
+        self.add(beginning)
+
+    def add(self, data: bytes) -> None:
+        self.size += len(data)
+        if len(self._rest) > _MAX_REST_BYTES:
+            return
+        if b"\\" in (data := self._unfinished + data):
+            # Spelled like this, every backslash begins an escape, and no quote is part of one.
+            data = data.replace(b"\\\\", rb"\u005c").replace(b'\\"', rb"\u0022")
+        found = _UNFINISHED_ESCAPE.search(data, len(data) - 5)
+        self._unfinished = found[0] if found else b""
+        for position, text in enumerate(data.removesuffix(self._unfinished).split(b'"')):
+            if position:
+                self._pass_quote()
+            if self._string is None:
+                self._rest += text
+            elif self._is_answer or self._string.tell() <= LONG_BYTES:
+                self._string.write(text)
+
+    def _pass_quote(self) -> None:
+        string = self._string
+        self._string = None if string else LongString()
+        if string and self._is_answer and string.tell() > LONG_BYTES:
+            self._long_strings.append(string)
+            self._rest += b"NaN"  # It marks the string's place, since no JSON holds it otherwise.
+        elif string:
+            self._rest += b'"%b"' % string.getvalue()
+
+    def finish(self, ending: bytes) -> Any:
+        """The message. An event that is too long even with its strings cut short is left empty."""
+        self.add(ending)
+        if len(self._rest) > _MAX_REST_BYTES and not self._is_answer:
+            return {"method": ""}
+        text = self._rest.decode(errors="replace")
+        return json.loads(text, parse_constant=lambda _: self._long_strings.pop(0))
