@@ -8,7 +8,7 @@ therefore gives an error, and never a part of its content.
 """
 
 import hashlib
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ from ...problems import OutputLost, StorageFull
 from ..keys import Keyring
 from ..ledger import Ledger, files
 from ..ledger.files import File
-from .blobs import NO_ROOM, PIECE, Blobs, StoreFault
+from .blobs import NO_ROOM, PIECE, Blobs, StoreFault, measure
 from .calls import StorageCalls, calls_to
 
 # Gives the next bytes of a stream, and b"" at its end.
@@ -77,7 +77,7 @@ class _Draft:
 
 
 class Reader:
-    """Gives out a file that has passed its check, a piece at a time."""
+    """Gives out a file that has passed its check. Between reads it holds two pieces at most."""
 
     def __init__(
         self, file: File, calls: StorageCalls, pieces: Iterator[bytes], start: bytes = b""
@@ -92,10 +92,15 @@ class Reader:
         return await self._calls.run(self._read, size, moving=size)
 
     def _read(self, size: int) -> bytes:
-        while len(self._buffer) < size and (piece := next(self._pieces, None)) is not None:
-            self._buffer += piece
-        data, self._buffer = self._buffer[:size], self._buffer[size:]
-        self.position += len(data)
+        parts, missing = [self._buffer], size - len(self._buffer)
+        while missing > 0 and (piece := next(self._pieces, None)) is not None:
+            parts.append(piece)
+            missing -= len(piece)
+        if missing < 0:
+            parts[-1], self._buffer = parts[-1][:missing], parts[-1][missing:]
+        else:
+            self._buffer = b""
+        self.position += len(data := b"".join(parts))
         return data
 
 
@@ -144,11 +149,11 @@ class Vault:
         return await self._calls.run(self._read, file, moving=file.length or 0)
 
     async def open(self, file: File) -> Reader:
-        """For files too large to hold for each reader: one pass to check, and one to give out."""
-        if (file.length or 0) <= MIB:
+        """Check the whole file. Unless it is small, it is decrypted again while it is read."""
+        if (file.length or 0) <= 2 * PIECE:
             return Reader(file, self._calls, iter(()), await self.read(file))
         await self._calls.run(self._measure, file, moving=file.length or 0)
-        return Reader(file, self._calls, self._decrypt(file))
+        return Reader(file, self._calls, self._decrypt(file, PIECE))
 
     async def purge(self) -> None:
         """Delete discarded files, then their rows. If the store is away, a later call does it."""
@@ -205,28 +210,25 @@ class Vault:
         return self._measure(file)
 
     def _measure(self, file: File) -> File:
-        digest, length = hashlib.sha256(), 0
-        for piece in self._decrypt(file):
-            digest.update(piece)
-            length += len(piece)
-        return _matching(file, length, digest.hexdigest())
+        return _matching(file, self._decrypt(file))
 
     def _read(self, file: File) -> bytes:
-        data = b"".join(self._decrypt(file))
-        _matching(file, len(data), hashlib.sha256(data).hexdigest())
-        return data
+        _matching(file, pieces := list(self._decrypt(file)))
+        return b"".join(pieces)
 
-    def _decrypt(self, file: File) -> Iterator[bytes]:
+    def _decrypt(self, file: File, size: int | None = None) -> Iterator[bytes]:
         """A truncated blob raises only at the end, so nothing counts until then."""
         try:
             cipher = Cobblestone256Decryptor(self._keys.unwrap(file.wrapped_key), _context(file))
-            yield from map(cipher.update, self._blobs.pieces(file.id))
+            yield from map(cipher.update, self._blobs.pieces(file.id, size))
             yield cipher.finalize()
         except (InvalidTag, InvalidUnwrap, OSError) as error:
             raise _damaged(file) from error
 
 
-def _matching(file: File, length: int, sha256: str) -> File:
+def _matching(file: File, pieces: Iterable[bytes]) -> File:
+    """The file with its content's length and digest. Raises if its row has other ones."""
+    length, sha256 = measure(pieces)
     found = replace(file, length=length, sha256=sha256)
     if file.sha256 is not None and found != file:
         raise _damaged(file)

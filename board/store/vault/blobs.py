@@ -21,8 +21,8 @@ from ...basics import KIB, MIB, new_id
 from ...problems import CannotStart, Unreachable
 from ..folder import make_private
 
-PIECE = 256 * KIB
-WINDOW = 2 * MIB
+PIECE = 256 * KIB  # How much of a file is encrypted, decrypted or sent at once.
+WINDOW = 2 * MIB  # How much is fetched from a remote store at once, to save round trips.
 MARK = "tympan-store"  # The blob that says whose store this is.
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -52,7 +52,8 @@ class Blobs(ABC):
     def make_durable(self, name: str) -> None: ...
 
     @abstractmethod
-    def pieces(self, name: str) -> Iterator[bytes]: ...
+    def pieces(self, name: str, size: int | None = None) -> Iterator[bytes]:
+        """The blob, `size` bytes at a time. With None the store picks the size that is fastest."""
 
     @abstractmethod
     def names(self) -> Iterator[str]: ...
@@ -94,23 +95,24 @@ class Blobs(ABC):
 
 def copy_blob(source: Blobs, target: Blobs, name: str) -> None:
     """Copy ciphertext as it is, and read it back. After an interruption it can be done again."""
-    wanted = _measure(source, name)
+    wanted = measure(source.pieces(name))
     with suppress(FileNotFoundError):
-        if (found := _measure(target, name)) == wanted:
+        if (found := measure(target.pieces(name))) == wanted:
             return
         if found[0] < wanted[0]:  # The interrupted one.
             target.remove([name])
     target.put(name, source.pieces(name))
-    if _measure(target, name) != wanted:
+    if measure(target.pieces(name)) != wanted:
         raise StoreFault("it gave back other bytes than it was given")
 
 
-def _measure(blobs: Blobs, name: str) -> tuple[int, bytes]:
+def measure(pieces: Iterable[bytes]) -> tuple[int, str]:
+    """Their total length, and their SHA-256."""
     digest, length = hashlib.sha256(), 0
-    for piece in blobs.pieces(name):
+    for piece in pieces:
         digest.update(piece)
         length += len(piece)
-    return length, digest.digest()
+    return length, digest.hexdigest()
 
 
 class FolderBlobs(Blobs):
@@ -162,9 +164,9 @@ class OwnFolder(FolderBlobs):
     def close(self) -> None:
         os.close(self._held)
 
-    def pieces(self, name: str) -> Iterator[bytes]:
+    def pieces(self, name: str, size: int | None = None) -> Iterator[bytes]:
         with self.open(name) as blob:
-            while piece := blob.read(PIECE):
+            while piece := blob.read(size or PIECE):
                 yield piece
 
     def open(self, name: str) -> BinaryIO:

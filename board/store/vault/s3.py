@@ -87,11 +87,11 @@ class S3Blobs(Blobs):
     def make_durable(self, name: str) -> None:
         """The store has done that before it answers a PUT."""
 
-    def pieces(self, name: str) -> Iterator[bytes]:
+    def pieces(self, name: str, size: int | None = None) -> Iterator[bytes]:
         offset, more = 0, True
         while more:
             try:
-                window, more = _ask(self._window, name, offset)
+                window, more = _ask(self._window, name, offset, size or WINDOW)
             except FileNotFoundError:
                 if name != MARK:
                     self.check_mark()  # If that is gone too, this is not our store.
@@ -127,9 +127,9 @@ class S3Blobs(Blobs):
             if _code(error) != "NoSuchKey":
                 raise
 
-    def _window(self, name: str, offset: int) -> tuple[bytes, bool]:
+    def _window(self, name: str, offset: int, size: int) -> tuple[bytes, bool]:
         """Some bytes, and whether more follow."""
-        wanted = f"bytes={offset}-{offset + WINDOW - 1}"
+        wanted = f"bytes={offset}-{offset + size - 1}"
         try:
             reply = self._client.get_object(**self._key(name), Range=wanted)
         except exceptions.ClientError as error:

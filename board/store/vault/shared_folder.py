@@ -32,13 +32,14 @@ class SharedFolder(FolderBlobs):
                 "Is the share mounted?"
             ) from None
 
-    def pieces(self, name: str) -> Iterator[bytes]:
-        for offset in count(0, WINDOW):
+    def pieces(self, name: str, size: int | None = None) -> Iterator[bytes]:
+        size = size or WINDOW
+        for offset in count(0, size):
             with self._folder() as folder, open_in(folder, name) as blob:
                 blob.seek(offset)
-                window = blob.read(WINDOW)
+                window = blob.read(size)
             yield window
-            if len(window) < WINDOW:
+            if len(window) < size:
                 return
 
     @contextmanager

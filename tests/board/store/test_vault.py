@@ -1,8 +1,10 @@
 import base64
 import errno
+import gc
 import hashlib
 import os
 import random
+import tracemalloc
 from contextlib import closing
 from dataclasses import replace
 
@@ -36,6 +38,31 @@ async def test_what_is_published_comes_back(vault, size):
     assert (file.length, file.sha256) == (size, hashlib.sha256(data).hexdigest())
     assert await vault.read(file) == data
     assert await (await vault.open(file)).read(size + 1) == data
+
+
+@pytest.mark.parametrize("step", [7001, PIECE, WINDOW + 1])
+@pytest.mark.parametrize("size", [2 * PIECE, 2 * PIECE + 1, WINDOW + PIECE])
+async def test_a_reader_gives_as_much_as_is_asked_for(vault, size, step):
+    data = random.Random(size).randbytes(size)
+    reader = await vault.open(await publish(vault, data))
+    for start in range(0, size + step, step):
+        assert reader.position == min(start, size)
+        assert await reader.read(step) == data[start : start + step]
+
+
+@pytest.mark.parametrize("size", [2 * PIECE, 4 * PIECE, 2 * WINDOW])
+async def test_a_waiting_reader_holds_two_pieces_at_most(vault, size):
+    file = await publish(vault, bytes(size))
+    tracemalloc.start()
+    try:
+        readers = [await vault.open(file) for _ in range(8)]
+        for reader in readers:
+            await reader.read()
+        gc.collect()
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert held / len(readers) < 2.2 * PIECE
 
 
 async def test_all_on_disk_is_private_and_none_is_plain(vault, place, tmp_path):
