@@ -48,18 +48,21 @@ class Store:
             )
 
 
-def open_ledger(settings: Settings) -> Ledger:
-    """Needs no key, and works beside a running server. Blocks."""
+def open_ledger(settings: Settings, *, upgrade: bool = False) -> Ledger:
+    """Needs no key, and works beside a running server. Blocks.
+
+    That server may be an older one, so the ledger keeps its format unless `upgrade` is set.
+    """
     folder.check_whole(settings.data_dir)
     if settings.database_url:
         try:
             from .ledger.postgres import PostgresLedger
         except ImportError as error:
             raise no_driver(error) from None
-        return PostgresLedger(settings.database_url)
+        return PostgresLedger(settings.database_url, upgrade=upgrade)
     folder.make_private(settings.data_dir)
     folder.check_not_moved(settings.data_dir)
-    return SqliteLedger(settings.data_dir / folder.LEDGER)
+    return SqliteLedger(settings.data_dir / folder.LEDGER, upgrade=upgrade)
 
 
 def no_driver(error: ImportError) -> CannotStart:
@@ -98,7 +101,7 @@ async def open_store(settings: Settings, *, temporary: bool = False) -> AsyncIte
         def take_folder() -> tuple[str, Ledger, Blobs]:
             folder.make_private(path)
             stack.enter_context(folder.held(path))
-            ledger = stack.enter_context(closing(open_ledger(settings)))
+            ledger = stack.enter_context(closing(open_ledger(settings, upgrade=True)))
             blobs = stack.enter_context(closing(open_blobs(settings)))
             return folder.node_name(path, settings.node), ledger, blobs
 

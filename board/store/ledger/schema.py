@@ -18,6 +18,7 @@ from sqlalchemy import (
     Table,
     Text,
 )
+from sqlalchemy import CheckConstraint as Check
 
 metadata = MetaData()
 
@@ -60,6 +61,9 @@ credentials = Table(
     Column("created_at", Double, nullable=False),
     Column("seen_at", Double, nullable=False),
     Column("expires_at", Double),
+    Check("kind IN ('token', 'session', 'link')", "ck_credentials_kind"),
+    Check("kind = 'token' OR expires_at IS NOT NULL", "ck_credentials_expiry"),
+    Check("kind = 'session' OR parent_id IS NULL", "ck_credentials_parent"),
 )
 
 # What a user owns has no foreign key: it outlives the user until its files and processes are gone.
@@ -76,6 +80,9 @@ files = Table(
     Column("length", BigInteger),
     Column("sha256", Text),
     Index("ix_files_usage", "owner_id", "length"),
+    Check("state IN ('reserved', 'stored', 'doomed')", "ck_files_state"),
+    Check("state <> 'stored' OR (sha256 IS NOT NULL AND length IS NOT NULL)", "ck_files_stored"),
+    Check("length >= 0", "ck_files_length"),
 )
 
 jobs = Table(
@@ -113,6 +120,17 @@ jobs = Table(
     # With the kind first, a list of one kind would use this and sort all of them.
     Index("ix_jobs_by_end", "ended_at", "kind"),
     Index("ix_jobs_idempotency", "owner_id", "idempotency_key", unique=True),
+    Check(
+        "state IN ('queued', 'running', 'unknown', 'succeeded', 'failed', 'cancelled', 'blocked')",
+        "ck_jobs_state",
+    ),
+    Check("(ended_at IS NULL) = (state IN ('queued', 'running', 'unknown'))", "ck_jobs_end"),
+    # An unknown job is open, but has an error that says why it is in doubt.
+    Check("(error IS NULL) = (state IN ('queued', 'running', 'succeeded'))", "ck_jobs_error"),
+    Check("state = 'failed' OR NOT retryable", "ck_jobs_retryable"),
+    Check("attempt BETWEEN 1 AND 2", "ck_jobs_attempt"),
+    Check("revision >= 1", "ck_jobs_revision"),
+    Check("priority BETWEEN 0 AND 9", "ck_jobs_priority"),
     sqlite_autoincrement=True,
 )
 
@@ -138,6 +156,7 @@ trees = Table(
     Column("returncode", Integer),
     Column("cause", Text),
     Index("ix_trees_open", "node", "proof"),
+    Check("proof IS NOT NULL OR (returncode IS NULL AND cause IS NULL)", "ck_trees_proof"),
 )
 
 goals = Table(
@@ -151,6 +170,8 @@ goals = Table(
     Column("budget_jobs", Integer),
     Column("budget_ends_at", Double),
     Column("jobs_used", Integer, nullable=False),
+    Check("(budget_jobs IS NULL) = (budget_ends_at IS NULL)", "ck_goals_budget"),
+    Check("budget_jobs >= 1 AND jobs_used >= 0", "ck_goals_counts"),
 )
 
 documents = Table(
@@ -168,6 +189,9 @@ documents = Table(
     Column("published_at", Double),
     Column("printed_from", Text),
     Index("ix_documents_by_owner", "owner_id", "seq"),
+    Check("(slug_digest IS NULL) = (sealed_slug IS NULL)", "ck_documents_slug"),
+    Check("(slug_digest IS NULL) = (published_at IS NULL)", "ck_documents_published"),
+    Check("slug_digest IS NOT NULL OR printed_from IS NULL", "ck_documents_printed"),
     sqlite_autoincrement=True,
 )
 
@@ -188,6 +212,13 @@ pairs = Table(
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False),
     Column("job_id", Text, unique=True),
+    Check(
+        "state IN ('reserved', 'receiving', 'sealed', 'bound', 'failed', 'expired',"
+        " 'revoked', 'deleted')",
+        "ck_pairs_state",
+    ),
+    Check("(state = 'bound') = (job_id IS NOT NULL)", "ck_pairs_job"),
+    Check("generation BETWEEN 0 AND 2", "ck_pairs_generation"),
 )
 
 # These two have rows only in a ledger that nodes share.
@@ -201,6 +232,7 @@ nodes = Table(
     Column("seen_at", Double, nullable=False),
     Column("version", Text, nullable=False),
     Column("gates", JSON, nullable=False),
+    Check("state IN ('serving', 'silent', 'stopped', 'retired')", "ck_nodes_state"),
 )
 
 rate_counts = Table(

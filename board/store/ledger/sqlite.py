@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ NO_ROOM = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
 
 
 class SqliteLedger(Ledger):
-    def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
-        """Opens and migrates the ledger. Blocks."""
+    def __init__(self, path: Path, migrations: Path = MIGRATIONS, *, upgrade: bool = True) -> None:
+        """Opens the ledger, or makes it. An older one is migrated if `upgrade` is set. Blocks."""
         super().__init__(
             sa.create_engine(
                 sa.URL.create("sqlite", database=str(path)),
@@ -39,7 +40,7 @@ class SqliteLedger(Ledger):
                     # SQLite alters a table by copying and dropping it, and the drop would cascade.
                     conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
                     conn.exec_driver_sql("BEGIN IMMEDIATE")
-                    migrate(conn, path, migrations, lambda found: _snapshot(path, found))
+                    migrate(conn, path, migrations, partial(_snapshot, path) if upgrade else None)
         except (OSError, sqlite3.Error, sa.exc.DatabaseError) as error:
             cause = getattr(error, "orig", error)
             raise CannotStart(f"Cannot open the ledger {path}: {cause}") from None
@@ -62,6 +63,11 @@ def _prepare(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None  # We say BEGIN ourselves.
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def snapshots_of(path: Path) -> list[Path]:
+    """The copies that were made of the ledger before its migrations."""
+    return sorted(path.parent.glob(f"{path.name}.format-*"))
 
 
 def _snapshot(path: Path, its_format: str) -> None:

@@ -25,8 +25,7 @@ from ...problems import CannotStart, Problem, StorageFull
 from ...settings import Settings
 from .. import keys, store_mark
 from ..folder import KEY, LEDGER, NODE, VAULT, create_private, sync
-from ..ledger import deletion_pauses, facts
-from ..ledger.sqlite import SqliteLedger
+from ..ledger import deletion_pauses, facts, migrate
 from ..vault.blobs import Blobs, OwnFolder
 from . import locate, tables
 from .archive import Writer
@@ -141,13 +140,14 @@ def _copy_one_moment(
 def _copy_ledger(ledger: BlockingLedger, snapshot: LedgerFile) -> None:
     def copy_rows(source: sa.Connection) -> None:
         ledger.lift_time_limits(source)
+        snapshot.change(migrate.upgrade, migrate.MIGRATIONS, migrate.format_of(source))
         snapshot.change(partial(tables.copy, source))
 
     snapshot.path.unlink(missing_ok=True)
     if isinstance(ledger, LedgerFile):
         ledger.copy_to(snapshot.path, snapshot.path.parents[1])
     else:
-        SqliteLedger(snapshot.path).close()
+        snapshot.path.touch(0o600)
         ledger.ask(copy_rows)
 
 

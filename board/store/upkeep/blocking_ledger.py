@@ -18,7 +18,7 @@ from ...problems import CannotStart
 from .. import folder
 from ..ledger import Args, Ledger, T
 from ..ledger.schema import files
-from ..ledger.sqlite import NO_ROOM
+from ..ledger.sqlite import NO_ROOM, snapshots_of
 
 BUSY_SECONDS = 10
 
@@ -85,7 +85,7 @@ class LedgerFile(BlockingLedger):
             connection.execute("VACUUM INTO ?", [str(target)])
 
     def scrub(self) -> list[Path | str]:
-        snapshots = sorted(self.path.parent.glob(f"{self.path.name}.format-*"))
+        snapshots = snapshots_of(self.path)
         for snapshot in snapshots:
             snapshot.unlink()
         folder.sync(self.path.parent)

@@ -14,15 +14,13 @@ from pydantic import SecretStr
 
 from ...problems import CannotStart
 from ..ledger import T, facts, migrate, schema
-from ..ledger.postgres import PostgresLedger, opening
+from ..ledger.postgres import KEY_CHECK, PostgresLedger, opening
 from ..ledger.postgres.connections import LONG_SECONDS, lift_time_limits
 from ..store_mark import LEDGER_ID, STORE_MARK
 from . import tables
 from .blocking_ledger import BlockingLedger
 
 MOVED = "move.done"  # A fact: the id of the move that brought this ledger here.
-
-_FENCE = "files_under_present_key"
 
 
 class LedgerDatabase(BlockingLedger, PostgresLedger):
@@ -41,14 +39,7 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
         lift_time_limits(conn)
 
     def is_used(self) -> bool:
-        return self.ask(self._is_current) or self.ask(_has_tables)
-
-    def check_current(self) -> None:
-        if not self.ask(self._is_current):
-            raise CannotStart(
-                f"The ledger {self.name} has an older format than this program's. Use the Tympan "
-                "that the nodes run, or upgrade them first."
-            )
+        return self.ask(opening.state_of, self.name, migrate.MIGRATIONS) != "empty"
 
     def clock_lead(self) -> float:
         """By how many seconds our clock is surely ahead of the database's, or behind it."""
@@ -63,8 +54,8 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
 
     def check_room_for(self, conn: sa.Connection, move_id: str) -> bool:
         """Raises unless it is empty or that move's. False if the move has filled it already."""
-        if not _has_tables(conn):
-            self._is_current(conn)  # Refuses another program's tables.
+        if not sa.inspect(conn).has_table(schema.master_keys.name):
+            opening.state_of(conn, self.name, migrate.MIGRATIONS)  # Refuses others' tables.
             return True
         if facts.get(conn, MOVED) == move_id:
             return False
@@ -96,8 +87,8 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
     def refuse_older_keys(self, conn: sa.Connection, key_version: int) -> None:
         # A constraint stops a frozen node in the very transaction in which it comes back.
         conn.exec_driver_sql(
-            f"ALTER TABLE files DROP CONSTRAINT IF EXISTS {_FENCE},"
-            f" ADD CONSTRAINT {_FENCE} CHECK (key_version >= {key_version:d})"
+            f"ALTER TABLE files DROP CONSTRAINT IF EXISTS {KEY_CHECK},"
+            f" ADD CONSTRAINT {KEY_CHECK} CHECK (key_version >= {key_version:d})"
         )
 
     def scrub(self) -> list[Path | str]:
@@ -110,13 +101,6 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
         except psycopg.Error as error:
             raise CannotStart(f"Cannot rebuild the tables: {type(error).__name__}.") from None
         return [f"the table {name}" for name in dropped]
-
-    def _is_current(self, conn: sa.Connection) -> bool:
-        return opening.is_ready(conn, self.name, migrate.MIGRATIONS)
-
-
-def _has_tables(conn: sa.Connection) -> bool:
-    return sa.inspect(conn).has_table(schema.master_keys.name)
 
 
 def _drop_snapshots(conn: sa.Connection) -> list[str]:

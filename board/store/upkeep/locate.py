@@ -34,7 +34,11 @@ def ledger_of(settings: Settings) -> Iterator[BlockingLedger]:
     folder.check_whole(settings.data_dir)
     if settings.database_url:
         with closing(database(settings.database_url)) as shared:
-            check_used(shared)
+            if not shared.is_used():
+                raise CannotStart(
+                    f"The database {shared.name} holds no ledger, so no node has used it. Give "
+                    "the same --database-url or --config as the nodes have."
+                )
             yield shared
     else:
         folder.check_not_moved(settings.data_dir)
@@ -48,15 +52,6 @@ def ledger_in(data_dir: Path) -> LedgerFile:
             "--database-url or --config as the server has."
         )
     return LedgerFile(path)
-
-
-def check_used(shared: "LedgerDatabase") -> None:
-    if not shared.is_used():
-        raise CannotStart(
-            f"The database {shared.name} holds no ledger, so no node has used it. Give the same "
-            "--database-url or --config as the nodes have."
-        )
-    shared.check_current()
 
 
 def blobs_of(settings: Settings, scratch: Path) -> Blobs:

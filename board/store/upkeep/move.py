@@ -80,7 +80,6 @@ def _source(path: Path, database: "LedgerDatabase | None") -> BlockingLedger:
     """An earlier move, or the first start, may have put the ledger in the database already."""
     has_own = (path / LEDGER).exists() and not (path / MOVED).exists()
     if database and not has_own and database.is_used():
-        database.check_current()
         return database
     folder.check_not_moved(path)
     ledger = locate.ledger_in(path)

@@ -20,7 +20,7 @@ from .. import folder, keys, store_mark
 from ..folder import KEY, LEDGER, SERVER_LOCK, UNFINISHED, VAULT
 from ..ledger import deletion_pauses, events, facts, files, nodes, rows, schema, trees
 from ..ledger.jobs import STARTED
-from ..ledger.sqlite import SqliteLedger
+from ..ledger.sqlite import SqliteLedger, snapshots_of
 from ..vault import Vault
 from ..vault.blobs import OwnFolder
 from . import archive
@@ -90,6 +90,8 @@ def _fill(source: Path, settings: Settings) -> Restored:
     manifest = archive.unpack(source, target)
     (copy := LedgerFile(path)).check_sound()
     with closing(SqliteLedger(path)) as ledger, closing(OwnFolder(target / VAULT)) as blobs:
+        for snapshot in snapshots_of(path):  # The backup itself has the ledger as it was.
+            snapshot.unlink()
         copy.change(_separate_from_original)
         if node := _name_node(settings, copy.ask(nodes.everyone)):
             copy.change(_give_open_work_to, node)

@@ -22,12 +22,11 @@ from ...basics import new_id
 from ...problems import CannotStart, Problem
 from ...settings import Settings
 from .. import folder, keys
-from ..ledger import nodes
+from ..ledger import migrate, nodes
 from ..ledger.nodes import Node
 from ..ledger.schema import files, master_keys
-from ..ledger.sqlite import SqliteLedger
 from . import locate
-from .blocking_ledger import BlockingLedger, LedgerFile
+from .blocking_ledger import BlockingLedger
 
 LOOK_SECONDS = 0.2
 
@@ -51,9 +50,7 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
         locate.ledger_of(settings) as ledger,
         folder.held(settings.data_dir, busy) if settings.data_dir.exists() else nullcontext(),
     ):
-        if isinstance(ledger, LedgerFile):
-            # A format that we do not know may wrap keys in other places.
-            SqliteLedger(ledger.path).close()
+        ledger.ask(migrate.is_current, ledger.name)  # A newer format may hold keys elsewhere.
         if (recorded := ledger.ask(keys.recorded_in)) is None:
             raise CannotStart("This ledger has no key yet. The first start makes one.")
         current = Path(os.path.realpath(keys.path_of(settings)))

@@ -51,9 +51,9 @@ def with_next_migration(path, body):
 
 
 def definitions(path):
-    """Each table's and index's SQL, whatever the order of its clauses."""
+    """Each table's and index's SQL, whatever the order of its clauses and the quoting of names."""
     return {
-        name: sorted(clause.strip(", \t") for clause in text.splitlines())
+        name: sorted(clause.strip(", \t") for clause in text.replace('"', "").splitlines())
         for name, text in sql(path, "SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL")
     }
 

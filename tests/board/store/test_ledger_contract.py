@@ -39,6 +39,7 @@ def ledger(ledgers):
 
 
 def job(name, **fields):
+    fields = {"ended_at": time.time(), **fields}
     return jobs.Job(name, "export", "1", "ada", "node", "succeeded", time.time(), b"\0", **fields)
 
 

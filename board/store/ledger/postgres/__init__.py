@@ -29,6 +29,8 @@ from .connections import Connection, Connector, Silence, restore_patience
 LOCK_SPACE = int.from_bytes(b"tymp")
 TURN_SECONDS = 60  # For another node to finish migrating.
 LISTEN_AGAIN_SECONDS = 0.5
+# The constraint that a key rotation adds. A node that violates it has the replaced master key.
+KEY_CHECK = "files_under_present_key"
 
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # A stricter level would take its snapshot before it has the lock, and miss the last holder's work.
@@ -39,8 +41,13 @@ _TOO_SLOW = (errors.QueryCanceled, errors.LockNotAvailable)
 class PostgresLedger(Ledger):
     shared = True
 
-    def __init__(self, url: SecretStr, migrations: Path | None = MIGRATIONS) -> None:
-        """Opens and migrates the ledger. With no `migrations` it is left as it lies. Blocks."""
+    def __init__(
+        self, url: SecretStr, migrations: Path | None = MIGRATIONS, *, upgrade: bool = True
+    ) -> None:
+        """Opens the ledger, or makes it. An older one is migrated if `upgrade` is set. Blocks.
+
+        With no `migrations` it only connects, and neither looks at the tables nor makes them.
+        """
         self._connector = Connector(url)
         super().__init__(
             sa.create_engine(
@@ -57,7 +64,7 @@ class PostgresLedger(Ledger):
         self._breakers = {write: Breaker(partial(self._answers, write)) for write in (False, True)}
         self._reached = True
         try:
-            self._open(migrations)
+            self._open(migrations, upgrade)
         except BaseException as error:
             self.close()
             if isinstance(error, sa.exc.DBAPIError):
@@ -65,7 +72,7 @@ class PostgresLedger(Ledger):
                 raise CannotStart(f"Cannot open the ledger {self._connector}: {cause}") from None
             raise
 
-    def _open(self, migrations: Path | None) -> None:
+    def _open(self, migrations: Path | None, upgrade: bool) -> None:
         name = str(self._connector)
         schema, _ = self._run(lambda conn: opening.usable_schema(conn, name), write=False)
         # Locks and channels belong to a database, whose other schemas may hold other ledgers.
@@ -75,7 +82,8 @@ class PostgresLedger(Ledger):
         if not migrations:
             return
         give_up = time.monotonic() + TURN_SECONDS
-        while not self._run(lambda conn: opening.is_ready(conn, name, migrations), write=False)[0]:
+        look = partial(opening.state_of, name=name, migrations=migrations)
+        while self._run(look, write=False)[0] in (("empty", "older") if upgrade else ("empty",)):
             try:
                 self._run(lambda conn: opening.make_ready(conn, name, migrations), write=True)
             except sa.exc.OperationalError as error:
@@ -93,7 +101,10 @@ class PostgresLedger(Ledger):
         except sa.exc.DBAPIError as error:
             if isinstance(error.orig, errors.DiskFull):
                 raise StorageFull.of_disk() from None
-            if isinstance(error.orig, errors.CheckViolation):  # Our master key has been replaced.
+            if (
+                isinstance(error.orig, errors.CheckViolation)
+                and error.orig.diag.constraint_name == KEY_CHECK
+            ):
                 raise Unreachable from None
             if not (error.connection_invalidated or isinstance(error, sa.exc.OperationalError)):
                 raise

@@ -1,6 +1,7 @@
 """Checks that a PostgreSQL database can hold a ledger, and makes or migrates its tables."""
 
 from pathlib import Path
+from typing import Literal
 
 import sqlalchemy as sa
 
@@ -37,8 +38,10 @@ def usable_schema(conn: sa.Connection, name: str) -> str:
     return str(schema)
 
 
-def is_ready(conn: sa.Connection, name: str, migrations: Path) -> bool:
-    """Takes no lock, so a node that joins holds nobody up."""
+def state_of(
+    conn: sa.Connection, name: str, migrations: Path
+) -> Literal["empty", "older", "current"]:
+    """Raises if the ledger cannot be used. Takes no lock, so a node that joins delays nobody."""
     present = set(sa.inspect(conn).get_table_names())
     if {master_keys.name, migrate.version.name} <= present:
         if facts.get(conn, MOVING):
@@ -46,13 +49,13 @@ def is_ready(conn: sa.Connection, name: str, migrations: Path) -> bool:
                 f"A move into the database {name} has not finished. If it was interrupted, run "
                 "tympan move again."
             )
-        return migrate.is_current(conn, name, migrations)
+        return "current" if migrate.is_current(conn, name, migrations) else "older"
     if taken := present & {*metadata.tables, migrate.version.name}:
         raise CannotStart(
             f"The database {name} has tables that are not Tympan's: {', '.join(sorted(taken))}. "
             "Give Tympan a database or a schema of its own."
         )
-    return False
+    return "empty"
 
 
 def make_ready(conn: sa.Connection, name: str, migrations: Path) -> None:
