@@ -14,6 +14,7 @@ from tests.supervisor.browser.support import (
     shows_red,
 )
 from tests.supervisor.support import living, until
+from tympan.supervisor.browser import printing
 from tympan.supervisor.browser.messages import Document, NotFetched, PrintFailed, Response
 
 LEAVE = """<p id=p></p><script type=module>
@@ -47,8 +48,14 @@ p.className = 'done';
 </script>"""
 
 
+@pytest.fixture
+def impatient(monkeypatch):
+    """A page that never stops asking for things is printed only when the patience has run out."""
+    monkeypatch.setattr(printing, "SETTLE_PATIENCE", 0.3)
+
+
 @both_browsers
-async def test_nothing_reaches_the_next_job(tmp_path, browser):
+async def test_nothing_reaches_the_next_job(tmp_path, browser, impatient):
     async with running(tmp_path, browser) as rig:
         contexts = []
 
@@ -103,7 +110,7 @@ async def test_a_nested_frames_requests_belong_to_its_own_job(tmp_path, browser)
         assert not (await rig.print("quiet", owner="bob", on_tree=arrive_late)).warnings
 
 
-async def test_requests_that_outlast_their_job_are_not_told_to_the_next(tmp_path):
+async def test_requests_that_outlast_their_job_are_not_told_to_the_next(tmp_path, impatient):
     worker = b"setInterval(() => { for (let n = 20; n--;) fetch('https://secret.invalid/') }, 1)"
     page = "<script>new Worker('w.js'); new SharedWorker('w.js')</script>"
     async with running(tmp_path) as rig:

@@ -87,7 +87,8 @@ async def test_a_crashed_renderer_fails_the_job_but_an_idle_death_does_not(tmp_p
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there has Chromium zygotes")
-async def test_a_killed_zygote_does_not_stay_a_zombie(tmp_path):
+async def test_a_killed_zygote_does_not_stay_a_zombie(tmp_path, monkeypatch):
+    monkeypatch.setattr(browser_module, "_REAPING_PATIENCE", 0.2)
     async with running(tmp_path) as rig:
         await rig.print("before")
         zygote = next(p for p in rig.processes() if "--type=zygote" in " ".join(p.cmdline()))
