@@ -5,9 +5,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests import samples
 from tests.app.visitors import MARKUP, barriers, requests_to
 from tests.pdfs import text_of
-from tests.servers import ASYNC, ROOT, SHARED, STUCK
+from tests.servers import ASYNC, ROOT, STUCK
 from tests.standin import marker
 
 SAMPLE = json.loads((ROOT / "static/samples/cv.json").read_text())
@@ -127,7 +128,7 @@ def test_an_import_loses_nothing_and_an_edit_changes_only_its_field(visit, serve
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("file", sorted(SHARED.glob("resumes/*.json")), ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", samples.files("resumes", "*.json"), ids=lambda file: file.stem)
 def test_real_files_survive_saving(visit, server, ada, file):
     assert round_trip(visit(server, "cv", ada), file.read_bytes()) == exactly(file.read_bytes())
 

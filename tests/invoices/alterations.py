@@ -1,6 +1,6 @@
 """Copies of sound invoices with one figure miswritten or one row lost, none of which may pass.
 
-`python -m tests.invoices.alterations FIRST LAST [--shared] [--write OUT]` lists those that did.
+`python -m tests.invoices.alterations FIRST LAST [--samples own] [--write OUT]` lists those that did.
 """
 
 import random
@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from scripts.score_invoices import difference
 from tests.invoices.generator import generate
-from tests.invoices.judging import reading_of, shared_pages, shared_reading, shared_truths
+from tests.invoices.judging import reading_of, sample_pages, sample_reading, sample_truths
 from tests.invoices.listing import save, seed_parser
 from tests.invoices.miswriting import Alteration, miswritten
 from tests.invoices.ordering import PAYABLE, compare, order_as_read, own_order
@@ -48,14 +48,14 @@ def of_seeds(seeds):
             yield f"seed {generated.seed}", order, Alteration(kind, change, sheet.pages(), sheet)
 
 
-def of_shared(seeds):
-    """Each alteration of the shared invoices that are read rightly, once for each seed."""
-    for name, truth in shared_truths().items():
-        invoice = truth["arithmetic"] != "fails" and shared_reading(name)
+def of_samples(collection, seeds):
+    """Each alteration of the sample invoices that are read rightly, once for each seed."""
+    for path, truth in sample_truths(collection).items():
+        invoice = truth["arithmetic"] != "fails" and sample_reading(path)
         if invoice and not difference(invoice, truth["lines"]):
             for seed in seeds:
-                for alteration in alter_read(shared_pages(name), invoice, f"{name} {seed}"):
-                    yield name, order_as_read(invoice), alteration
+                for alteration in alter_read(sample_pages(path), invoice, f"{path.stem} {seed}"):
+                    yield path.stem, order_as_read(invoice), alteration
 
 
 def outcome_of(alteration, order):
@@ -87,10 +87,11 @@ def try_out(alterations, out=None):
 
 def main():
     parser = seed_parser("List the altered invoices that pass.")
-    parser.add_argument("--shared", action="store_true", help="alter the shared invoices")
+    parser.add_argument("--samples", choices=["own", "shared"], help="alter these sample invoices")
     options = parser.parse_args()
     seeds = range(options.first, options.last + 1)
-    tried, passed = try_out((of_shared if options.shared else of_seeds)(seeds), options.write)
+    altered = of_samples(options.samples, seeds) if options.samples else of_seeds(seeds)
+    tried, passed = try_out(altered, options.write)
     for kind, count in sorted(tried.items()):
         lines = passed.get(kind, [])
         print(f"{kind}: {len(lines)} of {count} passed", *lines, sep="\n  ")

@@ -10,9 +10,9 @@ import re
 import sys
 from collections import Counter
 from decimal import Decimal
-from pathlib import Path
 
 from scripts.score_invoices import difference, has_sku
+from tests import samples
 from tests.invoices.generator import generate
 from tests.invoices.listing import Failures, save, seed_parser
 from tests.invoices.ordering import PAYABLE, compare, own_order
@@ -20,7 +20,6 @@ from tympan.supervisor.parser.auto import pdf
 from tympan.supervisor.parser.auto.invoice import read_invoice
 from tympan.supervisor.parser.refusal import Refusal
 
-SHARED = Path(__file__).parents[3] / "shared" / "data" / "invoices"
 UNREAD = "refused for its layout"  # The one outcome short of a right reading that is no fault.
 SUMS = ("tax", "gross", "amount_due", "earlier_balance")
 
@@ -34,21 +33,23 @@ def reading_of(pages):
 
 
 @functools.cache
-def shared_truths():
-    return {path.stem: json.loads(path.read_bytes()) for path in sorted(SHARED.glob("*.json"))}
+def sample_truths(collection):
+    """The truth about each sample invoice, by the path of its PDF."""
+    labels = sorted(samples.folder_of(collection, "invoices").glob("*.json"))
+    return {label.with_suffix(".pdf"): json.loads(label.read_bytes()) for label in labels}
 
 
 @functools.cache
-def shared_pages(name):
+def sample_pages(path):
     pdf.warm_up()
-    return pdf.read_pages((SHARED / f"{name}.pdf").read_bytes())
+    return pdf.read_pages(path.read_bytes())
 
 
 @functools.cache
-def shared_reading(name):
+def sample_reading(path):
     """The invoice, or None if its file or its arithmetic is refused."""
     try:
-        return read_invoice(shared_pages(name))
+        return read_invoice(sample_pages(path))
     except Refusal:
         return None
 

@@ -7,8 +7,9 @@ import psutil
 import pypdf
 import pytest
 
+from tests import samples
 from tests.pdfs import page_sizes, text_of
-from tests.servers import ENVIRONMENT, SHARED, STUCK, TYMPAN, tympan, until
+from tests.servers import ENVIRONMENT, STUCK, TYMPAN, tympan, until
 from tests.supervisor.support import living
 
 STYLED = '<link rel=stylesheet href="ré sumé/a%23.css"><p>café</p>'
@@ -118,22 +119,46 @@ def test_a_signal_in_the_middle_leaves_no_process_and_no_folder(tmp_path, number
     assert not (tmp_path / "stuck.pdf").exists()
 
 
-@pytest.mark.skipif(not (SHARED / "pages").is_dir(), reason="the real pages are not here")
-def test_real_pages_keep_their_fonts_and_images(tmp_path, ada):
-    pages = sorted((SHARED / "pages").rglob("*.html"))
-    done = tympan("export", *pages, "--out-dir", tmp_path, env=remote(ada))
+def export_all(folder, out, client):
+    """The warnings, and for each HTML file in the folder the pages of its PDF."""
+    sources = sorted(folder.rglob("*.html"))
+    done = tympan("export", *sources, "--out-dir", out, env=remote(client))
     assert done.returncode == 0, done.stderr
-    assert all("bzip2" in line for line in done.stderr.splitlines() if ": warning: " in line)
-    parts = {}
-    for line in done.stderr.splitlines():
-        source, arrow, target = line.partition(" -> ")
-        if arrow:
-            sheets = pypdf.PdfReader(target).pages
-            fonts = [f for sheet in sheets for f in sheet["/Resources"].get("/Font", {}).values()]
-            names = " ".join(font.get_object().get("/BaseFont", "") for font in fonts)
-            parts[source.rpartition("/pages/")[2]] = names, len(sheets[0].images)
-    assert len(parts) == len(pages)
-    assert "Pacifico" in parts["weasyprint/invoice/invoice.html"][0]
-    assert "FiraSans" in parts["weasyprint/report/report.html"][0]
-    assert parts["weasyprint/report/report.html"][1]
-    assert parts["sparksuite-invoice/invoice.html"][1]
+    lines, printed = done.stderr.splitlines(), {}
+    for source, target in (line.split(" -> ") for line in lines if " -> " in line):
+        printed[source.rpartition("/pages/")[2]] = pypdf.PdfReader(target).pages
+    assert len(printed) == len(sources)
+    return [line for line in lines if ": warning: " in line], printed
+
+
+def font_names(pages):
+    fonts = [font for page in pages for font in page["/Resources"].get("/Font", {}).values()]
+    return " ".join(font.get_object().get("/BaseFont", "") for font in fonts)
+
+
+def test_whole_documents_keep_their_fonts_images_and_pages(tmp_path, ada):
+    (warning,), printed = export_all(samples.pages_of("own", tmp_path), tmp_path / "out", ada)
+    assert "handbook.css" in warning
+    report, handbook = printed["report/report.html"], printed["handbook/handbook.html"]
+    (receipt,), (newsletter,) = (
+        printed["receipt/receipt.html"],
+        printed["newsletter/newsletter.html"],
+    )
+    assert (len(report), len(handbook)) == (4, 5)
+    assert samples.FONT_NAME in font_names(report)
+    assert report[0].images
+    assert "Q3" in report[2].extract_text()
+    assert "René Møller" in handbook[4].extract_text()
+    assert receipt.mediabox.width > receipt.mediabox.height
+    assert newsletter.images
+    assert "Frøene er her" not in newsletter.extract_text()
+
+
+@pytest.mark.skipif(not (samples.SHARED / "pages").is_dir(), reason="the real pages are not here")
+def test_real_pages_keep_their_fonts_and_images(tmp_path, ada):
+    warnings, printed = export_all(samples.SHARED / "pages", tmp_path, ada)
+    assert all("bzip2" in line for line in warnings)
+    assert "Pacifico" in font_names(printed["weasyprint/invoice/invoice.html"])
+    assert "FiraSans" in font_names(printed["weasyprint/report/report.html"])
+    assert printed["weasyprint/report/report.html"][0].images
+    assert printed["sparksuite-invoice/invoice.html"][0].images

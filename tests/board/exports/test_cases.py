@@ -7,15 +7,14 @@ import zipfile
 import pypdfium2
 import pytest
 
+from tests import samples
 from tests.hosts import hosting, silence
 from tests.pdfs import page_sizes, text_of
-from tests.servers import SHARED, Server, refusal
+from tests.servers import Server, refusal
 from tests.supervisor.support import living
 
-CASES = SHARED / "cases"
+CASES = samples.OWN / "cases"
 IMAGE = b"/Subtype /Image"
-
-pytestmark = pytest.mark.skipif(not CASES.is_dir(), reason="the reported cases are not here")
 
 
 @pytest.fixture(scope="module", params=[None, pytest.param("chromium", marks=pytest.mark.slow)])
@@ -31,8 +30,8 @@ def send(user, case, port=0, **options):
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         page = (CASES / f"{case}.html").read_bytes()
         archive.writestr("index.html", page.replace(b"__PORT__", b"%d" % port))
-        for asset in (CASES / "assets").iterdir():
-            archive.write(asset, f"assets/{asset.name}")
+        archive.write(CASES / "assets" / "swatch.png", "assets/swatch.png")
+        archive.write(samples.FONT, "assets/face.ttf")
     headers = {"Content-Type": "application/zip"}
     return user.post("/api/exports", content=packed.getvalue(), headers=headers, params=options)
 
@@ -71,7 +70,7 @@ def test_the_text_is_right(server, ada, case, text):
 
 
 def test_a_late_font_is_used(ada):
-    assert b"Pacifico" in pdf_of(ada, "webfont-late")
+    assert samples.FONT_NAME.encode() in pdf_of(ada, "webfont-late")
 
 
 def test_backgrounds_print_unless_turned_off(ada):

@@ -10,17 +10,17 @@ from pathlib import Path
 import psutil
 import pypdfium2
 import pytest
-import reportlab
 import trio
 from PIL import Image
 
+from tests import samples
 from tests.supervisor.support import Registry, descendants
 from tympan.supervisor.browser.messages import BrowserSettings, Document, PrintOptions
 from tympan.supervisor.browser.probe import find_chromium
 from tympan.supervisor.browser.slot import BrowserSlot
 from tympan.supervisor.witness import WitnessFolder
 
-FONT = (Path(reportlab.__file__).parent / "fonts" / "Vera.ttf").read_bytes()
+FONT = samples.FONT.read_bytes()
 # It stops at 1.6 GB, to spare the machine if the cap should fail.
 GREEDY = """<script>const held = [];
     setInterval(() => held.length < 80 && held.push(new Uint8Array(2e7).fill(1)), 10)</script>"""

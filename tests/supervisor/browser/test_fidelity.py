@@ -1,13 +1,13 @@
 import base64
 import io
 import random
-from pathlib import Path
 
 import pypdf
 import pypdfium2
 import pytest
 import trio
 
+from tests import samples
 from tests.supervisor.browser.support import (
     FONT,
     both_browsers,
@@ -25,7 +25,6 @@ from tympan.supervisor.browser.messages import Document, PrintFailed, Response
 ASSETS = {"art/red.png": red_png(), "art/face.ttf": FONT}
 FACE = "@font-face { font-family: Own; src: url(art/face.ttf) }"
 THREE_PAGES = "<style>h1 + h1 { break-before: page }</style><h1>first</h1><h1>second</h1><h1>third"
-SHARED_PAGES = Path(__file__).parents[4] / "shared" / "data" / "pages"
 
 
 @both_browsers
@@ -266,10 +265,11 @@ async def test_the_made_up_origin_is_nowhere_in_the_pdf(tmp_path, browser):
     assert pdf.metadata.title in (None, "page.html")  # the headless shell gives none
 
 
-@pytest.mark.skipif(not SHARED_PAGES.is_dir(), reason="the real documents are not here")
-async def test_real_documents_print_with_all_that_they_bring(tmp_path):
-    paths = [path for path in SHARED_PAGES.rglob("*") if path.is_file()]
-    files = {path.relative_to(SHARED_PAGES).as_posix(): path.read_bytes() for path in paths}
+@pytest.mark.parametrize("collection", samples.collections_with("pages"))
+async def test_real_documents_print_with_all_that_they_bring(tmp_path, collection):
+    folder = samples.pages_of(collection, tmp_path)
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     async with running(tmp_path) as rig:
         for entry in [name for name in files if name.endswith(".html")]:
             printed = await rig.print(Document(files, entry))

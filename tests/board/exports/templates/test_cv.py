@@ -5,8 +5,9 @@ import re
 import pytest
 from pypdf import PdfReader
 
+from tests import samples
 from tests.board.exports.templates.support import export, pages_of, sample, squeezed
-from tests.servers import SHARED, refusal
+from tests.servers import refusal
 
 
 def test_the_text_is_in_reading_order(ada):
@@ -76,7 +77,7 @@ def test_a_mistake_names_its_field(ada):
     assert export(ada, "cv", {"work": {}}).json()["detail"] == "data.work: expected a list"
 
 
-@pytest.mark.parametrize("path", sorted(SHARED.glob("resumes/*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", samples.files("resumes", "*.json"), ids=lambda path: path.stem)
 def test_real_files_lose_no_employer_or_year(ada, path):
     data = json.loads(path.read_bytes())
     text = squeezed("".join(pages_of(export(ada, "cv", data))))

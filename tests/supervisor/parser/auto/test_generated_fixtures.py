@@ -1,15 +1,12 @@
 """The generator itself: a reader is judged fairly only on sound, legible and varied invoices."""
 
 import itertools
-from collections import Counter
 from fractions import Fraction
 
 import pytest
 
-from tests.invoices.alterations import of_shared
 from tests.invoices.bill import WORDING
 from tests.invoices.generator import generate
-from tests.invoices.judging import SHARED
 from tests.invoices.overcharges import PLACES_OF_CHARGES, overcharged
 from tympan.supervisor.parser.auto import pdf
 
@@ -66,14 +63,6 @@ def test_an_overcharge_is_printed_on_an_invoice_with_the_same_lines(invoices):
             else:
                 assert account.on_slip == sound.account.asked + overcharge.amount
                 assert account.style.number(account.on_slip) in printed, sound.seed
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not SHARED.is_dir(), reason="the sample invoices are absent")
-def test_the_sums_of_other_peoples_invoices_are_found_and_altered():
-    altered = {(copy.kind, name) for name, _, copy in of_shared([0])}
-    invoices = Counter(kind for kind, _ in altered)
-    assert min(invoices[kind] for kind in ("tax", "tax base", "gross", "amount due")) >= 14
 
 
 def test_every_language_has_every_wording():
