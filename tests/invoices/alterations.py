@@ -1,6 +1,6 @@
 """Copies of sound invoices with one figure miswritten or one row lost, none of which may pass.
 
-`python -m tests.invoices.alterations FIRST LAST [--samples own] [--write OUT]` lists those that did.
+`python -m tests.invoices.alterations FIRST LAST [--samples own] [--write OUT]` lists any that do.
 """
 
 import random
