@@ -6,9 +6,9 @@ from tests.app.visitors import PATIENCE_MS, Visitor, launch
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def chromium():
-    """For one module at a time, as Playwright keeps an event loop running in this thread."""
+    """Only for this package's tests, as Playwright keeps an event loop running in this thread."""
     with sync_playwright() as playwright:
         yield launch(playwright)
 

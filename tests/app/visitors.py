@@ -2,7 +2,7 @@
 
 import re
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 
 from tympan.supervisor.browser.probe import find_chromium
 
@@ -44,11 +44,15 @@ class Visitor:
 
 def barriers(page):
     """What axe finds serious, and a page that is wider than its window."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
     # Preloading fetches the style sheets again, in a way that the page's policy forbids.
-    report = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response
+    violations = page.evaluate(
+        "axe.run({resultTypes: ['violations'], preload: false}).then(report => report.violations)"
+    )
     found = [
         f"{violation['id']}: {[node['html'][:120] for node in violation['nodes'][:3]]}"
-        for violation in report["violations"]
+        for violation in violations
         if violation["impact"] in ("serious", "critical")
     ]
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
