@@ -1,33 +1,32 @@
-"""Makes tests/kept/VERSION: a data folder and its backup, which every later version must open."""
+"""Makes tests/kept/VERSION from a commit: its source, and a data folder and a backup that it made.
+
+Every later version must open those two.
+"""
 
 import json
+import lzma
 import shutil
+import signal
+import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
-from tests.servers import ROOT, Server, tympan
-from tests.stock import inventory, queue_one, stock
-from tympan.board import __version__
+from tests.releases import KEPT, SOURCE, Release, ReleasedServer
+from tests.servers import ROOT, until
+from tests.stock import inventory, one_running_and_one_queued, stock
 
-KEPT = ROOT / "tests" / "kept"
 CENTURY = 100 * 365 * 86_400
-
-# A server that takes comparisons and starts none, so that one is sure to stay queued.
-NO_DISPATCH = """
-import trio
-from tympan.board.__main__ import main
-from tympan.board.comparisons.dispatcher import Dispatcher
-Dispatcher._dispatch = lambda self: trio.sleep_forever()
-main()
-"""
+# The program, and the programs that were written against it.
+PATHS = (".dev", "board", "supervisor", "static", "examples", "docs/integrating.md")
 
 
 def make_timeless(server):
     """Nothing may be retired or lapse, in whatever year the tests run."""
-    server.sql("UPDATE jobs SET ended_at = ended_at + ?", CENTURY)
-    server.sql("UPDATE jobs SET allowed_until = allowed_until + ?", CENTURY)
-    server.sql("UPDATE pairs SET expires_at = expires_at + ?", CENTURY)
+    for table, moment in [("jobs", "ended_at"), ("jobs", "allowed_until"), ("pairs", "expires_at")]:
+        change = f"UPDATE {table} SET {moment} = {moment} + ? WHERE {moment} < ?"
+        server.sql(change, CENTURY, CENTURY)
 
 
 def make_placeless(server):
@@ -39,28 +38,32 @@ def make_placeless(server):
         assert str(trace).encode() not in stored, trace
 
 
-def keep(target, scratch):
-    server = Server(scratch, node="kept")
-    try:
-        ada = stock(server.start())
-        assert server.stop() == 0
-        server.start([sys.executable, "-c", NO_DISPATCH])
-        queued = queue_one(ada)
-        make_timeless(server)
-        expected = {**inventory(ada), "queued": queued}
-    finally:
-        server.close()
-    assert server.sql("SELECT state FROM jobs WHERE id = ?", queued) == [("queued",)]
-    make_placeless(server)
-    tympan("backup", scratch / "backup.tar", "--data-dir", server.data, check=True)
+def keep(commit, scratch):
+    (kept := scratch / "kept").mkdir()
+    source = subprocess.check_output(["git", "archive", commit, *PATHS], cwd=ROOT)
+    (kept / SOURCE).write_bytes(lzma.compress(source, preset=9))
+    release = Release(kept / SOURCE, scratch / "source")
 
+    with closing(ReleasedServer(release, scratch, node="kept")) as server:
+        ada = stock(server.start(), release.folder / "static" / "samples")
+        make_timeless(server)
+        expected = inventory(ada)
+        with one_running_and_one_queued(ada) as (_, expected["queued"]):
+            server.process.send_signal(signal.SIGTERM)
+            until(lambda: "stopping" in server.log)
+        assert server.process.wait(30) == 0
+    make_timeless(server)  # For the last two jobs. The others had to be so before the inventory.
+    assert server.sql("SELECT state FROM jobs WHERE ended_at IS NULL") == [("queued",)]
+    make_placeless(server)
+
+    release.tympan("backup", kept / "backup.tar", "--data-dir", server.data)
+    shutil.copytree(server.data, kept / "data", ignore=shutil.ignore_patterns("*.lock"))
+    (kept / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+    target = KEPT / release.tympan("--version").split()[-1]
     shutil.rmtree(target, ignore_errors=True)
-    shutil.copytree(server.data, target / "data", ignore=shutil.ignore_patterns("*.lock"))
-    shutil.copy(scratch / "backup.tar", target)
-    (target / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+    return shutil.copytree(kept, target)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        keep(KEPT / __version__, Path(folder))
-    print(f"Wrote tests/kept/{__version__}")
+        print(f"Wrote {keep(sys.argv[1], Path(folder))}")

@@ -1,23 +1,38 @@
 """Gives a server one of everything that it keeps, and checks later that all of it opens."""
 
 import hashlib
+import json
+from base64 import b64encode
+from contextlib import contextmanager, suppress
 
-from tests.servers import ASYNC, INVOICE, ROOT, Client, announcement
+import psutil
+
+from tests.servers import ASYNC, INVOICE, Client, announcement, until
 
 PASSWORD = "correct horse battery staple"
-SAMPLES = ROOT / "static" / "samples"
 SAID_OF_A_JOB = ("id", "kind", "owner", "state", "created_at", "ended_at", "outputs", "details")
+NOTES = "# Notes\n\nSee www.example.com[^1]\n\n```python\nimport trio\n```\n\n[^1]: A footnote."
+POSTER = {
+    "html": '<link rel="stylesheet" href="css/a.css"><p></p>',
+    "assets": {"css/a.css": b64encode(b'p::after { content: "From the asset" }').decode()},
+}
 
 
 def digest(response):
     return hashlib.sha256(response.raise_for_status().content).hexdigest()
 
 
-def export_once(client):
-    return client.export("<p>kept</p>", {"Idempotency-Key": "first"}, filename="blåbær.pdf")
+def jobs_with_keys(client):
+    """Sends requests that each have an Idempotency-Key, and gives the ids of their jobs."""
+    replies = [
+        client.export("<p>kept</p>", {"Idempotency-Key": "html"}, filename="blåbær.pdf"),
+        client.export(NOTES, {"Idempotency-Key": "markdown", "Content-Type": "text/markdown"}),
+        client.compare(headers={"Idempotency-Key": "comparison"}, profile="strict"),
+    ]
+    return [reply.raise_for_status().headers["Tympan-Job"] for reply in replies]
 
 
-def stock(server):
+def stock(server, samples):
     """Returns the client that owns it all."""
     ada = server.user()
     link = server.operator().post("/api/users", json={"name": "bob"}).raise_for_status().json()
@@ -27,21 +42,45 @@ def stock(server):
         visitor.post(
             "/api/password", json={"link": secret, "password": PASSWORD}
         ).raise_for_status()
-    export_once(ada).raise_for_status()
+    jobs_with_keys(ada)
     goal = ada.post("/api/goals", json={"name": "Spring orders"}).raise_for_status().json()
     ada.compare(profile="strict", goal=goal["id"]).raise_for_status()
-    samples = ((SAMPLES / name).read_bytes() for name in ("invoice.pdf", "order.csv"))
-    ada.compare(*samples).raise_for_status()
+    pair = ((samples / name).read_bytes() for name in ("invoice.pdf", "order.csv"))
+    ada.compare(*pair).raise_for_status()
     assert ada.compare(order=b"not an order").status_code == 422
-    document = ada.post("/api/documents", json={"name": "Menu", "html": "<p>soup</p>"}).json()
-    slug = ada.put(f"/api/documents/{document['id']}/publication").json()["slug"]
-    ada.get(f"/p/{slug}.pdf").raise_for_status()
+    sources = {
+        "Menu": {"html": "<p>soup</p>"},
+        "Notes": {"markdown": NOTES},
+        "CV": {"template": "cv", "data": json.loads((samples / "cv.json").read_text())},
+        "Poster": POSTER,
+    }
+    for name, source in sources.items():
+        document = ada.post("/api/documents", json={"name": name, **source}).raise_for_status()
+        slug = ada.put(f"/api/documents/{document.json()['id']}/publication").json()["slug"]
+        ada.get(f"/p/{slug}.pdf").raise_for_status()
     ada.sealed_pair()
     return ada
 
 
-def queue_one(client):
-    return client.submit(client.sealed_pair(), ASYNC).raise_for_status().json()["id"]
+@contextmanager
+def one_running_and_one_queued(client):
+    """The ids of two comparisons. They stay so within the block, as all children are frozen."""
+
+    def submit():
+        return client.submit(client.sealed_pair(), ASYNC).raise_for_status().json()["id"]
+
+    children = client.server.descendants()
+    try:
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.suspend()
+        running = submit()
+        until(lambda: client.job(running)["state"] == "running")
+        yield running, submit()
+    finally:
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.resume()
 
 
 def inventory(client):
@@ -60,7 +99,7 @@ def inventory(client):
     for path in ("/api/goals", "/api/pairs"):
         records[path] = client.get(path).raise_for_status().json()
     files = {path: digest(client.get(path)) for path in files}
-    repeated = export_once(client).headers["Tympan-Job"]
+    repeated = jobs_with_keys(client)
     return {"token": client.token, "records": records, "files": files, "repeated": repeated}
 
 
@@ -78,8 +117,10 @@ def check_whole(server, expected):
         for path, record in expected["records"].items():
             now = ada.get(path).raise_for_status().json()
             assert includes(now, record), (now, record)
+        jobs = {job["id"] for job in ada.jobs()}
         assert {path: digest(ada.get(path)) for path in expected["files"]} == expected["files"]
-        assert export_once(ada).raise_for_status().headers["Tympan-Job"] == expected["repeated"]
+        assert jobs_with_keys(ada) == expected["repeated"]
+        assert {job["id"] for job in ada.jobs()} == jobs  # No link was printed again.
 
         (pair,) = expected["records"]["/api/pairs"]["pairs"]
         result = ada.submit(pair["id"]).raise_for_status().json()

@@ -8,6 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from tests.board.care.support import SAMPLE
 from tests.engines.postgres import sql
 from tests.packaging.installations import (
     SAMPLES,
@@ -65,6 +66,13 @@ def test_it_holds_the_driver_for_postgresql(home, postgres):
     url = postgres.new_database()
     run(*home.tympan, "user", "add", "ada", "--database-url", url)
     assert sql(url, "SELECT name FROM users") == [("ada",)]
+
+
+def test_it_migrates_the_ledger_of_a_release(home):
+    shutil.copytree(SAMPLE / "data", home.folder / "data")
+    with home.serving() as (server, _):
+        assert (server.data / "ledger.sqlite3.format-0001").exists()
+        assert server.sql("SELECT version_num FROM alembic_version") != [("0001",)]
 
 
 def test_its_commands_need_no_server(home):

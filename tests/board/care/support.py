@@ -9,7 +9,7 @@ import sqlalchemy as sa
 import trio
 
 from tests.conftest import NO_BROWSER
-from tests.keeping import KEPT
+from tests.releases import KEPT
 from tests.servers import Server
 from tympan.board.settings import Settings
 from tympan.board.store import open_store

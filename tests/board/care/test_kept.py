@@ -4,14 +4,12 @@ import json
 
 import pytest
 
-from tests.board.care.support import sample_server
+from tests.board.care.support import flags, sample_server
 from tests.conftest import NO_BROWSER
-from tests.keeping import KEPT
+from tests.releases import KEPT, VERSIONS
 from tests.servers import Client, Server, tympan
 from tests.stock import check_whole
 from tympan.board import __version__, client
-
-VERSIONS = sorted(path.name for path in KEPT.iterdir())
 
 
 def check(server, kept):
@@ -36,9 +34,12 @@ def test_a_kept_folder_opens_whole(tmp_path, version):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("version", VERSIONS)
-def test_a_kept_backup_is_restored_whole(tmp_path, version):
-    server = Server(tmp_path, chromium=NO_BROWSER)
-    tympan("restore", KEPT / version / "backup.tar", "--data-dir", server.data, check=True)
+@pytest.mark.parametrize("shared", [False, True], ids=["sqlite", "postgres"])
+def test_a_kept_backup_is_restored_whole(request, tmp_path, version, shared):
+    engines = request.getfixturevalue("engines") if shared else {}
+    server, backup = Server(tmp_path, chromium=NO_BROWSER, **engines), KEPT / version / "backup.tar"
+    tympan("restore", backup, "--data-dir", server.data, *flags(engines), check=True)
+    assert not list(server.data.glob("*.format-*"))
     check(server, KEPT / version)
 
 
