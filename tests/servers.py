@@ -89,17 +89,8 @@ def tympan(*arguments, env=None, cwd=None, check=False):
     return done
 
 
-class Client(httpx.Client):
-    """An HTTP client that is signed in with `token`, with short ways to say the usual things."""
-
-    def __init__(self, server, token):
-        self.server, self.token = server, token
-        # Loading certificates would take longer than most tests do.
-        super().__init__(headers={"Authorization": f"Bearer {token}"}, timeout=70, verify=False)
-
-    def build_request(self, method, url, **options):
-        # The port changes with each start.
-        return super().build_request(method, f"{self.server.url}{url}", **options)
+class Requests:
+    """Short ways to make the usual requests, for a client that blocks or one that does not."""
 
     def export(self, html="<p>hello</p>", headers=None, **options):
         headers = {"Content-Type": "text/html", **(headers or {})}
@@ -115,14 +106,27 @@ class Client(httpx.Client):
     def upload(self, pair_id, side, content):
         return self.put(f"/api/pairs/{pair_id}/{side}", content=content)
 
+    def submit(self, pair_id, headers=None, **choices):
+        return self.post("/api/comparisons", json={"pair": pair_id, **choices}, headers=headers)
+
+
+class Client(Requests, httpx.Client):
+    """An HTTP client that is signed in with `token`."""
+
+    def __init__(self, server, token):
+        self.server, self.token = server, token
+        # Loading certificates would take longer than most tests do.
+        super().__init__(headers={"Authorization": f"Bearer {token}"}, timeout=70, verify=False)
+
+    def build_request(self, method, url, **options):
+        # The port changes with each start.
+        return super().build_request(method, f"{self.server.url}{url}", **options)
+
     def sealed_pair(self, invoice=INVOICE, order=ORDER, **choices):
         pair_id = self.reserve(invoice, order, **choices).raise_for_status().json()["id"]
         self.upload(pair_id, "invoice", invoice).raise_for_status()
         self.upload(pair_id, "order", order).raise_for_status()
         return pair_id
-
-    def submit(self, pair_id, headers=None, **choices):
-        return self.post("/api/comparisons", json={"pair": pair_id, **choices}, headers=headers)
 
     def job(self, job_id):
         return self.get(f"/api/jobs/{job_id}").raise_for_status().json()
@@ -174,15 +178,42 @@ class Socket:
                 return message["params"]
 
 
-class Server:
+class Installation:
+    """A server's settings and data folder, and ways to look into them without the server."""
+
+    def __init__(self, folder, **settings):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.data = folder / "data"
+        self.settings = {"data_dir": self.data, **settings}
+
+    def token(self, name, operator=False):
+        async def make(directory):
+            with suppress(Conflict):
+                await directory.add_user(NewUser(name=name, operator=operator))
+            return (await directory.create_token(await directory.user(name), None))[1]
+
+        settings = Settings(data_dir=self.data, database_url=self.settings.get("database_url"))
+        with closing(open_ledger(settings)) as ledger:
+            return trio.run(make, Directory(ledger, settings))
+
+    def sql(self, statement, *parameters):
+        if url := self.settings.get("database_url"):
+            return postgres.sql(url, statement, *parameters)
+        with closing(sqlite3.connect(self.data / "ledger.sqlite3", timeout=10)) as ledger, ledger:
+            return ledger.execute(statement, parameters).fetchall()
+
+    def vault_files(self):
+        return {path.name for path in (self.data / "vault").iterdir()}
+
+
+class Server(Installation):
     """Settings are keyword arguments. Its data, temporary files and log are all in `folder`."""
 
     def __init__(self, folder, env=None, **settings):
-        self.env = env or {}
-        self.data, self.log_file = folder / "data", folder / "server.log"
+        super().__init__(folder, **{"port": 0, **settings})
+        self.env, self.log_file = env or {}, folder / "server.log"
         self.temporary = folder / "tmp"
-        self.temporary.mkdir(parents=True, exist_ok=True)
-        self.settings = {"port": 0, "data_dir": self.data, **settings}
+        self.temporary.mkdir(exist_ok=True)
         self.process = None
         self._clients = {}
 
@@ -224,25 +255,6 @@ class Server:
 
     def operator(self):
         return self.user("olga", operator=True)
-
-    def token(self, name, operator=False):
-        async def make(directory):
-            with suppress(Conflict):
-                await directory.add_user(NewUser(name=name, operator=operator))
-            return (await directory.create_token(await directory.user(name), None))[1]
-
-        settings = Settings(data_dir=self.data, database_url=self.settings.get("database_url"))
-        with closing(open_ledger(settings)) as ledger:
-            return trio.run(make, Directory(ledger, settings))
-
-    def sql(self, statement, *parameters):
-        if url := self.settings.get("database_url"):
-            return postgres.sql(url, statement, *parameters)
-        with closing(sqlite3.connect(self.data / "ledger.sqlite3", timeout=10)) as ledger, ledger:
-            return ledger.execute(statement, parameters).fetchall()
-
-    def vault_files(self):
-        return {path.name for path in (self.data / "vault").iterdir()}
 
     def descendants(self):
         return living(psutil.Process(self.process.pid).children(recursive=True))
