@@ -98,7 +98,7 @@ def stored_names(settings: Settings) -> set[str]:
         closing(_blobs(settings, Path(scratch))) as blobs,
         store_mark.errors_explained(blobs),
     ):
-        return store_mark.blobs_in(blobs)
+        return set(store_mark.blobs_in(blobs))
 
 
 def _blobs(settings: Settings, scratch: Path) -> Blobs:

@@ -101,10 +101,10 @@ def _vault(settings: Settings) -> Finding:
     if path.is_symlink() and not settings.storage_url:
         return Finding("FAIL", "vault", f"{path} is a link.", "Put a real folder in its place.")
     with engines.used_ledger(settings) as ledger:
-        stored = ledger.stored_files() if ledger else set()
+        stored = ledger.file_ids("stored") if ledger else set()
         if ledger and (missing := stored - engines.stored_names(settings)):
             # Asked again, as a running server may have deleted some meanwhile.
-            missing &= ledger.stored_files()
+            missing &= ledger.file_ids("stored")
     if stored and missing:
         detail = f"{len(missing)} of {len(stored)} stored files are missing."
         return Finding("FAIL", "vault", detail, f"Delete their jobs or documents. Or: {RESTORE}")

@@ -31,7 +31,7 @@ KEY_BYTES = 32
 
 
 @dataclass(frozen=True)
-class Recorded:
+class RecordedKey:
     """What the ledger knows of its master key."""
 
     version: int
@@ -46,13 +46,13 @@ class Recorded:
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundKey:
     key: bytes = field(repr=False)
     path: Path
 
 
 class Keyring:
-    def __init__(self, recorded: Recorded, master: bytes) -> None:
+    def __init__(self, recorded: RecordedKey, master: bytes) -> None:
         self.version = recorded.version
         self._master = master
         ledger_key = aes_key_unwrap(master, recorded.wrapped_ledger_key)
@@ -97,7 +97,7 @@ async def open_keyring(ledger: Ledger, key_file: Path | None) -> Keyring:
     return Keyring(recorded, found.key)
 
 
-async def _offer(ledger: Ledger, key_file: Path) -> Recorded:
+async def _offer(ledger: Ledger, key_file: Path) -> RecordedKey:
     """Nodes that start together each offer their key, and the first is recorded."""
     fresh = os.urandom(KEY_BYTES)
     master = await trio.to_thread.run_sync(read, key_file, fresh)
@@ -107,18 +107,18 @@ async def _offer(ledger: Ledger, key_file: Path) -> Recorded:
     return recorded
 
 
-def _wrapped_by(master: bytes) -> Recorded:
-    return Recorded(1, aes_key_wrap(master, os.urandom(KEY_BYTES)))
+def _wrapped_by(master: bytes) -> RecordedKey:
+    return RecordedKey(1, aes_key_wrap(master, os.urandom(KEY_BYTES)))
 
 
-def _record_first(conn: sa.Connection, offered: Recorded) -> Recorded:
+def _record_first(conn: sa.Connection, offered: RecordedKey) -> RecordedKey:
     if recorded := recorded_in(conn):
         return recorded
     rows.insert(conn, master_keys, offered)
     return offered
 
 
-def _not_the_shared_key(key_file: Path, recorded: Recorded) -> CannotStart:
+def _not_the_shared_key(key_file: Path, recorded: RecordedKey) -> CannotStart:
     try:
         key_file.read_bytes()
         fault = "holds another key"
@@ -131,9 +131,9 @@ def _not_the_shared_key(key_file: Path, recorded: Recorded) -> CannotStart:
     )
 
 
-def recorded_in(conn: sa.Connection) -> Recorded | None:
+def recorded_in(conn: sa.Connection) -> RecordedKey | None:
     query = master_keys.select().order_by(master_keys.c.version.desc())
-    return rows.first_of(conn, Recorded, query)
+    return rows.first_of(conn, RecordedKey, query)
 
 
 def path_of(settings: Settings) -> Path:
@@ -149,13 +149,13 @@ def successor_of(key_file: Path) -> Path:
     return Path(f"{os.path.realpath(key_file)}.next")
 
 
-def find(key_file: Path, recorded: Recorded) -> Found:
+def find(key_file: Path, recorded: RecordedKey) -> FoundKey:
     """The key that opens the ledger: that in the file, or that of an unfinished rotation."""
     with suppress(CannotStart):
         if recorded.opens_with(key := read(successor := successor_of(key_file))):
-            return Found(key, successor)
+            return FoundKey(key, successor)
     if recorded.opens_with(key := read(key_file)):
-        return Found(key, key_file)
+        return FoundKey(key, key_file)
     raise CannotStart(
         f"The master key in {key_file} is not the one that this data folder was encrypted "
         f"with, which is its key number {recorded.version}. Point key_file at the right key. "

@@ -9,10 +9,9 @@ store, and records the mark in the ledger. Each step can be repeated. A start ma
 between any two of them, and several nodes may take them at the same time.
 """
 
-import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
@@ -25,6 +24,7 @@ from .folder import VAULT
 from .ledger import Ledger, facts, schema
 from .vault.blobs import MARK, Blobs, StoreFault
 from .vault.calls import calls_to
+from .vault.shared_folder import SharedFolder
 
 LEDGER_ID, STORE_MARK = "ledger_id", "store_mark"  # Among the ledger's facts.
 WRITING_SECONDS = 2  # For how long a mark may be seen empty while another node writes it.
@@ -42,14 +42,13 @@ async def check(
         if recorded is None:
             is_default = not (ledger.shared or settings.storage_url)
             # Looked at before the mark, as a node that is ahead of us makes the mark first.
-            has_blobs = not is_default and await calls.run(_holds_blobs, blobs)
+            has_blobs = not is_default and await calls.run(any, blobs_in(blobs))
             if mark := await calls.run(blobs.read_mark):
                 check_whose(mark, await ledger.read(facts.get, LEDGER_ID), blobs)
             if is_default:
                 return
-            if settings.storage_url and (
-                has_files or await trio.to_thread.run_sync(_own_vault_holds_blobs, settings)
-            ):
+            at_home = blobs_in(SharedFolder(settings.data_dir / VAULT))  # This makes no folder.
+            if settings.storage_url and (has_files or await trio.to_thread.run_sync(any, at_home)):
                 raise CannotStart(
                     f"Setting storage_url: the data folder {settings.data_dir} already has "
                     f"files, which are not in {blobs.place}. Copy them there with tympan move, or "
@@ -75,10 +74,12 @@ async def assign(ledger: Ledger, blobs: Blobs, *, replace: bool) -> None:
     with errors_explained(blobs):
         await calls.run(blobs.prepare)
         await calls.run(probe, blobs)
-        ledger_id = await ledger.write(_settle, LEDGER_ID, new_id(), False)
+        ledger_id = await ledger.write(facts.put_if_missing, LEDGER_ID, new_id())
         mark = await calls.run(_put_mark, blobs, ledger_id)
         check_whose(mark, ledger_id, blobs)
-        if await ledger.write(_settle, STORE_MARK, mark.decode(), replace) != mark.decode():
+        if replace:
+            await ledger.write(facts.put, STORE_MARK, mark.decode())
+        elif await ledger.write(facts.put_if_missing, STORE_MARK, mark.decode()) != mark.decode():
             raise not_ours(blobs, mark)
         blobs.mark = mark
 
@@ -88,36 +89,14 @@ def _state(conn: sa.Connection) -> tuple[str | None, bool]:
     return facts.get(conn, STORE_MARK), has_files
 
 
-def _settle(conn: sa.Connection, name: str, offer: str, replace: bool) -> str:
-    if not replace and (settled := facts.get(conn, name)):
-        return settled
-    facts.put(conn, name, offer)
-    return offer
-
-
-def blobs_in(blobs: Blobs) -> set[str]:
+def blobs_in(blobs: Blobs) -> Iterator[str]:
+    """The names of the vault's files in a store, which need not exist yet."""
     with suppress(FileNotFoundError):
-        return set(filter(_BLOB_NAME.fullmatch, blobs.names()))
-    return set()
-
-
-def _holds_blobs(blobs: Blobs) -> bool:
-    with suppress(FileNotFoundError):
-        return _any_blob(blobs.names())
-    return False
-
-
-def _own_vault_holds_blobs(settings: Settings) -> bool:
-    vault = settings.data_dir / VAULT
-    return vault.is_dir() and _any_blob(os.listdir(vault))
-
-
-def _any_blob(names: Iterable[str]) -> bool:
-    return any(map(_BLOB_NAME.fullmatch, names))
+        yield from filter(_BLOB_NAME.fullmatch, blobs.names())
 
 
 def probe(blobs: Blobs) -> None:
-    """Some stores take If-None-Match and pay it no heed."""
+    """Check that the store refuses to overwrite. Some accept If-None-Match and ignore it."""
     name = f"probe-{new_id()}"
     blobs.put(name, [b"first"])
     with suppress(FileExistsError):

@@ -33,13 +33,11 @@ def insert(conn: sa.Connection, document: StoredDocument) -> None:
 
 
 def get(conn: sa.Connection, owner_id: str, document_id: str) -> StoredDocument | None:
-    query = documents.select().filter_by(id=document_id, owner_id=owner_id)
-    return rows.first_of(conn, StoredDocument, query)
+    return rows.find(conn, StoredDocument, documents, id=document_id, owner_id=owner_id)
 
 
 def published(conn: sa.Connection, slug_digest: str) -> StoredDocument | None:
-    query = documents.select().filter_by(slug_digest=slug_digest)
-    return rows.first_of(conn, StoredDocument, query)
+    return rows.find(conn, StoredDocument, documents, slug_digest=slug_digest)
 
 
 def newest(

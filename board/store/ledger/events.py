@@ -40,10 +40,7 @@ def append(conn: sa.Connection, owner_id: str, job_id: str, job: dict[str, Any] 
 
 def epoch(conn: sa.Connection) -> str:
     """Names this log, so that a cursor from another one is not taken for a place in it."""
-    name = facts.get(conn, "events.epoch")
-    if name is None:
-        facts.put(conn, "events.epoch", name := new_id()[:8])
-    return name
+    return facts.put_if_missing(conn, "events.epoch", new_id()[:8])
 
 
 def new_epoch(conn: sa.Connection) -> None:

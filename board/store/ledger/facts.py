@@ -22,3 +22,10 @@ def put(conn: sa.Connection, name: str, value: str | None) -> None:
     conn.execute(facts.delete().where(facts.c.name == name))
     if value is not None:
         conn.execute(facts.insert().values(name=name, value=value))
+
+
+def put_if_missing(conn: sa.Connection, name: str, value: str) -> str:
+    """Gives the value that the fact has afterwards."""
+    if (found := get(conn, name)) is None:
+        put(conn, name, value)
+    return found or value

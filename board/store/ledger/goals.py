@@ -26,7 +26,7 @@ def insert(conn: sa.Connection, goal: Goal) -> None:
 
 
 def get(conn: sa.Connection, owner_id: str, goal_id: str) -> Goal | None:
-    return rows.first_of(conn, Goal, goals.select().filter_by(id=goal_id, owner_id=owner_id))
+    return rows.find(conn, Goal, goals, id=goal_id, owner_id=owner_id)
 
 
 def owned_by(conn: sa.Connection, owner_id: str) -> list[Goal]:

@@ -16,7 +16,7 @@ from . import READERS, Ledger, T
 from .migrate import MIGRATIONS, migrate
 
 BUSY_SECONDS = 5
-NO_ROOM = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
+FULL_DISK_ERRORS = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
 
 
 class SqliteLedger(Ledger):
@@ -54,7 +54,7 @@ class SqliteLedger(Ledger):
                 conn.connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 return work(conn), events
         except (sqlite3.Error, sa.exc.OperationalError) as error:
-            if getattr(getattr(error, "orig", error), "sqlite_errorname", None) in NO_ROOM:
+            if getattr(getattr(error, "orig", error), "sqlite_errorname", None) in FULL_DISK_ERRORS:
                 raise StorageFull.of_disk() from error
             raise
 

@@ -81,7 +81,7 @@ _by_secrets = _with_users.where(credentials.c.secret_hash.in_(sa.bindparam("hash
 _by_ids = _with_users.where(credentials.c.id.in_(sa.bindparam("ids")))
 
 
-def _held(found: sa.Result[*tuple[Any, ...]]) -> list[tuple[Credential, User]]:
+def _records(found: sa.Result[*tuple[Any, ...]]) -> list[tuple[Credential, User]]:
     of_credential, of_user = credentials.c.keys(), users.c.keys()
     return [
         (
@@ -93,17 +93,17 @@ def _held(found: sa.Result[*tuple[Any, ...]]) -> list[tuple[Credential, User]]:
 
 
 def by_secrets(conn: sa.Connection, hashes: Collection[str]) -> dict[str, tuple[Credential, User]]:
-    found = _held(conn.execute(_by_secrets, {"hashes": list(hashes)}))
+    found = _records(conn.execute(_by_secrets, {"hashes": list(hashes)}))
     return {credential.secret_hash: (credential, user) for credential, user in found}
 
 
 def by_ids(conn: sa.Connection, ids: Collection[str]) -> list[tuple[Credential, User]]:
-    return _held(conn.execute(_by_ids, {"ids": list(ids)}))
+    return _records(conn.execute(_by_ids, {"ids": list(ids)}))
 
 
 def tokens(conn: sa.Connection) -> list[tuple[Credential, User]]:
     query = _with_users.where(credentials.c.kind == "token").order_by(credentials.c.created_at)
-    return _held(conn.execute(query))
+    return _records(conn.execute(query))
 
 
 def touch(conn: sa.Connection, ids: Collection[str], now: float) -> None:

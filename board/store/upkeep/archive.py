@@ -8,6 +8,7 @@ import hashlib
 import io
 import os
 import re
+import shutil
 import tarfile
 import time
 from pathlib import Path
@@ -87,8 +88,7 @@ def unpack(archive: Path, folder: Path) -> Manifest:
 def _copy(source: IO[bytes], path: Path) -> str:
     reader = _Digesting(source)
     with create_private(path) as file:
-        while data := reader.read(MIB):
-            file.write(data)
+        shutil.copyfileobj(reader, file, MIB)
     return reader.digest.hexdigest()
 
 

@@ -71,7 +71,10 @@ def back_up(settings: Settings, target: Path, with_key: bool | None, program: st
                 if with_key and (key := _key_of(snapshot, settings)):
                     archive.add(KEY, io.BytesIO(keys.encode(key).encode()))
                 archive.finish(program, taken_at)
-            recorded, files = snapshot.ask(keys.recorded_in), len(snapshot.stored_files()) - lost
+            recorded, files = (
+                snapshot.ask(keys.recorded_in),
+                len(snapshot.file_ids("stored")) - lost,
+            )
             _check_free(target)
             draft.rename(target)
     sync(target.parent)
@@ -126,13 +129,13 @@ def _copy_one_moment(
     ledger: BlockingLedger, vault: Opener, snapshot: LedgerFile, archive: Writer
 ) -> tuple[str, int]:
     """Gives the time of the snapshot, and how many of its files the vault itself has lost."""
-    _copy_files(vault, ledger.stored_files(), archive)
+    _copy_files(vault, ledger.file_ids("stored"), archive)
     for _ in range(ROUNDS):
         with _deletions_paused(ledger):
             taken_at = str(rfc3339(time.time()))
             _copy_ledger(ledger, snapshot)
-            missing = _copy_files(vault, snapshot.stored_files(), archive)
-        if not missing or missing <= ledger.stored_files():
+            missing = _copy_files(vault, snapshot.file_ids("stored"), archive)
+        if not missing or missing <= ledger.file_ids("stored"):
             return taken_at, len(missing)
     raise CannotStart("Files were deleted faster than they could be copied. Try again.")
 

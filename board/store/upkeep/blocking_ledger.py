@@ -18,7 +18,7 @@ from ...problems import CannotStart
 from .. import folder
 from ..ledger import Args, Ledger, T
 from ..ledger.schema import files
-from ..ledger.sqlite import NO_ROOM, snapshots_of
+from ..ledger.sqlite import FULL_DISK_ERRORS, snapshots_of
 
 BUSY_SECONDS = 10
 
@@ -32,10 +32,10 @@ class BlockingLedger(Ledger):
     def change(self, change: Callable[[sa.Connection, *Args], T], *args: *Args) -> T:
         return self.transact(lambda conn: change(conn, *args), True)[0]
 
-    def stored_files(self) -> set[str]:
+    def file_ids(self, *states: str) -> set[str]:
         def ids(conn: sa.Connection) -> set[str]:
             self.lift_time_limits(conn)
-            return set(conn.scalars(sa.select(files.c.id).where(files.c.state == "stored")))
+            return set(conn.scalars(sa.select(files.c.id).where(files.c.state.in_(states))))
 
         return self.ask(ids)
 
@@ -49,8 +49,8 @@ class BlockingLedger(Ledger):
     def is_used(self) -> bool: ...
 
     @abstractmethod
-    def scrub(self) -> list[Path | str]:
-        """Rid it of deleted rows, and of the copies that migrations made. Gives those copies."""
+    def erase_old_data(self) -> list[Path | str]:
+        """Erase what deleted rows have left, and the migrations' snapshots. Names the snapshots."""
 
 
 class LedgerFile(BlockingLedger):
@@ -84,7 +84,7 @@ class LedgerFile(BlockingLedger):
         ):
             connection.execute("VACUUM INTO ?", [str(target)])
 
-    def scrub(self) -> list[Path | str]:
+    def erase_old_data(self) -> list[Path | str]:
         snapshots = snapshots_of(self.path)
         for snapshot in snapshots:
             snapshot.unlink()
@@ -113,7 +113,7 @@ class LedgerFile(BlockingLedger):
             yield
         except (sqlite3.Error, sa.exc.DatabaseError) as error:
             cause = getattr(error, "orig", error)
-            if getattr(cause, "sqlite_errorname", None) in NO_ROOM:
+            if getattr(cause, "sqlite_errorname", None) in FULL_DISK_ERRORS:
                 place = str(disk or self.path)
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), place) from None
             raise CannotStart(f"Cannot use the ledger {self.path}: {cause}.") from None

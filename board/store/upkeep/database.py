@@ -20,7 +20,7 @@ from ..store_mark import LEDGER_ID, STORE_MARK
 from . import tables
 from .blocking_ledger import BlockingLedger
 
-MOVED = "move.done"  # A fact: the id of the move that brought this ledger here.
+MOVE_DONE = "move.done"  # A fact: the id of the move that brought this ledger here.
 
 
 class LedgerDatabase(BlockingLedger, PostgresLedger):
@@ -57,9 +57,9 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
         if not sa.inspect(conn).has_table(schema.master_keys.name):
             opening.state_of(conn, self.name, migrate.MIGRATIONS)  # Refuses others' tables.
             return True
-        if facts.get(conn, MOVED) == move_id:
+        if facts.get(conn, MOVE_DONE) == move_id:
             return False
-        is_ours = facts.get(conn, opening.MOVING) in (None, move_id)
+        is_ours = facts.get(conn, opening.MOVE_CLAIM) in (None, move_id)
         content = (table for table in schema.metadata.sorted_tables if table is not schema.facts)
         if not is_ours or any(conn.execute(table.select().limit(1)).first() for table in content):
             raise CannotStart(
@@ -72,7 +72,7 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
         """Makes the tables, on which nothing starts until the move has filled them."""
         if self.check_room_for(conn, move_id):
             opening.make_ready(conn, self.name, migrate.MIGRATIONS)
-            facts.put(conn, opening.MOVING, move_id)
+            facts.put(conn, opening.MOVE_CLAIM, move_id)
             facts.put(conn, LEDGER_ID, ledger_id)
 
     def fill(self, conn: sa.Connection, source: sa.Connection, move_id: str) -> None:
@@ -82,7 +82,7 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
             conn.execute(schema.facts.delete())
             tables.copy(source, conn)
             facts.put(conn, STORE_MARK, mark)
-            facts.put(conn, MOVED, move_id)
+            facts.put(conn, MOVE_DONE, move_id)
 
     def refuse_older_keys(self, conn: sa.Connection, key_version: int) -> None:
         # A constraint stops a frozen node in the very transaction in which it comes back.
@@ -91,7 +91,7 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
             f" ADD CONSTRAINT {KEY_CHECK} CHECK (key_version >= {key_version:d})"
         )
 
-    def scrub(self) -> list[Path | str]:
+    def erase_old_data(self) -> list[Path | str]:
         dropped = self.change(_drop_snapshots)
         try:
             lift = f"SET statement_timeout = '{LONG_SECONDS}s'"

@@ -13,6 +13,7 @@ from pydantic import SecretStr
 from ...problems import CannotStart
 from ...settings import Settings
 from .. import folder, no_driver, open_blobs
+from ..ledger import migrate
 from ..vault.blobs import Blobs
 from .blocking_ledger import BlockingLedger, LedgerFile
 
@@ -30,7 +31,7 @@ def database(url: SecretStr) -> "LedgerDatabase":
 
 @contextmanager
 def ledger_of(settings: Settings) -> Iterator[BlockingLedger]:
-    """The one that a server with these settings has used."""
+    """The one that a server with these settings has used, unless it is newer than this program."""
     folder.check_whole(settings.data_dir)
     if settings.database_url:
         with closing(database(settings.database_url)) as shared:
@@ -42,7 +43,9 @@ def ledger_of(settings: Settings) -> Iterator[BlockingLedger]:
             yield shared
     else:
         folder.check_not_moved(settings.data_dir)
-        yield ledger_in(settings.data_dir)
+        ledger = ledger_in(settings.data_dir)
+        ledger.ask(migrate.is_current, ledger.name)  # Raises if it is newer.
+        yield ledger
 
 
 def ledger_in(data_dir: Path) -> LedgerFile:

@@ -18,7 +18,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import sqlalchemy as sa
 import trio
 
 from ...basics import new_id
@@ -28,7 +27,7 @@ from ...settings import Settings
 from ...storage_urls import parse_storage_url
 from .. import folder, keys, open_blobs, store_mark
 from ..folder import LEDGER, MOVED, MOVING, VAULT
-from ..ledger import facts, schema
+from ..ledger import facts
 from ..ledger.sqlite import SqliteLedger
 from ..store_mark import LEDGER_ID, STORE_MARK
 from ..vault.blobs import MARK, Blobs, OwnFolder, copy_blob
@@ -115,7 +114,7 @@ class _Move:
 
         if not self._note.exists():
             folder.write_durably(self._note, f"{move_id}\n{self._destination()}\n")
-        ledger_id = source.change(_ledger_id)
+        ledger_id = source.change(facts.put_if_missing, LEDGER_ID, new_id())
         if database:
             database.change(database.claim, move_id, ledger_id)
         present = set(self._vault.names()) & set(files or ())
@@ -127,7 +126,7 @@ class _Move:
         self._release_folder()
         if files is None:
             return Moved(database is not None, None)
-        return Moved(database is not None, len(present), len(source.stored_files() - present))
+        return Moved(database is not None, len(present), len(source.file_ids("stored") - present))
 
     def _release_folder(self) -> None:
         if self._database:
@@ -168,15 +167,7 @@ class _Move:
                 f"{self._store.place}. Give the storage_url that the server has. To change from "
                 "one store to another, restore a backup to it."
             )
-        if self._store is self._vault:
-            return None
-
-        def ids(conn: sa.Connection) -> set[str]:
-            self._source.lift_time_limits(conn)
-            wanted = sa.select(schema.files.c.id).where(schema.files.c.state != "doomed")
-            return set(conn.scalars(wanted))
-
-        return self._source.ask(ids)
+        return None if self._store is self._vault else self._source.file_ids("stored", "reserved")
 
     def _check_store_is_free(self, ours: set[str]) -> None:
         """Copies of our own files are what a move that was given up has left."""
@@ -184,7 +175,7 @@ class _Move:
             if is_free := self._note.exists():
                 store_mark.check_whose(mark, self._source.ask(facts.get, LEDGER_ID), self._store)
         else:
-            is_free = store_mark.blobs_in(self._store) <= ours
+            is_free = ours.issuperset(store_mark.blobs_in(self._store))
         if not is_free:
             raise CannotStart(
                 f"The store {self._store.place} is in use: it has a {MARK}, or files that are not "
@@ -204,9 +195,3 @@ class _Move:
 
         with store_mark.errors_explained(self._store), ThreadPoolExecutor(COPIERS) as copiers:
             list(copiers.map(copy, names))
-
-
-def _ledger_id(conn: sa.Connection) -> str:
-    ledger_id = facts.get(conn, LEDGER_ID) or new_id()
-    facts.put(conn, LEDGER_ID, ledger_id)
-    return ledger_id

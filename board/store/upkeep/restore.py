@@ -134,7 +134,7 @@ def _give_open_work_to(conn: sa.Connection, node: str) -> None:
     conn.execute(schema.rate_counts.delete())
 
 
-def _place_key(settings: Settings, recorded: keys.Recorded) -> bytes | None:
+def _place_key(settings: Settings, recorded: keys.RecordedKey) -> bytes | None:
     """Leave the key where a server with these settings looks for it, and only there."""
     brought, wanted = settings.data_dir / KEY, keys.path_of(settings)
     if not wanted.exists() and brought.exists():

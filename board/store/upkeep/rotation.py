@@ -22,7 +22,7 @@ from ...basics import new_id
 from ...problems import CannotStart, Problem
 from ...settings import Settings
 from .. import folder, keys
-from ..ledger import migrate, nodes
+from ..ledger import nodes
 from ..ledger.nodes import Node
 from ..ledger.schema import files, master_keys
 from . import locate
@@ -50,7 +50,6 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
         locate.ledger_of(settings) as ledger,
         folder.held(settings.data_dir, busy) if settings.data_dir.exists() else nullcontext(),
     ):
-        ledger.ask(migrate.is_current, ledger.name)  # A newer format may hold keys elsewhere.
         if (recorded := ledger.ask(keys.recorded_in)) is None:
             raise CannotStart("This ledger has no key yet. The first start makes one.")
         current = Path(os.path.realpath(keys.path_of(settings)))
@@ -69,7 +68,7 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
             quiet = _stopped_nodes(ledger, settings.node_silence_seconds)
             _write_new_key(old, coming, replacing=new_key_file is None)
             recorded = _rewrap(ledger, quiet, recorded, old.key, keys.read(coming))
-        snapshots = _scrub(ledger)
+        snapshots = _erase_old_keys(ledger)
         retired = None
         if new_key_file is None:
             if ledger.shared or not keys.lives_in_folder(settings):
@@ -99,7 +98,7 @@ def _check_still_stopped(conn: sa.Connection, before: list[Node]) -> list[Node]:
     return listed
 
 
-def _write_new_key(old: keys.Found, path: Path, replacing: bool) -> None:
+def _write_new_key(old: keys.FoundKey, path: Path, replacing: bool) -> None:
     like = old.path.stat()
     try:
         if replacing:
@@ -120,8 +119,8 @@ def _write_new_key(old: keys.Found, path: Path, replacing: bool) -> None:
 
 
 def _rewrap(
-    ledger: BlockingLedger, quiet: list[Node], recorded: keys.Recorded, old: bytes, new: bytes
-) -> keys.Recorded:
+    ledger: BlockingLedger, quiet: list[Node], recorded: keys.RecordedKey, old: bytes, new: bytes
+) -> keys.RecordedKey:
     def rewrapped(wrapped: bytes) -> bytes:
         try:
             return aes_key_wrap(new, aes_key_unwrap(old, wrapped))
@@ -132,7 +131,7 @@ def _rewrap(
         ledger.lift_time_limits(conn)
         return dict(conn.execute(sa.select(files.c.id, files.c.wrapped_key)).all())
 
-    renewed = keys.Recorded(recorded.version + 1, rewrapped(recorded.wrapped_ledger_key))
+    renewed = keys.RecordedKey(recorded.version + 1, rewrapped(recorded.wrapped_ledger_key))
     found = ledger.ask(wrapped_keys)
     changes = [{"file": name, "wrapped_key": rewrapped(key)} for name, key in found.items()]
 
@@ -153,10 +152,10 @@ def _rewrap(
     return renewed
 
 
-def _scrub(ledger: BlockingLedger) -> list[Path | str]:
+def _erase_old_keys(ledger: BlockingLedger) -> list[Path | str]:
     """Old wrapped keys linger in free pages, in the log, and in the copies that migrations made."""
     try:
-        return ledger.scrub()
+        return ledger.erase_old_data()
     except (CannotStart, OSError, Problem) as error:
         raise CannotStart(
             f"{error}\nThe new key is in use and nothing is lost, but traces of the old one "

@@ -40,16 +40,6 @@ def _context(file: File) -> bytes:
     return f"{file.owner_id}/{file.id}".encode()
 
 
-@contextmanager
-def _needing_room() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in NO_ROOM:
-            raise StorageFull.of_disk() from error
-        raise
-
-
 class _Draft:
     """A blob being written. Every method blocks."""
 
@@ -182,8 +172,11 @@ class Vault:
     @contextmanager
     def _writing(self, file: File) -> Iterator[None]:
         try:
-            with _needing_room():
-                yield
+            yield
+        except OSError as error:
+            if error.errno in NO_ROOM:
+                raise StorageFull.of_disk() from error
+            raise
         except (StoreFault, trio.Cancelled):
             if self._blobs.remote:
                 self._strays[file.id] = trio.current_time() + STRAY_SECONDS

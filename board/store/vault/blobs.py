@@ -65,8 +65,8 @@ class Blobs(ABC):
     def free_bytes(self) -> int:
         """On the disk that a new blob is written to."""
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:  # noqa: B027
+        """Release whatever is held open."""
 
     def prepare(self) -> None:  # noqa: B027
         """Make what a new store needs, before its first blob."""

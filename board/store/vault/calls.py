@@ -17,12 +17,12 @@ from .blobs import NO_ROOM, StoreFault
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
 
-PATIENCE = 6  # Seconds for any call, and more for one that moves many bytes:
-SLOWEST = MIB  # a second for each of these.
-LAST_SECONDS = 1
+CALL_SECONDS = 6  # What any call to a remote store may take.
+SLOWEST_BYTES_A_SECOND = MIB  # A call also gets the time to move its bytes at this rate.
+STOPPING_SECONDS = 1  # What all calls together may take once the server is stopping.
 THREADS = 32
 LATELY_SECONDS = 3
-COMPLAINT_SECONDS = 10
+LOG_EVERY_SECONDS = 10
 
 
 class StorageCalls:
@@ -34,7 +34,7 @@ class StorageCalls:
         return await trio.to_thread.run_sync(call, *args)
 
     def shorten_waits(self) -> None:
-        """The server is stopping."""
+        """The server is stopping, so calls that can be given up get only a moment more."""
 
 
 class RemoteStorageCalls(StorageCalls):
@@ -44,14 +44,14 @@ class RemoteStorageCalls(StorageCalls):
         self._threads = trio.CapacityLimiter(THREADS)
         self._waits: set[trio.CancelScope] = set()
         self._last_moment = math.inf
-        self._failed_at = self._complained_at = -math.inf
+        self._failed_at = self._logged_at = -math.inf
 
     @property
     def failed_lately(self) -> bool:  # type: ignore[override]
         return trio.current_time() < self._failed_at + LATELY_SECONDS
 
     async def run(self, call: Callable[[*Args], T], *args: *Args, moving: int = 0) -> T:
-        deadline = trio.current_time() + PATIENCE + moving / SLOWEST
+        deadline = trio.current_time() + CALL_SECONDS + moving / SLOWEST_BYTES_A_SECOND
         self._waits.add(wait := trio.CancelScope(deadline=min(deadline, self._last_moment)))
         try:
             with wait:
@@ -68,13 +68,13 @@ class RemoteStorageCalls(StorageCalls):
         finally:
             self._waits.remove(wait)
         self._failed_at = trio.current_time()
-        if self._failed_at > self._complained_at + COMPLAINT_SECONDS:
-            self._complained_at = self._failed_at
+        if self._failed_at > self._logged_at + LOG_EVERY_SECONDS:
+            self._logged_at = self._failed_at
             log.warning("object store unreachable reason=%s", reason)
         raise StoreFault(reason)
 
     def shorten_waits(self) -> None:
-        self._last_moment = min(self._last_moment, trio.current_time() + LAST_SECONDS)
+        self._last_moment = min(self._last_moment, trio.current_time() + STOPPING_SECONDS)
         for wait in self._waits:
             wait.deadline = min(wait.deadline, self._last_moment)
 

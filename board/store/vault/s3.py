@@ -23,11 +23,11 @@ from botocore.config import Config
 from ...problems import CannotStart
 from ...storage_urls import Bucket, check_endpoint
 from .blobs import MARK, WINDOW, Blobs, StoreFault
-from .calls import PATIENCE, THREADS
+from .calls import CALL_SECONDS, THREADS
 
 T = TypeVar("T")
 
-SILENCE_SECONDS = PATIENCE - 1
+SILENCE_SECONDS = CALL_SECONDS - 1
 PAUSES = (0.1, 0.5)  # Between tries. A store that is silent is not tried again.
 PASSING = {408, 409, 429, 500, 502, 503, 504}
 FULL = {"EntityTooLarge", "QuotaExceeded", "XMinioStorageFull", "XMinioAdminBucketQuotaExceeded"}

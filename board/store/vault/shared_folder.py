@@ -20,9 +20,6 @@ class SharedFolder(FolderBlobs):
     def __init__(self, path: Path) -> None:
         self._path, self.place = path, str(path)
 
-    def close(self) -> None:
-        pass
-
     def prepare(self) -> None:
         try:
             self._path.mkdir(mode=0o700, exist_ok=True)

@@ -19,9 +19,11 @@ from tests.board.care.support import (
 from tests.servers import ASYNC, Client, Server, tympan, until
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
+from tympan.board.store import open_ledger
 from tympan.board.store.ledger import deletion_pauses
 from tympan.board.store.upkeep import backup, locate
 from tympan.board.store.upkeep.restore import restore
+from tympan.board.store.upkeep.rotation import rotate
 
 BACKUP = SAMPLE / "backup.tar"
 
@@ -33,6 +35,15 @@ def data(tmp_path):
 
 def back_up(data, target, with_key=None, **settings):
     return backup.back_up(Settings(data_dir=data, **settings), target, with_key, "test")
+
+
+def test_a_ledger_that_is_newer_than_the_program_is_refused(tmp_path):
+    server = sample_server(tmp_path)
+    server.sql("UPDATE alembic_version SET version_num = '9999'")
+    settings = Settings(data_dir=server.data)
+    for use in (open_ledger, rotate, lambda _: back_up(server.data, tmp_path / "backup")):
+        with pytest.raises(CannotStart, match="newer than this program"):
+            use(settings)
 
 
 def check_all_opens(client):
@@ -237,14 +248,15 @@ def test_a_killed_backup_is_whole_or_absent(data, tmp_path):
 @pytest.mark.slow
 def test_a_killed_restore_does_not_start_and_can_be_run_again(data, tmp_path):
     stored, settings, refused = contents(data), Settings(data_dir=tmp_path / "copy"), 0
+    back_up(data, archive := tmp_path / "backup")  # In today's format, so no step must migrate.
     for step in itertools.count():
-        if not killed_at(step, lambda: restore(BACKUP, settings)):
+        if not killed_at(step, lambda: restore(archive, settings)):
             break
         try:
             assert contents(settings.data_dir) == stored, step
         except CannotStart:
             refused += 1
-            restore(BACKUP, settings)
+            restore(archive, settings)
             assert contents(settings.data_dir) == stored, step
         shutil.rmtree(settings.data_dir)
     assert refused > len(stored)

@@ -130,7 +130,7 @@ def die(*_):
 @pytest.mark.parametrize(
     ("step", "other_node"),
     [
-        ("tympan.board.store.upkeep.move._ledger_id", None),
+        ("tympan.board.store.ledger.facts.put_if_missing", None),
         ("tympan.board.store.vault.blobs.FolderBlobs.make_durable", None),
         ("tympan.board.store.upkeep.move.copy_blob", "refused"),
         ("tympan.board.store.store_mark.check_whose", "refused"),

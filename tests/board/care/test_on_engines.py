@@ -134,7 +134,7 @@ def test_the_database_takes_no_file_under_a_replaced_key(moved, tmp_path):
     assert contents(**moved) == stored
 
 
-@pytest.mark.parametrize("step", ["_rewrap", "_scrub", "_retire"])
+@pytest.mark.parametrize("step", ["_rewrap", "_erase_old_keys", "_retire"])
 def test_a_rotation_that_is_cut_short_loses_nothing(moved, monkeypatch, step):
     stored = contents(**moved)
     with monkeypatch.context() as patch:

@@ -63,7 +63,7 @@ class _TextDumper(StrDumperUnknown):
 
 class Connection(psycopg.Connection[Any]):
     patience = SILENCE_SECONDS
-    is_hopeless: Callable[[float, float], bool]
+    has_timed_out: Callable[[float, float], bool]
 
     def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
         """All of psycopg's exchanges pass through here. It resumes them several times a second."""
@@ -73,7 +73,7 @@ class Connection(psycopg.Connection[Any]):
         began = time.monotonic()
         try:
             wanted = next(exchange)
-            while (ready := (yield wanted)) or not self.is_hopeless(began, self.patience):
+            while (ready := (yield wanted)) or not self.has_timed_out(began, self.patience):
                 wanted = exchange.send(ready)
         except StopIteration as done:
             return done.value  # type: ignore[no-any-return]
@@ -94,7 +94,7 @@ class Connector:
         """Ends the waits that are under way, on all connections."""
         self._stopped_at = time.monotonic()
 
-    def _is_hopeless(self, began: float, patience: float) -> bool:
+    def _has_timed_out(self, began: float, patience: float) -> bool:
         return began < self._stopped_at or began + patience < time.monotonic()
 
     def connect(self, first: str = "") -> Connection:
@@ -103,7 +103,7 @@ class Connector:
         attempt: futures.Future[Connection] = futures.Future()
         threading.Thread(target=self._attempt, args=(attempt, first), daemon=True).start()
         while not futures.wait([attempt], LOOK_SECONDS).done:
-            if self._is_hopeless(began, SILENCE_SECONDS) and attempt.cancel():
+            if self._has_timed_out(began, SILENCE_SECONDS) and attempt.cancel():
                 raise Silence
         return attempt.result()
 
@@ -112,7 +112,7 @@ class Connector:
         try:
             # With autocommit, psycopg leaves BEGIN and COMMIT to us.
             connection = Connection.connect(autocommit=True, **self._options)
-            connection.is_hopeless = self._is_hopeless
+            connection.has_timed_out = self._has_timed_out
             connection.adapters.register_dumper(str, _TextDumper)
             connection.execute(_SESSION + first)
         except Exception as error:

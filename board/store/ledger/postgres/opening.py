@@ -11,7 +11,7 @@ from ..schema import master_keys, metadata
 from .connections import lift_time_limits
 
 SNAPSHOT = "snapshot_"
-MOVING = "move.unfinished"  # A fact: the id of the move that has claimed the database.
+MOVE_CLAIM = "move.unfinished"  # A fact: the id of the move that has claimed the database.
 
 _our_tables = sa.text(
     "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
@@ -44,7 +44,7 @@ def state_of(
     """Raises if the ledger cannot be used. Takes no lock, so a node that joins delays nobody."""
     present = set(sa.inspect(conn).get_table_names())
     if {master_keys.name, migrate.version.name} <= present:
-        if facts.get(conn, MOVING):
+        if facts.get(conn, MOVE_CLAIM):
             raise CannotStart(
                 f"A move into the database {name} has not finished. If it was interrupted, run "
                 "tympan move again."
