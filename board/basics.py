@@ -6,6 +6,8 @@ from typing import overload
 
 KIB = 1024
 MIB = 1024 * KIB
+HOUR = 3600
+DAY = 24 * HOUR
 
 
 def new_id() -> str:

@@ -2,20 +2,21 @@
 
 import ctypes
 import time
+from collections.abc import Collection
 
 import sqlalchemy as sa
 import trio
 
-from .comparisons.pairs import Pairs
-from .jobs.desk import Desk
+from .basics import DAY, HOUR
+from .jobs.kinds import Kind
+from .jobs.service import Jobs
 from .logs import surviving
 from .problems import Cancelled
 from .store import Store
 from .store.ledger import documents, events, facts, jobs, pairs, rates, trees, users
 from .store.ledger.jobs import OPEN, Job
 
-HOUR = 3600
-EVENT_SECONDS = 24 * HOUR  # How long a cursor can be resumed from.
+EVENT_SECONDS = DAY  # How long a cursor can be resumed from.
 DEAD_PAIR_SECONDS = HOUR  # How long a client can still ask what became of a pair.
 ROUND_SECONDS = 2
 ROUNDS_BETWEEN_PRUNINGS = 30
@@ -25,13 +26,13 @@ _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)  # Only glibc has
 
 
 class Janitor:
-    def __init__(self, store: Store, desk: Desk, pending: Pairs) -> None:
+    def __init__(self, store: Store, service: Jobs, kinds: Collection[Kind]) -> None:
         self._store, self._ledger, self._settings = store, store.ledger, store.settings
-        self._desk, self._pending = desk, pending
+        self._jobs, self._kinds = service, kinds
 
     async def run(self) -> None:
         chores = (
-            self._pending.sweep,
+            *(kind.sweep for kind in self._kinds),
             self._retire_jobs,
             self._clear_leftovers,
             self._store.vault.purge,
@@ -52,13 +53,10 @@ class Janitor:
             await self._ledger.write(lambda conn: _remove(conn, self._overdue(conn)))
 
     def _overdue(self, conn: sa.Connection) -> list[Job]:
-        now, settings = time.time(), self._settings
-        exports_before = now - settings.export_retention_hours * HOUR
-        comparisons_before = now - settings.compare_retention_days * 24 * HOUR
-        return [
-            *jobs.ended_before(conn, "export", exports_before, BATCH),
-            *jobs.ended_before(conn, "compare", comparisons_before, BATCH),
-        ]
+        now, overdue = time.time(), []
+        for kind in self._kinds:
+            overdue += jobs.ended_before(conn, kind.name, now - kind.retention_seconds(), BATCH)
+        return overdue
 
     async def _clear_leftovers(self) -> None:
         """Those of removed users. Their pairs lapse by themselves."""
@@ -66,7 +64,7 @@ class Janitor:
             return
         reason = Cancelled("The owner was removed.")
         ownerless = await self._ledger.read(jobs.ownerless, BATCH)
-        stopped = [await self._desk.stop(job, reason) for job in ownerless]
+        stopped = [await self._jobs.stop(job, reason) for job in ownerless]
 
         def clear(conn: sa.Connection) -> None:
             _remove(conn, [job for job in stopped if job.state not in OPEN])

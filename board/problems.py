@@ -54,6 +54,12 @@ class InvalidRequest(Problem, code="invalid_request", status=400):
     """The request is not valid."""
 
 
+def mistake(field: str, message: str) -> InvalidRequest:
+    """The problem of a request that has one wrong field."""
+    field, message = field[:200], message[:300]
+    return InvalidRequest(f"{field}: {message}", errors=[{"field": field, "message": message}])
+
+
 class Unauthenticated(Problem, code="unauthenticated", status=401):
     """Sign in, or send a valid token."""
 

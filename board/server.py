@@ -12,7 +12,6 @@ from .problems import CannotStart
 from .services import Services
 from .settings import Settings
 from .store import open_store
-from .store.ledger.jobs import Kind
 from .web.app import make_app
 from .web.listener import Listener
 
@@ -45,23 +44,26 @@ async def serve(settings: Settings, announce: Callable[[str], None]) -> None:
                     announce(f"Set a password for admin: {link}")
                 await trio.sleep_forever()
 
-            await run(services, ["export", "compare"], open_doors, signals)
+            await run(services, services.kinds, open_doors, signals)
             listener.close()  # Last, so that every caller and socket hears how its jobs ended.
 
 
 async def run(
     services: Services,
-    kinds: Collection[Kind],
+    kinds: Collection[str],
     main: Callable[[], Awaitable[None]],
     signals: Signals,
 ) -> None:
-    """Start, await `main` until it returns or a signal comes, and stop."""
-    workers = {"export": services.exports.run, "compare": services.dispatcher.run}
+    """Start, await `main` until it returns or a signal comes, and stop.
+
+    Only the named kinds are made ready for jobs, so that a command pays for no other.
+    """
     await services.roster.join()
     was_ousted = trio.Event()
     async with trio.open_nursery() as spine:
         await spine.start(services.feed.run)
-        await spine.start(services.allowance.run)
+        await spine.start(services.tasks.host.run)
+        await spine.start(services.other_nodes.run, services.runner.runs)
         await spine.start(services.runner.run)
         spine.start_soon(services.gate_news.run)
 
@@ -69,16 +71,18 @@ async def run(
             work.start_soon(_stop_on_signal, signals, services, work)
             work.start_soon(_beat_until_ousted, services, work, was_ousted)
             await services.recovery.at_start()
-            await services.pairs.at_start()
-            await services.library.shelf.at_start()
-            await services.controls.at_start()
+            for kind in services.kinds.values():
+                await kind.at_start()
+            await services.gate_orders.obey()
             async with trio.open_nursery() as probing:
-                for kind in kinds:
-                    probing.start_soon(work.start, workers[kind])
+                for name in kinds:
+                    probing.start_soon(work.start, services.kinds[name].run)
+            for gate_name, dispatcher in services.dispatchers.items():
+                if any(services.kinds[name].gate_name == gate_name for name in kinds):
+                    work.start_soon(dispatcher.run)
             work.start_soon(services.recovery.watch)
             work.start_soon(services.sessions.watch)
-            work.start_soon(services.controls.watch)
-            work.start_soon(services.desk.watch)
+            work.start_soon(services.gate_orders.watch)
             work.start_soon(services.janitor.run)
             work.start_soon(services.telemetry.run)
             for name, gate in services.public_gates().items():
@@ -102,6 +106,7 @@ def _stop(services: Services, work: trio.Nursery) -> None:
     for gate in services.gates.values():
         gate.close("stopping", "The server is stopping.")
     services.runner.interrupt_all("The server was stopped.")
+    services.tasks.stop_checks()
     services.store.vault.shorten_waits()
     work.cancel_scope.cancel()
 

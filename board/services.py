@@ -1,97 +1,87 @@
-"""The parts of one server, wired together. Every door is given this, and nothing else."""
+"""The parts of one server, wired together. Every route is given this, and nothing else."""
 
-from typing import Any
+from typing import Any, TypeVar
 
-from ..supervisor.parser.host import ParserHost
+from ..supervisor.tasks.host import TaskHost
 from ..supervisor.witness import WitnessFolder
 from . import __version__
 from .accounts.directory import Directory
 from .accounts.sessions import Sessions
-from .comparisons.dispatcher import Dispatcher
-from .comparisons.goals import Goals
+from .comparisons.kind import Comparisons
 from .comparisons.one_step import OneStep
-from .comparisons.pairs import Pairs
-from .comparisons.service import Comparisons
-from .exports.documents.library import Library
-from .exports.documents.links import Links
-from .exports.service import Exports
-from .exports.sources import Sources
-from .exports.templates import Templates
+from .exports.documents.prints import PrintsElsewhere
+from .exports.kind import Exports
+from .exports.links import Links
 from .janitor import Janitor
-from .jobs.allowance import Allowance
-from .jobs.book import Book
-from .jobs.controls import Controls
-from .jobs.custody import Custody
-from .jobs.desk import Desk
+from .jobs.dispatcher import Dispatcher
 from .jobs.feed import Feed
+from .jobs.gate_orders import GateOrders
 from .jobs.gates import Gate
+from .jobs.kinds import KINDS, JobParts, Kind
+from .jobs.other_nodes import OtherNodes
+from .jobs.records import JobRecords
 from .jobs.recovery import Recovery
-from .jobs.repeats import Repeats
 from .jobs.runner import Runner
+from .jobs.service import Jobs
+from .jobs.tasks import Tasks
 from .jobs.telemetry import Telemetry
+from .jobs.tree_registry import TreeRegistry
+from .nodes.link_prints import PrintsOnOtherNodes
 from .nodes.roster import Roster
+from .nodes.shared_jobs import SharedJobs
+from .nodes.shared_orders import SharedGateOrders
 from .problems import GateClosed, Interrupted, Problem
 from .store import Store
-from .store.ledger.jobs import Kind
 from .waiting import DebouncedSignal, Signal
+
+K = TypeVar("K", bound=Kind)
 
 
 class Services:
     def __init__(self, store: Store, witnesses: WitnessFolder) -> None:
-        self.store, self.settings = store, store.settings
-        self.directory = Directory(store.ledger, store.settings)
-        self.sessions = Sessions(store.ledger, store.settings, store.keys.fingerprint)
+        self.store = store
+        self.settings = settings = store.settings
+        self.directory = Directory(store.ledger, settings)
+        self.sessions = Sessions(store.ledger, settings, store.keys.fingerprint)
 
         changed = Signal()
         # Jobs' events go out first, and a storm of refusals is not a storm of notifications.
         self.gate_news = DebouncedSignal(changed, lag=0.02, rest=0.03)
-        export_gate = Gate(
-            "export",
-            self.settings.export_slots,
-            self.settings.export_per_owner,
-            changed,
-            self.settings.export_max_wait,
-        )
-        compare_gate = Gate("compare", 1, 1, changed)
-        self.gates: dict[Kind, Gate] = {"export": export_gate, "compare": compare_gate}
-        custodies = {kind: Custody(store, witnesses, gate) for kind, gate in self.gates.items()}
+        slots, per_owner = settings.export_slots, settings.export_per_owner
+        self.gates = gates = {
+            "export": Gate("export", slots, per_owner, changed, settings.export_max_wait),
+            "compare": Gate("compare", 1, 1, changed, keeps_queue=True),
+        }
+        trees = {name: TreeRegistry(store, witnesses, gate) for name, gate in gates.items()}
+        self.records, self.feed = JobRecords(store), Feed(store.ledger)
+        self.tasks = Tasks(TaskHost(witnesses), store.ledger, trees)
+        self.parts = parts = JobParts(store, self.records, gates, trees, self.tasks, witnesses)
+        self.kinds = kinds = {name: kind(parts) for name, kind in KINDS.items()}
 
-        self.book = book = Book(store)
-        self.feed = Feed(store.ledger)
-        self.allowance = Allowance(store, self.feed)
-        self.runner = runner = Runner(store, book, self.allowance if store.ledger.shared else None)
-        self.roster = Roster(store, book, self.gates)
-        self.desk = Desk(store, book, runner, self.feed)
-        self.repeats = repeats = Repeats(store)
+        shared = store.ledger.shared
+        self.other_nodes = SharedJobs(store, self.feed) if shared else OtherNodes()
+        self.runner = Runner(parts, kinds, self.other_nodes)
+        self.jobs = Jobs(parts, kinds, self.runner, self.feed, self.other_nodes)
+        self.dispatchers = {
+            name: Dispatcher(gate, parts, kinds, self.runner, self.feed)
+            for name, gate in gates.items()
+            if gate.keeps_queue
+        }
+        self.recovery = Recovery(parts, kinds, self.runner.has)
+        self.gate_orders = (SharedGateOrders if shared else GateOrders)(store, gates, self.recovery)
+        self.roster = Roster(store, self.records, gates)
+        self.telemetry = Telemetry(self.runner, gates, kinds, self.dispatchers)
+        self.janitor = Janitor(store, self.jobs, kinds.values())
 
-        self.sources = Sources(Templates(self.settings.templates_dir))
-        self.exports = Exports(store, book, runner, repeats, custodies["export"], witnesses)
-        self.library = Library(store, self.sources)
-        self.links = Links(store, self.library, self.exports)
+        self.exports, self.comparisons = self.kind(Exports), self.kind(Comparisons)
+        self.one_step = OneStep(self.comparisons, self.jobs)
+        elsewhere = PrintsOnOtherNodes(store) if shared else PrintsElsewhere()
+        self.links = Links(self.exports, self.runner, self.jobs, elsewhere)
 
-        parsers = ParserHost(witnesses, custodies["compare"])
-        self.pairs = Pairs(store, compare_gate)
-        self.comparisons = Comparisons(store, book, compare_gate, repeats)
-        self.goals = Goals(store)
-        self.one_step = OneStep(self.pairs, self.comparisons, repeats)
-        self.dispatcher = Dispatcher(store, book, runner, self.feed, custodies["compare"], parsers)
-
-        self.recovery = Recovery(
-            store,
-            book,
-            witnesses,
-            custodies,
-            {"export": self.exports.settle, "compare": self.comparisons.settle},
-            runner.has,
-        )
-        self.controls = Controls(store, self.gates, self.recovery)
-        self.telemetry = Telemetry(
-            runner,
-            self.gates,
-            {"export": self.exports.slots, "compare": [parsers]},
-            lambda: self.dispatcher.queue,
-        )
-        self.janitor = Janitor(store, self.desk, self.pairs)
+    def kind(self, wanted: type[K]) -> K:
+        kind = self.kinds[wanted.name]
+        assert isinstance(kind, wanted)
+        return kind
 
     async def obstacle(self) -> Problem | None:
         """Why no job of any kind could be taken now, if that is so."""
@@ -108,7 +98,7 @@ class Services:
         return None
 
     def public_gates(self) -> dict[str, Any]:
-        return {kind: gate.public() for kind, gate in self.gates.items()}
+        return {name: gate.public() for name, gate in self.gates.items()}
 
     def status(self) -> dict[str, Any]:
         return {
@@ -117,7 +107,8 @@ class Services:
             "gates": self.public_gates(),
             "confinement": {
                 probe.name: {"active": probe.active, "reason": probe.reason}
-                for probe in (*self.exports.probes, *self.dispatcher.probes)
+                for kind in self.kinds.values()
+                for probe in kind.probes
             },
             "retention": {
                 "compare_days": self.store.settings.compare_retention_days,

@@ -8,8 +8,7 @@ from typing import Literal
 Role = Literal["warden", "forkserver"]
 
 _FLAG = "--tympan-child="
-# Imported by name, so that the server's imports do not lead to a PDF library.
-ROLE_MODULES = {"warden": ".warden", "forkserver": ".parser.forkserver"}
+ROLE_MODULES = {"warden": ".warden", "forkserver": ".tasks.forkserver"}
 
 _BOOTSTRAP = (
     "import os, sys; sys.path[:] = os.environ['IMPORT_PATH'].split(os.pathsep); "

@@ -1,14 +1,27 @@
-"""The warden: a small single-threaded process that answers for one child and its descendants.
+"""The warden: a small process that starts one child, and sees to it that nothing of it is left.
 
-Its standard input is a socket to the server, the lifeline, which carries lines of JSON:
+The server cannot make that promise by itself. It may be killed at any moment, and a child such as
+Chromium starts processes of its own, any of which can detach itself. So each child gets a warden
+as its parent. The child and all its descendants are called a tree. The warden asks the kernel to
+make it the parent of every orphan in that tree. When the kernel later says that the warden has no
+child left, that is proof that the whole tree is gone.
+
+The warden ends the tree when the child exits, when a deadline passes, when a signal comes, when
+the server asks, or when the server dies. It notices the last through its lifeline, a socket whose
+other end only the server holds. It then kills and reaps until nothing is left, and writes a small
+file, the witness, which says so. A server that starts after a crash reads that file to learn what
+became of the tree.
+
+The child is forked at once, but does nothing until the server releases it. That gives the server
+time to record both processes in the ledger, so that no process works which a later start would
+not know of. The lifeline is the warden's standard input, and carries lines of JSON:
 
     server   one byte with descriptors (the witness folder's, then the child's), then `Orders`
     warden   {"record": ...} once the child is forked and held, or {"error": reason}
     server   any of ["release"], ["deadline", monotonic time or null] and ["stop"]
 
-When the child exits, the deadline passes, a signal comes, the server asks or the lifeline
-closes, the warden kills the tree, reaps it and writes the witness. It imports everything up
-front, because a one-file binary's modules vanish with the server.
+The warden has one thread, which makes forking safe. It imports everything up front, because a
+one-file binary's modules vanish with the server.
 """
 
 import fcntl

@@ -8,7 +8,7 @@ import click
 
 from tympan.board.cli import tympan
 from tympan.board.exports.options import Options
-from tympan.board.jobs.states import FIRST, MOVES
+from tympan.board.jobs.states import MOVES
 from tympan.board.problems import Problem
 from tympan.board.settings import Settings
 
@@ -31,7 +31,7 @@ def errors():
 
 
 def states():
-    starts = [f"    [*] --> {state}: {kind}" for kind, state in FIRST.items()]
+    starts = ["    [*] --> running: export", "    [*] --> queued: compare"]
     moves = [f"    {state} --> {target}" for state in MOVES for target in MOVES[state]]
     return ["```mermaid", "stateDiagram-v2", *starts, *moves, "```"]
 

@@ -4,7 +4,7 @@ import signal
 import tempfile
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import click
 import httpx
@@ -59,15 +59,13 @@ async def _with_client(client: AsyncClient, job: Job[T]) -> T:
             raise as_problem(error) from None
 
 
-def anywhere(
-    server: str | None, settings: Settings, kind: Literal["export", "compare"], job: Job[T]
-) -> T:
+def anywhere(server: str | None, settings: Settings, kind: str, job: Job[T]) -> T:
     if server:
         return on_server(server, job)
     return run(lambda: _in_process(settings, kind, job))
 
 
-async def _in_process(settings: Settings, kind: Literal["export", "compare"], job: Job[T]) -> T:
+async def _in_process(settings: Settings, kind: str, job: Job[T]) -> T:
     """The same routes, gate and supervisor as a server's, with no port."""
     # Imported here, so that a command that only talks to a server starts quickly.
     from .. import server

@@ -8,9 +8,7 @@ from rich.console import Console
 from rich.progress import track
 
 from ..client import AsyncClient, ConnectionFailed, Files, Template, TympanError, Zip
-from ..exports.bundles import MAX_BYTES, Bundle, as_page
-from ..exports.markdown import SUFFIXES as MARKDOWN_SUFFIXES
-from ..exports.markdown import decode_markdown, markdown_page
+from ..exports.bundles import MARKDOWN_SUFFIXES, MAX_BYTES, Bundle, as_page
 from ..exports.options import Options
 from ..exports.sources import Source
 from ..problems import InvalidRequest, Problem
@@ -148,6 +146,8 @@ def _prepare(source: Path, template: str | None) -> tuple[Files | Zip | Template
         raise InvalidRequest("An input is an .html, .md, .json or .zip file, or a folder.")
     page = read_file(source, MAX_BYTES)
     if suffix in MARKDOWN_SUFFIXES:  # Converted here, to see which files it refers to.
+        from ..exports.conversion.markdown import decode_markdown, markdown_page
+
         name = os.fsencode(source.stem).decode(errors="replace")
         page = as_page(markdown_page(decode_markdown(page), name))
     bundle, outside = gather(source, page)

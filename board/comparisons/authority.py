@@ -1,7 +1,8 @@
-"""The rules of time and authority, as pure functions of a snapshot. No clock, no ledger.
+"""When a comparison may run, and until when. These functions use no clock and no ledger.
 
-Work is allowed on terms: those of the session and the goal when its pair was reserved. If the
-terms are no longer the same, the work is denied, even when the new ones are more generous.
+Work is allowed by a session and a goal. Their limits, as they were when the pair was reserved, are
+its terms. If the terms are no longer the same, the work is denied, even when the new ones are more
+generous.
 """
 
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Authority:
     """A session and a goal, as they are at one moment."""
 
     now: float
@@ -46,41 +47,41 @@ class Standing:
         return min([latest, *(end for end in (*ends, *others) if end is not None)])
 
 
-def check_unchanged(granted: Terms, standing: Standing | None) -> Standing:
-    """`standing` is None if the session or the goal no longer exists."""
-    if standing is None:
+def check_unchanged(granted: Terms, current: Authority | None) -> Authority:
+    """`current` is None if the session or the goal no longer exists."""
+    if current is None:
         raise AuthorityChanged("The session, token or goal that allowed this has been revoked.")
-    terms = standing.terms
+    terms = current.terms
     if terms.session_ends_at != granted.session_ends_at:
         raise AuthorityChanged("The session's expiry has changed.")
     if (terms.idle_limit or 0) < (granted.idle_limit or 0):
         raise AuthorityChanged("The session's idle limit has been shortened.")
     if (terms.goal_due_at, terms.budget_ends_at) != (granted.goal_due_at, granted.budget_ends_at):
         raise AuthorityChanged("The goal's due date or budget period has changed.")
-    return standing
+    return current
 
 
-def check_budget(standing: Standing) -> None:
-    terms = standing.terms
-    if terms.budget_jobs is not None and standing.jobs_used >= terms.budget_jobs:
+def check_budget(current: Authority) -> None:
+    terms = current.terms
+    if terms.budget_jobs is not None and current.jobs_used >= terms.budget_jobs:
         raise BudgetSpent(f"The goal's budget of {terms.budget_jobs} jobs is spent.")
-    if terms.budget_ends_at is not None and terms.budget_ends_at <= standing.now:
+    if terms.budget_ends_at is not None and terms.budget_ends_at <= current.now:
         raise BudgetSpent("The goal's budget period has ended.")
 
 
-def upload_window(standing: Standing, seconds: float) -> float:
-    check_budget(standing)
-    closes_at = standing.earliest(standing.now + seconds)
-    if closes_at <= standing.now:
+def upload_window(current: Authority, seconds: float) -> float:
+    check_budget(current)
+    closes_at = current.earliest(current.now + seconds)
+    if closes_at <= current.now:
         raise DeadlineTooClose("The goal is past its due date.")
     return closes_at
 
 
-def admission_deadline(standing: Standing, pair_expiry: float, requested: float | None) -> float:
+def admission_deadline(current: Authority, pair_expiry: float, requested: float | None) -> float:
     """Fixed once. Nothing that happens later moves it out."""
-    check_budget(standing)
-    deadline = standing.earliest(pair_expiry, requested)
-    check_time_for_attempt(standing.now, deadline)
+    check_budget(current)
+    deadline = current.earliest(pair_expiry, requested)
+    check_time_for_attempt(current.now, deadline)
     return deadline
 
 

@@ -1,18 +1,19 @@
-"""The one-step form: reserve, upload, upload and submit, in a row."""
+"""The one-step form, in which one request reserves a pair, uploads both files and submits."""
 
 import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 
 from ..accounts.credentials import Caller
 from ..basics import new_id
-from ..jobs.repeats import Repeats
+from ..failure_points import reach
+from ..jobs.service import Jobs, Submitted
 from ..problems import InvalidRequest
-from ..store.ledger.jobs import Job
-from ..store.ledger.pairs import Pair
 from ..store.vault import Source
-from .pairs import SIDES, PairChoices, Pairs, Side
-from .service import Comparisons, JobChoices
+from .choices import JobChoices
+from .kind import Comparisons
+from .pairs import SIDES, PairChoices, Side
 
 
 class OneStepChoices(PairChoices, JobChoices):
@@ -30,42 +31,34 @@ NextUpload = Callable[[], Awaitable[Upload | None]]
 
 
 class OneStep:
-    def __init__(self, pairs: Pairs, comparisons: Comparisons, repeats: Repeats) -> None:
-        self._pairs, self._comparisons, self._repeats = pairs, comparisons, repeats
+    def __init__(self, comparisons: Comparisons, jobs: Jobs) -> None:
+        self._comparisons, self._jobs = comparisons, jobs
 
     async def submit(
-        self, caller: Caller, choices: OneStepChoices, uploads: NextUpload, key: str | None
-    ) -> Job:
-        if earlier := await self._repeats.earlier(caller.id, key):
-            request, _ = await _receive(choices, uploads, _discard)
-            return self._repeats.confirm(earlier, request)
-        with self._pairs.holding(new_id()) as pair_id:
-            pair = await self._pairs.reserve(caller, choices, pair_id)
-            return await self._fill(caller, pair, choices, uploads, key)
-
-    async def _fill(
         self,
         caller: Caller,
-        pair: Pair,
         choices: OneStepChoices,
         uploads: NextUpload,
         key: str | None,
-    ) -> Job:
-        job = None
-        try:
-            request, label = await _receive(
-                choices, uploads, lambda side, read: self._pairs.upload(caller, pair.id, side, read)
-            )
-            job = await self._repeats.once(
-                caller.id,
-                key,
-                request,
-                lambda stamp: self._comparisons.submit(caller, pair.id, choices, stamp, label),
-            )
-            return job
-        finally:
-            if job is None or key is not None:  # A repeat that raced ours may have got the job.
-                await self._pairs.release(caller, pair.id)
+        outlives_caller: bool,
+    ) -> Submitted:
+        if earlier := await self._jobs.keys.earlier(caller.id, key):
+            identity, _ = await _receive(choices, uploads, _discard)
+            return Submitted(self._jobs.keys.confirm(earlier, identity))
+        comparisons, submitted = self._comparisons, None
+        with comparisons.cleanup.sparing(new_id()) as pair_id:
+            pair = await comparisons.pairs.reserve(caller, choices, pair_id)
+            await reach("reserved")
+            try:
+                keep = partial(comparisons.uploads.upload, caller, pair.id)
+                identity, label = await _receive(choices, uploads, keep)
+                wanted = comparisons.of_pair(caller, pair, choices, identity, label)
+                submitted = await self._jobs.submit(wanted, key, outlives_caller=outlives_caller)
+                return submitted
+            finally:
+                # With a key, a repeat that raced this request may have made the job.
+                if submitted is None or key is not None:
+                    await comparisons.pairs.release(caller, pair.id)
 
 
 async def _receive(

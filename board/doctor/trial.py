@@ -12,9 +12,12 @@ from ...supervisor.browser.probe import find_chromium
 from ...supervisor.probes import Probe
 from .. import server
 from ..accounts.directory import NewUser
+from ..exports.content import Printable
+from ..exports.conversion.templates import Templates
+from ..exports.export import OUTPUT
+from ..exports.kind import ESSENTIAL_PROBES
 from ..exports.options import Options
-from ..exports.service import ESSENTIAL_PROBES, OUTPUT
-from ..exports.templates import Templates
+from ..exports.template_folder import read_templates
 from ..problems import CannotStart, Interrupted, Problem
 from ..services import Services
 from ..settings import Settings
@@ -54,7 +57,8 @@ _PROBES: dict[str, tuple[str, str | None]] = {
 
 def examine_templates(settings: Settings) -> Finding:
     try:
-        return Finding("ok", "templates", f"{', '.join(Templates(settings.templates_dir).names)}.")
+        own = read_templates(settings.templates_dir) if settings.templates_dir else {}
+        return Finding("ok", "templates", f"{', '.join(Templates(own).names)}.")
     except CannotStart as error:
         return Finding("FAIL", "templates", str(error), "Correct it, or unset templates_dir.")
 
@@ -71,9 +75,9 @@ async def examine_children(settings: Settings) -> list[Finding]:
         async with server.open_services(settings, temporary=True) as services:
 
             async def main() -> None:
-                findings.extend([*await _browser(services), *map(_of, services.dispatcher.probes)])
+                findings.extend([*await _browser(services), *map(_of, services.comparisons.probes)])
 
-            await server.run(services, ["export", "compare"], main, signals)
+            await server.run(services, services.kinds, main, signals)
     if not findings:
         raise Interrupted("The command was stopped before it had finished.")
     return findings
@@ -84,15 +88,19 @@ async def _browser(services: Services) -> list[Finding]:
     if not browser.active:
         return [_of(browser)]
     found = Finding("ok", "browser", f"{find_chromium(services.settings.chromium)} printed a page.")
-    if services.gates["export"].state != "open":
+    if services.exports.gate.state != "open":
         return [found, *map(_of, layers)]
     owner = await services.directory.add_user(NewUser(name="doctor"))
     try:
-        printed = await services.exports.submit(owner, fonts.specimen(), Options(), {}).result()
+        specimen = services.exports.of_content(owner, Printable(fonts.specimen(), Options()))
+        submitted = await services.jobs.submit(specimen, outlives_caller=False)
+        await services.jobs.wait(submitted)
     except Problem as problem:
         remedy = f"Check the memory, and the room in {os.path.dirname(services.settings.data_dir)}."
         return [Finding("FAIL", "browser", f"An export failed: {problem.detail}", remedy)]
-    return [found, fonts.judge(printed.outputs[OUTPUT]), *map(_of, layers)]
+    assert submitted.run
+    assert submitted.run.product
+    return [found, fonts.judge(submitted.run.product.outputs[OUTPUT]), *map(_of, layers)]
 
 
 def _of(probe: Probe) -> Finding:

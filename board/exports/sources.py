@@ -1,23 +1,19 @@
-"""A source is a document as JSON. Here it, or any other form, becomes a document to print."""
+"""A source is a document as JSON: its HTML, Markdown or template data, its assets and options."""
 
 import base64
 import json
 import string
-from collections.abc import Callable
-from typing import Annotated, Any, Self, TypeVar, TypeVarTuple
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Self
 
-import trio
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from ...supervisor.browser.messages import Document
-from ..validation import Line, Model
+from ..problems import mistake
+from ..validation import Line, Model, parse_json, validate
 from .bundles import ENTRY, Bundle, as_page
-from .markdown import markdown_page
 from .options import Options
-from .templates import Templates
-
-T = TypeVar("T")
-Args = TypeVarTuple("Args")
+from .tailoring import Tailoring
 
 _BLANKS = str.maketrans("", "", string.whitespace)
 
@@ -65,29 +61,20 @@ class Source(Model):
             raise ValueError("template and data go together")
         return self
 
+    def document(self, converted: Mapping[str, bytes] | None = None) -> Document:
+        """The page with its assets. Unless the source is HTML, give what it was converted to."""
+        page = converted or {ENTRY: as_page(self.html or "")}
+        return Bundle(page, self.assets).document_at(ENTRY)
 
-class Sources:
-    def __init__(self, templates: Templates) -> None:
-        self.templates = templates
-        # A small body may turn into a large document, before any gate.
-        self._unpackers = trio.CapacityLimiter(2)
 
-    async def document(self, source: Source) -> Document:
-        return await self.unpack(self._compose, source)
+def read_source(files: Mapping[str, bytes]) -> Source:
+    """From a request's `source`, or from a `stored` one and the `tailoring` that was asked for."""
+    if "stored" not in files:
+        return validate(Source, parse_json(files["source"]))
+    tailoring = validate(Tailoring, parse_json(files["tailoring"]))
+    return validate(Source, tailoring.applied_to(json.loads(files["stored"])))
 
-    async def unpack(self, work: Callable[[*Args], T], *args: *Args) -> T:
-        """Do blocking work on a request's content, a few requests at a time."""
-        return await trio.to_thread.run_sync(work, *args, limiter=self._unpackers)
 
-    def _compose(self, source: Source) -> Document:
-        if source.template is not None:
-            has_footer = bool(source.options.footer_html)
-            files = self.templates.render(source.template, source.data, has_footer=has_footer)
-        elif source.markdown is not None:
-            files = {ENTRY: as_page(markdown_page(source.markdown))}
-        else:
-            files = {ENTRY: as_page(source.html or "")}
-        bundle = Bundle()
-        for path, data in (*files.items(), *source.assets.items()):
-            bundle.add(path, data)
-        return bundle.document_at(ENTRY)
+def check_template(name: str, known: Sequence[str]) -> None:
+    if name not in known:
+        raise mistake("template", f"give one of {', '.join(known)}")

@@ -1,4 +1,4 @@
-"""How many jobs ended in which way, and how long they took, period by period."""
+"""How many of each gate's jobs ended in which way, and how long they took, period by period."""
 
 import time
 from collections.abc import Mapping
@@ -8,9 +8,9 @@ from pydantic import Field
 
 from ..basics import rfc3339
 from ..store.ledger import Ledger, activity
-from ..store.ledger.jobs import Kind
 from ..validation import Model
 from .gates import Gate
+from .kinds import kinds_on
 from .refusals import TICK_SECONDS
 
 NOTHING_ENDED = {
@@ -25,20 +25,20 @@ class Periods(Model):
 
 
 async def recent_activity(
-    ledger: Ledger, gates: Mapping[Kind, Gate], wanted: Periods, owner_id: str | None
+    ledger: Ledger, gates: Mapping[str, Gate], wanted: Periods, owner_id: str | None
 ) -> dict[str, Any]:
     """The last period is the one under way. Periods begin at whole steps, so answers line up."""
     now, step = time.time(), wanted.step
     start = (int(now) // step - wanted.count + 1) * step
     result: dict[str, Any] = {"now": rfc3339(now), "start": rfc3339(start), "step": step}
-    for kind, gate in gates.items():
+    for name, gate in gates.items():
         refused = gate.refusals.by_period(start, step, owner_id)
         periods = [{**NOTHING_ENDED, "refused": refused[n]} for n in range(wanted.count)]
-        for tally in await ledger.read(activity.tallies, kind, start, step, owner_id):
+        for tally in await ledger.read(activity.tallies, kinds_on(gate), start, step, owner_id):
             if tally.period < wanted.count:  # The next period may have begun meanwhile.
                 periods[tally.period][tally.state] = tally.count
                 if tally.state == "succeeded":
                     periods[tally.period]["mean_seconds"] = tally.mean_seconds
                     periods[tally.period]["longest_seconds"] = tally.longest_seconds
-        result[kind] = periods
+        result[name] = periods
     return result

@@ -1,24 +1,34 @@
-"""Admission. Nothing awaits between a check and its claim.
+"""Gates decide whether a job may start now.
 
-That holds for those who wait, too: whoever frees a slot claims it for the next waiter in the same
-step. So no slot is ever free that a waiter could use, and a newcomer has nothing to snatch.
+A gate is a budget of the host. It has a fixed number of slots, and a job holds one of them from
+its first step to its last. An owner may hold only so many at once. There are two gates: `export`
+admits everything that makes a document, and `compare` everything that reads invoices.
+
+The gates differ in what happens when no slot is free. At the export gate the request is refused,
+unless the operator lets requests wait for a while. The compare gate keeps a queue in the ledger,
+and its dispatcher asks for a slot when it starts the next job.
+
+A gate can also be closed, for example by an operator's pause. It then admits nobody.
+
+Nothing awaits between a gate's check and its claim, so two requests can never both take the last
+slot. That holds for those who wait, too: whoever frees a slot claims it for the next waiter in the
+same step. So no slot is ever free that a waiter could use, and a newcomer cannot push in.
 """
 
-import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, Literal
 
 import trio
 
 from ..logs import log
-from ..problems import Cancelled, CapacityExceeded, GateClosed, Interrupted
-from ..store.ledger.jobs import Kind
+from ..problems import CapacityExceeded, GateClosed, Interrupted
 from ..waiting import Signal
 from .refusals import Refusals
+from .waiting_line import WaitingLine
 
+GateName = Literal["export", "compare"]
 State = Literal["open", "stopping", "disabled", "unavailable", "paused"]
 # `cut_off` shows as `unavailable`, but ends by itself, when the database answers again.
 Closure = Literal["stopping", "disabled", "unavailable", "cut_off", "paused"]
@@ -29,37 +39,31 @@ CLOSED_STATES = [closure for closure in GRAVITY if closure != "cut_off"]
 OWNER_IS_BUSY = "You already have as many exports running as one owner may. Try again shortly."
 SLOTS_ARE_BUSY = "Every export slot is in use. Try again shortly."
 RETRY_AFTER = 3
-MAX_WAITERS = 64
-QUIET_SECONDS = 1  # Between log lines about one kind of refusal. Each line has the running total.
-
-
-@dataclass(eq=False)
-class _Waiter:
-    owner_id: str
-    lease: ExitStack  # Holds the slot from the moment it is claimed, before the waiter wakes.
-    slot: int | None = None
-    answered: trio.Event = field(default_factory=trio.Event)
 
 
 class Gate:
     def __init__(
-        self, name: Kind, limit: int, per_owner: int, changed: Signal, max_wait: float = 0
+        self,
+        name: str,
+        limit: int,
+        per_owner: int,
+        changed: Signal,
+        max_wait: float = 0,
+        *,
+        keeps_queue: bool = False,
     ) -> None:
-        self.name, self.limit, self.changed, self.max_wait = name, limit, changed, max_wait
+        self.name, self.limit, self.per_owner = name, limit, per_owner
+        self.changed, self.max_wait, self.keeps_queue = changed, max_wait, keeps_queue
         self.waiting = 0
-        self.refused_for: Counter[str] = Counter()
+        self.withheld = 0  # Slots that are kept for children that may still live.
         self.refusals = Refusals()
-        self._quiet_until: dict[str, float] = {}
-        self._per_owner = per_owner
         self._limiter = trio.CapacityLimiter(limit)
         self._running: Counter[str] = Counter()
-        self._held_back: set[str] = set()  # Owners whose exports on other nodes are in the way.
+        self._held_back: set[str] = set()  # Owners whose jobs on other nodes are in the way.
         # Free slots, longest idle first, each with the owner that it last served.
         self._free: dict[int, str | None] = dict.fromkeys(range(limit))
         self._closures: dict[Closure, str] = {}
-        self.impounded = 0
-        # Owners in the order of their turns, each with their waiters in the order of arrival.
-        self._turns: dict[str, list[_Waiter]] = {}
+        self._line = WaitingLine(self.show_waiting)
 
     @property
     def state(self) -> State:
@@ -70,10 +74,6 @@ class Gate:
     def reason(self) -> str | None:
         return self._closures[gravest] if (gravest := self._gravest()) else None
 
-    @property
-    def refused(self) -> int:
-        return self.refused_for.total()
-
     def _gravest(self) -> Closure | None:
         return min(self._closures, key=GRAVITY.index, default=None)
 
@@ -82,25 +82,24 @@ class Gate:
             "state": self.state,
             "reason": self.reason,
             "limit": self.limit,
-            "active": min(self.limit, self._limiter.borrowed_tokens + self.impounded),
+            "active": min(self.limit, self._limiter.borrowed_tokens + self.withheld),
             "waiting": self.waiting,
-            "refused": self.refused,
+            "refused": self.refusals.by_reason.total(),
         }
 
     def close(self, closure: Closure, reason: str) -> None:
         if self._closures.get(closure) != reason:
             self._closures[closure] = reason
-            for waiter in [waiter for line in self._turns.values() for waiter in line]:
-                self._dismiss(waiter)
+            self._line.dismiss_all()
             self.changed.notify()
 
     def reopen(self, closure: Closure) -> None:
         if self._closures.pop(closure, None):
             self.changed.notify()
 
-    def impound(self, slots: int, reason: str = "") -> None:
+    def withhold(self, slots: int, reason: str = "") -> None:
         """Keep that many slots for children that may live. While any is kept, admit nothing."""
-        self.impounded = slots
+        self.withheld = slots
         if slots:
             self.close("disabled", reason)
         else:
@@ -124,7 +123,7 @@ class Gate:
     def limit_in_the_way(self, owner_id: str) -> Literal["slots", "owner"] | None:
         if not self._limiter.available_tokens:
             return "slots"
-        is_busy = self._running[owner_id] >= self._per_owner or owner_id in self._held_back
+        is_busy = self._running[owner_id] >= self.per_owner or owner_id in self._held_back
         return "owner" if is_busy else None
 
     def hold_back(self, owner_id: str) -> bool:
@@ -161,69 +160,33 @@ class Gate:
             self._serve_waiters()
             self.changed.notify()
 
-    @asynccontextmanager
     async def claim_in_turn(
-        self, owner_id: str, patience: trio.CancelScope, waited: float = 0, first: bool = False
-    ) -> AsyncIterator[int]:
+        self, owner_id: str, holder: ExitStack, waited: float = 0, first: bool = False
+    ) -> int:
         """As `claim`, after waiting for what is left of `max_wait`.
 
-        Cancelling `patience` ends only the wait. `first` is for one who has had a turn in vain.
+        The slot is held until `holder` is closed, which the caller must do even if this raises.
+        `first` is for an owner who has just had a turn and could not use it.
         """
-        with ExitStack() as lease:
-            slot = None
-            may_wait = waited < self.max_wait and self.state == "open"
-            if may_wait and self.limit_in_the_way(owner_id) and self._make_room(owner_id):
-                waiter, line = _Waiter(owner_id, lease), self._turns.setdefault(owner_id, [])
-                line.insert(0 if first else len(line), waiter)
-                slot = await self._wait(waiter, patience, self.max_wait - waited)
-            # For a waiter who ran out of time or lost their place, this raises the usual refusal.
-            yield lease.enter_context(self.claim(owner_id)) if slot is None else slot
-
-    def _make_room(self, owner_id: str) -> bool:
-        """With every place taken, the longest line gives its last one to a shorter line."""
-        if self.waiting >= MAX_WAITERS:
-            longest = max(self._turns.values(), key=len)
-            if len(longest) > len(self._turns.get(owner_id, ())) + 1:
-                self._dismiss(longest[-1])
-        return self.waiting < MAX_WAITERS
-
-    async def _wait(
-        self, waiter: _Waiter, patience: trio.CancelScope, seconds: float
-    ) -> int | None:
-        self.show_waiting(self.waiting + 1)
-        try:
-            with patience, trio.move_on_after(seconds):
-                await waiter.answered.wait()
-        finally:
-            if not waiter.answered.is_set():
-                self._dismiss(waiter)
-        self.check_open(waiter.owner_id)
-        if patience.cancel_called:
-            raise Cancelled("The caller went away before a slot was free.")
-        return waiter.slot
+        if waited < self.max_wait and self.state == "open" and self.limit_in_the_way(owner_id):
+            slot = await self._line.wait(owner_id, holder, self.max_wait - waited, first)
+            self.check_open(owner_id)
+            if slot is not None:
+                return slot
+        # For a waiter who ran out of time or lost their place, this raises the usual refusal.
+        return holder.enter_context(self.claim(owner_id))
 
     def _serve_waiters(self) -> None:
-        for owner_id in list(self._turns):
+        for owner_id in self._line.owners():
             if not self.limit_in_the_way(owner_id):
-                line = self._turns[owner_id] = self._turns.pop(owner_id)  # To the back.
-                line[0].slot = line[0].lease.enter_context(self.claim(owner_id))
-                self._dismiss(line[0])
-
-    def _dismiss(self, waiter: _Waiter) -> None:
-        line = self._turns[waiter.owner_id]
-        line.remove(waiter)
-        if not line:
-            del self._turns[waiter.owner_id]
-        waiter.answered.set()
-        self.show_waiting(self.waiting - 1)
+                self._line.serve(owner_id, self.claim(owner_id))
 
     def count_refusal(self, why: str, owner_id: str | None) -> None:
-        self.refused_for[why] += 1
-        self.refusals.add(owner_id)
+        self.refusals.add(why, owner_id)
         self.changed.notify()
-        if (now := time.monotonic()) >= self._quiet_until.get(why, now):
-            self._quiet_until[why] = now + QUIET_SECONDS
+        if self.refusals.is_time_to_log(why):
             log.info(
                 "refused gate=%s why=%s active=%d limit=%d refused=%d",
-                *(self.name, why, self._limiter.borrowed_tokens, self.limit, self.refused),
+                *(self.name, why, self._limiter.borrowed_tokens, self.limit),
+                self.refusals.by_reason.total(),
             )

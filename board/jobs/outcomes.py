@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
+from http import HTTPStatus
 
-from ..problems import CompareTimeout, RenderTimeout
+from ..problems import Problem
 from ..store.ledger.jobs import Job, State
 
 BOUNDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 20.0, 30.0, 60.0, float("inf"))
@@ -21,7 +22,8 @@ class Outcomes:
 
     def add(self, ended: Job, seconds: float) -> None:
         self.states[ended.state] += 1
-        self.timeouts += ended.error in (RenderTimeout.code, CompareTimeout.code)
+        if ended.error:
+            self.timeouts += Problem.by_code[ended.error].status == HTTPStatus.GATEWAY_TIMEOUT
         if ended.state == "succeeded":
             self.seconds += seconds
             self.by_bound[bisect_left(BOUNDS, seconds)] += 1

@@ -1,46 +1,38 @@
-"""Settles the jobs and trees that a crash, or an unconfirmed end, has left open.
+"""Settles the jobs and process trees that a crash, or an unconfirmed end, has left open.
 
-A missing process or an old lease proves nothing. A job is settled only once its tree has a proof.
+After a crash the ledger says that some jobs are running, and the new server did not start them.
+That their processes cannot be found proves nothing, since one may have detached itself. So a job
+is settled only once its tree has a proof of being gone, which is usually its warden's witness.
+Until then the job is `unknown`, and its gate is disabled. How a job then ends is up to its kind.
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-import sqlalchemy as sa
 import trio
 
 from ...supervisor.proofs import prove_gone, survivors
 from ...supervisor.trees import CONFIRM_SECONDS
-from ...supervisor.witness import TreeRecord, WitnessFolder
+from ...supervisor.witness import TreeRecord
 from ..logs import log, surviving
 from ..problems import Conflict, TerminationUnconfirmed
-from ..store import Store
-from ..store.ledger import jobs, nodes, trees
-from ..store.ledger.jobs import STARTED, Fenced, Job, Kind, State
-from ..store.ledger.nodes import Node
+from ..store.ledger import jobs, trees
+from ..store.ledger.jobs import STARTED, Fenced, Job, State
 from ..store.ledger.trees import TreeRow
-from .book import Book, Ending
-from .custody import Custody, witnessed
-
-# How a job ends whose tree is gone. It has no tree if no child was ever set to work for it.
-Settle = Callable[[Job, TreeRow | None], Awaitable[Ending]]
+from .kinds import JobParts, Kind
+from .records import Ending
+from .tree_registry import witnessed
 
 WATCH_SECONDS = 1
 
 
 class Recovery:
     def __init__(
-        self,
-        store: Store,
-        book: Book,
-        witnesses: WitnessFolder,
-        custodies: Mapping[Kind, Custody],
-        settlers: Mapping[Kind, Settle],
-        is_in_hand: Callable[[str], bool],
+        self, parts: JobParts, kinds: Mapping[str, Kind], is_in_hand: Callable[[str], bool]
     ) -> None:
-        self._store, self._book, self._witnesses = store, book, witnesses
-        self._custodies, self._settlers, self._is_in_hand = custodies, settlers, is_in_hand
+        self._store, self._records, self._witnesses = parts.store, parts.records, parts.witnesses
+        self._trees, self._kinds, self._is_in_hand = parts.trees, kinds, is_in_hand
         self._reviewing = trio.Lock()
 
     async def at_start(self) -> None:
@@ -52,7 +44,7 @@ class Recovery:
                 await trio.sleep(0.02)
         for tree in left_open:
             if not await self._close_if_proven(tree):
-                self._custodies[tree.gate].doubt(tree)
+                self._trees[tree.gate].doubt(tree)
         await self._settle_jobs(STARTED)
         await trio.to_thread.run_sync(self._discard_all_but, {tree.nonce for tree in left_open})
 
@@ -63,48 +55,38 @@ class Recovery:
             with surviving("recovery"):
                 await self._review()
 
-    async def on_operators_word(self, gate: Kind) -> None:
+    async def on_operators_word(self, gate: str) -> None:
         """Close the trees that have no proof, unless one of their processes is seen to live."""
         await self._review()
-        custody = self._custodies[gate]
+        registry = self._trees[gate]
         async with self._reviewing:
-            doubted = list(custody.unsettled.values())
+            doubted = list(registry.unsettled.values())
             if living := await trio.to_thread.run_sync(self._survivors, doubted):
                 raise Conflict(
                     f"These processes still live: {', '.join(map(str, living))}. End them first.",
                     pids=living,
                 )
             for tree in doubted:
-                await custody.close(replace(tree, proof="operator"))
+                await registry.close(replace(tree, proof="operator"))
                 log.warning("tree closed on an operator's word gate=%s", gate)
             await self._settle_jobs(["unknown"])
 
-    async def settle_retired(self, node: Node) -> None:
-        """End the jobs of a node whose trees have all been closed."""
-
-        def left(conn: sa.Connection) -> list[Job]:
-            current = nodes.get(conn, node.name)
-            if current and current.run != node.run:  # It has been started again after all.
-                return []
-            return [job for job in jobs.in_states(conn, STARTED) if job.node == node.name]
-
-        while found := await self._store.ledger.read(left):
-            for job in found:
-                tree = await self._store.ledger.read(trees.get, job.tree)
-                with suppress(Fenced):
-                    await self._book.end(job, await self._settlers[job.kind](job, tree))
+    async def end_lost(self, job: Job, tree: TreeRow | None) -> None:
+        """End a job whose runner is gone, and whose tree is taken to be gone too."""
+        with suppress(Fenced):
+            await self._records.end(job, await self._kinds[job.kind].settle(job, tree))
 
     async def _review(self) -> None:
         async with self._reviewing:
-            for custody in self._custodies.values():
-                for tree in list(custody.unsettled.values()):
+            for registry in self._trees.values():
+                for tree in list(registry.unsettled.values()):
                     await self._close_if_proven(tree)
             await self._settle_jobs(["unknown"])
 
     async def _close_if_proven(self, tree: TreeRow) -> bool:
         proven = await trio.to_thread.run_sync(self._with_proof, tree)
         if proven.proof:
-            await self._custodies[tree.gate].close(proven)
+            await self._trees[tree.gate].close(proven)
         return proven.proof is not None
 
     def _with_proof(self, tree: TreeRow) -> TreeRow:
@@ -117,17 +99,17 @@ class Recovery:
         for job in await self._store.ledger.read(jobs.in_states, states):
             # One that others took for lost, while this node was only silent, is still the runner's.
             if job.node == self._store.node and not self._is_in_hand(job.id):
-                with suppress(Fenced):
-                    await self._settle(job)
-        for custody in self._custodies.values():
-            custody.show()
+                await self._settle(job)
+        for registry in self._trees.values():
+            registry.show()
 
     async def _settle(self, job: Job) -> None:
         tree = await self._store.ledger.read(trees.get, job.tree)
         if tree is None or tree.proof:
-            await self._book.end(job, await self._settlers[job.kind](job, tree))
+            await self.end_lost(job, tree)
         elif job.state != "unknown":
-            await self._book.end(job, Ending("unknown", TerminationUnconfirmed()))
+            with suppress(Fenced):
+                await self._records.end(job, Ending("unknown", TerminationUnconfirmed()))
 
     def _any_warden_lives(self, rows: list[TreeRow]) -> bool:
         return any(self._witnesses.warden_lives(TreeRecord.from_json(row.record)) for row in rows)

@@ -1,116 +1,56 @@
-"""The one way that every job goes, whatever its kind and whichever door it came by:
+"""The runner takes every job, of any kind, from the gate to its recorded end.
 
-    gate -> ledger: running -> child works -> vault -> ledger: ended -> slot free -> reply
+    gate -> prepare -> ledger: running -> child works -> vault -> ledger: ended -> slot free
 
-Jobs are tasks of the runner's nursery and not of a request, so nothing that a client does can cut
-that way short. Stopping a job only cancels the part in which its child works.
+A job first gets a slot from its gate. It may then prepare, for example by converting Markdown. Up
+to here it can be refused, and a refused job leaves no trace. Next the ledger records it as
+running, and a child process does the work. The outputs are written to the vault and read back.
+Only then does the ledger say that the job has succeeded. The slot is freed last, and the caller
+is told after that, so a client that sends one job after another never meets its own last job.
+
+Each job runs as a trio task in the runner's nursery, and not in the request that asked for it.
+A client can vanish at any moment, and that must not interrupt a commit, or the wait for a killed
+process to be gone. So stopping a job cancels only the parts in which it waits or a child works.
+
+The ledger may fail just when a job ends, for example on a full disk. The slot is then freed all
+the same, and the runner goes on trying to record the end until it can.
 """
 
+import time
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import partial
 
 import sqlalchemy as sa
 import trio
 
+from ..failure_points import reach, reach_in_thread
 from ..logs import as_problem, surviving
 from ..problems import Cancelled, Interrupted, Problem, TerminationUnconfirmed, Unreachable
-from ..store import Store
 from ..store.ledger import files, jobs
 from ..store.ledger.files import File
 from ..store.ledger.jobs import STARTED, Fenced, Job
 from ..waiting import on_trio_clock
-from .allowance import Allowance
-from .book import Book, Ending
-from .custody import Custody
-from .gates import Gate
+from .kinds import JobParts, Kind
+from .other_nodes import OtherNodes
+from .records import Ending, move
+from .run import Product, Run, Stage, Submission
 
 LAST_COMMIT_SECONDS = 1
 RECORD_AGAIN_SECONDS = 1
 EXTRAS_MARGIN_SECONDS = 2
 
 
-@dataclass(frozen=True)
-class Product:
-    outputs: Mapping[str, bytes]
-    details: Mapping[str, Any]
-    # Stored if that can be done. The job succeeds without them.
-    extras: Mapping[str, bytes] = field(default_factory=dict)
-
-
-class Work(Protocol):
-    """What is particular to one job."""
-
-    job: Job  # As it last stood in the ledger, or as it is about to.
-    custody: Custody
-    timeout: type[Problem]
-    reserved: dict[str, File]
-
-    async def begin(self, slot: int) -> None:
-        """Commit the job as running, with its lease and the identities of its outputs."""
-
-    def has_begun(self, job: Job) -> bool:
-        """Whether it was this `begin` that started the job, which is as the ledger has it."""
-
-    async def perform(self, slot: int) -> Product:
-        """However this ends, any child that it abandons is dead, or doubted by the custody."""
-
-    def failure(self, problem: Problem) -> Ending: ...
-
-
-class Run:
-    """A handle on a job that is on its way."""
-
-    def __init__(self, work: Work) -> None:
-        self.work = work
-        self.patience, self.scope = trio.CancelScope(), trio.CancelScope()
-        self.begun, self.over = trio.Event(), trio.Event()
-        self.admitted_job: Job | None = None
-        self.stopped_by: Problem | None = None
-        self.problem: Problem | None = None
-        self.product: Product | None = None
-        self.slot: int | None = None
-        self.is_storing = self.is_ending = self.was_fenced = False
-
-    def stop(self, reason: Problem) -> None:
-        if not self.scope.cancel_called:
-            self.stopped_by = reason
-            self.patience.cancel()
-            self.scope.cancel()
-
-    async def admitted(self) -> Job:
-        """A caller who stops waiting gives up their place at the gate, but not a job once begun."""
-        try:
-            await self.begun.wait()
-        finally:
-            self.patience.cancel()
-            with trio.CancelScope(shield=True):  # A repeat must find the job, or its refusal.
-                await self.begun.wait()
-        return self.admission()
-
-    def admission(self) -> Job:
-        """Once `begun` is set: the job as it was admitted, or the refusal."""
-        if self.admitted_job is None:
-            raise self.problem or Interrupted()
-        return self.admitted_job
-
-    async def result(self) -> Product:
-        """Wait until the slot is free again. A caller who stops waiting cancels the job."""
-        try:
-            await self.over.wait()
-        finally:
-            self.stop(Cancelled("The caller went away before the job had ended."))
-        if self.problem or self.product is None:
-            raise self.problem or Interrupted()
-        return self.product
+class TakenOver(Interrupted):
+    """Someone else has started or ended the job, so this run no longer speaks for it."""
 
 
 class Runner:
-    def __init__(self, store: Store, book: Book, allowance: Allowance | None = None) -> None:
-        """`allowance` is for a node that is one of several."""
-        self._store, self._book, self._allowance = store, book, allowance
+    def __init__(self, parts: JobParts, kinds: Mapping[str, Kind], others: OtherNodes) -> None:
+        self._store, self._records, self._trees = parts.store, parts.records, parts.trees
+        self._kinds, self._others = kinds, others
         self.runs: dict[str, Run] = {}
         self._unrecorded: Counter[str] = Counter()
 
@@ -122,10 +62,13 @@ class Runner:
             task_status.started()
             await trio.sleep_forever()
 
-    def submit(self, work: Work, waited: float = 0) -> Run:
-        """The seconds that its caller has `waited` already count towards the gate's limit."""
-        run = self.runs[work.job.id] = Run(work)
-        self._nursery.start_soon(self._carry, run, waited)
+    def start(self, wanted: Submission | Job, waited: float = 0) -> Run:
+        """Set a new or a queued job on its way. `waited` counts towards the gate's longest wait."""
+        submission, job = (None, wanted) if isinstance(wanted, Job) else (wanted, wanted.job)
+        kind = self._kinds[job.kind]
+        work = (submission and submission.work) or kind.work(job)
+        run = self.runs[job.id] = Run(job, kind.gate, work)
+        self._nursery.start_soon(self._carry, run, submission, waited)
         return run
 
     def interrupt_all(self, reason: str) -> None:
@@ -136,89 +79,100 @@ class Runner:
         for run in list(self.runs.values()):
             await run.over.wait()
 
-    async def _carry(self, run: Run, waited: float) -> None:
-        work, gate = run.work, run.work.custody.gate
-        unrecorded = None
+    async def _carry(self, run: Run, submission: Submission | None, waited: float) -> None:
         try:
-            await self._let_endings_finish(gate, work.job.owner_id)
-            async with self._admitted(run, waited) as slot:
-                run.admitted_job = work.job
-                run.begun.set()
-                unrecorded = ending = await self._attempt(run, slot)
-                run.is_ending, run.problem = True, ending.problem
-                try:
-                    work.job = await self._book.end(work.job, ending)
-                except Fenced:
-                    work.job = await self._end_as_it_stands(work, ending)
-                unrecorded = None
+            with ExitStack() as slot_holder:
+                unrecorded = await self._admit(run, submission, slot_holder, waited)
+                if run.stage is Stage.WORKING:
+                    unrecorded = await self._record(run, await self._attempt(run))
+        finally:
+            self._finish(run)
+        if unrecorded:
+            await self._record_when_possible(run, unrecorded)
+
+    async def _admit(
+        self, run: Run, submission: Submission | None, slot_holder: ExitStack, waited: float
+    ) -> Ending | None:
+        """Bring the run to `WORKING`, or refuse it. Gives an ending that the ledger may be owed."""
+        try:
+            with run.admission_scope:
+                await self._let_endings_finish(run)
+                await self._others.admit(
+                    run, slot_holder, waited, partial(self._begin, run, submission)
+                )
+                return None
+            run.problem = run.stopped_by or Cancelled("The caller went away before a job was made.")
         except Fenced:
-            run.problem, unrecorded = Interrupted("The job was taken over."), None
-            run.was_fenced = True
+            run.problem = TakenOver("The job was taken over.")
         except Unreachable as problem:
-            # Its admission may have been committed, and outputs that are stored are not given up.
-            run.problem, unrecorded = (
-                problem,
-                unrecorded or work.failure(Interrupted(problem.detail)),
-            )
+            run.problem = problem  # The write that recorded the start may have happened.
+            return self._unsuccessful(run, problem)
         except Exception as error:
             run.problem = as_problem(error, "job")
-            if unrecorded and unrecorded.problem is None:
-                unrecorded = work.failure(run.problem)  # What the caller is about to be told.
-        finally:
-            if run.problem and run.admitted_job:
-                run.problem = Problem.from_json({**run.problem.to_json(), "job": work.job.id})
-            if self.runs.get(work.job.id) is run:
-                del self.runs[work.job.id]
-            run.begun.set()
-            run.over.set()
-        if unrecorded:
-            await self._record_when_possible(work, unrecorded)
+        return None
 
-    @asynccontextmanager
-    async def _admitted(self, run: Run, waited: float) -> AsyncIterator[int]:
-        async def begin(slot: int) -> None:
-            run.slot = slot
-            try:
-                await run.work.begin(slot)
-            except Problem:
-                run.slot = None
-                raise
-
-        gate, owner_id = run.work.custody.gate, run.work.job.owner_id
-        if self._allowance and gate.name == "export":
-            async with self._allowance.admitted(gate, owner_id, run, waited, begin) as slot:
-                yield slot
-        else:
-            async with gate.claim_in_turn(owner_id, run.patience, waited) as slot:
-                await begin(slot)
-                yield slot
-
-    async def _let_endings_finish(self, gate: Gate, owner_id: str) -> None:
+    async def _let_endings_finish(self, run: Run) -> None:
         # A job's end can be read from the ledger an instant before its task has let go of the
         # slot. Whoever has read it must not be refused because of that job.
-        if gate.max_wait >= LAST_COMMIT_SECONDS:
+        if run.gate.max_wait >= LAST_COMMIT_SECONDS:
             return  # Waiting at the gate does as much, and keeps the order of arrival.
         with trio.move_on_after(LAST_COMMIT_SECONDS):
-            for run in list(self.runs.values()):
-                ours = run.work.custody.gate is gate
-                if ours and run.is_ending and gate.limit_in_the_way(owner_id):
-                    await run.over.wait()
+            for other in list(self.runs.values()):
+                is_ending = other.gate is run.gate and other.stage is Stage.RECORDING
+                if is_ending and run.gate.limit_in_the_way(run.job.owner_id):
+                    await other.over.wait()
 
-    async def _attempt(self, run: Run, slot: int) -> Ending:
-        work = run.work
-        assert work.job.lease_until is not None
-        run.scope.deadline = on_trio_clock(work.job.lease_until)
+    async def _begin(self, run: Run, submission: Submission | None, slot: int) -> None:
+        """Prepare in the slot that has just been claimed, and record the job as running."""
+        store, kind = self._store, self._kinds[run.job.kind]
+        run.stage, run.slot, run.started_at = Stage.PREPARING, slot, time.time()
+        await reach("slot claimed")
+        if submission:
+            await store.check_disk()
+        with trio.move_on_after(run.work.seconds) as time_limit:
+            await run.work.prepare(run)
+        if time_limit.cancelled_caught:
+            raise kind.timeout()
+        await trio.lowlevel.checkpoint_if_cancelled()
+
+        mint = partial(store.vault.mint, run.job.owner_id, run.job.id)
+        run.reserved = {name: mint(name) for name in kind.outputs}
+        with trio.CancelScope(shield=True):
+            run.job = await store.ledger.write(self._record_start, run, submission)
+        run.stage, run.admitted_job = Stage.WORKING, run.job
+        await reach("started")
+        run.decided.set()
+
+    def _record_start(self, conn: sa.Connection, run: Run, submission: Submission | None) -> Job:
+        ends_at = run.started_at + run.work.seconds
+        columns = {
+            "node": self._store.node,
+            "started_at": run.started_at,
+            "deadline_at": ends_at,
+            "lease_until": ends_at,
+            "tree": run.nonce,
+            **run.work.start(conn, run),
+        }
+        if submission:
+            job = submission.admit(conn, replace(run.job, **columns))
+            self._others.check_owner_limit(conn, run)
+            job = self._records.add(conn, job)
+        else:
+            job = move(conn, run.job, "running", **columns)
+        files.reserve(conn, run.reserved.values())  # Last, as only one node gets this far.
+        reach_in_thread("start uncommitted")
+        return job
+
+    async def _attempt(self, run: Run) -> Ending:
+        assert run.job.lease_until is not None
+        run.work_scope.deadline = on_trio_clock(run.job.lease_until)
         problem: Problem | None = None
         try:
-            with run.scope:
-                product = await work.perform(slot)
-                run.is_storing = True
-                published = [
-                    await self._store.vault.publish(file, product.outputs[name])
-                    for name, file in work.reserved.items()
-                ]
-                with trio.move_on_at(run.scope.deadline - EXTRAS_MARGIN_SECONDS):
-                    await self._publish_extras(work.job, product.extras, published)
+            with run.work_scope:
+                product = await run.work.perform(run)
+                await reach("performed")
+                run.stage = Stage.STORING
+                published = await self._store_outputs(run, product)
                 await trio.lowlevel.checkpoint_if_cancelled()
                 run.product = product
                 return Ending("succeeded", outputs=published, details=product.details)
@@ -226,63 +180,103 @@ class Runner:
             problem = Interrupted("The job was taken for lost.")
         except Exception as error:
             problem = as_problem(error, "job")
-        if isinstance(problem, Unreachable):
-            problem = Interrupted(problem.detail)
-        if work.custody.doubts(work.job.tree):
+        if self._trees[run.gate.name].doubts(run.job.tree):
             return Ending("unknown", TerminationUnconfirmed())
-        if run.scope.cancel_called:  # Whatever else went wrong came of that.
+        if run.work_scope.cancel_called:  # Whatever else went wrong came of that.
             problem = run.stopped_by
         if isinstance(problem, Cancelled):
             return Ending("cancelled", problem)
-        return work.failure(problem or work.timeout())
+        return self._unsuccessful(run, problem or self._kinds[run.job.kind].timeout())
 
-    async def _publish_extras(
-        self, job: Job, extras: Mapping[str, bytes], published: list[File]
-    ) -> None:
-        """Add each to `published`. The job's end dooms those that were only reserved."""
-        if not extras:
-            return
-        vault = self._store.vault
-        reserved = [vault.mint(job.owner_id, job.id, name) for name in extras]
+    async def _store_outputs(self, run: Run, product: Product) -> list[File]:
+        """The job needs the outputs that its kind declares. Any others are stored if possible."""
+        vault, job, published = self._store.vault, run.job, []
 
-        def reserve(conn: sa.Connection) -> bool:
+        async def publish(file: File) -> None:
+            published.append(await vault.publish(file, product.outputs[file.name]))
+            await reach(f"{file.name} published")
+
+        def reserve(conn: sa.Connection) -> list[File]:
             current = jobs.get(conn, job.id)
-            is_ours = current is not None and current.revision == job.revision
-            files.reserve(conn, reserved if is_ours else ())
-            return is_ours
+            ours = extras if current and current.revision == job.revision else []
+            files.reserve(conn, ours)
+            return ours
 
-        with surviving("storing a job's extra outputs"):
-            if await self._store.ledger.write(reserve):
-                for file in reserved:
-                    published.append(await vault.publish(file, extras[file.name]))
+        for file in run.reserved.values():
+            await publish(file)
+        names = [name for name in product.outputs if name not in run.reserved]
+        extras = [vault.mint(job.owner_id, job.id, name) for name in names]
+        # The job's end discards those that were reserved and not published.
+        with (
+            trio.move_on_at(run.work_scope.deadline - EXTRAS_MARGIN_SECONDS),
+            surviving("storing a job's extra outputs"),
+        ):
+            for file in await self._store.ledger.write(reserve) if extras else ():
+                await publish(file)
+        return published
 
-    async def _record_when_possible(self, work: Work, ending: Ending) -> None:
-        """The slot does not wait for a ledger that is full, locked or away, but the record must."""
-        mark = Counter([work.job.id])
+    async def _record(self, run: Run, ending: Ending) -> Ending | None:
+        """Write the ending to the ledger. If that fails, gives the ending that it is still owed."""
+        run.stage, run.problem = Stage.RECORDING, ending.problem
+        try:
+            try:
+                run.job = await self._records.end(run.job, ending)
+            except Fenced:
+                run.job = await self._end_as_it_stands(run, ending)
+        except Fenced:
+            run.problem = TakenOver("The job was taken over.")
+        except Unreachable as problem:
+            run.problem = problem
+            return ending  # Outputs that are stored are not given up.
+        except Exception as error:
+            run.problem = as_problem(error, "job")
+            # A job whose caller is about to hear of a failure must not turn into a success.
+            return ending if ending.problem else self._unsuccessful(run, run.problem)
+        return None
+
+    def _finish(self, run: Run) -> None:
+        if run.problem and run.admitted_job:
+            run.problem = Problem.from_json({**run.problem.to_json(), "job": run.job.id})
+        if self.runs.get(run.job.id) is run:
+            del self.runs[run.job.id]
+        run.stage = Stage.OVER
+        run.decided.set()
+        run.over.set()
+
+    def _unsuccessful(self, run: Run, problem: Problem) -> Ending:
+        if isinstance(problem, Unreachable):
+            problem = Interrupted(problem.detail)
+        return self._kinds[run.job.kind].unsuccessful(run.job, problem)
+
+    async def _record_when_possible(self, run: Run, ending: Ending) -> None:
+        mark = Counter([run.job.id])
         self._unrecorded += mark
         try:
             while True:
                 await trio.sleep(RECORD_AGAIN_SECONDS)
                 with surviving("recording a job's end"):
                     with suppress(Fenced):
-                        await self._end_as_it_stands(work, ending)
+                        await self._end_as_it_stands(run, ending)
                     return
         finally:
             self._unrecorded -= mark
 
-    async def _end_as_it_stands(self, work: Work, ending: Ending) -> Job:
+    async def _end_as_it_stands(self, run: Run, ending: Ending) -> Job:
         """A write that failed may have happened, and others may have marked the job `unknown`.
 
-        Raises `Fenced` if the job has ended, or was never this work's.
+        Raises `Fenced` if the job has ended, or if it was not this run that started it.
         """
         while True:
             # As a write, it comes after any of ours that is still being committed.
-            job = await self._store.ledger.write(jobs.get, work.job.id)
-            if job is None or job.state not in STARTED or not work.has_begun(job):
+            job = await self._store.ledger.write(jobs.get, run.job.id)
+            if job is None or job.state not in STARTED:
+                raise Fenced
+            if (job.node, job.started_at) != (self._store.node, run.started_at):
                 raise Fenced
             if job.state == "unknown" and ending.state == "unknown":
                 return job
             if job.state == "unknown" and ending.state == "cancelled":  # There is no such move.
-                ending = work.failure(Interrupted("It was cancelled while its node was silent."))
+                silent = Interrupted("It was cancelled while its node was silent.")
+                ending = self._unsuccessful(run, silent)
             with suppress(Fenced):
-                return await self._book.end(job, ending)
+                return await self._records.end(job, ending)

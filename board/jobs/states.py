@@ -1,16 +1,15 @@
-"""A job's life, as a table. A move that is not listed is a bug.
+"""The states of a job, and the moves between them, as a table. A move that is not listed is a bug.
 
-An export starts as `running`, because it is admitted or refused at once. A comparison starts as
-`queued`. `unknown` means that the job's child may still live, so the job keeps its slot.
-`blocked` is a refusal, and final. `failed` is final too, except that an interrupted comparison may
-be retried.
+A job whose gate keeps a queue, such as a comparison, starts as `queued`. Any other job, such as an
+export, starts as `running`, because it is either admitted at once or not made at all.
+
+`unknown` means that the job's child may still live, so the job keeps its slot. `blocked` is a
+refusal, and final. `failed` is final too, unless the job was marked as retryable when it failed.
 """
 
 from collections.abc import Mapping
 
-from ..store.ledger.jobs import Kind, State
-
-FIRST: Mapping[Kind, State] = {"export": "running", "compare": "queued"}
+from ..store.ledger.jobs import State
 
 MOVES: Mapping[State, tuple[State, ...]] = {
     "queued": ("running", "cancelled", "blocked"),
@@ -27,6 +26,6 @@ class IllegalMove(Exception):
     pass
 
 
-def check_move(kind: Kind, source: State, target: State) -> None:
-    if target not in MOVES[source] or (target == "queued" and FIRST[kind] != "queued"):
-        raise IllegalMove(f"{kind}: {source} -> {target}")
+def check_move(source: State, target: State, retryable: bool = False) -> None:
+    if target not in MOVES[source] or (source == "failed" and not retryable):
+        raise IllegalMove(f"{source} -> {target}")

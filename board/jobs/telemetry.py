@@ -8,41 +8,40 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any, Protocol
+from typing import Any
 
 import trio
 
 from ...supervisor.usage import Meter, Usage
-from ...supervisor.witness import TreeRecord
 from ..basics import rfc3339
 from ..logs import surviving
-from ..store.ledger.jobs import Job, Kind
+from ..store.ledger.jobs import Job
 from ..waiting import Signal
+from .dispatcher import Dispatcher
 from .gates import Gate
-from .runner import Run, Runner
+from .kinds import Kind
+from .run import Run, Stage, Worker
+from .runner import Runner
 
 LOOK_SECONDS = 0.25
 MEASURE_SECONDS = 1
 MAX_WAITING_OWNERS = 10
 
 
-class Slot(Protocol):
-    @property
-    def phase(self) -> str: ...
-
-    @property
-    def tree(self) -> TreeRecord | None: ...
-
-
 class Telemetry:
     def __init__(
         self,
         runner: Runner,
-        gates: Mapping[Kind, Gate],
-        slots: Mapping[Kind, Sequence[Slot]],
-        queued: Callable[[], Sequence[Job]],
+        gates: Mapping[str, Gate],
+        kinds: Mapping[str, Kind],
+        dispatchers: Mapping[str, Dispatcher],
     ) -> None:
-        self._runner, self._gates, self._slots, self._queued = runner, gates, slots, queued
+        self._runner, self._gates, self._dispatchers = runner, gates, dispatchers
+        self._slot_workers = {
+            (kind.gate, number): worker
+            for kind in kinds.values()
+            for number, worker in enumerate(kind.slot_workers)
+        }
         self._operators = 0
         self._operator_came = Signal()
         self._usage: dict[str, Usage] = {}  # By the tree's nonce.
@@ -53,7 +52,11 @@ class Telemetry:
             if not self._operators:
                 meters, self._usage = {}, {}
                 await self._operator_came.next.wait()
-            trees = [slot.tree for slots in self._slots.values() for slot in slots if slot.tree]
+            workers = [
+                *self._slot_workers.values(),
+                *(r.worker for r in self._runner.runs.values()),
+            ]
+            trees = [worker.tree for worker in workers if worker and worker.tree]
             meters = {tree.nonce: meters.get(tree.nonce) or Meter(tree) for tree in trees}
             with surviving("measuring processes"):
                 self._usage = await trio.to_thread.run_sync(_read, meters, abandon_on_cancel=True)
@@ -70,7 +73,7 @@ class Telemetry:
             shown = None
             while True:
                 view: dict[str, Any] = {
-                    kind: self._of_gate(gate, viewer) for kind, gate in self._gates.items()
+                    name: self._of_gate(gate, viewer) for name, gate in self._gates.items()
                 }
                 if view != shown:
                     shown = view
@@ -80,33 +83,33 @@ class Telemetry:
             self._operators -= viewer is None
 
     def _of_gate(self, gate: Gate, viewer: str | None) -> dict[str, Any]:
-        runs = [run for run in self._runner.runs.values() if run.work.custody.gate is gate]
-        holders = {run.slot: run for run in runs}
-        slots = [
-            self._of_slot(slot, holders.get(number), viewer)
-            for number, slot in enumerate(self._slots[gate.name])
-        ]
+        runs = [run for run in self._runner.runs.values() if run.gate is gate]
+        holders = {run.slot: run for run in runs if run.stage is not Stage.WAITING}
+        workers = [self._slot_workers.get((gate, number)) for number in range(gate.limit)]
+        slots = [self._of_slot(each, holders.get(n), viewer) for n, each in enumerate(workers)]
         # A slot whose tree is in doubt starts no other, so those without one are the kept ones.
-        unheld = [number for number in range(len(slots)) if number not in holders]
-        unheld.sort(key=lambda number: self._slots[gate.name][number].tree is not None)
-        for number in unheld[: gate.impounded]:
+        unheld = [number for number in range(gate.limit) if number not in holders]
+        unheld.sort(key=lambda number: bool((worker := workers[number]) and worker.tree))
+        for number in unheld[: gate.withheld]:
             slots[number].update(in_use=True, phase="unconfirmed", usage=None)
-        # An export waits in memory, and a comparison in the ledger.
-        unadmitted = [run.work.job for run in runs if run.slot is None]
-        waiting = self._queued() if gate.name == "compare" else unadmitted
+        in_memory = [run.job for run in runs if run.stage is Stage.WAITING]
+        waiting = self._dispatchers[gate.name].queue if gate.keeps_queue else in_memory
         return {"slots": slots, "waiting": _by_owner(gate, waiting, viewer) if gate.waiting else []}
 
-    def _of_slot(self, slot: Slot, run: Run | None, viewer: str | None) -> dict[str, Any]:
+    def _of_slot(
+        self, resident: Worker | None, run: Run | None, viewer: str | None
+    ) -> dict[str, Any]:
         view = {"in_use": run is not None, "phase": None, "job": None, "usage": None}
-        job = run.work.job if run else None
-        if viewer is not None and (job is None or job.owner_id != viewer):
+        if viewer is not None and (run is None or run.job.owner_id != viewer):
             return view
-        usage = self._usage.get(slot.tree.nonce) if slot.tree and viewer is None else None
+        worker = (run and run.worker) or resident
+        tree = worker.tree if worker and viewer is None else None
+        usage = tree and self._usage.get(tree.nonce)
         return {
             **view,
-            "phase": _phase(slot, run),
+            "phase": _phase(worker.phase if worker else "idle", run),
             "usage": usage and asdict(usage),
-            "job": job and _holder(job),
+            "job": run and _holder(run),
         }
 
 
@@ -114,22 +117,22 @@ def _read(meters: Mapping[str, Meter]) -> dict[str, Usage]:
     return {nonce: meter.read() for nonce, meter in meters.items()}
 
 
-def _phase(slot: Slot, run: Run | None) -> str:
+def _phase(of_worker: str, run: Run | None) -> str:
     if run is None:
-        return slot.phase
-    if run.is_storing:
+        return of_worker
+    if run.stage is Stage.STORING or run.product:
         return "storing"
-    if run.is_ending or run.scope.cancel_called:
+    if run.stage is Stage.RECORDING or run.work_scope.cancel_called:
         return "stopping"
-    return "starting" if slot.phase == "idle" else slot.phase
+    return "starting" if of_worker == "idle" else of_worker
 
 
-def _holder(job: Job) -> dict[str, Any]:
+def _holder(run: Run) -> dict[str, Any]:
     return {
-        "id": job.id,
-        "owner": job.owner,
-        "started_at": rfc3339(job.started_at),
-        "stops_at": rfc3339(job.lease_until),
+        "id": run.job.id,
+        "owner": run.job.owner,
+        "started_at": rfc3339(run.started_at),
+        "stops_at": rfc3339(run.started_at + run.work.seconds),
     }
 
 

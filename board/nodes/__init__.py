@@ -1,1 +1,4 @@
-"""Several nodes as one Tympan: who is there, and what becomes of the work of one that is not."""
+"""All that concerns several nodes, which are servers that share one ledger and one vault.
+
+A server on its own uses only the roster, which then lists that one server.
+"""

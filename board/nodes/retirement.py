@@ -5,14 +5,15 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from ..comparisons import closing
-from ..exports.documents.shelf import drafts_of
-from ..jobs import controls
+from ..exports.documents.document_files import drafts_of
 from ..jobs.recovery import Recovery
 from ..logs import log, surviving
 from ..problems import Conflict, NotFound
 from ..store import Store
-from ..store.ledger import files, nodes, trees
+from ..store.ledger import files, jobs, nodes, trees
+from ..store.ledger.jobs import STARTED, Job
 from ..store.ledger.nodes import Node
+from .shared_orders import forget_orders
 
 SERVING = (
     "The node {} is serving. Stop it first; one that has died shows as silent within {:g} s or so."
@@ -33,11 +34,19 @@ async def retire(store: Store, recovery: Recovery, name: str) -> None:
             trees.close(conn, replace(tree, proof="operator"))
         closing.clear_strays(conn, name)
         files.discard(conn, drafts_of(name))
-        controls.forget_node(conn, name)
+        forget_orders(conn, name)
         return node
 
+    def left_behind(conn: sa.Connection) -> list[Job]:
+        current = nodes.get(conn, name)
+        if current and current.run != node.run:  # It has been started again after all.
+            return []
+        return [job for job in jobs.in_states(conn, STARTED) if job.node == name]
+
     node = await store.ledger.write(fence)
-    await recovery.settle_retired(node)
+    while found := await store.ledger.read(left_behind):
+        for job in found:
+            await recovery.end_lost(job, await store.ledger.read(trees.get, job.tree))
     await store.ledger.write(nodes.remove, node)
     log.warning("node retired on an operator's word node=%s", name)
     with surviving("deleting a retired node's files"):

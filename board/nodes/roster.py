@@ -1,7 +1,13 @@
-"""Each node's heartbeat, and what it makes of the others'.
+"""Keeps track of which nodes are alive.
 
-Silence is counted in a node's own successful beats. So no two clocks are compared, and an outage
-of the database makes nobody silent.
+Once a second, each node adds one to a counter in its row of the ledger. That is called a beat. In
+the same transaction it reads the counters of the others. If another node's counter has not moved
+during `node_silence_seconds` of our own beats, we mark that node as silent.
+
+Counting beats has two advantages over reading a clock. The clocks of two machines never have to
+agree. And when the database is away, our own beats fail too, so nobody is taken for silent.
+
+Silence does not prove that a node's children have ended, so its running jobs become `unknown`.
 """
 
 import time
@@ -16,13 +22,13 @@ import trio
 from .. import __version__
 from ..basics import new_id
 from ..comparisons import closing
-from ..jobs.book import Book, Ending
 from ..jobs.gates import Gate
+from ..jobs.records import Ending, JobRecords
 from ..logs import log, surviving
 from ..problems import CannotStart, TerminationUnconfirmed, Unreachable
 from ..store import Store, keys
 from ..store.ledger import jobs, nodes
-from ..store.ledger.jobs import Fenced, Kind
+from ..store.ledger.jobs import Fenced
 from ..store.ledger.nodes import Node
 from ..waiting import Signal
 
@@ -32,9 +38,9 @@ CUT_OFF = "This node cannot reach its database."
 
 
 class Roster:
-    def __init__(self, store: Store, book: Book, gates: Mapping[Kind, Gate]) -> None:
+    def __init__(self, store: Store, records: JobRecords, gates: Mapping[str, Gate]) -> None:
         self.changed = Signal()
-        self._ledger, self._book, self._gates = store.ledger, book, gates
+        self._ledger, self._records, self._gates = store.ledger, records, gates
         self._patience = store.settings.node_silence_seconds / BEAT_SECONDS
         self._self = Node(store.node, new_id(), "serving", 0, time.time(), __version__, {})
         self._key_version = store.keys.version
@@ -141,7 +147,7 @@ class Roster:
             for job in await self._ledger.read(orphans):
                 silence = TerminationUnconfirmed(f"Its node, {job.node}, has fallen silent.")
                 with suppress(Fenced):
-                    await self._book.end(job, Ending("unknown", silence))
+                    await self._records.end(job, Ending("unknown", silence))
 
 
 def _silence(conn: sa.Connection, node: Node) -> bool:

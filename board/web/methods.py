@@ -1,6 +1,7 @@
 """The WebSocket's methods, other than subscribing. They make the same calls as the routes."""
 
 import base64
+from functools import partial
 from typing import Any
 
 import trio
@@ -9,10 +10,8 @@ from pydantic import Field
 from ..accounts.credentials import Caller
 from ..basics import KIB
 from ..comparisons.pairs import NewPair
-from ..comparisons.service import NewComparison
-from ..exports.documents.tailoring import Tailoring
-from ..exports.sources import Source
 from ..jobs.activity import Periods, recent_activity
+from ..jobs.kinds import Kind
 from ..problems import InvalidRequest
 from ..services import Services
 from ..store.vault import Reader
@@ -33,32 +32,15 @@ class OutputPiece(JobId):
     offset: int = Field(0, ge=0)
 
 
-class Keyed(Model):
-    idempotency_key: str | None = None
-
-
-class SubmittedSource(Source, Keyed):
-    pass
-
-
-class SubmittedDocument(Tailoring, Keyed):
-    document: Line
-
-
-class SubmittedComparison(NewComparison, Keyed):
-    pass
-
-
 class Methods:
     def __init__(self, services: Services, caller: Caller) -> None:
-        self._services, self._desk, self._caller = services, services.desk, caller
+        self._services, self._jobs, self._caller = services, services.jobs, caller
         self._reader: Reader | None = None
         self._reading = trio.Lock()
         self.by_name: dict[str, Method] = {
             "board.activity": self._activity,
-            "export.submit": self._submit_export,
+            **{f"{k.name}.submit": partial(self._submit, k) for k in services.kinds.values()},
             "pair.reserve": self._reserve_pair,
-            "compare.submit": self._submit_comparison,
             "job.get": self._get,
             "job.cancel": self._cancel,
             "job.retry": self._retry,
@@ -69,43 +51,23 @@ class Methods:
         ledger, gates = self._services.store.ledger, self._services.gates
         return await recent_activity(ledger, gates, validate(Periods, params), self._caller.sees)
 
-    async def _submit_export(self, params: Params) -> object:
-        if "document" in params:
-            return await self._submit_document(validate(SubmittedDocument, params))
-        source = validate(SubmittedSource, params)
-        document = await self._services.sources.document(source)
-        job = await self._services.exports.start(
-            self._caller.user, document, source.options, source.idempotency_key
-        )
-        return job.public()
-
-    async def _submit_document(self, request: SubmittedDocument) -> object:
-        owner, library = self._caller.user, self._services.library
-        stored = await library.get(owner, request.document)
-        document, options = await library.compose(stored, request)
-        job = await self._services.exports.start(
-            owner, document, library.named(stored, options), request.idempotency_key
-        )
-        return job.public()
+    async def _submit(self, kind: Kind, params: Params) -> object:
+        request = kind.read_request(params)
+        submission = await kind.submission(self._caller, request)
+        return (await self._jobs.submit(submission, request.idempotency_key)).job.public()
 
     async def _reserve_pair(self, params: Params) -> object:
-        pair = await self._services.pairs.reserve(self._caller, validate(NewPair, params))
-        return pair.public()
-
-    async def _submit_comparison(self, params: Params) -> object:
-        request = validate(SubmittedComparison, params)
-        job = await self._services.comparisons.start(self._caller, request, request.idempotency_key)
-        return job.public()
+        pairs = self._services.comparisons.pairs
+        return (await pairs.reserve(self._caller, validate(NewPair, params))).public()
 
     async def _get(self, params: Params) -> object:
-        return await self._desk.describe(self._caller, validate(JobId, params).id)
+        return await self._jobs.queries.describe(self._caller, validate(JobId, params).id)
 
     async def _cancel(self, params: Params) -> object:
-        return (await self._desk.cancel(self._caller, validate(JobId, params).id)).public()
+        return (await self._jobs.cancel(self._caller, validate(JobId, params).id)).public()
 
     async def _retry(self, params: Params) -> object:
-        job = await self._desk.owned(self._caller, validate(JobId, params).id)
-        return (await self._services.comparisons.retry(job)).public()
+        return (await self._jobs.retry(self._caller, validate(JobId, params).id)).public()
 
     async def _output(self, params: Params) -> object:
         wanted = validate(OutputPiece, params)
@@ -123,9 +85,8 @@ class Methods:
 
     async def _reader_for(self, wanted: OutputPiece) -> Reader:
         """Go on with the last one if it fits, or each piece would check the whole file again."""
-        last = self._reader
+        job, last = await self._jobs.queries.owned(self._caller, wanted.id), self._reader
         same = last and (last.file.holder, last.file.name) == (wanted.id, wanted.name)
         if last and same and last.position <= wanted.offset:
-            await self._desk.owned(self._caller, wanted.id)
             return last
-        return await self._desk.output(self._caller, wanted.id, wanted.name)
+        return await self._jobs.queries.output(job, wanted.name)

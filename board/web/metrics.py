@@ -22,7 +22,6 @@ from ..store.ledger.jobs import State
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 ENDINGS: tuple[State, ...] = ("succeeded", "failed", "cancelled", "blocked", "unknown")
-LIMITS = {"export": ("slots", "owner"), "compare": ("quota",)}
 LEVELS = {
     "limit": "Jobs that may run at once.",
     "active": "Slots in use.",
@@ -57,8 +56,9 @@ class _Reading(Collector):
         for name, gate in self.services.gates.items():
             for state in ("open", *CLOSED_STATES):
                 states.add_metric([name, state], gate.state == state)
-            for reason in dict.fromkeys((*LIMITS[name], *CLOSED_STATES, *gate.refused_for)):
-                refusals.add_metric([name, reason], gate.refused_for[reason])
+            limits = ("quota",) if gate.keeps_queue else ("slots", "owner")
+            for reason in dict.fromkeys((*limits, *CLOSED_STATES, *gate.refusals.by_reason)):
+                refusals.add_metric([name, reason], gate.refusals.by_reason[reason])
         yield from (states, refusals)
         for level, meaning in LEVELS.items():
             gauge = Gauge(f"tympan_gate_{level}", meaning, labels=["gate"])
@@ -79,7 +79,8 @@ class _Reading(Collector):
         durations = Histogram(
             "tympan_job_duration_seconds", "How long jobs that succeeded ran.", labels=["kind"]
         )
-        for kind, outcomes in self.services.book.outcomes.items():
+        for kind in self.services.kinds:
+            outcomes = self.services.records.outcomes[kind]
             for state in ENDINGS:
                 ended.add_metric([kind, state], outcomes.states[state])
             timeouts.add_metric([kind], outcomes.timeouts)

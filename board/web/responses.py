@@ -59,7 +59,7 @@ def of_output(
 def of_file(name: str, content: bytes | Reader, filename: str | None = None) -> Response:
     extension = name.rpartition(".")[2]
     response = TrioResponse(
-        content if isinstance(content, bytes) else _pieces(content),
+        content if isinstance(content, bytes) else pieces(content),
         content_type=TYPES.get(extension) or mimetypes.types_map[f".{extension}"],
     )
     if isinstance(content, Reader):
@@ -78,6 +78,9 @@ def disposition(filename: str, kind: str = "inline") -> str:
     return f'{kind}; filename="{plain}"{exact}'
 
 
-async def _pieces(reader: Reader) -> AsyncIterator[bytes]:
+async def pieces(reader: Reader, start: bytes = b"") -> AsyncIterator[bytes]:
+    """`start`, and then what is left of a file. Only one piece is in memory at a time."""
+    if start:
+        yield start
     while reader.position < (reader.file.length or 0):
         yield await reader.read()

@@ -141,7 +141,7 @@ class _Socket:
         if since := validate(Subscription, params).since:
             seq = await self._feed.place_of(since)
         else:
-            seq, result["jobs"] = await self._services.desk.snapshot(self._caller)
+            seq, result["jobs"] = await self._services.jobs.queries.snapshot(self._caller)
         if self._following:
             self._following.cancel()
         self._following = trio.CancelScope()

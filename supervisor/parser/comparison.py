@@ -4,6 +4,7 @@ import platform
 import time
 from decimal import DecimalException, localcontext
 
+from ..tasks.messages import Payload
 from .fitting import fitted_outputs, fitted_refusal, room_left
 from .messages import KIB, SOURCE_LIMITS, Compared, Refused, Request, particulars_of
 from .model import ARITHMETIC, Comparison, PageCite
@@ -16,11 +17,17 @@ from .result import about_invoice
 PREVIEWS_BEGIN_BY_CPU_SECONDS = 7
 
 
-def warm_up() -> None:
+def warm_up(_setup: Payload | None = None) -> None:
     """Load all that `compare` would load on first use, for a process that will open no file."""
     for profile in PROFILES.values():
         for load in profile.warm_ups:
             load()
+
+
+def run(inputs: Payload) -> Payload | Refused:
+    """`compare` as a task."""
+    reply = compare(Request(**inputs.values), inputs.files["invoice"], inputs.files["order"])
+    return reply if isinstance(reply, Refused) else reply.as_payload()
 
 
 def compare(request: Request, invoice: bytes, order: bytes) -> Compared | Refused:

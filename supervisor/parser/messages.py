@@ -1,18 +1,21 @@
-"""What the server asks of a parser child, and what it may hear back.
+"""What the server asks of the comparison task, and what it may hear back.
 
-The server imports this module, so it needs nothing beyond the standard library.
+The server imports this module, so it must not lead to any reader of documents.
 """
 
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..tasks.messages import KIB as KIB
+from ..tasks.messages import MIB as MIB
+from ..tasks.messages import Payload, Task
+from ..tasks.messages import Refused as Refused
+from ..tasks.wire import WORD, Malformed
+
 CAPABILITY = "work.document-compare.v1"
 OPERATION = "compare-line-totals-by-sku"
 JOB_TYPE = "document_invoice_compare_v1"
 LEARNING = "no_learning"
-
-KIB = 1024
-MIB = 1024 * KIB
 
 # The most bytes that each source and each output may hold, by profile.
 SOURCE_LIMITS: dict[str, dict[str, int]] = {
@@ -35,6 +38,9 @@ OUTPUT_LIMITS: dict[str, dict[str, int]] = {
 }
 # All outputs together, with the previews `page-N.png` that `Request.previews` allows.
 TOTAL_OUTPUT_LIMIT = 6 * MIB
+_PREVIEWS = {f"page-{number}.png": TOTAL_OUTPUT_LIMIT for number in range(1, 101)}
+
+COMPARE = Task(f"{__package__}.comparison", "run", reply_bytes=TOTAL_OUTPUT_LIMIT + 32 * KIB)
 
 # What a user can say that a column of the order file holds.
 COLUMN_ROLES = (
@@ -70,6 +76,9 @@ class Compared:
     outputs: dict[str, bytes]
     particulars: dict[str, str] = field(default_factory=dict)  # Those that the invoice gives.
 
+    def as_payload(self) -> Payload:
+        return Payload({"verdict": self.verdict, **self.particulars}, self.outputs)
+
 
 def particulars_of(invoice: dict[str, Any]) -> dict[str, str]:
     """The `PARTICULARS` that are known, from a result's `invoice`."""
@@ -79,14 +88,17 @@ def particulars_of(invoice: dict[str, Any]) -> dict[str, str]:
     return {name: value[:LONGEST_NAME] for name, value in named if value}
 
 
-@dataclass(frozen=True)
-class Refused:
-    """Sources that cannot be compared.
-
-    `code` is a problem code. `message` names the cause, the place and the remedy; it may quote
-    the document, so only the owner may see it. `extra` holds further JSON members of the problem.
-    """
-
-    code: str
-    message: str
-    extra: dict[str, Any] = field(default_factory=dict)
+def check_reply(reply: Payload, request: Request) -> None:
+    """Raises `Malformed` unless the reply is a finished comparison within all its limits."""
+    required = OUTPUT_LIMITS[request.profile]
+    limits = required | (_PREVIEWS if request.previews else {})
+    sizes = {name: len(content) for name, content in reply.files.items()}
+    if not (
+        required.keys() <= sizes.keys() <= limits.keys()
+        and all(size <= limits[name] for name, size in sizes.items())
+        and sum(sizes.values()) <= TOTAL_OUTPUT_LIMIT
+        and reply.values.keys() <= {"verdict", *PARTICULARS}
+        and all(type(text) is str and len(text) <= LONGEST_NAME for text in reply.values.values())
+        and WORD.fullmatch(reply.values.get("verdict", ""))
+    ):
+        raise Malformed

@@ -15,7 +15,6 @@ from tests.board.care.support import EXPECTED, sample_server
 from tests.board.comparisons.test_auto import PENS, invoice, order
 from tests.board.jobs.test_fail_closed import rig  # noqa: F401
 from tests.servers import Client, until
-from tests.stepping import LIMIT_PROVED
 
 
 def test_from_two_files_to_the_marked_line_and_the_downloads(visit, server, ada, tmp_path):
@@ -160,7 +159,7 @@ def test_busy_and_timeout_are_sentences_and_the_files_are_kept(visit, rig):  # n
     assert len(sent) == 1
 
     rig.ada.delete(f"/api/pairs/{pending[0]}").raise_for_status()
-    rig.stepper.arm(LIMIT_PROVED, "wait")
+    rig.stepper.arm("limit proved", "wait")
     button(page, "Compare").click()
     signal_the_parser(rig, signal.SIGALRM)
     refusal = page.locator("[data-code=compare_timeout]")
@@ -172,7 +171,7 @@ def test_busy_and_timeout_are_sentences_and_the_files_are_kept(visit, rig):  # n
 def test_an_interrupted_comparison_is_tried_again_without_its_files(visit, rig):  # noqa: F811
     page = visit(rig.server, "compare", rig.ada)
     choose(page, invoice(PENS), order(PENS))
-    rig.stepper.arm(LIMIT_PROVED, "wait")
+    rig.stepper.arm("limit proved", "wait")
     button(page, "Compare").click()
     signal_the_parser(rig, signal.SIGKILL)
     expect(page.locator("[data-remedy]")).to_contain_text("Nothing is wrong with the files")

@@ -10,36 +10,43 @@ import pytest
 
 from tests.pdfs import text_of
 from tests.servers import INVOICE, ORDER, Server, refusal, until
-from tests.stepping import STEPS, Stepper
+from tests.stepping import POINTS, Stepper
 from tests.supervisor.support import living
 from tympan.supervisor.witness import TreeRecord
 
 # The default run takes one step for each way in which a job can end. The slow run takes them all.
 QUICK = {
-    "export": {"admission uncommitted", "output half written", "ended"},
+    "export": {"admission uncommitted", "document.pdf half written", "ended"},
+    "markdown": {"limit proved"},
     "compare": {
         "invoice half written",
         "queued",
         "limit proved",
-        "one output published",
-        "all outputs published",
+        "result.json published",
+        "manifest.json published",
     },
 }
 
 
 def case(kind, step, *how):
-    marks = () if step.name in QUICK[kind] else pytest.mark.slow
-    return pytest.param(kind, step, *how, id=": ".join([kind, step.name, *how]), marks=marks)
+    marks = () if step in QUICK[kind] else pytest.mark.slow
+    return pytest.param(kind, step, *how, id=": ".join([kind, step, *how]), marks=marks)
 
 
-CASES = [(kind, step) for kind in STEPS for step in STEPS[kind]]
+CASES = [(kind, step) for kind in POINTS for step in POINTS[kind]]
 CRASHES = [case(kind, step) for kind, step in CASES]
 CANCELLATIONS = [
     case(kind, step, how)
     for kind, step in CASES
-    for how in (["cancel", "disconnect"] if step.outcome else ["disconnect"])
+    for how in (["cancel", "disconnect"] if POINTS[kind][step] else ["disconnect"])
 ]
 OUTPUT = {"export": "document.pdf", "compare": "result.json"}
+REQUESTS = {
+    "export": ("/api/exports", {"json": {"html": "<p>hello</p>"}}),
+    "markdown": ("/api/exports", {"json": {"markdown": "hello"}}),
+    "compare": ("/api/comparisons", {"files": {"invoice": INVOICE, "order": ORDER}}),
+}
+GATES = {"export": "export", "markdown": "export", "compare": "compare"}
 
 
 class Rig:
@@ -56,9 +63,7 @@ class Rig:
 
     def send(self, kind):
         """Send a job on a connection that the test can drop."""
-        content = {"export": {"json": {"html": "<p>hello</p>"}}}.get(kind)
-        content = content or {"files": {"invoice": INVOICE, "order": ORDER}}
-        path = "/api/exports" if kind == "export" else "/api/comparisons"
+        path, content = REQUESTS[kind]
         request = self.ada.build_request("POST", path, **content)
         head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
         connection = socket.create_connection(("127.0.0.1", self.server.port))
@@ -70,7 +75,7 @@ class Rig:
         return None if newest == earlier else newest
 
     def check(self, kind, job):
-        server, ada = self.server, self.ada
+        server, ada, kind = self.server, self.ada, GATES[kind]
         until(lambda: not server.sql("SELECT id FROM jobs WHERE ended_at IS NULL"))
         for name, (job_id, content) in self.acknowledged.items():
             assert ada.get(f"/api/jobs/{job_id}/outputs/{OUTPUT[name]}").content == content
@@ -95,7 +100,9 @@ class Rig:
             "(SELECT id FROM jobs WHERE state = 'succeeded' "
             "UNION SELECT id FROM pairs WHERE job_id NOTNULL)"
         )
-        assert not server.sql("SELECT 1 FROM trees WHERE gate = 'compare' AND proof IS NULL")
+        assert not server.sql(
+            "SELECT 1 FROM trees WHERE proof IS NULL AND record NOT LIKE '%export-0%'"
+        )
         for (record,) in server.sql("SELECT record FROM trees WHERE proof IS NOT NULL"):
             assert not TreeRecord.from_json(json.loads(record)).child.is_alive()
         for name in OUTPUT:
@@ -138,19 +145,19 @@ def test_a_crash(rig, kind, step):
 
     server.start(rig.stepper.command)
     job = rig.check(kind, rig.job_after(earlier))
-    assert (job and (job["error"] or {"code": "succeeded"})["code"]) == step.outcome
+    assert (job and (job["error"] or {"code": "succeeded"})["code"]) == POINTS[kind][step]
     if job is None:
         return
     assert job["attempt"] == 1
     retried = ada.post(f"/api/jobs/{job['id']}/retry")
-    if (kind, step.outcome) == ("compare", "interrupted"):
+    if (kind, POINTS[kind][step]) == ("compare", "interrupted"):
         assert retried.json()["state"] == "queued"
         second = ada.ended(job["id"])
         assert (second["state"], second["attempt"]) == ("succeeded", 2)
         assert second["deadline_at"] == job["deadline_at"]
     else:
         assert refusal(retried) == (409, "conflict")
-    if kind == "compare" and step.name in ("all outputs published", "end uncommitted"):
+    if kind == "compare" and step in ("manifest.json published", "end uncommitted"):
         # Adopted: one parser ran, and recovery's revision follows that of the launch.
         parsers = server.sql("SELECT 1 FROM trees WHERE record LIKE ?", f"%{job['id']}%")
         assert (len(parsers), job["revision"], job["details"]["verdict"]) == (1, 3, "match")
@@ -172,10 +179,10 @@ def test_a_cancellation(rig, kind, step, how):
         stepper.release()
         if how == "cancel":
             assert asked.result().status_code in (200, 409)
-    until(lambda: ada.gate(kind)["active"] == 0)
+    until(lambda: ada.gate(GATES[kind])["active"] == 0)
     job = rig.check(kind, rig.job_after(earlier))
     if how == "cancel":
-        too_late = step.name in ("end uncommitted", "ended", "replying")
+        too_late = step in ("end uncommitted", "ended", "replying")
         assert job["state"] == ("succeeded" if too_late else "cancelled")
     elif job:
         assert job["state"] in ("cancelled", "succeeded")

@@ -14,6 +14,7 @@ from tests.contract.documents import Described, Routes
 from tests.contract.surface import served_routes
 from tests.servers import ENVIRONMENT, at_once
 from tympan.board.exports import gotenberg_fields
+from tympan.board.jobs.kinds import KINDS
 from tympan.board.web import methods, sockets
 from tympan.board.web.contract import asyncapi, messages, openapi, parts
 from tympan.board.web.contract.examples import EXAMPLES
@@ -29,7 +30,7 @@ def test_every_route_is_described_and_no_other():
 def test_every_method_and_notification_is_described_and_no_other():
     source = Path(sockets.__file__).read_text()
     own = re.findall(r'name == "([\w.]+)"', source)
-    others = methods.Methods(Mock(), Mock()).by_name
+    others = methods.Methods(Mock(kinds=KINDS), Mock()).by_name
     assert {*own, *others} == {*messages.METHODS}, "See board/web/contract/messages.py."
     sent = re.findall(r'(?:_notify|notification)[(,]\s*"([\w.]+)"', source)
     assert {*sent} == {*messages.NOTIFICATIONS}, "See board/web/contract/messages.py."

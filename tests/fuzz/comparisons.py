@@ -19,10 +19,10 @@ from tests.supervisor.parser.auto.test_order_exports import EXPORTS
 from tests.supervisor.parser.auto.test_stages import HEADER, INK, PENS, page, summed
 from tests.supervisor.parser.outcomes import CONTENT, INVOICE, ORDER
 from tests.supervisor.parser.pdf_kinds import ACCEPTED, FLATE, UNSUPPORTED
-from tympan.supervisor.parser import wire
 from tympan.supervisor.parser.auto import pdf
 from tympan.supervisor.parser.comparison import compare, warm_up
-from tympan.supervisor.parser.messages import Refused, Request
+from tympan.supervisor.parser.messages import Refused, Request, check_reply
+from tympan.supervisor.tasks import wire
 
 STRICT, AUTO = Request("job", "strict"), Request("job", "auto")
 HEADINGS = [
@@ -49,11 +49,13 @@ OPERATORS = {"Td": 2, "TD": 2, "Tm": 6, "cm": 6, "Tz": 1, "Tc": 1, "TL": 1, "Tr"
 async def check(request, invoice, order):
     """A refusal says why, and a result cites all that it reports. Both reach the server."""
     outcome = compare(request, invoice, order)
-    wire.decode_reply(b"".join(wire.encode_reply(outcome)), request)
+    sent = outcome if isinstance(outcome, Refused) else outcome.as_payload()
+    heard = wire.decode_reply(b"".join(wire.encode(sent)))
     if isinstance(outcome, Refused):
         assert outcome.message
         assert_sendable([outcome.message, outcome.extra])
         return outcome.extra["reason"]
+    check_reply(heard, request)
     result = json.loads(outcome.outputs["result.json"].decode())
     assert_sendable(result)
     assert all(

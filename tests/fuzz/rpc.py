@@ -1,5 +1,6 @@
 """The WebSocket's messages, answered by the real methods over a real ledger."""
 
+import json
 import tempfile
 from contextlib import asynccontextmanager
 from functools import partial
@@ -11,7 +12,6 @@ from tests.fuzz.mutations import assert_sendable, mutate_json
 from tests.fuzz.uploads import OPTIONS, SOURCES
 from tests.servers import announcement
 from tympan.board.accounts.directory import NewUser
-from tympan.board.exports.documents.library import NewDocument
 from tympan.board.server import open_services
 from tympan.board.settings import Settings
 from tympan.board.validation import validate
@@ -43,7 +43,8 @@ async def rpc():
         ):
             await nursery.start(services.feed.run)
             await nursery.start(services.runner.run)
-            # An export is checked and composed before it meets the gate.
+            await nursery.start(services.tasks.host.run)
+            # An export is checked before it meets the gate.
             services.gates["export"].close("unavailable", "No browser runs here.")
             caller = await _sign_in(services)
             calls = CALLS + await _calls_on_stored_things(services, caller)
@@ -69,7 +70,8 @@ async def _sign_in(services):
 
 async def _calls_on_stored_things(services, caller):
     source = SOURCES[-1]
-    stored = await services.library.create(caller.user, NewDocument(name="a", **source))
+    body = json.dumps({"name": "a", **source}).encode()
+    stored = await services.exports.library.create(caller.user, body)
     return [
         ("export.submit", {"document": stored.id, "tailor": source["data"]}),
         ("export.submit", {"document": stored.id, "options": OPTIONS}),

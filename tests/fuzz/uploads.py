@@ -7,16 +7,20 @@ import zipfile
 from contextlib import asynccontextmanager
 from dataclasses import asdict
 from functools import partial
+from unittest import mock
 
 from tests.fuzz.engine import Case
 from tests.fuzz.mutations import assert_sendable, few, mutate_bytes, mutate_json, mutate_text
 from tests.servers import ROOT
-from tympan.board.exports.bundles import MAX_BYTES, MAX_FILES, Bundle, unzip
-from tympan.board.exports.sources import Source, Sources
-from tympan.board.exports.templates import Templates
+from tympan.board.exports.bundles import MAX_BYTES, MAX_FILES, Bundle
+from tympan.board.exports.conversion import tasks
+from tympan.board.exports.sources import Source
+from tympan.board.jobs.tasks import outputs_of
 from tympan.board.problems import Problem
 from tympan.board.validation import parse_json, validate
 from tympan.board.web.multipart import Form
+from tympan.supervisor.browser.messages import Document
+from tympan.supervisor.tasks.messages import Payload
 
 MARKDOWN = (
     "---\ntitle: A\n---\n# B\n\n> *c* [d](e) ![f](g.png)[^1]\n\n- [x] h\n\n| i |\n|-|\n| j |\n\n"
@@ -50,7 +54,8 @@ FORM_WORDS = [
 
 @asynccontextmanager
 async def uploads():
-    sources = Sources(Templates(None))
+    with mock.patch.object(tasks, "load_libraries"):  # This process can still open files.
+        tasks.warm_up(Payload())
 
     def make(rng):
         match rng.randrange(3):
@@ -62,7 +67,7 @@ async def uploads():
                 check = partial(_check_zip, data := _zip(rng))
             case _:
                 data = mutate_json(rng, rng.choice(SOURCES), PATH_WORDS)
-                check = partial(_check_source, sources, data)
+                check = partial(_check_source, data)
         return Case(data, partial(_outcome, check))
 
     yield make
@@ -114,7 +119,7 @@ async def _check_form(data, sizes):
         assert_sendable([field, filename])
         if filename:
             bundle.add(filename, content)
-    return bundle.document()
+    return _converted("files", bundle.files)
 
 
 async def _parts(pieces):
@@ -154,11 +159,16 @@ def _zip(rng):
 
 
 async def _check_zip(data):
-    return unzip(data).document()
+    return _converted("archive", {"archive": data})
 
 
-async def _check_source(sources, data):
+async def _check_source(data):
     source = validate(Source, parse_json(data))
     assert_sendable(asdict(source.options.for_printing()))
     assert_sendable(source.model_dump(mode="json"))
-    return await sources.document(source)
+    return _converted("source", {"source": data})
+
+
+def _converted(form, files):
+    outputs = outputs_of(tasks.convert(Payload({"form": form}, files)))
+    return Document(outputs.files, outputs.values["entry"])

@@ -10,12 +10,9 @@ from websockets.exceptions import ConnectionClosed
 from tests.board.web.wire import Wire, head
 from tests.nodes.cluster import becomes, frozen, hang, nodes_seen_by
 from tests.servers import ASYNC, refusal, until
-from tests.stepping import LIMIT_PROVED, STEPS
 from tests.supervisor.support import living
 
 pytestmark = pytest.mark.slow
-
-STEP = {(kind, step.name): step for kind, steps in STEPS.items() for step in steps}
 
 
 def compare_on(node, others, step):
@@ -40,7 +37,7 @@ def begin_upload(node):
 def test_a_killed_node_keeps_its_charge_until_it_returns_with_its_witnesses(cluster):
     a, b = cluster(stepped=True, pair_mb_per_owner=48)
     ada = b.user()
-    export, comparison = hang(a.user()), compare_on(a, [b], LIMIT_PROVED)
+    export, comparison = hang(a.user()), compare_on(a, [b], "limit proved")
     with begin_upload(a):
         children = a.descendants()
         a.kill()
@@ -68,7 +65,7 @@ def test_a_node_that_never_returns_is_retired_and_its_finished_work_adopted(clus
     a, b = cluster(stepped=True)
     ada, olga = b.user(), b.operator()
     export = hang(a.user())
-    comparison = compare_on(a, [b], STEP["compare", "all outputs published"])
+    comparison = compare_on(a, [b], "manifest.json published")
     for name in "ab":
         assert refusal(olga.post(f"/api/nodes/{name}/retire")) == (409, "conflict")
     assert refusal(olga.post("/api/nodes/c/retire")) == (404, "not_found")
@@ -90,7 +87,7 @@ def test_a_node_that_never_returns_is_retired_and_its_finished_work_adopted(clus
 def test_a_node_that_was_only_frozen_finishes_its_own_jobs(cluster):
     a, b = cluster(stepped=True)
     ada = b.user()
-    a.stepper.arm(STEP["export", "printed"], "wait")
+    a.stepper.arm("performed", "wait")
     export = a.user().export(headers=ASYNC).json()["id"]
     until(a.stepper.reached.exists)
     with frozen(a):
@@ -127,7 +124,7 @@ def test_deleting_a_dead_nodes_upload_does_not_lock_its_owner_out(cluster):
 def test_without_the_store_the_queue_waits(cluster, tmp_path):
     [a] = cluster("a", stepped=True)
     ada, mark = a.user(), tmp_path / "store" / "tympan-store"
-    running, job_id = compare_on(a, [], LIMIT_PROVED), ada.compare(headers=ASYNC).json()["id"]
+    running, job_id = compare_on(a, [], "limit proved"), ada.compare(headers=ASYNC).json()["id"]
     hidden = mark.rename(tmp_path / "mark")
     assert ada.get("/readyz").status_code == 503
     a.stepper.release()

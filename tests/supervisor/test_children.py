@@ -24,7 +24,7 @@ def test_a_binarys_libraries_are_for_its_own_roles_only(monkeypatch):
 
 def test_the_servers_side_loads_no_pdf_library_and_an_ordinary_command_goes_on():
     script = (
-        "import sys, tympan.supervisor.parser.host;"
+        "import sys, tympan.supervisor.parser.messages, tympan.supervisor.tasks.host;"
         "from tympan.supervisor.children import run_child_role;"
         "run_child_role(['tympan', 'export', 'warden']);"
         "print([name for name in sys.modules if 'pdf' in name])"

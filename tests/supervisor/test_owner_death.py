@@ -14,7 +14,8 @@ from tympan.supervisor.witness import TreeRecord, WitnessFolder
 
 OWNER = """
 import json, os, pathlib, signal, sys, trio
-from tympan.supervisor.parser.host import ParserHost
+from tympan.supervisor.parser.messages import COMPARE
+from tympan.supervisor.tasks.host import TaskHost
 from tympan.supervisor.trees import supervise
 from tympan.supervisor.witness import Binding, WitnessFolder
 
@@ -35,9 +36,9 @@ class Registry:
 async def main():
     if scene == "parser":
         async with trio.open_nursery() as nursery:
-            host = ParserHost(witnesses, Registry())
+            host = TaskHost(witnesses)
             await nursery.start(host.run)
-            async with host.launch(Binding("job", 1), kill_after=60) as parser:
+            async with host.launch(COMPARE, Binding("job", 1), Registry(), kill_after=60) as parser:
                 await tell(parser.tree.record)
     script = "import os, time\\nif not os.fork(): os.setsid(); open(os.environ['RAN'], 'w')\\n"
     async with supervise(

@@ -3,52 +3,30 @@
 import hashlib
 import json
 import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
-import pydantic_core
 import sqlalchemy as sa
 import trio
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from ....supervisor.browser.messages import Document
-from ...basics import MIB, new_id, rfc3339
-from ...problems import NotFound, OutputLost, TooLarge, Unauthenticated
+from ....supervisor.tasks.messages import Payload
+from ...basics import new_id, rfc3339
+from ...problems import NotFound, OutputLost, Unauthenticated
 from ...store import Store
 from ...store.ledger import documents, files, users
 from ...store.ledger.documents import StoredDocument
 from ...store.ledger.files import File
 from ...store.ledger.users import User
-from ...validation import Line, Model, validate
-from ..options import Options
-from ..sources import Source, Sources
+from ...store.vault import Reader
+from ...validation import Model
+from ..content import Content, StoredSource
+from ..converter import Converter
+from ..tailoring import NO_TAILORING, Members
+from .document_files import PDF, SOURCE, DocumentFiles
 from .prints import SharedPrints
-from .shelf import PDF, SOURCE, Shelf
-from .tailoring import Members, Tailoring
 
-MAX_SOURCE_BYTES = 48 * MIB  # The largest document, in base64, with its options.
-KINDS = ("html", "markdown", "template")
-# What a document's description adds to its source. Ignored, so that it can be sent back as it is.
-DESCRIPTIVE = {"id", "kind", "created_at", "updated_at", "publication"}
-
-
-class Change(Model):
-    """The members that are not named here make up a source, or a copy."""
-
-    model_config = ConfigDict(extra="allow")
-
-    name: Line | None = None
-
-    @property
-    def content(self) -> Members:
-        given = self.model_extra or {}
-        return {name: v for name, v in given.items() if name not in DESCRIPTIVE and v is not None}
-
-
-class NewDocument(Change):
-    name: Line
-
-
-class Copy(Tailoring):
-    original: Line = Field(alias="from")
+T = TypeVar("T")
 
 
 class DocumentFilter(Model):
@@ -62,13 +40,15 @@ def owned(conn: sa.Connection, owner_id: str, document_id: str) -> StoredDocumen
     raise NotFound("There is no such document.")
 
 
+def _with_source(conn: sa.Connection, stored: StoredDocument) -> tuple[StoredDocument, File]:
+    return owned(conn, stored.owner_id, stored.id), files.held_by(conn, stored.id)[SOURCE]
+
+
 class Library:
-    def __init__(self, store: Store, sources: Sources) -> None:
-        self.shelf, self.prints = Shelf(store), SharedPrints()
+    def __init__(self, store: Store, converter: Converter) -> None:
+        self.files, self.prints = DocumentFiles(store), SharedPrints()
         self._ledger, self._keys, self._vault = store.ledger, store.keys, store.vault
-        self._sources = sources
-        # A request of a few bytes can open a large source, before any gate.
-        self._opening = trio.CapacityLimiter(2)
+        self._converter = converter
 
     async def get(self, owner: User, document_id: str) -> StoredDocument:
         return await self._ledger.read(owned, owner.id, document_id)
@@ -99,17 +79,25 @@ class Library:
         details: Members = self._keys.unseal(stored.sealed_details, stored.id)
         return details
 
-    async def in_full(self, stored: StoredDocument, site: str) -> bytes:
-        """The description and the source, as one JSON object."""
-        async with self._opening:
-            stored, source = await self._open(stored)
-            whole = self.describe(stored, site) | source
-            return await trio.to_thread.run_sync(pydantic_core.to_json, whole)
+    async def in_full(self, stored: StoredDocument, site: str) -> tuple[bytes, Reader]:
+        """The description and the source as one JSON object: its start, and the rest to read."""
+        stored, source = await self._open(stored, self._vault.open)
+        described = self.describe(stored, site)
+        if described["template"]:  # The source says so too, and a name may stand only once.
+            del described["template"]
+        await source.read(len(b"{"))
+        return f"{json.dumps(described).removesuffix('}')}, ".encode(), source
 
-    async def create(self, owner: User, request: NewDocument) -> StoredDocument:
-        content, about = await self._checked(owner, request.content)
+    async def content(self, stored: StoredDocument, tailoring: bytes = NO_TAILORING) -> Content:
+        source = await self._source(stored)
+        return await self._converter.of_json(stored.owner_id, {"tailoring": tailoring}, source)
+
+    async def create(self, owner: User, body: bytes) -> StoredDocument:
+        change = await self._read_change(owner, body, is_new=True)
         document_id, now = new_id(), time.time()
-        sealed = self._keys.seal({"name": request.name, **about}, document_id)
+        sealed = self._keys.seal(
+            {"name": change.values["name"], **change.values["about"]}, document_id
+        )
 
         def insert(conn: sa.Connection, source: File) -> StoredDocument:
             if not users.get(conn, owner.id):  # What they left may have been cleared already.
@@ -118,19 +106,19 @@ class Library:
             documents.insert(conn, stored)
             return stored
 
-        return await self.shelf.put(owner.id, document_id, SOURCE, content, insert)
+        return await self.files.put(owner.id, document_id, SOURCE, change.files["source"], insert)
 
-    async def change(self, owner: User, stored: StoredDocument, request: Change) -> StoredDocument:
+    async def change(self, owner: User, stored: StoredDocument, body: bytes) -> StoredDocument:
         """Give it another name, another source, or both."""
-        name = request.name or self.details(stored)["name"]
-        if not request.content:
+        change = await self._read_change(owner, body, is_new=False)
+        name = change.values["name"] or self.details(stored)["name"]
+        if not (content := change.files.get("source")):
             return await self._rename(stored, name)
-        content, about = await self._checked(owner, request.content)
         digest = await trio.to_thread.run_sync(hashlib.sha256, content)
         former = (await self._ledger.read(files.held_by, stored.id)).get(SOURCE)
         if former and former.sha256 == digest.hexdigest() and await self._is_whole(former):
             return await self._rename(stored, name)
-        sealed = self._keys.seal({"name": name, **about}, stored.id)
+        sealed = self._keys.seal({"name": name, **change.values["about"]}, stored.id)
 
         def revise(conn: sa.Connection, source: File) -> tuple[str, StoredDocument]:
             current = owned(conn, owner.id, stored.id)
@@ -144,60 +132,40 @@ class Library:
                 updated_at=time.time(),
             )
 
-        former_id, changed = await self.shelf.put(owner.id, stored.id, SOURCE, content, revise)
+        former_id, changed = await self.files.put(owner.id, stored.id, SOURCE, content, revise)
         await self.prints.stop(former_id, "The document was changed.")
         return changed
 
     async def delete(self, stored: StoredDocument) -> None:
         await self._ledger.write(documents.remove, stored.id)
         await self.prints.stop(stored.source_id, "The document was deleted.")
-        await self.shelf.tidy()
+        await self.files.tidy()
 
-    async def compose(
-        self, stored: StoredDocument, tailoring: Tailoring
-    ) -> tuple[Document, Options]:
-        async with self._opening:
-            _, members = await self._open(stored)
-            source = await trio.to_thread.run_sync(
-                lambda: validate(Source, tailoring.applied_to(members))
-            )
-            return await self._sources.document(source), source.options
+    async def _read_change(self, owner: User, body: bytes, *, is_new: bool) -> Payload:
+        change = await self._converter.read_change(owner.id, body, is_new)
+        if original_id := change.values.get("from"):
+            original = await self._source(await self.get(owner, original_id))
+            return await self._converter.read_change(owner.id, body, is_new, original)
+        return change
 
-    def named(self, stored: StoredDocument, options: Options) -> Options:
-        """To its owner, a document's PDF goes by the document's name."""
-        filename = options.filename or self.details(stored)["name"]
-        return options.model_copy(update={"filename": filename})
+    async def _source(self, stored: StoredDocument) -> StoredSource:
+        async def read() -> bytes:
+            return (await self._open(stored, self._vault.read))[1]
 
-    async def _checked(self, owner: User, members: Members) -> tuple[bytes, Members]:
-        """A source that composes, as it is stored, and what a listing says of it."""
-        async with self._opening:
-            if "from" in members:
-                copy = validate(Copy, members)
-                _, original = await self._open(await self.get(owner, copy.original))
-                members = await trio.to_thread.run_sync(copy.applied_to, original)
-            source = await trio.to_thread.run_sync(validate, Source, members)
-            await self._sources.document(source)
-            content = await trio.to_thread.run_sync(pydantic_core.to_json, members)
-        if len(content) > MAX_SOURCE_BYTES:
-            raise TooLarge(f"A stored source may be {MAX_SOURCE_BYTES // MIB} MiB at most.")
-        kind = next(kind for kind in KINDS if kind in members)
-        filename = source.options.filename
-        return content, {"kind": kind, "template": members.get("template"), "filename": filename}
+        _, file = await self._ledger.read(_with_source, stored)
+        return StoredSource(file.sha256 or "", file.length or 0, read)
 
-    async def _open(self, stored: StoredDocument) -> tuple[StoredDocument, Members]:
+    async def _open(
+        self, stored: StoredDocument, opener: Callable[[File], Awaitable[T]]
+    ) -> tuple[StoredDocument, T]:
         """The document as it now stands, and its source."""
-
-        def find(conn: sa.Connection) -> tuple[StoredDocument, File]:
-            return owned(conn, stored.owner_id, stored.id), files.held_by(conn, stored.id)[SOURCE]
-
-        current, file = await self._ledger.read(find)
+        current, file = await self._ledger.read(_with_source, stored)
         while True:
             try:
-                content = await self._vault.read(file)
-                return current, await trio.to_thread.run_sync(json.loads, content)
+                return current, await opener(file)
             except OutputLost:
                 lost = file
-                current, file = await self._ledger.read(find)
+                current, file = await self._ledger.read(_with_source, stored)
                 if file == lost:  # Otherwise a change had just deleted it.
                     raise
 

@@ -6,10 +6,36 @@ from dataclasses import dataclass, field
 
 import trio
 
-from ...jobs.runner import Run
-from ...problems import Cancelled, Problem, RenderFailed, RenderTimeout
+from ...jobs.run import Admit, Run
+from ...problems import (
+    Cancelled,
+    Interrupted,
+    InvalidRequest,
+    Problem,
+    RenderFailed,
+    RenderTimeout,
+    TooLarge,
+)
+from ...store.ledger.documents import StoredDocument
 
 REST_SECONDS = 60
+# A busy gate or a cancellation says nothing about the document. These problems do.
+_FAULTS = (InvalidRequest, TooLarge, RenderFailed, RenderTimeout)
+
+
+class BegunElsewhere(Interrupted):
+    """Another node began this print after we had looked for one."""
+
+
+class PrintsElsewhere:
+    """The prints of other nodes. A server on its own has none; see `nodes.link_prints`."""
+
+    async def admission(self, stored: StoredDocument) -> Admit:
+        """For our own print. It raises `BegunElsewhere` if another node begins one from now on."""
+        return lambda _, job: job
+
+    async def wait(self, stored: StoredDocument) -> None:
+        """Returns when another node has kept the document's PDF, or none is about to."""
 
 
 @dataclass
@@ -21,9 +47,8 @@ class SharedPrint:
 
     @property
     def failure(self) -> type[Problem] | None:
-        """How the print itself failed. A refusal or a cancellation says nothing of the document."""
         problem = self.run.problem if self.run else None
-        return type(problem) if isinstance(problem, RenderFailed | RenderTimeout) else None
+        return type(problem) if isinstance(problem, _FAULTS) else None
 
     def stop(self, why: str) -> None:
         if self.run:
@@ -32,11 +57,11 @@ class SharedPrint:
 
 class SharedPrints:
     def __init__(self) -> None:
-        self._prints: dict[tuple[str, str], SharedPrint] = {}
-        self._failures: dict[tuple[str, str], tuple[type[Problem], float]] = {}
+        self._prints: dict[str, SharedPrint] = {}
+        self._failures: dict[str, tuple[type[Problem], float]] = {}
 
     @contextmanager
-    def join(self, source_id: str, fingerprint: str) -> Iterator[SharedPrint]:
+    def join(self, source_id: str) -> Iterator[SharedPrint]:
         """The last visitor to leave cancels the print.
 
         One that failed is not tried again for a while, or visitors could keep its owner printing.
@@ -45,24 +70,22 @@ class SharedPrints:
         self._failures = {
             key: (kind, end) for key, (kind, end) in self._failures.items() if end > now
         }
-        if failure := self._failures.get((source_id, fingerprint)):
+        if failure := self._failures.get(source_id):
             raise failure[0]
-        shared = self._prints.setdefault((source_id, fingerprint), SharedPrint())
+        shared = self._prints.setdefault(source_id, SharedPrint())
         shared.visitors += 1
         try:
             yield shared
         finally:
             if kind := shared.failure:
-                self._failures[source_id, fingerprint] = kind, trio.current_time() + REST_SECONDS
+                self._failures[source_id] = kind, trio.current_time() + REST_SECONDS
             shared.visitors -= 1
             if not shared.visitors:
-                del self._prints[source_id, fingerprint]
+                del self._prints[source_id]
                 shared.stop("The link's visitors went away before the job had ended.")
 
     async def stop(self, source_id: str, why: str) -> None:
         """Returns when their slots are free, so that the owner's next export is not refused."""
-        outdated = [shared for (of, _), shared in self._prints.items() if of == source_id]
-        for shared in outdated:
+        if (shared := self._prints.get(source_id)) and shared.run:
             shared.stop(why)
-        for run in [shared.run for shared in outdated if shared.run]:
-            await run.over.wait()
+            await shared.run.over.wait()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from . import rows
-from .jobs import Kind, State
+from .jobs import State
 from .schema import jobs
 
 
@@ -19,7 +19,7 @@ class Tally:
 
 
 def tallies(
-    conn: sa.Connection, kind: Kind, start: int, step: int, owner_id: str | None
+    conn: sa.Connection, kinds: list[str], start: int, step: int, owner_id: str | None
 ) -> list[Tally]:
     """By state, and by the number of steps after `start`. An owner of None is everyone."""
     seconds = jobs.c.ended_at - jobs.c.started_at
@@ -29,7 +29,7 @@ def tallies(
         sa.func.count().label("count"),
         sa.func.avg(seconds).label("mean_seconds"),
         sa.func.max(seconds).label("longest_seconds"),
-    ).where(jobs.c.kind == kind, jobs.c.ended_at >= start)
+    ).where(jobs.c.kind.in_(kinds), jobs.c.ended_at >= start)
     if owner_id is not None:
         query = query.where(jobs.c.owner_id == owner_id)
     return rows.all_of(conn, Tally, query.group_by("period", jobs.c.state))

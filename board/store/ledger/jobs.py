@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -12,7 +13,6 @@ from ...problems import Conflict, Problem
 from . import events, files, rows
 from .schema import jobs, pairs, users
 
-Kind = Literal["export", "compare"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled", "blocked", "unknown"]
 
 STARTED: tuple[State, ...] = ("running", "unknown")  # Its child may live.
@@ -22,7 +22,7 @@ OPEN: tuple[State, ...] = ("queued", *STARTED)
 @dataclass(frozen=True)
 class Job:
     id: str
-    kind: Kind
+    kind: str
     owner_id: str
     owner: str
     node: str
@@ -131,42 +131,71 @@ def with_key(conn: sa.Connection, owner_id: str, key: str) -> Job | None:
     return rows.find(conn, Job, jobs, owner_id=owner_id, idempotency_key=key)
 
 
-def newest(
-    conn: sa.Connection, equal: dict[str, str | None], limit: int, before: int | None = None
-) -> list[Job]:
-    """`equal` maps columns to the values that they must have; None is any."""
-    query = jobs.select().order_by(jobs.c.seq.desc()).limit(limit)
-    query = query.filter_by(**{name: value for name, value in equal.items() if value is not None})
-    return rows.all_of(conn, Job, query if before is None else query.where(jobs.c.seq < before))
-
-
-_in_states = jobs.select().where(jobs.c.state.in_(sa.bindparam("states")))
-_in_turn = _in_states.order_by(jobs.c.priority.desc(), jobs.c.seq)
-_first_in_turn = _in_turn.limit(1)
-
-
-def in_states(conn: sa.Connection, states: Collection[str]) -> list[Job]:
-    """In the order in which they are to be served."""
-    return rows.all_of(conn, Job, _in_turn, states=list(states))
-
-
-_started = sa.select(sa.func.count()).where(
-    jobs.c.state.in_(STARTED),
-    jobs.c.kind == sa.bindparam("kind"),
-    jobs.c.owner_id == sa.bindparam("owner_id"),
+# A list of jobs leaves their details out unless it needs them, as each may be megabytes long.
+_without_details = sa.select(
+    *(column for column in jobs.c if column is not jobs.c.sealed_details),
+    sa.literal(b"").label("sealed_details"),
 )
 
 
-def count_started(conn: sa.Connection, kind: Kind, owner_id: str) -> int:
-    return conn.execute(_started, {"kind": kind, "owner_id": owner_id}).scalar_one()
+def newest(
+    conn: sa.Connection,
+    equal: dict[str, str | None],
+    limit: int,
+    before: int | None = None,
+    detail_bytes: int = 0,
+) -> list[Job]:
+    """`equal` maps columns to the values that they must have; None is any.
+
+    With `detail_bytes` the jobs have their details, and the list ends one job after they exceed it.
+    """
+    wanted = [jobs.c[name] == value for name, value in equal.items() if value is not None]
+    wanted += [] if before is None else [jobs.c.seq < before]
+
+    def listed(query: sa.Select[Any]) -> sa.Select[Any]:
+        return query.where(*wanted).order_by(jobs.c.seq.desc()).limit(limit)
+
+    if not detail_bytes:
+        return rows.all_of(conn, Job, listed(_without_details))
+    sizes = conn.scalars(listed(sa.select(sa.func.length(jobs.c.sealed_details))))
+    limit = min(limit, 2 + sum(total <= detail_bytes for total in accumulate(sizes)))
+    return rows.all_of(conn, Job, listed(jobs.select()))
 
 
-def next_in_queue(conn: sa.Connection) -> Job | None:
-    return rows.first_of(conn, Job, _first_in_turn, states=["queued"])
+_in_states = jobs.select().where(jobs.c.state.in_(sa.bindparam("states"))).order_by(jobs.c.seq)
+_of_kinds = jobs.c.kind.in_(sa.bindparam("kinds"))
+_of_owner = jobs.c.owner_id == sa.bindparam("owner_id")
+_started = sa.select(sa.func.count()).where(jobs.c.state.in_(STARTED), _of_kinds, _of_owner)
+_is_queued = (jobs.c.state == "queued") & _of_kinds
+_queue = jobs.select().where(_is_queued).order_by(jobs.c.priority.desc(), jobs.c.seq)
+_owners_first = _queue.where(_of_owner).limit(1)
+_owners = sa.select(jobs.c.owner_id).where(_is_queued).group_by(jobs.c.owner_id)
+_owners_by_age = _owners.order_by(sa.func.min(jobs.c.seq))
 
 
-def ended_before(conn: sa.Connection, kind: Kind, moment: float, limit: int) -> list[Job]:
-    query = jobs.select().where(jobs.c.kind == kind, jobs.c.ended_at < moment)
+def in_states(conn: sa.Connection, states: Collection[str]) -> list[Job]:
+    return rows.all_of(conn, Job, _in_states, states=list(states))
+
+
+def count_started(conn: sa.Connection, kinds: list[str], owner_id: str) -> int:
+    return conn.execute(_started, {"kinds": kinds, "owner_id": owner_id}).scalar_one()
+
+
+def in_queue(conn: sa.Connection, kinds: list[str]) -> list[Job]:
+    return rows.all_of(conn, Job, _queue, kinds=kinds)
+
+
+def owners_in_queue(conn: sa.Connection, kinds: list[str]) -> list[str]:
+    """The one whose job has waited longest comes first."""
+    return list(conn.scalars(_owners_by_age, {"kinds": kinds}))
+
+
+def first_in_queue(conn: sa.Connection, kinds: list[str], owner_id: str) -> Job | None:
+    return rows.first_of(conn, Job, _owners_first, kinds=kinds, owner_id=owner_id)
+
+
+def ended_before(conn: sa.Connection, kind: str, moment: float, limit: int) -> list[Job]:
+    query = _without_details.where(jobs.c.kind == kind, jobs.c.ended_at < moment)
     return rows.all_of(conn, Job, query.limit(limit))
 
 

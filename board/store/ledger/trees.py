@@ -6,7 +6,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from . import rows
-from .jobs import Kind
 from .schema import jobs, trees
 
 
@@ -14,7 +13,7 @@ from .schema import jobs, trees
 class TreeRow:
     nonce: str
     node: str
-    gate: Kind
+    gate: str
     record: dict[str, Any]
     proof: str | None = None
     returncode: int | None = None  # With the cause, known only from a witness.

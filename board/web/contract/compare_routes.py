@@ -1,10 +1,10 @@
 """The routes of comparisons, pairs and goals."""
 
 from ... import problems as p
+from ...comparisons.choices import NewComparison
 from ...comparisons.goals import GoalChange, NewGoal
 from ...comparisons.one_step import OneStepChoices
 from ...comparisons.pairs import SIDES, NewPair
-from ...comparisons.service import NewComparison
 from ..routing import BYTES, FORM, JSON, FormBody, json_of
 from . import replies as r
 from .job_routes import A_FILE, ACCEPTED, ANY_JOB, STANDING, WAITING

@@ -2,9 +2,9 @@
 
 from ... import problems as p
 from ...exports.documents.library import DocumentFilter
-from ...exports.documents.tailoring import Tailoring
 from ...exports.options import Options
 from ...exports.sources import Source
+from ...exports.tailoring import Tailoring
 from ..routing import BYTES, FORM, JSON, PDF, TEXT, FormBody, Reply, json_of
 from . import replies as r
 from .job_routes import A_FILE, ACCEPTED, ANY_JOB, WAITING

@@ -1,7 +1,7 @@
 """The routes of jobs, and what all routes that start one have in common."""
 
 from ... import problems as p
-from ...jobs.desk import JobFilter
+from ...jobs.queries import JobFilter
 from ..routing import BYTES, JSON, PDF, TEXT, Reply, json_of
 from . import replies as r
 from .parts import DONE, Operation

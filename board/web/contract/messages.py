@@ -4,7 +4,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from ...comparisons.kind import Comparisons
 from ...comparisons.pairs import NewPair
+from ...exports.kind import Exports
 from ...jobs.activity import Periods
 from .. import methods
 from ..sockets import Subscription, TelemetryChoice
@@ -120,13 +122,11 @@ METHODS = {
     "board.activity": Method("Get counts and durations of recent periods", (Periods,), Activity),
     "export.submit": Method(
         "Start an export, which outlives the socket",
-        (methods.SubmittedSource, methods.SubmittedDocument),
+        Exports.requests,
         Job,
     ),
     "pair.reserve": Method("Reserve a pair, whose files then go by HTTP", (NewPair,), Pair),
-    "compare.submit": Method(
-        "Queue the comparison of a sealed pair", (methods.SubmittedComparison,), Job
-    ),
+    "compare.submit": Method("Queue the comparison of a sealed pair", Comparisons.requests, Job),
     "job.get": Method("Get a job", (methods.JobId,), JobInFull),
     "job.cancel": Method("Cancel a job, and wait for its processes to end", (methods.JobId,), Job),
     "job.retry": Method("Queue an interrupted comparison again", (methods.JobId,), Job),

@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import Field
 from quart import Response
 
-from ...exports.documents.library import Change
-from ...exports.documents.tailoring import Tailoring
+from ...exports.document_changes import Change
 from ...exports.options import SIDES
 from ...exports.sources import Source
-from ...jobs.repeats import MAX_KEY
+from ...exports.tailoring import Tailoring
+from ...jobs.idempotency import MAX_KEY
 from ...shapes import Json
 from ...validation import Line
 from ..routing import ROUTES, TEXT, Access, InPath, Reply, Route

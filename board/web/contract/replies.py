@@ -5,7 +5,7 @@ from typing import Literal
 
 from ....supervisor.parser.model import Verdict
 from ... import problems
-from ...exports.documents.tailoring import Members
+from ...exports.tailoring import Members
 from ...settings import Profile
 from ...store.ledger import jobs, nodes, pairs
 from .result import Finding, InvoiceLine, OrderSummary
@@ -42,7 +42,9 @@ class Problem(Shape):
     limit: str = sometimes("The limit that was hit, such as `slots` or `owner`")
     errors: list[FieldError] = sometimes("What is wrong with the request")
     reason: str = sometimes("A finer cause, for programs")
-    gate: jobs.Kind = sometimes("The closed gate. Absent if the database or the store is away")
+    gate: Literal["export", "compare"] = sometimes(
+        "The closed gate. Absent if the database or the store is away"
+    )
     state: str = sometimes("That of the gate or the pair")
     warnings: list[AssetWarning] = sometimes()
     learning: str = sometimes("Of a comparison")
@@ -97,7 +99,7 @@ class Job(Shape):
 
     id: str
     seq: int = always("Rises with each new job")
-    kind: jobs.Kind
+    kind: Literal["export", "compare"]
     owner: str
     node: str
     attempt: int

@@ -1,48 +1,34 @@
 """Comparisons."""
 
-import trio
 from quart import Blueprint, Response, request
 
 from ...accounts.credentials import Caller
 from ...basics import MIB
+from ...comparisons.choices import OBJECT_CHOICES, NewComparison
 from ...comparisons.one_step import OneStepChoices, Upload
 from ...comparisons.quotas import PAIR_MB
-from ...comparisons.service import OBJECT_CHOICES, NewComparison
+from ...jobs.service import Submitted
 from ...problems import InvalidRequest
-from ...store.ledger.jobs import Job
 from ...validation import parse_json, validate
+from ..job_replies import reply_to, submit_and_reply
 from ..multipart import Form
 from ..requests import body, idempotency_key, json_body, prefers_async, query, services, signed_in
-from ..responses import accepted, of_output
 
 routes = Blueprint("comparisons", __name__, url_prefix="/api")
-
-RESULT = "result.json"
 
 
 @routes.post("/comparisons")
 async def compare() -> Response:
-    caller, key = await signed_in(), idempotency_key()
+    caller = await signed_in()
     if request.mimetype == "multipart/form-data":
-        job = await _submit_form(caller, key)
-    elif request.mimetype == "application/json" and not query():
-        job = await services().comparisons.start(caller, await json_body(NewComparison), key)
-    else:
-        raise InvalidRequest(
-            "Send multipart/form-data with the files invoice and order, or application/json "
-            "with a sealed pair and all options."
-        )
-    if prefers_async():
-        return accepted(job)
-    desk = services().desk
-    try:
-        job = await desk.success(job)
-    except trio.Cancelled:
-        if key is None:
-            with trio.CancelScope(shield=True):
-                await desk.abandon(job)
-        raise
-    return of_output(job, RESULT, await desk.output(caller, job.id, RESULT))
+        return await reply_to(await _submit_form(caller))
+    if request.mimetype == "application/json" and not query():
+        wanted = await json_body(NewComparison)
+        return await submit_and_reply(await services().comparisons.submission(caller, wanted))
+    raise InvalidRequest(
+        "Send multipart/form-data with the files invoice and order, or application/json "
+        "with a sealed pair and all options."
+    )
 
 
 def _decoded(name: str, text: str) -> object:
@@ -52,7 +38,7 @@ def _decoded(name: str, text: str) -> object:
         raise InvalidRequest(f"{name}: give a JSON object. {fault.detail}") from None
 
 
-async def _submit_form(caller: Caller, key: str | None) -> Job:
+async def _submit_form(caller: Caller) -> Submitted:
     choices = validate(
         OneStepChoices, {name: _decoded(name, text) for name, text in query().items()}
     )
@@ -62,4 +48,5 @@ async def _submit_form(caller: Caller, key: str | None) -> Job:
         part = await form.next_part()
         return part and Upload(*part, form.read_some)
 
-    return await services().one_step.submit(caller, choices, next_upload, key)
+    key = idempotency_key()
+    return await services().one_step.submit(caller, choices, next_upload, key, prefers_async())

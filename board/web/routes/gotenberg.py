@@ -2,23 +2,23 @@
 
 import time
 import uuid
-from collections.abc import Callable, Mapping
 
 from quart import Blueprint, Response, request
 from quart_trio.wrappers import TrioResponse
 
-from ....supervisor.browser.messages import Document
 from ... import __version__
 from ...accounts.credentials import Caller
 from ...basics import rfc3339
+from ...exports.content import Content, Conversion, Printable
 from ...exports.gotenberg_fields import in_their_words, translate, unsupported
-from ...exports.gotenberg_files import flat_name, html_document, markdown_document
+from ...exports.gotenberg_files import flat_name, html_document, markdown_files
 from ...logs import as_problem
 from ...problems import InvalidRequest, Problem, RenderFailed, RenderTimeout, Unauthenticated
+from ..job_replies import submit_and_reply
 from ..multipart import Form
 from ..requests import body, check_origin, services, signed_in
 from ..responses import as_json, disposition, of_problem
-from .exports import PACKED_BYTES, respond_with_export
+from .exports import PACKED_BYTES
 
 routes = Blueprint("gotenberg", __name__)
 
@@ -31,18 +31,18 @@ STATUS_BY_REASON = dict.fromkeys(("options", "navigated", "too_large", "no_outpu
 
 @routes.post("/forms/chromium/convert/html")
 async def convert_html() -> Response:
-    return await _convert(html_document)
+    return await _convert(is_markdown=False)
 
 
 @routes.post("/forms/chromium/convert/markdown")
 async def convert_markdown() -> Response:
-    return await _convert(markdown_document)
+    return await _convert(is_markdown=True)
 
 
 @routes.get("/health")
 async def health() -> Response:
     board = services()
-    is_up = await board.obstacle() is None and board.gates["export"].state == "open"
+    is_up = await board.obstacle() is None and board.exports.gate.state == "open"
     status = "up" if is_up else "down"
     chromium = {"status": status, "timestamp": rfc3339(time.time())}
     report = {"status": status, "details": {"chromium": chromium}}
@@ -73,7 +73,7 @@ async def trace(response: Response) -> Response:
     return response
 
 
-async def _convert(compose: Callable[[Mapping[str, bytes]], Document]) -> Response:
+async def _convert(*, is_markdown: bool) -> Response:
     caller = await _caller()
     if request.mimetype != "multipart/form-data" or not request.mimetype_params.get("boundary"):
         wrong_type = InvalidRequest("Content-Type must be multipart/form-data, with a boundary.")
@@ -88,8 +88,11 @@ async def _convert(compose: Callable[[Mapping[str, bytes]], Document]) -> Respon
         footer_html=files.get("footer.html", b"").decode("utf-8-sig", "replace"),
         filename=f"{name}.pdf" if name else None,
     )
-    document = await services().sources.unpack(compose, files)
-    response = await respond_with_export(caller, document, options)
+    content: Content = Printable(html_document(files), options)
+    if is_markdown:
+        markdown_files(files)  # That there are none can be said before the gate.
+        content = Conversion({"form": "wrapper"}, files, options)
+    response = await submit_and_reply(services().exports.of_content(caller.user, content))
     if response.status_code == 200:
         offered = options.filename or f"{uuid.uuid4()}.pdf"
         response.headers["Content-Disposition"] = disposition(offered, "attachment")

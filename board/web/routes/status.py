@@ -79,7 +79,7 @@ async def pause_gate(_: Operator, gate: GateInPath, order: Query[GateOrder]) -> 
 
     Without `node`, it is for all nodes.
     """
-    return await services().controls.pause(gate, order.node)
+    return await services().gate_orders.pause(gate, order.node)
 
 
 @route("POST /api/gates/<gate>/resume", problems=[Conflict])
@@ -88,7 +88,7 @@ async def resume_gate(_: Operator, gate: GateInPath, order: Query[GateOrder]) ->
 
     Without `node`, it is for all nodes.
     """
-    return await services().controls.resume(gate, order.node)
+    return await services().gate_orders.resume(gate, order.node)
 
 
 @route("POST /api/gates/<gate>/recover", problems=[Conflict])
@@ -97,7 +97,7 @@ async def recover_gate(_: Operator, gate: GateInPath, order: Query[GateOrder]) -
 
     Without `node`, it is for the node that answers.
     """
-    return await services().controls.recover(gate, order.node)
+    return await services().gate_orders.recover(gate, order.node)
 
 
 @route("GET /api/nodes")

@@ -13,4 +13,4 @@ class TemplateList(Shape):
 @Route("exports", "GET /api/templates")
 async def list_templates(_: Caller) -> TemplateList:
     """List the templates."""
-    return {"templates": services().sources.templates.names}
+    return {"templates": services().exports.converter.templates}

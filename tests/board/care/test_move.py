@@ -19,7 +19,7 @@ from tests.board.care.support import (
 from tests.conftest import NO_BROWSER
 from tests.engines.postgres import PASSWORD, sql
 from tests.servers import Client, Server, tympan
-from tests.stepping import STEPS, Stepper
+from tests.stepping import Stepper
 from tests.stock import check_whole
 from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
@@ -100,11 +100,10 @@ def test_everything_goes_on_in_postgresql_and_a_bucket(site, postgres, s3, tmp_p
 
 @slow
 def test_what_a_crash_left_open_is_settled_after_the_move(tmp_path, engines):
-    published = next(step for step in STEPS["compare"] if step.name == "all outputs published")
     stepper = Stepper(tmp_path)
     with closing(Server(tmp_path, chromium=NO_BROWSER)) as server:
         ada = server.start(stepper.command).user()
-        stepper.arm(published, "die")
+        stepper.arm("manifest.json published", "die")
         with pytest.raises(httpx.TransportError):
             ada.compare()
         server.kill()

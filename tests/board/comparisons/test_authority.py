@@ -5,20 +5,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tympan.board.comparisons import authority
-from tympan.board.comparisons.authority import Standing, Terms
+from tympan.board.comparisons.authority import Authority, Terms
 from tympan.board.problems import AuthorityChanged, BudgetSpent, DeadlineTooClose
 
 NOW = 1000
 TERMS = Terms(
     session_ends_at=9000, idle_limit=1800, goal_due_at=8000, budget_ends_at=7000, budget_jobs=2
 )
-STANDING = Standing(NOW, TERMS, last_active_at=900)
+STANDING = Authority(NOW, TERMS, last_active_at=900)
 ends = st.none() | st.integers(NOW + 1, NOW + 300)
 
 
 @given(st.integers(NOW + 1, NOW + 300), ends, ends, ends, ends, ends)
 def test_the_deadline_is_the_earliest_end_or_a_refusal(pair, session, idle, goal, budget, asked):
-    standing = Standing(NOW, Terms(session, idle and idle - 900, goal, budget), last_active_at=900)
+    standing = Authority(NOW, Terms(session, idle and idle - 900, goal, budget), last_active_at=900)
     earliest = min(end for end in (pair, session, idle, goal, budget, asked) if end)
     if earliest < NOW + 35:
         with pytest.raises(DeadlineTooClose):
@@ -72,7 +72,7 @@ def test_a_spent_budget_allows_neither_a_pair_nor_a_job(change):
 
 def test_the_upload_window_is_capped_by_session_and_goal():
     assert authority.upload_window(STANDING, 300) == NOW + 300
-    assert authority.upload_window(Standing(NOW, Terms(session_ends_at=1100), NOW), 300) == 1100
-    assert authority.upload_window(Standing(NOW, Terms(goal_due_at=1050), NOW), 300) == 1050
+    assert authority.upload_window(Authority(NOW, Terms(session_ends_at=1100), NOW), 300) == 1100
+    assert authority.upload_window(Authority(NOW, Terms(goal_due_at=1050), NOW), 300) == 1050
     with pytest.raises(DeadlineTooClose):
-        authority.upload_window(Standing(NOW, Terms(goal_due_at=NOW), NOW), 300)
+        authority.upload_window(Authority(NOW, Terms(goal_due_at=NOW), NOW), 300)

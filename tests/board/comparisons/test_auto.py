@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from reportlab.pdfgen.canvas import Canvas
 
 from tests.servers import ROOT, refusal
-from tests.supervisor.parser.bench import Bench
+from tests.supervisor.tasks.bench import Bench
 from tympan.board import cli
 from tympan.supervisor.parser.comparison import compare
 from tympan.supervisor.parser.messages import TOTAL_OUTPUT_LIMIT, Request
@@ -180,12 +180,11 @@ def test_100_pages_against_20_000_rows_fit_the_childs_limits(ada):
 @pytest.mark.slow
 async def test_the_most_lines_fit_the_childs_memory_and_output(tmp_path):
     # How much CPU they take depends on the machine, so that one limit is raised.
-    setup = f"from {compare.__module__} import compare, warm_up; warm_up(); child.CPU_SECONDS = 30"
     sources = largest_pair(per_page=50)
     with closing(Bench(tmp_path)) as bench:
-        async with bench.hosting(setup), bench.launch() as parser:
-            done = await parser.compare(Request("job", "auto", previews=True), *sources)
-    found = json.loads(done.outputs["result.json"])
+        async with bench.hosting(real=True, cpu_seconds=30), bench.launch() as parser:
+            done = await bench.compare(parser, Request("job", "auto", previews=True), *sources)
+    found = json.loads(done.files["result.json"])
     assert found["summary"] == {"overbilled": "51.00", "not_billed": "0.00"}
     assert (len(found["rows"]), found["invoice"]["lines"][-1]["page"]) == (5000, 100)
-    assert sum(map(len, done.outputs.values())) <= TOTAL_OUTPUT_LIMIT
+    assert sum(map(len, done.files.values())) <= TOTAL_OUTPUT_LIMIT

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from tests.servers import INVOICE, ORDER, Server, until
-from tests.stepping import VAULT, Step, Stepper
+from tests.stepping import Stepper
 
 OUTPUTS = ["result.json", "report.md", "comparison.csv", "manifest.json"]
 
@@ -26,13 +26,15 @@ def test_previews_are_stored_and_listed_only_when_asked_for(server, ada):
     assert not server.sql("SELECT id FROM files WHERE holder = ? AND state != 'stored'", job["id"])
 
 
-@pytest.mark.parametrize(("when", "previews"), [("before", []), ("after", ["page-1.png"])])
+@pytest.mark.parametrize(
+    ("when", "previews"), [("half written", []), ("published", ["page-1.png"])]
+)
 def test_recovery_adopts_the_outputs_and_those_previews_that_are_whole(tmp_path, when, previews):
     stepper = Stepper(tmp_path)
     server = Server(tmp_path).start(stepper.command)
     try:
         ada = server.user()
-        stepper.arm(Step("preview", when, VAULT + "Vault.publish", "succeeded", nth=5), "die")
+        stepper.arm(f"page-1.png {when}", "die")
         with pytest.raises(httpx.TransportError):
             compare(ada, previews="true")
         server.kill()

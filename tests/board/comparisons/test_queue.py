@@ -9,9 +9,7 @@ import httpx
 import pytest
 
 from tests.servers import ASYNC, INVOICE, ORDER, Server, refusal, until
-from tests.stepping import LIMIT_PROVED, STEPS, Stepper
-
-CHILD_RECORDED = next(step for step in STEPS["compare"] if step.name == "child recorded")
+from tests.stepping import Stepper
 
 
 def in_seconds(seconds):
@@ -30,7 +28,7 @@ class Held:
         self.server = Server(folder, chromium="none").start(self.stepper.command)
         self.ada = self.server.user()
 
-    def hold(self, start=None, step=LIMIT_PROVED):
+    def hold(self, start=None, step="limit proved"):
         """Start a job, and give its id once it waits at the step."""
         self.stepper.arm(step, "wait")
         response = start() if start else self.server.user("first").compare(headers=ASYNC)
@@ -50,6 +48,16 @@ def held(tmp_path):
     yield made
     made.stepper.release()
     made.server.close()
+
+
+def test_owners_take_turns_whatever_the_priority_of_their_jobs(held):
+    flooder, bob, cy = (held.server.user(name) for name in ("flooder", "bob", "cy"))
+    held.hold(lambda: flooder.compare(headers=ASYNC, priority=9))
+    senders = [(flooder, 9)] * 3 + [(bob, 0), (bob, 0), (cy, 0)]
+    queued = [(c, c.compare(headers=ASYNC, priority=p).json()["id"]) for c, p in senders]
+    held.stepper.release()
+    ended = sorted((client.ended(job) for client, job in queued), key=lambda job: job["started_at"])
+    assert [job["owner"] for job in ended] == ["bob", "cy", "flooder", "bob", "flooder", "flooder"]
 
 
 def test_the_queue_is_served_by_priority_then_age_and_survives_a_restart(held):
@@ -137,7 +145,7 @@ def test_waiting_jobs_are_denied_when_their_authority_changes_or_time_runs_out(h
     assert ada.get(f"/api/jobs/{renamed}/outputs/report.md").status_code == 200
 
 
-@pytest.mark.parametrize(("step", "exit_code"), [(CHILD_RECORDED, -9), (LIMIT_PROVED, 0)])
+@pytest.mark.parametrize(("step", "exit_code"), [("child recorded", -9), ("limit proved", 0)])
 def test_authority_is_checked_before_the_sources_go_and_before_a_result_is_kept(
     held, step, exit_code
 ):

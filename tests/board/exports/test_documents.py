@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.pdfs import text_of
 from tests.servers import ASYNC, Server, refusal, until
-from tests.stepping import VAULT, Step, Stepper
-from tympan.board.exports.documents.tailoring import merge_patch
+from tests.stepping import Stepper
+from tympan.board.exports.tailoring import merge_patch
 from tympan.board.problems import CannotStart
 from tympan.board.settings import load_settings
 
@@ -156,7 +156,7 @@ def test_a_crash_while_changing_a_document_keeps_it_and_leaves_no_stray_file(req
     request.addfinalizer(server.close)
     path = store(ada := server.user(), html="<p>first</p>")
     kept = server.vault_files()
-    stepper.arm(Step("published", "after", VAULT + "Vault.publish", None), "die")
+    stepper.arm("document file published", "die")
     with pytest.raises(httpx.TransportError):
         ada.put(path, json={"html": "<p>second</p>"})
     server.kill()

@@ -7,7 +7,8 @@ import pytest
 
 from tests.pdfs import page_sizes, text_of
 from tests.servers import ASYNC, STUCK, refusal
-from tympan.board.exports.bundles import MAX_BYTES, MAX_FILES, unzip
+from tympan.board.exports.bundles import MAX_BYTES, MAX_FILES
+from tympan.board.exports.conversion.archives import unzip
 from tympan.board.exports.options import Options
 from tympan.board.exports.sources import Source
 from tympan.board.problems import InvalidRequest, TooLarge
@@ -116,19 +117,23 @@ def test_bad_input_is_named_and_makes_no_job(ada, request_, status, cause):
     assert ada.jobs() == []
 
 
-def test_a_bad_zip_is_refused_before_the_gate_is_asked(ada):
+def test_a_zip_is_opened_only_in_a_slot_and_a_bad_one_makes_no_job(ada):
+    answers = [
+        ({"index.html": b"x", "big.bin": bytes(MAX_BYTES)}, (413, "too_large")),
+        ({"index.html": b"x", "a/../../b.css": b""}, (400, "invalid_request")),
+        ({"index.md": b"x", "/b.css": b""}, (400, "invalid_request")),
+        ({"index.html": b"x", "..\\b.css": b""}, (400, "invalid_request")),
+    ]
+    refused = ada.gate("export")["refused"]
+    for files, expected in answers:
+        assert refusal(ada.export(zipped(files), ZIP)) == expected
+    assert (ada.jobs(), ada.gate("export")["refused"]) == ([], refused)
+
     holder = ada.export(STUCK, ASYNC).json()["id"]
     try:
-        refused = ada.gate("export")["refused"]
-        for files, expected in [
-            ({"index.html": b"x", "big.bin": bytes(MAX_BYTES)}, (413, "too_large")),
-            ({"index.html": b"x", "a/../../b.css": b""}, (400, "invalid_request")),
-            ({"index.md": b"x", "/b.css": b""}, (400, "invalid_request")),
-            ({"index.html": b"x", "..\\b.css": b""}, (400, "invalid_request")),
-            ({"index.html": b"x"}, (503, "pdf_capacity_exceeded")),
-        ]:
-            assert refusal(ada.export(zipped(files), ZIP)) == expected
-        assert ada.gate("export")["refused"] == refused + 1
+        for files in (answers[1][0], {"index.html": b"x"}):
+            assert refusal(ada.export(zipped(files), ZIP)) == (503, "pdf_capacity_exceeded")
+        assert ada.gate("export")["refused"] == refused + 2
     finally:
         ada.post(f"/api/jobs/{holder}/cancel")
 

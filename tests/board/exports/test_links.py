@@ -8,9 +8,9 @@ import pytest
 from tests import standin
 from tests.pdfs import text_of
 from tests.servers import ASYNC, STUCK, Server, at_once, refusal, until
-from tests.stepping import VAULT, Step, Stepper
+from tests.stepping import Stepper
 from tympan.board.exports.documents.prints import REST_SECONDS, SharedPrints
-from tympan.board.jobs.runner import Run
+from tympan.board.jobs.run import Run
 from tympan.board.problems import RenderTimeout
 
 HANG = standin.marker("hang")
@@ -107,7 +107,7 @@ def test_a_pdf_that_is_outdated_as_it_is_kept_is_never_served(request, tmp_path)
     server, stepper = Server(tmp_path), Stepper(tmp_path)
     request.addfinalizer(server.close)
     link = Link(server.start(stepper.command).user(), html="<p>old</p>")
-    stepper.arm(Step("copy published", "after", VAULT + "Vault.publish", None, nth=2), "wait")
+    stepper.arm("document file published", "wait")
     with ThreadPoolExecutor() as pool:
         visit = pool.submit(link.visit)
         until(stepper.reached.exists)
@@ -140,14 +140,14 @@ def test_a_print_that_failed_is_not_repeated_for_each_visitor(ada):
 
 async def test_a_print_that_failed_is_tried_again_after_a_rest(mock_clock):
     prints = SharedPrints()
-    with prints.join("source", "print") as shared:
-        shared.run = Run(work=None)
+    with prints.join("source") as shared:
+        shared.run = Run(None, None, None)
         shared.run.problem = RenderTimeout()
     mock_clock.jump(REST_SECONDS - 1)
-    with pytest.raises(RenderTimeout), prints.join("source", "print"):
+    with pytest.raises(RenderTimeout), prints.join("source"):
         pass
     mock_clock.jump(1)
-    with prints.join("source", "print") as shared:
+    with prints.join("source") as shared:
         assert shared.run is None
 
 

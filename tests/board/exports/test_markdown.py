@@ -11,17 +11,18 @@ from hypothesis import strategies as st
 from tests.board.exports.test_forms import ZIP, zipped
 from tests.pdfs import page_sizes, text_of
 from tests.servers import refusal
-from tympan.board.exports.bundles import Bundle
-from tympan.board.exports.highlighting import highlight
-from tympan.board.exports.markdown import (
+from tympan.board.exports.conversion.highlighting import highlight
+from tympan.board.exports.conversion.markdown import (
     MAX_CHARACTERS,
     decode_markdown,
     markdown_fragment,
     markdown_page,
 )
+from tympan.board.exports.conversion.tasks import convert
 from tympan.board.exports.sources import Source
 from tympan.board.problems import TooLarge
 from tympan.board.validation import validate
+from tympan.supervisor.tasks.messages import Payload
 
 MARKDOWN = {"Content-Type": "text/markdown"}
 NOTES = "---\ntitle: Blåbær\nauthor: Ada\n---\nSome *notes*\n\n![](<img/a b.svg>)\n"
@@ -151,10 +152,7 @@ def test_markdown_that_would_grow_too_large_is_refused(text):
     ],
 )
 def test_which_file_is_the_page(names, page):
-    bundle = Bundle()
-    for name in names:
-        bundle.add(name, b"text")
-    assert bundle.document().entry == page
+    assert convert(Payload({}, dict.fromkeys(names, b"text"))).values["entry"] == page
 
 
 @pytest.mark.parametrize(

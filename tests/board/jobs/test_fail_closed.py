@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tests.servers import ASYNC, STUCK, Server, refusal, tympan, until
-from tests.stepping import LIMIT_PROVED, Stepper
+from tests.stepping import Stepper
 from tests.supervisor.support import living
 
 
@@ -23,7 +23,7 @@ class Rig:
         if kind == "export":
             job_id = self.ada.export(STUCK, ASYNC).json()["id"]
         else:
-            self.stepper.arm(LIMIT_PROVED, "wait")
+            self.stepper.arm("limit proved", "wait")
             job_id = self.ada.compare(headers=ASYNC).json()["id"]
             until(self.stepper.reached.exists)
         query = "SELECT record FROM trees JOIN jobs ON nonce = tree WHERE id = ?"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from tympan.board.jobs.gates import Gate
-from tympan.board.jobs.states import FIRST, MOVES, IllegalMove, check_move
+from tympan.board.jobs.states import MOVES, IllegalMove, check_move
 from tympan.board.problems import CapacityExceeded, GateClosed, Interrupted
 from tympan.board.waiting import Signal
 
@@ -19,16 +19,16 @@ LEGAL = {
 }
 
 
-@pytest.mark.parametrize("kind", ["export", "compare"])
-def test_only_the_listed_moves_are_legal(kind):
-    legal = LEGAL | ({"failed": {"queued"}} if kind == "compare" else {})
+@pytest.mark.parametrize("retryable", [False, True])
+def test_only_the_listed_moves_are_legal(retryable):
+    legal = LEGAL | ({"failed": {"queued"}} if retryable else {})
     for source in STATES:
         for target in STATES:
             if target in legal.get(source, ()):
-                check_move(kind, source, target)
+                check_move(source, target, retryable)
             else:
                 with pytest.raises(IllegalMove):
-                    check_move(kind, source, target)
+                    check_move(source, target, retryable)
 
 
 class Admissions(RuleBasedStateMachine):
@@ -61,13 +61,13 @@ class Admissions(RuleBasedStateMachine):
     @rule(which=st.integers(0, 3), target_state=st.sampled_from(STATES), crash=st.booleans())
     def end(self, which, target_state, crash):
         try:
-            check_move("export", FIRST["export"], target_state)
+            check_move("running", target_state)
         except IllegalMove:
             return
         *_, lease = self.running.pop(which % len(self.running))
         if target_state == "unknown":
             self.unknown += 1
-            self.gate.impound(self.unknown, "a child may live")
+            self.gate.withhold(self.unknown, "a child may live")
         if crash:
             assert not lease.__exit__(RuntimeError, RuntimeError(), None)
         lease.close()
@@ -76,7 +76,7 @@ class Admissions(RuleBasedStateMachine):
     @rule()
     def prove_gone(self):
         self.unknown -= 1
-        self.gate.impound(self.unknown, "a child may live")
+        self.gate.withhold(self.unknown, "a child may live")
 
     @rule(paused=st.booleans())
     def pause(self, paused):
@@ -100,7 +100,7 @@ class Admissions(RuleBasedStateMachine):
             return
         for *_, lease in self.running:
             lease.close()
-        self.gate.impound(0)
+        self.gate.withhold(0)
         self.gate.reopen("paused")
         with ExitStack() as every_slot:
             for owner in range(self.limit):

@@ -15,13 +15,14 @@ def away(*arguments):
     raise Unreachable
 
 
-@pytest.mark.parametrize("worker", ["exports", "dispatcher"])
+@pytest.mark.parametrize("worker", ["exports", "comparisons"])
 async def test_a_probe_does_not_blame_the_host_for_the_ledger(tmp_path, monkeypatch, worker):
     monkeypatch.setattr(trees, "insert", away)
     chosen = Settings(data_dir=tmp_path / "data", chromium=str(standin.write_launcher(tmp_path)))
     async with open_services(chosen, temporary=True) as services:
         with pytest.RaisesGroup(Unreachable, flatten_subgroups=True):
             async with trio.open_nursery() as nursery:
+                await nursery.start(services.tasks.host.run)
                 await nursery.start(getattr(services, worker).run)
                 nursery.cancel_scope.cancel()
 

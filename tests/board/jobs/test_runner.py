@@ -2,61 +2,49 @@
 
 import logging
 import tempfile
-import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import trio
+import trio.testing
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tympan.board.jobs.book import Ending
-from tympan.board.jobs.runner import Product
-from tympan.board.problems import Cancelled, CapacityExceeded, RenderTimeout, StorageFull
+from tympan.board.jobs.run import Product, Stage, Submission, Work
+from tympan.board.jobs.service import Submitted
+from tympan.board.problems import Cancelled, CapacityExceeded, StorageFull
 from tympan.board.server import open_services
 from tympan.board.settings import Settings
-from tympan.board.store.ledger import files, jobs
+from tympan.board.store.ledger import jobs
 from tympan.board.store.ledger.users import User
 
 
-class Scripted:
-    timeout = RenderTimeout
+class Scripted(Work):
+    def __init__(self, working):
+        self.fate, self.released, self._working = "succeed", trio.Event(), working
 
-    def __init__(self, services, owner, working):
-        self.job = services.book.draft("export", User(owner, owner, False, 0), {})
-        self.custody = services.exports._custody
-        self.fate, self.released = "succeed", trio.Event()
-        self._store, self._working = services.store, working
-
-    async def begin(self, slot):
-        self.reserved = {"out": self._store.vault.mint(self.job.owner_id, self.job.id, "out")}
-        await self._store.ledger.write(files.reserve, self.reserved.values())
-        job = replace(self.job, lease_until=time.time() + 60)
-        self.job = await self._store.ledger.write(jobs.insert, job)
-
-    def has_begun(self, job):
-        return True
-
-    async def perform(self, slot):
-        assert slot not in self._working
-        self._working[slot] = self.job.owner
+    async def perform(self, run):
+        assert run.slot not in self._working
+        self._working[run.slot] = run.job.owner
         try:
             await self.released.wait()
         finally:
-            del self._working[slot]
+            del self._working[run.slot]
         if self.fate == "raise":
             raise RuntimeError("private text")
-        return Product({} if self.fate == "no output" else {"out": b"done"}, {})
+        return Product({} if self.fate == "no output" else {"document.pdf": b"done"})
 
-    def failure(self, problem):
-        return Ending("failed", problem)
+
+def submission(services, owner, working):
+    job = services.exports.draft(User(owner, owner, False, 0), {})
+    return Submission(job, work=Scripted(working))
 
 
 @asynccontextmanager
-async def running(folder):
-    chosen = Settings(data_dir=folder, export_slots=2)
+async def running(folder, **settings):
+    chosen = Settings(data_dir=folder, export_slots=2, **settings)
     async with open_services(chosen, temporary=True) as services, trio.open_nursery() as nursery:
         await nursery.start(services.feed.run)
         await nursery.start(services.runner.run)
@@ -81,11 +69,11 @@ def test_no_sequence_exceeds_a_limit_or_strands_a_slot(steps):
             for step, argument in steps:
                 run = runs[argument % len(runs)] if runs and step != "submit" else None
                 if step == "submit":
-                    runs.append(services.runner.submit(Scripted(services, argument, working)))
+                    runs.append(services.runner.start(submission(services, argument, working)))
                 elif run and step == "cancel":
                     run.stop(Cancelled())
                 elif run and step == "admission":
-                    await run.begun.wait()
+                    await run.decided.wait()
                 elif run and not run.work.released.is_set():
                     run.work.fate = step
                     run.work.released.set()
@@ -97,8 +85,9 @@ def test_no_sequence_exceeds_a_limit_or_strands_a_slot(steps):
 
             assert services.gates["export"].public()["active"] == 0
             recorded = await services.store.ledger.read(jobs.newest, {}, 100)
-            assert {job.id for job in recorded} == {r.work.job.id for r in runs if r.admitted_job}
-            assert all(isinstance(r.problem, CapacityExceeded) for r in runs if not r.admitted_job)
+            assert {job.id for job in recorded} == {r.job.id for r in runs if r.admitted_job}
+            for refused in (run for run in runs if not run.admitted_job):
+                assert refused.problem is refused.stopped_by or refused.problem.members["limit"]
             assert all(job.ended_at for job in recorded)
             stored = len(list((folder / "vault").iterdir()))
             assert stored == sum(job.state == "succeeded" for job in recorded)
@@ -108,9 +97,9 @@ def test_no_sequence_exceeds_a_limit_or_strands_a_slot(steps):
 
 
 async def finish(services, fate="succeed"):
-    run = services.runner.submit(work := Scripted(services, "a", {}))
-    work.fate = fate
-    work.released.set()
+    run = services.runner.start(submission(services, "a", {}))
+    run.work.fate = fate
+    run.work.released.set()
     await run.over.wait()
     return run
 
@@ -123,9 +112,7 @@ async def test_a_failing_logger_strands_nothing(tmp_path, caplog):
     logging.getLogger("tympan").addFilter(broken)
     try:
         async with running(tmp_path) as services:
-            states = [
-                (await finish(services, fate)).work.job.state for fate in ("raise", "succeed")
-            ]
+            states = [(await finish(services, fate)).job.state for fate in ("raise", "succeed")]
     finally:
         logging.getLogger("tympan").removeFilter(broken)
     assert states == ["failed", "succeeded"]
@@ -137,8 +124,8 @@ async def test_a_failing_cleanup_strands_nothing(tmp_path, monkeypatch):
 
     async with running(tmp_path) as services:
         monkeypatch.setattr(services.store.vault, "purge", broken)
-        assert (await finish(services, "raise")).work.job.state == "failed"
-        assert (await finish(services)).work.job.state == "succeeded"
+        assert (await finish(services, "raise")).job.state == "failed"
+        assert (await finish(services)).job.state == "succeeded"
 
 
 async def test_a_surprise_is_logged_by_type_and_never_quoted(tmp_path, caplog):
@@ -157,12 +144,61 @@ async def test_an_end_that_cannot_be_written_frees_the_slot_and_is_written_later
         raise StorageFull.of_disk()
 
     async with running(tmp_path) as services:
-        monkeypatch.setattr(services.book, "end", full)
+        monkeypatch.setattr(services.records, "end", full)
         run = await finish(services)
         with pytest.raises(StorageFull):
-            await run.result()
+            await services.jobs.wait(Submitted(run.job, run))
         assert services.gates["export"].public()["active"] == 0
         with trio.fail_after(20):
             await services.feed.after(services.feed.head)
-        job = await services.store.ledger.read(jobs.get, run.work.job.id)
+        job = await services.store.ledger.read(jobs.get, run.job.id)
         assert (job.state, job.error, list(job.outputs)) == ("failed", "storage_full", [])
+
+
+async def test_repeats_of_a_key_wait_side_by_side(tmp_path, autojump_clock):
+    autojump_clock.autojump_threshold = 0.3  # The ledger is read in threads.
+    refused_after = []
+
+    async def identify():
+        return "the same request"
+
+    async def repeat(services):
+        asked_at = trio.current_time()
+        wanted = replace(submission(services, "a", {}), identify=identify)
+        with pytest.raises(CapacityExceeded):
+            await services.jobs.submit(wanted, "key")
+        refused_after.append(trio.current_time() - asked_at)
+
+    chosen = Settings(data_dir=tmp_path, export_max_wait=10)
+    async with open_services(chosen, temporary=True) as services, trio.open_nursery() as nursery:
+        await nursery.start(services.runner.run)
+        with services.exports.gate.claim("x"):
+            async with trio.open_nursery() as callers:
+                for _ in range(3):
+                    callers.start_soon(repeat, services)
+        nursery.cancel_scope.cancel()
+    assert refused_after == [10] * 3
+
+
+@pytest.mark.parametrize("stage", [Stage.WAITING, Stage.PREPARING, Stage.WORKING])
+async def test_a_stop_at_any_stage_frees_the_slot_and_only_a_started_job_is_recorded(
+    tmp_path, stage
+):
+    async def prepare(run):
+        await trio.sleep_forever()
+
+    async with running(tmp_path, export_max_wait=60) as services:
+        gate, wanted = services.exports.gate, submission(services, "a", {})
+        if stage is Stage.PREPARING:
+            wanted.work.prepare = prepare
+        with gate.claim("a" if stage is Stage.WAITING else "b"):
+            run = services.runner.start(wanted)
+            await trio.testing.wait_all_tasks_blocked()
+            if stage is Stage.WORKING:
+                await run.admitted()
+            assert run.stage is stage
+            run.stop(Cancelled())
+            await run.over.wait()
+        assert (run.problem.code, gate.public()["active"], gate.waiting) == ("cancelled", 0, 0)
+        recorded = await services.store.ledger.read(jobs.newest, {}, 10)
+        assert [job.state for job in recorded] == ["cancelled"] * (stage is Stage.WORKING)

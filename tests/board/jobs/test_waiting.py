@@ -1,7 +1,7 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
-from unittest.mock import AsyncMock, Mock
 
 import pytest
 import trio
@@ -11,15 +11,10 @@ from hypothesis import strategies as st
 
 from tests import standin
 from tests.servers import ASYNC, refusal, until
-from tympan.board.exports.options import Options
-from tympan.board.exports.service import Exports
-from tympan.board.jobs.gates import MAX_WAITERS, Gate
-from tympan.board.jobs.repeats import Repeats
-from tympan.board.jobs.runner import Runner
-from tympan.board.problems import CapacityExceeded, Problem
-from tympan.board.settings import Settings
+from tympan.board.jobs.gates import Gate
+from tympan.board.jobs.waiting_line import MAX_WAITERS
+from tympan.board.problems import Cancelled, Problem
 from tympan.board.waiting import Signal
-from tympan.supervisor.browser.messages import Document
 
 HANG = standin.marker("hang")
 MAX_WAIT = 10
@@ -35,7 +30,11 @@ class Visit:
     async def run(self, gate):
         self.patience, self.finish = trio.CancelScope(), trio.Event()
         try:
-            async with gate.claim_in_turn(self.owner, self.patience) as self.slot:
+            with ExitStack() as holder:
+                with self.patience:
+                    self.slot = await gate.claim_in_turn(self.owner, holder)
+                if self.patience.cancel_called:
+                    raise Cancelled
                 self.state = "running"
                 await self.finish.wait()
             self.state = "done"
@@ -139,31 +138,11 @@ async def test_one_owner_cannot_keep_others_out_of_the_queue(nursery, mock_clock
         assert gate.waiting == MAX_WAITERS
 
 
-async def test_repeats_of_a_key_wait_side_by_side(nursery, autojump_clock):
-    gate, refused_at = Gate("export", 1, 1, Signal(), MAX_WAIT), []
-    store = Mock(settings=Settings(), ledger=Mock(read=AsyncMock(return_value=None)))
-    await nursery.start((runner := Runner(store, Mock())).run)
-    book = Mock(draft=lambda *_, **__: Mock(owner_id="a"))
-    exports = Exports(store, book, runner, Repeats(store), Mock(gate=gate), Mock())
-    autojump_clock.autojump_threshold = 0.1  # Each request is digested in a thread.
-
-    async def repeat():
-        with pytest.raises(CapacityExceeded):
-            await exports.start(Mock(id="a"), Document({}), Options(), "key")
-        refused_at.append(trio.current_time())
-
-    with gate.claim("x"):
-        async with trio.open_nursery() as callers:
-            for _ in range(3):
-                callers.start_soon(repeat)
-    assert refused_at == [MAX_WAIT] * 3
-
-
 async def test_a_gate_that_is_disabled_as_a_slot_is_handed_on_admits_nobody(nursery, mock_clock):
     gate = Gate("export", 1, 1, Signal(), MAX_WAIT)
     with gate.claim("x"):
         visits = [await arrive(nursery, gate, owner) for owner in "ab"]
-    gate.impound(1, "a child may live")
+    gate.withhold(1, "a child may live")
     await trio.testing.wait_all_tasks_blocked()
     assert [visit.state for visit in visits] == ["gate_closed"] * 2
 

@@ -122,7 +122,7 @@ async def test_tallies_round_periods_down(ledger, start):
     for name, end, seconds in [("a", 1, 1), ("b", 59.5, 2), ("c", 60, 4), ("early", -1, 1)]:
         ended = job(name, started_at=start + end - seconds, ended_at=start + end)
         await ledger.write(jobs.insert, ended)
-    assert set(await ledger.read(activity.tallies, "export", start, 60, "1")) == {
+    assert set(await ledger.read(activity.tallies, ["export"], start, 60, "1")) == {
         activity.Tally(0, "succeeded", 2, 1.5, 2),
         activity.Tally(1, "succeeded", 1, 4, 4),
     }

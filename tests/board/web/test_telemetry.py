@@ -8,7 +8,7 @@ import pytest
 import trio
 
 from tests.servers import ASYNC, STUCK, Server, refusal, until
-from tests.stepping import LIMIT_PROVED, Stepper
+from tests.stepping import Stepper
 from tympan.board.jobs import refusals, telemetry
 
 SECRET = "confidential"
@@ -74,7 +74,7 @@ def test_an_operator_sees_a_stuck_export_and_a_user_only_their_own(busy):
 
 def test_the_parser_child_is_measured_and_its_queue_shown(busy):
     server, stepper = busy
-    stepper.arm(LIMIT_PROVED, "wait")
+    stepper.arm("limit proved", "wait")
     first = server.user("cy").compare(headers=ASYNC).json()
     until(stepper.reached.exists)
     server.user("di").compare(headers=ASYNC).raise_for_status()
@@ -151,5 +151,5 @@ def test_the_oldest_refusals_are_forgotten(monkeypatch):
     monkeypatch.setattr(refusals, "MAX_ENTRIES", 2)
     kept = refusals.Refusals()
     for owner in "abc":
-        kept.add(owner)
+        kept.add("slots", owner)
     assert [kept.by_period(0, 10, owner).total() for owner in (*"abc", None)] == [0, 1, 1, 2]

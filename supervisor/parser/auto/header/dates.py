@@ -83,6 +83,7 @@ def month_numbers() -> dict[str, int]:
 
 
 def _month_names(locale: str) -> list[tuple[int, str]]:
+    localedata._cache.pop(locale, None)  # What is kept there has its parents' aliases merged in.
     months = localedata.load(locale, merge_inherited=False)["months"]
     # Babel would keep a megabyte for each language, out of every parser's limit on memory.
     localedata._cache.pop(locale, None)

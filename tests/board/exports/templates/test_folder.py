@@ -4,7 +4,8 @@ import pytest
 
 from tests.board.exports.templates.support import export, pages_of
 from tests.servers import refusal
-from tympan.board.exports.templates import Templates
+from tympan.board.exports.conversion.templates import Templates
+from tympan.board.exports.template_folder import read_templates
 from tympan.board.problems import CannotStart, InvalidRequest, RenderFailed, TooLarge
 
 
@@ -15,8 +16,12 @@ def write(folder, files):
     return folder
 
 
+def load(folder, files):
+    return Templates(read_templates(write(folder, files)))
+
+
 def page_of(folder, template, data):
-    files = Templates(write(folder, {"t.html": template})).render("t", data)
+    files = load(folder, {"t.html": template}).render("t", data)
     return files["index.html"].decode("utf-8-sig")
 
 
@@ -65,7 +70,7 @@ def test_printing_what_is_missing_names_the_field(tmp_path, template, field):
 
 def test_a_schema_checks_the_data(tmp_path):
     schema = {"required": ["to"], "properties": {"to": {"items": {"type": "string"}}}}
-    templates = Templates(write(tmp_path, {"t.html": "x", "t.schema.json": json.dumps(schema)}))
+    templates = load(tmp_path, {"t.html": "x", "t.schema.json": json.dumps(schema)})
     with pytest.raises(InvalidRequest, match=r"^data\.to: Field required"):
         templates.render("t", {})
     with pytest.raises(InvalidRequest, match=r"^data\.to\.1: "):
@@ -94,4 +99,4 @@ def test_a_page_cannot_grow_without_end(tmp_path):
 )
 def test_a_broken_folder_stops_the_start(tmp_path, files, cause):
     with pytest.raises(CannotStart, match=f"templates_dir.*{cause}"):
-        Templates(write(tmp_path / "templates", files))
+        load(tmp_path / "templates", files)

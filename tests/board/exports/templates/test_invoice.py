@@ -7,7 +7,7 @@ import pytest
 
 from tests.board.exports.templates.support import export, pages_of, sample, squeezed
 from tests.servers import ROOT, refusal
-from tympan.board.exports.templates import invoice
+from tympan.board.exports.conversion.templates import invoice
 
 THINGS = [
     "Blåbærsyltetøy, 400 g",

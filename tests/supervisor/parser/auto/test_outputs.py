@@ -15,10 +15,10 @@ from tympan.board.cli.result_table import show_refusal, show_result
 from tympan.board.client import Comparison
 from tympan.board.client._replies import parse
 from tympan.board.web.contract.result import ComparisonResult
-from tympan.supervisor.parser import wire
 from tympan.supervisor.parser.fitting import fitted_refusal
-from tympan.supervisor.parser.messages import OUTPUT_LIMITS, TOTAL_OUTPUT_LIMIT, Refused, Request
+from tympan.supervisor.parser.messages import OUTPUT_LIMITS, TOTAL_OUTPUT_LIMIT, Refused
 from tympan.supervisor.parser.model import Finding, Header, Totals
+from tympan.supervisor.tasks import wire
 
 
 def report(*sources, **invoice):
@@ -116,8 +116,8 @@ def test_a_key_with_very_many_lines_or_findings_still_has_its_place_in_the_repor
 def test_a_refusal_with_its_rows_always_reaches_the_server(count, omits):
     row = {"description": "long " * 200, "qty": "1", "page": 1}
     extra = {"findings": [{"message": "wrong"}] * count, "unproven_rows": [row] * count}
-    [sent] = wire.encode_reply(fitted_refusal(Refused("invoice_unproven", "No.", extra)))
-    heard = wire.decode_reply(sent, Request("job", "auto")).extra
+    [sent] = wire.encode(fitted_refusal(Refused("invoice_unproven", "No.", extra)))
+    heard = wire.decode_reply(sent).extra
     assert len(heard["unproven_rows"]) + heard.get("unproven_rows_omitted", 0) == count
     assert ("unproven_rows_omitted" in heard) == omits
     assert (heard["unproven_rows"][0] == row | {"position": 1}) == (count == 3)

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from reportlab.pdfgen.canvas import Canvas
 
-from tests.supervisor.parser.bench import Bench
+from tests.supervisor.tasks.bench import Bench
 from tympan.supervisor.parser.messages import Request
 
 HEAD = ["Kissa Oy", "Laskun numero 17", "Päivämäärä 3. huhtikuuta 2026", "Tilauksenne 7701"]
@@ -40,12 +40,12 @@ def stamped_form():
 
 async def test_the_real_parser_reads_a_whole_header_without_a_file(tmp_path):
     with closing(Bench(tmp_path / "witnesses")) as bench:
-        async with bench.hosting(real=True) as host:
-            probes = {probe.name: probe.reason for probe in await host.probe()}
+        async with bench.hosting(real=True):
+            probes = {probe.name: probe.reason for probe in await bench.probe()}
             async with bench.launch() as parser:
-                reply = await parser.compare(Request("job", "auto"), stamped_form(), ORDER)
+                reply = await bench.compare(parser, Request("job", "auto"), stamped_form(), ORDER)
     assert probes["parser_no_files"] is None
-    invoice = json.loads(reply.outputs["result.json"])["invoice"]
+    invoice = json.loads(reply.files["result.json"])["invoice"]
     assert [invoice[name] for name in ("type", "number", "date", "due_date", "order_numbers")] == [
         *("other", "17", "2026-04-03", "2026-05-03", ["7701"])
     ]

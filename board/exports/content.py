@@ -1,0 +1,96 @@
+"""What an export is asked to print, before and after its conversion.
+
+Plain HTML is `Printable` as it arrives. Anything else is a `Conversion`: the server keeps its bytes
+unread, and a task turns them into a page once the job has a slot.
+"""
+
+import codecs
+import hashlib
+import io
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from ...supervisor.browser.messages import Document
+from ...supervisor.tasks.messages import Payload
+from ..problems import InvalidRequest
+from .bundles import Bundle, is_markdown
+from .options import Options
+
+# Python offers these as text encodings, but no document is saved in one, and they are very slow.
+_NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
+
+
+@dataclass(frozen=True)
+class Printable:
+    document: Document
+    options: Options
+
+    def identity(self) -> list[object]:
+        """JSON that is equal for equal content. Blocks."""
+        return [self.document.entry, _digests(self.document.files), self.options.model_dump()]
+
+    def named(self, filename: str | None) -> "Printable":
+        """With that name for its PDF, unless it has chosen one."""
+        if self.options.filename or not filename:
+            return self
+        return replace(self, options=self.options.model_copy(update={"filename": filename}))
+
+
+@dataclass(frozen=True)
+class StoredSource:
+    """A stored document's source. It is read only when a task is ready for it."""
+
+    sha256: str
+    length: int
+    read: Callable[[], Awaitable[bytes]]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    values: Mapping[str, str]  # These tell the task `convert` what the files are.
+    files: Mapping[str, bytes] = field(repr=False)
+    options: Options | None = None  # None if they are inside the files.
+    stored: StoredSource | None = None
+
+    def identity(self) -> list[object]:
+        """JSON that is equal for equal content. Blocks."""
+        options = self.options and self.options.model_dump()
+        return [self.values, _digests(self.files), options, self.stored and self.stored.sha256]
+
+    async def inputs(self) -> Payload:
+        stored = {"stored": await self.stored.read()} if self.stored else {}
+        return Payload(self.values, {**self.files, **stored})
+
+
+Content = Printable | Conversion
+
+
+def of_files(bundle: Bundle, options: Options) -> Content:
+    if is_markdown(page := bundle.find_page()):
+        return Conversion({"form": "files"}, bundle.files, options)
+    return Printable(bundle.document_at(page), options)
+
+
+def of_page(name: str, page: bytes, charset: str | None, options: Options) -> Content:
+    """One HTML or Markdown file, and the charset that its request named."""
+    if charset and ((codec := _codec_of(charset)) != "utf-8" or is_markdown(name)):
+        return Conversion({"form": "files", "charset": codec}, {name: page}, options)
+    if charset and page.strip():
+        # The byte order mark overrules any charset that the page declares.
+        page = codecs.BOM_UTF8 + page.removeprefix(codecs.BOM_UTF8)
+    return of_files(Bundle({name: page}), options)
+
+
+def _codec_of(charset: str) -> str:
+    try:
+        # Only the wrapper tells a text encoding from a codec such as `hex`.
+        codec = codecs.lookup(io.TextIOWrapper(io.BytesIO(), charset[:40]).encoding).name
+    except (LookupError, ValueError):
+        codec = None
+    if codec is None or codec in _NOT_CHARSETS:
+        raise InvalidRequest(f"The charset {charset[:40]!r} is unknown.")
+    return codec
+
+
+def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {path: hashlib.sha256(data).hexdigest() for path, data in files.items()}

@@ -1,0 +1,144 @@
+"""Markdown as GitHub reads it, made into a page that is styled for paper."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from html import escape
+from itertools import pairwise
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
+
+from ...basics import MIB
+from ...problems import InvalidRequest, TooLarge
+from .control_characters import without_controls
+from .highlighting import highlight
+
+# These allow for hundreds of pages.
+MAX_CHARACTERS = MIB
+MAX_TOKENS = 300_000
+MAX_LINK_CHARACTERS = 16 * MIB
+STYLESHEET = (Path(__file__).parents[3] / "static" / "markdown.css").read_text("utf-8")
+
+# YAML or TOML. It must open with a key or a table, or a leading rule would swallow a paragraph.
+_FRONT_MATTER = re.compile(
+    r"""(---|\+\+\+)[ \t]*\n
+        (?=(?:\#.*\n|\n)*+(?:["']?[\w. -]++["']?[ \t]*[:=]|\[[\w.]+\]\n)|\1)
+        ((?:.*\n)*?)
+        (?:\1|\.\.\.)[ \t]*(?:\n|\Z)""",
+    re.VERBOSE,
+)
+_FACT = re.compile(r"""^(title|lang)[ \t]*[:=][ \t]*+(["']?)([^>|\n].*)\2$""", re.MULTILINE)
+
+_PAGE = """<!doctype html>
+<html lang="{lang}">
+<meta charset="utf-8">
+<title>{title}</title>
+<style>{style}</style>
+<body>
+{body}"""
+
+
+def decode_markdown(data: bytes) -> str:
+    # Tables and code look like noise beside prose, so little is judged and no noise is too much.
+    text = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if text is None:
+        raise InvalidRequest("The Markdown is not text in a known encoding. Save it as UTF-8.")
+    return str(text)
+
+
+def markdown_fragment(text: str) -> str:
+    """HTML for the inside of someone else's page."""
+    return _convert(text)[0]
+
+
+def markdown_page(text: str, name: str = "Document") -> str:
+    """A whole page, titled by its front matter, else its first heading, else `name`."""
+    body, tokens, facts = _convert(text)
+    if not body.strip():
+        raise InvalidRequest("The page to print is empty.")
+    if "title" in facts and "<h1" not in body:
+        body = f"<h1>{escape(facts['title'])}</h1>\n{body}"
+    headings = (text for _, text in _texts("heading_open", tokens))
+    return _PAGE.format(
+        lang=escape(facts.get("lang", "")),
+        title=escape(facts.get("title") or next(filter(None, headings), name)),
+        style=STYLESHEET,
+        body=body,
+    )
+
+
+def _convert(text: str) -> tuple[str, list[Token], dict[str, str]]:
+    if len(text) > MAX_CHARACTERS:
+        raise TooLarge(f"Markdown may have {MAX_CHARACTERS:,} characters at most.")
+    text = re.sub(r"\r\n?", "\n", without_controls(text).removeprefix("\ufeff"))
+    facts = {}
+    if front := _FRONT_MATTER.match(text):
+        lines = "\n".join(line.rstrip() for line in front[2].splitlines())
+        facts = {key: value for key, _, value in _FACT.findall(lines)}
+        text = text[front.end() :]
+    parser, definitions = _parser(), dict[str, object]()
+    tokens = parser.parse(text, definitions)
+    _check_links(tokens)
+    _name_headings(tokens)
+    for cell, words in _texts("td_open", tokens):
+        if re.search(r"\S{25}", words):
+            cell.attrSet("class", "unbroken")
+    return parser.renderer.render(tokens, parser.options, definitions), tokens, facts
+
+
+def _within_budget(state: StateBlock | StateInline, *_: object) -> bool:
+    if len(state.tokens) > MAX_TOKENS:
+        raise TooLarge("The Markdown has too many parts. Split it, or send it as HTML.")
+    return False  # As a rule that matches nothing, it is tried at every step.
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("gfm-like2", {"highlight": highlight}).use(footnote_plugin)
+    parser.block.ruler.before("table", "budget", _within_budget)
+    parser.inline.ruler.before("text", "budget", _within_budget)
+    # Left on, it takes README.md and setup.py for hosts in Moldova and Paraguay.
+    parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]
+    return parser
+
+
+def _check_links(tokens: list[Token]) -> None:
+    """An address that is defined once is written out at each use."""
+    spans = (span for token in tokens for span in token.children or ())
+    if (
+        sum(len(str(value)) for span in spans for value in span.attrs.values())
+        > MAX_LINK_CHARACTERS
+    ):
+        raise TooLarge("The Markdown's links are too long, taken together.")
+
+
+def _name_headings(tokens: list[Token]) -> None:
+    """As GitHub does, so that a table of contents that was written there works in the PDF."""
+    seen = Counter[str]()
+    for heading, text in _texts("heading_open", tokens):
+        slug = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+        heading.attrSet("id", f"{slug}-{seen[slug]}" if seen[slug] else slug)
+        seen[slug] += 1
+
+
+def _texts(kind: str, tokens: list[Token]) -> Iterator[tuple[Token, str]]:
+    """Each opening token of a kind, with the plain text that it holds."""
+    for opening, inline in pairwise(tokens):
+        if opening.type == kind:
+            spans = (s.content for s in inline.children or () if s.type in ("text", "code_inline"))
+            yield opening, "".join(spans).strip()

@@ -1,0 +1,114 @@
+"""The tasks of the conversion family. Each gives its refusal as the server would have."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path, PurePosixPath
+
+from ....supervisor.browser.messages import Document
+from ....supervisor.tasks.messages import Payload, Refused
+from ...problems import Problem
+from .. import document_changes
+from ..bundles import ENTRY, Bundle, as_page, is_markdown
+from ..gotenberg_files import html_document
+from ..sources import Source, check_template, read_source
+from ..template_folder import TemplateFiles
+from .archives import unzip
+from .loading import load_libraries
+from .markdown import decode_markdown, markdown_page
+from .templates import Templates
+from .wrapper import filled_wrapper
+
+_SAMPLES = Path(__file__).parents[3] / "static" / "samples"
+
+_templates: Templates
+
+
+def warm_up(setup: Payload) -> None:
+    """`setup` has the files of the operator's templates, each as ENTRY/PATH."""
+    global _templates
+    own: TemplateFiles = defaultdict(dict)
+    for name, content in setup.files.items():
+        entry, _, path = name.partition("/")
+        own[entry][path] = content
+    _templates = Templates(own)
+    load_libraries(all_locales=bool(own))
+    # One conversion of each sort builds the parsers and validators that all children then share.
+    markdown_page(decode_markdown("# é\n\n- [ ] *a* https://é.example\n\n|a|\n|-|\n|b|".encode()))
+    for template, sample in (("cv", "cv.json"), ("invoice", "invoice-data.json")):
+        data = json.loads((_SAMPLES / sample).read_bytes())
+        body = json.dumps({"name": "Sample", "template": template, "data": data}).encode()
+        check_change(Payload({"is_new": True}, {"body": body}))
+
+
+def _refusing(function: Callable[[Payload], Payload]) -> Callable[[Payload], Payload | Refused]:
+    @wraps(function)
+    def task(inputs: Payload) -> Payload | Refused:
+        try:
+            return function(inputs)
+        except Problem as problem:
+            return Refused(problem.code, problem.detail, problem.members)
+
+    return task
+
+
+@_refusing
+def convert(inputs: Payload) -> Payload:
+    """Gives a document's files and its `entry`, and the `options` if the inputs held them."""
+    files = inputs.files
+    match inputs.values:
+        case {"form": "source"}:
+            return _with_options(read_source(files))
+        case {"form": "archive"}:
+            document = _of_bundle(unzip(files["archive"]))
+        case {"form": "wrapper"}:
+            document = html_document({**files, ENTRY: filled_wrapper(files)})
+        case {"charset": charset}:
+            pages = {name: as_page(page.decode(charset, "replace")) for name, page in files.items()}
+            document = _of_bundle(Bundle(pages))
+        case _:
+            document = _of_bundle(Bundle(files))
+    return Payload({"entry": document.entry}, document.files)
+
+
+@_refusing
+def check_source(inputs: Payload) -> Payload:
+    """Validates a source. A posted one that needs no conversion is given as `convert` would."""
+    source = read_source(inputs.files)
+    if source.html is not None and "source" in inputs.files:
+        return _with_options(source)
+    if source.template is not None:
+        check_template(source.template, _templates.names)
+    return Payload()
+
+
+@_refusing
+def check_change(inputs: Payload) -> Payload:
+    """As `document_changes.read_change`, and the source is converted to see that it can be."""
+    return document_changes.read_change(inputs, _of_source)
+
+
+def _of_bundle(bundle: Bundle) -> Document:
+    page = bundle.find_page()
+    if is_markdown(page):
+        html = markdown_page(decode_markdown(bundle.files[page]), PurePosixPath(page).stem)
+        page = f"{page}.html"  # Beside its source, where relative paths start.
+        bundle.add(page, as_page(html))
+    return bundle.document_at(page)
+
+
+def _with_options(source: Source) -> Payload:
+    document, options = _of_source(source), source.options.model_dump(mode="json")
+    return Payload({"entry": document.entry, "options": options}, document.files)
+
+
+def _of_source(source: Source) -> Document:
+    if source.template is not None:
+        check_template(source.template, _templates.names)
+        has_footer = bool(source.options.footer_html)
+        made = _templates.render(source.template, source.data or {}, has_footer=has_footer)
+        return source.document(made)
+    if source.markdown is not None:
+        return source.document({ENTRY: as_page(markdown_page(source.markdown))})
+    return source.document()

@@ -1,0 +1,136 @@
+"""The server's side of conversions: which content needs a task, and running that task.
+
+A request is validated before the gate, and converted after it. The server reads a JSON source
+itself only if it is small. Reading a large one would keep every other request waiting, so a check
+does that.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import trio
+
+from ...supervisor.tasks.messages import Payload, Refused, Task
+from ..basics import MIB
+from ..jobs.gates import Gate
+from ..jobs.kinds import JobParts
+from ..jobs.run import Run
+from ..jobs.tasks import Step, outputs_of
+from ..logs import log
+from ..problems import RenderFailed, RenderTimeout, TooLarge
+from ..validation import validate
+from .bundles import Bundle
+from .content import Content, Conversion, Printable, StoredSource
+from .document_changes import MAX_SOURCE_BYTES, read_change
+from .options import Options
+from .sources import Source, check_template, read_source
+from .tailoring import NO_TAILORING
+from .template_folder import BUILT_IN, name_of, read_templates
+
+T = TypeVar("T")
+
+SMALL_JSON = MIB
+MEMORY_MB = 1024
+CPU_SECONDS = 12  # A template stops itself after ten, so that its error can say where it was.
+
+
+class Converter:
+    def __init__(self, parts: JobParts, gate: Gate) -> None:
+        self._tasks, self._gate = parts.tasks, gate
+        folder = parts.store.settings.templates_dir
+        own = read_templates(folder) if folder else {}
+        if own:
+            from .conversion.templates import Templates
+
+            Templates(own)  # They are the operator's, and a broken one should stop the start.
+        self.templates = sorted({*map(name_of, own), *(path.name for path in BUILT_IN.iterdir())})
+
+        setup = {f"{entry}/{path}": data for entry in own for path, data in own[entry].items()}
+        family, held_mb = f"{__package__}.conversion.tasks", sum(map(len, setup.values())) // MIB
+        self._tasks.host.setups[family] = Payload(files=setup)
+        task = Task(
+            family,
+            "convert",
+            MEMORY_MB + held_mb,
+            CPU_SECONDS,
+            MAX_SOURCE_BYTES + MIB,
+            needs_memory_limit=False,
+        )
+        self._step = Step(task, "converting", RenderTimeout, TooLarge, RenderFailed)
+        self._readers = trio.CapacityLimiter(2)
+
+    async def of_json(
+        self, owner_id: str, files: Mapping[str, bytes], stored: StoredSource | None = None
+    ) -> Content:
+        """The content of a source, whose files are those that `read_source` takes."""
+        unread = Conversion({"form": "source"}, files, stored=stored)
+        if _is_small(files, stored):
+            inputs = await unread.inputs()
+            return await self._in_thread(lambda: self.of_source(read_source(inputs.files)))
+        if files.get("tailoring") == NO_TAILORING:  # It was validated when it was stored.
+            return unread
+        outputs = await self._check(owner_id, "check_source", unread.inputs)
+        return _printable(unread, outputs) if outputs.files else unread
+
+    def of_source(self, source: Source) -> Content:
+        if source.html is not None:
+            return Printable(source.document(), source.options)
+        if source.template is not None:
+            check_template(source.template, self.templates)
+        text = source.model_dump_json(include=set(Source.model_fields)).encode()
+        return Conversion({"form": "source"}, {"source": text}, source.options)
+
+    async def convert(self, run: Run, content: Content) -> Printable:
+        """As a step of a job."""
+        if isinstance(content, Printable):
+            return content
+        reply = await self._tasks.run(run, self._step, await content.inputs())
+        return _printable(content, _outputs(reply))
+
+    async def check(self, owner_id: str, content: Content) -> Printable:
+        """Without a job."""
+        if isinstance(content, Printable):
+            return content
+        return _printable(content, await self._check(owner_id, "convert", content.inputs))
+
+    async def read_change(
+        self, owner_id: str, body: bytes, is_new: bool, original: StoredSource | None = None
+    ) -> Payload:
+        """As `document_changes.read_change`, for a source that has been found to convert."""
+
+        async def load() -> Payload:
+            files = {"original": await original.read()} if original else {}
+            return Payload({"is_new": is_new}, {"body": body, **files})
+
+        if _is_small({"body": body}, original):
+            change = await self._in_thread(partial(read_change, await load(), self.of_source))
+            if change.values.get("about", {}).get("kind", "html") == "html":
+                return change
+        return await self._check(owner_id, "check_change", load)
+
+    async def _check(
+        self, owner_id: str, function: str, load: Callable[[], Awaitable[Payload]]
+    ) -> Payload:
+        step = replace(self._step, task=replace(self._step.task, function=function))
+        return _outputs(await self._tasks.check(self._gate, owner_id, step, load))
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        return await trio.to_thread.run_sync(work, limiter=self._readers)
+
+
+def _is_small(files: Mapping[str, bytes], stored: StoredSource | None) -> bool:
+    return sum(map(len, files.values())) + (stored.length if stored else 0) <= SMALL_JSON
+
+
+def _outputs(reply: Payload | Refused) -> Payload:
+    if isinstance(reply, Refused) and (fault := reply.extra.pop("fault", None)):
+        log.warning("template failed name=%s error=%s at=%s", *fault)
+    return outputs_of(reply)
+
+
+def _printable(content: Conversion, outputs: Payload) -> Printable:
+    """A document may have taken the child over, so its reply is checked as a request would be."""
+    document = Bundle(outputs.files).document_at(outputs.values["entry"])
+    return Printable(document, content.options or validate(Options, outputs.values["options"]))

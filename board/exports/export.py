@@ -1,0 +1,67 @@
+"""The steps of one export: convert its content if it needs that, and print it."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from ...supervisor.browser.messages import Fetch, PrintFailed
+from ...supervisor.browser.slot import BrowserSlot
+from ...supervisor.witness import TreeRecord
+from ..failure_points import reach
+from ..jobs.kinds import JobParts
+from ..jobs.run import Product, Run, Work
+from ..problems import RenderFailed
+from .content import Content, Printable
+from .converter import Converter
+
+OUTPUT = "document.pdf"
+
+
+class Export(Work):
+    printable: Printable  # Known once it has been prepared.
+
+    def __init__(
+        self,
+        parts: JobParts,
+        converter: Converter,
+        browsers: Sequence[BrowserSlot],
+        open_content: Callable[[], Awaitable[Content]],
+        filename: str | None,
+        fetch: Fetch | None,
+    ) -> None:
+        """`filename` is the PDF's, unless the content's options choose one."""
+        self.seconds = parts.store.settings.export_timeout
+        self._parts, self._converter, self._browsers = parts, converter, browsers
+        self._open_content, self._filename, self._fetch = open_content, filename, fetch
+
+    async def prepare(self, run: Run) -> None:
+        if not hasattr(self, "printable"):  # A job that had to give its slot back prepares again.
+            self.printable = await self._converter.convert(run, await self._open_content())
+        filename = self.printable.options.filename or self._filename
+        details = {"label": filename or self.printable.document.entry, "filename": filename}
+        run.job = replace(run.job, sealed_details=self._parts.records.sealed_with(run.job, details))
+
+    def start(self, conn: sa.Connection, run: Run) -> Mapping[str, Any]:
+        tree = self._browsers[run.slot].tree
+        return {"tree": tree and tree.nonce}
+
+    async def perform(self, run: Run) -> Product:
+        async def on_tree(tree: TreeRecord) -> None:
+            await self._parts.tasks.note_tree(run, tree)
+            await reach("browser lent")
+
+        try:
+            printed = await self._browsers[run.slot].print(
+                self.printable.document,
+                self.printable.options.for_printing(),
+                owner=run.job.owner_id,
+                deadline=run.work_scope.deadline,
+                on_tree=on_tree,
+                fetch=self._fetch,
+            )
+        except PrintFailed as failure:
+            warnings = [asdict(warning) for warning in failure.warnings]
+            raise RenderFailed(str(failure), reason=failure.reason, warnings=warnings) from None
+        return Product({OUTPUT: printed.pdf}, {"warnings": list(map(asdict, printed.warnings))})

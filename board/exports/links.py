@@ -1,0 +1,226 @@
+"""Public links. The first download after a change prints, and the rest come from the vault."""
+
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from weakref import WeakValueDictionary
+
+import sqlalchemy as sa
+import trio
+
+from ..jobs.run import Submission
+from ..jobs.runner import Runner
+from ..jobs.service import Jobs, Submitted
+from ..logs import surviving
+from ..problems import (
+    CapacityExceeded,
+    Interrupted,
+    InvalidRequest,
+    NotFound,
+    OutputLost,
+    Problem,
+    RenderFailed,
+    TooLarge,
+)
+from ..store.ledger import documents, files, users
+from ..store.ledger.documents import StoredDocument
+from ..store.ledger.files import File
+from ..store.ledger.rates import RateLimit
+from ..store.ledger.users import User
+from ..store.vault import Reader
+from .content import Printable
+from .documents.document_files import PDF
+from .documents.library import owned
+from .documents.prints import BegunElsewhere, PrintsElsewhere
+from .export import OUTPUT, Export
+from .kind import Exports
+
+SLUG_BYTES = 16
+ATTEMPTS = 3  # At a document that changes, or that another node prints, under each of them.
+
+
+@dataclass(frozen=True)
+class Download:
+    content: bytes | Reader
+    filename: str | None
+
+
+@dataclass(frozen=True)
+class _Link:
+    """What a slug led to at one moment."""
+
+    stored: StoredDocument
+    owner: User
+    pdf: File | None
+
+
+class _Outdated(Exception):
+    """The document was changed or unpublished while it was printed."""
+
+
+class Links:
+    def __init__(
+        self, exports: Exports, runner: Runner, jobs: Jobs, elsewhere: PrintsElsewhere
+    ) -> None:
+        store, self._library = exports.parts.store, exports.library
+        self._ledger, self._keys, self._vault = store.ledger, store.keys, store.vault
+        self._exports, self._runner, self._jobs, self._elsewhere = exports, runner, jobs, elsewhere
+        # By document: its source's id, and the fingerprint of the page that it converts to.
+        self._pages: dict[str, tuple[str, str | None]] = {}
+        self._converting: WeakValueDictionary[str, trio.Lock] = WeakValueDictionary()
+        limit = store.settings.link_downloads_per_minute
+        self._throttle = RateLimit(store.ledger, store.keys.fingerprint, limit, "downloads")
+
+    async def publish(self, stored: StoredDocument) -> StoredDocument:
+        """A document that is published already keeps its link."""
+        slug = secrets.token_hex(SLUG_BYTES)
+        digest, sealed = self._digest(slug), self._keys.seal(slug, stored.id)
+
+        def publish(conn: sa.Connection) -> StoredDocument:
+            current = owned(conn, stored.owner_id, stored.id)
+            if current.slug_digest:
+                return current
+            return documents.update(
+                conn, current, slug_digest=digest, sealed_slug=sealed, published_at=time.time()
+            )
+
+        return await self._ledger.write(publish)
+
+    async def unpublish(self, stored: StoredDocument) -> None:
+        def unpublish(conn: sa.Connection) -> None:
+            files.discard_named(conn, stored.id, PDF)
+            cleared = ("slug_digest", "sealed_slug", "published_at", "printed_from")
+            documents.update(conn, stored, **dict.fromkeys(cleared))
+
+        await self._ledger.write(unpublish)
+        await self._library.prints.stop(stored.source_id, "The document was unpublished.")
+        await self._library.files.tidy()
+
+    async def check(self, slug: str, address: str) -> None:
+        """Answer whether the link exists, and print nothing."""
+        await self._throttle.count(f"link {address}")
+        await self._follow(slug)
+
+    async def download(self, slug: str, address: str) -> Download:
+        await self._throttle.count(f"link {address}")
+        link = await self._follow(slug)
+        for _ in range(ATTEMPTS):
+            outcome: Download | Problem
+            try:
+                outcome = await self._fetch(slug, link)
+            except Problem as problem:
+                outcome = _for_visitors(problem)
+            # The last step before answering, so that nothing outdated is ever the answer.
+            before, link = link, await self._follow(slug)
+            is_current = link.stored.source_id == before.stored.source_id
+            if is_current and not isinstance(outcome, BegunElsewhere):
+                if isinstance(outcome, Problem):
+                    raise outcome
+                return outcome
+        raise Interrupted("The document is being changed. Try again shortly.", retry_after=3)
+
+    def _digest(self, slug: str) -> str:
+        return self._keys.fingerprint(["slug", slug])
+
+    async def _follow(self, slug: str) -> _Link:
+        def follow(conn: sa.Connection, digest: str) -> _Link:
+            stored = documents.published(conn, digest)
+            if stored is None or (owner := users.get(conn, stored.owner_id)) is None:
+                raise NotFound("There is no such link.")
+            return _Link(stored, owner, files.held_by(conn, stored.id).get(PDF))
+
+        return await self._ledger.read(follow, self._digest(slug))
+
+    async def _fetch(self, slug: str, link: _Link) -> Download:
+        details = self._library.details(link.stored)
+        content = await self._kept(link) or await self._print(slug, link, details["name"])
+        return Download(content, details["filename"])
+
+    async def _print(self, slug: str, link: _Link, name: str) -> bytes | Reader:
+        stored, admit = link.stored, await self._elsewhere.admission(link.stored)
+        with self._library.prints.join(stored.source_id) as shared:
+            # Only now is it certain that no print ends unseen between looking and starting one.
+            if kept := await self._kept_by_now(slug, link):
+                return kept
+            if shared.run is None or (shared.run.problem and not shared.failure):
+                work = self._exports.export(
+                    link.owner, partial(self._library.content, stored), name
+                )
+                job = self._exports.draft(link.owner, {})
+                shared.run = self._runner.start(Submission(job, admit=admit, work=work))
+            run = shared.run
+            try:
+                _, pdf = await self._jobs.wait(Submitted(run.job, run))
+            except CapacityExceeded:
+                # What is in the way may be this very print, which another node began just before.
+                if kept := await self._kept_by_now(slug, link):
+                    return kept
+                raise
+            assert run.product is not None
+            assert isinstance(run.work, Export)
+            async with shared.keeping:
+                if not shared.is_kept:
+                    fingerprint = await self._fingerprint(run.work.printable)
+                    self._pages[stored.id] = stored.source_id, fingerprint
+                    shared.is_kept = await self._keep(
+                        stored, fingerprint, run.product.outputs[OUTPUT]
+                    )
+            return pdf
+
+    async def _kept_by_now(self, slug: str, link: _Link) -> Reader | None:
+        await self._elsewhere.wait(link.stored)
+        now = await self._follow(slug)
+        if now.stored.source_id != link.stored.source_id:
+            raise Interrupted
+        return await self._kept(now)
+
+    async def _kept(self, link: _Link) -> Reader | None:
+        if link.pdf and await self._is_up_to_date(link.stored):
+            with suppress(OutputLost):  # It can be printed again.
+                return await self._vault.open(link.pdf)
+        return None
+
+    async def _is_up_to_date(self, stored: StoredDocument) -> bool:
+        """Changing a document deletes its PDF, but a template can change between two starts.
+
+        Only converting the document shows whether that matters to it. So it is converted once in
+        the life of a server, and the outcome is remembered.
+        """
+        if self._library.details(stored)["kind"] != "template":
+            return True
+        async with self._converting.setdefault(stored.id, trio.Lock()):
+            if self._pages.get(stored.id, (None,))[0] != stored.source_id:
+                fingerprint = None
+                with suppress(InvalidRequest, TooLarge, RenderFailed):  # The print will say why.
+                    content = await self._library.content(stored)
+                    page = await self._exports.converter.check(stored.owner_id, content)
+                    fingerprint = await self._fingerprint(page)
+                self._pages[stored.id] = stored.source_id, fingerprint
+        return self._pages[stored.id] == (stored.source_id, stored.printed_from)
+
+    async def _keep(self, stored: StoredDocument, fingerprint: str, pdf: bytes) -> bool:
+        """Keep a copy that outlives the job. With no room for it, the visitor is still served."""
+
+        def record(conn: sa.Connection, _: File) -> None:
+            current = owned(conn, stored.owner_id, stored.id)
+            if (current.source_id, current.slug_digest) != (stored.source_id, stored.slug_digest):
+                raise _Outdated
+            documents.update(conn, current, printed_from=fingerprint)
+
+        with surviving("keeping a link's PDF"), suppress(_Outdated):
+            await self._library.files.put(stored.owner_id, stored.id, PDF, pdf, record)
+            return True
+        return False
+
+    async def _fingerprint(self, page: Printable) -> str:
+        return self._keys.fingerprint(await trio.to_thread.run_sync(page.identity))
+
+
+def _for_visitors(problem: Problem) -> Problem:
+    """The kind of the problem alone: its detail and its job are the owner's."""
+    if isinstance(problem, InvalidRequest | TooLarge):  # Not of the visitor's request.
+        return RenderFailed()
+    shown = ("retry_after", "limit") if isinstance(problem, CapacityExceeded) else ("retry_after",)
+    return type(problem)(**{name: v for name, v in problem.members.items() if name in shown})

@@ -1,0 +1,39 @@
+"""A variant of a stored source, described by JSON Merge Patches (RFC 7396)."""
+
+from typing import Any
+
+from pydantic import Field
+
+from ..problems import mistake
+from ..validation import Model
+
+Members = dict[str, Any]
+
+NO_TAILORING = b"{}"
+
+
+def merge_patch(target: object, patch: object) -> Any:
+    """Changes neither argument."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for name, value in patch.items():
+        if value is None:
+            merged.pop(name, None)
+        else:
+            merged[name] = merge_patch(merged.get(name), value)
+    return merged
+
+
+class Tailoring(Model):
+    tailor: Members | None = Field(None, description="A JSON Merge Patch on the template's data")
+    options: Members | None = Field(None, description="A JSON Merge Patch on the stored options")
+
+    def applied_to(self, source: Members) -> Members:
+        if self.tailor and not source.get("template"):
+            raise mistake(
+                "tailor", "only a document that is made of a template and data can be tailored"
+            )
+        patches = {"data": self.tailor, "options": self.options}
+        tailored: Members = merge_patch(source, {name: p for name, p in patches.items() if p})
+        return tailored

@@ -1,0 +1,83 @@
+"""A kind that is declared in one file gets all that the built-in kinds get."""
+
+import sys
+
+import pytest
+
+from tests import standin
+from tests.servers import Server, refusal, until
+from tests.supervisor.support import living
+
+COMMAND = [sys.executable, "-m", "tests.toy_kind"]
+GATES = {"shout": "compare", "call": "export"}
+
+
+@pytest.fixture(scope="module")
+def toys(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toys")
+    server = Server(folder, chromium=standin.write_launcher(folder)).start(COMMAND)
+    yield server
+    server.close()
+
+
+def submit(client, kind, text, **more):
+    with client.socket() as socket:
+        return socket.call(f"{kind}.submit", text=text, **more)["id"]
+
+
+def at_work(client, kind):
+    """The id of a job whose child is running, and will not finish."""
+    job_id = submit(client, kind, "wait")
+    until(lambda: client.job(job_id)["attempts"][0]["processes"])
+    return job_id
+
+
+@pytest.mark.parametrize("kind", GATES)
+def test_it_runs_is_counted_and_expires(toys, kind):
+    ada, olga = toys.user(f"ada-{kind}"), toys.operator()
+    job = ada.ended(submit(ada, kind, "hello", idempotency_key="once"))
+    assert (job["kind"], job["state"], job["proof"]) == (kind, "succeeded", "subreaper")
+    assert job["details"] == {"label": "hello", "letters": 5}
+    assert ada.get(output := f"/api/jobs/{job['id']}/outputs/loud.md").text == "HELLO"
+    assert submit(ada, kind, "hello", idempotency_key="once") == job["id"]
+    refused = ada.ended(submit(ada, kind, ""))
+    assert refused["details"]["problem"]["detail"] == "There is nothing to shout."
+    assert [each["id"] for each in ada.jobs(kind=kind)] == [refused["id"], job["id"]]
+    assert (
+        f'tympan_jobs_total{{kind="{kind}",outcome="succeeded"}} 1.0' in olga.get("/metrics").text
+    )
+
+    toys.sql("UPDATE jobs SET ended_at = ended_at - 3601 WHERE id = ?", job["id"])
+    until(lambda: len(ada.jobs()) == 1)
+    assert refusal(ada.get(output)) == (404, "not_found")
+    until(lambda: not toys.sql("SELECT 1 FROM files WHERE holder = ?", job["id"]))
+
+
+@pytest.mark.parametrize("kind", GATES)
+def test_it_holds_its_gates_slot_until_it_is_cancelled(toys, kind):
+    ada = toys.user()
+    job_id = at_work(ada, kind)
+    with toys.operator().socket() as socket:
+        socket.call("board.subscribe")
+        slot = until(
+            lambda: (
+                (slot := socket.next("telemetry")[GATES[kind]]["slots"][0])["phase"] == "shouting"
+                and slot
+            )
+        )
+    assert (slot["job"]["id"], ada.gate(GATES[kind])["active"]) == (job_id, 1)
+    assert ada.post(f"/api/jobs/{job_id}/cancel").json()["state"] == "cancelled"
+    assert (ada.job(job_id)["proof"], ada.gate(GATES[kind])["active"]) == ("subreaper", 0)
+
+
+def test_it_is_recovered_after_a_crash(toys):
+    ada = toys.user()
+    running = [at_work(ada, kind) for kind in GATES]
+    queued, children = submit(ada, "shout", "later"), toys.descendants()
+    toys.kill()
+    until(lambda: not living(children))
+    toys.start(COMMAND)
+    for job in map(ada.job, running):
+        assert (job["state"], job["error"]["code"]) == ("failed", "interrupted")
+        assert job["attempts"][0]["processes"]["cause"] == "lifeline"
+    assert ada.ended(queued)["state"] == "succeeded"
