@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
@@ -10,6 +11,8 @@ import pydantic_core
 
 from .problems import InvalidRequest, TooLarge
 
+MAX_FAULTS = 10
+MAX_MEMBERS = 1000
 # A value of two bytes may cost a thousand in memory, so they are counted before they are read.
 MAX_JSON_VALUES = 200_000
 _UP_TO_A_VALUE = r'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]'
@@ -20,6 +23,14 @@ class Model(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
     )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _has_few_members(cls, data: object) -> object:
+        # Otherwise each unknown name would become a fault of its own.
+        if isinstance(data, dict) and len(data) > MAX_MEMBERS:
+            raise ValueError("has too many unknown names")
+        return data
 
 
 M = TypeVar("M", bound=pydantic.BaseModel)
@@ -64,10 +75,18 @@ def validate(model: type[M], data: object) -> M:
     except pydantic.ValidationError as error:
         faults = [
             {"field": ".".join(map(str, fault["loc"]))[:200], "message": _explain(fault)}
-            for fault in error.errors(include_url=False, include_input=False)[:10]
+            for fault in _first_faults(error)
         ]
         detail = "; ".join(": ".join(filter(None, fault.values())) for fault in faults)
         raise InvalidRequest(detail, errors=faults) from None
+
+
+def _first_faults(error: pydantic.ValidationError) -> Iterator[pydantic_core.ErrorDetails]:
+    # A list of them all could take a hundred times the request's size. Their JSON takes far less.
+    text, end = error.json(include_url=False, include_input=False, include_context=False), 0
+    for _ in range(min(error.error_count(), MAX_FAULTS)):
+        fault, end = json.JSONDecoder().raw_decode(text, end + 1)
+        yield fault
 
 
 def _explain(fault: pydantic_core.ErrorDetails) -> str:

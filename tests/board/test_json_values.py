@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tympan.board.problems import TooLarge
-from tympan.board.validation import MAX_JSON_VALUES, parse_json
+from tympan.board.problems import InvalidRequest, TooLarge
+from tympan.board.validation import MAX_JSON_VALUES, Model, parse_json, validate
 from tympan.board.web import jsonrpc
 
 CROWDS = {
@@ -32,3 +32,19 @@ def test_the_most_values_and_any_punctuation_in_text_are_read(value):
 async def test_a_message_with_too_many_values_gets_a_reply():
     reply = await jsonrpc.answer(json.dumps(CROWDS["numbers"]), {}.get)
     assert reply["error"]["data"]["code"] == "too_large"
+
+
+class Tally(Model):
+    counts: dict[str, int]
+
+
+def test_only_the_first_of_many_faults_are_told():
+    with pytest.raises(InvalidRequest) as refusal:
+        validate(Tally, {"counts": {f'"{number}}}': "x" for number in range(5000)}})
+    fields = [fault["field"] for fault in refusal.value.members["errors"]]
+    assert fields == [f'counts."{number}}}' for number in range(10)]
+
+
+def test_very_many_unknown_names_are_one_fault():
+    with pytest.raises(InvalidRequest, match=r"^has too many unknown names$"):
+        validate(Tally, dict.fromkeys(map(str, range(5000))))
