@@ -31,6 +31,7 @@ def test_a_quick_run_takes_every_measure(tmp_path):
         "--print-to-pdf",
         "page.html",
         "pdfplumber",
+        "costly requests",
         "500 sockets",
         "2 slots",
         "the lock is held",

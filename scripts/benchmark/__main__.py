@@ -27,6 +27,7 @@ MEASURES = (
     "pages",
     "compare",
     "refusals",
+    "costs",
     "sockets",
     "startup",
     "ledger",
