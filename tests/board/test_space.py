@@ -9,70 +9,88 @@ from contextlib import suppress
 
 import pytest
 
-from tests import standin
-from tests.servers import ASYNC, INVOICE, ORDER, refusal, tympan, until
+from tests import servers, standin
+from tests.in_process import until
+from tests.servers import ASYNC, INVOICE, ORDER, refusal, tympan
 
 FULL = (507, "storage_full")
+HANG = standin.marker("hang")
+HOUR = 3600
 
 
 def output(client, response, name="document.pdf"):
     return client.get(f"/api/jobs/{response.headers['Tympan-Job']}/outputs/{name}")
 
 
-@pytest.mark.slow
-def test_ended_jobs_go_with_their_files_each_kind_in_its_time(serve):
-    server = serve()
-    ada = server.user()
-    made = {"export": ada.export(), "compare": ada.compare()}
-    running = ada.export(standin.marker("hang"), ASYNC).json()["id"]
-    with ada.socket() as socket:
-        socket.call("board.subscribe")
-        for hours, kind, files_left in ((24.1, "export", 6), (6 * 24, "compare", 0)):
-            server.sql("UPDATE jobs SET ended_at = ended_at - ?", hours * 3600)
-            assert socket.next("job.removed")["id"] == made[kind].headers["Tympan-Job"]
-            until(lambda count=files_left: len(server.vault_files()) == count)
-    assert [job["id"] for job in ada.jobs()] == [running]
+async def test_ended_jobs_go_with_their_files_each_kind_in_its_time(serve_here, clock):
+    server = await serve_here("export", "compare")
+    ada = await server.user()
+    exported, compared = [
+        (await make()).headers["Tympan-Job"] for make in (ada.export, ada.compare)
+    ]
+    async with ada.socket() as socket:
+        await socket.reply_to("board.subscribe")
+
+        async def expect_removal(job_id, files_left):
+            assert job_id in [job["id"] for job in await ada.jobs()]
+            await clock.jump(50)
+            assert (await socket.next("job.removed"))["id"] == job_id
+            await until(lambda: len(server.vault_files()) == files_left)
+
+        await clock.jump(24 * HOUR - 45)
+        await expect_removal(exported, files_left=6)
+        await clock.jump(6 * 24 * HOUR - 50)
+        running = (await ada.export(HANG, ASYNC)).json()["id"]
+        await expect_removal(compared, files_left=0)
+    assert [job["id"] for job in await ada.jobs()] == [running]
     assert server.sql("SELECT id FROM pairs") == []
 
 
-def test_a_removed_users_things_are_deleted_and_a_namesake_inherits_nothing(serve):
-    server = serve()
-    ada = server.user()
-    ada.compare()
-    ada.sealed_pair()
-    ada.export(standin.marker("hang"), ASYNC)
-    server.operator().delete("/api/users/ada").raise_for_status()
-    ada.headers["Authorization"] = f"Bearer {server.token('ada')}"
-    assert ada.jobs() == []
-    until(lambda: not server.vault_files() and not server.operator().jobs())
+async def test_a_removed_users_things_are_deleted_and_a_namesake_inherits_nothing(
+    serve_here, clock
+):
+    server = await serve_here("export", "compare")
+    ada, olga = await server.user(), await server.operator()
+    await ada.compare()
+    await ada.sealed_pair()
+    await ada.export(HANG, ASYNC)
+    (await olga.delete("/api/users/ada")).raise_for_status()
+    ada.headers["Authorization"] = f"Bearer {await server.new_token('ada')}"
+    assert await ada.jobs() == []
+
+    async def all_is_gone():
+        await clock.jump(2)
+        return not server.vault_files() and not await olga.jobs()
+
+    await until(all_is_gone)
 
 
-def test_an_owner_past_the_allowance_is_told_what_to_delete(serve):
-    server = serve(storage_per_owner_mb=1)
-    ada = server.user()
+async def test_an_owner_past_the_allowance_is_told_what_to_delete(serve_here):
+    server = await serve_here("export", "compare", storage_per_owner_mb=1)
+    ada, bob = await server.user(), await server.user("bob")
     large = random.Random(0).randbytes(700_000)
-    kept = ada.compare(large).json()["job"]
-    refused = ada.compare(large)
+    kept = (await ada.compare(large)).json()["job"]
+    refused = await ada.compare(large)
     assert (refusal(refused), refused.json()["limit"]) == (FULL, "owner")
     assert "Delete" in refused.json()["detail"]
-    assert refusal(ada.reserve(large)) == FULL
+    assert refusal(await ada.reserve(large)) == FULL
     server.sql("UPDATE files SET length = length * 2")
-    assert refusal(ada.export()) == FULL
-    assert server.user("bob").export().status_code == 200
-    ada.delete(f"/api/jobs/{kept}").raise_for_status()
-    assert ada.export().status_code == 200
+    assert refusal(await ada.export()) == FULL
+    assert (await bob.export()).status_code == 200
+    (await ada.delete(f"/api/jobs/{kept}")).raise_for_status()
+    assert (await ada.export()).status_code == 200
 
 
-def test_below_the_free_space_floor_work_is_refused_and_results_are_served(serve):
-    server = serve()
-    ada = server.user()
-    stored = ada.export()
-    assert ada.get("/readyz").status_code == 200
-    server.stop()
-    server.start(min_free_mb=10**9)
-    assert {refusal(each) for each in (ada.export(), ada.compare(), ada.reserve())} == {FULL}
-    assert refusal(ada.get("/readyz")) == (503, "storage_full")
-    assert output(ada, stored).content == stored.content
+async def test_below_the_free_space_floor_work_is_refused_and_results_are_served(serve_here):
+    server = await serve_here("export", "compare")
+    ada = await server.user()
+    stored = await ada.export()
+    assert (await ada.get("/readyz")).status_code == 200
+    await server.stop()
+    await server.start(min_free_mb=10**9)
+    assert {refusal(await each()) for each in (ada.export, ada.compare, ada.reserve)} == {FULL}
+    assert refusal(await ada.get("/readyz")) == (503, "storage_full")
+    assert (await output(ada, stored)).content == stored.content
 
 
 @pytest.fixture
@@ -97,7 +115,7 @@ def test_a_disk_that_fills_under_a_job_fails_it_and_harms_nothing(small_disk, se
     with suppress(OSError), open(small_disk / "filler", "wb", 0) as filler:
         while True:
             filler.write(bytes(4096))
-    until(lambda: ada.gate("export")["active"] == 0)
+    servers.until(lambda: ada.gate("export")["active"] == 0)
 
     assert refusal(ada.export()) == FULL
     assert output(ada, stored).content == stored.content

@@ -1,11 +1,11 @@
 import hashlib
 import json
-from functools import partial
 
 import pytest
 
+from tests.in_process import at_once
 from tests.pairs import strict_csv, strict_pdf
-from tests.servers import ASYNC, INVOICE, ORDER, at_once, refusal, until
+from tests.servers import ASYNC, INVOICE, ORDER, refusal
 
 OUTPUTS = ["result.json", "report.md", "comparison.csv", "manifest.json"]
 
@@ -88,12 +88,12 @@ def test_a_form_that_makes_no_job_frees_its_pair(server, ada, files, query, stat
     assert ada.jobs() == []
 
 
-def test_comparisons_run_one_at_a_time_in_the_order_of_their_age(serve):
-    server = serve(None, uploads_per_host=8)
-    owners = [server.user(name) for name in "abcdef"]
-    responses = at_once([partial(owner.compare) for owner in owners])
+async def test_comparisons_run_one_at_a_time_in_the_order_of_their_age(serve_here):
+    server = await serve_here("compare", uploads_per_host=8)
+    owners = [await server.user(name) for name in "abcdef"]
+    responses = await at_once([owner.compare for owner in owners])
     assert {response.json()["verdict"] for response in responses} == {"match"}
-    oldest_first = server.operator().jobs()[::-1]
+    oldest_first = (await (await server.operator()).jobs())[::-1]
     moments = [job[name] for job in oldest_first for name in ("started_at", "ended_at")]
     assert moments == sorted(moments)
-    until(lambda: owners[0].gate("compare")["waiting"] == 0)
+    await owners[0].until_gate("compare", waiting=0)

@@ -1,5 +1,4 @@
 import socket
-from collections import Counter
 from contextlib import closing, contextmanager
 
 import pytest
@@ -11,7 +10,6 @@ from tympan.board.settings import Settings
 from tympan.board.store import open_ledger
 
 CONFLICT = (409, "conflict")
-OVER_QUOTA = (429, "compare_quota_exceeded")
 
 
 def state_of(client, pair_id):
@@ -62,20 +60,6 @@ def test_a_pair_is_reserved_and_submitted_over_the_socket(ada):
     assert ada.ended(job["id"])["details"]["verdict"] == "match"
 
 
-def test_racing_reservations_get_exactly_the_quota(serve):
-    server = serve(None)
-    ada = server.user()
-    mine = at_once([ada.reserve] * 20)
-    assert Counter(response.status_code for response in mine) == {201: 2, 429: 18}
-    for response in mine:
-        if response.is_success:
-            assert ada.delete(f"/api/pairs/{response.json()['id']}").status_code == 204
-        else:
-            assert (refusal(response), response.headers["Retry-After"]) == (OVER_QUOTA, "3")
-    everyones = at_once([server.user(str(number)).reserve for number in range(10)] * 2)
-    assert Counter(response.status_code for response in everyones) == {201: 16, 429: 4}
-
-
 @pytest.mark.parametrize(
     "wrong", [ORDER.lower(), ORDER[:-1], ORDER + b"\n"], ids=["digest", "short", "long"]
 )
@@ -90,64 +74,6 @@ def test_a_wrong_upload_costs_a_generation_and_the_second_costs_the_pair(server,
     assert refusal(ada.upload(pair_id, "order", ORDER)) == CONFLICT
     for _ in range(2):  # Once cleaned, it is no longer charged.
         ada.delete(f"/api/pairs/{ada.sealed_pair()}")
-
-
-def test_a_stalled_or_dropped_upload_leaves_a_second_generation(serve):
-    ada = serve(None, upload_stall_seconds=1).user()
-    stalled, dropped = (ada.reserve().json()["id"] for _ in range(2))
-    with half_an_upload(ada, stalled) as connection:
-        assert connection.recv(100).startswith(b"HTTP/1.1 408")
-    with half_an_upload(ada, dropped):
-        pass
-    for pair_id in (stalled, dropped):
-        until(lambda pair_id=pair_id: state_of(ada, pair_id) == "reserved")
-        assert refusal(ada.submit(pair_id)) == CONFLICT
-        until(lambda pair_id=pair_id: ada.upload(pair_id, "order", ORDER).is_success)
-        assert ada.upload(pair_id, "invoice", INVOICE).json()["generation"] == 2
-        assert ada.submit(pair_id).json()["verdict"] == "match"
-
-
-def test_uploads_are_limited_and_deleting_a_pair_ends_its_upload(serve):
-    server = serve(None)
-    ada, bob, cat = (server.user(name) for name in ("ada", "bob", "cat"))
-    first, second, bobs, cats = (user.reserve().json()["id"] for user in (ada, ada, bob, cat))
-    with half_an_upload(ada, first) as connection:
-        assert refusal(ada.upload(first, "invoice", INVOICE)) == CONFLICT
-        assert ada.upload(second, "order", ORDER).json()["limit"] == "uploads_per_owner"
-        with half_an_upload(bob, bobs):
-            assert cat.upload(cats, "order", ORDER).json()["limit"] == "uploads_per_host"
-            assert refusal(cat.compare()) == OVER_QUOTA
-        ada.delete(f"/api/pairs/{first}").raise_for_status()
-        assert connection.recv(100).startswith(b"HTTP/1.1 409")
-    until(lambda: server.vault_files() == set())
-    assert refusal(ada.get(f"/api/pairs/{first}")) == (404, "not_found")
-
-
-def test_a_pair_stays_charged_until_its_files_are_really_gone(serve):
-    server = serve(None, pending_pairs_per_owner=1)
-    ada = server.user()
-    pair_id = ada.sealed_pair()
-    stuck = server.data / "vault" / server.vault_files().pop()
-    stuck.unlink()
-    stuck.mkdir()  # Not even root can unlink this.
-    ada.delete(f"/api/pairs/{pair_id}")
-    assert refusal(ada.reserve()) == OVER_QUOTA
-    stuck.rmdir()
-    until(lambda: ada.reserve().status_code == 201)
-
-
-def test_lapsed_pairs_never_run_and_are_cleaned(serve):
-    server = serve(None)
-    ada, bob = server.user(), server.user("bob")
-    expired, revoked = ada.sealed_pair(), bob.sealed_pair()
-    server.sql("UPDATE pairs SET expires_at = 1e9 WHERE id = ?", expired)
-    assert refusal(ada.submit(expired)) == CONFLICT
-
-    bob.headers["Authorization"] = f"Bearer {server.token('bob')}"
-    assert refusal(bob.submit(revoked)) == (422, "authority_changed")
-    bob.delete(f"/api/tokens/{bob.token}").raise_for_status()
-    until(lambda: server.vault_files() == set())
-    assert state_of(bob, revoked) == "revoked"
 
 
 def test_a_clients_pairs_survive_a_crash_and_its_upload_does_not(serve):

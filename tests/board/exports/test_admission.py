@@ -50,12 +50,13 @@ def test_a_burst_admits_as_many_as_there_are_slots_and_they_recover(serve):
     assert {other.export(f"<p>{number}</p>").status_code for number in range(50)} == {200}
 
 
-def test_an_owners_limit_holds_across_their_tokens(serve):
-    server = serve(export_slots=2)
-    server.user().export(HANG, ASYNC).raise_for_status()
-    second = server.user().export(headers={"Authorization": f"Bearer {server.token('ada')}"})
+async def test_an_owners_limit_holds_across_their_tokens(serve_here):
+    server = await serve_here("export", export_slots=2)
+    ada, bob = await server.user(), await server.user("bob")
+    (await ada.export(HANG, ASYNC)).raise_for_status()
+    second = await ada.export(headers={"Authorization": f"Bearer {await server.new_token('ada')}"})
     assert second.json()["limit"] == "owner"
-    assert server.user("bob").export().status_code == 200
+    assert (await bob.export()).status_code == 200
 
 
 def test_a_timeout_is_answered_only_when_the_whole_tree_is_gone(serve):
@@ -103,27 +104,27 @@ def test_whoever_sees_a_job_end_finds_its_slot_free(serve):
                 pass
 
 
-def test_no_fault_of_the_browser_strands_a_slot_or_leaves_a_file(serve):
-    server = serve()
-    ada = server.user()
+async def test_no_fault_of_the_browser_strands_a_slot_or_leaves_a_file(serve_here):
+    server = await serve_here("export")
+    ada = await server.user()
     for fault, reason in standin.PRINT_FAULTS.items():
         before = server.vault_files()
-        failed = ada.export(standin.marker(fault))
+        failed = await ada.export(standin.marker(fault))
         assert (refusal(failed), failed.json()["reason"]) == ((422, "pdf_render_failed"), reason)
         assert server.vault_files() == before
-        assert ada.export().content.startswith(b"%PDF")
+        assert (await ada.export()).content.startswith(b"%PDF")
     for fault in ("flood", "reset_refuse"):
-        assert ada.export(standin.marker(fault)).status_code == 200
-        assert ada.export().status_code == 200
-    assert ada.gate("export")["active"] == 0
+        assert (await ada.export(standin.marker(fault))).status_code == 200
+        assert (await ada.export()).status_code == 200
+    assert (await ada.gate("export"))["active"] == 0
 
 
 @pytest.mark.parametrize("fault", ["launch_exit", "launch_garbage"])
-def test_a_failed_launch_fails_one_job(serve, fault):
-    server = serve()
-    ada, launcher = server.user(), server.settings["chromium"]
+async def test_a_failed_launch_fails_one_job(serve_here, fault):
+    server = await serve_here("export")
+    ada, launcher = await server.user(), server.settings["chromium"]
     standin.set_fault(launcher, fault)
-    ada.export(standin.marker("crash"))
-    assert refusal(ada.export()) == (422, "pdf_render_failed")
+    await ada.export(standin.marker("crash"))
+    assert refusal(await ada.export()) == (422, "pdf_render_failed")
     standin.set_fault(launcher, None)
-    assert ada.export().status_code == 200
+    assert (await ada.export()).status_code == 200

@@ -15,8 +15,8 @@ from gotenberg_client.options import (
 from PIL import Image
 
 from tests import standin
+from tests.in_process import until
 from tests.pdfs import page_sizes, text_of
-from tests.servers import ASYNC
 from tympan.board import __version__
 
 HTML, MARKDOWN = "/forms/chromium/convert/html", "/forms/chromium/convert/markdown"
@@ -211,16 +211,19 @@ def test_an_expression_or_a_selector_that_is_at_fault_is_named(ada):
     assert convert(ada, waitForExpression="Promise.resolve(true)").status_code == 200
 
 
-def test_a_timeout_a_busy_gate_and_a_closed_one_are_503(serve):
-    server = serve(export_timeout=2)
-    ada, hang = server.user(), standin.marker("hang")
-    late = convert(ada, hang)
-    assert (late.status_code, "pdf_render_timeout" in late.text) == (503, True)
-    ada.export(hang, ASYNC).raise_for_status()
-    busy = convert(ada)
+async def test_a_timeout_a_busy_gate_and_a_closed_one_are_503(serve_here, clock):
+    server = await serve_here("export")
+    ada, olga = await server.user(), await server.operator()
+    stuck = server.begin(lambda: convert(ada, standin.marker("hang")))
+    (job,) = await until(ada.jobs)
+    busy = await convert(ada)
     assert (busy.status_code, busy.headers["Retry-After"]) == (503, "3")
     assert "pdf_capacity_exceeded" in busy.text
-    assert ada.head("/health").status_code == 200
-    server.operator().post("/api/gates/export/pause").raise_for_status()
-    health = ada.get("/health")
+    assert (await ada.head("/health")).status_code == 200
+
+    await clock.jump_to(job["deadline_at"])
+    late = await stuck.result()
+    assert (late.status_code, "pdf_render_timeout" in late.text) == (503, True)
+    (await olga.post("/api/gates/export/pause")).raise_for_status()
+    health = await ada.get("/health")
     assert (health.status_code, health.json()["status"]) == (503, "down")
