@@ -21,12 +21,17 @@ import trio
 import trio.testing
 
 from tests.servers import INVOICE, ORDER, Installation, Requests
-from tympan.board import server
+from tympan.board import failure_points, server
 from tympan.board.settings import Settings
 from tympan.board.web.app import make_app
 from tympan.board.web.bodies import INVITE_KEY
 
 PATIENCE_SECONDS = 30
+
+
+def in_seconds(seconds):
+    """A time as the server takes it. Unlike `datetime.now`, this follows the clock's jumps."""
+    return datetime.fromtimestamp(time.time() + seconds, UTC).isoformat()
 
 
 async def until(condition):
@@ -90,9 +95,6 @@ class Clock(trio.abc.Clock):
     def deadline_to_sleep_time(self, deadline):
         return self._mock_clock.deadline_to_sleep_time(deadline)
 
-    def in_seconds(self, seconds):
-        return datetime.fromtimestamp(time.time() + seconds, UTC).isoformat()
-
     async def jump(self, seconds):
         """Let the server finish what it is doing, move the time, and let it do what falls due.
 
@@ -127,6 +129,30 @@ class Clock(trio.abc.Clock):
             return not trio.testing.active_thread_count() and busy.isdisjoint(
                 process.status() for process in family
             )
+
+
+class Holder:
+    """Holds the next job that reaches a failure point. The points are in `tests/stepping.py`."""
+
+    def __init__(self, monkeypatch):
+        self._point, self.reached, self._released = None, False, trio.Event()
+        monkeypatch.setattr(failure_points, "listener", self)
+
+    def arm(self, point):
+        self._point, self.reached, self._released = point, False, trio.Event()
+
+    def release(self):
+        self._released.set()
+
+    async def in_task(self, point):
+        if point == self._point and not self.reached:
+            self.reached = True
+            # Shielded, so that a cancellation lands where the product itself next allows one.
+            with trio.CancelScope(shield=True):
+                await self._released.wait()
+
+    def in_thread(self, point):
+        assert point != self._point, "a held thread would keep the clock from ever jumping"
 
 
 class InProcessServer(Installation):

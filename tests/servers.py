@@ -29,7 +29,6 @@ from tympan.board.settings import Settings
 from tympan.board.store import open_ledger
 
 ROOT = Path(__file__).parents[1]
-SHARED = ROOT.parent / "shared" / "data"
 TYMPAN = [sys.executable, "-m", "tympan.board"]
 # Without cached bytecode, each of the many starts would compile the program again.
 ENVIRONMENT = {
@@ -201,6 +200,11 @@ class Installation:
             return postgres.sql(url, statement, *parameters)
         with closing(sqlite3.connect(self.data / "ledger.sqlite3", timeout=10)) as ledger, ledger:
             return ledger.execute(statement, parameters).fetchall()
+
+    def signal_child(self, job_id, number):
+        query = "SELECT record FROM trees JOIN jobs ON nonce = tree WHERE id = ?"
+        [(record,)] = self.sql(query, job_id)
+        os.kill(json.loads(record)["child"]["pid"], number)
 
     def vault_files(self):
         return {path.name for path in (self.data / "vault").iterdir()}

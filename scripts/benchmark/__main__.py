@@ -14,7 +14,8 @@ import textwrap
 import time
 from pathlib import Path
 
-from tests.servers import ROOT, SHARED
+from tests.samples import SHARED
+from tests.servers import ROOT
 
 from . import report
 from .findings import CannotMeasure, Finding, Passage, WrongOutput

@@ -1,7 +1,7 @@
 import pytest
 
 from tests import standin
-from tests.in_process import Clock, InProcessServer
+from tests.in_process import Clock, Holder, InProcessServer
 
 
 @pytest.fixture
@@ -24,3 +24,10 @@ async def serve_here(tmp_path, nursery):
     yield start
     for server in servers:
         await server.stop()
+
+
+@pytest.fixture
+async def holder(monkeypatch, serve_here):
+    """It lets go before the servers stop, as a held job would keep them waiting."""
+    yield (made := Holder(monkeypatch))
+    made.release()

@@ -8,7 +8,7 @@ import httpx
 import pytest
 import trio
 
-from tests.board.comparisons.test_queue import held  # noqa: F401
+from tests.board.comparisons.test_queue_after_a_crash import held  # noqa: F401
 from tests.pairs import strict_csv
 from tests.pdfs import page_sizes, text_of
 from tests.servers import INVOICE, ORDER, ROOT, STUCK, until
@@ -175,8 +175,9 @@ def test_a_closed_gate_is_not_waited_for(client, server):
 
 @pytest.mark.slow
 def test_an_interrupted_comparison_is_retried(held):  # noqa: F811
-    job_id = held.hold(lambda: held.ada.compare(headers={"Prefer": "respond-async"}))
-    held.signal_child(job_id, signal.SIGKILL)
+    job_id = held.hold(held.ada)
+    held.server.signal_child(job_id, signal.SIGKILL)
+    held.stepper.release()
     with tympan.Client(held.server.url, held.ada.token) as client:
         assert client.wait(job_id).error.retryable
         assert client.retry_job(job_id).attempt == 2

@@ -1,19 +1,12 @@
 """Queued and running comparisons, with the parser held just before it gets its sources."""
 
-import json
-import os
 import signal
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
-import httpx
 import pytest
 
-from tests.servers import ASYNC, INVOICE, ORDER, Server, refusal, until
-from tests.stepping import Stepper
-
-
-def in_seconds(seconds):
-    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat()
+from tests.in_process import Client, in_seconds, until
+from tests.servers import ASYNC, refusal
 
 
 def seconds_between(job, first, second):
@@ -22,142 +15,126 @@ def seconds_between(job, first, second):
     ).total_seconds()
 
 
-class Held:
-    def __init__(self, folder):
-        self.stepper = Stepper(folder)
-        self.server = Server(folder, chromium="none").start(self.stepper.command)
-        self.ada = self.server.user()
-
-    def hold(self, start=None, step="limit proved"):
-        """Start a job, and give its id once it waits at the step."""
-        self.stepper.arm(step, "wait")
-        response = start() if start else self.server.user("first").compare(headers=ASYNC)
-        job_id = response.raise_for_status().json()["id"]
-        until(self.stepper.reached.exists)
-        return job_id
-
-    def signal_child(self, job_id, number):
-        query = "SELECT record FROM trees JOIN jobs ON nonce = tree WHERE id = ?"
-        os.kill(json.loads(self.server.sql(query, job_id)[0][0])["child"]["pid"], number)
-        self.stepper.release()
+async def submit(client, **choices):
+    return (await client.compare(headers=ASYNC, **choices)).raise_for_status().json()["id"]
 
 
-@pytest.fixture
-def held(tmp_path):
-    made = Held(tmp_path)
-    yield made
-    made.stepper.release()
-    made.server.close()
+async def new_goal(client):
+    return (await client.post("/api/goals", json={"name": "g"})).json()["id"]
 
 
-def test_owners_take_turns_whatever_the_priority_of_their_jobs(held):
-    flooder, bob, cy = (held.server.user(name) for name in ("flooder", "bob", "cy"))
-    held.hold(lambda: flooder.compare(headers=ASYNC, priority=9))
+async def submit_and_hold(holder, client, point="limit proved", **choices):
+    """Gives the job's id once it waits at the point."""
+    holder.arm(point)
+    job_id = await submit(client, **choices)
+    await until(lambda: holder.reached)
+    return job_id
+
+
+async def end_by_signal(holder, client, job_id, number):
+    """Send the held job's parser a signal, and give the job as it ends."""
+    client.server.signal_child(job_id, number)
+    holder.release()
+    return await client.ended(job_id)
+
+
+async def test_owners_take_turns_whatever_the_priority_of_their_jobs(serve_here, holder):
+    server = await serve_here("compare")
+    flooder, bob, cy = [await server.user(name) for name in ("flooder", "bob", "cy")]
+    await submit_and_hold(holder, flooder, priority=9)
     senders = [(flooder, 9)] * 3 + [(bob, 0), (bob, 0), (cy, 0)]
-    queued = [(c, c.compare(headers=ASYNC, priority=p).json()["id"]) for c, p in senders]
-    held.stepper.release()
-    ended = sorted((client.ended(job) for client, job in queued), key=lambda job: job["started_at"])
+    queued = [(client, await submit(client, priority=priority)) for client, priority in senders]
+    holder.release()
+    ended = [await client.ended(job_id) for client, job_id in queued]
+    ended.sort(key=lambda job: job["started_at"])
     assert [job["owner"] for job in ended] == ["bob", "cy", "flooder", "bob", "flooder", "flooder"]
 
 
-def test_the_queue_is_served_by_priority_then_age_and_survives_a_restart(held):
-    ada, olga = held.ada, held.server.operator()
-    held.hold()
-    queued = [ada.compare(headers=ASYNC, priority=p).json()["id"] for p in (0, 9, 5, 9)]
-    assert ada.compare(headers=ASYNC).json()["limit"] == "pair_mb_per_owner"
-    until(lambda: ada.gate("compare")["waiting"] == 4)
-
-    assert olga.post("/api/gates/compare/pause").json()["state"] == "paused"
-    held.stepper.release()
-    until(lambda: ada.gate("compare")["active"] == 0)
-    held.server.kill()
-    held.server.start()
-    assert refusal(olga.compare()) == (503, "gate_closed")
-    assert {job["state"] for job in ada.jobs()} == {"queued"}
-    assert refusal(ada.post("/api/gates/compare/resume")) == (403, "forbidden")
-
-    assert olga.post("/api/gates/compare/resume").json()["state"] == "open"
-    started = sorted(queued, key=lambda job_id: ada.ended(job_id)["started_at"])
-    assert started == [queued[1], queued[3], queued[2], queued[0]]
-
-
-def test_a_killed_parser_may_be_retried_once_within_the_one_deadline(held):
-    ada = held.ada
-    job_id = held.hold(lambda: ada.compare(headers=ASYNC))
-    assert refusal(ada.post(f"/api/jobs/{job_id}/retry")) == (409, "conflict")
-    held.signal_child(job_id, signal.SIGKILL)
-    first = ada.ended(job_id)
+async def test_a_killed_parser_may_be_retried_once_within_the_one_deadline(
+    serve_here, holder, clock
+):
+    ada = await (await serve_here("compare")).user()
+    job_id = await submit_and_hold(holder, ada)
+    retry = f"/api/jobs/{job_id}/retry"
+    assert refusal(await ada.post(retry)) == (409, "conflict")
+    first = await end_by_signal(holder, ada, job_id, signal.SIGKILL)
     assert (first["state"], first["error"]["retryable"]) == ("failed", True)
     assert seconds_between(first, "started_at", "deadline_at") == pytest.approx(70, abs=0.002)
 
-    held.hold(lambda: ada.post(f"/api/jobs/{job_id}/retry"))
-    held.signal_child(job_id, signal.SIGKILL)
-    second = ada.ended(job_id)
+    holder.arm("limit proved")
+    (await ada.post(retry)).raise_for_status()
+    await until(lambda: holder.reached)
+    second = await end_by_signal(holder, ada, job_id, signal.SIGKILL)
     assert (second["attempt"], second["deadline_at"]) == (2, first["deadline_at"])
     assert (second["state"], second["error"]["retryable"]) == ("failed", False)
     assert [step["attempt"] for step in second["timeline"]] == [1, 1, 1, 2, 2, 2]
     assert second["attempts"][0] == first["attempts"][0] != second["attempts"][1]
     assert first["attempts"][0]["processes"]["returncode"] == -signal.SIGKILL
-    assert refusal(ada.post(f"/api/jobs/{job_id}/retry")) == (409, "conflict")
+    assert refusal(await ada.post(retry)) == (409, "conflict")
 
-    late = held.hold(lambda: ada.compare(headers=ASYNC))
-    held.signal_child(late, signal.SIGKILL)
-    ada.ended(late)
-    held.server.sql("UPDATE jobs SET deadline_at = deadline_at - 36 WHERE id = ?", late)
-    assert refusal(ada.post(f"/api/jobs/{late}/retry")) == (422, "deadline_too_close")
+    late = await submit_and_hold(holder, ada)
+    await end_by_signal(holder, ada, late, signal.SIGKILL)
+    await clock.jump(36)
+    assert refusal(await ada.post(f"/api/jobs/{late}/retry")) == (422, "deadline_too_close")
 
 
-def test_a_parser_that_exceeds_a_limit_or_aborts_is_blocked_for_good(held):
+async def test_a_parser_that_exceeds_a_limit_or_aborts_is_blocked_for_good(serve_here, holder):
+    ada = await (await serve_here("compare")).user()
     for number, code in [
         (signal.SIGXCPU, "limit_exceeded"),
         (signal.SIGALRM, "compare_timeout"),
         (signal.SIGABRT, "invoice_unsupported"),
     ]:
-        job_id = held.hold(lambda: held.ada.compare(headers=ASYNC))
-        held.signal_child(job_id, number)
-        job = held.ada.ended(job_id)
+        job = await end_by_signal(holder, ada, await submit_and_hold(holder, ada), number)
         assert (job["state"], job["error"]["code"]) == ("blocked", code)
 
 
-def test_waiting_jobs_are_denied_when_their_authority_changes_or_time_runs_out(held):
-    ada = held.ada
-    goals = [ada.post("/api/goals", json={"name": "g"}).json()["id"] for _ in range(3)]
-    held.hold()
-    postponed, deleted, renamed = (ada.compare(headers=ASYNC, goal=g).json()["id"] for g in goals)
-    hurried = ada.compare(headers=ASYNC, deadline=in_seconds(37)).json()["id"]
-    with httpx.Client(base_url=held.server.url, verify=False) as browser:
-        bob = held.server.user("bob")
-        session = browser.post("/api/session", json={"token": bob.token}).json()
-        browser.headers.update({"X-Session-Context": session["context"], **ASYNC})
-        files = {"invoice": INVOICE, "order": ORDER}
-        signed_out = browser.post("/api/comparisons", files=files).json()["id"]
-        browser.delete("/api/session").raise_for_status()
-    ada.patch(f"/api/goals/{goals[0]}", json={"due_at": in_seconds(9999)}).raise_for_status()
-    ada.delete(f"/api/goals/{goals[1]}").raise_for_status()
-    ada.patch(f"/api/goals/{goals[2]}", json={"name": "new"}).raise_for_status()
-
-    for job in (ada.ended(postponed), ada.ended(deleted), bob.ended(signed_out)):
-        assert (job["state"], job["error"]["code"]) == ("blocked", "authority_changed")
-    assert ada.ended(hurried)["error"]["code"] == "deadline_too_close"
-    held.stepper.release()
-    assert ada.ended(renamed)["state"] == "succeeded"
-    ada.delete(f"/api/goals/{goals[2]}")
-    assert ada.get(f"/api/jobs/{renamed}/outputs/report.md").status_code == 200
-
-
-@pytest.mark.parametrize(("step", "exit_code"), [("child recorded", -9), ("limit proved", 0)])
-def test_authority_is_checked_before_the_sources_go_and_before_a_result_is_kept(
-    held, step, exit_code
+async def test_waiting_jobs_are_denied_when_their_authority_changes_or_time_runs_out(
+    serve_here, holder, clock
 ):
-    ada = held.ada
-    goal = ada.post("/api/goals", json={"name": "g"}).json()["id"]
-    job_id = held.hold(lambda: ada.compare(headers=ASYNC, goal=goal), step)
-    ada.delete(f"/api/goals/{goal}")
-    held.stepper.release()
-    job = ada.ended(job_id)
+    server = await serve_here("compare")
+    ada, bob = await server.user(), await server.user("bob")
+    goals = [await new_goal(ada) for _ in range(3)]
+    await submit_and_hold(holder, await server.user("first"))
+    postponed, deleted, renamed = [await submit(ada, goal=goal) for goal in goals]
+    hurried = await submit(ada, deadline=in_seconds(50))
+    browser = Client(server)
+    session = (await browser.post("/api/session", json={"token": bob.token})).json()
+    browser.headers["X-Session-Context"] = session["context"]
+    signed_out = await submit(browser)
+    for change in (
+        await browser.delete("/api/session"),
+        await ada.patch(f"/api/goals/{goals[0]}", json={"due_at": in_seconds(9999)}),
+        await ada.delete(f"/api/goals/{goals[1]}"),
+        await ada.patch(f"/api/goals/{goals[2]}", json={"name": "new"}),
+    ):
+        change.raise_for_status()
+
+    for job in (await ada.ended(postponed), await ada.ended(deleted), await bob.ended(signed_out)):
+        assert (job["state"], job["error"]["code"]) == ("blocked", "authority_changed")
+    assert (await ada.job(hurried))["state"] == "queued"
+    await clock.jump(15)  # An attempt needs 35 seconds.
+    assert (await ada.ended(hurried))["error"]["code"] == "deadline_too_close"
+    holder.release()
+    assert (await ada.ended(renamed))["state"] == "succeeded"
+    await ada.delete(f"/api/goals/{goals[2]}")
+    assert (await ada.get(f"/api/jobs/{renamed}/outputs/report.md")).status_code == 200
+
+
+@pytest.mark.parametrize(("point", "exit_code"), [("child recorded", -9), ("limit proved", 0)])
+async def test_authority_is_checked_before_the_sources_go_and_before_a_result_is_kept(
+    serve_here, holder, point, exit_code
+):
+    server = await serve_here("compare")
+    ada = await server.user()
+    goal = await new_goal(ada)
+    job_id = await submit_and_hold(holder, ada, point, goal=goal)
+    await ada.delete(f"/api/goals/{goal}")
+    holder.release()
+    job = await ada.ended(job_id)
     assert (job["error"]["code"], job["outputs"]) == ("authority_changed", [])
     query = "SELECT returncode FROM trees JOIN jobs ON nonce = tree WHERE id = ?"
-    assert held.server.sql(query, job_id) == [(exit_code,)]
+    assert server.sql(query, job_id) == [(exit_code,)]
 
 
 def test_a_goal_bounds_its_jobs_in_number_and_in_time(ada, bob):

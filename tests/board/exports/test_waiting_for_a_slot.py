@@ -3,7 +3,7 @@
 from functools import partial
 
 from tests import standin
-from tests.in_process import Client
+from tests.in_process import Client, in_seconds
 from tests.servers import ASYNC, refusal
 
 HANG = standin.marker("hang")
@@ -44,7 +44,7 @@ async def test_the_wait_does_not_count_towards_the_timeout(serve_here, clock):
     assert second.status_code == 200
     job = await ada.job(second.headers["Tympan-Job"])
     assert job["started_at"] >= first["deadline_at"]
-    assert job["deadline_at"] > clock.in_seconds(15)
+    assert job["deadline_at"] > in_seconds(15)
 
 
 async def test_a_links_visitor_waits_for_the_owners_allowance(serve_here):

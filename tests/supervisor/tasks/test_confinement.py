@@ -5,8 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from tests import samples
 from tests.pairs import strict_csv, strict_pdf
-from tests.servers import LINES, SHARED
+from tests.servers import LINES
 from tests.supervisor.tasks.bench import REQUEST, UNFILTERED, Bench
 from tympan.supervisor.tasks.host import LimitUnproven
 
@@ -127,9 +128,8 @@ async def test_pdfium_reads_and_draws_fonts_that_are_not_embedded(bench, warm):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not SHARED.exists(), reason="needs the sample invoices")
 async def test_pdfium_reads_and_draws_real_invoices(bench):
-    paths = sorted((SHARED / "invoices").rglob("*.pdf"))
+    paths = samples.files("invoices", "*.pdf")
     assert paths
     async with bench.hosting(PDFIUM):
         for path in paths:
