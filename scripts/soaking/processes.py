@@ -16,7 +16,7 @@ from tests.supervisor.support import living
 
 LINGER_SECONDS = 5
 LOOK_EVERY = 0.2
-FORKED = "--tympan-child=forkserver"
+FORKED = "--tympan-child=forkserver tympan.supervisor.parser"
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def browser_parts(seen):
 
 
 def parsers(seen):
-    """A parser is a fork of a warden, which is a fork of the fork server."""
+    """A parser is a fork of a warden, which is a fork of the parsers' fork server."""
     forks = {pid: one for pid, one in seen.items() if FORKED in one.command}
     wardens = {pid for pid, one in forks.items() if one.parent in forks}
     return [one.process for one in forks.values() if one.parent in wardens]
