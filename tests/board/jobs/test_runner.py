@@ -155,8 +155,7 @@ async def test_an_end_that_cannot_be_written_frees_the_slot_and_is_written_later
         assert (job.state, job.error, list(job.outputs)) == ("failed", "storage_full", [])
 
 
-async def test_repeats_of_a_key_wait_side_by_side(tmp_path, autojump_clock):
-    autojump_clock.autojump_threshold = 0.3  # The ledger is read in threads.
+async def test_repeats_of_a_key_wait_side_by_side(tmp_path, mock_clock):
     refused_after = []
 
     async def identify():
@@ -176,6 +175,12 @@ async def test_repeats_of_a_key_wait_side_by_side(tmp_path, autojump_clock):
             async with trio.open_nursery() as callers:
                 for _ in range(3):
                     callers.start_soon(repeat, services)
+                await trio.testing.wait_all_tasks_blocked()
+                while trio.testing.active_thread_count():  # The ledger is read in threads.
+                    await trio.testing.wait_all_threads_completed()
+                    await trio.testing.wait_all_tasks_blocked()
+                assert services.exports.gate.waiting == 3
+                mock_clock.jump(10)
         nursery.cancel_scope.cancel()
     assert refused_after == [10] * 3
 
