@@ -31,7 +31,7 @@ def test_previews_are_stored_and_listed_only_when_asked_for(server, ada):
 )
 def test_recovery_adopts_the_outputs_and_those_previews_that_are_whole(tmp_path, when, previews):
     stepper = Stepper(tmp_path)
-    server = Server(tmp_path).start(stepper.command)
+    server = Server(tmp_path, chromium="none").start(stepper.command)
     try:
         ada = server.user()
         stepper.arm(f"page-1.png {when}", "die")
