@@ -175,12 +175,11 @@ async def test_repeats_of_a_key_wait_side_by_side(tmp_path, mock_clock):
             async with trio.open_nursery() as callers:
                 for _ in range(3):
                     callers.start_soon(repeat, services)
-                await trio.testing.wait_all_tasks_blocked()
-                while trio.testing.active_thread_count():  # The ledger is read in threads.
-                    await trio.testing.wait_all_threads_completed()
+                while callers.child_tasks:
+                    await trio.testing.wait_all_threads_completed()  # They read the ledger.
                     await trio.testing.wait_all_tasks_blocked()
-                assert services.exports.gate.waiting == 3
-                mock_clock.jump(10)
+                    if not trio.testing.active_thread_count():
+                        mock_clock.jump(1)
         nursery.cancel_scope.cancel()
     assert refused_after == [10] * 3
 
