@@ -85,10 +85,8 @@ async def run(
             work.start_soon(services.gate_orders.watch)
             work.start_soon(services.janitor.run)
             work.start_soon(services.telemetry.run)
-            for name, gate in services.public_gates().items():
-                log.info(
-                    "gate probed gate=%s state=%s reason=%s", name, gate["state"], gate["reason"]
-                )
+            for name, gate in services.gates.items():
+                log.info("gate probed gate=%s state=%s reason=%s", name, gate.state, gate.reason)
             await main()
             _stop(services, work)
 

@@ -1,6 +1,6 @@
 """The parts of one server, wired together. Every route is given this, and nothing else."""
 
-from typing import Any, TypeVar
+from typing import Annotated, TypeVar
 
 from ..supervisor.tasks.host import TaskHost
 from ..supervisor.witness import WitnessFolder
@@ -16,8 +16,8 @@ from .janitor import Janitor
 from .jobs.dispatcher import Dispatcher
 from .jobs.feed import Feed
 from .jobs.gate_orders import GateOrders
-from .jobs.gates import Gate
-from .jobs.kinds import KINDS, JobParts, Kind
+from .jobs.gates import Gate, PublicGates, public_gates
+from .jobs.kinds import KINDS, JobParts, Kind, PublicKind, kinds_on
 from .jobs.other_nodes import OtherNodes
 from .jobs.records import JobRecords
 from .jobs.recovery import Recovery
@@ -31,10 +31,32 @@ from .nodes.roster import Roster
 from .nodes.shared_jobs import SharedJobs
 from .nodes.shared_orders import SharedGateOrders
 from .problems import GateClosed, Interrupted, Problem
+from .shapes import Shape
 from .store import Store
 from .waiting import DebouncedSignal, Signal
 
 K = TypeVar("K", bound=Kind)
+
+
+class Layer(Shape):
+    active: bool
+    reason: str | None
+
+
+class Retention(Shape):
+    """How long a job and its files are kept after it ends."""
+
+    compare_days: float
+    export_hours: float
+
+
+class PublicStatus(Shape):
+    version: str
+    node: Annotated[str, "The one that answered, which the other members are about"]
+    gates: PublicGates
+    kinds: list[PublicKind]
+    confinement: Annotated[dict[str, Layer], "What was probed at start, by name"]
+    retention: Retention
 
 
 class Services:
@@ -97,14 +119,17 @@ class Services:
             return GateClosed("No gate is open.")
         return None
 
-    def public_gates(self) -> dict[str, Any]:
-        return {name: gate.public() for name, gate in self.gates.items()}
+    def public_kinds(self) -> list[PublicKind]:
+        return [
+            self.kinds[name].public() for gate in self.gates.values() for name in kinds_on(gate)
+        ]
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> PublicStatus:
         return {
             "version": __version__,
             "node": self.store.node,
-            "gates": self.public_gates(),
+            "gates": public_gates(self.gates),
+            "kinds": self.public_kinds(),
             "confinement": {
                 probe.name: {"active": probe.active, "reason": probe.reason}
                 for kind in self.kinds.values()

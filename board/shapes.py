@@ -35,3 +35,4 @@ def described_as(name: str) -> WithJsonSchema:
 Time = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
 NextPage = Annotated[str | None, "Pass it as `after` for the next page. Null on the last"]
 ErrorCode = Annotated[str, described_as("ErrorCode")]
+KindName = Annotated[str, described_as("KindName")]

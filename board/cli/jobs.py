@@ -18,7 +18,7 @@ def command() -> None:
 
 
 @command.command("list")
-@click.option("--kind", help="export or compare")
+@click.option("--kind", help="A kind of job, such as export")
 @click.option("--state", help="queued, running, succeeded, failed, cancelled, blocked or unknown")
 @click.option("--owner", help="A user's name")
 @click.option("--limit", type=int, default=50, show_default=True, help="How many at most")

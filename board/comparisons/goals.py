@@ -12,6 +12,7 @@ from pydantic import Field
 from ..accounts.credentials import Caller
 from ..basics import new_id, rfc3339
 from ..problems import Conflict, InvalidRequest, NotFound
+from ..shapes import Shape, Time
 from ..store import Store
 from ..store.ledger import goals
 from ..store.ledger.goals import Goal
@@ -19,8 +20,6 @@ from ..validation import Line, Model, Moment
 
 DEFAULT_GOAL = "default"
 MAX_GOALS = 1000
-
-_DEFAULT = {"id": DEFAULT_GOAL, "name": "Default", "default": True, "due_at": None, "budget": None}
 
 
 class Budget(Model):
@@ -40,11 +39,28 @@ class NewGoal(GoalChange):
     name: Line
 
 
+class BudgetInUse(Shape):
+    jobs: int
+    used: int
+    ends_at: Time
+
+
+class PublicGoal(Shape):
+    id: str
+    name: str
+    default: bool
+    due_at: Time | None
+    budget: BudgetInUse | None
+
+
+_DEFAULT = PublicGoal(id=DEFAULT_GOAL, name="Default", default=True, due_at=None, budget=None)
+
+
 class Goals:
     def __init__(self, store: Store) -> None:
         self._ledger, self._keys = store.ledger, store.keys
 
-    async def create(self, caller: Caller, request: NewGoal) -> dict[str, Any]:
+    async def create(self, caller: Caller, request: NewGoal) -> PublicGoal:
         goal_id = new_id()
         goal = Goal(goal_id, caller.id, created_at=time.time(), **self._columns(goal_id, request))
 
@@ -56,16 +72,16 @@ class Goals:
         await self._ledger.write(insert)
         return self._describe(goal)
 
-    async def owned(self, caller: Caller) -> list[dict[str, Any]]:
+    async def owned(self, caller: Caller) -> list[PublicGoal]:
         found = await self._ledger.read(goals.owned_by, caller.id)
         return [_DEFAULT, *map(self._describe, found)]
 
-    async def get(self, caller: Caller, goal_id: str) -> dict[str, Any]:
+    async def get(self, caller: Caller, goal_id: str) -> PublicGoal:
         if goal_id == DEFAULT_GOAL:
             return _DEFAULT
         return self._describe(await self._ledger.read(_own, caller, goal_id))
 
-    async def change(self, caller: Caller, goal_id: str, request: GoalChange) -> dict[str, Any]:
+    async def change(self, caller: Caller, goal_id: str, request: GoalChange) -> PublicGoal:
         columns = self._columns(goal_id, request)
 
         def update(conn: sa.Connection) -> Goal:
@@ -94,12 +110,11 @@ class Goals:
             columns["budget_ends_at"] = request.budget and request.budget.ends_at.timestamp()
         return columns
 
-    def _describe(self, goal: Goal) -> dict[str, Any]:
-        budget = goal.budget_jobs and {
-            "jobs": goal.budget_jobs,
-            "used": goal.jobs_used,
-            "ends_at": rfc3339(goal.budget_ends_at),
-        }
+    def _describe(self, goal: Goal) -> PublicGoal:
+        budget = None
+        if goal.budget_jobs and goal.budget_ends_at:
+            ends_at = rfc3339(goal.budget_ends_at)
+            budget = BudgetInUse(jobs=goal.budget_jobs, used=goal.jobs_used, ends_at=ends_at)
         return {
             "id": goal.id,
             "name": self._keys.unseal(goal.sealed_name, goal.id),

@@ -48,6 +48,8 @@ from .uploads import PairUploads
 
 
 class Comparisons(Kind):
+    """Compare the invoice and the order of a sealed pair."""
+
     name = "compare"
     title: ClassVar = {"en": "Comparison", "nb": "Sammenligning"}
     gate_name = "compare"

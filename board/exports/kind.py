@@ -42,6 +42,8 @@ class SubmittedDocument(Tailoring, Keyed):
 
 
 class Exports(Kind):
+    """Print a document as a PDF."""
+
     name = "export"
     title: ClassVar = {"en": "Export", "nb": "Eksport"}
     gate_name = "export"

@@ -5,7 +5,6 @@ one. Each order returns the gate as it then stands.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import sqlalchemy as sa
 import trio
@@ -15,7 +14,7 @@ from ..problems import Conflict, NotFound
 from ..store import Store
 from ..store.ledger import facts, nodes
 from ..store.ledger.nodes import Node
-from .gates import Gate
+from .gates import Gate, PublicGate
 from .recovery import Recovery
 
 PAUSED = "An operator has paused it. To go on: tympan gate resume {}"
@@ -35,7 +34,7 @@ class GateOrders:
     async def watch(self) -> None:
         """Obey the orders that were given to other nodes. A server on its own has none."""
 
-    async def pause(self, name: str, node: str | None) -> dict[str, Any]:
+    async def pause(self, name: str, node: str | None) -> PublicGate:
         """Running jobs finish, queued ones wait, and new ones are refused."""
         gate = self._named(name)
         await self._other_node(node)
@@ -43,7 +42,7 @@ class GateOrders:
         log.warning("gate paused gate=%s node=%s", name, node or "all")
         return await self._once_obeyed(gate, node, lambda state: state != "open")
 
-    async def resume(self, name: str, node: str | None) -> dict[str, Any]:
+    async def resume(self, name: str, node: str | None) -> PublicGate:
         """Ends a pause only. A gate that is disabled or unavailable stays so."""
 
         def lift(conn: sa.Connection) -> None:
@@ -59,7 +58,7 @@ class GateOrders:
         log.warning("gate resumed gate=%s node=%s", name, node or "all")
         return await self._once_obeyed(gate, node, lambda state: state != "paused")
 
-    async def recover(self, name: str, node: str | None) -> dict[str, Any]:
+    async def recover(self, name: str, node: str | None) -> PublicGate:
         """Take the operator's word that a disabled gate's processes are gone."""
         gate = self._named(name)
         await self._other_node(node)
@@ -79,7 +78,7 @@ class GateOrders:
 
     async def _once_obeyed(
         self, gate: Gate, node: str | None, is_done: Callable[[str], bool]
-    ) -> dict[str, Any]:
+    ) -> PublicGate:
         await self.obey()
         return gate.public()
 

@@ -16,20 +16,21 @@ same step. So no slot is ever free that a waiter could use, and a newcomer canno
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 import trio
 
 from ..logs import log
 from ..problems import CapacityExceeded, GateClosed, Interrupted
+from ..shapes import Shape
 from ..waiting import Signal
 from .refusals import Refusals
 from .waiting_line import WaitingLine
 
 GateName = Literal["export", "compare"]
-State = Literal["open", "stopping", "disabled", "unavailable", "paused"]
+State = Literal["open", "paused", "disabled", "unavailable", "stopping"]
 # `cut_off` shows as `unavailable`, but ends by itself, when the database answers again.
 Closure = Literal["stopping", "disabled", "unavailable", "cut_off", "paused"]
 
@@ -39,6 +40,24 @@ CLOSED_STATES = [closure for closure in GRAVITY if closure != "cut_off"]
 OWNER_IS_BUSY = "You already have as many exports running as one owner may. Try again shortly."
 SLOTS_ARE_BUSY = "Every export slot is in use. Try again shortly."
 RETRY_AFTER = 3
+
+
+class PublicGate(Shape):
+    state: State
+    reason: Annotated[str | None, "Why it is not open"]
+    limit: int
+    active: int
+    waiting: int
+    refused: Annotated[int, "Since the server started"]
+
+
+class PublicGates(Shape):
+    export: PublicGate
+    compare: PublicGate
+
+
+def public_gates(gates: Mapping[str, "Gate"]) -> PublicGates:
+    return {"export": gates["export"].public(), "compare": gates["compare"].public()}
 
 
 class Gate:
@@ -77,7 +96,7 @@ class Gate:
     def _gravest(self) -> Closure | None:
         return min(self._closures, key=GRAVITY.index, default=None)
 
-    def public(self) -> dict[str, Any]:
+    def public(self) -> PublicGate:
         return {
             "state": self.state,
             "reason": self.reason,

@@ -8,7 +8,7 @@ metrics, the WebSocket and the cockpit then serve it. None of them tests a kind'
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import sqlalchemy as sa
 import trio
@@ -17,6 +17,7 @@ from ...supervisor.probes import Probe
 from ...supervisor.witness import WitnessFolder
 from ..accounts.credentials import Caller
 from ..problems import Interrupted, Problem
+from ..shapes import KindName, Shape
 from ..store import Store
 from ..store.ledger.jobs import Job, State
 from ..store.ledger.trees import TreeRow
@@ -48,6 +49,15 @@ class JobParts:
     witnesses: WitnessFolder
 
 
+class PublicKind(Shape):
+    """A kind of job that this server takes."""
+
+    name: KindName
+    title: Annotated[Mapping[str, str], "By language: `en` and `nb`"]
+    gate: GateName
+    keeps_browser: Annotated[bool, "Whether its jobs share a browser, which outlives each of them"]
+
+
 class Kind(ABC):
     """A server makes one of each kind. Only what is abstract, or has no value, must be given."""
 
@@ -65,6 +75,10 @@ class Kind(ABC):
         self.parts, self.gate = parts, parts.gates[self.gate_name]
         self.probes: list[Probe] = []  # What `run` has found out about this host.
         self.slot_workers: list[Worker] = []  # Processes that stay between jobs, one to a slot.
+
+    def public(self) -> PublicKind:
+        warm = bool(self.slot_workers)
+        return PublicKind(name=self.name, title=self.title, gate=self.gate_name, keeps_browser=warm)
 
     @abstractmethod
     def retention_seconds(self) -> float:

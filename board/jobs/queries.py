@@ -3,7 +3,8 @@
 Another owner's job is answered exactly like an unknown one, so nobody can learn that it exists.
 """
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated
 
 import sqlalchemy as sa
 import trio
@@ -12,9 +13,11 @@ from pydantic import AfterValidator, Field
 from ..accounts.credentials import Caller
 from ..basics import MIB
 from ..problems import NotFound
+from ..shapes import NextPage, Shape, described_as
 from ..store import Store
 from ..store.ledger import events, files, jobs, trees
-from ..store.ledger.jobs import OPEN, Job, State
+from ..store.ledger.jobs import OPEN, Job, PublicJob, PublicStep, State
+from ..store.ledger.trees import Processes
 from ..store.vault import Reader
 from ..validation import Line, Model
 from .kinds import KINDS
@@ -32,7 +35,7 @@ def _registered(kind: str) -> str:
 
 
 class JobFilter(Model):
-    kind: Annotated[Line, AfterValidator(_registered)] | None = Field(
+    kind: Annotated[Line, AfterValidator(_registered), described_as("KindName")] | None = Field(
         None, description="Only jobs of this kind"
     )
     state: State | None = Field(None, description="Only jobs in this state")
@@ -40,6 +43,22 @@ class JobFilter(Model):
     limit: int = Field(50, ge=1, le=1000, description="Jobs in one reply")
     after: int | None = Field(None, ge=0, lt=2**63, description="A reply's `next`, or a `seq`")
     details: bool = Field(False, description="Give your own jobs with their `details`")
+
+
+class Attempt(Shape):
+    attempt: int
+    processes: Processes | None
+
+
+class JobInFull(PublicJob):
+    proof: Annotated[str | None, "How its processes are known to have ended"]
+    timeline: Sequence[PublicStep]
+    attempts: list[Attempt]
+
+
+class JobList(Shape):
+    jobs: list[PublicJob]
+    next: NextPage
 
 
 class JobQueries:
@@ -52,21 +71,21 @@ class JobQueries:
     async def owned(self, caller: Caller, job_id: str) -> Job:
         return await self.find(job_id, caller.id)
 
-    async def describe(self, caller: Caller, job_id: str) -> dict[str, Any]:
+    async def describe(self, caller: Caller, job_id: str) -> JobInFull:
         job = await self.visible(caller, job_id)
         nonces = [job.earlier_tree, job.tree] if job.attempt > 1 else [job.tree]
         found = await self._store.ledger.read(lambda conn: [trees.get(conn, n) for n in nonces])
         return {
             **self._detailed(caller, job),
-            "proof": found[-1] and found[-1].proof,
+            "proof": found[-1].proof if found[-1] else None,
             "timeline": job.timeline,
             "attempts": [
-                {"attempt": number, "processes": tree and tree.public()}
+                {"attempt": number, "processes": tree.public() if tree else None}
                 for number, tree in enumerate(found, 1)
             ],
         }
 
-    async def page(self, caller: Caller, wanted: JobFilter) -> dict[str, Any]:
+    async def page(self, caller: Caller, wanted: JobFilter) -> JobList:
         equal: dict[str, str | None] = {
             "owner_id": caller.sees,
             **wanted.model_dump(include={"kind", "state", "owner"}),
@@ -78,14 +97,14 @@ class JobQueries:
         shown = found[: -1 if is_full else wanted.limit]
         more = str(shown[-1].seq) if len(found) > len(shown) else None
 
-        def records() -> list[dict[str, Any]]:
+        def records() -> list[PublicJob]:
             return [
                 self._detailed(caller, job) if wanted.details else job.public() for job in shown
             ]
 
         return {"jobs": await trio.to_thread.run_sync(records), "next": more}
 
-    async def snapshot(self, caller: Caller) -> tuple[int, list[dict[str, Any]]]:
+    async def snapshot(self, caller: Caller) -> tuple[int, list[PublicJob]]:
         """The open and the recent jobs, and the place in the event log at which they so stood."""
 
         def read(conn: sa.Connection) -> tuple[int, list[Job]]:
@@ -104,7 +123,7 @@ class JobQueries:
             raise NotFound(f"The job has no such output. It has {have}.")
         return await self._store.vault.open(file)
 
-    def _detailed(self, caller: Caller, job: Job) -> dict[str, Any]:
+    def _detailed(self, caller: Caller, job: Job) -> PublicJob:
         if job.owner_id != caller.id:
             return job.public()
         return {**job.public(), "details": self._records.details(job)}

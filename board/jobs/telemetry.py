@@ -8,13 +8,14 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Literal, cast
 
 import trio
 
 from ...supervisor.usage import Meter, Usage
 from ..basics import rfc3339
 from ..logs import surviving
+from ..shapes import Shape, Time
 from ..store.ledger.jobs import Job
 from ..waiting import Signal
 from .dispatcher import Dispatcher
@@ -26,6 +27,43 @@ from .runner import Runner
 LOOK_SECONDS = 0.25
 MEASURE_SECONDS = 1
 MAX_WAITING_OWNERS = 10
+
+
+class SlotHolder(Shape):
+    id: str
+    owner: str
+    started_at: Time | None
+    stops_at: Time | None
+
+
+class PublicUsage(Shape):
+    processes: int
+    memory_bytes: int
+    cpu_percent: Annotated[int | None, "100 is one core"]
+
+
+class PublicSlot(Shape):
+    in_use: bool
+    phase: str | None
+    job: SlotHolder | None
+    usage: Annotated[PublicUsage | None, "For operators only"]
+
+
+class Waiting(Shape):
+    owner: str
+    count: int
+    why: Literal["slots", "owner", "closed"]
+
+
+class GateTelemetry(Shape):
+    slots: list[PublicSlot]
+    waiting: list[Waiting]
+
+
+class PublicTelemetry(Shape):
+    now: Time
+    export: GateTelemetry
+    compare: GateTelemetry
 
 
 class Telemetry:
@@ -63,7 +101,7 @@ class Telemetry:
             await trio.sleep(MEASURE_SECONDS)
 
     async def follow(
-        self, viewer: str | None, send: Callable[[dict[str, Any]], Awaitable[None]]
+        self, viewer: str | None, send: Callable[[PublicTelemetry], Awaitable[None]]
     ) -> None:
         """Send what that owner may see, now and as it changes. None is an operator."""
         self._operators += viewer is None
@@ -72,17 +110,16 @@ class Telemetry:
         try:
             shown = None
             while True:
-                view: dict[str, Any] = {
-                    name: self._of_gate(gate, viewer) for name, gate in self._gates.items()
-                }
-                if view != shown:
-                    shown = view
-                    await send({"now": rfc3339(time.time()), **view})
+                export = self._of_gate(self._gates["export"], viewer)
+                compare = self._of_gate(self._gates["compare"], viewer)
+                if (export, compare) != shown:
+                    shown = export, compare
+                    await send({"now": rfc3339(time.time()), "export": export, "compare": compare})
                 await trio.sleep(LOOK_SECONDS)
         finally:
             self._operators -= viewer is None
 
-    def _of_gate(self, gate: Gate, viewer: str | None) -> dict[str, Any]:
+    def _of_gate(self, gate: Gate, viewer: str | None) -> GateTelemetry:
         runs = [run for run in self._runner.runs.values() if run.gate is gate]
         holders = {run.slot: run for run in runs if run.stage is not Stage.WAITING}
         workers = [self._slot_workers.get((gate, number)) for number in range(gate.limit)]
@@ -91,25 +128,22 @@ class Telemetry:
         unheld = [number for number in range(gate.limit) if number not in holders]
         unheld.sort(key=lambda number: bool((worker := workers[number]) and worker.tree))
         for number in unheld[: gate.withheld]:
-            slots[number].update(in_use=True, phase="unconfirmed", usage=None)
+            slots[number] |= {"in_use": True, "phase": "unconfirmed", "usage": None}
         in_memory = [run.job for run in runs if run.stage is Stage.WAITING]
         waiting = self._dispatchers[gate.name].queue if gate.keeps_queue else in_memory
         return {"slots": slots, "waiting": _by_owner(gate, waiting, viewer) if gate.waiting else []}
 
-    def _of_slot(
-        self, resident: Worker | None, run: Run | None, viewer: str | None
-    ) -> dict[str, Any]:
-        view = {"in_use": run is not None, "phase": None, "job": None, "usage": None}
+    def _of_slot(self, resident: Worker | None, run: Run | None, viewer: str | None) -> PublicSlot:
         if viewer is not None and (run is None or run.job.owner_id != viewer):
-            return view
+            return {"in_use": run is not None, "phase": None, "job": None, "usage": None}
         worker = (run and run.worker) or resident
         tree = worker.tree if worker and viewer is None else None
         usage = tree and self._usage.get(tree.nonce)
         return {
-            **view,
+            "in_use": run is not None,
             "phase": _phase(worker.phase if worker else "idle", run),
-            "usage": usage and asdict(usage),
-            "job": run and _holder(run),
+            "usage": cast(PublicUsage, asdict(usage)) if usage else None,
+            "job": _holder(run) if run else None,
         }
 
 
@@ -127,7 +161,7 @@ def _phase(of_worker: str, run: Run | None) -> str:
     return "starting" if of_worker == "idle" else of_worker
 
 
-def _holder(run: Run) -> dict[str, Any]:
+def _holder(run: Run) -> SlotHolder:
     return {
         "id": run.job.id,
         "owner": run.job.owner,
@@ -136,9 +170,9 @@ def _holder(run: Run) -> dict[str, Any]:
     }
 
 
-def _by_owner(gate: Gate, waiting: Sequence[Job], viewer: str | None) -> list[dict[str, Any]]:
+def _by_owner(gate: Gate, waiting: Sequence[Job], viewer: str | None) -> list[Waiting]:
     counts = Counter((job.owner_id, job.owner) for job in waiting if viewer in (None, job.owner_id))
-    closed = None if gate.state == "open" else "closed"
+    closed: Literal["closed"] | None = None if gate.state == "open" else "closed"
     return [
         {"owner": name, "count": count, "why": closed or gate.limit_in_the_way(owner_id) or "slots"}
         for (owner_id, name), count in list(counts.items())[:MAX_WAITING_OWNERS]

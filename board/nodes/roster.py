@@ -14,18 +14,19 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, cast
 
 import sqlalchemy as sa
 import trio
 
 from .. import __version__
-from ..basics import new_id
+from ..basics import new_id, rfc3339
 from ..comparisons import closing
-from ..jobs.gates import Gate
+from ..jobs.gates import Gate, PublicGates, public_gates
 from ..jobs.records import Ending, JobRecords
 from ..logs import log, surviving
 from ..problems import CannotStart, TerminationUnconfirmed, Unreachable
+from ..shapes import Shape, Time
 from ..store import Store, keys
 from ..store.ledger import jobs, nodes
 from ..store.ledger.jobs import Fenced
@@ -35,6 +36,24 @@ from ..waiting import Signal
 BEAT_SECONDS = 1
 NAMESAKE_SECONDS = 2.5 * BEAT_SECONDS
 CUT_OFF = "This node cannot reach its database."
+
+
+class PublicNode(Shape):
+    name: str
+    state: Annotated[nodes.State, "`retired` only while its jobs are being settled"]
+    seen_at: Annotated[Time, "When it last reported, by its own clock"]
+    version: str
+    gates: Annotated[PublicGates, "As at `seen_at`, so out of date unless it is serving"]
+
+
+def _describe(node: Node) -> PublicNode:
+    return {
+        "name": node.name,
+        "state": node.state,
+        "seen_at": rfc3339(node.seen_at),
+        "version": node.version,
+        "gates": cast(PublicGates, node.gates),
+    }
 
 
 class Roster:
@@ -47,12 +66,12 @@ class Roster:
         self._others: list[Node] = []
         self._missed: dict[tuple[str, int], int] = {}  # Our beats since each run's latest.
 
-    def public(self) -> list[dict[str, Any]]:
+    def public(self) -> list[PublicNode]:
         """The others are as they were at our last beat."""
         everyone = [self._report(), *self._others]
-        return [node.public() for node in sorted(everyone, key=lambda node: node.name)]
+        return [_describe(node) for node in sorted(everyone, key=lambda node: node.name)]
 
-    async def current(self) -> list[dict[str, Any]]:
+    async def current(self) -> list[PublicNode]:
         if self._ledger.shared:
             self._note(await self._ledger.read(nodes.everyone))
         return self.public()
@@ -81,8 +100,7 @@ class Roster:
                 await self._ledger.write(self._record, replace(self._report(), state="stopped"))
 
     def _report(self) -> Node:
-        gates: dict[str, Any] = {name: gate.public() for name, gate in self._gates.items()}
-        return replace(self._self, seen_at=time.time(), gates=gates)
+        return replace(self._self, seen_at=time.time(), gates={**public_gates(self._gates)})
 
     def _take_name(self, conn: sa.Connection, earlier: Node | None, ours: Node) -> None:
         if (recorded := keys.recorded_in(conn)) and recorded.version != self._key_version:

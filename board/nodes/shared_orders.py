@@ -5,13 +5,12 @@ looks for orders twice a second. It then waits until the others report that they
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import sqlalchemy as sa
 import trio
 
 from ..jobs.gate_orders import ORDERS, GateOrders, order_name
-from ..jobs.gates import Gate
+from ..jobs.gates import Gate, PublicGate
 from ..logs import surviving
 from ..problems import Conflict
 from ..store.ledger import facts, nodes
@@ -38,7 +37,7 @@ class SharedGateOrders(GateOrders):
                     if asked_of := orders.get(order_name("recover", gate, self._node)):
                         await self._recover_as_asked(gate, asked_of)
 
-    async def recover(self, name: str, node: str | None) -> dict[str, Any]:
+    async def recover(self, name: str, node: str | None) -> PublicGate:
         """The operator's word is only ever for one node: this one, unless another is named."""
         gate = self._named(name)
         if (other := await self._other_node(node)) is None:
@@ -48,7 +47,7 @@ class SharedGateOrders(GateOrders):
 
     async def _once_obeyed(
         self, gate: Gate, node: str | None, is_done: Callable[[str], bool]
-    ) -> dict[str, Any]:
+    ) -> PublicGate:
         await self.obey()
         others: list[Node] = []
         with trio.move_on_after(RELAY_SECONDS):
@@ -59,7 +58,7 @@ class SharedGateOrders(GateOrders):
                 if all(is_done(other.gates[gate.name]["state"]) for other in serving):
                     break
                 await trio.sleep(POLL_SECONDS)
-        shown: dict[str, Any] = others[0].gates[gate.name] if node and others else gate.public()
+        shown: PublicGate = others[0].gates[gate.name] if node and others else gate.public()
         return shown
 
     async def _ask_to_recover(self, gate: str, node: Node) -> None:

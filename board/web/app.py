@@ -15,7 +15,18 @@ from . import sockets
 from .bodies import BodyMiddleware
 from .prefix import serve_under
 from .responses import of_problem
-from .routes import comparisons, documents, exports, gotenberg, jobs, pairs
+from .routes import (  # noqa: F401  # Importing a module declares its routes.
+    accounts,
+    comparisons,
+    descriptions,
+    documents,
+    exports,
+    goals,
+    gotenberg,
+    jobs,
+    pages,
+    status,
+)
 from .routing import ROUTES
 
 
@@ -35,8 +46,7 @@ def make_app(services: Services) -> BodyMiddleware:
     app.extensions["tympan"] = services
     for route in ROUTES:
         route.add_to(app)
-    for module in (comparisons, documents, exports, gotenberg, jobs, pairs, sockets):
-        app.register_blueprint(module.routes)
+    app.add_websocket("/ws", view_func=sockets.connect)
     app.register_error_handler(Exception, _explain)
     app.after_request(_keep_private)
     if prefix := services.settings.public_path:

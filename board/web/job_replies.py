@@ -2,11 +2,28 @@
 
 from quart import Response
 
+from .. import problems as p
 from ..failure_points import reach
 from ..jobs.run import Submission
 from ..jobs.service import Submitted
+from ..store.ledger.jobs import PublicJob
 from .requests import idempotency_key, prefers_async, services
 from .responses import accepted, of_output
+from .routing import json_of
+
+# For such a route's decorator: its request's headers, its replies and its problems.
+WAITING = ("Prefer", "Idempotency-Key")
+OUTPUT_HEADERS = ("Tympan-Job", "Content-Disposition")
+ACCEPTED = json_of(PublicJob, 202, "Tympan-Job", "Location", "Preference-Applied")
+ANY_JOB = (
+    p.GateClosed,
+    p.Cancelled,
+    p.Interrupted,
+    p.OutputLost,
+    p.TerminationUnconfirmed,
+    p.NotFound,
+    p.StorageFull,
+)
 
 
 async def submit_and_reply(submission: Submission) -> Response:

@@ -2,7 +2,7 @@
 
 import base64
 from functools import partial
-from typing import Any
+from typing import Annotated
 
 import trio
 from pydantic import Field
@@ -10,17 +10,21 @@ from pydantic import Field
 from ..accounts.credentials import Caller
 from ..basics import KIB
 from ..comparisons.pairs import NewPair
-from ..jobs.activity import Periods, recent_activity
+from ..jobs.activity import Activity, Periods, recent_activity
 from ..jobs.kinds import Kind
+from ..jobs.queries import JobInFull
 from ..problems import InvalidRequest
 from ..services import Services
+from ..shapes import Json, Shape
+from ..store.ledger.jobs import PublicJob
+from ..store.ledger.pairs import PublicPair
 from ..store.vault import Reader
-from ..validation import Line, Model, validate
-from .jsonrpc import Method
+from ..validation import Line, Model
+from .rpc_table import MethodTable
 
 OUTPUT_PIECE = 512 * KIB  # In base64 it still fits a message.
 
-Params = dict[str, Any]
+METHODS = MethodTable()
 
 
 class JobId(Model):
@@ -32,45 +36,56 @@ class OutputPiece(JobId):
     offset: int = Field(0, ge=0)
 
 
+class Piece(Shape):
+    data: Annotated[str, "In base64"]
+    offset: int
+    size: Annotated[int, "Of the whole output"]
+    eof: bool
+
+
 class Methods:
     def __init__(self, services: Services, caller: Caller) -> None:
         self._services, self._jobs, self._caller = services, services.jobs, caller
         self._reader: Reader | None = None
         self._reading = trio.Lock()
-        self.by_name: dict[str, Method] = {
-            "board.activity": self._activity,
-            **{f"{k.name}.submit": partial(self._submit, k) for k in services.kinds.values()},
-            "pair.reserve": self._reserve_pair,
-            "job.get": self._get,
-            "job.cancel": self._cancel,
-            "job.retry": self._retry,
-            "job.output": self._output,
-        }
+        self.by_name = {name: method.given(self) for name, method in METHODS.items()}
+        for name, kind in services.kinds.items():
+            self.by_name[f"{name}.submit"] = partial(self._submit, kind)
 
-    async def _activity(self, params: Params) -> object:
-        ledger, gates = self._services.store.ledger, self._services.gates
-        return await recent_activity(ledger, gates, validate(Periods, params), self._caller.sees)
-
-    async def _submit(self, kind: Kind, params: Params) -> object:
+    async def _submit(self, kind: Kind, params: Json) -> PublicJob:
         request = kind.read_request(params)
         submission = await kind.submission(self._caller, request)
         return (await self._jobs.submit(submission, request.idempotency_key)).job.public()
 
-    async def _reserve_pair(self, params: Params) -> object:
-        pairs = self._services.comparisons.pairs
-        return (await pairs.reserve(self._caller, validate(NewPair, params))).public()
+    @METHODS.declare("board.activity")
+    async def _activity(self, wanted: Periods) -> Activity:
+        """Get counts and durations of recent periods."""
+        ledger, gates = self._services.store.ledger, self._services.gates
+        return await recent_activity(ledger, gates, wanted, self._caller.sees)
 
-    async def _get(self, params: Params) -> object:
-        return await self._jobs.queries.describe(self._caller, validate(JobId, params).id)
+    @METHODS.declare("pair.reserve")
+    async def _reserve_pair(self, new: NewPair) -> PublicPair:
+        """Reserve a pair, whose files then go by HTTP."""
+        return (await self._services.comparisons.pairs.reserve(self._caller, new)).public()
 
-    async def _cancel(self, params: Params) -> object:
-        return (await self._jobs.cancel(self._caller, validate(JobId, params).id)).public()
+    @METHODS.declare("job.get")
+    async def _get(self, job: JobId) -> JobInFull:
+        """Get a job."""
+        return await self._jobs.queries.describe(self._caller, job.id)
 
-    async def _retry(self, params: Params) -> object:
-        return (await self._jobs.retry(self._caller, validate(JobId, params).id)).public()
+    @METHODS.declare("job.cancel")
+    async def _cancel(self, job: JobId) -> PublicJob:
+        """Cancel a job, and wait for its processes to end."""
+        return (await self._jobs.cancel(self._caller, job.id)).public()
 
-    async def _output(self, params: Params) -> object:
-        wanted = validate(OutputPiece, params)
+    @METHODS.declare("job.retry")
+    async def _retry(self, job: JobId) -> PublicJob:
+        """Queue an interrupted comparison again."""
+        return (await self._jobs.retry(self._caller, job.id)).public()
+
+    @METHODS.declare("job.output")
+    async def _output(self, wanted: OutputPiece) -> Piece:
+        """Read a piece of an output."""
         async with self._reading:
             reader, self._reader = await self._reader_for(wanted), None
             size = reader.file.length or 0

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import get_args
+from typing import cast, get_args
 
 from prometheus_client import Metric, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily as Counter
@@ -17,6 +17,7 @@ from ..basics import MIB
 from ..jobs.gates import CLOSED_STATES
 from ..jobs.outcomes import BOUNDS
 from ..services import Services
+from ..shapes import Json
 from ..store.ledger import nodes
 from ..store.ledger.jobs import State
 
@@ -63,7 +64,7 @@ class _Reading(Collector):
         for level, meaning in LEVELS.items():
             gauge = Gauge(f"tympan_gate_{level}", meaning, labels=["gate"])
             for name, gate in self.services.gates.items():
-                gauge.add_metric([name], gate.public()[level])
+                gauge.add_metric([name], cast(Json, gate.public())[level])
             yield gauge
 
     def _nodes(self) -> Metric:

@@ -57,18 +57,21 @@ def of_output(
 
 
 def of_file(name: str, content: bytes | Reader, filename: str | None = None) -> Response:
-    extension = name.rpartition(".")[2]
     response = TrioResponse(
-        content if isinstance(content, bytes) else pieces(content),
-        content_type=TYPES.get(extension) or mimetypes.types_map[f".{extension}"],
+        content if isinstance(content, bytes) else pieces(content), content_type=media_type(name)
     )
     if isinstance(content, Reader):
         response.content_length = content.file.length or 0
     offered = name
-    if filename and extension == "pdf":
+    if filename and name.endswith(".pdf"):
         offered = filename if filename.lower().endswith(".pdf") else f"{filename}.pdf"
     response.headers["Content-Disposition"] = disposition(offered)
     return response
+
+
+def media_type(name: str) -> str:
+    extension = name.rpartition(".")[2]
+    return TYPES.get(extension) or mimetypes.types_map[f".{extension}"]
 
 
 def disposition(filename: str, kind: str = "inline") -> str:

@@ -2,9 +2,9 @@
 
     route = partial(Route, "goals")
 
-    @route("PATCH /api/goals/<goal_id>", problems=[Conflict])
-    async def change_goal(caller: Caller, goal: OwnGoal, change: JsonBody[GoalChange]) -> Goal:
-        '''Change a goal.'''
+    @route("POST /api/goals", status=201, problems=[Conflict])
+    async def create_goal(caller: Caller, new: JsonBody[NewGoal]) -> PublicGoal:
+        '''Name a piece of work, with a due date and a budget.'''
 
 The handler's name is the operation's id. The first paragraph of its docstring is the summary, and
 the rest is the description. Its return type is the shape of its JSON reply, or None for 204. A
@@ -53,7 +53,10 @@ class FormBody(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """One of a route's replies. For each media type, `content` has a type or a JSON Schema."""
+    """One of a route's replies. For each media type, `content` says what the body is.
+
+    That is a type, a JSON Schema, or the name of a model in `contract.described`.
+    """
 
     meaning: str
     content: Mapping[str, object] = {}
@@ -96,7 +99,8 @@ class Route:
     _: KW_ONLY
     name: str = ""  # A path with <any(a, b):x> is several operations, whose name holds {x}.
     status: int = 200
-    replies: Mapping[int, Reply] = field(default_factory=dict)
+    # A reply that depends on the registry of kinds is given as a function, to be called later.
+    replies: Mapping[int, Reply | Callable[[], Reply]] = field(default_factory=dict)
     problems: Sequence[type[Problem]] = ()  # Besides those that follow from all the rest.
     headers: Sequence[str] = ()
     # These two describe what the handler reads by itself. `body` is like a reply's `content`.

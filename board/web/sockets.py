@@ -3,24 +3,29 @@
 import json
 from collections.abc import Awaitable, Callable
 from functools import lru_cache, partial
-from typing import Any
+from typing import Annotated, Any, NotRequired, cast
 
 import trio
-from quart import Blueprint, websocket
+from quart import websocket
 
 from ..accounts.credentials import Caller
 from ..basics import KIB
 from ..jobs.feed import BATCH
+from ..jobs.gates import PublicGates, public_gates
+from ..jobs.kinds import PublicKind
+from ..nodes.roster import PublicNode
 from ..problems import CapacityExceeded, CursorExpired, GateClosed, Unreachable
 from ..services import Services
+from ..shapes import Shape
 from ..store.ledger.events import Event
-from ..validation import Line, Model, validate
+from ..store.ledger.jobs import PublicJob
+from ..validation import Line, Model
 from ..waiting import EagerLock
-from . import jsonrpc
+from . import jsonrpc, notifications
 from .methods import Methods
+from .notifications import Cursor, PublicRoster
 from .requests import check_context, check_origin, identify, services
-
-routes = Blueprint("sockets", __name__)
+from .rpc_table import MethodTable
 
 STOPPING, TOO_BIG, SIGNED_OUT, TOO_SLOW = 1001, 1009, 4401, 4408
 HEARTBEAT_SECONDS = 15
@@ -28,8 +33,9 @@ SLOW_SEND_SECONDS = 5
 SLOW_BYTES_A_SECOND = 16 * KIB  # A large reply on a thin line gets more time.
 CALLS_AT_ONCE = 8
 
+SUBSCRIBING = MethodTable()  # The methods that change what this socket is sent.
 
-@routes.websocket("/ws")
+
 async def connect() -> None:
     caller = await identify(websocket)
     check_origin(websocket, required=caller.credential.kind == "session")
@@ -42,8 +48,8 @@ async def connect() -> None:
 def _news_of(event: Event, cursor: str) -> str:
     """Spelled once, for all the sockets that keep up."""
     if event.job:
-        return jsonrpc.notification("job", {"cursor": cursor, "job": event.job})
-    return jsonrpc.notification("job.removed", {"cursor": cursor, "id": event.job_id})
+        return notifications.JOB.text({"cursor": cursor, "job": cast(PublicJob, event.job)})
+    return notifications.JOB_REMOVED.text({"cursor": cursor, "id": event.job_id})
 
 
 async def _unreachable(_: object) -> object:
@@ -56,6 +62,17 @@ class Subscription(Model):
 
 class TelemetryChoice(Model):
     on: bool = True
+
+
+class Board(Shape):
+    cursor: Cursor
+    jobs: NotRequired[
+        Annotated[list[PublicJob], "The open jobs and the newest. Absent with `since`"]
+    ]
+    gates: PublicGates
+    kinds: list[PublicKind]
+    node: NotRequired[Annotated[str, "This and `nodes` are as in the notification `nodes`"]]
+    nodes: NotRequired[list[PublicNode]]
 
 
 class _Socket:
@@ -111,10 +128,8 @@ class _Socket:
         replied = trio.Event()
 
         def find(name: str) -> jsonrpc.Method | None:
-            if name == "board.subscribe":
-                return partial(self._subscribe, replied)
-            if name == "board.telemetry":
-                return partial(self._choose_telemetry, replied)
+            if name in SUBSCRIBING:
+                return SUBSCRIBING[name].given(self, replied)
             return partial(self._call, replied, name) if name in self._methods else None
 
         try:
@@ -136,50 +151,58 @@ class _Socket:
             self._watch_gates(replied, {})
             raise
 
-    async def _subscribe(self, replied: trio.Event, params: dict[str, Any]) -> object:
-        result: dict[str, Any] = {}
-        if since := validate(Subscription, params).since:
-            seq = await self._feed.place_of(since)
+    @SUBSCRIBING.declare("board.subscribe")
+    async def _subscribe(self, replied: trio.Event, wanted: Subscription) -> Board:
+        """Follow the jobs and gates, from now or from a cursor."""
+        if wanted.since:
+            seq, jobs = await self._feed.place_of(wanted.since), None
         else:
-            seq, result["jobs"] = await self._services.jobs.queries.snapshot(self._caller)
+            seq, jobs = await self._services.jobs.queries.snapshot(self._caller)
         if self._following:
             self._following.cancel()
         self._following = trio.CancelScope()
         self._nursery.start_soon(self._follow, self._following, replied, seq)
-        gates = self._services.public_gates()
+        gates, kinds = public_gates(self._services.gates), self._services.public_kinds()
+        board = Board(cursor=self._feed.cursor(seq), gates=gates, kinds=kinds)
+        if jobs is not None:
+            board["jobs"] = jobs
         self._watch_gates(replied, gates)
         if self._caller.user.operator and self._telemetry is None:
-            await self._choose_telemetry(replied, {})
+            await self._choose_telemetry(replied, TelemetryChoice())
         if self._caller.user.operator and self._services.store.ledger.shared:
-            result |= self._nodes()
+            board = {**board, **self._nodes()}
             if not self._follows_nodes:
                 self._follows_nodes = True
                 self._nursery.start_soon(self._show_nodes, replied)
-        return {"cursor": self._feed.cursor(seq), **result, "gates": gates}
+        return board
 
-    def _nodes(self) -> dict[str, Any]:
+    def _nodes(self) -> PublicRoster:
         return {"node": self._services.store.node, "nodes": self._services.roster.public()}
 
     async def _show_nodes(self, replied: trio.Event) -> None:
         await replied.wait()
         while True:
             await self._services.roster.changed.next.wait()
-            await self._notify("nodes", self._nodes())
+            await self._send(notifications.NODES.text(self._nodes()))
 
-    async def _choose_telemetry(self, replied: trio.Event, params: dict[str, Any]) -> object:
-        on = validate(TelemetryChoice, params).on
+    @SUBSCRIBING.declare("board.telemetry")
+    async def _choose_telemetry(
+        self, replied: trio.Event, choice: TelemetryChoice
+    ) -> TelemetryChoice:
+        """Turn telemetry on or off."""
         if self._telemetry:
             self._telemetry.cancel()
         self._telemetry = trio.CancelScope()
-        if on:
+        if choice.on:
             self._nursery.start_soon(self._show_telemetry, self._telemetry, replied)
-        return {"on": on}
+        return choice
 
     async def _show_telemetry(self, scope: trio.CancelScope, replied: trio.Event) -> None:
         with scope:
             await replied.wait()
-            send = partial(self._notify, "telemetry")
-            await self._services.telemetry.follow(self._caller.sees, send)
+            await self._services.telemetry.follow(
+                self._caller.sees, lambda now: self._send(notifications.TELEMETRY.text(now))
+            )
 
     async def _follow(self, scope: trio.CancelScope, replied: trio.Event, seq: int) -> None:
         with scope:
@@ -195,7 +218,9 @@ class _Socket:
                         await trio.sleep(1)
                         continue
                 if quiet.cancelled_caught or trio.current_time() >= beat_at:
-                    await self._notify("heartbeat", {"cursor": self._feed.cursor(seq)})
+                    await self._send(
+                        notifications.HEARTBEAT.text({"cursor": self._feed.cursor(seq)})
+                    )
                     beat_at = trio.current_time() + HEARTBEAT_SECONDS
                     continue
                 if not batch:
@@ -214,10 +239,7 @@ class _Socket:
         await replied.wait()
         while True:
             changed = self._services.gate_news.changed.next
-            if (gates := self._services.public_gates()) != self._gates_shown:
+            if (gates := public_gates(self._services.gates)) != self._gates_shown:
                 self._gates_shown = gates
-                await self._notify("gates", gates)
+                await self._send(notifications.GATES.text(gates))
             await changed.wait()
-
-    async def _notify(self, method: str, params: object) -> None:
-        await self._send(jsonrpc.notification(method, params))

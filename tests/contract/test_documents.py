@@ -10,30 +10,32 @@ from unittest.mock import Mock
 import httpx
 import schemathesis
 
-from tests.contract.documents import Described, Routes
+from tests.contract.documents import Described, Messages, Routes
 from tests.contract.surface import served_routes
 from tests.servers import ENVIRONMENT, at_once
 from tympan.board.exports import gotenberg_fields
 from tympan.board.jobs.kinds import KINDS
-from tympan.board.web import methods, sockets
-from tympan.board.web.contract import asyncapi, messages, openapi, parts
+from tympan.board.web import methods, notifications, sockets
+from tympan.board.web.contract import asyncapi, openapi
 from tympan.board.web.contract.examples import EXAMPLES
+from tympan.board.web.routes import gotenberg
 
 
 def test_every_route_is_described_and_no_other():
     operations = [*Routes(openapi.document()).operations()]
     described = {(method, re.sub("{.*?}", "{}", path)) for method, path, _ in operations}
-    assert described | {("SOCKET", "/ws")} == set(served_routes()), "See board/web/contract."
+    assert described | {("SOCKET", "/ws")} == set(served_routes()), "Declare it with `Route`."
     assert len({operation["operationId"] for *_, operation in operations}) == len(operations)
 
 
 def test_every_method_and_notification_is_described_and_no_other():
-    source = Path(sockets.__file__).read_text()
-    own = re.findall(r'name == "([\w.]+)"', source)
+    described = Messages(asyncapi.document())
     others = methods.Methods(Mock(kinds=KINDS), Mock()).by_name
-    assert {*own, *others} == {*messages.METHODS}, "See board/web/contract/messages.py."
-    sent = re.findall(r'(?:_notify|notification)[(,]\s*"([\w.]+)"', source)
-    assert {*sent} == {*messages.NOTIFICATIONS}, "See board/web/contract/messages.py."
+    assert {*sockets.SUBSCRIBING, *others} == described.named("receive")
+    source = Path(sockets.__file__).read_text()
+    assert "jsonrpc.notification" not in source, "Declare it in board/web/notifications.py."
+    sent = re.findall(r"notifications\.(\w+)\.text", source)
+    assert {getattr(notifications, name).name for name in sent} == described.named("send")
 
 
 def test_the_gotenberg_fields_are_those_that_are_honoured():
@@ -51,7 +53,7 @@ def test_the_gotenberg_fields_are_those_that_are_honoured():
     fields = gotenberg_fields
     fields.translate(Watched(waitForExpression="true"))
     refused = {*fields.FIXED_SWITCHES, *fields.UNSUPPORTED_TEXT, *fields.UNSUPPORTED_JSON}
-    assert asked - refused == {*parts.GOTENBERG_FIELDS}
+    assert asked - refused == {*gotenberg.FIELDS}
 
 
 def test_the_routes_are_valid_openapi():

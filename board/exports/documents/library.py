@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import sqlalchemy as sa
 import trio
@@ -13,6 +13,7 @@ from pydantic import Field
 from ....supervisor.tasks.messages import Payload
 from ...basics import new_id, rfc3339
 from ...problems import NotFound, OutputLost, Unauthenticated
+from ...shapes import NextPage, Shape, Time
 from ...store import Store
 from ...store.ledger import documents, files, users
 from ...store.ledger.documents import StoredDocument
@@ -34,6 +35,27 @@ class DocumentFilter(Model):
     after: int | None = Field(None, ge=0, lt=2**63, description="A reply's `next`")
 
 
+class Publication(Shape):
+    slug: str
+    url: str
+    published_at: Time
+
+
+class PublicDocument(Shape):
+    id: str
+    name: str
+    kind: Literal["html", "markdown", "template"]
+    template: str | None
+    created_at: Time
+    updated_at: Time
+    publication: Publication | None
+
+
+class DocumentList(Shape):
+    documents: list[PublicDocument]
+    next: NextPage
+
+
 def owned(conn: sa.Connection, owner_id: str, document_id: str) -> StoredDocument:
     if stored := documents.get(conn, owner_id, document_id):
         return stored
@@ -53,27 +75,31 @@ class Library:
     async def get(self, owner: User, document_id: str) -> StoredDocument:
         return await self._ledger.read(owned, owner.id, document_id)
 
-    async def page(self, owner: User, wanted: DocumentFilter, site: str) -> Members:
+    async def page(self, owner: User, wanted: DocumentFilter, site: str) -> DocumentList:
         found = await self._ledger.read(documents.newest, owner.id, wanted.limit + 1, wanted.after)
         shown = found[: wanted.limit]
         described = await trio.to_thread.run_sync(lambda: [self.describe(d, site) for d in shown])
         more = str(shown[-1].seq) if len(found) > len(shown) else None
         return {"documents": described, "next": more}
 
-    def describe(self, stored: StoredDocument, site: str) -> Members:
+    def describe(self, stored: StoredDocument, site: str) -> PublicDocument:
         """`site` is the address at which the public reaches this server."""
-        details, publication = self.details(stored), None
-        if stored.sealed_slug:
-            slug = self._keys.unseal(stored.sealed_slug, stored.id)
-            url = f"{site}/p/{slug}.pdf"
-            publication = {"slug": slug, "url": url, "published_at": rfc3339(stored.published_at)}
+        details = self.details(stored)
         return {
             "id": stored.id,
-            **{name: details[name] for name in ("name", "kind", "template")},
+            "name": details["name"],
+            "kind": details["kind"],
+            "template": details["template"],
             "created_at": rfc3339(stored.created_at),
             "updated_at": rfc3339(stored.updated_at),
-            "publication": publication,
+            "publication": self.publication(stored, site) if stored.sealed_slug else None,
         }
+
+    def publication(self, stored: StoredDocument, site: str) -> Publication:
+        assert stored.sealed_slug
+        assert stored.published_at
+        slug, since = self._keys.unseal(stored.sealed_slug, stored.id), rfc3339(stored.published_at)
+        return {"slug": slug, "url": f"{site}/p/{slug}.pdf", "published_at": since}
 
     def details(self, stored: StoredDocument) -> Members:
         details: Members = self._keys.unseal(stored.sealed_details, stored.id)
@@ -82,7 +108,7 @@ class Library:
     async def in_full(self, stored: StoredDocument, site: str) -> tuple[bytes, Reader]:
         """The description and the source as one JSON object: its start, and the rest to read."""
         stored, source = await self._open(stored, self._vault.open)
-        described = self.describe(stored, site)
+        described = dict(self.describe(stored, site))
         if described["template"]:  # The source says so too, and a name may stand only once.
             del described["template"]
         await source.read(len(b"{"))

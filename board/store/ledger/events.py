@@ -5,6 +5,7 @@ commits, so a client can go on from the last number that it saw.
 """
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +22,7 @@ class Event:
     at: float
     owner_id: str
     job_id: str
-    job: dict[str, Any] | None  # None: the job was removed.
+    job: Mapping[str, Any] | None  # None: the job was removed.
 
     @property
     def state(self) -> str | None:
@@ -33,7 +34,7 @@ _later = events.select().where(events.c.seq > sa.bindparam("seq")).order_by(even
 _next_batch = _later.limit(sa.bindparam("limit"))
 
 
-def append(conn: sa.Connection, owner_id: str, job_id: str, job: dict[str, Any] | None) -> None:
+def append(conn: sa.Connection, owner_id: str, job_id: str, job: Mapping[str, Any] | None) -> None:
     row: dict[str, Any] = {"at": time.time(), "owner_id": owner_id, "job_id": job_id, "job": job}
     announce(conn, Event(conn.execute(_insert, row).scalar_one(), **row))
 

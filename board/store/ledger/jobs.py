@@ -4,12 +4,13 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 import sqlalchemy as sa
 
 from ...basics import rfc3339
 from ...problems import Conflict, Problem
+from ...shapes import ErrorCode, Json, KindName, Shape, Time, described_as
 from . import events, files, rows
 from .schema import jobs, pairs, users
 
@@ -17,6 +18,43 @@ State = Literal["queued", "running", "succeeded", "failed", "cancelled", "blocke
 
 STARTED: tuple[State, ...] = ("running", "unknown")  # Its child may live.
 OPEN: tuple[State, ...] = ("queued", *STARTED)
+
+JobDetails = Annotated[Json, described_as("JobDetails")]
+
+
+class JobError(Shape):
+    code: ErrorCode
+    title: str
+    retryable: bool
+
+
+class PublicJob(Shape):
+    """A job's public record."""
+
+    id: str
+    seq: Annotated[int, "Rises with each new job"]
+    kind: KindName
+    owner: str
+    node: str
+    attempt: int
+    revision: Annotated[int, "Rises with each change"]
+    state: State
+    created_at: Time
+    started_at: Time | None
+    ended_at: Time | None
+    deadline_at: Time | None
+    error: JobError | None
+    outputs: list[str]
+    details: NotRequired[
+        Annotated[JobDetails, "For the owner, when a job is got or listed with `details`"]
+    ]
+
+
+class PublicStep(Shape):
+    at: Time
+    state: State
+    attempt: int
+    error: ErrorCode | None
 
 
 @dataclass(frozen=True)
@@ -43,20 +81,19 @@ class Job:
     outputs: Sequence[str] = ()
     tree: str | None = None  # The nonce of the process tree that was given its documents.
     earlier_tree: str | None = None  # That of the first attempt, once the job is retried.
-    timeline: Sequence[dict[str, Any]] = ()
+    timeline: Sequence[PublicStep] = ()
     idempotency_key: str | None = None
     request_digest: str | None = None
     cancellation: str | None = None  # Why another node wants it stopped.
 
-    def public(self) -> dict[str, Any]:
-        error = self.error and {
-            "code": self.error,
-            "title": Problem.by_code[self.error].title,
-            "retryable": self.retryable,
-        }
+    def public(self) -> PublicJob:
+        error = None
+        if self.error:
+            title = Problem.by_code[self.error].title
+            error = JobError(code=self.error, title=title, retryable=self.retryable)
         return {
             "id": self.id,
-            "seq": self.seq,
+            "seq": self.seq or 0,  # Only a job that is not stored yet has none.
             "kind": self.kind,
             "owner": self.owner,
             "node": self.node,
@@ -97,9 +134,14 @@ def revise(conn: sa.Connection, job: Job, **changes: Any) -> Job:
     return job
 
 
-def _timeline_until(job: Job, now: float) -> list[dict[str, Any]]:
+def _timeline_until(job: Job, now: float) -> list[PublicStep]:
     """Kept in the job's row, because the event log is pruned long before the job is."""
-    step = {"at": rfc3339(now), "state": job.state, "attempt": job.attempt, "error": job.error}
+    step: PublicStep = {
+        "at": rfc3339(now),
+        "state": job.state,
+        "attempt": job.attempt,
+        "error": job.error,
+    }
     return [*job.timeline, step]
 
 

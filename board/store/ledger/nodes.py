@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from ...basics import rfc3339
 from . import rows
 from .schema import nodes
 
@@ -21,15 +20,6 @@ class Node:
     seen_at: float  # By its own clock, and only for people to read.
     version: str
     gates: dict[str, Any]
-
-    def public(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "state": self.state,
-            "seen_at": rfc3339(self.seen_at),
-            "version": self.version,
-            "gates": self.gates,
-        }
 
 
 def everyone(conn: sa.Connection) -> list[Node]:

@@ -1,11 +1,13 @@
 """The rows of pairs. A pair is an invoice and an order that are uploaded for one comparison."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
 
 from ...basics import rfc3339
+from ...settings import Profile
+from ...shapes import Shape, Time
 from . import rows
 from .jobs import OPEN
 from .schema import files, jobs, pairs
@@ -18,6 +20,19 @@ PENDING: tuple[State, ...] = ("reserved", "receiving", "sealed")
 DEAD: tuple[State, ...] = ("failed", "expired", "revoked", "deleted")
 
 
+class PublicPair(Shape):
+    """An invoice and an order on their way to one comparison."""
+
+    id: str
+    state: State
+    profile: Profile
+    goal: str
+    generation: Annotated[int, "Which try at uploading this is, of two at most"]
+    created_at: Time
+    expires_at: Time
+    job: str | None
+
+
 @dataclass(frozen=True)
 class Pair:
     id: str
@@ -25,7 +40,7 @@ class Pair:
     credential_id: str
     goal_id: str | None  # None: the owner's default goal.
     node: str
-    profile: str
+    profile: Profile
     announced: dict[str, dict[str, Any]] | None  # Digests and lengths. None: the one-step form.
     terms: dict[str, Any]
     created_at: float
@@ -35,7 +50,7 @@ class Pair:
     arriving: str | None = None  # The id of the file that is being uploaded now.
     job_id: str | None = None
 
-    def public(self) -> dict[str, Any]:
+    def public(self) -> PublicPair:
         return {
             "id": self.id,
             "state": self.state,

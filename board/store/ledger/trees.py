@@ -5,8 +5,17 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from ...shapes import Shape
 from . import rows
 from .schema import jobs, trees
+
+
+class Processes(Shape):
+    warden_pid: int
+    child_pid: int
+    proof: str | None
+    returncode: int | None
+    cause: str | None
 
 
 @dataclass(frozen=True)
@@ -19,7 +28,7 @@ class TreeRow:
     returncode: int | None = None  # With the cause, known only from a witness.
     cause: str | None = None
 
-    def public(self) -> dict[str, Any]:
+    def public(self) -> Processes:
         """Leaves out the binding, whose digest is of someone's documents."""
         return {
             "warden_pid": self.record["warden"]["pid"],

@@ -1,19 +1,22 @@
 """The socket as an AsyncAPI 3.0 document. It speaks for the server, which *receives* calls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
 from urllib.parse import urlsplit
 
 from ... import __version__
+from ...jobs.kinds import KINDS
 from ...problems import CursorExpired
 from ...shapes import Json
+from ...store.ledger.jobs import PublicJob
+from ...validation import Model
 from .. import jsonrpc, sockets
+from ..methods import METHODS
 from ..requests import COOKIE
-from . import replies
+from ..rpc_table import NOTIFICATIONS
 from .examples import EXAMPLES
-from .messages import METHODS, NOTIFICATIONS
-from .schemas import Schemas
+from .schemas import Schemas, explained
 
 ABOUT = f"""\
 JSON-RPC 2.0 with named parameters, {jsonrpc.MAX_MESSAGE:,} bytes a message. Up to \
@@ -54,32 +57,29 @@ def document() -> Json:
     """All but `servers`."""
     schemas = Schemas()
     messages, operations = {"error": _error(schemas)}, {}
-    for name, method in METHODS.items():
+    for name, summary, requests, shape in _methods():
         call, result = f"{name}.call", f"{name}.result"
-        has_needs = any(
-            field.is_required() for m in method.params for field in m.model_fields.values()
-        )
+        has_needs = any(field.is_required() for m in requests for field in m.model_fields.values())
         messages[call] = BY_ID | _message(
-            {
-                "id": CALL_ID,
-                "method": _just(name),
-                "params": schemas.of(reduce(or_, method.params)),
-            },
+            {"id": CALL_ID, "method": _just(name), "params": schemas.of(reduce(or_, requests))},
             optional=("id",) if has_needs else ("id", "params"),
             examples=[
                 {"id": 1, "method": name, "params": EXAMPLES[model.__name__]}
-                for model in method.params
+                for model in requests
+                if model.__name__ in EXAMPLES
             ],
         )
-        messages[result] = BY_ID | _message({"id": CALL_ID, "result": schemas.of(method.result)})
+        messages[result] = BY_ID | _message({"id": CALL_ID, "result": schemas.of(shape)})
+        reply = _carried(result, "error")
         operations[name] = {
             "action": "receive",
-            "summary": method.summary,
+            "summary": summary,
             **_carried(call),
-            "reply": _carried(result, "error"),
+            "reply": reply,
         }
-    for name, notice in NOTIFICATIONS.items():
-        messages[name] = _message({"method": _just(name), "params": schemas.of(notice.params)})
+    for notice in NOTIFICATIONS:
+        name = notice.name
+        messages[name] = _message({"method": _just(name), "params": schemas.of(notice.shape)})
         operations[name] = {"action": "send", "summary": notice.summary, **_carried(name)}
     channel = {
         "address": "/ws",
@@ -96,6 +96,15 @@ def document() -> Json:
     }
 
 
+def _methods() -> Iterator[tuple[str, str, Sequence[type[Model]], object]]:
+    """Each method's name, its summary, the models of which it takes any one, and its result."""
+    for name, method in (sockets.SUBSCRIBING | METHODS).items():
+        yield name, explained(method.function)[0], [method.request], method.result
+    for name, kind in KINDS.items():
+        summary = f"{explained(kind)[0]}. The job outlives the socket"
+        yield f"{name}.submit", summary, kind.requests, PublicJob
+
+
 def _error(schemas: Schemas) -> Json:
     codes = {
         jsonrpc.PRODUCT_ERROR: "a problem, such as a full gate or a parameter that is not valid",
@@ -108,7 +117,7 @@ def _error(schemas: Schemas) -> Json:
     error = {
         "code": {"type": "integer", "enum": [*codes], "description": meanings},
         "message": {"type": "string"},
-        "data": schemas.of(replies.Problem),
+        "data": schemas.of("Problem"),
     }
     expired = CursorExpired()
     example = {"code": jsonrpc.PRODUCT_ERROR, "message": expired.title, "data": expired.to_json()}

@@ -12,6 +12,7 @@ _TAILORING = {"options": {"paper": "Letter"}}
 _GATE = {"state": "open", "reason": None, "limit": 1, "active": 0, "waiting": 0, "refused": 0}
 _GATES = {"export": _GATE, "compare": _GATE}
 _NODE = {"name": "office", "state": "serving", "seen_at": _TIME, "version": "1.0", "gates": _GATES}
+_KIND = {"name": "export", "title": {"en": "Export"}, "gate": "export", "keeps_browser": True}
 _JOB = {
     "id": _ID,
     "seq": 7,
@@ -117,7 +118,7 @@ EXAMPLES: dict[str, Any] = {
         "updated_at": _TIME,
         "publication": None,
     },
-    "Board": {"cursor": _CURSOR, "jobs": [_JOB], "gates": _GATES},
+    "Board": {"cursor": _CURSOR, "jobs": [_JOB], "gates": _GATES, "kinds": [_KIND]},
     "JobChanged": {"cursor": _CURSOR, "job": _JOB},
     "JobRemoved": {"cursor": _CURSOR, "id": _ID},
     "Heartbeat": {"cursor": _CURSOR},

@@ -2,16 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ... import __version__
 from ... import problems as p
 from ...shapes import Json
-from .. import routes  # noqa: F401  # Importing them declares them.
 from ..requests import COOKIE
 from ..routing import JSON, PROBLEM, ROUTES, TEXT, FormBody, Reply, Route
-from . import compare_routes, export_routes, job_routes, replies
-from .parts import IN_REPLY, IN_REQUEST
+from .headers import IN_REPLY, IN_REQUEST
 from .schemas import Schemas, explained
 
 ABOUT = """\
@@ -31,14 +29,6 @@ TAGS = {
     "server": "How the server is, its gates and its nodes",
     "gotenberg": "Gotenberg's routes, whose errors are plain text",
     "pages": "The web app",
-}
-TABLES = {
-    "exports": export_routes.EXPORTS,
-    "documents": export_routes.DOCUMENTS,
-    "comparisons": compare_routes.COMPARISONS,
-    "goals": compare_routes.GOALS,
-    "jobs": job_routes.JOBS,
-    "gotenberg": export_routes.GOTENBERG,
 }
 SECURITY = {
     "token": {"type": "http", "scheme": "bearer", "description": "From `tympan token create`"},
@@ -64,13 +54,10 @@ def servers(site: str) -> list[Json]:
 
 
 def document() -> Json:
-    """All but `servers`."""
+    """All but `servers`, for the routes that have been declared so far."""
     schemas = Schemas()
     paths: dict[str, Json] = {}
-    for tag, table in TABLES.items():
-        for route in table:
-            route.tag = tag
-    for route in [*ROUTES, *(route for table in TABLES.values() for route in table)]:
+    for route in ROUTES:
         for path, choice in _paths(route):
             paths.setdefault(path, {})[route.method.lower()] = _describe(route, choice, schemas)
     return {
@@ -171,7 +158,7 @@ def _problems(route: Route) -> dict[int, list[type[p.Problem]]]:
 
 def _refusal(route: Route, status: int, kinds: Sequence[type[p.Problem]], schemas: Schemas) -> Json:
     examples = {kind.code: {"$ref": f"#/components/examples/{kind.code}"} for kind in kinds}
-    content: Json = {PROBLEM: {"schema": schemas.of(replies.Problem), "examples": examples}}
+    content: Json = {PROBLEM: {"schema": schemas.of("Problem"), "examples": examples}}
     if _who(route) == "gotenberg":
         content["text/plain"] = {"schema": TEXT}
         if status not in (400, 404, 429):  # These may come before the route is reached.
@@ -183,7 +170,8 @@ def _refusal(route: Route, status: int, kinds: Sequence[type[p.Problem]], schema
     return _reply(Reply(meaning, headers=headers), schemas) | {"content": content}
 
 
-def _reply(reply: Reply, schemas: Schemas) -> Json:
+def _reply(given: Reply | Callable[[], Reply], schemas: Schemas) -> Json:
+    reply = given() if callable(given) else given
     described = {
         "description": reply.meaning,
         "headers": _headers(reply.headers),

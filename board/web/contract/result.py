@@ -1,4 +1,4 @@
-"""The shape of a comparison's result and manifest."""
+"""Describes a comparison's result and manifest, which a child process writes as JSON."""
 
 import datetime
 from typing import Annotated, Literal
@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ....supervisor.parser.model import DocumentType, Outcome, Status, Verdict
 from ...settings import Profile
-from .shapes import Number, Sha256, Shape, always, sometimes
+from .models import Number, OpenModel, Sha256, always, sometimes
 
 Box = Annotated[list[float], Field(min_length=4, max_length=4)]
 TaxBasis = Literal["net", "gross"]
@@ -18,7 +18,7 @@ DIFFERS = "True for each line that differs, where a key has several"
 AUTO = "Absent in the strict profile"
 
 
-class _OnPage(Shape):
+class _OnPage(OpenModel):
     page: int = always("The physical page, from 1")
     ordinal: int = always("The line's place among those extracted from the page, from 1")
 
@@ -28,7 +28,7 @@ class PageCite(_OnPage):
     differs: bool = sometimes(DIFFERS)
 
 
-class RowCite(Shape):
+class RowCite(OpenModel):
     row: int = always("The row as a spreadsheet shows it")
     differs: bool = sometimes(DIFFERS)
 
@@ -37,7 +37,7 @@ class BoxedCite(_OnPage):
     box: Box = sometimes(BOX)
 
 
-class Finding(Shape):
+class Finding(OpenModel):
     """Something that stands in the way of paying, or of proving the invoice."""
 
     code: str
@@ -74,18 +74,18 @@ class Adjustment(_OnPage):
     box: Box = sometimes(BOX)
 
 
-class PageSize(Shape):
+class PageSize(OpenModel):
     width: float
     height: float
 
 
-class Supplier(Shape):
+class Supplier(OpenModel):
     name: str | None
     tax_id: str | None
     iban: str | None
 
 
-class InvoiceAsRead(Shape):
+class InvoiceAsRead(OpenModel):
     """The members from `type` on are absent in the strict profile, and null where not certain."""
 
     sha256: Sha256
@@ -118,7 +118,7 @@ class InvoiceAsRead(Shape):
     )
 
 
-class OrderSummary(Shape):
+class OrderSummary(OpenModel):
     """One of the orders in a file."""
 
     number: str
@@ -128,7 +128,7 @@ class OrderSummary(Shape):
     currency: str | None
 
 
-class OrderAsRead(Shape):
+class OrderAsRead(OpenModel):
     sha256: Sha256
     currency: str | None
     tax_basis: TaxBasis | None
@@ -140,7 +140,7 @@ class OrderAsRead(Shape):
     available: list[OrderSummary] = sometimes(f"The file's orders, if it has several. {AUTO}")
 
 
-class _Figures(Shape):
+class _Figures(OpenModel):
     qty: Number | None = always("Null if it is, or includes, a lump sum")
     unit_price: Number | None = always("Null if its lines have several prices, or print none")
     total: Number
@@ -155,14 +155,14 @@ class Ordered(_Figures):
     cites: list[RowCite]
 
 
-class SameItem(Shape):
+class SameItem(OpenModel):
     """An entry of `same_items`: a key of the invoice, and the key of the order that it bills."""
 
     invoice: str
     order: str
 
 
-class ComparedRow(Shape):
+class ComparedRow(OpenModel):
     key: str = always("The order's SKU, else the invoice's, else the description")
     description: str = sometimes()
     matched_by: Literal["sku", "sku_in_text", "description", "amount", "confirmed"] | None
@@ -177,14 +177,14 @@ class ComparedRow(Shape):
     not_billed: Number = sometimes(f"This row's part of that sum, unless it is zero. {AUTO}")
 
 
-class Summary(Shape):
+class Summary(OpenModel):
     """Both are null after a conflict of currency, or of net against gross."""
 
     overbilled: Number | None
     not_billed: Number | None
 
 
-class Checks(Shape):
+class Checks(OpenModel):
     """A check is `not_checked` when the invoice or the order does not hold what it needs."""
 
     lines: Outcome = always("Each line's arithmetic holds, and the lines add up to a printed total")
@@ -201,7 +201,7 @@ class Checks(Shape):
     xml: Outcome = always("The invoice's XML agrees with its pages")
 
 
-class ComparisonResult(Shape):
+class ComparisonResult(OpenModel):
     """Quantities and money are decimal strings. What is not known is null, never zero."""
 
     verdict: Verdict = always(
@@ -219,12 +219,12 @@ class ComparisonResult(Shape):
     rows: list[ComparedRow]
 
 
-class Fingerprint(Shape):
+class Fingerprint(OpenModel):
     sha256: Sha256
     length: int
 
 
-class Manifest(Shape):
+class Manifest(OpenModel):
     """Binds a comparison's outputs to its sources."""
 
     job: str

@@ -2,21 +2,21 @@
 
 import json
 import re
-from collections.abc import Callable
-from typing import Any, NotRequired, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NotRequired, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
+from ...jobs.kinds import KINDS
 from ...shapes import Json
-from . import replies, result
+from . import described
 from .examples import EXAMPLES
 
 
-def explained(function: Callable[..., object]) -> tuple[str, str]:
-    """The summary and the description in a function's docstring, each as one line."""
-    summary, _, rest = (function.__doc__ or "").partition("\n\n")
+def explained(declared: object) -> tuple[str, str]:
+    """The summary and the description in a docstring, each as one line."""
+    summary, _, rest = (declared.__doc__ or "").partition("\n\n")
     return " ".join(summary.split()).removesuffix("."), " ".join(rest.split())
 
 
@@ -49,10 +49,15 @@ class Schemas:
 
     def __init__(self) -> None:
         self.by_name: dict[str, Json] = {}
+        self._described = vars(described) | {"KindName": Literal[tuple(KINDS)]}
         self._drawn: dict[object, Json] = {}
 
     def of(self, declared: Any) -> Json:
-        """The schema of a type. For a model or a shape, that is a reference to its name."""
+        """The schema of a type. For a model or a shape, that is a reference to its name.
+
+        A text stands for the type that has that name in `described`.
+        """
+        declared = self._described[declared] if isinstance(declared, str) else declared
         if declared not in self._drawn:
             # Inside a list, even the outermost model is drawn as a reference.
             self._drawn[declared] = self._draw(list[declared])["items"]
@@ -79,5 +84,5 @@ class Schemas:
     def _resolved(self, part: Json) -> Json:
         """Puts the real schema in the place of a mark that `described_as` has left."""
         if name := part.pop("described_as", None):
-            return self.of(getattr(replies, name, None) or getattr(result, name)) | part
+            return self.of(name) | part
         return part

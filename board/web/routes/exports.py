@@ -1,26 +1,62 @@
 """Posted exports, in each of the forms that a document may come in."""
 
-from quart import Blueprint, Response, request
+from functools import partial
 
+from quart import Response, request
+
+from ... import problems as p
+from ...accounts.credentials import Caller
 from ...basics import MIB
 from ...exports.bundles import ENTRY, MAX_BYTES, Bundle
 from ...exports.content import Content, Conversion, of_files, of_page
 from ...exports.options import Options
-from ...problems import InvalidRequest
+from ...exports.sources import Source
+from ...shapes import Shape
 from ...validation import validate
-from ..job_replies import submit_and_reply
+from ..job_replies import ACCEPTED, ANY_JOB, OUTPUT_HEADERS, WAITING, submit_and_reply
 from ..multipart import Form
-from ..requests import body, query, services, signed_in
-
-routes = Blueprint("exports", __name__, url_prefix="/api")
+from ..requests import body, query, services
+from ..routing import BYTES, FORM, JSON, PDF, TEXT, FormBody, Reply, Route
 
 PACKED_BYTES = MAX_BYTES + 4 * MIB  # With each part's head, a header and a footer.
 JSON_BYTES = PACKED_BYTES * 4 // 3
 
+PRINTING = (*ANY_JOB, p.CapacityExceeded, p.RenderFailed, p.RenderTimeout)
+PRINTED = {200: Reply("The PDF", {PDF: BYTES}, (*OUTPUT_HEADERS, "Tympan-Warnings")), **ACCEPTED}
+FILES = {
+    "type": "array",
+    "items": BYTES,
+    "minItems": 1,
+    "description": "The page, as index.html, and its assets. Each goes by its file name",
+}
+BODIES = {
+    JSON: Source,
+    "text/html": TEXT | {"examples": ["<h1>Hello</h1>"]},
+    "text/markdown": TEXT | {"examples": ["# Hello"]},
+    "application/zip": BYTES,
+    FORM: FormBody({"files": FILES}, Options),
+}
 
-@routes.post("/exports")
-async def export() -> Response:
-    caller = await signed_in()
+printing_route = partial(Route, replies=PRINTED, problems=PRINTING, headers=WAITING)
+
+
+class TemplateList(Shape):
+    templates: list[str]
+
+
+@Route("exports", "GET /api/templates")
+async def list_templates(_: Caller) -> TemplateList:
+    """List the templates."""
+    return {"templates": services().exports.converter.templates}
+
+
+@printing_route("exports", "POST /api/exports", query=Options, body=BODIES)
+async def export(caller: Caller) -> Response:
+    """Print a document as a PDF.
+
+    With a JSON body, options go in its member `options`, and the query must be empty. With no free
+    slot the answer is 503 at once, unless the operator lets requests wait.
+    """
     match request.mimetype:
         case "text/html":
             content = await _read_page(ENTRY)
@@ -33,7 +69,7 @@ async def export() -> Response:
         case "application/json":
             content = await _read_source(caller.id)
         case _:
-            raise InvalidRequest(
+            raise p.InvalidRequest(
                 "Content-Type must be text/html, text/markdown, application/zip, "
                 "multipart/form-data or application/json."
             )
@@ -65,6 +101,6 @@ async def _read_form() -> Content:
 
 async def _read_source(owner_id: str) -> Content:
     if query():
-        raise InvalidRequest("With a JSON body, options go in its member `options`.")
+        raise p.InvalidRequest("With a JSON body, options go in its member `options`.")
     source = await body(JSON_BYTES).read_all()
     return await services().exports.converter.of_json(owner_id, {"source": source})

@@ -2,8 +2,11 @@
 
 import time
 import uuid
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Annotated, Literal
 
-from quart import Blueprint, Response, request
+from quart import Response, request
 from quart_trio.wrappers import TrioResponse
 
 from ... import __version__
@@ -12,52 +15,131 @@ from ...basics import rfc3339
 from ...exports.content import Content, Conversion, Printable
 from ...exports.gotenberg_fields import in_their_words, translate, unsupported
 from ...exports.gotenberg_files import flat_name, html_document, markdown_files
+from ...exports.options import SIDES
 from ...logs import as_problem
-from ...problems import InvalidRequest, Problem, RenderFailed, RenderTimeout, Unauthenticated
-from ..job_replies import submit_and_reply
+from ...problems import (
+    Forbidden,
+    InvalidRequest,
+    Problem,
+    RenderFailed,
+    RenderTimeout,
+    Unauthenticated,
+)
+from ...shapes import Shape, Time
+from ..job_replies import WAITING, submit_and_reply
 from ..multipart import Form
 from ..requests import body, check_origin, services, signed_in
 from ..responses import as_json, disposition, of_problem
-from .exports import PACKED_BYTES
+from ..routing import FORM, TEXT, Access, FormBody, Reply, Route, json_of
+from .exports import FILES, PACKED_BYTES, PRINTED, PRINTING
 
-routes = Blueprint("gotenberg", __name__)
-
-TEXT = "text/plain; charset=utf-8"
+PLAIN = "text/plain; charset=utf-8"
 UNSUPPORTED_FILES = ("embeds", "watermark", "stamp", "facturxXml")
 STATUS_BY_REASON = dict.fromkeys(("options", "navigated", "too_large", "no_output"), 400) | {
     "assets": 409
 }
+SWITCH = {"type": "boolean"}
+FIELDS = {
+    **dict.fromkeys(
+        ("paperWidth", "paperHeight", *(f"margin{side.title()}" for side in SIDES)),
+        TEXT | {"description": "In inches, or with a unit"},
+    ),
+    **dict.fromkeys(
+        (
+            *("preferCssPageSize", "landscape", "printBackground", "generateTaggedPdf"),
+            *("generateDocumentOutline", "skipNetworkIdleEvent", "skipNetworkAlmostIdleEvent"),
+            "failOnResourceLoadingFailed",
+        ),
+        SWITCH,
+    ),
+    **dict.fromkeys(("nativePageRanges", "waitForExpression", "waitForSelector"), TEXT),
+    "scale": {"type": "number"},
+    "emulatedMediaType": TEXT | {"enum": ["print", "screen"]},
+    "emulatedMediaFeatures": TEXT | {"description": "A JSON object, or a list of {name, value}"},
+    "failOnHttpStatusCodes": TEXT | {"description": "A JSON list that does not cover 200"},
+    "waitDelay": TEXT | {"description": "Such as 500ms or 1.5s"},
+}
 
 
-@routes.post("/forms/chromium/convert/html")
-async def convert_html() -> Response:
-    return await _convert(is_markdown=False)
+class GotenbergCheck(Shape):
+    status: Literal["up", "down"]
+    timestamp: Time
 
 
-@routes.post("/forms/chromium/convert/markdown")
-async def convert_markdown() -> Response:
-    return await _convert(is_markdown=True)
+class GotenbergHealth(Shape):
+    status: Literal["up", "down"]
+    details: dict[str, GotenbergCheck]
 
 
-@routes.get("/health")
-async def health() -> Response:
+async def _caller() -> Caller:
+    token = request.headers.get("X-Api-Key")
+    if not token and request.authorization and request.authorization.type == "basic":
+        # A browser remembers the password, and would send it with another site's form.
+        check_origin(request, required=False)
+        token = request.authorization.password
+    return await signed_in(token)
+
+
+async def _as_gotenberg(answer: Callable[[], Awaitable[Response]]) -> Response:
+    """Gotenberg's errors are plain text, and it marks the reply to each POST with a trace."""
+    try:
+        response = await answer()
+    except Exception as error:
+        response = _explain(as_problem(error, "request"))
+    if request.method == "POST":
+        response.headers["Gotenberg-Trace"] = _header("Gotenberg-Trace") or str(uuid.uuid4())
+    return response
+
+
+Client = Annotated[Caller, Access("gotenberg", _caller)]
+
+route = partial(Route, "gotenberg", around=_as_gotenberg)
+converting_route = partial(
+    route,
+    replies={**PRINTED, 415: Reply("The body is not a form", {"text/plain": TEXT})},
+    problems=[*PRINTING, Forbidden],
+    headers=["Gotenberg-Output-Filename", "Gotenberg-Trace", *WAITING],
+    body={FORM: FormBody({"files": FILES}, FIELDS)},
+)
+
+
+@converting_route("POST /forms/chromium/convert/html")
+async def gotenberg_html(caller: Client) -> Response:
+    """Print HTML for a Gotenberg client.
+
+    A field that Tympan cannot honour is a 400 that names it.
+    """
+    return await _convert(caller, is_markdown=False)
+
+
+@converting_route("POST /forms/chromium/convert/markdown")
+async def gotenberg_markdown(caller: Client) -> Response:
+    """Print Markdown for a Gotenberg client.
+
+    A field that Tympan cannot honour is a 400 that names it.
+    """
+    return await _convert(caller, is_markdown=True)
+
+
+@route("GET /health", replies=json_of(GotenbergHealth) | json_of(GotenbergHealth, 503))
+async def gotenberg_health() -> Response:
+    """Tell whether exports can be made."""
     board = services()
     is_up = await board.obstacle() is None and board.exports.gate.state == "open"
-    status = "up" if is_up else "down"
-    chromium = {"status": status, "timestamp": rfc3339(time.time())}
-    report = {"status": status, "details": {"chromium": chromium}}
+    chromium = GotenbergCheck(status="up" if is_up else "down", timestamp=rfc3339(time.time()))
+    report = GotenbergHealth(status=chromium["status"], details={"chromium": chromium})
     return as_json(report, 200 if is_up else 503, "application/json; charset=utf-8")
 
 
-@routes.get("/version")
-async def version() -> Response:
-    await _caller()
-    return TrioResponse(__version__, content_type=TEXT)
+@route(
+    "GET /version", replies={200: Reply("The version", {"text/plain": TEXT})}, problems=[Forbidden]
+)
+async def gotenberg_version(_: Client) -> Response:
+    """Get Tympan's version."""
+    return TrioResponse(__version__, content_type=PLAIN)
 
 
-@routes.errorhandler(Exception)
-async def explain(error: Exception) -> Response:
-    problem = as_problem(error, "request")
+def _explain(problem: Problem) -> Response:
     if isinstance(problem, RenderTimeout):
         return _plainly(problem, 503)
     if isinstance(problem, RenderFailed):
@@ -66,15 +148,7 @@ async def explain(error: Exception) -> Response:
     return _plainly(problem, problem.status)
 
 
-@routes.after_request
-async def trace(response: Response) -> Response:
-    if request.method == "POST":
-        response.headers["Gotenberg-Trace"] = _header("Gotenberg-Trace") or str(uuid.uuid4())
-    return response
-
-
-async def _convert(*, is_markdown: bool) -> Response:
-    caller = await _caller()
+async def _convert(caller: Caller, *, is_markdown: bool) -> Response:
     if request.mimetype != "multipart/form-data" or not request.mimetype_params.get("boundary"):
         wrong_type = InvalidRequest("Content-Type must be multipart/form-data, with a boundary.")
         return _plainly(wrong_type, 415)
@@ -97,15 +171,6 @@ async def _convert(*, is_markdown: bool) -> Response:
         offered = options.filename or f"{uuid.uuid4()}.pdf"
         response.headers["Content-Disposition"] = disposition(offered, "attachment")
     return response
-
-
-async def _caller() -> Caller:
-    token = request.headers.get("X-Api-Key")
-    if not token and request.authorization and request.authorization.type == "basic":
-        # A browser remembers the password, and would send it with another site's form.
-        check_origin(request, required=False)
-        token = request.authorization.password
-    return await signed_in(token)
 
 
 async def _read_form() -> tuple[dict[str, str], dict[str, bytes]]:
@@ -131,7 +196,7 @@ def _header(name: str) -> str:
 
 def _plainly(problem: Problem, status: int) -> Response:
     response = of_problem(problem)
-    response.status_code, response.content_type = status, TEXT
+    response.status_code, response.content_type = status, PLAIN
     response.set_data(f"{problem.detail} ({problem.code})\n")
     if isinstance(problem, Unauthenticated):
         response.headers["WWW-Authenticate"] = 'Basic realm="Tympan"'

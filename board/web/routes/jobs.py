@@ -1,46 +1,79 @@
-"""Jobs and their outputs."""
+"""The routes of jobs of any kind, and of their outputs."""
 
-from quart import Blueprint, Response
+from functools import partial
+from typing import Annotated
 
-from ...jobs.queries import JobFilter
-from ...validation import validate
-from ..requests import query, services, signed_in
-from ..responses import as_json, no_content, of_output
+from quart import Response
 
-routes = Blueprint("jobs", __name__, url_prefix="/api/jobs")
+from ...accounts.credentials import Caller
+from ...jobs.kinds import KINDS
+from ...jobs.queries import JobFilter, JobInFull, JobList
+from ...problems import Conflict, GateClosed, Interrupted, OutputLost
+from ...store.ledger.jobs import PublicJob
+from ..job_replies import OUTPUT_HEADERS
+from ..requests import services
+from ..responses import media_type, of_output
+from ..routing import BYTES, JSON, TEXT, InPath, Query, Reply, Route
+from .comparisons import NOT_ADMITTED
 
+route = partial(Route, "jobs")
 
-@routes.get("")
-async def list_jobs() -> Response:
-    return as_json(
-        await services().jobs.queries.page(await signed_in(), validate(JobFilter, query()))
-    )
+NOT_RETRIED = (*NOT_ADMITTED, Conflict, GateClosed, Interrupted, OutputLost)
 
-
-@routes.get("/<job_id>")
-async def get_job(job_id: str) -> Response:
-    return as_json(await services().jobs.queries.describe(await signed_in(), job_id))
-
-
-@routes.delete("/<job_id>")
-async def delete_job(job_id: str) -> Response:
-    await services().jobs.delete(await signed_in(), job_id)
-    return no_content()
+JobId = Annotated[str, InPath("job_id", "The job's id")]
+OutputName = Annotated[
+    str, InPath("output", "One of the job's `outputs`", TEXT | {"examples": ["document.pdf"]})
+]
 
 
-@routes.post("/<job_id>/cancel")
-async def cancel_job(job_id: str) -> Response:
-    return as_json((await services().jobs.cancel(await signed_in(), job_id)).public())
+def _any_output() -> Reply:
+    names = [name for kind in KINDS.values() for name in kind.outputs]
+    types = [media_type(name).partition(";")[0] for name in (*names, "page-1.png")]
+    content = {each: TEXT if each.startswith("text/") else BYTES for each in types}
+    listed = "; ".join(f"`{name}` has {', '.join(kind.outputs)}" for name, kind in KINDS.items())
+    return Reply(f"The file. By kind: {listed}", content | {JSON: "JsonOutput"}, OUTPUT_HEADERS)
 
 
-@routes.post("/<job_id>/retry")
-async def retry_job(job_id: str) -> Response:
-    return as_json((await services().jobs.retry(await signed_in(), job_id)).public())
+@route("GET /api/jobs")
+async def list_jobs(caller: Caller, wanted: Query[JobFilter]) -> JobList:
+    """List jobs, newest first.
+
+    A user sees their own jobs, and an operator all.
+    """
+    return await services().jobs.queries.page(caller, wanted)
 
 
-@routes.get("/<job_id>/outputs/<name>")
-async def get_output(job_id: str, name: str) -> Response:
-    caller, board = await signed_in(), services()
+@route("GET /api/jobs/<job_id>")
+async def get_job(caller: Caller, job_id: JobId) -> JobInFull:
+    """Get a job."""
+    return await services().jobs.queries.describe(caller, job_id)
+
+
+@route("DELETE /api/jobs/<job_id>", problems=[Conflict])
+async def delete_job(caller: Caller, job_id: JobId) -> None:
+    """Delete an ended job and its files."""
+    await services().jobs.delete(caller, job_id)
+
+
+@route("POST /api/jobs/<job_id>/cancel", problems=[Conflict])
+async def cancel_job(caller: Caller, job_id: JobId) -> PublicJob:
+    """Cancel a job, and wait for its processes to end."""
+    return (await services().jobs.cancel(caller, job_id)).public()
+
+
+@route("POST /api/jobs/<job_id>/retry", problems=NOT_RETRIED)
+async def retry_job(caller: Caller, job_id: JobId) -> PublicJob:
+    """Queue an interrupted comparison again."""
+    return (await services().jobs.retry(caller, job_id)).public()
+
+
+@route("GET /api/jobs/<job_id>/outputs/<output>", replies={200: _any_output}, problems=[OutputLost])
+async def get_output(caller: Caller, job_id: JobId, name: OutputName) -> Response:
+    """Download an output.
+
+    A comparison with `previews` also has page-N.png.
+    """
+    board = services()
     job = await board.jobs.queries.owned(caller, job_id)
     content = await board.jobs.queries.output(job, name)
     return of_output(job, name, content, board.records.details(job).get("filename"))

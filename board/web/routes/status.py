@@ -1,16 +1,19 @@
 """The routes that tell how the server is, and those by which an operator steers gates and nodes."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import Field
 from quart import Response
 from quart_trio.wrappers import TrioResponse
 
 from ...accounts.credentials import Caller
+from ...jobs.gates import GateName, PublicGate
 from ...nodes.retirement import retire
+from ...nodes.roster import PublicNode
 from ...problems import Conflict
-from ...shapes import Json, Shape, described_as
+from ...services import PublicStatus
+from ...shapes import Shape
 from ...validation import Line, Model, validate
 from ..requests import services
 from ..responses import as_json
@@ -18,14 +21,13 @@ from ..routing import PROBLEM, TEXT, InPath, Operator, Query, Reply, Route, json
 
 route = partial(Route, "server")
 
-PublicGate = Annotated[Json, described_as("Gate")]
 GateInPath = Annotated[
-    str, InPath("gate", "The gate's name", TEXT | {"enum": ["export", "compare"]})
+    str, InPath("gate", "The gate's name", TEXT | {"enum": [*get_args(GateName)]})
 ]
 
 NOT_READY = Reply(
     "No gate is open, the disk is full, or the database or the store is away",
-    {PROBLEM: Annotated[Json, described_as("Problem")]},
+    {PROBLEM: "Problem"},
 )
 
 
@@ -42,7 +44,7 @@ class Health(Shape):
 
 
 class NodeList(Shape):
-    nodes: list[Annotated[Json, described_as("Node")]]
+    nodes: list[PublicNode]
 
 
 @route("GET /healthz")
@@ -68,7 +70,7 @@ async def get_metrics(_: Operator) -> Response:
 
 
 @route("GET /api/status")
-async def get_status(_: Caller) -> Annotated[Json, described_as("Status")]:
+async def get_status(_: Caller) -> PublicStatus:
     """Get the gates and confinement."""
     return services().status()
 

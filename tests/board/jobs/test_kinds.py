@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests import standin
+from tests.contract.documents import Messages, Routes
 from tests.servers import Server, refusal, until
 from tests.supervisor.support import living
 
@@ -81,3 +82,19 @@ def test_it_is_recovered_after_a_crash(toys):
         assert (job["state"], job["error"]["code"]) == ("failed", "interrupted")
         assert job["attempts"][0]["processes"]["cause"] == "lifeline"
     assert ada.ended(queued)["state"] == "succeeded"
+
+
+def test_both_descriptions_and_the_status_know_it(toys):
+    ada = toys.user()
+    routes = Routes(ada.get("/openapi.json").json())
+    messages = Messages(ada.get("/asyncapi.json").json())
+    with ada.socket() as socket:
+        reply = socket.reply_to("shout.submit", text="hello")
+    messages.check(reply, answers="shout.submit")
+    job = ada.ended(reply["result"]["id"])["id"]
+    for path in ("status", "jobs?kind=shout", f"jobs/{job}/outputs/loud.md"):
+        routes.check(ada.get(f"/api/{path}").raise_for_status())
+    output = routes.document["paths"]["/api/jobs/{job_id}/outputs/{output}"]["get"]
+    assert "`shout` has loud.md" in output["responses"]["200"]["description"]
+    gates = {kind["name"]: kind["gate"] for kind in ada.get("/api/status").json()["kinds"]}
+    assert gates == GATES | {"export": "export", "compare": "compare"}

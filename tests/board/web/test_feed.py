@@ -36,7 +36,7 @@ def test_a_cursor_reaches_back_beyond_memory_and_a_restart(board):
     board.announce("ada", range(count))
     for last in (count, count + 1):
         with ada.socket() as socket:
-            assert set(socket.call("board.subscribe", since=cursor)) == {"cursor", "gates"}
+            assert set(socket.call("board.subscribe", since=cursor)) == {"cursor", "gates", "kinds"}
             board.announce("ada", [last])
             assert numbers(socket, last + 1) == list(range(last + 1))
         board.stop()

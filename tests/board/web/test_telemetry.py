@@ -10,6 +10,8 @@ import trio
 from tests.servers import ASYNC, STUCK, Server, refusal, until
 from tests.stepping import Stepper
 from tympan.board.jobs import refusals, telemetry
+from tympan.board.jobs.gates import Gate
+from tympan.board.waiting import Signal
 
 SECRET = "confidential"
 ANONYMOUS = {"in_use": True, "phase": None, "job": None, "usage": None}
@@ -99,7 +101,8 @@ async def test_one_sampler_measures_and_only_while_an_operator_listens(monkeypat
         pass
 
     monkeypatch.setattr(trio.to_thread, "run_sync", measure)
-    sampler = telemetry.Telemetry(SimpleNamespace(runs={}), {}, {}, list)
+    gates = {name: Gate(name, 1, 1, Signal()) for name in ("export", "compare")}
+    sampler = telemetry.Telemetry(SimpleNamespace(runs={}), gates, {}, {})
     async with trio.open_nursery() as nursery:
         nursery.start_soon(sampler.run)
         nursery.start_soon(sampler.follow, "a user", ignore)

@@ -1,21 +1,15 @@
-"""What the descriptions of replies are made of.
+"""What the models in `described` and `result` are made of. They only describe, and never run."""
 
-Replies are built as plain dicts, which is quicker. These models only describe them, and the tests
-hold real replies against them.
-"""
-
-from datetime import datetime
 from typing import Annotated, Any
 
 import pydantic
 from pydantic import Field
 
-Time = datetime
 Number = Annotated[str, Field(pattern=r"^-?[0-9]+(\.[0-9]+)?$")]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
-class Shape(pydantic.BaseModel):
+class OpenModel(pydantic.BaseModel):
     """Open to unknown members, because a later version may add some."""
 
     model_config = pydantic.ConfigDict(defer_build=True)

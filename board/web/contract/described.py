@@ -1,0 +1,122 @@
+"""Describes what no single function of the server builds or checks.
+
+A problem's members are given wherever it is raised, and a job's details by its kind. A stored
+document is read in steps, and sent back as it was stored. So no return type could describe these.
+Routes and shapes refer to them by name, and the tests hold real replies against them.
+"""
+
+from enum import StrEnum
+from typing import Annotated, Literal, NotRequired
+
+from pydantic import Field
+
+from ....supervisor.parser.model import Verdict
+from ... import problems
+from ...exports.document_changes import Change
+from ...exports.documents.library import PublicDocument
+from ...exports.sources import Source
+from ...exports.tailoring import Members, Tailoring
+from ...jobs.gates import GateName
+from ...settings import Profile
+from ...shapes import Json
+from ...validation import Line
+from .models import Number, OpenModel, always, sometimes
+from .result import ComparisonResult, Finding, InvoiceLine, Manifest, OrderSummary
+
+ErrorCode = StrEnum("ErrorCode", [*problems.Problem.by_code])  # type: ignore[misc]
+
+JsonOutput = ComparisonResult | Manifest
+
+
+class FieldError(OpenModel):
+    field: str
+    message: str
+
+
+class AssetWarning(OpenModel):
+    """Something that the page asked for and did not get."""
+
+    code: str
+    url: str
+    message: str
+
+
+class Problem(OpenModel):
+    """An error, as in RFC 9457. Act on `code`, which decides the optional members."""
+
+    type: str
+    title: str
+    status: int
+    code: ErrorCode
+    detail: str = always("The cause, for a person")
+    job: str = sometimes("The job's id, if one was made")
+    retry_after: int = sometimes("Seconds to wait before trying again")
+    limit: str = sometimes("The limit that was hit, such as `slots` or `owner`")
+    errors: list[FieldError] = sometimes("What is wrong with the request")
+    reason: str = sometimes("A finer cause, for programs")
+    gate: GateName = sometimes("The closed gate. Absent if the database or the store is away")
+    state: str = sometimes("That of the gate or the pair")
+    warnings: list[AssetWarning] = sometimes()
+    learning: str = sometimes("Of a comparison")
+    page: int = sometimes("Where in the invoice")
+    ordinal: int = sometimes()
+    row: int = sometimes("Where in the order")
+    cell: str = sometimes()
+    choices: list[str] = sometimes("The orders that the file holds")
+    orders: list[OrderSummary] = sometimes("The same orders, with enough to choose between them")
+    headings: list[str] = sometimes("Those of the order file, from which to give `columns`")
+    cause: Literal["invoice", "layout"] = sometimes(
+        "`invoice` if its printed figures disagree, `layout` if it could not be read"
+    )
+    findings: list[Finding] = sometimes("Where the invoice's arithmetic fails")
+    findings_omitted: int = sometimes()
+    unproven_rows: list[InvoiceLine] = sometimes("The lines as they were read")
+    unproven_rows_omitted: int = sometimes()
+
+
+class JobDetails(OpenModel):
+    """What only the job's owner sees."""
+
+    label: str
+    problem: Problem = sometimes("Why it did not succeed")
+    filename: str | None = sometimes("Of an export")
+    warnings: list[AssetWarning] = sometimes("Of an export that succeeded")
+    verdict: Verdict = sometimes("Of a comparison that succeeded")
+    profile: Profile = sometimes("This and the members after it are a comparison's")
+    pair: str = sometimes()
+    order_number: str | None = sometimes()
+    previews: bool = sometimes()
+    columns: dict[str, str] = sometimes()
+    same_items: dict[str, str] = sometimes()
+    invoice_number: str = sometimes("This and the next three, if the result has them")
+    supplier: str = sometimes()
+    amount_due: Number = sometimes()
+    currency: str = sometimes()
+    type: str = sometimes()
+    capability: str = sometimes()
+    operation: str = sometimes()
+    learning: str = sometimes()
+
+
+class DocumentInFull(PublicDocument):
+    """With the members of its source, as they were sent."""
+
+    html: NotRequired[str]
+    markdown: NotRequired[str]
+    data: NotRequired[Members]
+    assets: NotRequired[Annotated[dict[str, str], "In base64, by path"]]
+    options: NotRequired[Members]
+
+
+# A stored document's body is validated in steps, by the models that these two join.
+class DocumentChange(Change, Source):
+    """A source, or `from` for a copy. Either replaces the whole source; `name` alone renames."""
+
+    original: Line | None = Field(None, alias="from", description="The id of a document to copy")
+    tailor: Json | None = Field(None, description=Tailoring.model_fields["tailor"].description)
+
+
+class DocumentToStore(DocumentChange):
+    """A name, with exactly one of `html`, `markdown`, `template` (with `data`) and `from`."""
+
+    name: Line
