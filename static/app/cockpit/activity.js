@@ -4,10 +4,10 @@ import { board } from "../core/board.js";
 import { fill, h } from "../core/dom.js";
 import { explain } from "../core/problems.js";
 import { durationChart, outcomeChart } from "./charts.js";
+import { GATES } from "./orders.js";
 import { t } from "./text.js";
 
 const SPANS = { minutes: { step: 10, count: 60 }, hour: { step: 60, count: 60 }, day: { step: 1800, count: 48 } };
-const KINDS = ["export", "compare"];
 const PAUSE_MS = 500;
 const QUIET = { succeeded: 0, failed: 0, cancelled: 0, blocked: 0, refused: 0 };
 
@@ -20,7 +20,7 @@ export function createActivity() {
 
   function load() {
     rest();
-    series = { ...SPANS[choice.value], export: new Map(), compare: new Map(), askedAt: null };
+    series = { ...SPANS[choice.value], ...Object.fromEntries(GATES.map((gate) => [gate, new Map()])), askedAt: null };
     update();
   }
 
@@ -53,8 +53,8 @@ export function createActivity() {
     const missed = mine.askedAt === null ? Infinity : Math.ceil((askedAt - mine.askedAt) / stepMs) + 1;
     const reply = await board.call("board.activity", { step: mine.step, count: Math.min(mine.count, missed) });
     if (mine !== series) return;
-    for (const kind of KINDS) {
-      reply[kind].forEach((period, index) => mine[kind].set(Date.parse(reply.start) + index * stepMs, period));
+    for (const gate of GATES) {
+      reply[gate].forEach((period, index) => mine[gate].set(Date.parse(reply.start) + index * stepMs, period));
     }
     mine.askedAt = askedAt;
     fill(outlet);
@@ -67,11 +67,11 @@ export function createActivity() {
     const [now, stepMs] = [performance.now() + serverAhead, series.step * 1000];
     const first = now - (now % stepMs) - (series.count - 1) * stepMs;
     const starts = Array.from({ length: series.count }, (_, index) => first + index * stepMs);
-    const groups = KINDS.map((kind) => {
-      for (const at of series[kind].keys()) if (at < first) series[kind].delete(at);
-      const periods = starts.map((at) => ({ at, ...QUIET, ...series[kind].get(at) }));
+    const groups = GATES.map((gate) => {
+      for (const at of series[gate].keys()) if (at < first) series[gate].delete(at);
+      const periods = starts.map((at) => ({ at, ...QUIET, ...series[gate].get(at) }));
       const ago = t(`${choice.value}Ago`);
-      return h("div.activity-kind", { "data-activity": kind }, outcomeChart(kind, periods, ago), durationChart(kind, periods, ago));
+      return h("div.activity-gate", { "data-activity": gate }, outcomeChart(gate, periods, ago), durationChart(gate, periods, ago));
     });
     fill(charts, groups);
     rolling = setTimeout(() => draw(serverAhead), stepMs - (now % stepMs));
@@ -81,7 +81,7 @@ export function createActivity() {
   board.on("job", ({ job }) => job.ended_at && update());
   board.on("gates", (gates) => {
     const before = refusals;
-    refusals = gates.export.refused + gates.compare.refused;
+    refusals = GATES.reduce((sum, name) => sum + gates[name].refused, 0);
     if (refusals !== before) update();
   });
 

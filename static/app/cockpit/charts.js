@@ -16,7 +16,7 @@ const peakOf = (periods, of) => periods.reduce((best, period) => (of(period) > o
 const scaled = (value, top) => (value ? Math.max(LEAST, (value / top) * HEIGHT) : 0);
 const bar = (classes, y, height) => height > 0 && svg(`rect.${classes}`, { x: 1, width: WIDTH - 2, y, height });
 
-export function outcomeChart(kind, periods, ago) {
+export function outcomeChart(gate, periods, ago) {
   const all = (period) => sum(OUTCOMES, ({ of }) => of(period));
   const peak = peakOf(periods, all);
   function column(period) {
@@ -30,7 +30,7 @@ export function outcomeChart(kind, periods, ago) {
     ];
   }
   return chart({
-    title: t(`${kind}Outcomes`),
+    title: t(`${gate}Outcomes`),
     figures: OUTCOMES.map(({ name, tone, of }) => figure(name, tone, number(sum(periods, of)))),
     top: all(peak) > 0 && number(all(peak)),
     summary: t("busiest", { at: moment(peak.at), count: number(all(peak)) }),
@@ -39,7 +39,7 @@ export function outcomeChart(kind, periods, ago) {
   });
 }
 
-export function durationChart(kind, periods, ago) {
+export function durationChart(gate, periods, ago) {
   const count = sum(periods, (period) => period.succeeded);
   const peak = peakOf(periods, (period) => period.longest_seconds ?? 0);
   const mean = sum(periods, (period) => period.succeeded * (period.mean_seconds ?? 0)) / count;
@@ -53,7 +53,7 @@ export function durationChart(kind, periods, ago) {
   }
   const top = count > 0 && duration(peak.longest_seconds);
   return chart({
-    title: t(`${kind}Duration`),
+    title: t(`${gate}Duration`),
     figures: [figure("mean", "busy", top ? duration(mean) : "–"), figure("longest", "busy.faint", top || "–")],
     top,
     summary: t("slowest", { at: moment(peak.at), longest: top }),

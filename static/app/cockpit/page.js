@@ -6,6 +6,7 @@ import { fill, h, set } from "../core/dom.js";
 import { createActivity } from "./activity.js";
 import { createConfinement } from "./confinement.js";
 import { createGate } from "./gate.js";
+import { awaitKinds } from "./jobs/kinds.js";
 import { createJobs } from "./jobs/list.js";
 import { createNodes } from "./nodes/list.js";
 import { GATES } from "./orders.js";
@@ -13,7 +14,8 @@ import { t } from "./text.js";
 
 const TICK_MS = 250;
 
-export function create() {
+export async function create() {
+  await awaitKinds();
   const gates = GATES.map(createGate);
   const [activity, confinement, jobs] = [createActivity(), createConfinement(), createJobs()];
   const [lead, here, nodesPlace] = [h("p.muted"), h("div.cockpit-here.outlet"), h("div.outlet")];

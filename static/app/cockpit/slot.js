@@ -7,6 +7,9 @@ import { t } from "./text.js";
 
 const URGENT_SECONDS = 10;
 
+/** A kind of job may have phases of its own, for which this page has no words. */
+const phaseName = (phase) => t(t.has(`phase_${phase}`) ? `phase_${phase}` : "phase_working");
+
 export function createSlot(ordinal) {
   const [holder, phase, left] = [h("strong.slot-holder", "…"), h("span.slot-phase"), h("span.slot-left")];
   const [bar, usage] = [h("div.slot-bar", { "aria-hidden": true }), h("p.slot-usage")];
@@ -26,7 +29,7 @@ export function createSlot(ordinal) {
     set(element, { class: `slot ${tone}`, "data-in-use": String(slot.in_use), "data-phase": slot.phase });
     fill(holder, slot.job?.owner ?? t(doubted ? "held" : slot.in_use ? "taken" : "free"));
     set(holder, { title: slot.job?.owner });
-    fill(phase, slot.phase && slot.phase !== "idle" && t(`phase_${slot.phase}`));
+    fill(phase, slot.phase && slot.phase !== "idle" && phaseName(slot.phase));
     fill(usage, slot.usage ? figures(slot.usage) : !slot.in_use && slot.phase === "idle" && t("noProcess"));
     job = slot.job?.stops_at ? slot.job : null;
     if (job) return;

@@ -73,6 +73,8 @@ export const t = texts({
   phase_waiting: ["Awaiting the page", "Venter på siden"],
   phase_printing: ["Printing", "Skriver ut"],
   phase_comparing: ["Comparing", "Sammenligner"],
+  phase_converting: ["Converting", "Konverterer"],
+  phase_working: ["Working", "Arbeider"],
   phase_storing: ["Storing", "Lagrer"],
   phase_stopping: ["Stopping", "Stopper"],
   phase_unconfirmed: ["End not confirmed", "Ikke bekreftet avsluttet"],
@@ -91,7 +93,7 @@ export const t = texts({
     ({ count }) => `${count} ${count === 1 ? "jobb" : "jobber"} venter`,
   ],
   why_slots: ["for a free slot", "på en ledig plass"],
-  why_owner: ["for this user's earlier export to end", "på at brukerens forrige eksport blir ferdig"],
+  why_owner: ["for this user's earlier job to end", "på at brukerens forrige jobb blir ferdig"],
   why_turn: ["in line", "på tur"],
   why_closed: ["for the server to take jobs again", "på at serveren tar imot jobber igjen"],
 

@@ -14,6 +14,7 @@ const PAUSES_MS = [250, 500, 1000, 2000];
 class Board extends EventTarget {
   status = "connecting";
   gates = null;
+  kinds = null;
   node = null; // The one that holds the socket. It and `nodes` are only for an operator of several.
   nodes = null;
   heardAt = null;
@@ -72,7 +73,7 @@ class Board extends EventTarget {
     this.#cursor = reply.cursor;
     this.#failures = 0;
     this.isCutOff = false;
-    Object.assign(this, { gates: reply.gates, node: reply.node ?? null, nodes: reply.nodes ?? null });
+    Object.assign(this, { gates: reply.gates, kinds: reply.kinds, node: reply.node ?? null, nodes: reply.nodes ?? null });
     if (reply.jobs) this.#fire("snapshot", reply);
     this.#fire("nodes", { node: this.node, nodes: this.nodes ?? [] });
     this.#fire("gates", reply.gates);

@@ -1,6 +1,6 @@
 // Shows the page that the address names. A page is made once and kept, with whatever was entered.
 //
-// A page's module exports `create()`, which gives `{element, show(parameters), hide?()}`.
+// A page's module exports `create()`, which gives or promises `{element, show(parameters), hide?()}`.
 
 import { navigate, pageName, parameters } from "../core/address.js";
 import { fill, h } from "../core/dom.js";

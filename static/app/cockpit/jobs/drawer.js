@@ -5,6 +5,7 @@ import { fill, h, set } from "../../core/dom.js";
 import { moment } from "../../core/format.js";
 import { explain } from "../../core/problems.js";
 import { icon, stateBadge } from "../../core/widgets.js";
+import { PAGES } from "../../shell/pages.js";
 import { actionButton, offer } from "./actions.js";
 import { named } from "./row.js";
 import { attempts } from "./story.js";
@@ -16,6 +17,7 @@ export function openJob(id, { onclose }) {
   const leave = h("button.quiet", { "aria-label": t("close"), autofocus: true, onclick: () => dialog.close() }, icon("close"));
   const [state, outlet, body] = [h("div.row", { role: "status" }), h("div.outlet"), h("div.stack", h("span.spinner"))];
   const result = h("a.button.primary", { hidden: true });
+  const files = h("div.row.outlet");
   const options = { heir: leave, outlet, done: refresh };
   const buttons = [
     actionButton("cancel", options),
@@ -28,7 +30,7 @@ export function openJob(id, { onclose }) {
     h("header", title, leave),
     h("p.notice.warn.jobs-stale", t("staleJob")),
     state,
-    h("div.row.jobs-offers", result, buttons.map((button) => button.element)),
+    h("div.row.jobs-offers", result, files, buttons.map((button) => button.element)),
     outlet,
     body,
   );
@@ -60,8 +62,11 @@ export function openJob(id, { onclose }) {
   }
 
   function showActions(job) {
-    const isRefusal = job?.kind === "compare" && job.state === "blocked";
-    offer(result, Boolean(job?.details) && (job.state === "succeeded" || isRefusal), leave);
+    // The app's page of the same name shows a kind's results and refusals. Not every kind has one.
+    const hasPage = Boolean(job?.details) && Object.hasOwn(PAGES, job.kind);
+    const isRefusal = job?.state === "blocked";
+    offer(result, hasPage && (job.state === "succeeded" || isRefusal), leave);
+    fill(files, job?.details && !hasPage && job.outputs.map((name) => download(job, name)));
     if (job) fill(set(result, { href: `${job.kind}?job=${job.id}` }), t(isRefusal ? "openRefusal" : "openResult"));
     buttons.forEach((button) => button.show(job));
   }
@@ -78,6 +83,10 @@ export function openJob(id, { onclose }) {
   dialog.showModal();
   refresh();
   return { id, refresh, close };
+}
+
+function download(job, name) {
+  return h("a.button", { href: `api/jobs/${job.id}/outputs/${encodeURIComponent(name)}`, download: name }, icon("download"), name);
 }
 
 function facts(job) {

@@ -3,9 +3,9 @@
 import { call, session } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { field, stateName } from "../../core/widgets.js";
+import { kindNames, kindTitle } from "./kinds.js";
 import { t } from "./text.js";
 
-const KINDS = ["export", "compare"];
 const STATES = ["queued", "running", "succeeded", "failed", "cancelled", "blocked", "unknown"];
 
 export const NO_FILTER = { kind: "", state: "", owner: "", after: "" };
@@ -14,7 +14,7 @@ export const NO_FILTER = { kind: "", state: "", owner: "", after: "" };
 export function filterOf(parameters) {
   const oneOf = (name, values) => values.find((value) => value === parameters.get(name)) ?? "";
   return {
-    kind: oneOf("kind", KINDS),
+    kind: oneOf("kind", kindNames()),
     state: oneOf("state", STATES),
     owner: (session.operator && parameters.get("owner")?.trim()) || "",
     after: /^[1-9]\d{0,14}$/.exec(parameters.get("after"))?.[0] ?? "",
@@ -30,7 +30,7 @@ export function createFilters(choose) {
       option("", t("all")),
       values.map((value) => option(value, label(value))),
     );
-  const [kind, state, owner] = [select("kind", KINDS, t), select("state", STATES, stateName), select("owner", [])];
+  const [kind, state, owner] = [select("kind", []), select("state", STATES, stateName), select("owner", [])];
   const owners = new Set();
 
   function offerOwners(names) {
@@ -56,6 +56,7 @@ export function createFilters(choose) {
     },
     show(filter) {
       offerOwners([filter.owner]);
+      fill(kind, option("", t("all")), kindNames().map((name) => option(name, kindTitle(name))));
       [kind.value, state.value, owner.value] = [filter.kind, filter.state, filter.owner];
     },
   };

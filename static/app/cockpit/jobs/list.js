@@ -8,6 +8,7 @@ import { emptyState, stateName } from "../../core/widgets.js";
 import { offer } from "./actions.js";
 import { openJob } from "./drawer.js";
 import { NO_FILTER, createFilters, filterOf } from "./filters.js";
+import { kindTitle } from "./kinds.js";
 import { PageOfJobs } from "./page-of-jobs.js";
 import { followPointer } from "./pointer.js";
 import { JobTable } from "./table.js";
@@ -59,7 +60,7 @@ export function createJobs() {
   }
 
   function announce(job) {
-    fill(status, t(job.kind), ": ", stateName(job.state));
+    fill(status, kindTitle(job.kind), ": ", stateName(job.state));
   }
 
   function showTop(change) {
@@ -174,10 +175,10 @@ export function createJobs() {
   board.on("job", ({ job }) => hear(job.id, job));
   board.on("job.removed", ({ id }) => hear(id, null));
   // Events may have been missed, so even rows that are in use cannot be trusted.
-  board.on("snapshot", () => page && start(page.filter));
+  board.on("snapshot", () => page && start(filterOf(parameters())));
   board.on("nodes", ({ nodes }) => {
     const before = nodeStates;
-    nodeStates = nodes.map(({ name, state, gates }) => [name, state, gates.export.state, gates.compare.state]).join();
+    nodeStates = nodes.map(({ name, state, gates }) => [name, state, Object.values(gates).map((gate) => gate.state)]).join();
     if (nodeStates !== before) drawer?.refresh();
   });
   board.on("status", (now) => {

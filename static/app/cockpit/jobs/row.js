@@ -6,11 +6,16 @@ import { clock, duration, isToday, moment } from "../../core/format.js";
 import { sentence } from "../../core/problems.js";
 import { stateBadge } from "../../core/widgets.js";
 import { actionButton } from "./actions.js";
+import { kindOf, kindTitle } from "./kinds.js";
 import { t } from "./text.js";
 
 export const secondsBetween = (from, to) => Math.max(0, Date.parse(to) - Date.parse(from)) / 1000;
-/** The server labels a comparison that has no file name by its kind, which is said already. */
-export const named = (kind, label) => [t(kind), label && label !== "Comparison" ? h("span.jobs-label", " · ", label) : null];
+
+/** A job with no file name may be labelled with its kind's title, which is said already. */
+export const named = (kind, label) => [
+  kindTitle(kind),
+  label && label !== kindOf(kind).title.en ? h("span.jobs-label", " · ", label) : null,
+];
 
 export function headings() {
   const heading = (name) => h(`th.jobs-${name}`, { scope: "col" }, t(name));
@@ -35,7 +40,7 @@ export class Row {
     const { id, kind, owner, created_at: created } = job;
     const options = { selector: "button.small", heir: this.#link, done: announce };
     this.#buttons = ["cancel", "retry"].map((name) => actionButton(name, options));
-    fill(set(this.#link, { href, id: `job-${id}` }), t(kind));
+    fill(set(this.#link, { href, id: `job-${id}` }), kindTitle(kind));
     this.element = h(
       "tr",
       { "data-job-id": id, onclick: (event) => this.#open(event) },

@@ -83,8 +83,8 @@ export const t = texts({
     (ids) => `Process ids: browser ${ids.child_pid}, warden ${ids.warden_pid}`,
     (ids) => `Prosess-ID-er: nettleser ${ids.child_pid}, vokter ${ids.warden_pid}`,
   ],
-  parserPids: [
-    (ids) => `Process ids: reader ${ids.child_pid}, warden ${ids.warden_pid}`,
-    (ids) => `Prosess-ID-er: leser ${ids.child_pid}, vokter ${ids.warden_pid}`,
+  childPids: [
+    (ids) => `Process ids: worker ${ids.child_pid}, warden ${ids.warden_pid}`,
+    (ids) => `Prosess-ID-er: arbeider ${ids.child_pid}, vokter ${ids.warden_pid}`,
   ],
 });

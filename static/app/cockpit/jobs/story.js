@@ -5,6 +5,7 @@ import { h } from "../../core/dom.js";
 import { clock, duration } from "../../core/format.js";
 import { sentence } from "../../core/problems.js";
 import { stateBadge } from "../../core/widgets.js";
+import { kindOf } from "./kinds.js";
 import { secondsBetween } from "./row.js";
 import { t } from "./story-text.js";
 
@@ -15,7 +16,7 @@ export function attempts(job) {
       "section.stack.jobs-attempt",
       h("h3", job.attempts.length > 1 ? t("attempt", { attempt }) : t("timeline")),
       h("ol.jobs-timeline", steps.map((step, index) => line(step, steps[index - 1], attempt < job.attempt))),
-      proof(job.kind, steps.at(-1).state, processes, attempt === job.attempt && nodeOf(job)),
+      proof(kindOf(job.kind), steps.at(-1).state, processes, attempt === job.attempt && nodeOf(job)),
     );
   });
 }
@@ -42,13 +43,13 @@ function proof(kind, state, processes, node) {
     `div.notice.${tone}.jobs-proof`,
     h("strong", headline),
     more.map((text) => text && h("p", text)),
-    processes && h("p.hint", t(kind === "export" ? "browserPids" : "parserPids", processes)),
+    processes && h("p.hint", t(kind.keeps_browser ? "browserPids" : "childPids", processes)),
   );
 }
 
 function whyUnknown(kind, node) {
   if (node && node.state !== "serving") return t("nodeAway", node);
-  if ((node || board).gates?.[kind].state !== "disabled") return t("awaitingNode");
+  if ((node || board).gates?.[kind.gate]?.state !== "disabled") return t("awaitingNode");
   return node ? t("disabledOn", node) : t("unconfirmedMeans");
 }
 
@@ -59,7 +60,7 @@ function judge(kind, state, processes, node) {
     const why = cause && [t(`cause_${cause}`), " ", t(returncode < 0 ? "signal" : "status", { returncode })];
     if (proof === "restored") return ["plain", t("restored"), how];
     if (proof === "operator") return ["warn", t("vouched"), how, node?.state === "retired" && t("nodeRetired", node)];
-    if (kind === "export" && state === "succeeded") return ["good", t("endedSince"), how, why];
+    if (kind.keeps_browser && state === "succeeded") return ["good", t("endedSince"), how, why];
     return ["good", t("gone"), how, why, state === "unknown" && whyUnknown(kind, node)];
   }
   if (state === "unknown") return ["bad", t("unconfirmed"), whyUnknown(kind, node)];
@@ -67,6 +68,6 @@ function judge(kind, state, processes, node) {
   if (state === "running") return ["busy", t("working"), t("workingMeans")];
   if (!processes) return ["plain", t("never")];
   if (node?.state === "silent") return ["warn", t("unrecorded"), t("nodeSilent", node)];
-  if (kind === "export") return ["plain", t("warm"), t("warmMeans", { at: clock(Date.now()) })];
+  if (kind.keeps_browser) return ["plain", t("warm"), t("warmMeans", { at: clock(Date.now()) })];
   return ["warn", t("unrecorded")];
 }

@@ -3,8 +3,6 @@ import { texts } from "../../core/language.js";
 export const t = texts({
   jobs: ["Jobs", "Jobber"],
   job: ["Job", "Jobb"],
-  export: ["Export", "Eksport"],
-  compare: ["Comparison", "Sammenligning"],
   filters: ["Filters", "Filtre"],
   all: ["All", "Alle"],
   kind: ["Kind", "Type"],
@@ -28,8 +26,8 @@ export const t = texts({
   ],
   none: ["No jobs yet", "Ingen jobber ennå"],
   noneYet: [
-    "Exports and comparisons appear here the moment that they are sent in.",
-    "Eksporter og sammenligninger vises her så snart de sendes inn.",
+    "Jobs appear here the moment that they are sent in.",
+    "Jobber vises her så snart de sendes inn.",
   ],
   noMatch: ["No job matches", "Ingen jobber passer"],
   showAll: ["Show all jobs", "Vis alle jobber"],
