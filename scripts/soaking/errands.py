@@ -57,6 +57,10 @@ class Errand:
     def export_by_socket(self):
         self._see_out(self._admit(lambda: self._call("export.submit", html=self._page)))
 
+    def export_markdown(self):
+        # Markdown keeps the page's HTML as it is.
+        self._see_out(self._admit(lambda: self._call("export.submit", markdown=self._page)))
+
     def compare_and_wait(self):
         with self._pairing:
             self._wait_for(lambda: self._client.compare(*self._pair, profile=self._profile))
@@ -237,7 +241,8 @@ def _accepted(reply):
 MIX = {
     Errand.export_and_wait: 50,
     Errand.export_async: 25,
-    Errand.export_by_socket: 25,
+    Errand.export_by_socket: 10,
+    Errand.export_markdown: 15,
     Errand.compare_and_wait: 30,
     Errand.compare_async: 20,
     Errand.compare_by_socket: 20,

@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -24,6 +25,7 @@ from .highlighting import highlight
 # These allow for hundreds of pages.
 MAX_CHARACTERS = MIB
 MAX_TOKENS = 300_000
+MAX_CPU_SECONDS = 10  # A task has a limit too, but the command converts in its own process.
 MAX_LINK_CHARACTERS = 16 * MIB
 STYLESHEET = (Path(__file__).parents[3] / "static" / "markdown.css").read_text("utf-8")
 
@@ -91,8 +93,9 @@ def _convert(text: str) -> tuple[str, list[Token], dict[str, str]]:
         lines = "\n".join(line.rstrip() for line in front[2].splitlines())
         facts = {key: value for key, _, value in _FACT.findall(lines)}
         text = text[front.end() :]
-    parser, definitions = _parser(), dict[str, object]()
+    parser, definitions = _parser(), {"deadline": time.thread_time() + MAX_CPU_SECONDS}
     tokens = parser.parse(text, definitions)
+    _check_budget(tokens, definitions["deadline"])  # No rule is tried after the last block.
     _check_links(tokens)
     _name_headings(tokens)
     for cell, words in _texts("td_open", tokens):
@@ -101,9 +104,13 @@ def _convert(text: str) -> tuple[str, list[Token], dict[str, str]]:
     return parser.renderer.render(tokens, parser.options, definitions), tokens, facts
 
 
-def _within_budget(state: StateBlock | StateInline, *_: object) -> bool:
-    if len(state.tokens) > MAX_TOKENS:
+def _check_budget(tokens: list[Token], deadline: float) -> None:
+    if len(tokens) > MAX_TOKENS or time.thread_time() > deadline:
         raise TooLarge("The Markdown has too many parts. Split it, or send it as HTML.")
+
+
+def _within_budget(state: StateBlock | StateInline, *_: object) -> bool:
+    _check_budget(state.tokens, state.env["deadline"])
     return False  # As a rule that matches nothing, it is tried at every step.
 
 

@@ -134,8 +134,9 @@ def test_highlighting_changes_no_character(code, language):
         "x" * (MAX_CHARACTERS + 1),
         f"[a]: /{'x' * 20_000}\n\n{'[a] ' * 1000}",
         ("|a" * 250 + "\n" + "|-" * 250 + "\n" + "x\n" * 250 + "\n") * 100,
+        "|a|b|\n|-|-|\n" + "|||\n" * 40_000,
     ],
-    ids=["long", "one address used often", "rows that are filled up"],
+    ids=["long", "one address used often", "rows that are filled up", "a last table"],
 )
 def test_markdown_that_would_grow_too_large_is_refused(text):
     with pytest.raises(TooLarge):
