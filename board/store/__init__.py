@@ -73,7 +73,7 @@ def no_driver(error: ImportError) -> CannotStart:
 
 
 def open_blobs(settings: Settings) -> Blobs:
-    """Whether they are the ledger's is for `store_mark` to say. Blocks."""
+    """Open the store that the settings name, without checking whose it is. Blocks."""
     if not settings.storage_url:
         return OwnFolder(settings.data_dir / folder.VAULT)
     place = parse_storage_url(settings.storage_url)

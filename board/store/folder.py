@@ -70,7 +70,7 @@ def read_note(path: Path) -> tuple[str, str]:
 
 @contextmanager
 def held(folder: Path, busy: str | None = None) -> Iterator[None]:
-    """The kernel frees the lock however the process ends."""
+    """Lock the folder against other servers. The kernel frees the lock if the process dies."""
     busy = busy or f"Another server already holds the data folder {folder}."
     with _locked(folder / SERVER_LOCK, 0, busy):
         yield
@@ -139,7 +139,7 @@ def write_durably(
 
 
 def remove_drafts(path: Path) -> None:
-    """Those that a crash in `write_durably` has left."""
+    """Delete the half-written copies of a file that a crash in `write_durably` has left."""
     for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * len(new_id())}"):
         draft.unlink()
 
@@ -149,14 +149,14 @@ def sync(path: Path) -> None:
     try:
         os.fsync(descriptor)
     except OSError as error:
-        if error.errno not in (errno.EROFS, errno.EINVAL):  # There, nothing is waiting.
+        if error.errno not in (errno.EROFS, errno.EINVAL):  # Those have nothing to write.
             raise
     finally:
         os.close(descriptor)
 
 
 def node_name(folder: Path, wanted: str | None) -> str:
-    """Open jobs and processes are found by node, so the name is fixed by the first start."""
+    """This node's name. The first start fixes it, because open jobs are found by that name."""
     path = folder / NODE
     if not path.exists():
         write_durably(path, f"{wanted or new_id()[:8]}\n")

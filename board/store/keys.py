@@ -75,7 +75,7 @@ class Keyring:
         return json.loads(cipher.update(sealed) + cipher.finalize())
 
     def fingerprint(self, value: object) -> str:
-        """Lets a column be searched for a private value that cannot be guessed from it."""
+        """A keyed hash, by which a column is searched for a private value without holding it."""
         text = json.dumps(value, sort_keys=True)
         return hmac.digest(self._fingerprint_key, text.encode(), "sha256").hex()
 
@@ -98,7 +98,7 @@ async def open_keyring(ledger: Ledger, key_file: Path | None) -> Keyring:
 
 
 async def _offer(ledger: Ledger, key_file: Path) -> RecordedKey:
-    """Nodes that start together each offer their key, and the first is recorded."""
+    """Record our key as the ledger's first. If another node was quicker, gives its record."""
     fresh = os.urandom(KEY_BYTES)
     master = await trio.to_thread.run_sync(read, key_file, fresh)
     recorded = await ledger.write(_record_first, _wrapped_by(master))

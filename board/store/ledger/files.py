@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from . import deletion_pauses, rows
 from .schema import files
 
-DRAFTS = "drafts:"  # With a node's name, the holder of what it is writing for documents.
+DRAFTS = "drafts:"  # With a node's name, this holds the documents' files that it is writing.
 
 _DISCARDED = {"state": "doomed"}  # The stored name of a discarded file's state.
 _mark_stored = files.update().where(files.c.id == sa.bindparam("file")).values(state="stored")
@@ -79,7 +79,7 @@ def discard_all_drafts(conn: sa.Connection) -> None:
 
 
 def discarded(conn: sa.Connection, limit: int) -> list[str]:
-    """Those that may be deleted now. A backup never wants one that was not stored."""
+    """The ids of files to delete now. During a backup, only those that were never stored."""
     query = sa.select(files.c.id).where(files.c.state == "doomed").limit(limit)
     if (found := list(conn.scalars(query))) and deletion_pauses.in_force(conn):
         return list(conn.scalars(query.where(files.c.sha256.is_(None))))

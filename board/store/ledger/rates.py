@@ -30,7 +30,7 @@ class RateLimit:
         self._local = Throttle(per_minute, what)
 
     async def count(self, *keys: str) -> Moment:
-        """Count once against every key, or against none if one of them is spent."""
+        """Count once against every key, or against none if one of them is at its limit."""
         here, now = trio.current_time(), time.time()
         self._local.count(here, *keys)  # First, so that a flood stays out of the ledger.
         if self._ledger.shared:

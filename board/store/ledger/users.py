@@ -11,7 +11,7 @@ from .schema import credentials, users
 
 CredentialKind = Literal["token", "session", "link"]
 
-# The fact that a removed user may still own something, which spares looking for it otherwise.
+# This fact is set while a removed user may still own something. Only then is it searched for.
 LEFTOVERS = "users.leftovers"
 
 

@@ -156,7 +156,7 @@ class _Move:
             raise CannotStart("A key rotation is unfinished. Run tympan key rotate first.")
 
     def _files_to_copy(self) -> set[str] | None:
-        """None if they are where they shall be. Half-written ones too, for recovery to judge."""
+        """None if no file must move. Half-written ones are included, as recovery may adopt them."""
         recorded = self._source.ask(facts.get, STORE_MARK)
         mark = recorded.encode() if recorded else None
         if mark and self._store.read_mark() == mark:
@@ -170,7 +170,7 @@ class _Move:
         return None if self._store is self._vault else self._source.file_ids("stored", "reserved")
 
     def _check_store_is_free(self, ours: set[str]) -> None:
-        """Copies of our own files are what a move that was given up has left."""
+        """Refuse a store that is in use. It may hold our own files, left by an abandoned move."""
         if mark := self._store.read_mark():
             if is_free := self._note.exists():
                 store_mark.check_whose(mark, self._source.ask(facts.get, LEDGER_ID), self._store)

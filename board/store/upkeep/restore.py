@@ -109,7 +109,7 @@ def _fill(source: Path, settings: Settings) -> Restored:
 
 
 def _separate_from_original(conn: sa.Connection) -> None:
-    """The original may live on, with its processes, its clients and its store."""
+    """Forget the original's processes, event cursors and store, as it may still be running."""
     trees.disown(conn)
     events.new_epoch(conn)
     deletion_pauses.end_all(conn)
@@ -126,7 +126,7 @@ def _name_node(settings: Settings, listed: list[nodes.Node]) -> str | None:
 
 
 def _give_open_work_to(conn: sa.Connection, node: str) -> None:
-    """A start settles only what bears its own name, and no other node will come for the rest."""
+    """A node recovers only its own jobs and pairs, and the other nodes will never start here."""
     conn.execute(schema.jobs.update().where(schema.jobs.c.state.in_(STARTED)).values(node=node))
     conn.execute(schema.pairs.update().values(node=node))
     files.discard_all_drafts(conn)

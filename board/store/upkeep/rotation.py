@@ -79,7 +79,7 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
 
 
 def _stopped_nodes(ledger: BlockingLedger, patience: float) -> list[Node]:
-    """The last node to die stays listed as serving, so we listen for its beats ourselves."""
+    """Raises if a node is serving. A dead one may be listed so too, but its heartbeat has ended."""
     listed, give_up = ledger.ask(nodes.everyone), time.monotonic() + patience
     while any(node.state == "serving" for node in listed) and time.monotonic() < give_up:
         time.sleep(LOOK_SECONDS)
@@ -164,7 +164,7 @@ def _erase_old_keys(ledger: BlockingLedger) -> list[Path | str]:
 
 
 def _retire(current: Path, version: int) -> Path | None:
-    """A key that is kept apart may be the only one to old backups, or to another data folder."""
+    """Keep a copy of the old key. Old backups, or another data folder, may still need it."""
     if not current.exists():
         return None
     key, path = keys.read(current), current.with_name(f"{current.name}.retired-{version}")

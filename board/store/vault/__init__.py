@@ -101,7 +101,7 @@ class Vault:
         self._strays: dict[str, float] = {}  # Failed writes, and when to look after each.
 
     def mint(self, owner_id: str, holder: str, name: str) -> File:
-        """An identity and a key. Its row must be in the ledger before it is published."""
+        """Make a new file's id and key. Its row must be in the ledger before it is published."""
         key = self._keys.new_wrapped_key()
         return File(new_id(), owner_id, holder, name, self._keys.version, key)
 
@@ -183,7 +183,7 @@ class Vault:
             raise
 
     async def _remove_strays(self) -> None:
-        """A write that was given up can land after its row, and so its deletion, has gone."""
+        """Delete blobs that reached a remote store late, after their write was given up."""
         now = trio.current_time()
         for name in [name for name, due in self._strays.items() if due <= now]:
             state = await self._ledger.read(files.state_of, name)
@@ -210,7 +210,7 @@ class Vault:
         return b"".join(pieces)
 
     def _decrypt(self, file: File, size: int | None = None) -> Iterator[bytes]:
-        """A truncated blob raises only at the end, so nothing counts until then."""
+        """The plaintext in pieces. A truncated blob raises only after its last piece."""
         try:
             cipher = Cobblestone256Decryptor(self._keys.unwrap(file.wrapped_key), _context(file))
             yield from map(cipher.update, self._blobs.pieces(file.id, size))

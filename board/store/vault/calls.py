@@ -38,7 +38,7 @@ class StorageCalls:
 
 
 class RemoteStorageCalls(StorageCalls):
-    """A call that is late or cancelled is left behind, in a thread that nothing else needs."""
+    """A call that is late or cancelled is abandoned. Its thread runs on, and blocks nobody."""
 
     def __init__(self) -> None:
         self._threads = trio.CapacityLimiter(THREADS)
