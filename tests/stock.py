@@ -64,10 +64,13 @@ def stock(server, samples):
 
 @contextmanager
 def one_running_and_one_queued(client):
-    """The ids of two comparisons. They stay so within the block, as all children are frozen."""
+    """The ids of two comparisons, which stay so because all children are frozen in the block.
+
+    The block must stop the server at once, as it soon gives up on a child that does not answer.
+    """
 
     def submit():
-        return client.submit(client.sealed_pair(), ASYNC).raise_for_status().json()["id"]
+        return client.compare(headers=ASYNC).raise_for_status().json()["id"]
 
     children = client.server.descendants()
     try:

@@ -1,4 +1,4 @@
-"""Sums over the jobs that ended lately. Only those rows are read, however long the ledger is."""
+"""Counts the jobs that ended lately, for the charts. Older rows are not read."""
 
 from dataclasses import dataclass
 

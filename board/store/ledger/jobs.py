@@ -1,4 +1,8 @@
-"""Job rows. Each change that shows in the public record commits together with its event."""
+"""The rows of jobs, of every kind.
+
+A change that clients can see raises the job's revision, and is committed together with an event.
+A change is refused with `Fenced` if the revision has moved on since the job was read.
+"""
 
 import time
 from collections.abc import Collection, Sequence

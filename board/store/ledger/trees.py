@@ -1,4 +1,8 @@
-"""Process trees: each is recorded before it may work, and is open until its end has a proof."""
+"""The rows of process trees. A tree is a child process, its warden and all that they start.
+
+A tree is recorded before it is given a document. Its row stays open until there is proof that all
+of its processes have ended, so a start after a crash knows which ones may still be alive.
+"""
 
 from dataclasses import dataclass
 from typing import Any

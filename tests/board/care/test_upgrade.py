@@ -50,14 +50,13 @@ def test_all_that_the_release_stored_opens_whole(release, new_place, tmp_path, w
             cursor = socket.call("board.subscribe")["cursor"]
         printing = ada.export(STUCK, ASYNC).raise_for_status().json()["id"]
         with one_running_and_one_queued(ada) as (comparing, queued):
-            if way == "by its backup":
-                release.tympan("backup", tmp_path / "backup.tar", *flags(place))
             old.kill()
     left = dict(old.sql("SELECT id, state FROM jobs WHERE ended_at IS NULL"))
     assert left == {printing: "running", comparing: "running", queued: "queued"}
     assert old.sql(FORMAT) == newest_format(release.folder / "board/store/migrations")
 
     if way == "by its backup":
+        release.tympan("backup", tmp_path / "backup.tar", *flags(place))
         tympan("restore", tmp_path / "backup.tar", *flags(place := new_place("new")), check=True)
     with closing(Server(place["data_dir"].parent, **place)) as new, Client(new, ada.token) as ada:
         assert new.start().sql(FORMAT) == newest_format(MIGRATIONS)
