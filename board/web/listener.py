@@ -31,6 +31,7 @@ from hypercorn.typing import ASGIFramework, H11SendableEvent
 from wsproto.events import CloseConnection
 from wsproto.frame_protocol import CloseReason
 
+from ..basics import KIB
 from ..logs import log
 from ..problems import (
     CannotStart,
@@ -52,6 +53,7 @@ IDLE_SECONDS = 7  # For a request's head to arrive. Longer than clients keep idl
 PING_SECONDS = 20  # Only a write finds out that a WebSocket's peer has vanished.
 CLOSING_SECONDS = 0.5
 MAX_TURNED_AWAY = 64
+FRAMES_PIECE = 8 * KIB
 WEBSOCKET_CLOSE = b"\x88"
 HYPERCORNS_OWN_REFUSAL = [(b"content-length", b"0"), (b"connection", b"close")]
 
@@ -156,6 +158,16 @@ class Listener:
 
 
 class _Http1(H11Protocol):
+    async def handle(self, event: ConnectionEvent) -> None:
+        if not (isinstance(event, RawData) and event.data and self._is_accepted_websocket()):
+            await super().handle(event)
+            return
+        # One read may hold thousands of tiny frames, which hypercorn parses without a pause.
+        for start in range(0, len(event.data), FRAMES_PIECE):
+            if start:
+                await trio.lowlevel.checkpoint()
+            await super().handle(RawData(event.data[start : start + FRAMES_PIECE]))
+
     async def _check_protocol(self, event: h11.Request) -> None:
         """Never switch to cleartext HTTP/2."""
 
