@@ -32,8 +32,7 @@ class Bundle:
         self.room -= len(data)
 
     def check_room(self, size: int) -> None:
-        if len(self.files) >= MAX_FILES:
-            raise TooLarge(f"A document may have {MAX_FILES:,} files at most.")
+        check_count(len(self.files) + 1)
         if size > self.room:
             raise TooLarge(f"A document may be {MAX_BYTES // MIB} MiB at most, unpacked.")
 
@@ -60,6 +59,11 @@ class Bundle:
         return candidates[0]
 
 
+def check_count(files: int) -> None:
+    if files > MAX_FILES:
+        raise TooLarge(f"A document may have {MAX_FILES:,} files at most.")
+
+
 def is_markdown(path: str) -> bool:
     return path.lower().endswith(MARKDOWN_SUFFIXES)
 
@@ -68,12 +72,22 @@ def _named(stem: str, paths: list[str]) -> list[str]:
     return [path for path in paths if posixpath.basename(path).lower().startswith(f"{stem}.")]
 
 
-def clean_path(name: str) -> str:
+def composed(name: str) -> str:
+    """With its accents joined to their letters, as pages spell them and macOS does not."""
     # Normalising takes quadratic time on a run of accents, so it gets no more than could be valid.
-    start = name[: 4 * MAX_PATH]
-    path = posixpath.normpath(unicodedata.normalize("NFC", start).replace("\\", "/"))
-    outside = path.startswith("/") or path.split("/")[0] in (".", "..") or path[1:3] == ":/"
-    if outside or start != name or len(path) > MAX_PATH or "\0" in path:
+    if len(name) > 4 * MAX_PATH or len(name := unicodedata.normalize("NFC", name)) > MAX_PATH:
+        raise InvalidRequest(f"The file name {name[:200]!r} is too long.")
+    return name
+
+
+def clean_path(name: str) -> str:
+    path = posixpath.normpath(composed(name).replace("\\", "/"))
+    if (
+        path.startswith("/")
+        or path.split("/")[0] in (".", "..")
+        or path[1:3] == ":/"
+        or "\0" in path
+    ):
         raise InvalidRequest(f"The file name {name[:200]!r} is not a path inside the document.")
     return path
 

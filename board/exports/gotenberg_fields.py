@@ -20,6 +20,7 @@ BOOLEANS = dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True) | dict.f
 )
 SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 NETWORK_IDLE_SECONDS = 0.5
+MAX_PARSED = 2**16  # The most characters of a field that a pattern or the JSON parser reads.
 NO_PAGE_BACKGROUND = "html, body { background: none }"
 
 # What is not supported: switches with the one value that asks for nothing, and other fields.
@@ -83,6 +84,8 @@ def translate(fields: Mapping[str, str], **more: str | None) -> Options:
 
     def read(name: str, parse: Callable[[str], T], default: T) -> T:
         try:
+            if len(fields.get(name, "")) > MAX_PARSED:
+                raise ValueError(f"may have {MAX_PARSED:,} characters at most")
             return parse(fields[name]) if name in fields else default
         except (ValueError, InvalidRequest) as error:
             raise InvalidRequest(f"{name}: {error}") from None

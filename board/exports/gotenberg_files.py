@@ -1,12 +1,11 @@
 """Gotenberg's uploads as a document's files. Its clients send them without folders."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 
 from ...supervisor.browser.messages import Document
 from ..problems import InvalidRequest
-from .bundles import ENTRY, Bundle
+from .bundles import ENTRY, Bundle, composed
 
 
 def flat_name(filename: str) -> str:
@@ -14,7 +13,7 @@ def flat_name(filename: str) -> str:
     stem, _, extension = name.rpartition(".")
     if stem in ("index", "header", "footer") and extension.lower() == "html":
         return f"{stem}.html"
-    return unicodedata.normalize("NFC", name)
+    return composed(name)
 
 
 def html_document(files: Mapping[str, bytes]) -> Document:

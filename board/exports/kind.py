@@ -85,7 +85,8 @@ class Exports(Kind):
         self, caller: Caller, request: SubmittedSource | SubmittedDocument
     ) -> Submission:
         if isinstance(request, SubmittedSource):
-            return self.of_content(caller.user, self.converter.of_source(request))
+            content = await trio.to_thread.run_sync(self.converter.of_source, request)
+            return self.of_content(caller.user, content)
         stored = await self.library.get(caller.user, request.document)
         tailoring = request.model_dump_json(include={*Tailoring.model_fields}, exclude_unset=True)
         return await self.of_document(caller.user, stored, tailoring.encode())

@@ -41,7 +41,7 @@ def inches(length: str) -> float:
 
 
 def paper_size(paper: str) -> tuple[float, float]:
-    paper = paper.strip().lower()
+    paper = " ".join(paper.lower().split())
     size = rf"{_NUMBER}\s*{_UNIT}?\s*[x× ]\s*{_NUMBER}\s*{_UNIT}"
     found = re.fullmatch(size, PAPERS.get(paper, paper))
     if not found:
@@ -85,7 +85,7 @@ def _margin(margin: str) -> str:
 
 def _page_ranges(ranges: str) -> str:
     for part in ranges.split(","):
-        found = re.fullmatch(r"\s*([1-9][0-9]{0,5})?\s*(?:-\s*([1-9][0-9]{0,5})?)?\s*", part)
+        found = re.fullmatch(r"([1-9][0-9]{0,5})?\s*(?:-\s*([1-9][0-9]{0,5})?)?", part.strip())
         if not found or not any(found.groups()) or int(found[1] or 1) > int(found[2] or 10**6):
             raise ValueError("give pages and rising ranges, such as 1-3,7")
     return ranges

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 from ...supervisor.browser.messages import Document
 from ..problems import mistake
 from ..validation import Line, Model, parse_json, validate
-from .bundles import ENTRY, Bundle, as_page
+from .bundles import ENTRY, Bundle, as_page, check_count
 from .options import Options
 from .tailoring import Tailoring
 
@@ -28,6 +28,12 @@ def _from_base64(text: object) -> bytes:
 
 def _to_base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
+
+
+def _few_enough(assets: object) -> object:
+    if isinstance(assets, dict):  # Before any is decoded, or becomes a fault of its own.
+        check_count(len(assets))
+    return assets
 
 
 def _finite(data: dict[str, Any]) -> dict[str, Any]:
@@ -50,7 +56,9 @@ class Source(Model):
     markdown: str | None = None
     template: Line | None = None
     data: Annotated[dict[str, Any], AfterValidator(_finite)] | None = None
-    assets: dict[str, Asset] = Field({}, description="Files that it refers to, in base64, by path")
+    assets: Annotated[dict[str, Asset], BeforeValidator(_few_enough)] = Field(
+        {}, description="Files that it refers to, in base64, by path"
+    )
     options: Options = Options()
 
     @model_validator(mode="after")

@@ -12,7 +12,7 @@ import re
 
 from werkzeug.http import parse_options_header
 
-from ..basics import KIB
+from ..basics import KIB, MIB
 from ..problems import InvalidRequest, TooLarge
 from ..store.vault import Source
 from .bodies import read_to_end
@@ -23,6 +23,7 @@ MAX_HEAD = 16 * KIB
 # A head costs far more to read than content. This is enough for 1,000 files with the longest paths.
 MAX_ALL_HEADS = 1280 * KIB
 MAX_PADDING = 64  # Blanks may follow a boundary.
+MAX_TEXT = 4 * MIB + 8  # More than any option may have, even at four bytes a character.
 MALFORMED = "The multipart body is malformed or cut short."
 
 LINE_BREAK = re.compile(rb"[\r\n]")
@@ -96,6 +97,11 @@ class Form:
         if not (data := await self._source()):
             raise InvalidRequest(MALFORMED)
         self._buffer += data
+
+
+def as_text(content: bytes) -> str:
+    """A field's text. Of one that is far too long, only enough is decoded to have it refused."""
+    return content[:MAX_TEXT].decode(errors="replace")
 
 
 def _names(head: bytearray) -> tuple[str, str | None]:

@@ -77,7 +77,8 @@ def to_gotenberg(user: Client, route: str = "html", files: object = (), **fields
 
 
 def on_socket(user: Client, copies: int = 1, **params: object) -> Load:
-    call = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "export.submit", "params": params})
+    submit = {"jsonrpc": "2.0", "id": 1, "method": "export.submit", "params": params}
+    call = json.dumps(submit, ensure_ascii=False)
 
     def run() -> list[int]:
         with user.socket() as link:
@@ -89,6 +90,18 @@ def on_socket(user: Client, copies: int = 1, **params: object) -> Load:
         return [each["error"]["data"]["status"] if "error" in each else 200 for each in answers]
 
     return Load(copies * len(call), run)
+
+
+def in_frames(user: Client) -> Load:
+    one_blank = b"\x81\0\0\0\0 "
+    frames = b"\x01" + one_blank + (b"\0" + one_blank) * 100_000 + b"\x80" + one_blank
+
+    def run() -> list[int]:
+        with user.socket() as link:
+            link.connection.socket.sendall(frames)
+            return [link.receive()["error"]["data"]["status"]]
+
+    return Load(len(frames), run)
 
 
 def stored(user: Client, **source: object) -> str:
@@ -213,6 +226,13 @@ def loads() -> Iterator[tuple[str, Callable[[Client], Load]]]:
         "an asset whose name is 1 MB of accents": lambda u: as_json(
             u, html="x", assets={accents: ""}
         ),
+        "500 assets named with accents on a socket": lambda u: on_socket(
+            u, html="x", assets={f"{number}{accents[:1000]}": "" for number in range(500)}
+        ),
+        "100,000 assets that are not base64": lambda u: as_json(
+            u, html="x", assets=members(100_000)
+        ),
+        "a message in 100,000 frames on a socket": in_frames,
         "six Markdown texts of 1 MB, with the gate paused": markdown_while_paused,
         "1 MB of Markdown on a socket": lambda u: on_socket(u, markdown=MARKDOWN[:900_000]),
         "1 MB of Markdown for Gotenberg": lambda u: to_gotenberg(
@@ -220,8 +240,8 @@ def loads() -> Iterator[tuple[str, Callable[[Client], Load]]]:
         ),
         "six visitors to a printed link, with Markdown and a 25 MiB asset": printed_link,
         "a CV of 60,000 entries": lambda u: as_json(u, template="cv", data=cv(60_000)),
-        "a stored CV, tailored to 60,000 entries": lambda u: with_stored(
-            u, {"template": "cv", "data": cv(1)}, "POST", "/export", tailor=cv(60_000)
+        "a stored CV, tailored to 6,000 entries": lambda u: with_stored(
+            u, {"template": "cv", "data": cv(1)}, "POST", "/export", tailor=cv(6000)
         ),
         "printing a stored 25 MiB asset": lambda u: with_stored(u, large(), "POST", "/export"),
         "28 slow reads of a stored 25 MiB asset": slow_reads,

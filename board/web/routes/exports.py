@@ -14,7 +14,7 @@ from ...exports.sources import Source
 from ...shapes import Shape
 from ...validation import validate
 from ..job_replies import ACCEPTED, ANY_JOB, OUTPUT_HEADERS, WAITING, submit_and_reply
-from ..multipart import Form
+from ..multipart import Form, as_text
 from ..requests import body, query, services
 from ..routing import BYTES, FORM, JSON, PDF, TEXT, FormBody, Reply, Route
 
@@ -95,7 +95,7 @@ async def _read_form() -> Content:
         if filename and field not in ("header_html", "footer_html"):
             bundle.add(filename, data)
         elif data:  # A browser sends the fields that were left empty, too.
-            fields[field] = data.decode(errors="replace")
+            fields[field] = as_text(data)
     return of_files(bundle, validate(Options, fields))
 
 

@@ -27,7 +27,7 @@ from ...problems import (
 )
 from ...shapes import Shape, Time
 from ..job_replies import WAITING, submit_and_reply
-from ..multipart import Form
+from ..multipart import Form, as_text
 from ..requests import body, check_origin, services, signed_in
 from ..responses import as_json, disposition, of_problem
 from ..routing import FORM, TEXT, Access, FormBody, Reply, Route, json_of
@@ -73,10 +73,12 @@ class GotenbergHealth(Shape):
 
 async def _caller() -> Caller:
     token = request.headers.get("X-Api-Key")
-    if not token and request.authorization and request.authorization.type == "basic":
+    # Werkzeug raises an error for a password whose base64 holds other than ASCII.
+    given = request.authorization if request.headers.get("Authorization", "").isascii() else None
+    if not token and given and given.type == "basic":
         # A browser remembers the password, and would send it with another site's form.
         check_origin(request, required=False)
-        token = request.authorization.password
+        token = given.password
     return await signed_in(token)
 
 
@@ -158,8 +160,8 @@ async def _convert(caller: Caller, *, is_markdown: bool) -> Response:
     name = flat_name(_header("Gotenberg-Output-Filename"))
     options = translate(
         fields,
-        header_html=files.get("header.html", b"").decode("utf-8-sig", "replace"),
-        footer_html=files.get("footer.html", b"").decode("utf-8-sig", "replace"),
+        header_html=as_text(files.get("header.html", b"")).removeprefix("\ufeff"),
+        footer_html=as_text(files.get("footer.html", b"")).removeprefix("\ufeff"),
         filename=f"{name}.pdf" if name else None,
     )
     content: Content = Printable(html_document(files), options)
@@ -181,7 +183,7 @@ async def _read_form() -> tuple[dict[str, str], dict[str, bytes]]:
     while part := await form.next_part():
         (field, filename), data = part, await form.read_all()
         if not filename:
-            fields.setdefault(field, data.decode(errors="replace"))
+            fields.setdefault(field, as_text(data))
         elif field in UNSUPPORTED_FILES:
             raise unsupported(field)
         else:

@@ -102,7 +102,12 @@ def test_the_token_comes_in_any_of_three_ways(ada):
         return [dict([pair]) for pair in [*pairs, ("X-Api-Key", token)]]
 
     assert {version(headers).text for headers in ways(ada.token)} == {__version__}
-    for headers in [*ways("wrong"), {}, {"Authorization": "Basic !"}]:
+    for headers in [
+        *ways("wrong"),
+        {},
+        {"Authorization": "Basic !"},
+        {"Authorization": b"Basic \xe9"},
+    ]:
         assert version(headers).status_code == 401
     assert convert(ada, headers={"Authorization": ""}).status_code == 401
     from_another_site = ways(ada.token)[0] | {"Origin": "http://other.example"}
@@ -157,6 +162,7 @@ def test_what_cannot_be_honoured_is_refused_by_name_before_any_job(ada):
         "scale": "3",
         "waitDelay": "5",
         "nativePageRanges": "3-1",
+        "marginLeft": "0" * 100_000,
         "emulatedMediaType": "tv",
         "emulatedMediaFeatures": "[1]",
     }.items():

@@ -3,8 +3,9 @@ import trio
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tympan.board.exports.options import Options
 from tympan.board.problems import InvalidRequest, TooLarge
-from tympan.board.web.multipart import MAX_PARTS, Form
+from tympan.board.web.multipart import MAX_PARTS, Form, as_text
 
 HEAD = b'--edge\r\nContent-Disposition: form-data; name="f"; filename="a"\r\n\r\n'
 NEAR_MISSES = [b"\r", b"\n", b"\r\n", b"-", b" ", b"x", b"--edg!", b"\r\n--", b"-" * 70]
@@ -87,3 +88,10 @@ def test_long_heads_are_limited_in_all():
 def test_a_boundary_that_is_too_long_is_refused():
     with pytest.raises(InvalidRequest, match="256 characters"):
         Form(None, "b" * 257)
+
+
+def test_the_longest_option_is_decoded_whole_and_a_longer_text_stays_too_long():
+    longest = "😀" * 2**20
+    assert Options(header_html=as_text(longest.encode())).header_html == longest
+    cut = as_text(longest.encode() * 2)
+    assert len(longest) < len(cut) < len(longest) + 10
