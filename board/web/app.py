@@ -1,4 +1,8 @@
-"""The Quart application: the routes, and how every error and every response leaves it."""
+"""Makes the Quart application from the declared routes.
+
+It also turns every error into a problem reply, and gives every reply the headers that keep it
+private. A route is declared with `routing.Route`. A new module of routes must be imported here.
+"""
 
 from typing import Any
 

@@ -1,4 +1,8 @@
-"""The WebSocket's methods, other than subscribing. They make the same calls as the routes."""
+"""The WebSocket's methods, other than those that subscribe.
+
+They make the same calls as the HTTP routes. Each is declared as `rpc_table` explains, except that
+every kind of job gets its `KIND.submit` from the registry of kinds.
+"""
 
 import base64
 from functools import partial

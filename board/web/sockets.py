@@ -1,4 +1,10 @@
-"""One WebSocket: calls come in, and replies, events and the gates' changes go out."""
+"""Serves one client's WebSocket.
+
+The client sends JSON-RPC calls, and each is answered by a task of its own. Most methods are in
+`methods`. The two here subscribe to something: they start tasks that go on sending notifications
+about jobs, gates, nodes or slots. Each socket reads the event log at its own pace, so a slow client
+holds nobody else up. One that is too slow is disconnected.
+"""
 
 import json
 from collections.abc import Awaitable, Callable
