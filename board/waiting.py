@@ -4,20 +4,11 @@ import time
 
 import trio
 
+from ..supervisor.changes import Signal as Signal
+
 
 def on_trio_clock(moment: float) -> float:
     return trio.current_time() + moment - time.time()
-
-
-class Signal:
-    """Wakes all who wait. Take `next` before looking at the state, and no change is missed."""
-
-    def __init__(self) -> None:
-        self.next = trio.Event()
-
-    def notify(self) -> None:
-        fired, self.next = self.next, trio.Event()
-        fired.set()
 
 
 class DebouncedSignal:

@@ -21,6 +21,7 @@ from pathlib import Path
 import pypdfium2
 from PIL import ImageDraw, ImageFont
 
+from scripts.invoice_marks import marks_of
 from tympan.supervisor.parser.auto import invoice as reader
 from tympan.supervisor.parser.auto import pdf
 from tympan.supervisor.parser.refusal import Refusal
@@ -143,7 +144,7 @@ def draw(data, stem):
         pages = pdf.read_pages(data)
     except Refusal:
         return  # The reader saw nothing, and the file's line says why.
-    marks = reader.trace(pages)
+    marks = marks_of(pages)
     font = ImageFont.load_default(5 * SCALE)
     with pypdfium2.PdfDocument(data) as document:
         for page in pages:

@@ -6,6 +6,7 @@ from functools import partial
 
 import trio
 
+from ..changes import Signal
 from . import processes
 from .devtools import Connection, Disconnected, Json, Oversize, Refused
 from .launch import Launched
@@ -48,7 +49,7 @@ class Browser:
         self._lent: Tab | None = None
         self._returned: Tab | None = None
         self._job = trio.CancelScope()
-        self._changed = trio.Event()
+        self._changed = Signal()
 
     async def serve(self, launched: Launched) -> None:
         """Work until `end` is called, which the caller's use of `scope` turns into an exit."""
@@ -64,7 +65,7 @@ class Browser:
                 await self._connection.call("Target.setDiscoverTargets", discover=True)
                 self._spare = await Tab.open(self._connection, self.end)
             self.came_up = True
-            self._wake()
+            self._changed.notify()
             nursery.start_soon(self._reset_tabs)
             nursery.start_soon(self._make_spares)
             nursery.start_soon(self._retire_when_damaged, launched)
@@ -92,13 +93,13 @@ class Browser:
     async def lend_tab(self, owner: str) -> Tab:
         """An empty tab that has just shown a sign of life."""
         while self._returned or not (self._spare or (self._kept and self._kept.owner == owner)):
-            await self._changed.wait()
+            await self._changed.next.wait()
         if self._kept and self._kept.owner == owner:
             tab, self._kept = self._kept, None
         else:
             assert self._spare
             tab, self._spare = self._spare, None
-        tab.owner, tab.on_taint = owner, self._wake
+        tab.owner, tab.on_taint = owner, self._changed.notify
         self._lent, self.had_job = tab, True
         with trio.fail_after(RESET_PATIENCE):
             await tab.call("Page.getFrameTree")
@@ -117,12 +118,12 @@ class Browser:
         if self._is_damaged or self._prints >= self._settings.recycle_after:
             self.end()
         self._returned = tab
-        self._wake()
+        self._changed.notify()
 
     async def _reset_tabs(self) -> None:
         while True:
             while not (tab := self._returned):
-                await self._changed.wait()
+                await self._changed.next.wait()
             with trio.fail_after(RESET_PATIENCE):
                 if tab.inert:
                     await tab.clear()
@@ -133,16 +134,16 @@ class Browser:
                 if unwanted:
                     await unwanted.close()
             self._returned = None
-            self._wake()
+            self._changed.notify()
 
     async def _make_spares(self) -> None:
         while True:
             # It takes processor time from a job, which is worth it only if the next will need it.
             while self._spare or ((busy := self._lent or self._returned) and busy.inert):
-                await self._changed.wait()
+                await self._changed.next.wait()
             with trio.fail_after(LAUNCH_PATIENCE):
                 self._spare = await Tab.open(self._connection, self.end)
-            self._wake()
+            self._changed.notify()
 
     async def _listen(self, launched: Launched) -> None:
         try:
@@ -170,10 +171,6 @@ class Browser:
             self._is_damaged, earlier = bool(dead & earlier), set(dead)
         if not self._lent:
             self.end()
-
-    def _wake(self) -> None:
-        self._changed.set()
-        self._changed = trio.Event()
 
     def _hear(self, event: str, details: Json) -> None:
         if event == "Target.targetCreated":

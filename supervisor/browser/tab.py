@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-import trio
-
+from ..changes import Signal
 from . import in_page
 from .deliveries import Deliveries
 from .devtools import Connection, Json, Refused
@@ -58,7 +57,7 @@ class Tab:
         self.is_shown = False
         self._window = 0
         self._media: object = None
-        self._changed = trio.Event()
+        self._changed = Signal()
         connection.listeners[session] = self._hear
 
     @classmethod
@@ -187,15 +186,11 @@ class Tab:
 
     async def until(self, condition: Callable[[], object]) -> None:
         while not condition():
-            await self._changed.wait()
+            await self._changed.next.wait()
 
     def leave_for(self, url: str) -> None:
         self.left_for = self.left_for or url
-        self._wake()
-
-    def _wake(self) -> None:
-        self._changed.set()
-        self._changed = trio.Event()
+        self._changed.notify()
 
     def _hear(self, event: str, details: Json) -> None:
         main = details.get("frameId") == self.frame
@@ -239,7 +234,7 @@ class Tab:
                 for code, pattern in _LOGGED_PROBLEMS:
                     if found := pattern.match(details["entry"]["text"]):
                         self.site.warn(code, found[1])
-        self._wake()
+        self._changed.notify()
 
     def _hear_of_members(self, event: str, details: Json) -> None:
         """A frame in another process tells of the frames inside it only on its own session."""

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import trio
 
+from ..changes import Signal
 from ..trees import LAUNCH_SECONDS, LaunchFailed, end_process, start_role
 from . import wire
 from .messages import Payload
@@ -26,7 +27,7 @@ class ForkServer:
         self._command, self._setup = command, setup
         # What to use, or why there is nothing to use, or None during a start.
         self._state: _Connection | str | None = None
-        self._changed = trio.Event()
+        self._changed = Signal()
 
     async def run(self) -> None:
         pause = _FIRST_PAUSE
@@ -54,12 +55,12 @@ class ForkServer:
     async def wait_for_start(self) -> None:
         """Returns once a start has succeeded or failed, which takes `LAUNCH_SECONDS` at most."""
         while self._state is None:
-            await self._changed.wait()
+            await self._changed.next.wait()
 
     async def start_warden(self, lifeline: socket.socket) -> None:
         """Waits out a restart, within the time that the caller allows for a launch."""
         while True:
-            state, changed = self._state, self._changed
+            state, changed = self._state, self._changed.next
             if isinstance(state, str):
                 raise LaunchFailed(state)
             if state is not None and await state.hand_over(lifeline):
@@ -68,8 +69,7 @@ class ForkServer:
 
     def _become(self, state: "_Connection | str | None") -> None:
         self._state = state
-        self._changed.set()
-        self._changed = trio.Event()
+        self._changed.notify()
 
 
 class _Connection:

@@ -1,6 +1,9 @@
 """What can be seen on a page: the reader's only input."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from ..model import Box
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,3 +42,12 @@ class Page:
     words: tuple[Word, ...]
     hidden_words: int = 0  # Those that were left out because they leave no mark.
     stamps: tuple[Stamp, ...] = ()
+
+
+def box_of(words: Sequence[Word]) -> Box:
+    return (
+        round(min(word.left for word in words), 1),
+        round(min(word.top for word in words), 1),
+        round(max(word.right for word in words), 1),
+        round(max(word.bottom for word in words), 1),
+    )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, Protocol, TypeVar
 
-from ...model import Box, Cited, PageCite
-from ..words import Word
+from ...model import Cited, PageCite
+from ..words import Word, box_of
 from .terms import Term, terms_of
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ class Cell:
             if at < last and first < at + len(word.text):
                 touched.append(word)
             at += len(word.text)
-        return Cited(value, self.cite, _box(touched or self.words))
+        return Cited(value, self.cite, box_of(touched or self.words))
 
     @cached_property
     def after(self) -> "Cell | None":
@@ -143,12 +143,3 @@ def _runs(words: Sequence[Word]) -> list[list[Word]]:
             runs.append([])
         runs[-1].append(word)
     return runs
-
-
-def _box(words: Sequence[Word]) -> Box:
-    return (
-        round(min(word.left for word in words), 1),
-        round(min(word.top for word in words), 1),
-        round(max(word.right for word in words), 1),
-        round(max(word.bottom for word in words), 1),
-    )

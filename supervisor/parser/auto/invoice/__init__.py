@@ -22,12 +22,11 @@ from ...refusal import unsupported
 from ...strict.invoice import CURRENCY, HEADING
 from ...strict.items import read_items
 from ..bill.arithmetic import WIDE
-from ..words import Page
+from ..words import Page, box_of
 from .attempts import best_reading
 from .documents import first_invoice, header_of
 from .results import as_invoice, as_refusal
-from .rows import Row, box_of, find_rows
-from .tracing import Mark, marks_of
+from .rows import Row, find_rows
 
 
 def read_invoice(pages: list[Page]) -> Invoice:
@@ -45,12 +44,6 @@ def _read(pages: list[Page]) -> Invoice:
         stamps = [stamp.text for page in pages for stamp in page.stamps]
         invoice = as_invoice(reading, header_of(reading, pages), stamps)
         return replace(invoice, findings=(*invoice.findings, *findings))
-
-
-def trace(pages: list[Page]) -> list[Mark]:
-    """What the reader took for what, whether or not it could prove it."""
-    with localcontext(WIDE):
-        return marks_of(first_invoice(best_reading(pages, find_rows(pages)), pages)[0])
 
 
 def _texts(row: Row) -> list[str]:

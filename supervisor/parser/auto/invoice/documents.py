@@ -5,9 +5,9 @@ from itertools import groupby, islice
 
 from ...model import Finding, Header
 from ..header import read_header
-from ..words import Page
+from ..words import Page, box_of
 from .reading import Reading, read_tables
-from .rows import Row, box_of, place
+from .rows import Row, place
 from .tables import Table
 
 MOST_TRIES = 3

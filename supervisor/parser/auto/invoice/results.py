@@ -13,7 +13,7 @@ from ..bill.arithmetic import PLAIN, half_unit
 from ..bill.totals import totals_of
 from ..bill.verifier import Flaw
 from ..currencies import code_of
-from ..words import Page
+from ..words import Page, box_of
 from .blame import cause_of
 from .blocks import find_blocks
 from .currency import currency_of
@@ -23,7 +23,7 @@ from .headers import NAMED
 from .layout import Item, figure_in
 from .naming import name
 from .reading import Reading
-from .rows import Row, box_of, text_of
+from .rows import Row, text_of
 from .vocabulary import tags_of
 
 MAX_FINDINGS = 50

@@ -1,11 +1,11 @@
 """Groups words into rows, and a row's words into phrases."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from ...model import Box, PageCite
+from ...model import PageCite
 from ..words import Page, Word
 from .figures import ZERO_IN_WORDS, Figure, figures_in, is_a_mark, leading_figure
 from .vocabulary import Tags, tags_of
@@ -30,15 +30,6 @@ def overlap(one: Span, other: Span) -> float:
 
 def text_of(words: Iterable[Word]) -> str:
     return " ".join([word.text for word in words])
-
-
-def box_of(words: Sequence[Word]) -> Box:
-    return (
-        round(min(word.left for word in words), 1),
-        round(min(word.top for word in words), 1),
-        round(max(word.right for word in words), 1),
-        round(max(word.bottom for word in words), 1),
-    )
 
 
 class Phrase:

@@ -6,8 +6,9 @@ from decimal import Decimal
 
 from ...bill import Role, Step
 from ...bill.arithmetic import total_of
+from ...words import box_of
 from ..entries import Entry
-from ..rows import box_of, place
+from ..rows import place
 from .course import Course, Move
 from .meanings import Candidate
 from .needs import Need

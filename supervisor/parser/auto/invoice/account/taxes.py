@@ -8,9 +8,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from ...bill import RatedTax
 from ...bill.arithmetic import HUNDRED, ZERO, total_of
 from ...bill.verifier import tax_leeway
+from ...words import box_of
 from ..entries import TaxRow
 from ..layout import Item
-from ..rows import box_of
 from ..vocabulary import meanings_of
 from .course import Course, Move
 from .meanings import Candidate

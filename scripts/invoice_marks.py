@@ -1,10 +1,14 @@
 """What the reader took for what, as boxes that can be drawn on the page."""
 
 from dataclasses import dataclass
+from decimal import localcontext
 
-from ...model import Box
-from .reading import Reading
-from .rows import box_of
+from tympan.supervisor.parser.auto.bill.arithmetic import WIDE
+from tympan.supervisor.parser.auto.invoice.attempts import best_reading
+from tympan.supervisor.parser.auto.invoice.documents import first_invoice
+from tympan.supervisor.parser.auto.invoice.rows import find_rows
+from tympan.supervisor.parser.auto.words import Page, box_of
+from tympan.supervisor.parser.model import Box
 
 
 @dataclass(frozen=True)
@@ -14,7 +18,10 @@ class Mark:
     role: str
 
 
-def marks_of(reading: Reading) -> list[Mark]:
+def marks_of(pages: list[Page]) -> list[Mark]:
+    """They are given whether or not the reading could be proved."""
+    with localcontext(WIDE):
+        reading, _ = first_invoice(best_reading(pages, find_rows(pages)), pages)
     marks = []
     for header in filter(None, (table.header for table in reading.tables)):
         page = header.row.cite.page
