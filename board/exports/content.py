@@ -16,8 +16,8 @@ from ..problems import InvalidRequest
 from .bundles import Bundle, is_markdown
 from .options import Options
 
-# Python offers these as text encodings, but no document is saved in one, and they are very slow.
-_NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
+# Python offers these as text encodings, but no document is saved in one, and some are very slow.
+_NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "undefined")
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,13 @@ class Conversion:
     values: Mapping[str, str]  # These tell the task `convert` what the files are.
     files: Mapping[str, bytes] = field(repr=False)
     options: Options | None = None  # None if they are inside the files.
+    digest: str | None = None  # That of the source, if the files have been read as one.
     stored: StoredSource | None = None
 
     def identity(self) -> list[object]:
         """JSON that is equal for equal content. Blocks."""
+        if self.digest:
+            return [self.digest]
         options = self.options and self.options.model_dump()
         return [self.values, _digests(self.files), options, self.stored and self.stored.sha256]
 
@@ -83,8 +86,10 @@ def of_page(name: str, page: bytes, charset: str | None, options: Options) -> Co
 
 def _codec_of(charset: str) -> str:
     try:
-        # Only the wrapper tells a text encoding from a codec such as `hex`.
-        codec = codecs.lookup(io.TextIOWrapper(io.BytesIO(), charset[:40]).encoding).name
+        codec = codecs.lookup(charset[:40]).name
+        io.TextIOWrapper(
+            io.BytesIO(), codec
+        )  # This refuses a codec that is not for text, as `hex`.
     except (LookupError, ValueError):
         codec = None
     if codec is None or codec in _NOT_CHARSETS:

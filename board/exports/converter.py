@@ -5,23 +5,24 @@ itself only if it is small. Reading a large one would keep every other request w
 does that.
 """
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import TypeVar
 
 import trio
 
+from ...supervisor.browser.messages import Document
 from ...supervisor.tasks.messages import Payload, Refused, Task
 from ..basics import MIB
 from ..jobs.gates import Gate
 from ..jobs.kinds import JobParts
 from ..jobs.run import Run
-from ..jobs.tasks import Step, outputs_of
+from ..jobs.tasks import Pace, Step, outputs_of
 from ..logs import log
-from ..problems import RenderFailed, RenderTimeout, TooLarge
+from ..problems import InvalidRequest, RenderFailed, RenderTimeout, TooLarge
 from ..validation import validate
-from .bundles import Bundle
+from .bundles import Bundle, clean_path
 from .content import Content, Conversion, Printable, StoredSource
 from .document_changes import MAX_SOURCE_BYTES, read_change
 from .options import Options
@@ -30,10 +31,14 @@ from .tailoring import NO_TAILORING
 from .template_folder import BUILT_IN, name_of, read_templates
 
 T = TypeVar("T")
+Load = Callable[[], Awaitable[Payload]]
 
 SMALL_JSON = MIB
 MEMORY_MB = 1024
 CPU_SECONDS = 12  # A template stops itself after ten, so that its error can say where it was.
+
+_REFUSALS = (InvalidRequest.code, TooLarge.code, RenderFailed.code)
+_FAULT = re.compile(r"([\w. -]{1,60})/(\w{1,60})/([\w./ -]{1,100}(?::[0-9]{1,6})?)")
 
 
 class Converter:
@@ -67,12 +72,15 @@ class Converter:
         """The content of a source, whose files are those that `read_source` takes."""
         unread = Conversion({"form": "source"}, files, stored=stored)
         if _is_small(files, stored):
-            inputs = await unread.inputs()
-            return await self._in_thread(lambda: self.of_source(read_source(inputs.files)))
+            return await self._read(
+                lambda read: self.of_source(read_source(read.files)), unread.inputs
+            )
         if files.get("tailoring") == NO_TAILORING:  # It was validated when it was stored.
             return unread
-        outputs = await self._check(owner_id, "check_source", unread.inputs)
-        return _printable(unread, outputs) if outputs.files else unread
+        outputs = await self._check(owner_id, "quick_check", "check_source", unread.inputs)
+        if outputs.files:
+            return _printable(unread, outputs)
+        return replace(unread, digest=str(outputs.values["digest"]))
 
     def of_source(self, source: Source) -> Content:
         if source.html is not None:
@@ -80,7 +88,7 @@ class Converter:
         if source.template is not None:
             check_template(source.template, self.templates)
         text = source.model_dump_json(include=set(Source.model_fields)).encode()
-        return Conversion({"form": "source"}, {"source": text}, source.options)
+        return Conversion({"form": "source"}, {"source": text}, source.options, source.digest())
 
     async def convert(self, run: Run, content: Content) -> Printable:
         """As a step of a job."""
@@ -89,11 +97,11 @@ class Converter:
         reply = await self._tasks.run(run, self._step, await content.inputs())
         return _printable(content, _outputs(reply))
 
-    async def check(self, owner_id: str, content: Content) -> Printable:
+    async def check(self, owner_id: str, content: Content, pace: Pace = "slow_check") -> Printable:
         """Without a job."""
         if isinstance(content, Printable):
             return content
-        return _printable(content, await self._check(owner_id, "convert", content.inputs))
+        return _printable(content, await self._check(owner_id, pace, "convert", content.inputs))
 
     async def read_change(
         self, owner_id: str, body: bytes, is_new: bool, original: StoredSource | None = None
@@ -105,32 +113,39 @@ class Converter:
             return Payload({"is_new": is_new}, {"body": body, **files})
 
         if _is_small({"body": body}, original):
-            change = await self._in_thread(partial(read_change, await load(), self.of_source))
-            if change.values.get("about", {}).get("kind", "html") == "html":
-                return change
-        return await self._check(owner_id, "check_change", load)
+            change = await self._read(read_change, load)
+        else:
+            change = await self._check(owner_id, "quick_check", "read_change", load)
+        if change.values.get("about", {}).get("kind", "html") == "html":
+            return change
+        del change  # It may be large, and the wait long.
+        return await self._check(owner_id, "slow_check", "check_change", load)
 
-    async def _check(
-        self, owner_id: str, function: str, load: Callable[[], Awaitable[Payload]]
-    ) -> Payload:
+    async def _check(self, owner_id: str, pace: Pace, function: str, load: Load) -> Payload:
         step = replace(self._step, task=replace(self._step.task, function=function))
-        return _outputs(await self._tasks.check(self._gate, owner_id, step, load))
+        return _outputs(await self._tasks.check(self._gate, owner_id, pace, step, load))
 
-    async def _in_thread(self, work: Callable[[], T]) -> T:
-        return await trio.to_thread.run_sync(work, limiter=self._readers)
+    async def _read(self, reader: Callable[[Payload], T], load: Load) -> T:
+        """Read small JSON in the server, for two requests at a time."""
+        async with self._readers:
+            return await trio.to_thread.run_sync(reader, await load())
 
 
 def _is_small(files: Mapping[str, bytes], stored: StoredSource | None) -> bool:
     return sum(map(len, files.values())) + (stored.length if stored else 0) <= SMALL_JSON
 
 
+# A document may have taken the child over, so these two check its reply as they would a request.
 def _outputs(reply: Payload | Refused) -> Payload:
-    if isinstance(reply, Refused) and (fault := reply.extra.pop("fault", None)):
-        log.warning("template failed name=%s error=%s at=%s", *fault)
+    if isinstance(reply, Refused):
+        if fault := _FAULT.fullmatch(str(reply.extra.get("fault"))):
+            log.warning("template failed name=%s error=%s at=%s", *fault.groups())
+        code = reply.code if reply.code in _REFUSALS else RenderFailed.code
+        errors = {"errors": reply.extra["errors"]} if "errors" in reply.extra else {}
+        reply = Refused(code, reply.message, errors)
     return outputs_of(reply)
 
 
 def _printable(content: Conversion, outputs: Payload) -> Printable:
-    """A document may have taken the child over, so its reply is checked as a request would be."""
-    document = Bundle(outputs.files).document_at(outputs.values["entry"])
+    document = Document(Bundle(outputs.files).files, clean_path(outputs.values["entry"]))
     return Printable(document, content.options or validate(Options, outputs.values["options"]))

@@ -44,7 +44,7 @@ class Copy(Tailoring):
     original: Line = Field(alias="from")
 
 
-def read_change(inputs: Payload, check: Callable[[Source], object]) -> Payload:
+def read_change(inputs: Payload, convert: Callable[[Source], object] | None = None) -> Payload:
     """The inputs are the request's `body`, whether it `is_new`, and for a copy the `original`.
 
     The outputs have the `name`. With a source they also have what a listing says `about` it, and
@@ -60,7 +60,11 @@ def read_change(inputs: Payload, check: Callable[[Source], object]) -> Payload:
         if "original" not in files:
             return Payload({"from": copy.original})
         members = copy.applied_to(json.loads(files["original"]))
-    check(source := validate(Source, members))
+    source = validate(Source, members)
+    if convert:
+        convert(source)
+    elif source.html is not None:
+        source.document()  # Its assets' names and sizes may be wrong.
     content = pydantic_core.to_json(members)
     if len(content) > MAX_SOURCE_BYTES:
         raise TooLarge(f"A stored source may be {MAX_SOURCE_BYTES // MIB} MiB at most.")

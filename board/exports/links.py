@@ -16,12 +16,15 @@ from ..jobs.service import Jobs, Submitted
 from ..logs import surviving
 from ..problems import (
     CapacityExceeded,
+    GateClosed,
     Interrupted,
     InvalidRequest,
     NotFound,
     OutputLost,
     Problem,
+    RateLimited,
     RenderFailed,
+    RenderTimeout,
     TooLarge,
 )
 from ..store.ledger import documents, files, users
@@ -38,7 +41,7 @@ from .export import OUTPUT, Export
 from .kind import Exports
 
 SLUG_BYTES = 16
-ATTEMPTS = 3  # At a document that changes, or that another node prints, under each of them.
+ATTEMPTS = 3  # A download starts over if the document changes or another node begins its print.
 
 
 @dataclass(frozen=True)
@@ -192,12 +195,17 @@ class Links:
             return True
         async with self._converting.setdefault(stored.id, trio.Lock()):
             if self._pages.get(stored.id, (None,))[0] != stored.source_id:
-                fingerprint = None
-                with suppress(InvalidRequest, TooLarge, RenderFailed):  # The print will say why.
-                    content = await self._library.content(stored)
-                    page = await self._exports.converter.check(stored.owner_id, content)
-                    fingerprint = await self._fingerprint(page)
-                self._pages[stored.id] = stored.source_id, fingerprint
+                try:
+                    # A visitor who leaves must not make the next one convert it again.
+                    with trio.CancelScope(shield=True):
+                        content = await self._library.content(stored)
+                        converter = self._exports.converter
+                        page = await converter.check(stored.owner_id, content, "quick_check")
+                        self._pages[stored.id] = stored.source_id, await self._fingerprint(page)
+                except (InvalidRequest, TooLarge, RenderFailed, RenderTimeout):
+                    self._pages[stored.id] = stored.source_id, None  # The print will say why.
+                except (RateLimited, GateClosed):
+                    return True  # No check can run now, and a kept PDF needs no gate.
         return self._pages[stored.id] == (stored.source_id, stored.printed_from)
 
     async def _keep(self, stored: StoredDocument, fingerprint: str, pdf: bytes) -> bool:

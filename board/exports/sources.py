@@ -1,6 +1,7 @@
 """A source is a document as JSON: its HTML, Markdown or template data, its assets and options."""
 
 import base64
+import hashlib
 import json
 import string
 from collections.abc import Mapping, Sequence
@@ -68,6 +69,11 @@ class Source(Model):
         if (self.template is None) != (self.data is None):
             raise ValueError("template and data go together")
         return self
+
+    def digest(self) -> str:
+        """The same for two sources that differ only in how their JSON was written."""
+        members = self.model_dump(mode="json", include=set(Source.model_fields))
+        return hashlib.sha256(json.dumps(members, sort_keys=True).encode()).hexdigest()
 
     def document(self, converted: Mapping[str, bytes] | None = None) -> Document:
         """The page with its assets. Unless the source is HTML, give what it was converted to."""

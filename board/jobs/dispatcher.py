@@ -45,7 +45,7 @@ class Dispatcher:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._dispatch)
             nursery.start_soon(self._count_the_queue)
-            nursery.start_soon(self._block_the_hopeless)
+            nursery.start_soon(self._block_those_that_cannot_run)
 
     async def _dispatch(self) -> None:
         while True:
@@ -86,7 +86,7 @@ class Dispatcher:
             await trio.sleep(COUNT_PAUSE_SECONDS * len(self.queue))
             await self._until_the_queue_changes(seen, self.queue)
 
-    async def _block_the_hopeless(self) -> None:
+    async def _block_those_that_cannot_run(self) -> None:
         """Tell those that can no longer run, without making them wait for their turn."""
         while True:
             await trio.sleep(LOOK_AGAIN_SECONDS)

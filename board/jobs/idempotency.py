@@ -21,6 +21,7 @@ from .run import Submission
 T = TypeVar("T")
 
 MAX_KEY = 255
+REVISED = "2:"  # Begins the digest of a request that an earlier version identified otherwise.
 
 
 class Keyed(Model):
@@ -49,20 +50,23 @@ class IdempotencyKeys:
         assert submission.identify
         owner_id = submission.job.owner_id
         hidden, identity = self._hide(owner_id, key), await submission.identify()
-        digest = self._store.keys.fingerprint(identity)
+        mark = REVISED if submission.identify_as_before else ""
+        digest = mark + self._store.keys.fingerprint(identity)
         async with self._turns.setdefault(hidden, trio.Lock()):
             if not (earlier := await self.earlier(owner_id, key)):
                 job = replace(submission.job, idempotency_key=hidden, request_digest=digest)
                 try:
                     return await admit(replace(submission, job=job))
                 except Problem:
-                    # The turns are this node's. Another's job may be the very thing in the way.
+                    # Another node may have got a repeat first, and its job caused this refusal.
                     earlier = (
                         await self.earlier(owner_id, key) if self._store.ledger.shared else None
                     )
                     if earlier is None:
                         raise
-        if earlier.request_digest != digest and submission.identify_as_before:
+        if earlier.request_digest == digest:
+            return earlier
+        if submission.identify_as_before and not (earlier.request_digest or "").startswith(mark):
             identity = await submission.identify_as_before()
         return self.confirm(earlier, identity)
 

@@ -101,7 +101,7 @@ class Run:
         self.product: Product | None = None
 
     def stop(self, reason: Problem) -> None:
-        if self.stopped_by is None:
+        if not self.work_scope.cancel_called:  # Otherwise it is stopped, or out of time, already.
             self.stopped_by = reason
             self.admission_scope.cancel()
             self.work_scope.cancel()

@@ -27,7 +27,7 @@ import sqlalchemy as sa
 import trio
 
 from ..failure_points import reach, reach_in_thread
-from ..logs import as_problem, surviving
+from ..logs import as_problem, log, surviving
 from ..problems import Cancelled, Interrupted, Problem, TerminationUnconfirmed, Unreachable
 from ..store.ledger import files, jobs
 from ..store.ledger.files import File
@@ -93,7 +93,10 @@ class Runner:
     async def _admit(
         self, run: Run, submission: Submission | None, slot_holder: ExitStack, waited: float
     ) -> Ending | None:
-        """Bring the run to `WORKING`, or refuse it. Gives an ending that the ledger may be owed."""
+        """Bring the run to `WORKING`, or refuse it.
+
+        If it is not known whether the start was recorded, gives the ending to record later.
+        """
         try:
             with run.admission_scope:
                 await self._let_endings_finish(run)
@@ -216,13 +219,13 @@ class Runner:
         return published
 
     async def _record(self, run: Run, ending: Ending) -> Ending | None:
-        """Write the ending to the ledger. If that fails, gives the ending that it is still owed."""
+        """Write the ending to the ledger. If that fails, gives the ending to record later."""
         run.stage, run.problem = Stage.RECORDING, ending.problem
         try:
             try:
                 run.job = await self._records.end(run.job, ending)
             except Fenced:
-                run.job = await self._end_as_it_stands(run, ending)
+                run.job = await self._reread_and_end(run, ending)
         except Fenced:
             run.problem = TakenOver("The job was taken over.")
         except Unreachable as problem:
@@ -235,6 +238,15 @@ class Runner:
         return None
 
     def _finish(self, run: Run) -> None:
+        if run.problem and run.stage is Stage.PREPARING and run.job.seq is None:
+            # It has held a slot, and no job will tell the operator so.
+            held = time.time() - run.started_at
+            log.info(
+                "refused in a slot kind=%s error=%s seconds=%.3f",
+                run.job.kind,
+                run.problem.code,
+                held,
+            )
         if run.problem and run.admitted_job:
             run.problem = Problem.from_json({**run.problem.to_json(), "job": run.job.id})
         if self.runs.get(run.job.id) is run:
@@ -256,14 +268,15 @@ class Runner:
                 await trio.sleep(RECORD_AGAIN_SECONDS)
                 with surviving("recording a job's end"):
                     with suppress(Fenced):
-                        await self._end_as_it_stands(run, ending)
+                        await self._reread_and_end(run, ending)
                     return
         finally:
             self._unrecorded -= mark
 
-    async def _end_as_it_stands(self, run: Run, ending: Ending) -> Job:
-        """A write that failed may have happened, and others may have marked the job `unknown`.
+    async def _reread_and_end(self, run: Run, ending: Ending) -> Job:
+        """End the job as the ledger now has it, which may not be as this run last saw it.
 
+        A write that failed may have happened, and other nodes may have marked the job `unknown`.
         Raises `Fenced` if the job has ended, or if it was not this run that started it.
         """
         while True:

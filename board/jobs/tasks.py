@@ -5,8 +5,9 @@ runs as one. Most tasks are steps of a job, and run in its slot.
 
 A check is a task without a job, which only tells whether a request is right. For example, storing a
 Markdown document converts it once, to see that it can be printed. That has to work while every
-export slot is busy, or the gate is paused. So checks have one place of their own, for which owners
-wait in turn.
+export slot is busy, or the gate is paused. So checks have places of their own, for which owners
+wait in turn. There are two, so that a check that takes a moment never waits for one that may take
+seconds.
 """
 
 import hashlib
@@ -15,6 +16,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 import trio
 
@@ -38,6 +40,8 @@ from ..waiting import Signal
 from .gates import RETRY_AFTER, Gate
 from .run import Run, Stage
 from .tree_registry import TreeRegistry
+
+Pace = Literal["quick_check", "slow_check"]
 
 CHECK_SECONDS = 30  # For a check's wait, and again for its work.
 _RESOURCES = {"memory": "memory", "cpu": "processor time", "output": "output"}
@@ -81,7 +85,7 @@ class _AtWork:
 class Tasks:
     def __init__(self, host: TaskHost, ledger: Ledger, trees: Mapping[str, TreeRegistry]) -> None:
         self.host, self._ledger, self._trees = host, ledger, trees
-        self._check_gate = Gate("check", 1, 1, Signal(), CHECK_SECONDS)
+        self._places = {pace: Gate(pace, 1, 1, Signal(), CHECK_SECONDS) for pace in get_args(Pace)}
         self._checks: set[trio.CancelScope] = set()
 
     async def run(
@@ -120,7 +124,12 @@ class Tasks:
             run.job = await self._ledger.write(lambda c: jobs.amend(c, run.job, tree=tree.nonce))
 
     async def check(
-        self, gate: Gate, owner_id: str, step: Step, load: Callable[[], Awaitable[Payload]]
+        self,
+        gate: Gate,
+        owner_id: str,
+        pace: Pace,
+        step: Step,
+        load: Callable[[], Awaitable[Payload]],
     ) -> Payload | Refused:
         """Run a task without a job. `gate` answers for its tree.
 
@@ -130,7 +139,7 @@ class Tasks:
             self._checks.add(scope)
             holder.callback(self._checks.remove, scope)
             try:
-                await self._check_gate.claim_in_turn(owner_id, holder)
+                await self._places[pace].claim_in_turn(owner_id, holder)
             except CapacityExceeded:
                 busy = "The server is checking too many documents."
                 raise RateLimited(busy, retry_after=RETRY_AFTER) from None
@@ -142,7 +151,8 @@ class Tasks:
         raise Interrupted("The server is stopping.")
 
     def stop_checks(self) -> None:
-        self._check_gate.close("stopping", "The server is stopping.")
+        for place in self._places.values():
+            place.close("stopping", "The server is stopping.")
         for scope in self._checks:
             scope.cancel()
 
@@ -168,7 +178,7 @@ class Tasks:
         except LaunchFailed:
             raise Interrupted("A child process could not be started.") from None
         except LimitUnproven as unproven:
-            raise Unconfined(unproven.reason) from None
+            raise Unconfined(str(unproven)) from None
         return reply
 
 

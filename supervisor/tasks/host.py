@@ -41,10 +41,6 @@ _REASON_BY_RETURNCODE: dict[int, Reason] = {
 class LimitUnproven(Exception):
     """The child could not show that it is limited and confined, so it was given no document."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
-
 
 class ChildDied(Exception):
     """The child ended without a reply that can be believed."""

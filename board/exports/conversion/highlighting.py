@@ -1,5 +1,7 @@
 """Colours the comments, strings, numbers and keywords of fenced code, with Pygments."""
 
+import math
+import time
 from html import escape
 
 from pygments import lex
@@ -12,8 +14,6 @@ js json jsonc jsx kotlin lua make makefile patch php powershell py python python
 scala scss sh shell sql svg swift toml ts tsx typescript xml yaml yml zsh"""
 LANGUAGES = _LISTED.split()
 _PYGMENTS_NAMES = {"jsonc": "json", "patch": "diff", "svg": "xml", "yml": "yaml"}
-# A longer block is printed plain. Colouring it could take all of the task's processor time.
-MAX_CHARACTERS = 100_000
 
 _CLASSES = {
     Token.Comment: "comment",
@@ -36,13 +36,16 @@ def load_lexers() -> None:
         get_lexer_by_name(language)
 
 
-def highlight(code: str, language: str, _attributes: str) -> str:
-    if (language := language.lower()) not in LANGUAGES or len(code) > MAX_CHARACTERS:
+def highlight(code: str, language: str, _attributes: str = "", *, until: float = math.inf) -> str:
+    """Some lexers take very long on odd code. Past the CPU time `until`, code is left plain."""
+    if (language := language.lower()) not in LANGUAGES:
         return escape(code)
     name = _PYGMENTS_NAMES.get(language, language)
     lexer = get_lexer_by_name(name, stripnl=False, ensurenl=False, startinline=True)
     pieces = []
     for token, text in lex(code, lexer):
+        if time.thread_time() > until:
+            return escape(code)
         style = next((_CLASSES[kind] for kind in token.split() if kind in _CLASSES), None)
         pieces.append(f'<span class="{style}">{escape(text)}</span>' if style else escape(text))
     return "".join(pieces)

@@ -5,16 +5,18 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from html import escape
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 from charset_normalizer import from_bytes
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from markdown_it.utils import OptionsDict, OptionsType
 from mdit_py_plugins.footnote import footnote_plugin
 
 from ...basics import MIB
@@ -26,6 +28,7 @@ from .highlighting import highlight
 MAX_CHARACTERS = MIB
 MAX_TOKENS = 300_000
 MAX_CPU_SECONDS = 10  # A task has a limit too, but the command converts in its own process.
+HIGHLIGHT_CPU_SECONDS = 1
 MAX_LINK_CHARACTERS = 16 * MIB
 STYLESHEET = (Path(__file__).parents[3] / "static" / "markdown.css").read_text("utf-8")
 
@@ -101,7 +104,9 @@ def _convert(text: str) -> tuple[str, list[Token], dict[str, str]]:
     for cell, words in _texts("td_open", tokens):
         if re.search(r"\S{25}", words):
             cell.attrSet("class", "unbroken")
-    return parser.renderer.render(tokens, parser.options, definitions), tokens, facts
+    options = OptionsDict(cast(OptionsType, parser.options))
+    options["highlight"] = partial(highlight, until=time.thread_time() + HIGHLIGHT_CPU_SECONDS)
+    return parser.renderer.render(tokens, options, definitions), tokens, facts
 
 
 def _check_budget(tokens: list[Token], deadline: float) -> None:
@@ -116,7 +121,7 @@ def _within_budget(state: StateBlock | StateInline, *_: object) -> bool:
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("gfm-like2", {"highlight": highlight}).use(footnote_plugin)
+    parser = MarkdownIt("gfm-like2").use(footnote_plugin)
     parser.block.ruler.before("table", "budget", _within_budget)
     parser.inline.ruler.before("text", "budget", _within_budget)
     # Left on, it takes README.md and setup.py for hosts in Moldova and Paraguay.

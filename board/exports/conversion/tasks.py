@@ -80,12 +80,15 @@ def check_source(inputs: Payload) -> Payload:
         return _with_options(source)
     if source.template is not None:
         check_template(source.template, _templates.names)
-    return Payload()
+    return Payload({"digest": source.digest()})
+
+
+read_change = _refusing(document_changes.read_change)
 
 
 @_refusing
 def check_change(inputs: Payload) -> Payload:
-    """As `document_changes.read_change`, and the source is converted to see that it can be."""
+    """As `read_change`, and the source is converted to see that it can be."""
     return document_changes.read_change(inputs, _of_source)
 
 

@@ -17,8 +17,11 @@ from tests.board.exports.test_links import CV, Link
 from tests.pdfs import text_of
 from tests.servers import ASYNC, Server, refusal, until
 from tests.stepping import Stepper
+from tympan.board.exports import converter
 from tympan.board.exports.conversion.highlighting import LANGUAGES
 from tympan.board.exports.converter import SMALL_JSON
+from tympan.board.problems import RenderFailed
+from tympan.supervisor.tasks.messages import Refused
 
 MARKDOWN = {"Content-Type": "text/markdown"}
 WRAPPED = [("files", ("index.html", '{{ toHTML "a.md" }}')), ("files", ("a.md", "# a"))]
@@ -134,6 +137,7 @@ def test_a_conversion_that_dies_costs_only_its_own_request(stepped, number, expe
         stepped.stepper.release()
         assert refusal(asked.result()) == expected
     assert ada.jobs() == []
+    until(lambda: f"refused in a slot kind=export error={expected[1]}" in stepped.log)
     assert stepped.user().export("# a", MARKDOWN).status_code == 200
 
 
@@ -153,6 +157,43 @@ def test_a_document_is_checked_and_its_kept_pdf_served_whatever_the_gate_does(st
     finally:
         olga.post("/api/gates/export/resume").raise_for_status()
         ada.post(f"/api/jobs/{holder}/cancel")
+
+
+def test_a_slow_check_keeps_no_large_request_waiting(stepped):
+    stepped.stepper.arm("limit proved", "wait")
+    with ThreadPoolExecutor() as pool:
+        storing = stepped.user("slow").post
+        slow = pool.submit(storing, "/api/documents", json={"name": "a", "markdown": "a"})
+        until(stepped.stepper.reached.exists)
+        for path, more in [("/api/exports", {}), ("/api/documents", {"name": "a"})]:
+            assert stepped.user().post(path, json={"html": "a", **LARGE, **more}).is_success
+        assert not slow.done()
+        stepped.stepper.release()
+    assert slow.result().status_code == 201
+
+
+@pytest.mark.parametrize("assets", [{}, LARGE], ids=["small", "large"])
+def test_a_repeat_may_write_its_json_otherwise_and_a_mismatch_converts_nothing(stepped, assets):
+    ada, key = stepped.user(), {"Idempotency-Key": f"repeat {len(assets)}"}
+    basics = {"name": "Ada", "label": "Poet"}
+
+    def send(**basics):
+        return ada.post(
+            "/api/exports", json=CV | {"data": {"basics": basics}} | assets, headers=key
+        )
+
+    first, again = send(**basics), send(**dict(reversed(basics.items())))
+    assert again.raise_for_status().headers["Tympan-Job"] == first.headers["Tympan-Job"]
+    before = len(tasks_run(stepped))
+    assert refusal(send(name="Bob")) == (422, "idempotency_mismatch")
+    assert len(tasks_run(stepped)) - before == len(assets)  # Only the validation of a large one.
+
+
+def test_a_childs_refusal_cannot_write_to_the_log_or_pose_as_another_problem(caplog):
+    forged = Refused("unauthenticated", "No.", {"fault": "a/b/c\nsecret", "job": "another"})
+    with pytest.raises(RenderFailed) as refused:
+        converter._outputs(forged)
+    assert (refused.value.members, caplog.text) == ({}, "")
 
 
 def test_a_stop_ends_a_check_and_a_conversion_with_their_children(tmp_path):

@@ -82,6 +82,12 @@ def test_text_keeps_its_letters_however_the_charset_is_told(ada):
     assert {text_of(response.content) for response in responses} == {"Blåbær"}
 
 
+@pytest.mark.parametrize("charset", ["undefined", "locale", "hex", "utf-9"])
+def test_what_is_no_charset_is_refused(ada, charset):
+    response = ada.export("x", {"Content-Type": f"text/html; charset={charset}"})
+    assert refusal(response) == (400, "invalid_request")
+
+
 def test_a_file_name_stays_text_in_its_header(ada):
     header = ada.export(filename='../blå"; x=1').headers["Content-Disposition"]
     assert header == (

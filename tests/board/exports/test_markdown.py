@@ -128,6 +128,11 @@ def test_highlighting_changes_no_character(code, language):
     assert unescape(re.sub("<[^>]*>", "", highlight(code, language, ""))) == code
 
 
+def test_code_is_left_plain_once_the_time_for_colouring_is_up():
+    assert "<span" in highlight("if a < 1", "py")
+    assert highlight("if a < 1", "py", until=0) == "if a &lt; 1"
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -206,3 +206,16 @@ async def test_a_stop_at_any_stage_frees_the_slot_and_only_a_started_job_is_reco
         assert (run.problem.code, gate.public()["active"], gate.waiting) == ("cancelled", 0, 0)
         recorded = await services.store.ledger.read(jobs.newest, {}, 10)
         assert [job.state for job in recorded] == ["cancelled"] * (stage is Stage.WORKING)
+
+
+async def test_a_stop_after_the_deadline_does_not_hide_the_timeout(tmp_path):
+    async def perform(run):
+        run.work_scope.deadline = trio.current_time()
+        run.stop(Cancelled())
+        await trio.sleep_forever()
+
+    async with running(tmp_path) as services:
+        wanted = submission(services, "a", {})
+        wanted.work.perform = perform
+        await (run := services.runner.start(wanted)).over.wait()
+    assert (run.job.state, run.job.error) == ("failed", "pdf_render_timeout")

@@ -74,7 +74,7 @@ class Template:
             variables = {"has_footer": has_footer} | self._view(data)
             pieces = self._environment.get_template(ENTRY).generate(variables)
             return self._assets | {ENTRY: as_page(without_controls("".join(_bounded(pieces))))}
-        except Problem:
+        except (Problem, MemoryError):
             raise
         except Exception as error:
             raise self._explain(error, data) from None
@@ -92,7 +92,7 @@ class Template:
         # The error's text may quote the data, so only the caller gets it. `fault` is for the log.
         return RenderFailed(
             f"The template {self._name} failed at {place}: {cause}",
-            fault=[self._name, type(error).__name__, place],
+            fault=f"{self._name}/{type(error).__name__}/{place}",
         )
 
 
