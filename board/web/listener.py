@@ -268,7 +268,12 @@ def _check_address(request: h11.Request) -> None:
     """Raises ValueError for what Quart would fail on before it has an error handler."""
     dict(request.headers).get(b"host", b"").decode("ascii").partition(":")[0].encode("idna")
     target = unquote(request.target.decode().partition("?")[0])
-    if not (target.startswith("/") or urlsplit(target).path.startswith("/")):
+    if target.startswith("/"):
+        return
+    # Splitting normalises the host's name, which takes quadratic time on a run of accents.
+    if not "".join(target.split("/", 3)[:3]).isascii():
+        raise ValueError("The target's host is not ASCII.")
+    if not urlsplit(target).path.startswith("/"):
         raise ValueError("The target has no path.")
 
 

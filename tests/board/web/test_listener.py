@@ -18,6 +18,7 @@ MALFORMED = {
     "no path": head("GET ?a"),
     "broken target": head("GET http://[/"),
     "foreign target": head("GET /\xe9"),
+    "accented target host": head("GET http://a%CC%81/healthz"),
     "length": head("POST /api/session", {"Content-Length": "-1"}),
     "coding": head("POST /api/session", {"Transfer-Encoding": "gzip"}),
     "chunk": head("POST /api/session", {"Transfer-Encoding": "chunked"}) + b"zz\r\n",
