@@ -73,7 +73,7 @@ def peak_memory(process: Path) -> int:
 
 
 def cost_of(stage: Stage, name: str, prepare: Callable[[Client], Load]) -> Cost:
-    with stage.server(export_memory_mb=4096) as server:
+    with stage.server() as server:
         user, process = server.operator(), Path(f"/proc/{server.process.pid}")
         user.export().raise_for_status()
         load = prepare(user)
