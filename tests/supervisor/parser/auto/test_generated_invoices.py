@@ -39,7 +39,7 @@ def check_readings(seeds, pages_of):
         assert found[member] >= share * printed[member] > 0, member
 
 
-@sweep(range(150), range(150, 1200))
+@sweep(range(100), range(100, 1200))
 def test_words_are_read_as_generated_and_never_doubted(seeds):
     check_readings(seeds, lambda generated: generated.pages())
 
@@ -50,7 +50,7 @@ def test_pdfs_are_read_as_generated_and_never_doubted(seeds):
     check_readings(seeds, lambda generated: pdf.read_pages(generated.pdf()))
 
 
-@sweep(range(24), range(24, 200))
+@sweep(range(18), range(18, 200))
 def test_an_invoice_that_asks_for_too_much_is_never_payable(seeds):
     failures, telling = overcharges.try_out(seeds)
     assert dict(failures.examples) == {}
