@@ -7,9 +7,9 @@ from decimal import DecimalException, localcontext
 from ..tasks.messages import Payload
 from .fitting import fitted_outputs, fitted_refusal, room_left
 from .messages import KIB, SOURCE_LIMITS, Compared, Refused, Request, particulars_of
-from .model import ARITHMETIC, Comparison, PageCite
+from .model import ARITHMETIC, Comparison, Invoice, Order, PageCite
 from .outputs import fingerprint, manifest_json
-from .profiles import PROFILES, Profile, Reading
+from .profiles import PROFILES, Profile
 from .refusal import Refusal, over_limit, quote, unsupported
 from .result import about_invoice
 
@@ -48,17 +48,17 @@ def compare(request: Request, invoice: bytes, order: bytes) -> Compared | Refuse
 def _compare(request: Request, sources: dict[str, bytes]) -> Compared:
     previews_begin_by = time.process_time() + PREVIEWS_BEGIN_BY_CPU_SECONDS
     profile = _admit(request, sources)
-    reading = profile.read(request, sources["invoice"], sources["order"])
-    comparison = _join(request, profile, reading, sources)
+    invoice, order = profile.read(request, sources["invoice"], sources["order"])
+    comparison = _join(request, profile, invoice, order, sources)
     outputs = fitted_outputs(comparison)
     previews = {}
     if request.previews and profile.previews and time.process_time() < previews_begin_by:
-        pages = _most_wanted_first(reading.pages, comparison)
+        pages = _most_wanted_first(comparison)
         previews = profile.previews(sources["invoice"], pages, room_left(request.profile, outputs))
     versions = {"python": platform.python_version(), **profile.versions}
     manifest = manifest_json(comparison, request.job, versions, outputs | previews)
     outputs = {**outputs, "manifest.json": manifest, **previews}
-    return Compared(comparison.verdict, outputs, particulars_of(about_invoice(reading.invoice)))
+    return Compared(comparison.verdict, outputs, particulars_of(about_invoice(invoice)))
 
 
 def _admit(request: Request, sources: dict[str, bytes]) -> Profile:
@@ -84,14 +84,13 @@ def _admit(request: Request, sources: dict[str, bytes]) -> Profile:
 
 
 def _join(
-    request: Request, profile: Profile, reading: Reading, sources: dict[str, bytes]
+    request: Request, profile: Profile, invoice: Invoice, order: Order, sources: dict[str, bytes]
 ) -> Comparison:
-    joined = profile.join(reading.invoice, reading.order, request.same_items)
+    joined = profile.join(invoice, order, request.same_items)
     rows = joined.rows
     if not rows:
-        raise unsupported(
-            "no_items", "Neither the invoice nor the order lists an item. Check the two files."
-        )
+        message = "Neither the invoice nor the order lists an item. Check the two files."
+        raise unsupported("no_items", message)
     if len(rows) > profile.max_keys:
         raise over_limit(
             "too_many_skus",
@@ -99,14 +98,14 @@ def _join(
             f"{profile.max_keys:,}. Compare them in parts.",
         )
     fingerprints = {name: fingerprint(data) for name, data in sources.items()}
-    return Comparison(request.profile, fingerprints, reading.invoice, reading.order, *joined)
+    return Comparison(request.profile, fingerprints, invoice, order, *joined)
 
 
-def _most_wanted_first(pages: tuple[int, ...], comparison: Comparison) -> list[int]:
+def _most_wanted_first(comparison: Comparison) -> list[int]:
     """Pages with a discrepancy, then those with any other cite, then the rest."""
     invoice = comparison.invoice
     cites = [cite for row in comparison.discrepancies if row.invoice for cite in row.invoice.cites]
     cites += [each.cite for each in invoice.charges + invoice.discounts]
     cites += [line.cite for line in invoice.lines]
     cited = [cite.page for cite in cites if isinstance(cite, PageCite)]
-    return list(dict.fromkeys([*cited, *pages]))
+    return list(dict.fromkeys([*cited, *range(1, len(invoice.page_sizes) + 1)]))

@@ -35,9 +35,8 @@ def fitted_outputs(comparison: Comparison) -> dict[str, bytes]:
         too_large = [name for name, data in outputs.items() if len(data) > limits[name]]
         if not too_large and room_left(comparison.profile, outputs) >= 0:
             return outputs
-    name, limit = next(
-        ((name, limits[name]) for name in too_large), ("The result", TOTAL_OUTPUT_LIMIT)
-    )
+    name = too_large[0] if too_large else "The result"
+    limit = limits.get(name, TOTAL_OUTPUT_LIMIT)
     raise over_limit(
         "output_too_large",
         f"{name} would pass its limit of {limit // KIB:,} KiB. Compare the files in parts.",
@@ -69,9 +68,8 @@ def _ever_shorter(comparison: Comparison, limit: int) -> Iterator[Comparison]:
     if sum(sizes) < limit:
         yield comparison
         if any(row.description for row in comparison.rows):  # The first text to give way.
-            yield replace(
-                comparison, rows=tuple(replace(row, description=None) for row in comparison.rows)
-            )
+            rows = tuple(replace(row, description=None) for row in comparison.rows)
+            yield replace(comparison, rows=rows)
     for length in TEXT_LENGTHS:
         hopeful = length < max(sizes) and sum(min(size, length) for size in sizes) < limit
         if hopeful or length == TEXT_LENGTHS[-1]:

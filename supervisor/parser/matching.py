@@ -11,13 +11,7 @@ def match(invoice: Invoice, order: Order) -> tuple[Row, ...]:
     """A row for each SKU: the invoice's in its own order, then those that were only ordered."""
     billed = {line.sku: _side(line) for line in invoice.lines if line.sku}
     ordered = {line.sku: _side(line) for line in order.lines if line.sku}
-    rows = (_row(sku, billed.get(sku), ordered.get(sku)) for sku in billed | ordered)
-    return tuple(
-        replace(
-            row, overbilled=max(NO_MONEY, row.at_stake), not_billed=max(NO_MONEY, -row.at_stake)
-        )
-        for row in rows
-    )
+    return tuple(_row(sku, billed.get(sku), ordered.get(sku)) for sku in billed | ordered)
 
 
 def _side(line: Line) -> Side:
@@ -27,12 +21,14 @@ def _side(line: Line) -> Side:
 
 
 def _row(key: str, billed: Side | None, ordered: Side | None) -> Row:
-    status: Status
-    if billed is None or ordered is None:
-        status = "only_in_order" if billed is None else "only_in_invoice"
-        return Row(key, None, status, (), billed, ordered, None)
-    differences = tuple(
-        name for name in COMPARED if getattr(billed, name) != getattr(ordered, name)
-    )
-    status = "different" if differences else "match"
-    return Row(key, "sku", status, differences, billed, ordered, billed.total - ordered.total)
+    if billed and ordered:
+        differences = tuple(
+            name for name in COMPARED if getattr(billed, name) != getattr(ordered, name)
+        )
+        status: Status = "different" if differences else "match"
+        row = Row(key, "sku", status, differences, billed, ordered, billed.total - ordered.total)
+    else:
+        status = "only_in_invoice" if billed else "only_in_order"
+        row = Row(key, None, status, (), billed, ordered, None)
+    overbilled, not_billed = max(NO_MONEY, row.at_stake), max(NO_MONEY, -row.at_stake)
+    return replace(row, overbilled=overbilled, not_billed=not_billed)

@@ -12,18 +12,10 @@ from .messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION
 from .model import Box, Comparison, Finding, Fingerprint, Line, Row, Side
 
 CSV_COLUMNS = (
-    "key",
-    "status",
-    "invoice_qty",
-    "invoice_unit_price",
-    "invoice_total",
-    "order_qty",
-    "order_unit_price",
-    "order_total",
-    "delta",
-    "invoice_page",
-    "invoice_ordinal",
-    "order_row",
+    *("key", "status"),
+    *("invoice_qty", "invoice_unit_price", "invoice_total"),
+    *("order_qty", "order_unit_price", "order_total"),
+    *("delta", "invoice_page", "invoice_ordinal", "order_row"),
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -79,35 +71,35 @@ def outline(box: Box | None) -> dict[str, list[float]]:
     return {"box": [round(edge, 1) for edge in box]} if box else {}
 
 
-def _cells(row: Row) -> list[str]:
+def _cells(row: Row) -> list[str | None]:
     return [
         _text_cell(row.key),
         row.status,
         *_figures(row.invoice),
         *_figures(row.order),
-        _number(row.delta),
+        figure(row.delta),
         _cited(row.invoice, "page"),
         _cited(row.invoice, "ordinal"),
         _cited(row.order, "row"),
     ]
 
 
-def _cells_of_sum(finding: Finding, comparable: bool) -> list[str]:
+def _cells_of_sum(finding: Finding, comparable: bool) -> list[str | None]:
     """A row for money that is at stake apart from the items' rows. Its status is the code."""
     cells = {
         "key": _text_cell(finding.subject or finding.code),
         "status": finding.code,
-        "invoice_total": _number(finding.overbilled or finding.held_back),
-        "delta": _number(finding.overbilled) if comparable and finding.overbilled else "",
+        "invoice_total": figure(finding.overbilled or finding.held_back),
+        "delta": figure(finding.overbilled) if comparable and finding.overbilled else "",
         "invoice_page": str(finding.cite.page) if finding.cite else "",
         "invoice_ordinal": str(finding.cite.ordinal) if finding.cite else "",
     }
     return [cells.get(column, "") for column in CSV_COLUMNS]
 
 
-def _figures(side: Side | None) -> list[str]:
+def _figures(side: Side | None) -> list[str | None]:
     values = (side.qty, side.unit_price, side.total) if side else (None, None, None)
-    return [_number(value) for value in values]
+    return [figure(value) for value in values]
 
 
 def _cited(side: Side | None, part: str) -> str:
@@ -116,10 +108,6 @@ def _cited(side: Side | None, part: str) -> str:
 
 def figure(value: Decimal | None) -> str | None:
     return None if value is None else f"{value:f}"
-
-
-def _number(value: Decimal | None) -> str:
-    return "" if value is None else f"{value:f}"
 
 
 def _text_cell(text: str) -> str:

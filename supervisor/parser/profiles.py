@@ -14,15 +14,8 @@ from .reconcile import Reconciliation
 
 
 @dataclass(frozen=True)
-class Reading:
-    invoice: Invoice
-    order: Order
-    pages: tuple[int, ...] = ()  # Those that can be previewed.
-
-
-@dataclass(frozen=True)
 class Profile:
-    read: Callable[[Request, bytes, bytes], Reading]
+    read: Callable[[Request, bytes, bytes], tuple[Invoice, Order]]
     join: Callable[[Invoice, Order, dict[str, str]], Reconciliation]
     warm_ups: tuple[Callable[[], None], ...]
     versions: dict[str, str]
@@ -30,10 +23,9 @@ class Profile:
     previews: Callable[[bytes, Iterable[int], int], dict[str, bytes]] | None = None
 
 
-def _read_auto(request: Request, invoice: bytes, order: bytes) -> Reading:
-    pages = pdf.read_pages(invoice)
-    billed, numbers = read_invoice(pages), tuple(page.number for page in pages)
-    del pages  # The order may need the memory that all their words take.
+def _read_auto(request: Request, invoice: bytes, order: bytes) -> tuple[Invoice, Order]:
+    # No name holds on to the pages, as the order may need the memory that all their words take.
+    billed = read_invoice(pdf.read_pages(invoice))
     named = billed.header.order_numbers or billed.header.possible_order_numbers
     ordered = orders.read_order(
         order,
@@ -42,11 +34,11 @@ def _read_auto(request: Request, invoice: bytes, order: bytes) -> Reading:
         invoice_orders=[number.value for number in named],
         columns=request.columns,
     )
-    return Reading(billed, ordered, numbers)
+    return billed, ordered
 
 
-def _read_strict(request: Request, invoice: bytes, order: bytes) -> Reading:
-    return Reading(strict.read_invoice(invoice), strict.read_order(order))
+def _read_strict(request: Request, invoice: bytes, order: bytes) -> tuple[Invoice, Order]:
+    return strict.read_invoice(invoice), strict.read_order(order)
 
 
 PROFILES = {

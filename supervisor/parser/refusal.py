@@ -23,6 +23,11 @@ def invalid_csv(reason: str, message: str, **place: Any) -> Refusal:
     return Refusal("csv_invalid", reason, message, **place)
 
 
+def malformed_csv(row: int, error: Exception) -> Refusal:
+    message = f"The order, row {row}: this is not valid CSV ({error}). Check its quotes."
+    return invalid_csv("malformed_csv", message, row=row)
+
+
 def over_limit(reason: str, message: str, **place: Any) -> Refusal:
     return Refusal("limit_exceeded", reason, message, **place)
 

@@ -1,11 +1,9 @@
 """A document's words inside our own sentences and outputs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from .refusal import LONGEST_QUOTE
-
-MOST_LISTED = 5
 
 _PLAIN_QUOTES = str.maketrans("“”", '""')
 
@@ -15,10 +13,10 @@ def named(text: str, most_bytes: int = LONGEST_QUOTE) -> str:
     return f"“{shorten(' '.join(text.split()), most_bytes).translate(_PLAIN_QUOTES)}”"
 
 
-def listed(texts: Iterable[str]) -> str:
-    """The first few, each as `named` gives it."""
-    names = [*map(named, texts)]
-    return ", ".join(names[:MOST_LISTED]) + (" and others" if names[MOST_LISTED:] else "")
+def listed(texts: Iterable[str], show: Callable[[str], str] = named, most: int = 5) -> str:
+    """The first few, each as `show` gives it."""
+    texts = list(texts)
+    return ", ".join(map(show, texts[:most])) + (" and others" if texts[most:] else "")
 
 
 def plain_number(number: Decimal) -> str:

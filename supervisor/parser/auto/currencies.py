@@ -60,9 +60,9 @@ _DENOTED = {
 } | {code.lower(): frozenset({code}) for code in CODES}
 
 
-def denoted_by(mark: str) -> frozenset[str]:
+def denoted_by(mark: str | None) -> frozenset[str]:
     """The currencies that a code or a sign can stand for; none if it is neither."""
-    return _DENOTED.get(mark.lower().removesuffix("."), frozenset())
+    return _DENOTED.get((mark or "").lower().removesuffix("."), frozenset())
 
 
 def cash_coin(currencies: frozenset[str]) -> Decimal | None:
@@ -71,5 +71,5 @@ def cash_coin(currencies: frozenset[str]) -> Decimal | None:
 
 def code_of(mark: str | None) -> str | None:
     """The one currency that a mark stands for. A bare `£` is sterling; a bare `$` is unknown."""
-    denoted = denoted_by(mark or "")
+    denoted = denoted_by(mark)
     return "GBP" if mark == "£" else next(iter(denoted)) if len(denoted) == 1 else None

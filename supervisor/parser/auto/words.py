@@ -1,9 +1,13 @@
-"""What can be seen on a page: the reader's only input."""
+"""What can be seen on a page, and the few operations on words that every reader of it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeVar
 
 from ..model import Box
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +35,7 @@ class Stamp:
 
     text: str
     size: float
-    box: tuple[float, float, float, float]  # Left, top, right and bottom.
+    box: Box
 
 
 @dataclass(frozen=True)
@@ -51,3 +55,13 @@ def box_of(words: Sequence[Word]) -> Box:
         round(max(word.right for word in words), 1),
         round(max(word.bottom for word in words), 1),
     )
+
+
+def split_between(items: Sequence[T], are_apart: Callable[[T, T], bool]) -> list[list[T]]:
+    """Cut a sequence into runs, between each two neighbours that are apart."""
+    runs = [[first] for first in items[:1]]
+    for before, item in pairwise(items):
+        if are_apart(before, item):
+            runs.append([])
+        runs[-1].append(item)
+    return runs

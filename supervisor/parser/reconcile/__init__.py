@@ -18,6 +18,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..model import CENT, Finding, Invoice, Line, Order, Outcome, Row
+from ..money import ROUNDING, as_lump_sum, smallest_unit, warm_up
 from ..places import Places
 from .charges import pair_charges
 from .checks import list_checks, unproved_totals
@@ -32,7 +33,6 @@ from .findings import (
 )
 from .hints import add_hints
 from .items import Item
-from .money import ROUNDING, as_lump_sum, smallest_unit, warm_up
 from .pairing import pair_lines
 from .parties import check_order_number, check_supplier
 from .receipts import check_billed_before, check_received

@@ -54,9 +54,9 @@ def _names_only_a_charge(name: str) -> bool:
         return " ".join(words) in _KIND_OF
     speaks_of_costs = any(word in _COSTS or word in _COMPOUNDS for word in words[:3])
     known = [word in _KIND_OF or word in _FILLERS or word in _COSTS for word in words]
-    return all(is_known or word.isdigit() for word, is_known in zip(words, known, strict=True)) or (
-        speaks_of_costs and all(known[: 1 if words[0] in _COMPOUNDS else 2])
-    )
+    if speaks_of_costs and all(known[: 1 if words[0] in _COMPOUNDS else 2]):
+        return True
+    return all(is_known or word.isdigit() for word, is_known in zip(words, known, strict=True))
 
 
 def _before_details(words: list[str]) -> list[str]:

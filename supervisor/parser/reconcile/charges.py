@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from ..model import Line
+from ..money import sum_of
 from .charge_names import kind_of, likely_kind_of
 from .items import Item, fold
-from .money import sum_of
 
 # Any name of one of these kinds means the same thing. Two fees or two surcharges need not.
 INTERCHANGEABLE = frozenset(
@@ -43,9 +43,8 @@ def is_charge(item: Item) -> bool:
 
 def is_discount(lines: list[Line]) -> bool:
     first = lines[0]
-    return sum_of(lines) < 0 and (
-        (first.qty is None and not first.sku) or likely_kind_of(first) == "discount"
-    )
+    is_a_bare_sum = first.qty is None and not first.sku
+    return sum_of(lines) < 0 and (is_a_bare_sum or likely_kind_of(first) == "discount")
 
 
 def _pair_by_name(charges: list[Item], unbilled: list[Item]) -> None:

@@ -10,10 +10,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..model import Line
-from .charge_names import kind_of
-from .charges import is_discount
-from .items import Item
-from .money import (
+from ..money import (
     MILLIONTH,
     ONE,
     ZERO,
@@ -24,6 +21,9 @@ from .money import (
     sum_of,
     total_of,
 )
+from .charge_names import kind_of
+from .charges import is_discount
+from .items import Item
 
 # A discount is rounded, so the rate behind it may be a rounder one than the quotient.
 RATE_STEPS = (Decimal("0.01"), Decimal("0.005"), Decimal("0.001"), Decimal("0.0001"))
@@ -109,9 +109,8 @@ def _ways(totals: dict[Item, Decimal], discount: Decimal, unit: Decimal) -> Iter
     for lowered in [totals] if len(goods) == len(totals) else [totals, goods]:
         if (base := sum(lowered.values(), ZERO)) >= -discount:
             exact = -discount / base
-            for rate in dict.fromkeys(
-                [*(round(exact / step) * step for step in RATE_STEPS), exact]
-            ):
+            rounder = [round(exact / step) * step for step in RATE_STEPS]
+            for rate in dict.fromkeys([*rounder, exact]):
                 if abs(base * rate + discount) <= unit / 2:
                     yield dict.fromkeys(lowered, 1 - rate)
 

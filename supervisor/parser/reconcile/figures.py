@@ -6,15 +6,16 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..model import Cite, Line, Row, Side, Status
+from ..money import ONE, ZERO, formula_of, listed_price, quantity_of, rounded, sum_of, total_of
 from . import stakes
 from .charges import is_charge
 from .items import Item
-from .money import ZERO, formula_of, listed_price, quantity_of, rounded, sum_of, total_of
 from .prices import net_prices
 from .stakes import Stakes
 
 # A line's price and quantity. Where an item is compared by its total, a line is one of its total.
 Figures = tuple[Decimal, Decimal]
+Quantities = dict[Decimal, Decimal]  # By price.
 
 
 class _Outcome(NamedTuple):
@@ -41,9 +42,8 @@ def compare_figures(item: Item, unit: Decimal) -> Row:
     else:
         assert ordered
         status = "only_in_order"
-        outcome = _Outcome(
-            (), ordered.total >= 0, stakes.of_totals(-ordered.total, less_is_unbilled=True)
-        )
+        at_stake = stakes.of_totals(-ordered.total, less_is_unbilled=True)
+        outcome = _Outcome((), ordered.total >= 0, at_stake)
     return Row(
         item.key,
         item.matched_by,
@@ -87,12 +87,11 @@ def _compare(
             [(price, line.qty or ZERO) for price, line in zip(prices, lines, strict=True)]
             for prices, lines in zip(net_prices(item, unit), sides, strict=True)
         )
-        outcome = _by_quantities(item, billed, ordered, billed_lines, ordered_lines)
+        billed_at, ordered_at = map(_quantities_by_price, (billed_lines, ordered_lines))
+        outcome = _by_quantities(item, billed, ordered, billed_at, ordered_at)
         if not outcome.differences or not is_charge(item):
             return outcome, billed_lines, ordered_lines
-    billed_lines, ordered_lines = (
-        [(total_of(line), Decimal(1)) for line in lines] for lines in sides
-    )
+    billed_lines, ordered_lines = ([(total_of(line), ONE) for line in lines] for lines in sides)
     return _by_totals(item, billed, ordered), billed_lines, ordered_lines
 
 
@@ -111,23 +110,16 @@ def _by_totals(item: Item, billed: Side, ordered: Side) -> _Outcome:
 
 
 def _by_quantities(
-    item: Item,
-    billed: Side,
-    ordered: Side,
-    billed_lines: list[Figures],
-    ordered_lines: list[Figures],
+    item: Item, billed: Side, ordered: Side, billed_at: Quantities, ordered_at: Quantities
 ) -> _Outcome:
     billed_qty, ordered_qty = billed.qty or ZERO, ordered.qty or ZERO
     same_qty = billed_qty == ordered_qty
-    billed_at, ordered_at = _quantities_by_price(billed_lines), _quantities_by_price(ordered_lines)
     gaps = [billed_at.get(price, 0) - ordered_at.get(price, 0) for price in billed_at | ordered_at]
     if same_qty and not any(gaps):
         return _Outcome()  # The same goods at the same prices: all that can differ is rounding.
-    unknown_price = any(
-        qty and price and price not in ordered_at for price, qty in billed_at.items()
-    )
+    is_new_price = any(price not in ordered_at for price, qty in billed_at.items() if qty and price)
     # Free goods on top of the order are a matter of quantity. In place of paid ones, of price.
-    other_price = unknown_price or min(gaps) < 0 < max(gaps)
+    other_price = is_new_price or min(gaps) < 0 < max(gaps)
     if same_qty and len({*map(listed_price, [*item.billed, *item.ordered])}) == 1:
         other_price = False  # A discount differs, which shows in the total.
     found = {"qty": not same_qty, "unit_price": other_price, "total": billed.total != ordered.total}
@@ -139,8 +131,8 @@ def _by_quantities(
     return _Outcome(differences, is_less and not (other_price or at_stake.overbilled), at_stake)
 
 
-def _quantities_by_price(lines: list[Figures]) -> dict[Decimal, Decimal]:
-    quantities: dict[Decimal, Decimal] = defaultdict(Decimal)
+def _quantities_by_price(lines: list[Figures]) -> Quantities:
+    quantities: Quantities = defaultdict(Decimal)
     for price, qty in lines:
         quantities[price] += qty
     return quantities

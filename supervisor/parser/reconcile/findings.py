@@ -6,8 +6,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ..model import Finding, Invoice, Line, Order, PageCite
+from ..money import ZERO, currencies_of, rounded, sum_of, total_of
 from ..wording import named
-from .money import ZERO, currencies_of, rounded, sum_of, total_of
 
 TAX_BASES = {"net": "without tax", "gross": "with tax"}
 MOST_OF_ONE_CODE = 100
@@ -77,14 +77,10 @@ def summed_up(findings: Iterable[Finding], unit: Decimal) -> tuple[Finding, ...]
         by_code[each.code].append(replace(each, overbilled=overbilled, held_back=held_back))
     for code, alike in by_code.items():
         if len(rest := alike[MOST_OF_ONE_CODE:]) > 1:
-            alike[MOST_OF_ONE_CODE:] = [
-                Finding(
-                    code,
-                    f"There are {len(rest):,} more findings like the one before.",
-                    overbilled=sum((each.overbilled for each in rest), ZERO),
-                    held_back=sum((each.held_back for each in rest), ZERO),
-                )
-            ]
+            message = f"There are {len(rest):,} more findings like the one before."
+            overbilled = sum((each.overbilled for each in rest), ZERO)
+            held_back = sum((each.held_back for each in rest), ZERO)
+            alike[MOST_OF_ONE_CODE:] = [Finding(code, message, overbilled, held_back=held_back)]
     return tuple(each for alike in by_code.values() for each in alike)
 
 

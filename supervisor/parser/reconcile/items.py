@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import chain
 
 from ..messages import LONGEST_NAME
 from ..model import Line, PageCite
@@ -19,14 +20,12 @@ class Item:
 
     @property
     def sku(self) -> str | None:
-        return next((side[0].sku for side in self._sides if side[0].sku), None)
+        return next((line.sku for line in self.ordered[:1] + self.billed[:1] if line.sku), None)
 
     @property
     def description(self) -> str | None:
-        lines = (line for side in self._sides for line in side)
-        return next(
-            (" ".join(line.description.split()) for line in lines if line.description), None
-        )
+        texts = (line.description for line in chain(self.ordered, self.billed) if line.description)
+        return next((" ".join(text.split()) for text in texts), None)
 
     @property
     def key(self) -> str:
@@ -42,10 +41,6 @@ class Item:
         cite = self.billed[0].cite
         assert isinstance(cite, PageCite)
         return cite
-
-    @property
-    def _sides(self) -> list[list[Line]]:
-        return [side for side in (self.ordered, self.billed) if side]
 
 
 def fold(text: str | None) -> str:

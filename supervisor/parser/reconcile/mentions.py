@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..model import Line
-from .vocabulary import PHRASES, words_of
+from .vocabulary import PHRASES, phrase_of
 
 # Punctuation inside a code belongs to it, so `A-1` is a word of `[A-1],` but not of `A-1-B`.
 WORD = re.compile(r"\w+(?:(?:[-‐‑–./+]+|(?<=\d)[,:](?=\d))\w+)*\+*|\S")
@@ -44,7 +44,7 @@ class CodeFinder:
         in_description = {code for code, _ in described}
         beside = [each for each in self._find(line.text) if each[0] not in in_description]
         for code, before in (*described, *beside):
-            label = " ".join(words_of(" ".join(before[-LABEL_REACH:])))
+            label = phrase_of(" ".join(before[-LABEL_REACH:]))
             # Beside the description are the columns of codes, whose headings are their labels.
             is_own = not _ENDS_IN_RELATION.search(label) and (
                 code not in in_description

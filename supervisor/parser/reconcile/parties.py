@@ -6,7 +6,7 @@ from ..auto.order import vocabulary as order_words
 from ..auto.order.mentions import Clues, mentioned, squashed
 from ..model import Finding, Invoice, Order
 from ..wording import listed, named
-from .vocabulary import PHRASES, words_of
+from .vocabulary import PHRASES, phrase_of
 
 _LINKS = PHRASES["firms"]["links"]
 _LEGAL_FORMS = PHRASES["firms"]["legal_forms"] | order_words.PHRASES["legal_forms"]
@@ -78,7 +78,7 @@ def check_supplier(invoice: Invoice, order: Order) -> list[Finding] | None:
 
 def _name_words(name: str) -> list[str]:
     """The words of a firm's name, less its legal form and any note in brackets."""
-    text = " ".join(words_of(_ASIDE.sub(" ", name)))
+    text = phrase_of(_ASIDE.sub(" ", name))
     while (shorter := _FORM_AT_END.sub("", text)) != text:
         text = shorter
     words = _BETWEEN_INITIALS.sub("", _FORM_AT_START.sub("", text)).split()
@@ -86,7 +86,7 @@ def _name_words(name: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return _SPELLED_OUT_VOWEL.sub("", " ".join(words_of(text)))
+    return _SPELLED_OUT_VOWEL.sub("", phrase_of(text))
 
 
 def _stands_in(word: str, text: str) -> bool:

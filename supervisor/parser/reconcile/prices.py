@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..model import CENT, Line
+from ..money import HALF_CENT, ROUNDING, ZERO, last_place, listed_price
 from .items import Item
-from .money import HALF_CENT, ROUNDING, ZERO, last_place, listed_price
 
 # A quotient that does not end is cut, which must not decide a price that is half a cent off.
 DIVISION_ERROR = Decimal("1e-18")

@@ -5,11 +5,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..model import Finding
+from ..money import ZERO, quantity_of, sum_of
 from ..places import Places
 from ..wording import named, plain_number
 from .charges import is_charge
 from .items import Item
-from .money import ZERO, quantity_of, sum_of
 
 
 class _Count(NamedTuple):
@@ -38,8 +38,7 @@ def check_received(items: list[Item], places: Places) -> list[Finding] | None:
     counts = [count for count in _counts(known) if not is_charge(count.item)]
     findings = []
     for count in counts:
-        lines = count.item.ordered
-        received = sum((line.received or ZERO for line in lines), ZERO)
+        received = sum((line.received or ZERO for line in count.item.ordered), ZERO)
         if unreceived := count.beyond(received):
             awaited = max(unreceived - count.beyond(count.ordered), ZERO)
             finding = Finding(

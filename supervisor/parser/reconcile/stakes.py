@@ -9,7 +9,7 @@ from collections import defaultdict
 from decimal import Decimal, localcontext
 from typing import NamedTuple
 
-from .money import ROUNDING, ZERO
+from ..money import ROUNDING, ZERO
 
 
 class Stakes(NamedTuple):

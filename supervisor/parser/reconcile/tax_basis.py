@@ -4,8 +4,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ..model import Invoice, Line
+from ..money import last_place, listed_price, rounded, total_of
 from .items import Item
-from .money import last_place, listed_price, rounded, total_of
 
 OTHER = {"net": "gross", "gross": "net"}
 
@@ -41,9 +41,8 @@ def _without_included_tax(line: Line) -> Line:
     if not line.included_tax or line.amount is None:
         return line
     net = replace(line, amount=line.amount - line.included_tax, formula=None)
-    return (
-        net if _is_plain(net) else replace(net, formula=f"{line.amount:f} - {line.included_tax:f}")
-    )
+    formula = f"{line.amount:f} - {line.included_tax:f}"
+    return net if _is_plain(net) else replace(net, formula=formula)
 
 
 def _is_plain(line: Line) -> bool:

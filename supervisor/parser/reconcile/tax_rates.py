@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from ..model import Finding, Invoice, Line
+from ..money import ZERO, rounded, sum_of, total_of
 from ..places import Places
 from ..wording import named, plain_number
 from .items import Item
-from .money import ZERO, rounded, sum_of, total_of
 
 
 def rates_above_the_orders(
@@ -36,13 +36,11 @@ def rates_above_the_orders(
     # the most that the order's rates allow.
     amounts = [(sum_of(item.billed), agreed.get(item)) for item in billed]
     amounts += [(total_of(line), None) for line in foot]
-    allowed = sum(
-        (
-            _tax(amount, rate if rate is not None else highest if amount > 0 else lowest, basis)
-            for amount, rate in amounts
-        ),
-        ZERO,
-    )
+    allowed = ZERO
+    for amount, rate in amounts:
+        if rate is None:
+            rate = highest if amount > 0 else lowest
+        allowed += amount * rate / (100 + rate if basis == "gross" else 100)
     if tax.value - allowed > unit * (len(invoice.lines) + len(foot) + 1) / 2 and tax.value > 0:
         yield Finding(
             "tax_mismatch",
@@ -58,9 +56,8 @@ def _line_by_line(
     agreed: dict[Item, Decimal], basis: str | None, places: Places
 ) -> Iterator[Finding]:
     for item, rate in agreed.items():
-        if above := [
-            line for line in item.billed if (line.tax_rate or ZERO) > rate and total_of(line)
-        ]:
+        above = [line for line in item.billed if (line.tax_rate or ZERO) > rate and total_of(line)]
+        if above:
             excess = sum((total_of(x) * ((x.tax_rate or ZERO) - rate) / 100 for x in above), ZERO)
             yield Finding(
                 "tax_mismatch",
@@ -75,10 +72,6 @@ def _line_by_line(
 
 def _rates(lines: Iterable[Line]) -> list[Decimal]:
     return [line.tax_rate for line in lines if line.tax_rate is not None]
-
-
-def _tax(amount: Decimal, rate: Decimal, basis: str | None) -> Decimal:
-    return amount * rate / (100 + rate if basis == "gross" else 100)
 
 
 def _per_cent(rates: list[Decimal]) -> str:

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..model import Finding, Line
+from ..money import formula_of, listed_price, total_of
 from ..places import Places
 from ..wording import named
 from .items import Item
-from .money import formula_of, listed_price, total_of
-from .vocabulary import PHRASES, words_of
+from .vocabulary import PHRASES, phrase_of, words_of
 
 GENERIC = "piece"
 LONGEST_UNIT, LONGEST_DESCRIPTION = 60, 500
@@ -132,8 +132,8 @@ def _pack_size(line: Line, other: Line) -> Decimal | None:
 
 @lru_cache(1024)
 def _described_size(description: str | None) -> Decimal | None:
-    words = words_of(_THOUSANDS.sub("", (description or "")[:LONGEST_DESCRIPTION]))
-    sizes = {Decimal(before or after) for after, before in _DESCRIBED_PACK.findall(" ".join(words))}
+    words = phrase_of(_THOUSANDS.sub("", (description or "")[:LONGEST_DESCRIPTION]))
+    sizes = {Decimal(before or after) for after, before in _DESCRIBED_PACK.findall(words)}
     return size if len(sizes) == 1 and (size := sizes.pop()) > 1 else None
 
 

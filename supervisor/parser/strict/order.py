@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..model import Order, RowCite
-from ..refusal import invalid_csv, over_limit, quote
+from ..refusal import invalid_csv, malformed_csv, over_limit, quote
 from .items import HEADER, read_items
 
 ENCODING = "utf-8-sig"
@@ -29,9 +29,8 @@ def read_order(data: bytes) -> Order:
         )
     records = list(islice(rows, MAX_ROWS + 1))
     if len(records) > MAX_ROWS:
-        raise over_limit(
-            "too_many_rows", f"The order has more than {MAX_ROWS:,} rows of data. Split it."
-        )
+        message = f"The order has more than {MAX_ROWS:,} rows of data. Split it."
+        raise over_limit("too_many_rows", message)
     return Order(read_items(records, "order", invalid_csv))
 
 
@@ -51,8 +50,4 @@ def _filled_rows(text: str) -> Iterator[tuple[RowCite, list[str]]]:
             if any(cell.strip() for cell in cells):
                 yield RowCite(row), cells
     except csv.Error as error:
-        raise invalid_csv(
-            "malformed_csv",
-            f"The order, row {row + 1}: this is not valid CSV ({error}). Check its quotes.",
-            row=row + 1,
-        ) from None
+        raise malformed_csv(row + 1, error) from None

@@ -77,10 +77,8 @@ def _check_envelope(data: bytes) -> None:
 def _pages(reader: PdfReader) -> dict[int, PageObject]:
     count = len(reader.pages)
     if count > MAX_PAGES:
-        raise over_limit(
-            "too_many_pages",
-            f"The invoice has {count:,} pages, and the limit is {MAX_PAGES}. Split it.",
-        )
+        message = f"The invoice has {count:,} pages, and the limit is {MAX_PAGES}. Split it."
+        raise over_limit("too_many_pages", message)
     # pypdf leaves out a page that it cannot make sense of.
     if count != entry(reader.root_object["/Pages"], "/Count"):
         raise excluded("damaged_pdf")
@@ -110,10 +108,8 @@ def _audit(page: PageObject, data: bytes, number: int) -> bytes:
 
 def _check_text_size(size: int) -> None:
     if size > MAX_TEXT_BYTES:
-        raise over_limit(
-            "too_much_text",
-            f"The invoice holds more than {MAX_TEXT_BYTES // KIB} KiB of text. Split it.",
-        )
+        message = f"The invoice holds more than {MAX_TEXT_BYTES // KIB} KiB of text. Split it."
+        raise over_limit("too_much_text", message)
 
 
 class _Repairs(logging.Handler):

@@ -11,11 +11,8 @@ from .exclusions import excluded
 # Symbol and ZapfDingbats are standard too, but draw other signs than the letters extracted.
 FONTS = [
     *(f"/Times-{style}" for style in ("Roman", "Bold", "Italic", "BoldItalic")),
-    *(
-        f"/{family}{style}"
-        for family in ("Helvetica", "Courier")
-        for style in ("", "-Bold", "-Oblique", "-BoldOblique")
-    ),
+    *(f"/Helvetica{style}" for style in ("", "-Bold", "-Oblique", "-BoldOblique")),
+    *(f"/Courier{style}" for style in ("", "-Bold", "-Oblique", "-BoldOblique")),
 ]
 ENCODINGS = ("/WinAnsiEncoding", "/MacRomanEncoding", "/StandardEncoding")
 ACTIONS = (
@@ -139,9 +136,8 @@ def _is_font(value: Any) -> bool:
 
 
 def _font_marks(font: Any) -> Iterator[str]:
-    if not (
-        _is_font(font) and entry(font, "/Subtype") == "/Type1" and entry(font, "/BaseFont") in FONTS
-    ):
+    is_type_1 = _is_font(font) and entry(font, "/Subtype") == "/Type1"
+    if not is_type_1 or entry(font, "/BaseFont") not in FONTS:
         yield "font"
     elif entry(font, "/Encoding") not in ENCODINGS:
         yield "font_encoding"

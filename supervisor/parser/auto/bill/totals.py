@@ -62,7 +62,5 @@ def _amount_due(steps: Sequence[Step], balance: Decimal) -> Cited[Decimal] | Non
     if earlier and any(step.may_be_for_earlier for step in payments):
         return None
     due = balance - total_of(step.amount for step in earlier)
-    printed = (
-        step for step in reversed(counted) if step.role == "checkpoint" and step.amount == due
-    )
-    return _cited(due, next(printed, counted[-1]))
+    checkpoints = (step for step in reversed(counted) if step.role == "checkpoint")
+    return _cited(due, next((step for step in checkpoints if step.amount == due), counted[-1]))

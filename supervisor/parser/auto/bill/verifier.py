@@ -139,17 +139,14 @@ def _report_difference(step: Step, balance: Decimal, verified: Verified) -> None
         return
     difference = step.amount - balance
     says = f"The sums come to {balance:f}, but {printed}. Nothing explains {abs(difference):f}."
-    excess = max(difference, NO_MONEY)
-    verified.findings.append(
-        Finding("unexplained_amount", says, excess, cite=step.cite, box=step.box)
-    )
+    verified.findings.append(_unexplained(step, says, max(difference, NO_MONEY)))
 
 
 def _report_left_over(step: Step, verified: Verified) -> None:
     printed = f"{step.amount:f}, which is printed as {_name(step)}"
     if verified.total is not None:
         says = f"None of the invoice's sums accounts for {printed}."
-        verified.findings.append(Finding("unexplained_amount", says, cite=step.cite, box=step.box))
+        verified.findings.append(_unexplained(step, says))
     elif step.role == "restatement":
         says = f"the lines do not add up to {printed}"
         verified.flaws.append(Flaw("subtotal_mismatch", says, step.cite))
@@ -167,7 +164,7 @@ def _wrong_shares(bill: Bill) -> Iterator[Finding]:
         if abs(expected - abs(step.amount)) > len(bill.lines) * half_unit(step.amount):
             right = expected.quantize(step.amount)
             says = f"{rate:f}% of {base:f} is {right:f}, but {_name(step)} is {step.amount:f}."
-            yield Finding("unexplained_amount", says, cite=step.cite, box=step.box)
+            yield _unexplained(step, says)
 
 
 def _wrong_taxes(bill: Bill) -> Iterator[Finding]:
@@ -207,6 +204,10 @@ def _most_taxable(bill: Bill, adjustments: list[Decimal], taxes: list[RatedTax])
     rounded = abs(unrounded_total(bill.lines) - lines_total(bill.lines))
     sides = (total_of(p for p in parts if p > 0), -total_of(p for p in parts if p < 0))
     return max(sides) + rounded.quantize(taxes[0].amount, ROUND_UP)
+
+
+def _unexplained(step: Step, says: str, excess: Decimal = NO_MONEY) -> Finding:
+    return Finding("unexplained_amount", says, excess, cite=step.cite, box=step.box)
 
 
 def _name(step: Step) -> str:

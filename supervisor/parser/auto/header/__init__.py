@@ -8,7 +8,7 @@
     parties              the supplier's name (names)
     identifiers          the supplier's tax id and IBAN
 
-Each member is `None` unless one value is surer than all that disagree with it (choice).
+Each member is `None` unless one value is surer than all that disagree with it.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from .kinds import find_title
 from .labels import labels_in
 from .numbering import read_number
 from .orders import read_orders
-from .parties import blocks_of, read_supplier
+from .parties import HeaderText, blocks_of, read_supplier
 
 __all__ = ["read_header", "warm_up"]
 
@@ -50,8 +50,8 @@ def read_header(pages: Sequence[Page], rows: Sequence[Row], items: range) -> Hea
     number = read_number(labels, title)
     date, due_date = read_dates(cells, labels, title, number)
     orders, possible_orders = read_orders(labels, rows[items.start : items.stop], number)
-    parties = blocks_of(labels)
-    supplier, by_name = read_supplier(cells, labels, parties, pages[0].height) or (None, [])
+    text = HeaderText(cells, labels, blocks_of(labels), pages[0].height)
+    supplier, by_name = read_supplier(text) or (None, [])
     return Header(
         type=decisive.type if decisive else None,
         title=decisive.text if decisive else None,
@@ -61,8 +61,8 @@ def read_header(pages: Sequence[Page], rows: Sequence[Row], items: range) -> Hea
         order_numbers=orders,
         possible_order_numbers=possible_orders,
         supplier=supplier,
-        tax_id=identifiers.read_tax_id(cells, labels, parties, set(by_name)),
-        iban=identifiers.read_iban(cells, parties),
+        tax_id=identifiers.read_tax_id(text, set(by_name)),
+        iban=identifiers.read_iban(text),
     )
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, Protocol, TypeVar
 
 from ...model import Cited, PageCite
-from ..words import Word, box_of
+from ..words import Word, box_of, split_between
 from .terms import Term, terms_of
 
 T = TypeVar("T")
@@ -127,19 +127,14 @@ def cells_of(rows: Sequence[tuple[Row, Zone]]) -> list[Cell]:
     all_rows: list[list[Cell]] = []
     for index, (row, zone) in enumerate(rows):
         cells: list[Cell] = []
-        cells += (Cell(run, row.cite, zone, cells, all_rows, index) for run in _runs(row.words))
+        runs = split_between(row.words, _are_apart)
+        cells += (Cell(run, row.cite, zone, cells, all_rows, index) for run in runs)
         all_rows.append(cells)
     return [cell for cells in all_rows for cell in cells]
 
 
-def _runs(words: Sequence[Word]) -> list[list[Word]]:
-    runs = [[words[0]]]
-    for word in words[1:]:
-        last = runs[-1][-1]
-        are_letters = len(word.text + last.text) == 2 and (word.text + last.text).isalpha()
-        widest = (LETTER_GAP if are_letters else CELL_GAP) * min(word.size, last.size)
-        # A colon that is set in a column of its own still belongs to its label.
-        if word.left - last.right > widest and not word.text.startswith(":"):
-            runs.append([])
-        runs[-1].append(word)
-    return runs
+def _are_apart(last: Word, word: Word) -> bool:
+    are_letters = len(word.text + last.text) == 2 and (word.text + last.text).isalpha()
+    widest = (LETTER_GAP if are_letters else CELL_GAP) * min(word.size, last.size)
+    # A colon that is set in a column of its own still belongs to its label.
+    return word.left - last.right > widest and not word.text.startswith(":")

@@ -14,23 +14,7 @@ from .vocabulary import fold
 
 Order = Literal["day_first", "month_first"]
 
-LOCALES = (
-    "en",
-    "de",
-    "de_AT",
-    "fr",
-    "es",
-    "it",
-    "pt",
-    "nl",
-    "pl",
-    "cs",
-    "no",
-    "da",
-    "sv",
-    "fi",
-    "is",
-)
+LOCALES = "en de de_AT fr es it pt nl pl cs no da sv fi is".split()  # noqa: SIM905
 FIRST_YEAR, LAST_YEAR = 1970, 2099
 
 _NAME = r"(?P<name>[^\W\d_]{3,12})\.?"
@@ -123,7 +107,8 @@ def order_shown_by(dates: Iterable[PrintedDate]) -> set[Order]:
 def _printed(match: re.Match[str]) -> PrintedDate | None:
     parts = match.groupdict()
     year = int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0)
-    if "one" in parts:
+    mark = parts["mark"] if "one" in parts else ""
+    if mark:
         one, other = int(parts["one"]), int(parts["other"])
         day_first, month_first = _date(year, other, one), _date(year, one, other)
     else:
@@ -131,7 +116,6 @@ def _printed(match: re.Match[str]) -> PrintedDate | None:
         day_first = month_first = _date(year, month or 0, int(parts["day"]))
     if not (day_first or month_first):
         return None
-    mark = parts["mark"] if "one" in parts else ""
     return PrintedDate(match.start(), match.end(), day_first, month_first, mark)
 
 

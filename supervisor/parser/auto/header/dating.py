@@ -7,10 +7,9 @@ from enum import IntEnum, auto
 
 from ...model import Cited
 from .cells import Cell
-from .choice import best
 from .codes import code_at
 from .dates import Order, PrintedDate, dates_in, order_shown_by
-from .labels import Label, Place, is_only_a_label
+from .labels import Label, Place, best, is_only_a_label
 from .numbering import names_this_document, with_heading
 from .terms import Term
 from .titles import PROMINENT, Title

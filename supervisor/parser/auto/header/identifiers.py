@@ -1,18 +1,19 @@
 """Finds the supplier's tax id and IBAN."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import islice
 
 from stdnum import iban
 from stdnum.eu import vat
 
 from ...model import Cited
 from .cells import Cell
-from .choice import best
 from .codes import same_code
-from .labels import Label, Place, is_only_a_label
-from .parties import Party
-from .vocabulary import fold, pattern_of
+from .labels import Place, best, is_only_a_label
+from .parties import HeaderText, Party
+from .terms import tags_in
+from .vocabulary import BUYERS, SELLERS, Tags, fold, pattern_of
 
 SHORTEST_IBAN, LONGEST_IBAN = 15, 34
 MOST_GROUPS = 9
@@ -28,21 +29,8 @@ _TAX_ID = re.compile(
 _EU_VAT = re.compile(r"\b[A-Z]{2}[A-Z0-9]{8,12}\b")
 _WITH_COUNTRY = re.compile(r"[A-Z]{2}")
 _DEBIT = pattern_of(["debit"])
-_IN_A_LABEL = frozenset(
-    {
-        "tax_id",
-        "tax_number",
-        "tax",
-        "number",
-        "identifier",
-        "name",
-        "salesperson",
-        "ours",
-        "seller",
-        "yours",
-        "buyer",
-    }
-)
+_OF_TAX = frozenset({"tax_id", "tax_number", "tax"})
+_IN_A_LABEL = _OF_TAX | BUYERS | SELLERS | {"number", "identifier", "name", "salesperson"}
 
 
 def warm_up() -> None:
@@ -51,29 +39,20 @@ def warm_up() -> None:
         vat.is_valid(f"{country}0")
 
 
-def read_tax_id(
-    cells: Sequence[Cell],
-    labels: Sequence[Label],
-    parties: dict[Cell, Party],
-    by_name: set[Cell],
-) -> Cited[str] | None:
+def read_tax_id(text: HeaderText, by_name: set[Cell]) -> Cited[str] | None:
     """`by_name` are the cells that print the supplier's name, or stand under it."""
-    found = list(_tax_ids(cells, labels))
+    found, parties = list(_tax_ids(text)), text.parties
 
-    def owner(cell: Cell, tags: frozenset[str]) -> Party | None:
-        if tags & {"yours", "buyer"}:
+    def owner(cell: Cell, tags: Tags) -> Party | None:
+        if tags & BUYERS:
             return "buyer"
-        if tags & {"ours", "seller"}:
+        if tags & SELLERS:
             return "seller"
-        is_sellers = cell.zone == "foot" or cell in by_name
+        by_place: Party | None = "seller" if cell.zone == "foot" or cell in by_name else None
         beside = cell.after if is_only_a_label(cell) else None
-        return (
-            parties.get(cell) or parties.get(beside or cell) or ("seller" if is_sellers else None)
-        )
+        return parties.get(cell) or parties.get(beside or cell) or by_place
 
-    buyers = {
-        same_code(tax_id.value) for tax_id, cell, tags in found if owner(cell, tags) == "buyer"
-    }
+    buyers = {same_code(each.value) for each, cell, tags in found if owner(cell, tags) == "buyer"}
     ranked = []
     for tax_id, cell, tags in found:
         if same_code(tax_id.value) in buyers:
@@ -81,38 +60,33 @@ def read_tax_id(
         party = owner(cell, tags)
         if party is None and not buyers and _is_under_an_address(cell):
             continue
-        is_stated = bool(tags & {"ours", "seller"}) or cell in parties
+        is_stated = bool(tags & SELLERS) or cell in parties
         place = 0 if is_stated else 1 if party else 2
         is_national = "tax_number" in tags and not tax_id.value.endswith("MVA")
         # A VAT number comes first, then the surer place, then an id with its country.
-        ranked.append(
-            (10 * is_national + 2 * place + (not _WITH_COUNTRY.match(tax_id.value)), tax_id)
-        )
+        rank = 10 * is_national + 2 * place + (not _WITH_COUNTRY.match(tax_id.value))
+        ranked.append((rank, tax_id))
     return best(ranked, key=same_code)
 
 
-def _tax_ids(
-    cells: Sequence[Cell], labels: Sequence[Label]
-) -> Iterator[tuple[Cited[str], Cell, frozenset[str]]]:
+def _tax_ids(text: HeaderText) -> Iterator[tuple[Cited[str], Cell, Tags]]:
     """Each id, the cell of its label, and the label's tags."""
     labelled = set()
-    for label in labels:
-        if not label.tags & {"tax_id", "tax_number", "tax"} or label.cell.zone == "items":
+    for label in text.labels:
+        if not label.tags & _OF_TAX or label.cell.zone == "items":
             continue
         tax_id = label.value(_tax_id_at)
         # "VAT" alone labels an amount more often than an id.
-        if tax_id and (
-            label.tags & {"tax_id", "tax_number", "number"} or _EU_VAT.fullmatch(tax_id.value)
-        ):
+        is_of_an_id = label.tags & {"tax_id", "tax_number", "number"}
+        if tax_id and (is_of_an_id or _EU_VAT.fullmatch(tax_id.value)):
             labelled.add(tax_id.value)
             if label.tags <= _IN_A_LABEL:
                 yield tax_id, label.cell, label.tags
-    for cell in cells:
+    for cell in text.cells:
         for match in _EU_VAT.finditer(cell.text) if cell.zone != "items" else ():
             if match[0] not in labelled and vat.is_valid(match[0]):
                 before = cell.before.terms if cell.before and not match.start() else cell.terms
-                tags = frozenset(tag for term in before for tag in term.tags) & {"yours", "buyer"}
-                yield cell.cited(match[0], *match.span()), cell, tags
+                yield cell.cited(match[0], *match.span()), cell, tags_in(before) & BUYERS
 
 
 def _tax_id_at(place: Place) -> Cited[str] | None:
@@ -127,19 +101,20 @@ def _tax_id_at(place: Place) -> Cited[str] | None:
 
 def _is_under_an_address(cell: Cell) -> bool:
     """Whether it ends a block that has no heading, and may be the buyer's."""
-    above = cell.above
-    for _ in range(4):
-        if above is None:
-            return False
-        if not any(term.tags & {"number", "date", "tax_id", "tax_number"} for term in above.terms):
-            return True
-        above = above.above
-    return False
+    of_fields = {"number", "date", "tax_id", "tax_number"}
+    return any(not tags_in(each.terms) & of_fields for each in islice(_upwards(cell.above), 4))
 
 
-def read_iban(cells: Sequence[Cell], parties: dict[Cell, Party]) -> Cited[str] | None:
-    found = [(cell, number) for cell in cells for number in _ibans_in(cell)]
-    debited = {number.value for cell, number in found if _is_debited(cell, parties)}
+def _upwards(cell: Cell | None) -> Iterator[Cell]:
+    """The cell, and those that stand above it in its column."""
+    while cell:
+        yield cell
+        cell = cell.above
+
+
+def read_iban(text: HeaderText) -> Cited[str] | None:
+    found = [(cell, number) for cell in text.cells for number in _ibans_in(cell)]
+    debited = {number.value for cell, number in found if _is_debited(cell, text.parties)}
     return best(((0, each) for _, each in found if each.value not in debited), key=str)
 
 
@@ -170,10 +145,7 @@ def _is_debited(cell: Cell, parties: dict[Cell, Party]) -> bool:
     """Whether the words around an account say that the money is taken from it."""
     around = [cell, cell.before, cell.below]
     above = cell.before.above if cell.before and not cell.above else cell.above
-    for _ in range(3):
-        if above is None:
-            break
-        around += [above, above.before]
-        above = above.above
+    for each in islice(_upwards(above), 3):
+        around += [each, each.before]
     text = fold(" ".join(each.text for each in around if each))
     return parties.get(cell) == "buyer" or _DEBIT.search(text) is not None

@@ -24,9 +24,8 @@ def find_title(
     # A title may run up the margin, or lie across the page.
     own = _choose([title for title in head if title.tags & KINDS != {"void"}]) or _choose(stamped)
     if own and _is_self_billed(own, head):
-        own = replace(
-            own, tags=own.tags | {"self_billing"}, type=replace(own.type, value="invoice")
-        )
+        as_invoice = replace(own.type, value="invoice")
+        own = replace(own, tags=own.tags | {"self_billing"}, type=as_invoice)
     marks = (title for title in stamped + printed if _overrules(title, own))
     return own, next(marks, own)
 
@@ -77,9 +76,8 @@ def _is_a_field(title: Title, bills: list[Title]) -> bool:
         return not (stands_out or is_first)
     if title.is_field or any(not bill.is_field or bill.is_prominent for bill in bills):
         return True
-    return not (
-        stands_out and all(bill.type.cite.ordinal > title.cell.cite.ordinal for bill in bills)
-    )
+    comes_first = all(bill.type.cite.ordinal > title.cell.cite.ordinal for bill in bills)
+    return not (stands_out and comes_first)
 
 
 def _overrules(mark: Title, own: Title | None) -> bool:

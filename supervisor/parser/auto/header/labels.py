@@ -1,9 +1,13 @@
-"""Finds labels, such as "Your order no.", and the places where their values may stand."""
+"""Finds labels, such as "Your order no.", and the values that stand beside or under them.
 
-from collections.abc import Callable, Iterator
+A page often offers several values for one member of the header. `best` chooses among them.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+from ...model import Cited
 from .cells import Cell
 from .terms import Term, tags_in
 from .vocabulary import Tags
@@ -142,3 +146,11 @@ def _start_of_value(terms: list[Term], at: int) -> int:
 
 def _starts_level(label: Cell, value: Cell) -> bool:
     return min(abs(label.left - value.left), abs(label.right - value.right)) < label.size
+
+
+def best(ranked: Iterable[tuple[int, Cited[T]]], key: Callable[[T], Hashable]) -> Cited[T] | None:
+    """The first value of the lowest rank, or none if the values of that rank disagree."""
+    candidates = list(ranked)
+    lowest = min((rank for rank, _ in candidates), default=0)
+    equals = [cited for rank, cited in candidates if rank == lowest]
+    return equals[0] if len({key(cited.value) for cited in equals}) == 1 else None

@@ -7,9 +7,8 @@ from functools import partial
 
 from ...model import Cited
 from .cells import Cell
-from .choice import best
 from .codes import code_at, same_code
-from .labels import JOINING, Label, Place, is_only_a_label
+from .labels import JOINING, Label, Place, best, is_only_a_label
 from .terms import tags_in, terms_of
 from .titles import Title
 from .vocabulary import BILLS, KINDS, Tags
@@ -42,11 +41,8 @@ def read_number(labels: Sequence[Label], title: Title | None) -> Cited[str] | No
     # A shop may put the order's number into the title, and the invoice's own into a field.
     codes = (label.value(code_at) for label in labels if label.tags & KINDS == {"order"})
     orders = {code.value for code in codes if code}
-    others = [
-        (rank, code)
-        for rank, code in candidates
-        if code.value not in orders and rank <= Rank.LOOSELY_LABELLED
-    ]
+    surer = [(rank, code) for rank, code in candidates if rank <= Rank.LOOSELY_LABELLED]
+    others = [(rank, code) for rank, code in surer if code.value not in orders]
     return best(others or candidates, key=same_code)
 
 
@@ -131,9 +127,8 @@ def _rank(label: Label, tags: Tags, title: Title | None, *, is_near: bool) -> Ra
         return None
     if tags & KINDS:
         # A credit note or a reminder also gives the number of the invoice that it is about.
-        is_second = tags & KINDS == {"receipt"} or bool(
-            title and not title.is_bill and tags & (KINDS | {"reversing"}) <= BILLS
-        )
+        is_cited = title and not title.is_bill and tags & (KINDS | {"reversing"}) <= BILLS
+        is_second = tags & KINDS == {"receipt"} or is_cited
         if not in_head:
             return Rank.AFTER_THE_ITEMS if "number" in tags else None
         if "number" in tags:
@@ -191,14 +186,9 @@ def _is_by_a_date(cell: Cell) -> bool:
 
 def _by_title(title: Cell) -> Cited[str] | None:
     """A code that stands by itself, beside the title or under it."""
-    for cell in (title.after, title.below):
-        code = code_at(Place(cell)) if cell else None
-        if (
-            cell is None
-            or code is None
-            or cell.zone == "items"
-            or not cell.text.endswith(code.value)
-        ):
+    for cell in filter(None, (title.after, title.below)):
+        code = code_at(Place(cell))
+        if code is None or cell.zone == "items" or not cell.text.endswith(code.value):
             continue
         is_taken = cell is title.below and is_only_a_label(cell.before)
         if is_taken or "identifier" in cell.terms[0].tags:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ...model import Cited
 from .cells import Row, cells_of
 from .codes import codes_at, same_code
 from .labels import Label, Place, is_only_a_label, labels_in
-from .vocabulary import ORDER_WORDS, ORDERS, PURCHASE_WORDS, fold, pattern_of
+from .vocabulary import BUYERS, ORDER_WORDS, ORDERS, PURCHASE_WORDS, fold, pattern_of
 
 MOST_ORDERS = 200
 MOST_ROWS = 400  # Of the item rows that mention an order, so many are read closely.
@@ -16,24 +17,16 @@ MOST_ROWS = 400  # Of the item rows that mention an order, so many are read clos
 _PURCHASE_SHAPE = re.compile(r"PUR-ORD-\d.*|P0\d{4}|45\d{8}")
 _PREFIX = re.compile(r"([A-Za-z.]{2,4})[-/#_ ]?\d")
 _AN_ORDER = pattern_of(ORDERS | {"yours"}, whole=False)
-_BUYERS = frozenset({"yours", "buyer"})
-_IN_A_LABEL = (
-    ORDERS
-    | _BUYERS
-    | {"number", "reference", "date", "about", "document", "catalogue", "identifier"}
-)
+_OF_A_FIELD = frozenset({"number", "reference", "date", "identifier"})
+_IN_A_LABEL = ORDERS | BUYERS | _OF_A_FIELD | {"about", "document", "catalogue"}
 
 
 def read_orders(
     labels: Sequence[Label], item_rows: Sequence[Row], own_number: Cited[str] | None
 ) -> tuple[tuple[Cited[str], ...], tuple[Cited[str], ...]]:
     """The orders that are surely the buyer's, and those that may as well be the seller's."""
-    named = [
-        (label, *each)
-        for label in labels
-        if label.cell.zone != "items"
-        for each in _of_label(label)
-    ]
+    outside_items = [label for label in labels if label.cell.zone != "items"]
+    named = [(label, *each) for label in outside_items for each in _of_label(label)]
     # Beside an order that is plainly the buyer's, a "Bestellnummer" is the shop's own.
     has_plain = any(is_buyers and not _is_of_two_meanings(label) for label, _, is_buyers in named)
     found = [
@@ -94,9 +87,9 @@ def _of_label(label: Label) -> Iterator[tuple[Cited[str], bool]]:
     codes = label.value(codes_at) or []
     for code in codes:
         is_alike = _shape(code.value) == _shape(codes[0].value)
-        is_named = label.tags & (ORDERS | _BUYERS) or _looks_like_a_purchase(code.value)
+        is_named = label.tags & (ORDERS | BUYERS) or _looks_like_a_purchase(code.value)
         if is_alike and is_named and (len(code.value) > 2 or label.cell.zone != "items"):
-            is_prefixed = bool(label.tags & _BUYERS) and _prefix(code.value) in ORDER_WORDS
+            is_prefixed = bool(label.tags & BUYERS) and _prefix(code.value) in ORDER_WORDS
             yield _without_date(code), is_buyers or is_prefixed
 
 
@@ -112,13 +105,10 @@ def _shape(code: str) -> str:
 
 def _among_items(rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
     """Orders that head a section, stand in an item's text, or fill a column."""
-    left = MOST_ROWS
-    for index, row in enumerate(rows):
-        if not _AN_ORDER.search(fold(" ".join([word.text for word in row.words]))):
-            continue
-        if (left := left - 1) < 0:
-            return
-        cells = cells_of([(row, "items")])
+    texts = (fold(" ".join([word.text for word in row.words])) for row in rows)
+    mentioning = (index for index, text in enumerate(texts) if _AN_ORDER.search(text))
+    for index in islice(mentioning, MOST_ROWS):
+        cells = cells_of([(rows[index], "items")])
         for label in (label for cell in cells for label in labels_in(cell)):
             if not label.tags & ORDERS:
                 continue
@@ -130,7 +120,7 @@ def _among_items(rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:
 
 def _is_of_two_meanings(label: Label) -> bool:
     """A "Bestell-Nr." may also be a shop's number for the sale, or a catalogue's for an article."""
-    return "catalogue" in label.tags and not label.tags & _BUYERS
+    return "catalogue" in label.tags and not label.tags & BUYERS
 
 
 def _in_column(heading: Label, rows: Sequence[Row]) -> Iterator[tuple[Cited[str], bool]]:

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from ...model import Cited
 from .cells import Cell
-from .choice import best
-from .labels import Label, Place, is_only_a_label
+from .labels import Label, Place, best, is_only_a_label
 from .names import has_legal_form, name_in, same_name
 from .terms import tags_in, terms_of
 from .vocabulary import KINDS, fold, pattern_of
@@ -29,6 +29,16 @@ _ADDRESS_PARTS = re.compile(r"\s[-–|•·*]\s|[|•·]|,\s")
 _ADDRESS_LINE = re.compile(rf"(?:{_ADDRESS_PARTS.pattern}).*\d")
 _POSTCODE_OR_MAIL = re.compile(r"\d{4}|\b[A-Z]\w{1,3} \d[A-Z]\w\b|\b\d{3} \d\d\b|\d\d-\d{3}|@")
 _BANK = pattern_of(["bank"])
+
+
+@dataclass(frozen=True)
+class HeaderText:
+    """The text around the items, with its labels and the party that each cell is about."""
+
+    cells: Sequence[Cell]
+    labels: Sequence[Label]
+    parties: dict[Cell, Party]
+    height: float  # Of the first page.
 
 
 def blocks_of(labels: Sequence[Label]) -> dict[Cell, Party]:
@@ -58,48 +68,48 @@ def column_from(top: Cell) -> Iterator[Cell]:
         cell = cell.below
 
 
-def read_supplier(
-    cells: Sequence[Cell], labels: Sequence[Label], parties: dict[Cell, Party], height: float
-) -> tuple[Cited[str], list[Cell]] | None:
+def read_supplier(text: HeaderText) -> tuple[Cited[str], list[Cell]] | None:
     """The supplier's name, and the cells that print it or the address under it."""
-    buyers = {
-        same_name(name.value)
-        for label in labels
-        if _headed(label) == "buyer" and (name := _name_under(label))
-    }
+    buyers = {same_name(name.value) for _, name in _stated_names(text, "buyer")}
     stated = [
         (0 if label.cell.zone == "head" else 1, name)
-        for label in labels
-        if _headed(label) == "seller" and (name := _name_under(label))
+        for label, name in _stated_names(text, "seller")
         if "salesperson" not in label.tags or has_legal_form(name.value) or _has_an_address(label)
     ]
-    name = best(stated, key=same_name) or _by_evidence(cells, labels, parties, height, buyers)
+    name = best(stated, key=same_name) or _by_evidence(text, buyers)
     if name is None or same_name(name.value) in buyers:
         return None
     own: list[Cell] = []
-    for top in (cell for cell in cells if fold(cell.text).startswith(fold(name.value))):
+    for top in (cell for cell in text.cells if fold(cell.text).startswith(fold(name.value))):
         own.append(top)
         # The buyer's address stands under a return address, and may follow the letterhead.
-        for above, cell in (
-            () if _is_a_return_address(top, name.value) else pairwise(column_from(top))
-        ):
+        if _is_a_return_address(top, name.value):
+            continue
+        for above, cell in pairwise(column_from(top)):
             if above.gap(cell) > LINE_GAP or has_legal_form(cell.text):
                 break
             own.append(cell)
     return name, own
 
 
+def _stated_names(text: HeaderText, party: Party) -> Iterator[tuple[Label, Cited[str]]]:
+    """Each heading for this party, with the name under it."""
+    headings = (label for label in text.labels if _headed(label) == party)
+    return ((label, name) for label in headings if (name := _name_under(label)))
+
+
 def _headed(label: Label) -> Party | None:
-    if len(label.terms) == 1 and label.opens_cell and label.cell.zone == "head":
-        stands_alone = not label.rest or ":" in label.cell.text[: label.rest.start]
-        if stands_alone and (tags := label.terms[0].tags & {"sender", "addressee"}):
-            return "seller" if "sender" in tags else "buyer"
-    if label.tags == {"invoice", "about"} and label.opens_cell and not label.rest:
-        return "buyer"
-    if not label.opens_cell or not label.tags or not label.tags <= _IN_A_HEADING:
+    if not label.opens_cell:
         return None
     # "To be paid by" and "Customer service" head nothing.
     is_closed = not label.rest or ":" in label.cell.text[: label.rest.start]
+    is_one_word = len(label.terms) == 1 and label.cell.zone == "head"
+    if is_one_word and is_closed and (tags := label.terms[0].tags & {"sender", "addressee"}):
+        return "seller" if "sender" in tags else "buyer"
+    if label.tags == {"invoice", "about"} and not label.rest:
+        return "buyer"
+    if not label.tags <= _IN_A_HEADING:
+        return None
     if "buyer" in label.tags:
         return "buyer" if is_closed or label.cell.zone == "head" else None
     is_sold_by = " " in label.terms[0].text  # As in "Sold by Alder Ltd".
@@ -145,23 +155,17 @@ def _name_under(heading: Label) -> Cited[str] | None:
     return None
 
 
-def _by_evidence(
-    cells: Sequence[Cell],
-    labels: Sequence[Label],
-    parties: dict[Cell, Party],
-    height: float,
-    buyers: set[str],
-) -> Cited[str] | None:
+def _by_evidence(text: HeaderText, buyers: set[str]) -> Cited[str] | None:
     """With no heading, a name is the supplier's for the places in which it stands."""
     first: dict[str, Cited[str]] = {}
     evidence: dict[str, dict[str, int]] = defaultdict(dict)
     domains = {
         domain.replace("-", "")
-        for cell in cells
-        if parties.get(cell) != "buyer"
+        for cell in text.cells
+        if text.parties.get(cell) != "buyer"
         for domain in _DOMAIN.findall(cell.text.lower())
     }
-    for name, reason, weight in _sightings(cells, labels, parties, height, bool(buyers)):
+    for name, reason, weight in _sightings(text, bool(buyers)):
         if (key := same_name(name.value)) not in buyers:
             # A return address may shorten the name.
             key = next((each for each in first if each.startswith(key)), key)
@@ -175,17 +179,11 @@ def _by_evidence(
     return best(ranked, key=same_name)
 
 
-def _sightings(
-    cells: Sequence[Cell],
-    labels: Sequence[Label],
-    parties: dict[Cell, Party],
-    height: float,
-    knows_buyer: bool,
-) -> Iterator[tuple[Cited[str], str, int]]:
+def _sightings(text: HeaderText, knows_buyer: bool) -> Iterator[tuple[Cited[str], str, int]]:
     """Each name with a reason to take it for the supplier's, and that reason's weight."""
-    is_first = True
-    for cell in cells:
-        if cell.zone == "items" or parties.get(cell) == "buyer":
+    is_first, height = True, text.height
+    for cell in text.cells:
+        if cell.zone == "items" or text.parties.get(cell) == "buyer":
             continue
         if (name := _name_at(Place(cell))) is None:
             continue
@@ -196,7 +194,7 @@ def _sightings(
         elif _is_a_return_address(cell, name.value):
             yield name, "return address", 2
         elif is_company or _heads_an_address(cell):
-            is_on_top = cell.top < LETTERHEAD * height and cell.cite.page == cells[0].cite.page
+            is_on_top = cell.top < LETTERHEAD * height and cell.cite.page == text.cells[0].cite.page
             if is_first and (knows_buyer or (is_on_top and not _has_a_rival(cell))):
                 yield name, "letterhead", 2
             elif is_company:
@@ -204,7 +202,7 @@ def _sightings(
         else:
             continue
         is_first = False
-    for label in labels:
+    for label in text.labels:
         if label.tags - {"name"} == {"payee"} and (payee := label.value(_name_at)):
             yield payee, "payee", 1
 
@@ -218,11 +216,9 @@ def _is_a_return_address(cell: Cell, name: str) -> bool:
 def _has_a_rival(cell: Cell) -> bool:
     """Whether a second address begins level with this one, so that either may be the buyer's."""
     other = cell.after
-    return bool(
-        other
-        and _name_at(Place(other))
-        and (has_legal_form(other.text) or _heads_an_address(other))
-    )
+    if other is None or not _name_at(Place(other)):
+        return False
+    return has_legal_form(other.text) or _heads_an_address(other)
 
 
 def _heads_an_address(cell: Cell) -> bool:

@@ -1,18 +1,18 @@
 """What the words of titles and labels mean, as sets of tags. They are in `vocabulary.toml`."""
 
 import re
-import tomllib
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from pathlib import Path
+
+from ..languages import by_key, read_toml
+from ..languages import fold as fold
 
 Tags = frozenset[str]
 
 NO_TAGS: Tags = frozenset()
 BILLS = frozenset({"invoice", "receipt", "self_billing"})
 ORDERS = frozenset({"order", "purchase"})
+BUYERS, SELLERS = frozenset({"yours", "buyer"}), frozenset({"ours", "seller"})
 NOT_BILLS = ORDERS | {
     *("quotation", "confirmation", "delivery_note", "reminder", "statement", "no_invoice", "void")
 }
@@ -26,30 +26,10 @@ _SEARCHED = ("debit", "early", "until", "bank", "legal_form")
 _NEVER_JOINED = frozenset({"filler", "about", "dated", "both", "sender", "addressee"})
 _LINKS = ("", "s", "n", "e", "en")  # What may stand between the parts of a compound.
 _LETTERS = re.compile(r"[^\W\d_]+|#")
-_UNACCENTED = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ð": "d", "đ": "d", "º": " "})
-
-
-def fold(text: str) -> str:
-    """In lower case and without accents, as the vocabulary is written."""
-    plain = text.casefold()
-    if plain.isascii():
-        return plain
-    parted = unicodedata.normalize("NFKD", plain.translate(_UNACCENTED))
-    return "".join(c for c in parted if not unicodedata.combining(c))
 
 
 def folded_words(text: str) -> list[str]:
     return _LETTERS.findall(fold(text))
-
-
-def _load() -> tuple[dict[str, list[str]], frozenset[str]]:
-    """Each tag's entries, and those entries that are English."""
-    languages = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    entries: dict[str, list[str]] = defaultdict(list)
-    for language in languages.values():
-        for tag, listed in language.items():
-            entries[tag] += listed.split(", ")
-    return dict(entries), frozenset(", ".join(languages["english"].values()).split(", "))
 
 
 def _by_entry() -> dict[str, Tags]:
@@ -60,7 +40,9 @@ def _by_entry() -> dict[str, Tags]:
     return tags
 
 
-_ENTRIES, ENGLISH = _load()
+_LANGUAGES = read_toml(__package__, "vocabulary.toml")
+_ENTRIES = by_key(_LANGUAGES.values(), ", ")
+ENGLISH = frozenset(", ".join(_LANGUAGES["english"].values()).split(", "))
 _TAGS = _by_entry()
 _ENDINGS = {entry[1:]: tags for entry, tags in _TAGS.items() if entry[0] == "*"}
 _FIRST_WORDS = frozenset(entry.split()[0] for entry in _TAGS if " " in entry)

@@ -24,14 +24,8 @@ def best_reading(pages: Sequence[Page], rows: Sequence[Row]) -> Reading:
         # a total, which has no neighbour.
         apart = find_rows(pages, join_groups=False)
         again = (read(apart, mark) for mark in _possible_marks(apart))
-        attempts += [
-            attempt
-            for attempt in again
-            if attempt.is_proven
-            and attempt.proposal
-            and attempt.verified.total
-            and grouped.isdisjoint(attempt.proposal.entries[attempt.verified.total].row.words)
-        ]
+        proving = (attempt for attempt in again if attempt.is_proven)
+        attempts += [each for each in proving if grouped.isdisjoint(each.total.row.words)]
     proven = [attempt for attempt in attempts if attempt.is_proven]
     match [attempt for attempt in proven if attempt.is_sound] or proven:
         case [one, other] if one.figures != other.figures:
@@ -57,7 +51,7 @@ def _by_currency(one: Reading, other: Reading) -> Reading:
     def has_thousandths(reading: Reading) -> bool:
         return any(line.amount.as_tuple().exponent == -3 for line in reading.lines)
 
-    currencies = denoted_by(mark_of_the_lines(one.lines, one.entries, one.rows) or "")
+    currencies = denoted_by(mark_of_the_lines(one.lines, one.entries, one.rows))
     if currencies and has_thousandths(one) != has_thousandths(other):
         return one if has_thousandths(one) == (currencies <= THREE_DECIMALS) else other
     message = "the figures hold with a decimal point and with a decimal comma alike"

@@ -59,9 +59,8 @@ def _may_hold(line: Item, reading: Reading) -> bool:
         if not any(c.holds(figure) for role in ("tax", "discount") for c in layout.of_role(role))
         if not any(c.holds(figure) for c in layout.of_role("amount") if "gross" in c.tags)
     ]
-    return bool(unread) or _is_explicable(
-        plain, abs(line.amount), _near(line.row, reading), reading
-    )
+    near = _near(line.row, reading)
+    return bool(unread) or _is_explicable(plain, abs(line.amount), near, reading)
 
 
 def _near(row: Row, reading: Reading) -> list[Row]:
@@ -72,36 +71,24 @@ def _near(row: Row, reading: Reading) -> list[Row]:
 
 def _sum_is_wrong(flaw: Flaw, reading: Reading) -> bool:
     """Every sum of money from the table's head down to the total must have been understood."""
-    assert reading.proposal is not None
     lines, read_from = reading.lines, reading.proposal.entries
-    total = next(
-        (
-            e
-            for step, e in read_from.items()
-            if step.cite == flaw.cite and e.kind in ("total", "carry")
-        ),
-        None,
-    )
+    cited = (entry for step, entry in read_from.items() if step.cite == flaw.cite)
+    total = next((entry for entry in cited if entry.kind in ("total", "carry")), None)
     if total is None or not (total.in_column and (total.names_a_total or total.kind == "carry")):
         return False
     if total.kind == "total" and total.like_an_item and total.priced:
         return False  # An item may be called "Total care".
-    if total.may_be_partial or len(
-        {id(t.header) for t in reading.tables if t.items and t.header}
-    ) > len({line.row.cite.page for line in lines}):
+    headers = {id(table.header) for table in reading.tables if table.items and table.header}
+    if total.may_be_partial or len(headers) > len({line.row.cite.page for line in lines}):
         return False
     used = {row for line in lines for row in (*line.rows, *line.spent)}
-    used |= {
-        e.row for step, e in read_from.items() if step.role != "left_over" and e.kind != "unknown"
-    }
+    counted = (entry for step, entry in read_from.items() if step.role != "left_over")
+    used |= {entry.row for entry in counted if entry.kind != "unknown"}
     first = next(table for table in reading.tables if table.items).rows[0]
     between = [row for row in reading.rows if place(first) <= place(row) < place(total.row)]
-    layout = lines[0].layout
-    for row in between:
-        if row not in used and any(
-            f.looks_like_money and f.right > layout.left for f in row.figures
-        ):
-            return False
+    unread = (figure for row in between if row not in used for figure in row.figures)
+    if any(figure.looks_like_money and figure.right > lines[0].layout.left for figure in unread):
+        return False
     start = reading.rows.index(lines[-1].row) + 1
     after = [row for row in reading.rows[start : start + MOST_FIGURES] if row is not total.row]
     of_lines = abs(total_of(line.net for line in lines if place(line.row) < place(total.row)))
@@ -120,9 +107,8 @@ def _is_explicable(ours: Decimal, printed: Decimal, rows: list[Row], reading: Re
     """By a usual factor, by a whole rate of tax or discount, or by one or two printed sums."""
     slack = 2 * half_unit(printed)
     factors = [*USUAL_FACTORS, *_rates(reading)]
-    if any(
-        abs(a * f - b) <= slack * f for f in factors for a, b in ((ours, printed), (printed, ours))
-    ):
+    either_way = ((ours, printed), (printed, ours))
+    if any(abs(a * f - b) <= slack * f for f in factors for a, b in either_way):
         return True
     values = {abs(f.value(reading.mark)) for row in rows for f in row.figures if f.looks_like_money}
     sums = sorted(values - {ours, printed})[:MOST_FIGURES]

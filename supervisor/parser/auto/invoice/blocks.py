@@ -16,6 +16,8 @@ LONGEST_TITLE = 3  # In words.
 
 def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> list[list[Row]]:
     """The rows of each of one table's lines. `stops` are rows that no line's text runs past."""
+    if not lines:
+        return []
     index = {row: at for at, row in enumerate(rows)}
     anchors = [index[line.row] for line in lines]
 
@@ -26,22 +28,14 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
         return at + 1 < len(rows) and rows[at + 1] not in stops and gap_above(at + 1) < WRAPPED
 
     # Figures on a row of their own, under their text: then the gaps need not tell anything.
-    text_comes_first = (
-        bool(anchors)
-        and anchors[0] > 0
-        and gap_above(anchors[0]) >= 0
-        and not any(line.row.has_a_name for line in lines)
-    )
-
+    has_text_above = anchors[0] > 0 and gap_above(anchors[0]) >= 0
+    text_comes_first = has_text_above and not any(line.row.has_a_name for line in lines)
     # Or on the last row of their text, which shows where a name begins in the middle of a sentence.
-    text_comes_first = text_comes_first or (
-        bool(anchors)
-        and not goes_on_below(anchors[-1])
-        and any(
+    if not text_comes_first and not goes_on_below(anchors[-1]):
+        text_comes_first = any(
             at - 1 > previous and rows[at - 1] not in stops and _goes_on(rows[at - 1], rows[at])
             for previous, at in pairwise([-1, *anchors])
         )
-    )
 
     def start_of(previous: int, at: int) -> int:
         """Text above the figures is theirs if it is clearly nearer to them."""
@@ -49,13 +43,9 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
         limit = WRAPPED
         if previous >= 0 and not text_comes_first:
             limit = min(limit, max(map(gap_above, reach)) - CLEARLY)
-        start = at
-        while (
-            start - 1 > previous
-            and start in reach
-            and rows[start - 1] not in stops
-            and gap_above(start) < limit
-        ):
+
+        start, highest = at, max(previous + 1, reach.start - 1)
+        while start > highest and rows[start - 1] not in stops and gap_above(start) < limit:
             start -= 1
         if start == at or gap_above(start + 1) < 0:
             return start
@@ -72,10 +62,8 @@ def find_blocks(rows: Sequence[Row], lines: Sequence[Item], stops: set[Row]) -> 
     ]
     blocks = []
     for start, at, limit in zip(starts, anchors, [*starts[1:], len(rows)], strict=False):
-        end = at + 1
-        while (
-            end < min(limit, at + MAX_ROWS) and rows[end] not in stops and gap_above(end) < DETACHED
-        ):
+        end, furthest = at + 1, min(limit, at + MAX_ROWS)
+        while end < furthest and rows[end] not in stops and gap_above(end) < DETACHED:
             end += 1
         blocks.append(list(rows[start:end]))
     return blocks
@@ -119,8 +107,5 @@ def _is_a_title(row: Row, below: Row) -> bool:
     title, name = _name(row), _name(below)
     if not (title and name and below.has_a_name) or len(row.phrases) > 1 or _goes_on(row, below):
         return False
-    return (
-        len(title.words) <= LONGEST_TITLE
-        and not _wraps(row)
-        and title.right + row.size < name.right
-    )
+    is_short = len(title.words) <= LONGEST_TITLE and title.right + row.size < name.right
+    return is_short and not _wraps(row)

@@ -1,7 +1,7 @@
 """The layouts that a table could have: by its headings, or with none by its arithmetic."""
 
 from collections.abc import Sequence
-from itertools import combinations, pairwise, permutations
+from itertools import combinations, pairwise, permutations, product
 
 from ..bill.arithmetic import ONE, rounds_to
 from ..numbers import Mark
@@ -26,9 +26,8 @@ def sample_rows(body: Sequence[Row]) -> list[Row]:
         count = sum(figure.alone for figure in row.numbers)
         labels = [phrase.tags for phrase in row.phrases if len(phrase.words) < 6]
         is_total = count < 3 and any(tags & SUMS for tags in labels)
-        is_header = (
-            sum(bool(tags & TOTALS_HEADINGS) for tags in labels) >= 2 + bool(count) > count + 1
-        )
+        headings = sum(bool(tags & TOTALS_HEADINGS) for tags in labels)
+        is_header = headings >= 2 + bool(count) > count + 1
         if len(sample) == SAMPLE_ROWS or (sample and (is_header or (is_total and count))):
             break
         if count >= 2 and not is_total:
@@ -50,7 +49,7 @@ def headed_layouts(body: Sequence[Row], header: Header) -> list[Layout]:
         if qty.left < amount.left > price.left
     ]
     layouts = [layout for layout in layouts if not _strains_the_headings(layout)]
-    if not any(c.fit("qty") > MAYBE or (c.fit("qty") and _has_numbers(c)) for c in columns):
+    if not any(c.fit("qty") > MAYBE or (c.fit("qty") and c.has_numbers) for c in columns):
         layouts += [
             Layout(columns, None, price, amount)
             for price, amount in permutations(columns, 2)
@@ -74,16 +73,12 @@ def _strains_the_headings(layout: Layout) -> bool:
     return is_unparted or amount_is_a_price
 
 
-def _has_numbers(column: Column) -> bool:
-    return any(not figure.percent for figure in column.figures)
-
-
 def _fittest(role: str, columns: list[Column], enough: int) -> list[Column]:
     """A column that is named for a part leaves no room for one that is not.
 
     Otherwise a wrong figure could be passed over for a neighbour that happens to fit.
     """
-    able = [column for column in columns if column.fit(role) and _has_numbers(column)]
+    able = [column for column in columns if column.fit(role) and column.has_numbers]
     if not any(column.fit(role) > MAYBE for column in able):
         able += [column for column in columns if column.fit(role) >= NAMED and not column.figures]
     if role == "price":
@@ -96,21 +91,19 @@ def _fittest(role: str, columns: list[Column], enough: int) -> list[Column]:
 
 def _is_before_discount(column: Column, columns: Sequence[Column]) -> bool:
     """By its heading, or as the first of a price, a discount and a price."""
-    return (
-        "list" in column.tags
-        or {"without", "discount"} <= column.tags
-        or any(
-            column.left < discount.left < later.left and "gross" not in later.tags - column.tags
-            for discount in columns
-            for later in columns
-            if discount.fit("discount") and later.fit("price") >= NAMED and later.figures
-        )
+    if "list" in column.tags or {"without", "discount"} <= column.tags:
+        return True
+    discounts = [each for each in columns if each.fit("discount")]
+    return any(
+        column.left < discount.left < later.left and "gross" not in later.tags - column.tags
+        for discount, later in product(discounts, columns)
+        if later.fit("price") >= NAMED and later.figures
     )
 
 
 def unheaded_layouts(body: Sequence[Row], mark: Mark) -> list[Layout]:
     columns = find_columns([row for row in body if _multiplies(row, mark)][:SAMPLE_ROWS], [])
-    numeric = [column for column in columns if _has_numbers(column) and not _has_ordinals(column)]
+    numeric = [column for column in columns if column.has_numbers and not _has_ordinals(column)]
     if len(numeric) > 3 and numeric[0] is columns[0] and _counts_the_lines(numeric[0]):
         numeric.pop(0)  # With the first line's 1, any price that is repeated would prove.
     return [

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from ..currencies import denoted_by
 from .figures import Figure
-from .headers import LIKELY, SURELY, Heading, fitness
+from .headers import LIKELY, SURELY, Heading, fitness, surest_fit
 from .rows import Row, Span, overlap
 from .vocabulary import Tags
 
@@ -33,6 +33,10 @@ class Column:
     @cached_property
     def tags(self) -> Tags:
         return self.heading.tags if self.heading else frozenset()
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(not figure.percent for figure in self.figures)
 
     def fit(self, role: str) -> int:
         return fitness(self.tags).get(role, 0)
@@ -113,22 +117,19 @@ def _pair(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Column,
     """The cheapest pairing that keeps the order, as a heading need not stand right above."""
     most = max((column.support for column in columns), default=1)
 
-    def surest(heading: Heading) -> int:
-        return max(fitness(heading.tags).values(), default=0)
-
     def is_numeric(heading: Heading) -> bool:
-        return surest(heading) >= LIKELY
+        return surest_fit(heading.tags) >= LIKELY
 
     def cost_if_empty(heading: Heading) -> int:
         is_often_blank = "discount" in fitness(heading.tags)
-        return 0 if is_often_blank else EMPTY_HEADING * max(surest(heading) - 1, 0)
+        return 0 if is_often_blank else EMPTY_HEADING * max(surest_fit(heading.tags) - 1, 0)
 
     def cost(column: Column, heading: Heading) -> float:
         distance = max(0, -overlap(column, heading))
         if column.figures:
             wrong = "description" in heading.tags and not is_numeric(heading)
             only_rates = all(figure.percent for figure in column.figures)
-            wrong = wrong or (only_rates and surest(heading) == SURELY)
+            wrong = wrong or (only_rates and surest_fit(heading.tags) == SURELY)
         else:
             wrong = is_numeric(heading) and distance > 0
         return distance + wrong * WRONG_KIND + 10 * (1 - column.support / most)
@@ -138,9 +139,8 @@ def _pair(columns: list[Column], headings: list[Heading]) -> tuple[tuple[Column,
         options = []
         if c < len(columns) and h < len(headings):
             rest, pairs = best(c + 1, h + 1)
-            options.append(
-                (rest + cost(columns[c], headings[h]), ((columns[c], headings[h]), *pairs))
-            )
+            pair = columns[c], headings[h]
+            options.append((rest + cost(*pair), (pair, *pairs)))
         if c < len(columns):
             rest, pairs = best(c + 1, h)
             weight = columns[c].support / most * (1 if columns[c].figures else 0.5)

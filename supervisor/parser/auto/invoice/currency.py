@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from ...model import Finding
 from ...wording import named
 from ..currencies import code_of, denoted_by
+from .account.proposal import Proposal
 from .entries import Entry, is_currency_word
 from .layout import Item
 from .rows import Row, place
@@ -36,18 +38,16 @@ def mark_of_the_lines(
 
 
 def currency_of(
-    lines: Sequence[Item],
-    entries: Sequence[Entry],
-    rows: Sequence[Row],
-    totals: Sequence[Entry],
-    foreign: Sequence[Entry],
+    lines: Sequence[Item], entries: Sequence[Entry], rows: Sequence[Row], proposal: Proposal
 ) -> Currency:
-    """`totals` are the account's checkpoints, and `foreign` the sums in other currencies."""
+    """That of the lines. It is in doubt if the totals or the amount due are in another."""
+    totals = [entry for step, entry in proposal.entries.items() if step.role == "checkpoint"]
     own = mark_of_the_lines(lines, entries, rows)
     last = next((total for total in reversed(totals) if total.currency), None)
     if last and last.currency and own and denoted_by(last.currency).isdisjoint(denoted_by(own)):
         return _unclear([own, last.currency], last)
-    asked = [e for e in foreign if "due" in e.tags and e.kind == "total" and not e.in_a_sentence]
+    due = (entry for entry in proposal.foreign if "due" in entry.tags)
+    asked = [entry for entry in due if entry.kind == "total" and not entry.in_a_sentence]
     if own and asked and not any("due" in total.tags for total in totals):
         return _unclear([own, asked[0].currency or ""], asked[0])
     mark = _most_exact(each for each in (last and last.currency, own) if each)
@@ -81,17 +81,14 @@ def _around(lines: Sequence[Item], rows: Sequence[Row]) -> list[Row]:
 
 def _declared(rows: Sequence[Row]) -> Iterator[str]:
     """As in "Currency: USD" and "All amounts are in US dollars"."""
-    for row, below in zip(rows, [*rows[1:], None], strict=False):
+    for row, below in zip_longest(rows, rows[1:]):
         for at, phrase in enumerate(row.phrases):
             if phrase.tags & {"currency", "due", "total", "price"} and "other" not in phrase.tags:
                 yield from (tag[3:].upper() for tag in phrase.tags if tag.startswith("in_"))
             if "currency" in phrase.tags and not phrase.tags & {"tax", "other", "price"}:
                 beside = [word for each in row.phrases[at : at + 2] for word in each.words]
-                under = (
-                    [w for w in below.words if phrase.left - 9 < w.left < phrase.right]
-                    if below
-                    else []
-                )
+                next_words = below.words if below else []
+                under = [word for word in next_words if phrase.left - 9 < word.left < phrase.right]
                 texts = (word.text.strip("()[]:,.") for word in (*beside, *under))
                 yield from [text for text in texts if is_currency_word(text)][:1]
 

@@ -81,12 +81,13 @@ def _part(whole: Reading, pages: range) -> Reading:
 def _is_a_copy(rest: Sequence[Row], first: Sequence[Row]) -> bool:
     """Its numbers are the first invoice's, in the same order. There may be several copies."""
     ours, theirs = _numbers(first), _numbers(rest)
-    sums, copied = (
-        [f.digits for row in rows for f in row.numbers if f.looks_like_money]
-        for rows in (first, rest)
-    )
+    sums, copied = _sums(first), _sums(rest)
     copies = -(-len(copied) // max(len(sums), 1))
     return bool(copied) and theirs <= ours and copied == (sums * copies)[: len(copied)]
+
+
+def _sums(rows: Sequence[Row]) -> list[str]:
+    return [figure.digits for row in rows for figure in row.numbers if figure.looks_like_money]
 
 
 def _numbers(rows: Sequence[Row]) -> set[str]:
@@ -102,7 +103,6 @@ def _counts_pages(text: str) -> bool:
 
 def _is_an_annex(later: Reading, first: Reading) -> bool:
     """It breaks down one of the invoice's own sums, and asks for nothing else."""
-    assert first.proposal is not None
     known = {line.amount for line in first.lines}
     known |= {step.amount for step in first.proposal.bill.steps if step.role == "checkpoint"}
     return later.is_sound and later.verified.balance in known
@@ -110,7 +110,6 @@ def _is_an_annex(later: Reading, first: Reading) -> bool:
 
 def _is_complete(first: Reading) -> bool:
     """It ends in a tax or an amount due, and not in what may be the sum of a page."""
-    assert first.proposal is not None
     read_from = first.proposal.entries.items()
     return any(step.role in ("tax", "included_tax") or "due" in e.tags for step, e in read_from)
 

@@ -1,12 +1,16 @@
 """Money that is not an item's: totals, carried sums, discounts, charges, taxes and payments."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import permutations
 from typing import Literal
 
+from ..bill.arithmetic import HUNDRED, half_unit
 from ..currencies import denoted_by
+from ..numbers import Mark
 from .figures import Figure
 from .rows import Row, text_of
 from .vocabulary import MONEY, Tags, meanings_of, tags_of
@@ -18,6 +22,8 @@ Kind = Literal[
 LONGEST_LABEL = 4  # In words, of one that runs into its figure. What is longer is a sentence.
 LONGEST_NAME_OF_A_SUM = 5  # In words.
 PAYMENTS = frozenset({"paid", "payment", "deposit", "withheld"})
+LOWEST_RATE, HIGHEST_RATE = 1, 30  # Of tax, in per cent. No country's VAT is above 27.
+NEARLY = Decimal("0.005")  # Of a tax.
 
 _RATE = re.compile(
     r"(?<![\d.,])(\d{1,3}(?:[.,]\d{1,4})?) ?%|[%@] ?(\d{1,2}(?:[.,]\d\d?)?)\b(?![.,]\d)"
@@ -177,6 +183,21 @@ def _is_tax_on_a_charge(label: str) -> bool:
 
 
 def has_unknown_words(label: str) -> bool:
-    return any(
-        not tags and len(word) > 2 and not denoted_by(word) for word, tags in meanings_of(label)
-    )
+    unknown = (word for word, tags in meanings_of(label) if not tags)
+    return any(len(word) > 2 and not denoted_by(word) for word in unknown)
+
+
+def is_tax_on(base: Decimal, rate: Decimal, tax: Decimal) -> bool:
+    """Roughly, since this only tells which figure is which. The verifier is exact."""
+    error = abs(abs(base) * rate / HUNDRED - abs(tax))
+    return bool(tax) and error <= 4 * half_unit(tax) + NEARLY * abs(tax) and error < abs(tax) / 4
+
+
+def base_and_tax(
+    figures: Sequence[Figure], rate: Decimal | None, mark: Mark
+) -> tuple[Figure, Figure] | None:
+    """Two of a row's figures, of which the second is the tax on the first at this rate."""
+    if not rate:
+        return None
+    pairs = permutations(figures[-4:], 2)
+    return next(((b, t) for b, t in pairs if is_tax_on(b.value(mark), rate, t.value(mark))), None)

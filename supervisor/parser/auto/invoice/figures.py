@@ -136,11 +136,10 @@ def _parse(words: Sequence[Word]) -> Figure | None:
     prefix, suffix = before[3], after[3]
     if prefix.isalpha() and before[4] and parts[2].isdigit():
         return None  # PEN-01 is a code, and no debt in soles.
+    may_be_a_sign = len(prefix) <= 3 and _CENTS.search(parts[2])
     if denoted_by(prefix):
         figure.currency = prefix
-    elif prefix not in ("", "x", "×", "@", "%") and (
-        len(prefix) > 3 or not _CENTS.search(parts[2])
-    ):
+    elif prefix not in ("", "x", "×", "@", "%") and not may_be_a_sign:
         return None  # With cents it is money in a currency that we do not know; else a code.
     sign, slash, per = suffix.partition("/")
     if denoted_by(sign):
@@ -252,20 +251,14 @@ def leading_figure(phrase: Sequence[Word], join_groups: bool) -> int:
     if first is None or first.words[0] is not phrase[0] or first.percent:
         return 0
     rest = phrase[len(first.words) :]
-    return (
-        len(first.words)
-        if rest and rest[0].text[0].isalpha() and not denoted_by(rest[0].text)
-        else 0
-    )
+    is_before_text = rest and rest[0].text[0].isalpha() and not denoted_by(rest[0].text)
+    return len(first.words) if is_before_text else 0
 
 
 def _zero_in_words(phrase: Sequence[Word]) -> list[Figure]:
-    text = " ".join(word.text for word in phrase[:3])
-    if (
-        len(phrase) > 2
-        or "free" not in tags_of(text)
-        or (phrase[1:] and "free" in tags_of(phrase[0].text) | tags_of(phrase[1].text))
-    ):
+    if len(phrase) > 2 or "free" not in tags_of(" ".join(word.text for word in phrase)):
+        return []
+    if phrase[1:] and any("free" in tags_of(word.text) for word in phrase):
         return []
     left, right = phrase[0].left, phrase[-1].right
     return [Figure(ZERO_IN_WORDS, left, right, list(phrase), alone=True, trailing=True)]

@@ -7,11 +7,20 @@ from functools import cached_property, partial
 
 from ..bill.arithmetic import total_of
 from ..numbers import Mark
-from .entries import Entry, Kind, TaxRow, has_unknown_words, kind_of, rate_in, rates_in
+from .entries import (
+    HIGHEST_RATE,
+    Entry,
+    TaxRow,
+    base_and_tax,
+    has_unknown_words,
+    is_tax_on,
+    kind_of,
+    rate_in,
+    rates_in,
+)
 from .figures import Figure, figures_in
 from .headers import TIGHT, Heading, absorb
 from .rows import Phrase, Row, overlap, part_of
-from .tax_rows import HIGHEST_RATE, base_and_tax, is_tax_on
 from .vocabulary import Tags, tags_of
 
 LONGEST_HEADING = 6  # In words.
@@ -30,6 +39,11 @@ class _GridRow:
         """A long text beside the figures is some other part of the page."""
         texts = (p.text for p in self.row.phrases if p.is_text and len(p.words) <= LONGEST_HEADING)
         return " ".join(texts)
+
+    def may_be_a_rate(self, heading: Heading) -> bool:
+        """Whether its cell under this heading is empty, or holds a small plain number."""
+        figure = self.cells.get(heading)
+        return not figure or (not figure.currency and 0 <= self.values[heading] <= HIGHEST_RATE)
 
     def rates(self, columns: list[Heading]) -> list[Decimal]:
         printed = rates_in(" ".join(phrase.text for phrase in self.row.phrases))
@@ -66,9 +80,8 @@ class Grid:
             cells = {h: figure for h, p in paired for figure in p.figures if figure in figures}
         values = {heading: figure.value(mark) for heading, figure in cells.items()}
         taken = _GridRow(row, cells, values, mark)
-        is_taxed = "tax" in self.tags and any(
-            not r or base_and_tax(figures, r, mark) for r in taken.rates([])
-        )
+        rates = taken.rates([]) if "tax" in self.tags else []
+        is_taxed = any(not rate or base_and_tax(figures, rate, mark) for rate in rates)
         kind, largest = kind_of(taken.label), max(values.values())
         if kind in ("discount", "charge", "paid") and not is_taxed:
             return False  # A list, whose rows are named one by one.
@@ -109,11 +122,8 @@ class Grid:
         for heading in (each for each in filled if each not in rates):
             *parts, last = rows = [row for row in self.rows if heading in row.cells]
             total = total_of(row.values[heading] for row in rows)
-            if (
-                is_summed := bool(parts)
-                and total == 2 * last.values[heading]
-                and not last.rates(rates)
-            ):
+            is_summed = bool(parts) and total == 2 * last.values[heading] and not last.rates(rates)
+            if is_summed:
                 rows, total = parts, last.values[heading]
             elif heading is base and len({row.values[heading] for row in rows}) == 1:
                 total = last.values[heading]  # Two taxes on one base.
@@ -138,23 +148,14 @@ class Grid:
         self, filled: list[Heading]
     ) -> tuple[list[Heading], Heading | None, list[Heading]]:
         """The columns of rates, of bases and of taxes: by arithmetic if it holds, else by name."""
-        small = [
-            heading
-            for heading in filled
-            if all(
-                not row.cells[heading].currency and 0 <= row.values[heading] <= HIGHEST_RATE
-                for row in self.rows
-                if heading in row.cells
-            )
-        ]
+        small = [h for h in filled if all(row.may_be_a_rate(h) for row in self.rows)]
         named = [heading for heading in small if _heads_rates(heading)]
         bases = sorted(filled, key=lambda h: ("taxable" not in h.tags, "net" not in h.tags))
         if "tax" in self.tags.union(*(tags_of(row.label) for row in self.rows)):
             for rates in [named] if named else [[], *([heading] for heading in small)]:
+                others = [heading for heading in filled if heading not in rates]
                 for base in (each for each in bases if each not in rates):
-                    if taxes := [
-                        h for h in filled if h not in rates and self._is_tax(h, base, rates)
-                    ]:
+                    if taxes := [h for h in others if self._is_tax(h, base, rates)]:
                         return rates, base, taxes
         printed = next((h for h in bases if h.tags & {"taxable", "net"} and h not in named), None)
         # Beside a base and a rate, and under no other name, "Amount" is the tax.
@@ -163,11 +164,10 @@ class Grid:
         return named, printed, [h for h in filled if is_vague and h.tags == {"amount"}][:1]
 
     def _is_tax(self, column: Heading, base: Heading, rates: list[Heading]) -> bool:
-        kinds: tuple[Kind, ...] = ("tax", "total", "unknown")
-        is_named_so = kind_of(column.text) == "tax"
-        if not is_named_so and has_unknown_words(column.text) and rates_in(column.text):
+        kind = kind_of(column.text)
+        if kind != "tax" and has_unknown_words(column.text) and rates_in(column.text):
             return False  # A charge may have a rate too.
-        return kind_of(column.text) in kinds and any(
+        return kind in ("tax", "total", "unknown") and any(
             is_tax_on(row.values[base], rate, row.values[column])
             for row in self.rows
             if column in row.values and base in row.values
@@ -207,11 +207,9 @@ def _base_of_rated_column(
 
 def grid_headed_by(row: Row) -> Grid | None:
     short = [phrase for phrase in row.phrases if len(phrase.words) <= LONGEST_HEADING]
-    if (
-        not row.is_wordy
-        or any(figure.label.endswith(":") for figure in row.numbers)
-        or sum(kind_of(phrase.text) != "unknown" for phrase in short) < 2
-    ):
+    if not row.is_wordy or any(figure.label.endswith(":") for figure in row.numbers):
+        return None
+    if sum(kind_of(phrase.text) != "unknown" for phrase in short) < 2:
         return None
     headings = []
     named = [p for p in row.phrases if p in short or p.left > short[0].left]

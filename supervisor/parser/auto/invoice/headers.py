@@ -83,6 +83,11 @@ def fitness(tags: Tags) -> dict[str, int]:
     return {"qty": MAYBE, "price": MAYBE, "amount": MAYBE}
 
 
+def surest_fit(tags: Tags) -> int:
+    """How well a heading suits the role that it suits best."""
+    return max(fitness(tags).values(), default=NEVER)
+
+
 def find_headers(rows: Sequence[Row], *, with_prices: bool = True) -> list[Header]:
     headers: list[Header] = []
     at, accepts = 0, _heads_items if with_prices else _heads_lump_sums
@@ -176,11 +181,8 @@ def _heads_items(headings: list[Heading]) -> bool:
     fits = [fitness(heading.tags) for heading in headings]
     tags = frozenset[str]().union(*(heading.tags for heading in headings))
     money = sum(max(fit.get("price", 0), fit.get("amount", 0)) >= LIKELY for fit in fits)
-    if any(
-        fit.get("qty", NEVER) >= NAMED
-        and (heading.tags & {"qty", "packs"} or len(heading.words) <= 2)
-        for fit, heading in zip(fits, headings, strict=True)
-    ):
+    of_quantities = (h for h in headings if fitness(h.tags).get("qty", NEVER) >= NAMED)
+    if any(h.tags & {"qty", "packs"} or len(h.words) <= 2 for h in of_quantities):
         return money >= 1 and len(headings) >= 3
     priced = any(fit.get("price", NEVER) >= NAMED for fit in fits)
     is_of_taxes = {"tax", "taxable"} <= tags and not tags & {"item", "each"}

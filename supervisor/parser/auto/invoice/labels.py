@@ -8,12 +8,11 @@ from itertools import pairwise
 from ..bill.arithmetic import HUNDRED, rounds_to
 from ..currencies import denoted_by
 from ..numbers import Mark
-from .entries import Entry, TaxRow, kind_of, rates_in
+from .entries import Entry, Kind, TaxRow, base_and_tax, kind_of, rates_in
 from .figures import Figure
 from .grids import Grid, beside_each_other, grid_headed_by
 from .layout import Layout, figure_in
 from .rows import Phrase, Row, overlap, text_of
-from .tax_rows import base_and_tax
 from .vocabulary import Tags, tags_of, words_for
 
 LABEL_GAP = 1.5  # The most lines of space between a label and the figure under it.
@@ -80,19 +79,15 @@ class _Group:
         return " ".join(self.texts)
 
 
+def _can_end_a_label(figure: Figure, phrase: Phrase) -> bool:
+    is_set_apart = figure.alone or figure.trailing or figure.label.endswith(":")
+    opens_with_currency = bool(figure.currency) and figure.words[0] is phrase.words[0]
+    return figure.may_be_money and (is_set_apart or opens_with_currency)
+
+
 def _pieces(phrase: Phrase) -> list[tuple[str, list[Figure]]]:
     """The phrase's figures that can end a label, each with the words that lead up to it."""
-    figures = [
-        f
-        for f in phrase.figures
-        if f.may_be_money
-        and (
-            f.alone
-            or f.trailing
-            or f.label.endswith(":")
-            or (f.currency and f.words[0] is phrase.words[0])
-        )
-    ]
+    figures = [figure for figure in phrase.figures if _can_end_a_label(figure, phrase)]
     if not figures:
         return [(phrase.text, [])]
     if len(figures) == 1 and (figures[0].alone or figures[0].trailing or figures[0].label):
@@ -177,9 +172,8 @@ def _of_group(
         kind = "total"  # A section may be named for anything, such as working hours.
     if not figure.looks_like_money:
         is_a_short_total = kind == "total" and len(label.split()) < 3
-        if not (figure.alone or is_a_short_total) or (
-            kind in ("unknown", "other") and not in_column
-        ):
+        is_a_stray = kind in ("unknown", "other") and not in_column
+        if is_a_stray or not (figure.alone or is_a_short_total):
             return
     middle = (layout.columns[0].left + layout.left) / 2
     entry = Entry(
@@ -195,14 +189,15 @@ def _of_group(
     if kind in ("charge", "discount"):
         entry = replace(entry, share=_share(row, figure, mark))
     if kind == "total" and entry.rate is not None and "gross" in entry.tags:
-        yield replace(entry, kind="tax", value=entry.rate, figure=_rate_figure(entry), derived=True)
+        rate = replace(figure, percent=True)
+        yield replace(entry, kind="tax", value=entry.rate, figure=rate, derived=True)
     siblings = []
     for other in moneys if kind == "total" and figure.alone else ():
         if other is not figure and other.alone and not _is_a_rate(other, layout):
             # A row of sums under the table's columns. The one on the right is with tax.
             is_money = _is_under_taxes(other, layout) or other.left > figure.left
-            beside = Entry(row, other, other.value(mark), label, "total" if is_money else "other")
-            siblings.append(replace(beside, tabular=True))
+            its_kind: Kind = "total" if is_money else "other"
+            siblings.append(Entry(row, other, other.value(mark), label, its_kind, tabular=True))
     yield from sorted([entry, *siblings], key=lambda each: each.figure.left < figure.left)
 
 
@@ -214,10 +209,6 @@ def _share(row: Row, amount: Figure, mark: Mark) -> tuple[Decimal, Decimal] | No
         if rate.percent and is_a_sum and between.strip("% ").casefold() in words_for("of_a_base"):
             return abs(rate.value(mark)), base.value(mark)
     return None
-
-
-def _rate_figure(entry: Entry) -> Figure:
-    return replace(entry.figure, percent=True)
 
 
 def _is_under_taxes(figure: Figure, layout: Layout) -> bool:
@@ -239,15 +230,10 @@ def _is_about_tax(entry: Entry, moneys: list[Figure], layout: Layout, mark: Mark
 
 def _tax_with_its_base(entry: Entry, group: _Group, layout: Layout, mark: Mark) -> Iterator[Entry]:
     """A tax may stand beside its base, and perhaps beside the sum of the two."""
-    printed = [f for phrase in group.phrases for f in phrase.figures] + group.figures
-    moneys = [
-        f for f in dict.fromkeys(printed) if not f.percent and (f.looks_like_money or f.alone)
-    ]
-    rivals = [
-        f
-        for f in moneys
-        if f in group.figures and (f is entry.figure or f.alone or not f.is_bracketed)
-    ]
+    printed = dict.fromkeys([f for phrase in group.phrases for f in phrase.figures] + group.figures)
+    moneys = [f for f in printed if not f.percent and (f.looks_like_money or f.alone)]
+    held = [f for f in moneys if f in group.figures]
+    rivals = [f for f in held if f is entry.figure or f.alone or not f.is_bracketed]
     rates = rates_in(entry.label)
     rate = next((each for each in rates if base_and_tax(moneys, each, mark)), entry.rate)
     base = None
@@ -256,12 +242,8 @@ def _tax_with_its_base(entry: Entry, group: _Group, layout: Layout, mark: Mark) 
     else:
         tax = min(rivals[-2:] or [entry.figure], key=lambda each: abs(each.value(mark)))
         others = [f for f in moneys if f is not tax and abs(f.value(mark)) > abs(tax.value(mark))]
-        if (
-            rate is not None
-            and others
-            and (tax.value(mark) or not rate)
-            and _same_currency(others[0], tax)
-        ):
+        can_have_a_base = rate is not None and (tax.value(mark) or not rate)
+        if can_have_a_base and others and _same_currency(others[0], tax):
             base = others[0]
     value = tax.value(mark)
     taxed = base.value(mark).copy_sign(value) if base else None
@@ -285,11 +267,8 @@ def _context(phrase: Phrase, around: Sequence[Row]) -> Tags:
     tags, top = phrase.tags, phrase.words[0].top
     for other in (p for row in around for p in row.phrases if len(phrase.words) > SENTENCE):
         first = other if other.words[0].top < top else phrase
-        if (
-            len(other.words) > SENTENCE
-            and overlap(other, phrase) > 0
-            and first.text[-1] not in ".!"
-        ):
+        goes_on = overlap(other, phrase) > 0 and first.text[-1] not in ".!"
+        if len(other.words) > SENTENCE and goes_on:
             tags |= other.tags
     return tags
 
@@ -297,12 +276,10 @@ def _context(phrase: Phrase, around: Sequence[Row]) -> Tags:
 def _has_a_price(row: Row, amount: Figure, layout: Layout, mark: Mark) -> bool:
     """A figure in the prices' column is none if the amount is a printed share of it."""
     price = figure_in(row, layout.price, [amount])
-    return bool(price and price.alone) and not any(
-        price
-        and rounds_to(abs(price.value(mark) * rate.value(mark)) / HUNDRED, abs(amount.value(mark)))
-        for rate in row.figures
-        if rate.percent
-    )
+    if price is None or not price.alone:
+        return False
+    shares = (price.value(mark) * rate.value(mark) for rate in row.figures if rate.percent)
+    return not any(rounds_to(abs(share) / HUNDRED, abs(amount.value(mark))) for share in shares)
 
 
 def _total_above(row: Row, around: Sequence[Row], figure: Figure) -> Phrase | None:
@@ -315,24 +292,12 @@ def _total_above(row: Row, around: Sequence[Row], figure: Figure) -> Phrase | No
 
 def _label_nearby(row: Row, around: Sequence[Row], figure: Figure) -> list[Phrase]:
     """A label that wraps around its figure's row, or that stands above the figure."""
-    gaps = {
-        other: other.gap_to(row) if other.top < row.top else row.gap_to(other)
-        for other in around
-        if other.cite != row.cite and other.is_wordy
-    }
-    beside = [
-        [p for p in other.phrases if p.right <= figure.left][-1:]
-        for other, gap in gaps.items()
-        if gap < 0
-    ]
-    above = [
-        p
-        for other, gap in gaps.items()
-        if gap < LABEL_GAP and other.top < row.top
-        for p in other.phrases
-    ]
-    return [phrase for each in beside for phrase in each] or [
-        phrase
-        for phrase in above
-        if overlap(phrase, figure) > 0 and kind_of(phrase.text) != "unknown"
-    ][:1]
+    beside, above = [], []
+    for other in (each for each in around if each.cite != row.cite and each.is_wordy):
+        is_above = other.top < row.top
+        gap = other.gap_to(row) if is_above else row.gap_to(other)
+        if gap < 0:
+            beside += [phrase for phrase in other.phrases if phrase.right <= figure.left][-1:]
+        if is_above and gap < LABEL_GAP:
+            above += [phrase for phrase in other.phrases if overlap(phrase, figure) > 0]
+    return beside or [phrase for phrase in above if kind_of(phrase.text) != "unknown"][:1]

@@ -1,5 +1,6 @@
 """A layout gives three columns their parts, and an item is a row as a layout reads it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -28,6 +29,10 @@ class Layout:
     def _by_role(self) -> dict[str, list[Column]]:
         roles = {role for column in self.others for role in fitness(column.tags)}
         return {role: [column for column in self.others if column.fit(role)] for role in roles}
+
+    def others_between(self, first: Column) -> list[Column]:
+        """The other columns that stand between this one and the amounts."""
+        return [column for column in self.others if first.left < column.left < self.amount.left]
 
     def of_role(self, role: str) -> list[Column]:
         return self._by_role.get(role, [])
@@ -78,13 +83,20 @@ class Item:
 
     @cached_property
     def label(self) -> str:
-        return " ".join(
-            p.text for p in self.row.phrases if p.is_text and p.left < self.layout.right
-        )
+        texts = (p.text for p in self.row.phrases if p.is_text and p.left < self.layout.right)
+        return " ".join(texts)
 
     @property
     def tags(self) -> Tags:
         return tags_of(self.label)
+
+
+def net_by_rate(lines: Sequence[Item]) -> dict[Decimal | None, Decimal]:
+    """What the lines come to at each rate of tax. Those that print no rate are under `None`."""
+    sums: dict[Decimal | None, Decimal] = defaultdict(Decimal)
+    for line in lines:
+        sums[line.tax_rate] += line.net
+    return sums
 
 
 def figure_in(row: Row, column: Column, taken: Sequence[Figure] = ()) -> Figure | None:

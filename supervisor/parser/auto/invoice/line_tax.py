@@ -6,10 +6,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from ..bill.arithmetic import HUNDRED, decimals_of, rounds_to, total_of
 from ..numbers import Mark
 from .columns import Column
-from .entries import rates_in
+from .entries import HIGHEST_RATE, rates_in
 from .figures import Figure
 from .layout import Item
-from .tax_rows import HIGHEST_RATE
 
 
 def read_tax(item: Item, mark: Mark) -> None:

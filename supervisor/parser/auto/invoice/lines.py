@@ -17,9 +17,8 @@ def select_lines(items: Sequence[Item], totals: Sequence[Row]) -> list[Item]:
     running, reached = Decimal(0), {Decimal(0)}
     ends = sorted(map(place, totals))
     for item in items:
-        after_a_total = bool(lines) and bisect(ends, place(lines[-1].row)) < bisect(
-            ends, place(item.row)
-        )
+        totals_above = bisect(ends, place(item.row))
+        after_a_total = bool(lines) and bisect(ends, place(lines[-1].row)) < totals_above
         sums_the_above = bool(item.amount) and running - item.amount in reached
         if not _is_a_sum(item, sums_the_above) and _is_line(item, after_a_total):
             lines.append(item)
@@ -31,29 +30,24 @@ def _is_a_sum(item: Item, sums_the_above: bool) -> bool:
     kind = kind_of_name(item.label)
     if kind != "carry" and not (kind == "total" and item.tags & {"total", "subtotal"}):
         return False
+    is_bare = len(item.label.split()) < 3
     if item.working is None:  # Unless it has a name beside the word, and so is a failing line.
-        return sums_the_above or item.qty is None or len(item.label.split()) < 3
-    return (
-        item.qty is None
-        or "subtotal" in item.tags
-        or (sums_the_above and len(item.label.split()) < 3)
-    )
+        return sums_the_above or item.qty is None or is_bare
+    return item.qty is None or "subtotal" in item.tags or (sums_the_above and is_bare)
 
 
 def _is_line(item: Item, after_a_total: bool) -> bool:
     kind = kind_of_name(item.label)
     if item.working and item.qty:
-        return not (
-            after_a_total and (kind == "tax" or (item.under_other_header and not item.amount))
-        )
+        is_of_taxes = kind == "tax" or (item.under_other_header and not item.amount)
+        return not (after_a_total and is_of_taxes)
     if not item.working and _is_labelled_as_a_sum(item):
         return False
     if item.under_other_header or (after_a_total and kind not in ("unknown", "other")):
         return False
     if item.qty is None:  # If it fails, it is an amount that no total may use.
-        is_named = any(
-            p.is_text and any(map(str.isalpha, p.text)) for row in item.band for p in row.phrases
-        )
+        texts = (phrase.text for row in item.band for phrase in row.phrases if phrase.is_text)
+        is_named = any(map(str.isalpha, "".join(texts)))
         is_nothing = after_a_total and not item.amount
         return bool(item.working) and is_named and kind not in ("tax", "total") and not is_nothing
     return item.figures["amount"].alone and (item.figures["price"].alone or not after_a_total)
@@ -119,11 +113,9 @@ def without_lone_exceptions(lines: list[Item]) -> list[Item]:
     )
     for line in lines:
         if working := line.working:
-            is_marked = any(map(is_a_mark, line.figures["amount"].words)) or any(
-                word.text[-1].isalpha() for word in line.figures["amount"].words[:1]
-            )
-            if (working.negated and not is_credit_note and not is_marked) or (
-                working.tax and some_are_untaxed
-            ):
+            words = line.figures["amount"].words
+            is_marked = any(map(is_a_mark, words)) or words[0].text[-1].isalpha()
+            is_negated_alone = working.negated and not is_credit_note and not is_marked
+            if is_negated_alone or (working.tax and some_are_untaxed):
                 line.working = None
     return lines

@@ -19,22 +19,22 @@ from .tables import Table, stretches
 
 SAMPLE_ROWS, SECTION_ROWS = 40, 200
 ALIGNED, DAY_GAP = 4, 8  # Points.
+# Under these headings, a number is neither a quantity nor a price.
+NO_FACTORS = frozenset({"tax", "gross", "position", "sku", "gtin", "other", "item", "description"})
 
 
 def find_lump_tables(rows: Sequence[Row], mark: Mark) -> list[Table]:
     tables, layout = [], None
     for header, body in stretches(rows, find_headers(rows, with_prices=False), priced=False):
         layout = _layout(body, header) if header else layout
-        amounts = (
-            (row, layout and figure_in(row, layout.amount))
-            for row in takewhile(_is_no_heading, body)
-        )
-        rows_with_sums = [
-            amount_only(r, f, layout, mark) for r, f in amounts if layout and f and f.alone
-        ]
-        tables.append(Table(body, header, layout, rows_with_sums))
+        tables.append(Table(body, header, layout, _with_sums(body, layout, mark) if layout else []))
     items = set(_items([item for table in tables for item in table.items]))
     return [replace(table, items=[i for i in table.items if i in items]) for table in tables]
+
+
+def _with_sums(body: Sequence[Row], layout: Layout, mark: Mark) -> list[Item]:
+    amounts = ((row, figure_in(row, layout.amount)) for row in takewhile(_is_no_heading, body))
+    return [amount_only(row, each, layout, mark) for row, each in amounts if each and each.alone]
 
 
 def amount_only(row: Row, amount: Figure, layout: Layout, mark: Mark) -> Item:
@@ -65,19 +65,16 @@ def _kind(row: Row) -> str:
 def _layout(body: Sequence[Row], header: Header) -> Layout | None:
     """None if a column of numbers is not understood, as it could be a quantity or a price."""
     sample: list[Row] = []
-    for row in (
-        row
-        for row in takewhile(_is_no_heading, body)
-        if any(figure.alone for figure in row.numbers)
-    ):
-        if len(sample) == SAMPLE_ROWS or (
-            sample and _kind(row) in ("total", "tax") and not _begin_alike(row, sample[0])
-        ):
+    for row in takewhile(_is_no_heading, body):
+        if not any(figure.alone for figure in row.numbers):
+            continue
+        is_aligned = not sample or _begin_alike(row, sample[0])
+        if len(sample) == SAMPLE_ROWS or (not is_aligned and _kind(row) in ("total", "tax")):
             break
-        if not sample or (_begin_alike(row, sample[0]) and _kind(row) != "tax"):
+        if not sample or (is_aligned and _kind(row) != "tax"):
             sample.append(row)
     columns = find_columns(sample, header.headings)
-    numeric = [c for c in columns if any(not figure.percent for figure in c.figures)]
+    numeric = [c for c in columns if c.has_numbers]
     amounts = [c for c in numeric if c.fit("amount") >= LIKELY]
     amount = min(reversed(amounts), key=lambda column: "gross" in column.tags, default=None)
     qty = next((c for c in numeric if c.fit("qty") >= NAMED and c is not amount), None)
@@ -93,16 +90,7 @@ def _layout(body: Sequence[Row], header: Header) -> Layout | None:
 
 def _holds_no_factor(column: Column, columns: Sequence[Column]) -> bool:
     is_a_price = column.fit("price") >= NAMED or column.fit("qty") >= LIKELY
-    is_known = column.tags & {
-        "tax",
-        "gross",
-        "position",
-        "sku",
-        "gtin",
-        "other",
-        "item",
-        "description",
-    }
+    is_known = column.tags & NO_FACTORS
     # The day of a date stands apart from its month.
     is_a_day = any("other" in c.tags and abs(c.left - column.right) < DAY_GAP for c in columns)
     return not is_a_price and (bool(is_known) or column is columns[0] or is_a_day)
@@ -114,14 +102,13 @@ def _items(rows: list[Item]) -> Iterator[Item]:
     running, starts, subtotal = Decimal(0), {Decimal(0)}, None
     for at, item in enumerate(rows):
         kind = _kind(item.row)
-        is_aligned = not items or any(
-            _begin_alike(item.row, each.row) for each in items[:SAMPLE_ROWS]
-        )
+        sample = items[:SAMPLE_ROWS]
+        is_aligned = not items or any(_begin_alike(item.row, each.row) for each in sample)
         sums_the_above = bool(items) and running - item.amount in starts
         follows_a_page = not items and item.row.cite.page > 1
         if (sums_the_above or follows_a_page) and "freight_or_carry" in item.tags:
             kind = "carry"
-        if closing := items and _closing_kind(item, items[:SAMPLE_ROWS]):
+        if closing := items and _closing_kind(item, sample):
             if closing == "charge":
                 return
             kind, is_aligned = closing, False
@@ -132,9 +119,8 @@ def _items(rows: list[Item]) -> Iterator[Item]:
             kind = "unknown"
         if kind == "carry" or (kind == "discount" and items and not subtotal):
             continue
-        if kind == "total" or (
-            sums_the_above and item.qty is None and (items[1:] or not is_aligned)
-        ):
+        is_unnamed_sum = sums_the_above and item.qty is None and (items[1:] or not is_aligned)
+        if kind == "total" or is_unnamed_sum:
             subtotal = item.row if items else None
             starts.add(running)
         elif not items or (
@@ -159,9 +145,8 @@ def _closing_kind(item: Item, items: Sequence[Item]) -> str | None:
 
 def _goes_on(item: Item, is_aligned: bool, subtotal: Row | None, later: list[Item]) -> bool:
     """After a subtotal, a row is an item only if the subtotal of its own section follows."""
-    if not is_aligned and (
-        _kind(item.row) == "charge" or item.row.words[0].left > item.layout.left / 2
-    ):
+    is_indented = item.row.words[0].left > item.layout.left / 2
+    if not is_aligned and (_kind(item.row) == "charge" or is_indented):
         return False
     return subtotal is None or any(
         each.row.words[0].text == subtotal.words[0].text and has_unknown_words(each.label)

@@ -10,7 +10,7 @@ from ..currencies import denoted_by
 from ..words import Word
 from .columns import Column
 from .entries import is_currency_word
-from .headers import MAYBE, fitness
+from .headers import MAYBE, surest_fit
 from .layout import Item, Layout
 from .rows import PHRASE_GAP, Phrase, Row, overlap, text_of
 from .vocabulary import tags_of
@@ -60,10 +60,8 @@ def name(line: Item, block: Sequence[Row]) -> Naming:
 def _unplaced_text(line: Item, block: Sequence[Row]) -> list[str]:
     """Where headings ran together, so that no column is known to hold the names."""
     read = _words_read(line)
-    texts = (
-        [text_of(w for w in p.words if w not in read) for p in row.phrases if p.is_text]
-        for row in block
-    )
+    phrases = ([phrase for phrase in row.phrases if phrase.is_text] for row in block)
+    texts = ([text_of(w for w in p.words if w not in read) for p in each] for each in phrases)
     longest = (max(each, key=len) for each in texts if each)
     return [text for text in longest if sum(map(str.isalpha, text)) > 4]
 
@@ -93,9 +91,8 @@ def _unit_before_the_name(line: Item) -> list[Word]:
         return []
     at = words.index(qty.words[-1])
     unit, first = words[at + 1 : at + 3]
-    is_a_unit = (
-        len(unit.text.rstrip(".")) <= 4 and unit.text.islower() and not first.text[0].islower()
-    )
+    is_small = len(unit.text.rstrip(".")) <= 4 and unit.text.islower()
+    is_a_unit = is_small and not first.text[0].islower()
     return [unit] if is_a_unit and unit.left - qty.right < unit.size * PHRASE_GAP else []
 
 
@@ -130,15 +127,11 @@ def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
         for phrase in row.phrases:
             if read.issuperset(phrase.words) or (row is line.row and _is_a_stray(phrase, line)):
                 continue
-            column = None
+            column, is_wrapped_text = None, row is not line.row and phrase.is_text
             for word in phrase.words:
                 if column is None or column not in wordy:  # A description may run on.
-                    column = next(
-                        (c for left, c in zones[::-1] if left <= word.left + 1), zones[0][1]
-                    )
-                    is_a_note = (
-                        row is not line.row and phrase.is_text and not _may_hold_codes(column)
-                    )
+                    column = _column_at(word, zones)
+                    is_a_note = is_wrapped_text and not _may_hold_codes(column)
                     if is_a_note and wordy and overlap(phrase, wordy[0]) > 0:
                         column = wordy[0]
                 if word not in read:
@@ -146,6 +139,10 @@ def _cells(line: Item, block: Sequence[Row], wordy: list[Column]) -> Cells:
         for column, words in found.items():
             cells[column].append(words)
     return cells
+
+
+def _column_at(word: Word, zones: Zones) -> Column:
+    return next((column for left, column in reversed(zones) if left <= word.left + 1), zones[0][1])
 
 
 def _dates_in_their_column(line: Item) -> list[Word]:
@@ -176,9 +173,8 @@ def _zones(layout: Layout) -> Zones:
     for column in sorted(layout.columns, key=lambda column: (column.heading or column).left):
         heading = column.heading or column
         if not column.support:  # Its cells stand on other rows, and perhaps not under its heading.
-            left = (
-                min(heading.left, edge + 2) if zones and zones[-1][1].figures else heading.left - 3
-            )
+            follows_figures = zones and zones[-1][1].figures
+            left = min(heading.left, edge + 2) if follows_figures else heading.left - 3
         else:
             left = min(column.left, heading.left) if column.left >= heading_edge else heading.left
         zones.append((left, column))
@@ -203,23 +199,15 @@ def _widened(zones: Zones, block: Sequence[Row], wordy: list[Column]) -> Zones:
 
 @lru_cache(4)
 def _description_columns(layout: Layout) -> list[Column]:
-    free = [c for c in layout.columns if c not in (layout.qty, layout.price, layout.amount)]
-    unnumbered = [
-        c
-        for c in free
-        if max(fitness(c.tags).values(), default=0) <= MAYBE or (not c.figures and c.support)
-    ]
+    texts = [column for column in layout.others if column.support and not column.figures]
+    unnumbered = [c for c in layout.others if c in texts or surest_fit(c.tags) <= MAYBE]
     named = [c for c in unnumbered if "description" in c.tags]
     named += [  # Short names stop well before a heading that is centred over a wide column.
         text
         for text, heading in pairwise(layout.columns)
         if heading in named and not heading.support and not (text.heading or text.figures)
     ]
-    items = [
-        c
-        for c in unnumbered
-        if "item" in c.tags and not c.tags & {"sku", "description"} and not c.figures and c.support
-    ]
+    items = [c for c in texts if "item" in c.tags and not c.tags & {"sku", "description"}]
     if named or items:
         return sorted(named + items, key=lambda column: column.left)
     rest = [c for c in unnumbered if not c.figures and "sku" not in c.tags]
@@ -241,12 +229,8 @@ def _labelled_code(cells: Cells) -> str | None:
                     continue
                 tags = tags_of(text_of(words[: at + 1]).lstrip("(["))
                 code = next(iter([*words[at + 1 :], *following]), None)
-                if (
-                    code
-                    and "sku" in tags
-                    and not tags & {"buyer", "gtin", "tax"}
-                    and _is_code(code.text)
-                ):
+                is_a_label = "sku" in tags and not tags & {"buyer", "gtin", "tax"}
+                if is_a_label and code and _is_code(code.text):
                     found.append(("seller" not in tags, code.text.rstrip(",;)]")))
                     break
     return min(found, key=lambda each: each[0])[1] if found else None
@@ -256,9 +240,8 @@ def _code_in_column(cells: Cells, wordy: list[Column]) -> str | None:
     has_description = any("description" in column.tags for column in wordy)
     for column in sorted(cells, key=lambda c: ("sku" not in c.tags, "seller" not in c.tags)):
         tags, texts = column.tags, list(map(text_of, cells[column]))
-        heads_codes = "sku" in tags or (
-            "item" in tags and "description" not in tags and has_description
-        )
+        is_beside_names = "item" in tags and "description" not in tags and has_description
+        heads_codes = "sku" in tags or is_beside_names
         if tags == {"position"} and texts and not any("sku" in each.tags for each in cells):
             heads_codes = bool(_LETTERS_AND_DIGITS.fullmatch(texts[0].partition(" ")[0]))
         is_anothers = "tax" in tags or (tags & {"buyer", "gtin"} and "seller" not in tags)

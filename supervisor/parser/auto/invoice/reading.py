@@ -24,7 +24,7 @@ class Reading:
     tables: list[Table]
     lines: list[Item] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
-    proposal: Proposal | None = None
+    proposal: Proposal = field(default_factory=Proposal)
     verified: Verified = field(default_factory=Verified)
     doubts: tuple[Flaw, ...] = ()
 
@@ -40,6 +40,12 @@ class Reading:
     def is_sound(self) -> bool:
         """Proven, and with nothing wrong in what follows the lines."""
         return self.is_proven and not self.verified.findings
+
+    @property
+    def total(self) -> Entry:
+        """The one that proves the lines. Only a proven reading has it."""
+        assert self.verified.total is not None
+        return self.proposal.entries[self.verified.total]
 
     @property
     def figures(self) -> list[object]:
@@ -81,7 +87,7 @@ def read_tables(rows: Sequence[Row], tables: list[Table], mark: Mark) -> Reading
 
 
 def _prove(reading: Reading) -> Reading:
-    currency = denoted_by(mark_of_the_lines(reading.lines, reading.entries, reading.rows) or "")
+    currency = denoted_by(mark_of_the_lines(reading.lines, reading.entries, reading.rows))
     proposal = propose(reading.lines, reading.entries, reading.rows, currency, reading.mark)
     verified = verify(proposal.bill)
     return replace(reading, proposal=proposal, verified=verified, doubts=tuple(proposal.doubts))
@@ -114,11 +120,8 @@ def _with_lump_sums(reading: Reading) -> Reading:
 
 
 def _lump_sums(reading: Reading) -> Iterator[Entry]:
-    assert reading.proposal is not None
-    assert reading.verified.total is not None
-    read_from = reading.proposal.entries
-    total, last = read_from[reading.verified.total].row, reading.lines[-1].row
-    for step, entry in read_from.items():
+    total, last = reading.total.row, reading.lines[-1].row
+    for step, entry in reading.proposal.entries.items():
         if step.role == "charge" and may_be_a_lump_sum(entry) and place(entry.row) < place(total):
             is_like_the_total = abs(entry.row.words[0].left - total.words[0].left) < ALIGNED
             if place(entry.row) < place(last) or not is_like_the_total:

@@ -32,13 +32,9 @@ HEAD_ROWS = 60
 
 def as_invoice(reading: Reading, header: Header, stamps: Sequence[str]) -> Invoice:
     proposal, verified = reading.proposal, reading.verified
-    assert proposal is not None
     assert verified.total is not None
     steps = proposal.bill.steps
-    checkpoints = [proposal.entries[step] for step in steps if step.role == "checkpoint"]
-    currency = currency_of(
-        reading.lines, reading.entries, reading.rows, checkpoints, proposal.foreign
-    )
+    currency = currency_of(reading.lines, reading.entries, reading.rows, proposal)
     totals = totals_of(proposal.bill, verified)
     if credit := _credit(proposal.entries, verified.total):
         is_titled_so = header.type is not None and header.type.value == "credit_note"
@@ -50,7 +46,7 @@ def as_invoice(reading: Reading, header: Header, stamps: Sequence[str]) -> Invoi
         currency=code_of(currency.mark),
         currency_mark=currency.mark,
         tax_basis=_tax_basis(steps, reading.lines[0]),
-        total=proposal.entries[verified.total].value,
+        total=reading.total.value,
         charges=_adjustments(steps, "charge"),
         discounts=_adjustments(steps, "discount"),
         text=(*(text_of(row.words) for row in reading.rows), *stamps),
@@ -64,11 +60,8 @@ def _credit(read_from: dict[Step, Entry], proof: Step) -> Entry | None:
     """The total whose sign says that the document gives money back."""
     for step, entry in read_from.items():
         is_a_total = step.role == "checkpoint" and entry.names_a_total and not entry.may_be_partial
-        if (
-            is_a_total
-            and entry.value < 0 < step.amount
-            and (entry.figure.alone or not entry.figure.is_bracketed)
-        ):
+        is_an_aside = entry.figure.is_bracketed and not entry.figure.alone
+        if is_a_total and entry.value < 0 < step.amount and not is_an_aside:
             return entry
     return read_from[proof] if proof.amount < 0 else None
 
@@ -86,9 +79,8 @@ def _as_printed(totals: Totals, credit: Entry) -> Totals:
 
 def as_refusal(reading: Reading, pages: Sequence[Page]) -> Refusal:
     hidden = sum(page.hidden_words for page in pages)
-    aside = (
-        f" Text that leaves no mark on the page ({hidden} words) was not read." if hidden else ""
-    )
+    note = f" Text that leaves no mark on the page ({hidden} words) was not read."
+    aside = note if hidden else ""
     if not reading.lines:
         return _no_table(reading, aside)
     flaws, cause = reading.flaws, cause_of(reading)
@@ -131,9 +123,8 @@ def _no_table(reading: Reading, aside: str) -> Refusal:
         seen = f"In the table on page {cite.page} ({headings}), Tympan found no amount for any item"
         where = asdict(cite)
     advice = "Ask the supplier for an itemised invoice, or check this one by hand."
-    return unsupported(
-        "no_item_table", f"{seen}, so nothing can be proved. {advice}{aside}", **where
-    )
+    message = f"{seen}, so nothing can be proved. {advice}{aside}"
+    return unsupported("no_item_table", message, **where)
 
 
 def _lines(reading: Reading) -> list[Line]:
@@ -146,7 +137,7 @@ def _lines(reading: Reading) -> list[Line]:
 
 def _stops(reading: Reading) -> set[Row]:
     """The rows that are no part of any line's text: sums, their headings, and sections' titles."""
-    counted = set(reading.proposal.entries.values()) if reading.proposal else set()
+    counted = set(reading.proposal.entries.values())
     sums = [
         entry
         for entry in reading.entries
@@ -158,16 +149,13 @@ def _stops(reading: Reading) -> set[Row]:
     titles = {each.label.partition(" ")[2].rstrip(": ") for each in sums if each.kind == "total"}
     # Headings that ran together were not taken for a header.
     above = [] if reading.lines[0].layout.amount.heading else reading.rows[:HEAD_ROWS]
+    over_sums = (row for row, below in pairwise(reading.rows) if below.cite in under_headings)
     return {
         *(item.row for table in reading.tables for item in table.items),
         *(row for row in reading.rows if row.cite in cites),
         *(row for row in above if {"qty", "price"} <= tags_of(text_of(row.words))),
         *(row for row in reading.rows if len(row.phrases) == 1 and row.phrases[0].text in titles),
-        *(
-            row
-            for row, below in pairwise(reading.rows)
-            if below.cite in under_headings and grid_headed_by(row)
-        ),
+        *filter(grid_headed_by, over_sums),
     }
 
 

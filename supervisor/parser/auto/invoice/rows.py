@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 from ...model import PageCite
-from ..words import Page, Word
+from ..words import Page, Word, split_between
 from .figures import ZERO_IN_WORDS, Figure, figures_in, is_a_mark, leading_figure
 from .vocabulary import Tags, tags_of
 
@@ -110,20 +110,27 @@ def _baseline(word: Word) -> float:
     return word.bottom - 0.2 * word.size
 
 
+def _are_level(first: Word, word: Word) -> bool:
+    return _baseline(word) - _baseline(first) <= BASELINE_SLACK * min(word.size, first.size)
+
+
 def _on_one_baseline(words: Iterable[Word]) -> list[list[Word]]:
     lines: list[list[Word]] = []
     for word in sorted(words, key=_baseline):
-        first = lines[-1][0] if lines else None
-        if first and _baseline(word) - _baseline(first) <= BASELINE_SLACK * min(
-            word.size, first.size
-        ):
+        if lines and _are_level(lines[-1][0], word):
             lines[-1].append(word)
         else:
             lines.append([word])
     return lines
 
 
-def _apart(run: list[Word], join_groups: bool) -> list[list[Word]]:
+def _are_apart(last: Word, word: Word) -> bool:
+    """A per cent sign or a credit mark belongs to the number before it, however far that is."""
+    is_far = word.left - last.right > PHRASE_GAP * min(word.size, last.size)
+    return is_far and not (last.text[-1].isdigit() and (word.text == "%" or is_a_mark(word)))
+
+
+def _leading_figure_apart(run: list[Word], join_groups: bool) -> list[list[Word]]:
     """A quantity or a running number may stand as close to its text as a word does."""
     length = leading_figure(run, join_groups)
     return [run[:length], run[length:]] if 0 < length < len(run) else [run]
@@ -131,14 +138,8 @@ def _apart(run: list[Word], join_groups: bool) -> list[list[Word]]:
 
 def _row(cite: PageCite, words: list[Word], join_groups: bool) -> Row:
     words.sort(key=lambda word: word.left)
-    runs = [[words[0]]]
-    for word in words[1:]:
-        last = runs[-1][-1]
-        is_far = word.left - last.right > PHRASE_GAP * min(word.size, last.size)
-        if is_far and not (last.text[-1].isdigit() and (word.text == "%" or is_a_mark(word))):
-            runs.append([])
-        runs[-1].append(word)
-    parts = (part for run in runs for part in _apart(run, join_groups))
+    runs = split_between(words, _are_apart)
+    parts = (part for run in runs for part in _leading_figure_apart(run, join_groups))
     phrases = [Phrase(part, figures_in(part, join_groups)) for part in parts]
     typical = sorted(words, key=lambda word: word.size)[len(words) // 2]
     figures = [figure for phrase in phrases for figure in phrase.figures]

@@ -5,10 +5,10 @@ such as "Late payments bear a fee of 40.00" ask for nothing, so they are left al
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
+from ..bill import Role
 from ..numbers import Mark
 from ..words import Word
 from .entries import Entry
@@ -22,15 +22,14 @@ ROWS_AT_AN_END = 200  # So many are read after the lines, and so many at the end
 # A sentence with one of these is about something else than this invoice's payment.
 OTHER_TOPICS = frozenset({"terms", "hypothetical", "earlier", "previous", "paid"})
 
-
-@dataclass(frozen=True)
-class Request:
-    entry: Entry  # Its label is the whole sentence.
-    is_extra: bool  # It is asked for on top of the amount due, and not in its place.
+Request = tuple[Entry, Role]
 
 
 def requests_for_more(rows: Sequence[Row], due: Decimal, mark: Mark) -> Iterator[Request]:
-    """`rows` are those after the lines."""
+    """`rows` are those after the lines. An entry's label is its whole sentence.
+
+    A sum that is asked for in place of the amount due is a checkpoint. One on top is left over.
+    """
     for at, row in enumerate(rows):
         if ROWS_AT_AN_END <= at < len(rows) - ROWS_AT_AN_END:
             continue
@@ -48,7 +47,8 @@ def requests_for_more(rows: Sequence[Row], due: Decimal, mark: Mark) -> Iterator
             is_a_fee = "charge" in tags and "total" not in tags and _sums_in(words) == 1
             is_higher = is_higher and not is_a_fee
             if is_higher or ("extra" in tags and value > 0):
-                yield Request(Entry(row, figure, value, sentence, "total"), not is_higher)
+                entry = Entry(row, figure, value, sentence, "total")
+                yield entry, "checkpoint" if is_higher else "left_over"
 
 
 def _is_a_sum(figure: Figure) -> bool:
@@ -90,7 +90,6 @@ def _text_in_line_with(phrase: Phrase, row: Row) -> list[Word]:
 
 
 def _ends_a_sentence(word: Word, following: Word) -> bool:
-    is_an_abbreviation = (
-        len(word.text) <= 4 and word.text[:-1].isalpha() and not word.text.isupper()
-    )
-    return word.text[-1] in ".!?" and following.text[0].isupper() and not is_an_abbreviation
+    text = word.text
+    is_an_abbreviation = len(text) <= 4 and text[:-1].isalpha() and not text.isupper()
+    return text[-1] in ".!?" and following.text[0].isupper() and not is_an_abbreviation

@@ -67,9 +67,8 @@ def stretches(
     for header, start, end in zip([None, *headers], starts, ends, strict=True):
         for _, on_page in groupby(rows[start:end], key=lambda row: row.cite.page):
             yield header, (body := list(on_page))
-            if any(row.numbers for row in body) and (
-                not priced or sample_rows(body)
-            ):  # Otherwise the header was left alone at the foot of a page.
+            # Otherwise the header was left alone at the foot of a page.
+            if any(row.numbers for row in body) and (not priced or sample_rows(body)):
                 header = None
 
 
@@ -82,11 +81,8 @@ def _go_on(body: Sequence[Row], last: Layout, mark: Mark) -> tuple[Layout | None
     items = read_items(body, last, mark)
     if items and all(item.working for item in items):
         return last, items
-    moved = [
-        each
-        for each in unheaded_layouts(body, mark)
-        if qty_comes_first(each) == qty_comes_first(last)
-    ]
+    layouts = unheaded_layouts(body, mark)
+    moved = [each for each in layouts if qty_comes_first(each) == qty_comes_first(last)]
     layout, others = _choose(body, moved, mark)
     # One row that multiplies may be chance, unless it stands where the table would go on.
     above = body[: body.index(others[0].row)] if others else body
@@ -107,11 +103,8 @@ def _choose(
         return readings[0] if readings else (None, [])
     (layout, items), *rivals = sorted(readings, key=lambda each: _merit(*each), reverse=True)
     for rival, others in rivals:
-        swapped = (rival.qty, rival.price, rival.amount) == (
-            layout.price,
-            layout.qty,
-            layout.amount,
-        )
+        swapped = rival.qty is layout.price and rival.price is layout.qty
+        swapped = swapped and rival.amount is layout.amount
         matters = any(item.working and item.qty != item.price for item in items)
         if swapped and matters and _evidence(rival, others) == _evidence(layout, items):
             raise Undecidable(items)
@@ -119,9 +112,8 @@ def _choose(
 
 
 def _holding(items: list[Item]) -> int:
-    return sum(
-        bool(item.working and (item.qty is not None or not item.layout.qty)) for item in items
-    )
+    complete = (item for item in items if item.qty is not None or not item.layout.qty)
+    return sum(bool(item.working) for item in complete)
 
 
 def _evidence(layout: Layout, items: list[Item]) -> tuple[int, ...]:

@@ -19,6 +19,7 @@ from .vocabulary import MONEY, Tags, meanings_of, tags_of
 DISCOUNT = frozenset({"discount"})
 USUAL_BASES = {"10", "100", "1000", "1.000", "1,000", "1'000"}
 MAX_BASES = 3
+OF_A_BASE = frozenset({"each", "unit", "price"})  # A heading of only these may be over a base.
 NO_FACTOR = MONEY | {"ordered", "billed"}
 LETTER_BASES = {"per_hundred": Decimal(100), "per_thousand": Decimal(1000)}
 
@@ -60,13 +61,9 @@ def _last_resorts(
         if working := explain(qty, price, amount, bases, own, len(own), size):
             yield working
     # Where the row has an amount without tax as well, it is that one which must hold.
-    has_net = any(
-        column.fit("amount") >= LIKELY
-        and "gross" not in column.tags
-        and figure_in(item.row, column)
-        for column in item.layout.others
-        if item.layout.price.left < column.left < item.layout.amount.left
-    )
+    between = item.layout.others_between(item.layout.price)
+    net = (c for c in between if c.fit("amount") >= LIKELY and "gross" not in c.tags)
+    has_net = any(figure_in(item.row, column) for column in net)
     for tax in () if has_net else taxes_on_top(item):
         if working := explain(qty, price, amount - tax, bases, own, len(own)):
             yield replace(working, tax=tax)
@@ -83,10 +80,8 @@ def _last_resorts(
 
 def _under_unknown_headings(item: Item, mark: Mark) -> Iterator[list[Change]]:
     """Between the price and the amount, such a figure can only be a discount or a surcharge."""
-    layout = item.layout
-    for column in layout.others:
-        is_between = layout.price.left < column.left < layout.amount.left
-        if is_between and column.heading and not column.tags:
+    for column in item.layout.others_between(item.layout.price):
+        if column.heading and not column.tags:
             figures = [f for f in item.row.figures if f.alone and column.holds(f)]
             yield _ways(figures, DISCOUNT, mark) + _ways(figures, frozenset({"charge"}), mark)
 
@@ -94,22 +89,17 @@ def _under_unknown_headings(item: Item, mark: Mark) -> Iterator[list[Change]]:
 def _pack_sizes(item: Item, mark: Mark) -> list[Decimal]:
     """Also the months or days that each of the quantity is billed for."""
     layout = item.layout
+    headed = [column for column in layout.others_between(layout.columns[0]) if column.heading]
     columns = [
-        column
-        for column in layout.others
-        if column.heading and layout.columns[0].left < column.left < layout.amount.left
-        if column.fit("pack") or (column.fit("qty") >= LIKELY and not column.tags & NO_FACTOR)
+        c for c in headed if c.fit("pack") or (c.fit("qty") >= LIKELY and not c.tags & NO_FACTOR)
     ]
     printed = [(c, f.value(mark)) for c in columns if (f := figure_in(item.row, c))]
     sizes = [size for column, size in printed if not (column.fit("pack") and size % 1)]
     if qty := item.figures.get("qty"):  # As in "10 x 36", and in "10" beside "box of 36".
         beside = [c for c in layout.others if c.tags and c.tags <= {"each", "unit", "pack"}]
-        sizes += [
-            figure.value(mark)
-            for figure in item.row.figures
-            if not figure.value(mark) % 1
-            if figure is not qty and any(c.holds(figure) for c in (*beside, layout.qty) if c)
-        ]
+        near = [c for c in (*beside, layout.qty) if c]
+        others = (f for f in item.row.figures if f is not qty and any(c.holds(f) for c in near))
+        sizes += [figure.value(mark) for figure in others if not figure.value(mark) % 1]
     return [size for size in sizes if size > 0 and size != 1 and item.qty and not item.qty % 1]
 
 
@@ -122,19 +112,12 @@ def _may_have_a_quantity(item: Item) -> bool:
     """One that was not read, such as 1:30, must not pass for a lump sum's lack of one."""
     layout = item.layout
     is_empty = layout.qty is None or not layout.qty.figures
-    unsure = [c for c in layout.others if c.fit("qty") == MAYBE or (c.fit("qty") and is_empty)]
-    unsure = [
-        c for c in unsure if c.figures and layout.columns[0].left < c.left < layout.amount.left
-    ]
-    if any(
-        figure.alone and column.holds(figure) for figure in item.row.numbers for column in unsure
-    ):
+    numeric = [column for column in layout.others_between(layout.columns[0]) if column.figures]
+    unsure = [c for c in numeric if c.fit("qty") == MAYBE or (c.fit("qty") and is_empty)]
+    if any(f.alone and column.holds(f) for f in item.row.numbers for column in unsure):
         return True
-    elsewhere = [
-        f
-        for f in item.row.figures
-        if f.alone and any(c.holds(f) for c in layout.columns if c is not layout.qty and c.figures)
-    ]
+    others = [column for column in layout.columns if column is not layout.qty and column.figures]
+    elsewhere = [f for f in item.row.figures if f.alone and any(c.holds(f) for c in others)]
     read = [word for figure in elsewhere for word in figure.words]
     return layout.qty is not None and any(
         overlap(word, layout.qty) > -word.size / 2
@@ -149,7 +132,7 @@ def _bases(item: Item, below: Sequence[Row], mark: Mark) -> list[Decimal]:
     printed = [figure_in(row, column) for column in layout.of_role("base") for row in item.band]
     printed += [f for row in (*item.band, *below) for f in row.figures if "per" in tags_of(f.label)]
     for column in layout.others:
-        if column.tags <= {"each", "unit", "price"} and column.left > layout.left:
+        if column.tags <= OF_A_BASE and column.left > layout.left:
             printed += [f for f in item.row.numbers if column.holds(f) and f.digits in USUAL_BASES]
     texts = [layout.price.heading.text] if layout.price.heading else []
     texts += [p.text for row in item.band for p in row.phrases if overlap(p, layout.price) > 0]
@@ -162,11 +145,8 @@ def _bases(item: Item, below: Sequence[Row], mark: Mark) -> list[Decimal]:
 
 def _bases_in_letters(item: Item) -> Iterator[Decimal]:
     """Trade prices are per C or per M, behind the price or in a column for it."""
-    columns = [
-        c
-        for c in item.layout.others
-        if c.fit("base") or (c.tags <= {"each", "unit", "price"} and not c.figures)
-    ]
+    others = item.layout.others
+    columns = [c for c in others if c.fit("base") or (c.tags <= OF_A_BASE and not c.figures)]
     texts = [item.figures["price"].unit]
     texts += [p.text for p in item.row.phrases if any(c.holds(p) for c in columns)]
     texts += [item.figures["qty"].unit] if "qty" in item.figures else []

@@ -67,15 +67,8 @@ def _read(sheet: Sheet, named: Named, clues: Clues) -> Order:
 
 def warm_up() -> None:
     """Load all that `read_order` would load on first use."""
-    for encoding in (
-        *UNICODE,
-        *CODE_PAGES,
-        "utf_8_sig",
-        "utf_16_be",
-        "utf_16_le",
-        "utf_32_be",
-        "utf_32_le",
-    ):
+    variants = ("utf_8_sig", "utf_16_be", "utf_16_le", "utf_32_be", "utf_32_le")
+    for encoding in (*UNICODE, *variants, *CODE_PAGES):
         codecs.lookup(encoding)
     for encoding in (*UNICODE, CODE_PAGES[0]):
         read_order("SKU;Qty;Price\né;1;1,50 €\n".encode(encoding), None, ())

@@ -3,26 +3,24 @@
 from ...refusal import quote
 from .headings import read_headings
 from .naming import Named, as_role
-from .sheet import MAX_COLUMNS, Sheet, column_name
+from .sheet import Sheet, column_name
 
 
 class Chooser:
     def __init__(self, sheet: Sheet, named: Named) -> None:
         self.sheet, self.named = sheet, named.roles
-        self.headings = read_headings(sheet.header.cells[:MAX_COLUMNS])
-        taken = named.ignored | set(named.roles.values())
-        self.free = {c: heading for c, heading in enumerate(self.headings) if c not in taken}
+        self.headings = read_headings(sheet.header.cells)
+        self.free = named.left_free(self.headings)
 
     def ranked(self, *kinds: str) -> list[tuple[tuple[int, ...], int]]:
         """The free columns of these kinds, best first. An empty one comes last."""
-        found = []
+        found: list[tuple[tuple[int, ...], int]] = []
         for column, heading in self.free.items():
             if ranks := [rank for rank, kind in enumerate(kinds) if kind in heading.kinds]:
                 empty = column not in self.sheet.filled_columns
                 basis = ("net", None, "gross").index(heading.basis)
-                found.append(
-                    ((empty, not heading.of_line, heading.qualified, basis, ranks[0]), column)
-                )
+                rank = (empty, not heading.of_line, heading.qualified, basis, ranks[0])
+                found.append((rank, column))
         return sorted(found)
 
     def among(self, *kinds: str) -> list[int]:

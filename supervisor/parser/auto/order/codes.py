@@ -48,9 +48,9 @@ def item_columns(chooser: Chooser) -> tuple[list[int], int | None]:
 def _are_units(chooser: Chooser, column: int) -> bool:
     values = set(chooser.sheet.filled(column))
     others = len(chooser.among("supplier_code", "code", "item")) > 1
-    return (
-        others and 0 < len(values) < 20 and 2 * sum(is_a("units", v) for v in values) >= len(values)
-    )
+    if not others or not 0 < len(values) < 20:
+        return False
+    return 2 * sum(is_a("units", value) for value in values) >= len(values)
 
 
 def are_positions(values: list[str]) -> bool:
@@ -70,14 +70,13 @@ def are_small_numbers(values: list[str]) -> bool:
 
 
 def _are_names(values: list[str]) -> bool:
-    own = (_child(value) or value for value in values)
-    names = sum(
-        not _SPACED_CODE.fullmatch(value)
-        if " " in value
-        else value.isalpha() and not value.isupper()
-        for value in own
-    )
-    return 2 * names > len(values)
+    return 2 * sum(_is_a_name(_child(value) or value) for value in values) > len(values)
+
+
+def _is_a_name(text: str) -> bool:
+    if " " in text:
+        return not _SPACED_CODE.fullmatch(text)
+    return text.isalpha() and not text.isupper()
 
 
 def _are_codes(values: list[str]) -> bool:

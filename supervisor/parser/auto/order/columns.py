@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
+from ...model import CENT
+from ..numbers import Mark
 from .chooser import Chooser
 from .codes import are_positions, item_columns
-from .figures import CENT, read_figure
-from .headings import AMOUNTS, ITEMS, Heading
+from .figures import read_figure
+from .headings import AMOUNTS, ITEM_CODES, ITEMS, Heading
 from .naming import Named, name_of
 from .progress import Progress, progress_columns
 from .sheet import MAX_COLUMNS, Row, Sheet, column_name
@@ -49,6 +51,8 @@ class Columns:
     whole: WholeOrder
     states: list[int]  # They say that a row is cancelled, or is no item.
     spare: list[int]  # They have no role, and the user has not vouched for them.
+    # Each column's decimal mark, if the file shows it. It is added once the items have been found.
+    marks: dict[int, Mark] = field(default_factory=dict)
 
     @cached_property
     def figures(self) -> list[int]:
@@ -84,11 +88,9 @@ class Columns:
         return {role: name_of(sheet.header, column) for role, column in self._roles().items()}
 
     def ignored(self, sheet: Sheet) -> tuple[str, ...]:
-        used = {*self._roles().values(), *self.codes, *self.figures, *self.states}
+        used: set[int | None] = {*self._roles().values(), *self.codes, *self.figures, *self.states}
         used |= {*self.whole.discounts, *self.whole.freight}
-        used |= {
-            c for c in (self.progress.to_receive, self.progress.billed_amount) if c is not None
-        }
+        used |= {self.progress.to_receive, self.progress.billed_amount}
         return tuple(
             name or f"column {column_name(column)}"
             for column, name in enumerate(sheet.header.cells[:MAX_COLUMNS])
@@ -171,22 +173,18 @@ def _order(chooser: Chooser, split: bool) -> int | None:
     columns = chooser.among("order", "other_order")
     columns += [c for c in chooser.among("document") if c not in columns]
     # `No.` and `#` also number rows and items, but QuickBooks' `Num` is the document's.
-    columns = [
-        column
-        for column in columns
-        if "identifier" not in chooser.headings[column].kinds
-        or (
-            is_a("document", chooser.sheet.header[column])
-            and len(chooser.among(*ITEMS - {"description", "name", "memo"})) > 1
-            and not are_positions(filled(column))
-        )
-    ]
+    has_other_codes = len(chooser.among(*ITEM_CODES)) > 1
+
+    def may_number_orders(column: int) -> bool:
+        if "identifier" not in chooser.headings[column].kinds:
+            return True
+        is_a_document = is_a("document", chooser.sheet.header[column])
+        return is_a_document and has_other_codes and not are_positions(filled(column))
+
+    columns = list(filter(may_number_orders, columns))
     if split:  # Then the record's own name is the order's.
-        columns += [
-            column
-            for column in chooser.among("party", "identifier")
-            if not chooser.headings[column].of_line and not chooser.headings[column].qualified
-        ]
+        named = ((c, chooser.headings[c]) for c in chooser.among("party", "identifier"))
+        columns += [c for c, heading in named if not heading.of_line and not heading.qualified]
     return chooser.first("order_number", [column for column in columns if filled(column)])
 
 
@@ -241,9 +239,8 @@ def _discounts(chooser: Chooser, price: int, amount: int | None) -> list[int]:
         return [] if named is None else [named]
     # A net price beside a list price has had its discount.
     beside_list_price = any(headings[column].basis is None for column in other_prices)
-    if amount is None and (
-        "discounted_price" in priced.kinds or (priced.basis == "net" and beside_list_price)
-    ):
+    is_net = "discounted_price" in priced.kinds or (priced.basis == "net" and beside_list_price)
+    if amount is None and is_net:
         return []
     columns = [c for c in columns if any(v.strip("0.,% ") for v in filled(c))] or columns
     # A "gross price" may be the one before the discount, and not the one with tax.

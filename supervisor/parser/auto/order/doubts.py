@@ -52,12 +52,11 @@ def _as_discount(items: list[Entry], columns: Columns, column: int) -> tuple[str
     of_line = heading.of_line or labels.OF_LINE.search(heading.phrase)
     has_list_price = any("list_price" in columns.headings[c].kinds for c in columns.spare)
     of_order = worded and not of_line and not has_list_price and _one_value_each(items, column)
-    return (
-        "discount",
-        lambda entry, figure: (
-            not figure.is_zero and (bool(of_order) or columns.amount not in entry.figures)
-        ),
-    )
+
+    def matters(entry: Entry, figure: Figure) -> bool:
+        return not figure.is_zero and (bool(of_order) or columns.amount not in entry.figures)
+
+    return "discount", matters
 
 
 def _one_value_each(items: list[Entry], column: int) -> bool:

@@ -57,15 +57,20 @@ class _Context:
         self._stated_currency: tuple[Row, int] | None = None
         self._stated_supplier: str | None = None
         for row in titles:
-            if number := labels.stated_order(row):
-                self.begin(number)
-                self.supplier = labels.firm_in(row) or self.supplier
+            self.take_order(row)
             self.take_statements(row)
 
     def begin(self, order: str) -> None:
         if order != self.order:
             self.order, self.state = order, None
             self.currency, self.supplier = self._stated_currency, self._stated_supplier
+
+    def take_order(self, row: Row) -> bool:
+        """Whether the row states an order's number. If so, that order begins."""
+        if number := labels.stated_order(row):
+            self.begin(number)
+            self.supplier = labels.firm_in(row) or self.supplier
+        return bool(number)
 
     def take_statements(self, row: Row) -> bool:
         if currency := labels.stated_currency(row):
@@ -148,9 +153,7 @@ def _take_heading(
     """Whether the row states an order's number, its currency or its supplier."""
     if len(figures) > 1 or (figures and len(_names(row, columns)) > 1 and not has_sum_label(row)):
         return False
-    if columns.order is None and (number := labels.stated_order(row)):
-        context.begin(number)
-        context.supplier = labels.firm_in(row) or context.supplier
+    if columns.order is None and context.take_order(row):
         context.take_statements(row)
         return True
     return not figures and not row[columns.order] and context.take_statements(row)
@@ -309,9 +312,7 @@ def _is_total(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
     if not names:
         return bool(figures) or has_sum_label(row)
     worded = [row[c] for c in (columns.qty, columns.price) if row[c] and c not in figures]
-    if any(SUM_ALONE.fullmatch(label_of(cell)) for cell in worded):
-        return True
-    if _names_no_item(row, columns):
+    if any(SUM_ALONE.fullmatch(label_of(cell)) for cell in worded) or _names_no_item(row, columns):
         return True
     # `Total for Acme` has one sum of money. `Total station hire` has a price and an amount.
     if columns.price in figures and columns.amount in figures:

@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from decimal import ROUND_HALF_UP, Decimal
+from dataclasses import asdict, replace
+from decimal import ROUND_HALF_UP
 from itertools import pairwise
 
-from ...model import Line, Order, OrderSummary
+from ...model import CENT, Line, Order, OrderSummary
+from ...money import sum_of
+from ...outputs import figure
 from ...refusal import Refusal, invalid_csv, quote
+from ...wording import listed
 from . import labels
 from .columns import Columns, choose_columns
 from .currency import one_currency
 from .doubts import check_spare_columns
 from .entries import Entry, entries_of
-from .figures import CENT
-from .lines import decimal_marks, total_of
+from .lines import decimal_marks
 from .mentions import Clues
 from .naming import Named, name_of, shown
 from .numbering import find_order_column
@@ -30,10 +32,10 @@ LONGEST_NUMBER = 64
 class Export:
     def __init__(self, sheet: Sheet, named: Named, clues: Clues) -> None:
         self.sheet, self._settled = sheet, frozenset(named.roles)
-        self.columns, entries = _numbered_entries(sheet, named, clues)
+        columns, entries = _numbered_entries(sheet, named, clues)
         self.numbers = list(dict.fromkeys(e.order for e in entries if e.kind == "item" and e.order))
         self._items = [entry for entry in entries if entry.kind == "item"]
-        self._marks = decimal_marks(self._items, self.columns)
+        self.columns = replace(columns, marks=decimal_marks(self._items, columns))
         self._orders: dict[str, list[Entry]] = defaultdict(list)  # Under "" if it has no number.
         self._places: dict[str, Place] = defaultdict(Place)
         self._lines: dict[str, list[Line]] = {}
@@ -85,8 +87,7 @@ class Export:
     def _lines_of(self, number: str) -> list[Line]:
         if number not in self._lines:
             entries, place = self._orders[number], self._places[number]
-            lines = lines_of(entries, self.sheet.header, self.columns, self._marks, place)
-            self._lines[number] = lines
+            self._lines[number] = lines_of(entries, self.sheet.header, self.columns, place)
         return self._lines[number]
 
     def _currency_marks(self, items: list[Entry]) -> Iterator[tuple[str, Row, int]]:
@@ -104,8 +105,8 @@ class Export:
                     yield mark, entry.row, column
 
     def _available(self, among: Sequence[str]) -> tuple[OrderSummary, ...]:
-        listed = set(list(dict.fromkeys([*among, *self.numbers]))[:MAX_AVAILABLE])
-        return tuple(self._summary(number) for number in self.numbers if number in listed)
+        offered = set(list(dict.fromkeys([*among, *self.numbers]))[:MAX_AVAILABLE])
+        return tuple(self._summary(number) for number in self.numbers if number in offered)
 
     def _summary(self, number: str) -> OrderSummary:
         """An order with a fault is still offered, but without a total."""
@@ -118,15 +119,15 @@ class Export:
             lines = self._lines_of(number)
         except Refusal:
             return summary
-        total = sum(map(total_of, lines), Decimal(0)).quantize(CENT, ROUND_HALF_UP)
+        total = sum_of(lines).quantize(CENT, ROUND_HALF_UP)
         return replace(summary, lines=len(lines), total=total)
 
     def _not_found(self, failure: NotChosen) -> Refusal:
         numbers = list(dict.fromkeys([*failure.likely, *self.numbers]))
-        listed = ", ".join(map(quote, numbers[:10])) + (" and others" if numbers[10:] else "")
+        on_offer = listed(numbers, quote, 10)
         if len(numbers) == 1:
             message = (
-                f"The order file holds only the order {listed}, which is not the one that was "
+                f"The order file holds only the order {on_offer}, which is not the one that was "
                 "asked for. Send the file that has that order, or give no order number."
             )
         else:
@@ -134,7 +135,7 @@ class Export:
             under = "" if column is None else f" under {quote(name_of(self.sheet.header, column))}"
             message = (
                 f"The order file holds {len(numbers):,} orders{under}, and {failure.problem}. "
-                f"Give the order number to compare: one of {listed}."
+                f"Give the order number to compare: one of {on_offer}."
             )
             if column is None or not self.columns.headings[column].kinds & {"order", "other_order"}:
                 message += " If these are not order numbers, say so: 'order_number='."
@@ -149,16 +150,8 @@ class Export:
         return self._offer("cancelled_order", message, self.numbers)
 
     def _offer(self, reason: str, message: str, numbers: list[str]) -> Refusal:
-        orders = [
-            {
-                "number": order.number,
-                "supplier": order.supplier,
-                "lines": order.lines,
-                "total": None if order.total is None else f"{order.total:f}",
-                "currency": order.currency,
-            }
-            for order in map(self._summary, numbers[:MAX_AVAILABLE])
-        ]
+        summaries = map(self._summary, numbers[:MAX_AVAILABLE])
+        orders = [asdict(each) | {"total": figure(each.total)} for each in summaries]
         choices = [number[:LONGEST_NUMBER] for number in numbers[:MAX_CHOICES]]
         return Refusal("order_not_found", reason, message, choices=choices, orders=orders)
 

@@ -10,7 +10,6 @@ from ..numbers import MARKS, MAX_DIGITS, Mark, readings
 from .vocabulary import PHRASES, any_of, is_a
 
 LONGEST_FIGURE = 60
-CENT = Decimal("0.01")
 
 # For checks: wide enough for any sum or product of cells, and a quotient may be rounded.
 ROOMY = Context(prec=120)
@@ -88,10 +87,9 @@ def read_figure(cell: str) -> Figure | None:
     for word in re.sub(r"[-+()%]", " ", around).split():
         if denoted_by(word) and figure.currency_mark is None:
             figure = figure._replace(currency_mark=word)
-        elif denoted_by(word) & denoted_by(figure.currency_mark or ""):
-            figure = figure._replace(
-                currency_mark=min(word, figure.currency_mark or word, key=_span)
-            )
+        elif denoted_by(word) & denoted_by(figure.currency_mark):
+            narrower = min(word, figure.currency_mark or word, key=lambda m: len(denoted_by(m)))
+            figure = figure._replace(currency_mark=narrower)
         elif _is_unit(word, parts["after"]):
             figure = figure._replace(unit=word)
         else:
@@ -99,16 +97,11 @@ def read_figure(cell: str) -> Figure | None:
     return figure
 
 
-def _span(mark: str) -> int:
-    return len(denoted_by(mark))
-
-
 def _is_unit(word: str, after: str) -> bool:
     """A known unit, or any word that stands apart after the number and does not scale it."""
     apart = f" {word}" in after and word.rstrip(".").isalpha() and not is_a("scales", word)
-    return (
-        apart or word == "×" or word.lower().rstrip(".") in PHRASES["units"] or is_a("units", word)
-    )
+    is_known = word.lower().rstrip(".") in PHRASES["units"] or is_a("units", word)
+    return apart or word == "×" or is_known
 
 
 def _without_float_noise(digits: str) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from ...refusal import quote
-from ..numbers import Mark
 from . import labels
 from .columns import Columns
 from .entries import Entry
 from .figures import is_blank, read_figure
+from .headings import WITH_TAX, WITHOUT_TAX
 from .labels import label_of
 from .lines import number_at
 from .sheet import Row
@@ -33,26 +33,27 @@ class Foot:
         return bool(labels.SUM_OF_SOMETHING.fullmatch(self.words))
 
     @property
+    def is_tax(self) -> bool:
+        of_total = self.is_sum and (self.says(WITH_TAX) or self.says(WITHOUT_TAX))
+        return self.says(labels.TAX) and not of_total
+
+    @property
     def is_adjustment(self) -> bool:
         named = self.says(labels.DISCOUNT) or self.says(labels.CHARGE)
         return named and not self.is_sum and not self.says(labels.NO_COST)
 
 
-def read_foot(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Foot:
+def read_foot(entry: Entry, columns: Columns) -> Foot:
     row = entry.row
     place = _label_column(row, columns)
     label = " ".join(row[place].split())
-    money = [
-        column
-        for column in (columns.amount, columns.price)
-        if column in entry.figures and not entry.figures[column].percent
-    ]
+    filled = (column for column in (columns.amount, columns.price) if column in entry.figures)
+    column = next((c for c in filled if c is not None and not entry.figures[c].percent), None)
     rated = [label, *(row[column] for column in (columns.qty, columns.price, *columns.discounts))]
     rate = next((rate for cell in rated if (rate := rate_in(cell, False)) is not None), None)
-    column = next((column for column in money if column is not None), None)
     foot = Foot(row, place or 0, label, label_of(label), None, rate)
     if column is not None:
-        return replace(foot, column=column, value=number_at(row, column, marks))
+        return replace(foot, column=column, value=number_at(row, column, columns))
     return foot if place is None or not labels.names_money(label) else _beside(foot, entry, columns)
 
 
@@ -89,7 +90,5 @@ def _label_column(row: Row, columns: Columns) -> int | None:
     places = [c for c in own if c is not None] + [c for c in nearest if c not in other]
     worded = [c for c in places if not is_blank(row[c]) and label_of(row[c])]
     known = (labels.DISCOUNT, labels.CHARGE, labels.TAX, labels.SUM_OF_SOMETHING)
-    return next(
-        (c for c in worded[:4] if any(words.search(label_of(row[c])) for words in known)),
-        next(iter(worded), None),
-    )
+    telling = [c for c in worded[:4] if any(words.search(label_of(row[c])) for words in known)]
+    return next(iter(telling or worded), None)

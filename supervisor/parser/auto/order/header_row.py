@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...refusal import Refusal, invalid_csv
 from .figures import read_figure
-from .headings import AMOUNTS, ITEMS, PRICES, QUANTITIES, REMAINDERS, read_headings
+from .headings import AMOUNTS, ITEM_CODES, ITEMS, PRICES, QUANTITIES, REMAINDERS, read_headings
 from .naming import Named, check, listed_headings, resolve, shown
 from .sheet import MAX_COLUMNS, Row, Sheet, filled_rows, read_lines, sheet_under
 
@@ -19,10 +19,7 @@ class _Need(NamedTuple):
 
 
 _NEEDS = (
-    _Need(
-        "the item's code or description",
-        {"sku": ITEMS - {"description", "name", "memo"}, "description": ITEMS},
-    ),
+    _Need("the item's code or description", {"sku": ITEM_CODES, "description": ITEMS}),
     _Need("the quantity", {"qty": QUANTITIES | REMAINDERS}),
     _Need("the unit price", {"unit_price": PRICES, "total": AMOUNTS}),
 )
@@ -91,17 +88,15 @@ def _candidates(lines: list[str], delimiter: str, names: Mapping[str, str]) -> I
 
 
 def _missing(row: Row, named: Named) -> list[_Need]:
-    taken = named.ignored | set(named.roles.values())
-    headings = read_headings(row.cells[:MAX_COLUMNS])
-    kinds = [heading.kinds for column, heading in enumerate(headings) if column not in taken]
+    kinds = [each.kinds for each in named.left_free(read_headings(row.cells)).values()]
     found = set().union(*kinds)
     if sum(bool(column & AMOUNTS) for column in kinds) < 2:
         found.discard("qty_or_amount")  # `Amount` counts things only beside a line total.
-    return [
-        need
-        for need in _NEEDS
-        if not any(
+
+    def is_met(need: _Need) -> bool:
+        return any(
             named.roles[role] is not None if role in named.roles else found & of_role
             for role, of_role in need.kinds_by_role.items()
         )
-    ]
+
+    return [need for need in _NEEDS if not is_met(need)]

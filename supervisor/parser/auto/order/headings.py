@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from ..currencies import denoted_by
+from .sheet import MAX_COLUMNS
 from .vocabulary import PHRASES, WRITTEN, any_of, phrase_of
 
 LONGEST_HEADING = 120
@@ -25,8 +26,8 @@ KINDS = (
     *("order_total", "order_discount", "order_discount_rate", "order_discount_amount"),
     *("spread_discount", "freight"),
 )
-CODES = frozenset({"supplier_code", "code", "other_code"})
-ITEMS = CODES | {"item", "description", "name", "memo"}
+ITEM_CODES = frozenset({"supplier_code", "code", "other_code", "item"})
+ITEMS = ITEM_CODES | {"description", "name", "memo"}
 QUANTITIES = frozenset({"ordered", "qty", "count", "qty_or_amount"})
 REMAINDERS = frozenset({"open", "to_bill", "to_receive"})
 PROGRESS = REMAINDERS | {"received", "billed", "withdrawn"}
@@ -44,10 +45,8 @@ _QUANTITY_FILLERS = re.compile(rf"\b{any_of('qty_fillers')}\b")
 _TABLE_BEFORE = re.compile(r"([^/]+)/(.+)")
 _TABLE_AFTER = re.compile(r"(.+)\(([^()]+)\)")
 # `netto` also stands inside words, as in `Nettopreis`.
-_BASES = {
-    "net": re.compile(rf"\b{any_of('net')}\b|netto"),
-    "gross": re.compile(rf"\b{any_of('gross')}\b|brutto"),
-}
+WITHOUT_TAX = re.compile(rf"\b{any_of('net')}\b|netto")
+WITH_TAX = re.compile(rf"\b{any_of('gross')}\b|brutto")
 
 
 @dataclass(frozen=True)
@@ -90,6 +89,7 @@ _ABBREVIATIONS = {
 
 def read_headings(cells: Sequence[str]) -> list[Heading]:
     """A header's cells. Where they name the table of lines, as in `Rate (Items)`, that is cut."""
+    cells = cells[:MAX_COLUMNS]
     headings = [read_heading(cell) for cell in cells]
     tables: dict[str, dict[int, str]] = defaultdict(dict)
     for column, cell in enumerate(cells):
@@ -171,15 +171,15 @@ def _spellings(text: str) -> list[str]:
 
 
 def _look_up(phrase: str) -> Heading:
-    if kinds := _KINDS_BY_KEY.get(_key(phrase)):
+    if kinds := kinds_of(phrase):
         return Heading(kinds)
     uncounted = _QUANTITY_WORDS.sub(" ", phrase)
     for rest in (uncounted, _QUANTITY_FILLERS.sub(" ", uncounted)):
         if kinds := kinds_of(rest) & PROGRESS:
             return Heading(kinds)
     # `gross` comes first, since `Net price incl. VAT` is net of discounts alone.
-    basis = next((name for name in ("gross", "net") if _BASES[name].search(phrase)), None)
-    for pattern in _BASES.values():
+    basis = "gross" if WITH_TAX.search(phrase) else "net" if WITHOUT_TAX.search(phrase) else None
+    for pattern in (WITHOUT_TAX, WITH_TAX):
         phrase = " ".join(pattern.sub(" ", phrase).split())
     if basis and not phrase:
         return Heading(frozenset({"total"}), basis)

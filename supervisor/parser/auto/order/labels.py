@@ -31,8 +31,6 @@ DISCOUNT_ALONE = re.compile(
 )
 CHARGE = anywhere("freight", "charge_words")
 TAX = re.compile(rf"\b{any_of('tax')}\b")
-WITH_TAX = re.compile(rf"\b{any_of('gross')}\b|brutto")
-WITHOUT_TAX = re.compile(rf"\b{any_of('net')}\b|netto")
 NO_COST = anywhere("payments")
 NO_ORDER = anywhere("not_orders", "line_words", "details")
 OF_LINE = anywhere("line_words")

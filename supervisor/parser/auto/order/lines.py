@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
-from ...model import Line, RowCite
+from ...model import CENT, Line, RowCite
 from ...refusal import Refusal, quote
+from ..bill.arithmetic import decimals_of, half_unit
 from ..numbers import MARKS, Mark
 from .codes import identify
 from .columns import Columns
 from .entries import Entry, is_lump_sum
-from .figures import CENT, Figure, is_blank, read_figure
+from .figures import Figure, is_blank, read_figure
 from .sheet import Row
 from .taxes import rate_in
 from .vocabulary import is_a
@@ -59,9 +62,9 @@ def _holds(entry: Entry, columns: Columns, mark: Mark) -> bool:
     return any(_agrees(w.total, values[columns.amount]) for w in _workings(entry, columns, values))
 
 
-def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
+def read_line(entry: Entry, columns: Columns) -> Line:
     row = entry.row
-    values = _values(entry, columns, marks)
+    values = _values(entry, columns)
     codes, description = identify(row, columns.codes, columns.description)
     if not codes and not description:
         column = next(iter(columns.codes), columns.description or 0)
@@ -82,16 +85,15 @@ def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
         price, base = _unit_price(price, qty)
         formula = None
     else:
-        amount, working = _settle(entry, columns, values, marks)
+        amount, working = _settle(entry, columns, values)
         formula = None if working.plain else working.formula
-    received = billed = None
+    received = billed = unit = None
     if qty is not None:
         total = qty * price if amount is None else amount
-        received, billed = columns.progress.of(row, qty, total, lambda c: number_at(row, c, marks))
+        number = partial(number_at, row, columns=columns)
+        received, billed = columns.progress.of(row, qty, total, number)
         billed = qty if billed is None and entry.state == "billed" else billed
-    unit = (
-        row[columns.unit] if qty is None else entry.figures[columns.qty].unit or row[columns.unit]
-    )
+        unit = entry.figures[columns.qty].unit or row[columns.unit]
     return Line(
         sku=codes[0] if codes else None,
         qty=qty,
@@ -102,7 +104,7 @@ def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
         price_base=base,
         formula=formula,
         text=" ".join([*codes, description] if description else codes),
-        unit=None if qty is None or is_blank(unit) else unit,
+        unit=None if unit is None or is_blank(unit) else unit,
         tax_rate=rate_in(row[columns.taxes.rate], columns.taxes.bare_numbers),
         other_codes=tuple(codes[1:]),
         received=received,
@@ -110,28 +112,22 @@ def read_line(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Line:
     )
 
 
-def total_of(line: Line) -> Decimal:
-    if line.amount is not None:
-        return line.amount
-    return line.unit_price if line.qty is None else line.qty * line.unit_price
-
-
 def _unit_price(total: Decimal, qty: Decimal | None) -> tuple[Decimal, Decimal | None]:
     """The price and its base. A price that does not end is given for the whole quantity."""
     if not qty:
         return total, None
     price = total / qty
-    if _exponent(price.normalize()) < -MOST_PRICE_DECIMALS:
+    if decimals_of(price.normalize()) > MOST_PRICE_DECIMALS:
         return total.copy_sign(price), abs(qty)
     return _shortened(price), None
 
 
-def number_at(row: Row, column: int, marks: dict[int, Mark]) -> Decimal:
+def number_at(row: Row, column: int, columns: Columns) -> Decimal:
     """The value of a cell that must hold a number."""
     figure = read_figure(row[column])
     if figure is None:
         raise _not_a_number(row, column)
-    return _value(figure, row, column, marks)
+    return _value(figure, row, column, columns)
 
 
 def _not_a_number(row: Row, column: int) -> Refusal:
@@ -139,8 +135,8 @@ def _not_a_number(row: Row, column: int) -> Refusal:
     return row.refusal(column, "not_a_number", complaint)
 
 
-def _value(figure: Figure, row: Row, column: int, marks: dict[int, Mark]) -> Decimal:
-    if column not in marks and figure.is_ambiguous:
+def _value(figure: Figure, row: Row, column: int, columns: Columns) -> Decimal:
+    if column not in columns.marks and figure.is_ambiguous:
         small, large = sorted(figure.values.values(), key=abs)
         shown = f"{small.normalize():f}" if small % CENT == 0 else f"{small:f}0"
         raise row.refusal(
@@ -149,10 +145,10 @@ def _value(figure: Figure, row: Row, column: int, marks: dict[int, Mark]) -> Dec
             f"{quote(row[column])} may be {shown} or {large:f}, and nothing in "
             "the file decides it. Write the one that is meant in that form.",
         )
-    return figure.value(marks.get(column, "."))
+    return figure.value(columns.marks.get(column, "."))
 
 
-def _values(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Values:
+def _values(entry: Entry, columns: Columns) -> Values:
     row, values = entry.row, Values()
     for column in columns.figures:
         figure = entry.figures.get(column)
@@ -162,21 +158,20 @@ def _values(entry: Entry, columns: Columns, marks: dict[int, Mark]) -> Values:
             worded = column == columns.qty and is_lump_sum(row, columns)
             if worded or (column == columns.base and is_a("units", row[column])):
                 continue
-        misplaced = figure and (
-            (figure.percent and column not in columns.discounts)
-            or (figure.base and column != columns.price)
-            or (
-                figure.unit
-                and column not in (columns.qty, columns.base)
-                and not is_a("units", figure.unit)
-            )
-        )
-        if figure is None or misplaced:
+        if figure is None or _is_misplaced(figure, column, columns):
             raise _not_a_number(row, column)
-        values[column] = _value(figure, row, column, marks)
+        values[column] = _value(figure, row, column, columns)
     if columns.base is not None and values.get(columns.base, 0) < 0:
         raise row.refusal(columns.base, "not_a_number", "a price base is positive. Correct it.")
     return values
+
+
+def _is_misplaced(figure: Figure, column: int, columns: Columns) -> bool:
+    """Whether it has a per cent sign, a price base or a unit that its column does not allow."""
+    if figure.unit and column not in (columns.qty, columns.base) and not is_a("units", figure.unit):
+        return True
+    is_a_stray_rate = figure.percent and column not in columns.discounts
+    return is_a_stray_rate or (bool(figure.base) and column != columns.price)
 
 
 def _base(entry: Entry, columns: Columns, values: Values) -> Decimal | None:
@@ -196,9 +191,8 @@ def _workings(entry: Entry, columns: Columns, values: Values) -> list[Working]:
         if discount := abs(values.get(column, Decimal(0))):
             heading, figure = columns.headings[column], entry.figures[column]
             rate = figure.percent or heading.percent or "discount_rate" in heading.kinds
-            money = (
-                figure.currency_mark or heading.currency_mark or "discount_amount" in heading.kinds
-            )
+            has_currency = figure.currency_mark or heading.currency_mark
+            money = has_currency or "discount_amount" in heading.kinds
             workings = [
                 discounted
                 for working in workings
@@ -222,27 +216,20 @@ def _agrees(total: Decimal, amount: Decimal) -> bool:
 
 def rounding_of(amount: Decimal) -> Decimal:
     """The most by which rounding can have changed it."""
-    return Decimal(5).scaleb(_exponent(_unpadded(amount)) - 1)
+    return half_unit(_unpadded(amount))
 
 
 def _unpadded(amount: Decimal) -> Decimal:
     """Xero writes 23.3300 for a total that it has rounded to the cent."""
-    return _shortened(amount) if _exponent(amount) < -2 and not amount % CENT else amount
+    return _shortened(amount) if decimals_of(amount) > 2 and not amount % CENT else amount
 
 
-def _exponent(value: Decimal) -> int:
-    return int(value.as_tuple().exponent)
-
-
-def _settle(
-    entry: Entry, columns: Columns, values: Values, marks: dict[int, Mark]
-) -> tuple[Decimal | None, Working]:
+def _settle(entry: Entry, columns: Columns, values: Values) -> tuple[Decimal | None, Working]:
     """The line's amount, and the one working that the row bears out."""
     row, workings = entry.row, _workings(entry, columns, values)
     if columns.amount is None or columns.amount not in values or not workings:
-        if len({working.total for working in workings}) != 1 or _may_be_fraction(
-            entry, columns, values
-        ):
+        totals = {working.total for working in workings}
+        if len(totals) != 1 or _may_be_fraction(entry, columns, values):
             column = next(column for column in columns.discounts if values.get(column))
             raise row.refusal(
                 column,
@@ -252,14 +239,11 @@ def _settle(
             )
         return _computed(workings[0]), workings[0]
     amount = _unpadded(values[columns.amount])
-    for working in workings:
-        if _agrees(working.total, amount):
-            return amount, working
-    for working in _other_workings(entry, columns, values):
+    for working in chain(workings, _other_workings(entry, columns, values)):
         if _agrees(working.total, amount):
             return amount, working
     for working in workings:
-        if any(_agrees(t, amount) for t in with_tax(working.total, entry, columns, marks)):
+        if any(_agrees(t, amount) for t in with_tax(working.total, entry, columns)):
             return _computed(working), working
     if columns.qty not in values:
         complaint = "the quantity is missing, and the line total is not the price. Fill it in."
@@ -301,13 +285,11 @@ def _other_workings(entry: Entry, columns: Columns, values: Values) -> Iterator[
             yield Working(qty * price, f"{qty:f} * {price:f}", False)
 
 
-def with_tax(
-    total: Decimal, entry: Entry, columns: Columns, marks: dict[int, Mark]
-) -> Iterator[Decimal]:
+def with_tax(total: Decimal, entry: Entry, columns: Columns) -> Iterator[Decimal]:
     """A column headed `Total` often adds the row's tax, given as a rate or as a sum."""
     for column in columns.taxes.columns:
         if figure := read_figure(entry.row[column]):
-            tax = figure.value(marks.get(columns.price, "."))
+            tax = figure.value(columns.marks.get(columns.price, "."))
             yield from (total + tax, total * (100 + tax) / 100)
     if rate := rate_in(entry.row[columns.taxes.rate], columns.taxes.bare_numbers):
         yield total * (100 + rate) / 100
@@ -320,7 +302,7 @@ def _computed(working: Working) -> Decimal | None:
 def _shortened(total: Decimal) -> Decimal:
     """Exact, with at least two decimals; to the cent if it does not end."""
     exact = total.normalize()
-    return exact if -MOST_DECIMALS <= _exponent(exact) < -2 else total.quantize(CENT, ROUND_HALF_UP)
+    return exact if 2 < decimals_of(exact) <= MOST_DECIMALS else total.quantize(CENT, ROUND_HALF_UP)
 
 
 def explaining_columns(row: Row, columns: Columns) -> Iterator[tuple[str, int]]:
@@ -334,8 +316,6 @@ def explaining_columns(row: Row, columns: Columns) -> Iterator[tuple[str, int]]:
         }
         for role, trial in trials.items():
             figures = {c: figure for c in trial.figures if (figure := read_figure(row[c]))}
-            entry = Entry(row, "item", figures)
-            if {trial.price, trial.amount} <= figures.keys() and any(
-                _holds(entry, trial, mark) for mark in MARKS
-            ):
+            holds = (_holds(Entry(row, "item", figures), trial, mark) for mark in MARKS)
+            if {trial.price, trial.amount} <= figures.keys() and any(holds):
                 yield role, column

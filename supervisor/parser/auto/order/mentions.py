@@ -84,9 +84,9 @@ class Finder:
 def mentioned(numbers: Collection[str], clues: Clues) -> Mentions:
     finder = Finder(numbers)
     mentions = _in_text(numbers, clues.invoice_text)
-    mentions.labelled.update(
-        *(found for n in clues.on_invoice if len(found := finder.find(n)) == 1)
-    )
+    for number in clues.on_invoice:
+        if len(found := finder.find(number)) == 1:
+            mentions.labelled.update(found)
     return mentions
 
 
@@ -112,7 +112,8 @@ def _in_text(numbers: Iterable[str], invoice_text: Sequence[str]) -> Mentions:
                 continue
             for key in by_key.keys() & {words[place : place + length] for length in lengths}:
                 between = words[listed_until - 1] if 0 <= place == listed_until else ""
-                listed = place <= listed_until and (not between or _is_conjunction(between))
+                is_joined = not between or between in PHRASES["conjunctions"]
+                listed = place <= listed_until and is_joined
                 if listed or _ENDS_IN_ORDER_LABEL.search(before):
                     mentions.labelled.update(by_key[key])
                     listed_until = place + len(key) + 1
@@ -121,10 +122,6 @@ def _in_text(numbers: Iterable[str], invoice_text: Sequence[str]) -> Mentions:
                 elif under_label and len(text) >= 4 and not YEAR.fullmatch(text):
                     mentions.under_label.update(by_key[key])
     return mentions
-
-
-def _is_conjunction(word: str) -> bool:
-    return word in PHRASES["conjunctions"]
 
 
 def _is_distinctive(number: str) -> bool:

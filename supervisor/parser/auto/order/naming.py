@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from ...messages import COLUMN_ROLES
 from ...refusal import Refusal, invalid_csv, quote
+from ...wording import listed
+from .headings import Heading
 from .sheet import MAX_COLUMNS, Row, column_name
 
 LONGEST_SHOWN = 80
@@ -26,6 +28,11 @@ class Named:
     ignored: set[int] = field(default_factory=set)
     unknown: list[str] = field(default_factory=list)  # The names that fit no column.
     by_heading: int = 0  # How many of the names are headings, not letters.
+
+    def left_free(self, headings: list[Heading]) -> dict[int, Heading]:
+        """The headings of the columns that the user has neither named nor set aside."""
+        taken = self.ignored | set(self.roles.values())
+        return {column: each for column, each in enumerate(headings) if column not in taken}
 
     def with_role(self, role: str, column: int) -> "Named":
         return replace(self, roles={**self.roles, role: column})
@@ -106,8 +113,7 @@ def shown(header: Row) -> list[str]:
 
 
 def listed_headings(header: Row) -> str:
-    headings = [cell for cell in header.cells if cell]
-    return ", ".join(map(quote, headings[:12])) + (" and others" if headings[12:] else "")
+    return listed(filter(None, header.cells), quote, 12)
 
 
 def name_of(header: Row, column: int) -> str:

@@ -147,17 +147,14 @@ def _likeliest(
     candidates = [c for c in candidates if not c.is_other_thing]
     spare = [c for c in candidates if c.column not in columns.codes]
     written = [number for number in (clues.asked, *clues.on_invoice) if number]
+    printed = mentions.distinctive | mentions.under_label
     by_evidence = (
         (c for c in named if c.holds(mentions.labelled)),
         (c for c in candidates if _has_prefixes(c)),
         (c for c in spare if _ORDER_WORD.search(c.heading) and c.digits > 2),
         (c for c in spare if any(_are_alike(number, c.numbers[0]) for number in written)),
         # An invoice also prints its items' codes, which are not shared by different items.
-        (
-            c
-            for c in candidates
-            if c.holds(mentions.distinctive | mentions.under_label) and _spans_items(c, columns)
-        ),
+        (c for c in candidates if c.holds(printed) and _spans_items(c, columns)),
     )
     return next((c for found in by_evidence for c in found), None)
 

@@ -71,11 +71,8 @@ def progress_columns(chooser: Chooser, qty: int) -> Progress:
             to_bill = remainder
     if chooser.named.get("billed", 0) is None and "open" not in chooser.named:
         to_bill = None
-    sums = (
-        []
-        if "billed" in chooser.named or (billed, to_bill) != (None, None)
-        else of_lines("billed_amount")
-    )
+    is_settled = "billed" in chooser.named or (billed, to_bill) != (None, None)
+    sums = [] if is_settled else of_lines("billed_amount")
     return Progress(
         received,
         billed,

@@ -11,7 +11,7 @@ from itertools import compress, count, islice
 
 from charset_normalizer import from_bytes
 
-from ...refusal import Refusal, invalid_csv, over_limit
+from ...refusal import Refusal, invalid_csv, malformed_csv, over_limit
 
 UNICODE = ["utf_8", "utf_16", "utf_32"]
 CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257"]
@@ -114,9 +114,8 @@ def _decode(data: bytes, code_page: str) -> str:
         preemptive_behaviour=False,
     ).best()
     if text is None:
-        raise invalid_csv(
-            "not_text", "The order is not text in a known encoding. Save it as CSV UTF-8."
-        )
+        message = "The order is not text in a known encoding. Save it as CSV UTF-8."
+        raise invalid_csv("not_text", message)
     return str(text)
 
 
@@ -133,11 +132,7 @@ def filled_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
             if any(cells) and any(cells := [cell and _unwrap(cell) for cell in cells]):
                 yield Row(number, cells)
     except csv.Error as error:
-        raise invalid_csv(
-            "malformed_csv",
-            f"The order, row {number + 1}: this is not valid CSV ({error}). Check its quotes.",
-            row=number + 1,
-        ) from None
+        raise malformed_csv(number + 1, error) from None
 
 
 def _unwrap(cell: str) -> str:

@@ -31,15 +31,12 @@ def tax_columns(chooser: Chooser, qty: int, price: int) -> Taxes:
         heading, cells = chooser.headings[column], chooser.sheet.filled(column)
         if "tax_amount" in heading.kinds and not heading.percent:
             continue
+        says_rate = heading.percent or "tax_rate" in heading.kinds
         if any("%" in cell for cell in cells):
-            return Taxes(columns, column, heading.percent or "tax_rate" in heading.kinds)
+            return Taxes(columns, column, says_rate)
         if "tax_code" in heading.kinds:
             continue
-        if (
-            heading.percent
-            or "tax_rate" in heading.kinds
-            or _are_rates(chooser, column, qty, price)
-        ):
+        if says_rate or _are_rates(chooser, column, qty, price):
             return Taxes(columns, column, True)
     return Taxes(columns, None, False)
 

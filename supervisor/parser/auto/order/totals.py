@@ -8,15 +8,16 @@ from decimal import ROUND_HALF_UP, Decimal
 from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
-from ...model import Line, RowCite
+from ...model import CENT, Line, RowCite
+from ...money import ZERO, sum_of, total_of
 from ...refusal import Refusal, quote
-from ..numbers import Mark
 from . import labels
 from .columns import Columns
 from .entries import Entry, has_code, is_lump_sum
-from .figures import CENT, read_figure
+from .figures import read_figure
 from .foot import Foot, read_foot
-from .lines import number_at, read_line, rounding_of, total_of, with_tax
+from .headings import WITH_TAX
+from .lines import number_at, read_line, rounding_of, with_tax
 from .naming import name_of
 from .sheet import Row
 from .taxes import HIGHEST_RATE
@@ -24,8 +25,6 @@ from .taxes import HIGHEST_RATE
 MOST_SECTIONS = 20  # How far back a subtotal can reach, unless it reaches to the start.
 MOST_EXTRAS = 5  # Taxes and payments that one total can include.
 LOOK_AHEAD = 8
-
-ZERO = Decimal(0)
 
 
 @dataclass(frozen=True)
@@ -37,25 +36,23 @@ class Place:
     scattered: bool = False
 
 
-def lines_of(
-    entries: list[Entry], header: Row, columns: Columns, marks: dict[int, Mark], place: Place
-) -> list[Line]:
+def lines_of(entries: list[Entry], header: Row, columns: Columns, place: Place) -> list[Line]:
     """The lines of one order."""
     items = {
-        entry.row.number: read_line(entry, columns, marks)
+        entry.row.number: read_line(entry, columns)
         for entry in entries
         if entry.kind == "item" and not entry.cancelled
     }
     lines = list(items.values())
     if lines and any(entry.kind == "foot" or _is_bare(entry, columns) for entry in entries):
-        rows = _adjustments_last(entries, columns, marks)
+        rows = _adjustments_last(entries, columns)
         try:
-            lines = _Account(columns, marks, place, items, True).read(rows)
+            lines = _Account(columns, place, items, True).read(rows)
         except Refusal:  # A lump sum may equal the sum of its neighbours by chance.
-            lines = _Account(columns, marks, place, items, False).read(rows)
+            lines = _Account(columns, place, items, False).read(rows)
     if lines:
-        lines += _order_wide_lines(entries, header, columns, marks, sum(map(total_of, lines), ZERO))
-        _check_order_total(entries, columns, marks, lines)
+        lines += _order_wide_lines(entries, header, columns, sum_of(lines))
+        _check_order_total(entries, columns, lines)
     return lines
 
 
@@ -63,16 +60,14 @@ def _above_items(entries: list[Entry]) -> list[Entry]:
     return list(takewhile(lambda entry: entry.kind != "item", entries))
 
 
-def _adjustments_last(
-    entries: list[Entry], columns: Columns, marks: dict[int, Mark]
-) -> list[Entry]:
+def _adjustments_last(entries: list[Entry], columns: Columns) -> list[Entry]:
     """A discount or a charge that is stated above the items applies to them all."""
     above = _above_items(entries)
-    moved = [e for e in above if e.kind == "foot" and read_foot(e, columns, marks).is_adjustment]
+    moved = [e for e in above if e.kind == "foot" and read_foot(e, columns).is_adjustment]
     rest = entries[len(above) :]
     end = max(at for at, entry in enumerate(rest, 1) if entry.kind == "item")
     # If the foot has adjustments too, those above only repeat them.
-    repeated = moved and any(read_foot(e, columns, marks).is_adjustment for e in rest[end:])
+    repeated = moved and any(read_foot(e, columns).is_adjustment for e in rest[end:])
     return rest if repeated else [*rest[:end], *moved, *rest[end:]]
 
 
@@ -112,14 +107,9 @@ class _Account:
     """Follows an order's rows from top to bottom."""
 
     def __init__(
-        self,
-        columns: Columns,
-        marks: dict[int, Mark],
-        place: Place,
-        items: dict[int, Line],
-        finds_sums: bool,
+        self, columns: Columns, place: Place, items: dict[int, Line], finds_sums: bool
     ) -> None:
-        self.columns, self.marks, self.place, self.items = columns, marks, place, items
+        self.columns, self.place, self.items = columns, place, items
         self.finds_sums = finds_sums  # Whether a lump sum that equals a sum is taken for one.
         self.lines: list[Line] = []
         self.counted = 0  # Lines with a quantity.
@@ -134,7 +124,7 @@ class _Account:
         for is_item, run in groupby(entries, key=self._is_plain_item):
             if not is_item:
                 rows = [e for e in run if e.kind != "main" and e.row.number not in headings]
-                feet = [read_foot(entry, self.columns, self.marks) for entry in rows]
+                feet = [read_foot(entry, self.columns) for entry in rows]
                 for at, (entry, foot) in enumerate(zip(rows, feet, strict=True)):
                     if not entry.cancelled:
                         self._take_foot(entry, foot, feet[at + 1 : at + LOOK_AHEAD])
@@ -166,11 +156,11 @@ class _Account:
     def _take_item(self, entry: Entry) -> None:
         columns, line = self.columns, self.items.get(entry.row.number)
         price, amount, qty = (
-            entry.figures[c].value(self.marks.get(c, ".")) if c in entry.figures else ZERO
+            entry.figures[c].value(columns.marks.get(c, ".")) if c in entry.figures else ZERO
             for c in (columns.price, columns.amount, columns.qty)
         )
         total = total_of(line) if line else ZERO
-        taxed = [total, *with_tax(total, entry, columns, self.marks)]
+        taxed = [total, *with_tax(total, entry, columns)]
         self._add(total, total, amount or qty * price, price, qty * price, taxed[-1], taxed[:2][-1])
         self.slack += CENT / 2 if total % CENT or len(taxed) > 1 else 0
         if line:
@@ -200,7 +190,7 @@ class _Account:
                 self.extras.append(value)  # Tax, under a name that is not known.
             else:
                 self._take_item(entry)
-        elif value and (foot.says(labels.NO_COST) or _is_tax(foot)):
+        elif value and (foot.says(labels.NO_COST) or foot.is_tax):
             self.extras.append(value)
         elif value:
             self._take_total(foot, value, later)
@@ -208,7 +198,7 @@ class _Account:
     def _take_total(self, foot: Foot, value: Decimal, later: Sequence[Foot]) -> None:
         """A row that is a total unless the arithmetic shows that it is something else."""
         cost = self.sums.cost
-        taxed = foot.says(labels.WITH_TAX) and 0 < value - cost <= cost * HIGHEST_RATE / 100
+        taxed = foot.says(WITH_TAX) and 0 < value - cost <= cost * HIGHEST_RATE / 100
         if taxed or self._is_explained(value, later):
             self.totals_seen += 1
         elif value > 0 and self._is_rate_of_total(foot) and not self._leads_on(-value, later):
@@ -243,7 +233,7 @@ class _Account:
             yield from map(operator.sub, sums, start)
         yield from (abs(sums.cost - sums.items), sums.before_discounts - sums.items)
         # Prices that include tax come to more than the net total, by a tax that is printed later.
-        extras = [*self.extras, *(f.value for f in later if f.value and _is_tax(f))][:MOST_EXTRAS]
+        extras = [*self.extras, *(f.value for f in later if f.value and f.is_tax)][:MOST_EXTRAS]
         section = sums.cost - self.starts[-1].cost if self.starts else sums.cost
         for extra in _sums_of(extras):
             yield from (base + extra for base in (sums.cost, section, sums.printed))
@@ -259,7 +249,7 @@ class _Account:
                 reach += -abs(foot.value) if foot.says(labels.DISCOUNT) else foot.value
             elif any(self._close(reach + extra, foot.value) for extra in {ZERO, sum(extras, ZERO)}):
                 return True
-            elif foot.is_sum and not _is_tax(foot):
+            elif foot.is_sum and not foot.is_tax:
                 return False
             else:
                 extras.append(foot.value)
@@ -269,11 +259,6 @@ class _Account:
         place = self.place
         own = place.first or (place.after_total and not self.totals_seen)
         return place.scattered or (not own and value > self.sums.cost)
-
-
-def _is_tax(foot: Foot) -> bool:
-    of_total = foot.is_sum and (foot.says(labels.WITH_TAX) or foot.says(labels.WITHOUT_TAX))
-    return foot.says(labels.TAX) and not of_total
 
 
 def _sums_of(extras: Sequence[Decimal]) -> set[Decimal]:
@@ -295,7 +280,7 @@ def _unexplained(row: Row, column: int, cost: Decimal) -> Refusal:
 
 
 def _order_wide_lines(
-    entries: list[Entry], header: Row, columns: Columns, marks: dict[int, Mark], cost: Decimal
+    entries: list[Entry], header: Row, columns: Columns, cost: Decimal
 ) -> Iterator[Line]:
     """The discount and the freight that columns give for the whole order."""
     rows = [entry.row for entry in entries if entry.kind != "foot" and not entry.cancelled]
@@ -305,7 +290,7 @@ def _order_wide_lines(
     for column, own in islice(((column, own) for column, own in filled if own), 1):
         heading, first = columns.headings[column], own[0]
         if _holds_rates(column, own, columns):
-            amount = _share(abs(number_at(first, column, marks)), cost)
+            amount = _share(abs(number_at(first, column, columns)), cost)
         elif heading.kinds & {"order_discount", "discount"} and not heading.currency_mark:
             raise first.refusal(
                 column,
@@ -314,11 +299,11 @@ def _order_wide_lines(
                 "or a sum. Write a rate with %, and a sum under a heading with its currency.",
             )
         else:
-            amount = abs(_once_or_summed(own, column, marks, "spread_discount" in heading.kinds))
+            amount = abs(_once_or_summed(own, column, columns, "spread_discount" in heading.kinds))
         yield _lump_sum(name_of(header, column), -amount, first)
     for column in columns.whole.freight:
         if own := _filled(rows, column):
-            amount = _once_or_summed(own, column, marks, False)
+            amount = _once_or_summed(own, column, columns, False)
             yield _lump_sum(name_of(header, column), amount, own[0])
 
 
@@ -334,24 +319,21 @@ def _holds_rates(column: int, rows: list[Row], columns: Columns) -> bool:
     return by_heading or any("%" in row[column] for row in rows)
 
 
-def _once_or_summed(rows: list[Row], column: int, marks: dict[int, Mark], spread: bool) -> Decimal:
+def _once_or_summed(rows: list[Row], column: int, columns: Columns, spread: bool) -> Decimal:
     """An export repeats an order's figure on each of its rows. Different figures are the rows'."""
-    values = [number_at(row, column, marks) for row in rows]
+    values = [number_at(row, column, columns) for row in rows]
     return sum(values, ZERO) if spread or len(set(values)) > 1 else values[0]
 
 
-def _check_order_total(
-    entries: list[Entry], columns: Columns, marks: dict[int, Mark], lines: list[Line]
-) -> None:
+def _check_order_total(entries: list[Entry], columns: Columns, lines: list[Line]) -> None:
     """Tax, or lines left out of an export, can raise it. Only a discount can lower it."""
     with_tax_only = columns.tax_basis == "gross"
-    own = [
-        c for c in columns.whole.totals if not with_tax_only or columns.headings[c].basis != "net"
-    ]
+    net = [c for c in columns.whole.totals if with_tax_only and columns.headings[c].basis == "net"]
     first = next(entry.row for entry in entries if entry.kind != "foot")
-    cells = [(first, column) for column in own]
+    cells = [(first, column) for column in columns.whole.totals if column not in net]
     money = columns.price if columns.amount is None else columns.amount
     cells += [(entry.row, money) for entry in entries if entry.kind == "main"]
+    marks = columns.marks
     printed = [
         (abs(value), row, column)
         for row, column in cells
@@ -359,12 +341,10 @@ def _check_order_total(
         for value in ([figure.value(marks[column])] if column in marks else figure.values.values())
         if value
     ]
-    above = (read_foot(e, columns, marks) for e in _above_items(entries) if e.kind == "foot")
-    printed += [
-        (f.value, f.row, f.column) for f in above if f.value and f.is_sum and not _is_tax(f)
-    ]
+    above = (read_foot(e, columns) for e in _above_items(entries) if e.kind == "foot")
+    printed += [(f.value, f.row, f.column) for f in above if f.value and f.is_sum and not f.is_tax]
     if printed:
         value, row, column = max(printed, key=lambda each: each[0])
-        cost = sum(map(total_of, lines), ZERO)
+        cost = sum_of(lines)
         if cost - value > rounding_of(value) + len(lines) * CENT / 2:
             raise _unexplained(row, column, cost)

@@ -1,10 +1,9 @@
 """The words of the two vocabulary files, all languages together, as they are compared."""
 
 import re
-import tomllib
 import unicodedata
-from collections import defaultdict
-from importlib.resources import files
+
+from ..languages import by_key, read_toml
 
 SHORTEST_STEM = 5
 
@@ -20,32 +19,23 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN))
 
 
-def _load() -> dict[str, list[str]]:
-    phrases: dict[str, list[str]] = defaultdict(list)
-    for name in ("words.toml", "exports.toml"):
-        languages = tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))
-        for language in languages.values():
-            for key, listed in language.items():
-                phrases[key] += listed.split(",")
-    return dict(phrases)
+def phrase_of(text: str) -> str:
+    return " ".join(words_of(text))
 
 
-WRITTEN = _load()
-PHRASES = {key: frozenset(" ".join(words_of(p)) for p in found) for key, found in WRITTEN.items()}
+_FILES = [read_toml(__package__, name) for name in ("words.toml", "exports.toml")]
+WRITTEN = by_key((language for file in _FILES for language in file.values()), ",")
+PHRASES = {key: frozenset(map(phrase_of, found)) for key, found in WRITTEN.items()}
 
 
 def is_a(key: str, text: str) -> bool:
-    return " ".join(words_of(text)) in PHRASES[key]
+    return phrase_of(text) in PHRASES[key]
 
 
 def any_of(*keys: str) -> str:
     """A pattern for any phrase under these keys. It tries the longest first."""
     phrases = sorted({p for key in keys for p in PHRASES[key]}, key=lambda p: (-len(p), p))
     return f"(?:{'|'.join(phrases)})"
-
-
-def phrase_of(text: str) -> str:
-    return " ".join(words_of(text))
 
 
 def anywhere(*keys: str) -> re.Pattern[str]:

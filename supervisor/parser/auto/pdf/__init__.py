@@ -1,12 +1,8 @@
 """From a PDF's bytes to the words that a person would see on its pages, and pictures of them."""
 
-import codecs
-import importlib
-import zlib
-
-import pypdf
 import pypdfium2
 
+from ... import strict
 from .pages import read_pages
 from .pictures import previews
 
@@ -15,12 +11,8 @@ __all__ = ["VERSIONS", "previews", "read_pages", "warm_up"]
 VERSIONS = {
     "pdfium": str(pypdfium2.PDFIUM_INFO.version),
     "pypdfium2": str(pypdfium2.PYPDFIUM_INFO.version),
-    "pypdf": pypdf.__version__,
-    "zlib": zlib.ZLIB_RUNTIME_VERSION,
+    **strict.VERSIONS,
 }
-
-# What pypdf loads only on meeting a name or a string that is not ASCII.
-LAZY_CODECS = ("ascii", "charmap", "cp1252", "gbk", "latin1", "utf-16", "utf-16-be", "utf-16-le")
 
 
 def warm_up() -> None:
@@ -28,6 +20,4 @@ def warm_up() -> None:
     # PDFium would list the machine's fonts, and then find no text in those that it cannot open.
     # Its built-in fonts need no file, and are the same everywhere.
     pypdfium2.raw.FPDF_SetSystemFontInfo(None)
-    importlib.import_module("pypdf.filters")
-    for codec in LAZY_CODECS:
-        codecs.lookup(codec)
+    strict.warm_up()  # Both profiles use pypdf.

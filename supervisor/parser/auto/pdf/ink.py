@@ -7,7 +7,7 @@ separate pictures, so that none is credited with another's ink.
 import ctypes
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from operator import sub
 from typing import Any
@@ -81,9 +81,7 @@ def keep_visible(sheet: Sheet, runs: list[Run], texts: set[int]) -> tuple[list[R
         paper = _Paper(sheet)
         for layer in {0, *layers.values()}:
             sources = [source for source in texts if layers.get(source, 0) == layer]
-            _switch(sources, on=True)
-            paper.print()
-            _switch(sources, on=False)
+            paper.print(sources)
             ours = (run for run in candidates if layers.get(run.source, 0) == layer)
             shown.update(filter(paper.trim, ours))
     return [run for run in runs if run in shown], [run for run in runs if run not in shown]
@@ -96,9 +94,7 @@ def leaves_a_mark(sheet: Sheet, texts: list[tuple[set[int], list[Box]]]) -> list
     _switch((source for sources, _ in texts for source in sources), on=False)
     paper, shown = _Paper(sheet, STAMP_SCALE), []
     for sources, boxes in texts:
-        _switch(sources, on=True)
-        paper.print()
-        _switch(sources, on=False)
+        paper.print(sources)
         shown.append(next((at for at, box in enumerate(boxes) if paper.is_inked(box)), None))
     return shown
 
@@ -145,8 +141,11 @@ class _Paper:
         self._across, self._down = self._width / sheet.width, self._height / sheet.height
         self._bare = self._printed = sheet.draw(self._width, self._height)
 
-    def print(self) -> None:
+    def print(self, sources: Collection[int]) -> None:
+        """Draw the page again with these text objects, which are then switched off again."""
+        _switch(sources, on=True)
         self._printed = self._sheet.draw(self._width, self._height)
+        _switch(sources, on=False)
 
     def is_inked(self, box: Box) -> bool:
         stride, columns = self._width * PIXEL_BYTES, self._columns(box[0], box[2])

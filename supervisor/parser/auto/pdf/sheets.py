@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
-import pypdfium2
-from pypdfium2 import raw
+from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw
 
 from .annotations import NamedStamp, survey
 from .refusals import refusal
@@ -27,8 +26,8 @@ RIGHTWARD = ((1, 0), (0, 1), (-1, 0), (0, -1))
 class Sheet:
     """An open page, turned so that its text is upright."""
 
-    page: pypdfium2.PdfPage
-    text: pypdfium2.PdfTextPage
+    page: PdfPage
+    text: PdfTextPage
     width: float
     height: float
     named_stamps: tuple[NamedStamp, ...]
@@ -59,7 +58,7 @@ class Sheet:
 
 
 @contextmanager
-def open_document(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
+def open_document(data: bytes) -> Iterator[PdfDocument]:
     if b"%PDF-" not in data[:HEADER_WITHIN]:
         raise refusal("not_pdf")
     # PDFium would make do with the objects that it finds, or with an earlier revision.
@@ -67,8 +66,8 @@ def open_document(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
     if end < 0 or data.find(b" obj", end) >= 0:
         raise refusal("damaged_pdf")
     try:
-        document = pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
+        document = PdfDocument(data)
+    except PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         raise refusal("password" if locked else "damaged_pdf") from None
     with closing(document):
@@ -78,7 +77,7 @@ def open_document(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
         yield document
 
 
-def _draw_fields_afresh(document: pypdfium2.PdfDocument) -> None:
+def _draw_fields_afresh(document: PdfDocument) -> None:
     """Have each page redraw, as it is opened, the form fields that a viewer would redraw.
 
     PDFium runs a form's scripts only if it is given a platform for them, and this gives it none.
@@ -88,7 +87,7 @@ def _draw_fields_afresh(document: pypdfium2.PdfDocument) -> None:
 
 
 @contextmanager
-def open_sheet(document: pypdfium2.PdfDocument, number: int) -> Iterator[Sheet]:
+def open_sheet(document: PdfDocument, number: int) -> Iterator[Sheet]:
     try:
         page, named_stamps = _with_annotations(document, number - 1)
         with closing(page):
@@ -101,13 +100,11 @@ def open_sheet(document: pypdfium2.PdfDocument, number: int) -> Iterator[Sheet]:
             if min(width, height) < 1:
                 raise refusal("damaged_pdf", number)
             yield Sheet(page, text, width, height, named_stamps)
-    except pypdfium2.PdfiumError:
+    except PdfiumError:
         raise refusal("damaged_pdf", number) from None
 
 
-def _with_annotations(
-    document: pypdfium2.PdfDocument, index: int
-) -> tuple[pypdfium2.PdfPage, tuple[NamedStamp, ...]]:
+def _with_annotations(document: PdfDocument, index: int) -> tuple[PdfPage, tuple[NamedStamp, ...]]:
     """Filled fields, and notes that show or cover text, become part of the page's content."""
     page = document[index]
     has_more_than_links, stamps = survey(page)
@@ -122,7 +119,7 @@ def _with_annotations(
     return document[index], stamps
 
 
-def _upright_rotation(page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> int:
+def _upright_rotation(page: PdfPage, text: PdfTextPage) -> int:
     count, matrix = text.count_chars(), raw.FS_MATRIX()
     rotations: Counter[int] = Counter()
     for index in range(0, count, count // DIRECTION_SAMPLES + 1):

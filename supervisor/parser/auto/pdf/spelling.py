@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median_low
 
-from ..words import Word
+from ..words import Word, split_between
 from .glyphs import Glyph, Run
 from .ink import overlapping
 
@@ -22,12 +22,11 @@ DEEPEST_KERN, DEEPEST_DIGIT_KERN = 0.4, 0.12
 LONGEST_FIGURE = 24  # Characters.
 
 _DECIMAL = r"\d[\d.,']*[.,]\d+"
-_DATE = r"\d{1,2}[./‐-]\d{1,2}[./‐-]\d{4}|\d{4}[‐-]\d\d[‐-]\d\d"
 ENDS_IN_DECIMAL = re.compile(rf"[^\w]?{_DECIMAL}")
 STARTS_A_DECIMAL = re.compile(rf"[^\w.,']?{_DECIMAL}")
 ONE_NUMBER = re.compile(r"\W?(\d{1,3}(?:([.,'])\d{2,3})?(?:\2\d{2,3})*|\d+)(?!\2)[.,]\d+\D*")
 ONE_GROUPED = re.compile(r"\W?\d{1,3}([.,'])\d{3}(\1\d{3})+\D*")
-DATE = re.compile(_DATE)
+DATE = re.compile(r"\d{1,2}[./‐-]\d{1,2}[./‐-]\d{4}|\d{4}[‐-]\d\d[‐-]\d\d")
 # A font may give its one hyphen as the soft one, and a printed minus must not get lost.
 SOFT_MINUS = re.compile("\xad(?=[0-9])|(?<=[0-9])\xad")
 PLAIN = {
@@ -41,7 +40,7 @@ ACCENTS = dict(zip("`´ˆ˜¨˚ˇ¸", "\u0300\u0301\u0302\u0303\u0308\u030a\u030
 
 def spell(runs: list[Run]) -> list[Word]:
     words = []
-    for phrase in _phrases(_once(runs)):
+    for phrase in split_between(_once(runs), lambda before, run: not _continues(before, run)):
         for glyphs, run in _split(phrase):
             if text := _text(glyphs):
                 top, bottom = run.baseline - ASCENT * run.size, run.baseline + DESCENT * run.size
@@ -73,19 +72,8 @@ def _once(runs: list[Run]) -> list[Run]:
     return [run for run in runs if run.glyphs]
 
 
-def _phrases(runs: list[Run]) -> Iterator[list[Run]]:
-    """Runs that follow each other on one baseline, with no space between them."""
-    phrase: list[Run] = []
-    for run in runs:
-        if phrase and not _continues(phrase[-1], run):
-            yield phrase
-            phrase = []
-        phrase.append(run)
-    if phrase:
-        yield phrase
-
-
 def _continues(before: Run, run: Run) -> bool:
+    """Whether the two follow each other on one baseline, with no space between them."""
     gap = (run.glyphs[0][1] - before.glyphs[-1][2]) / run.size
     if run.after_space or gap > WIDEST_TRACKING:
         return False
@@ -133,9 +121,8 @@ def _figure_ends(glyphs: list[Glyph], start: int, index: int) -> bool:
     """TeX draws a whole row as one string, and only nudges the pen between cells that touch."""
     if index - start > LONGEST_FIGURE or not glyphs[index - 1][0].isdigit():
         return False
-    return _are_two(
-        _text(glyphs[start:index]), _text(glyphs[index : index + LONGEST_FIGURE]) or " "
-    )
+    following = _text(glyphs[index : index + LONGEST_FIGURE]) or " "
+    return _are_two(_text(glyphs[start:index]), following)
 
 
 def _tracking(glyphs: list[Glyph], gaps: list[float]) -> float:

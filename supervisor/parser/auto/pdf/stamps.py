@@ -4,10 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median
 
-from ..words import Stamp
+from ...model import Box
+from ..words import Stamp, split_between
 from .glyphs import Run, SlantedGlyph
 from .ink import leaves_a_mark
 from .sheets import Sheet
@@ -104,20 +105,19 @@ def _lines(glyphs: list[SlantedGlyph]) -> Iterator[_Line]:
         if glyph.size >= SMALLEST_SIZE and math.isfinite(glyph.x + glyph.y + glyph.size):
             alike[round(math.degrees(glyph.angle)) % 360, round(glyph.size)].append(glyph)
     for group in alike.values():
-        cos, sin, size = math.cos(group[0].angle), math.sin(group[0].angle), group[0].size
-        placed = sorted(
-            (
-                (glyph.y * cos - glyph.x * sin, glyph.x * cos + glyph.y * sin, glyph)
-                for glyph in group
-            ),
-            key=lambda each: each[0],
-        )
-        numbers = [0]
-        for before, after in pairwise(placed):
-            numbers.append(numbers[-1] + (after[0] - before[0] > SAME_LINE * size))
-        for _, line in groupby(zip(numbers, placed, strict=True), key=lambda each: each[0]):
-            along = sorted((each[1:] for _, each in line), key=lambda each: each[0])
-            yield from map(_line, _pieces(along, size))
+        yield from _lines_in_one_direction(group)
+
+
+def _lines_in_one_direction(glyphs: list[SlantedGlyph]) -> Iterator[_Line]:
+    cos, sin, size = math.cos(glyphs[0].angle), math.sin(glyphs[0].angle), glyphs[0].size
+
+    def across(glyph: SlantedGlyph) -> float:
+        return glyph.y * cos - glyph.x * sin
+
+    downwards = sorted(glyphs, key=across)
+    for line in split_between(downwards, lambda a, b: across(b) - across(a) > SAME_LINE * size):
+        along = [(glyph.x * cos + glyph.y * sin, glyph) for glyph in line]
+        yield from map(_line, _pieces(sorted(along, key=lambda each: each[0]), size))
 
 
 def _pieces(
@@ -147,6 +147,6 @@ def _line(piece: list[tuple[float, SlantedGlyph]]) -> _Line:
     return _Line(stamp, frozenset(glyph.source for _, glyph in piece))
 
 
-def _around(points: Iterable[tuple[float, float]]) -> tuple[float, float, float, float]:
+def _around(points: Iterable[tuple[float, float]]) -> Box:
     xs, ys = zip(*points, strict=True)
     return round(min(xs), 1), round(min(ys), 1), round(max(xs), 1), round(max(ys), 1)

@@ -10,7 +10,7 @@ and keeps the likeliest account in which every sum comes out right.
     course     the balances and other sums that one choice of meanings gives
     search     the likeliest choice
     sections   the figures that stand among the lines
-    taxes      the base of each tax, where it is not printed (line_taxes)
+    taxes      the base of each tax where it is not printed, and the tax that the lines give
     steps      the total that is to prove the lines
     proposal   all of that as a `Bill` for the verifier
 

@@ -63,7 +63,7 @@ class Setting:
         return decimals_of(self.last_line.amount)
 
     def is_foreign(self, entry: Entry) -> bool:
-        other = denoted_by(entry.currency or "")
+        other = denoted_by(entry.currency)
         return bool(self.currency and other and self.currency.isdisjoint(other))
 
 

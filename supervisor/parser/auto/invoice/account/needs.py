@@ -6,9 +6,8 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from ...bill.arithmetic import decimals_of, total_of
-from ..entries import PAYMENTS, Entry, has_unknown_words, is_dated
+from ..entries import PAYMENTS, Entry, has_unknown_words, is_dated, is_tax_on
 from ..rows import Row, overlap, text_of
-from ..tax_rows import is_tax_on
 
 SAME_BLOCK = 5  # The most lines of space between two rows of one block of totals.
 LARGEST_OFFER = Decimal("0.1")  # Of the amount due, for paying early.

@@ -1,8 +1,9 @@
 """Puts the lines and the likeliest account together as a `Bill`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import product
 
 from ...bill import Bill, BillLine, Step
 from ...bill.arithmetic import PLAIN, half_unit, total_of
@@ -14,13 +15,12 @@ from ..layout import Item
 from ..rows import Row, place
 from ..sentences import requests_for_more
 from .course import Course, Move
-from .line_taxes import taxes_of_the_lines
 from .meanings import LIKELY, UNUSUAL, Candidate, Setting, candidates_after, candidates_before
 from .needs import Need
 from .search import Draft, Search
 from .sections import Known
 from .steps import step_of, steps_of
-from .taxes import Taxes
+from .taxes import Taxes, taxes_of_the_lines
 
 MOST_CANDIDATES = 80
 WRONG_TAX = 4.0
@@ -29,10 +29,13 @@ LINE_DISCOUNTS = "Line discount"
 
 @dataclass(frozen=True)
 class Proposal:
-    bill: Bill
-    entries: dict[Step, Entry]  # What each step was read from.
-    doubts: list[Flaw]  # Reasons not to trust the lines, which the figures alone do not show.
-    foreign: list[Entry]  # Sums in another currency.
+    """A bill, with what the reader knows about it. It is empty where no lines were found."""
+
+    bill: Bill = field(default_factory=lambda: Bill((), ()))
+    entries: dict[Step, Entry] = field(default_factory=dict)  # What each step was read from.
+    # Reasons not to trust the lines, which the figures alone do not show.
+    doubts: list[Flaw] = field(default_factory=list)
+    foreign: list[Entry] = field(default_factory=list)  # Sums in another currency.
 
 
 def propose(
@@ -48,9 +51,8 @@ def propose(
     known = Known(lines, among, mark)
     setting = Setting(lines[-1], known.direction, currency)
     # Some print their totals on every page, or the payment slip on the first.
-    above = {
-        (e.value, e.label): e for e in entries if place(e.row) < last and e not in known.subtotals
-    }
+    before = [e for e in entries if place(e.row) < last and e not in known.subtotals]
+    above = {(entry.value, entry.label): entry for entry in before}
     candidates = [
         *taxes_of_the_lines(lines, mark),
         *_the_most_needed(list(candidates_after(after, setting))),
@@ -86,9 +88,7 @@ def propose(
 
 def _the_most_needed(candidates: list[Candidate]) -> list[Candidate]:
     """Of very many figures, those that ask for payment are kept first, and then the nearest."""
-    ranked = sorted(
-        candidates, key=lambda each: (not each.asks_for_payment, each.need is Need.NEVER)
-    )
+    ranked = sorted(candidates, key=lambda c: (not c.asks_for_payment, c.need is Need.NEVER))
     kept = set(ranked[:MOST_CANDIDATES])
     return [candidate for candidate in candidates if candidate in kept]
 
@@ -101,32 +101,23 @@ def _starts(
     A free choice could make up for a line that is missing.
     """
     rows = [_among(entry, size, known) for entry, size in known.adjustments.items()]
-    apart = [
-        _among(
-            Entry(line.row, line.figures["amount"], line.pending, LINE_DISCOUNTS, "discount"),
-            line.pending,
-            known,
-        )
-        for line in lines
-        if line.pending
-    ]
+    apart = [_among(_discount_of(line), line.pending, known) for line in lines if line.pending]
     lumps = [_among(e, e.value, known) for e in unread if may_be_a_lump_sum(e)]
-    for with_rows, with_apart, with_lumps in (
-        (a, b, c) for a in {True, not rows} for b in {True, not apart} for c in {False, bool(lumps)}
-    ):
+    choices = product({True, not rows}, {True, not apart}, {False, bool(lumps)})
+    for with_rows, with_apart, with_lumps in choices:
         moves = rows * with_rows + apart * with_apart + lumps * with_lumps
-        yield Draft(
-            opening.then(*moves), UNUSUAL * (with_lumps + (not with_rows) + (not with_apart))
-        )
+        cost = UNUSUAL * (with_lumps + (not with_rows) + (not with_apart))
+        yield Draft(opening.then(*moves), cost)
+
+
+def _discount_of(line: Item) -> Entry:
+    """The discount that a line prints, but leaves for the total to take off."""
+    return Entry(line.row, line.figures["amount"], line.pending, LINE_DISCOUNTS, "discount")
 
 
 def may_be_a_lump_sum(entry: Entry) -> bool:
-    return (
-        entry.kind in ("unknown", "other")
-        and entry.like_an_item
-        and not entry.priced
-        and bool(entry.label)
-    )
+    is_named_as_an_item = entry.like_an_item and bool(entry.label)
+    return entry.kind in ("unknown", "other") and is_named_as_an_item and not entry.priced
 
 
 def _among(entry: Entry, amount: Decimal, known: Known) -> Move:
@@ -149,9 +140,8 @@ def _steps_among(
     if is_apart:
         total = total_of(known.adjustments.values())
         first = next(iter(known.adjustments))
-        if abs(total) not in course.groups("charge") and not known.is_of_another_column(
-            replace(first, value=total)
-        ):
+        summed = replace(first, value=total)
+        if abs(total) not in course.groups("charge") and not known.is_of_another_column(summed):
             yield step_of(first, "left_over", first.value), first
 
 
@@ -160,14 +150,10 @@ def _steps_in_sentences(
 ) -> Iterator[tuple[Step, Entry]]:
     """A sentence that repeats one of the account's own figures asks for nothing new."""
     known = {abs(step.amount) for step in steps} | set(map(abs, course.balances))
-    for request in requests_for_more(rows, course.balance, mark) if course.balance > 0 else ():
-        entry = request.entry
+    for entry, role in requests_for_more(rows, course.balance, mark) if course.balance > 0 else ():
         if entry.value not in known and not setting.is_foreign(entry):
             known.add(entry.value)
-            yield (
-                step_of(entry, "left_over" if request.is_extra else "checkpoint", entry.value),
-                entry,
-            )
+            yield step_of(entry, role, entry.value), entry
 
 
 def _doubts(lines: Sequence[Item], unread: Sequence[Entry], course: Course) -> Iterator[Flaw]:
@@ -176,14 +162,11 @@ def _doubts(lines: Sequence[Item], unread: Sequence[Entry], course: Course) -> I
             message = f"no quantity and price in the row give its amount, {entry.value:f}"
             yield Flaw("line_arithmetic", message, entry.row.cite)
     if apart := [line for line in lines if line.pending]:
-        total, slack = (
-            total_of(line.pending for line in apart),
-            2 * half_unit(apart[0].amount) * len(lines),
-        )
+        total = total_of(line.pending for line in apart)
+        slack = 2 * half_unit(apart[0].amount) * len(lines)
         taken = course.amounts("discount", "charge")
         is_taken = any(move.entry.label == LINE_DISCOUNTS for move in course.moves)
-        if not is_taken and not any(
-            abs(size - total) <= slack for size in (*taken, total_of(taken))
-        ):
+        is_in_a_sum = any(abs(size - total) <= slack for size in (*taken, total_of(taken)))
+        if not is_taken and not is_in_a_sum:
             message = "the line's discount is neither in its amount nor in the total"
             yield Flaw("adjustment_unused", message, apart[0].row.cite)

@@ -8,8 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from ...bill import MOVING
 from ...bill.arithmetic import HUNDRED, ZERO, decimals_of, rounds_to, total_of
 from ...bill.verifier import is_rounding_of
-from ..entries import Entry
-from ..tax_rows import HIGHEST_RATE, LOWEST_RATE
+from ..entries import HIGHEST_RATE, LOWEST_RATE, Entry
 from .course import Course, Move, Parts
 from .meanings import LIKELY, POSSIBLE, UNLIKELY, UNUSUAL, Candidate, Meaning
 from .needs import Need, is_surely_paid
@@ -103,9 +102,9 @@ class Search:
             yield Draft(course, cost, draft.unexplained, confirmed)
         else:
             yield draft if is_waived else replace(draft, unexplained=(*draft.unexplained, at))
-        options = [
-            option for meaning in candidate.meanings for option in self._moves(at, meaning, course)
-        ]
+        options: list[Option] = []
+        for meaning in candidate.meanings:
+            options += self._moves(at, meaning, course)
         if not place and not is_waived:
             options += self._as_a_new_balance(at, draft)
         for moves, cost in options:

@@ -10,7 +10,7 @@ from itertools import accumulate, product
 from ...bill.arithmetic import ZERO, half_unit, total_of
 from ...numbers import Mark
 from ..entries import Entry, Kind, has_unknown_words
-from ..layout import Item, figure_in
+from ..layout import Item, figure_in, net_by_rate
 from ..rows import Row, place
 from ..vocabulary import Tags
 from .course import Course, Parts
@@ -62,13 +62,11 @@ class Known:
         if parts := self._plain(entry):
             return parts
         here = self._above(entry.row)
-        above = [
-            (e, size) for e, size in self.adjustments.items() if place(e.row) < place(entry.row)
-        ]
+        above = [size for e, size in self.adjustments.items() if place(e.row) < place(entry.row)]
         rest = here - entry.value
-        for count, (_, size) in enumerate(reversed(above), 1):
+        for count, size in enumerate(reversed(above), 1):
             if (rest := rest + size) in self._reached:
-                return here, -rest, *(size for _, size in above[-count:])
+                return here, -rest, *above[-count:]
         return None
 
     def parts_of(self, entry: Entry) -> Parts | None:
@@ -154,9 +152,7 @@ class Known:
     def is_taxable(self, size: Decimal, slack: Decimal, course: Course) -> bool | None:
         """Whether some of the lines and charges add up to it. None: there are too many to tell."""
         discounts, whole = total_of(course.amounts("discount")), self._sums[-1]
-        by_rate: dict[Decimal | None, Decimal] = defaultdict(Decimal)
-        for line in self._lines:
-            by_rate[line.tax_rate] += line.net
+        by_rate = net_by_rate(self._lines)
         has_rates = len(by_rate) > 1 or None not in by_rate
         lines = list(by_rate.values()) if has_rates else [line.net for line in self._lines]
         others = course.amounts("charge", "discount")

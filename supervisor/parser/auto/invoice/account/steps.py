@@ -89,29 +89,21 @@ def _proof(account: Account, candidates: Sequence[Candidate], taxes_hold: bool) 
         for at, after in sorted(checkpoints.items())
         if _can_prove(candidates[at], at, course.moves[:after], is_sound, taxes_hold)
     ]
-    claims = sorted(
-        at for at in (*checkpoints, *account.left_over) if _is_a_whole_total(candidates[at])
-    )
+    printed = sorted([*checkpoints, *account.left_over])
+    claims = [at for at in printed if _is_a_whole_total(candidates[at])]
     proof = next((at for at in (claims if is_sound else claims[:1]) if at in able), None)
     if proof is None and (is_sound or not claims):
         proof = next(iter(able), None)
     if proof is None:
         return None
-    total = candidates[proof].entry
-    strays = [(at, candidates[at].entry) for at in account.left_over]
-    is_doubted = any(
-        _casts_doubt(entry, total, is_above=at < proof) for at, entry in strays
-    ) or any(
-        move.role in ("checkpoint", "charge")
-        and move.at > proof
-        and _is_named_alike(move.entry, total)
-        for move in course.moves[checkpoints[proof] :][:1]
-        if move.role == "charge" or not move.holds
-    )
-    passed_over = (m for m in course.moves[checkpoints[proof] :] if m.at < proof)
-    if not is_sound and any(move.role in ("charge", "discount") for move in passed_over):
+    total, later = candidates[proof].entry, course.moves[checkpoints[proof] :]
+    for at in account.left_over:
+        if _casts_doubt(candidates[at].entry, total, is_above=at < proof):
+            return None
+    if later and later[0].at > proof and _rivals(later[0], total):
         return None
-    return None if is_doubted else proof
+    is_passed_over = any(move.at < proof and move.role in ("charge", "discount") for move in later)
+    return None if is_passed_over and not is_sound else proof
 
 
 def _is_a_whole_total(candidate: Candidate) -> bool:
@@ -155,6 +147,12 @@ def _casts_doubt(stray: Entry, total: Entry, *, is_above: bool) -> bool:
         return False
     is_a_line = stray.priced and stray.like_an_item and stray.kind == "unknown"
     return is_above or is_a_line or ("subtotal" in stray.tags and _is_named_alike(stray, total))
+
+
+def _rivals(move: Move, total: Entry) -> bool:
+    """Whether a charge, or a total that does not hold, is named as this total is."""
+    adds_more = move.role == "charge" or (move.role == "checkpoint" and not move.holds)
+    return adds_more and _is_named_alike(move.entry, total)
 
 
 def _is_named_alike(entry: Entry, total: Entry) -> bool:

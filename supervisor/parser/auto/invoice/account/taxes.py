@@ -1,19 +1,26 @@
-"""Says which money each tax was reckoned on, so that the verifier can work it out again."""
+"""Works out what an invoice leaves unsaid about its tax.
+
+`Taxes` says which money each tax was reckoned on, so that the verifier can work it out again.
+`taxes_of_the_lines` offers the tax that follows from the table, in case the totals do not print it.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import chain
 
 from ...bill import RatedTax
 from ...bill.arithmetic import HUNDRED, ZERO, total_of
 from ...bill.verifier import tax_leeway
+from ...numbers import Mark
 from ...words import box_of
-from ..entries import TaxRow
-from ..layout import Item
+from ..entries import Entry, TaxRow
+from ..layout import Item, figure_in, net_by_rate
 from ..vocabulary import meanings_of
 from .course import Course, Move
-from .meanings import Candidate
+from .meanings import UNUSUAL, Candidate, Meaning
+from .needs import Need
 from .sections import Known
 
 
@@ -23,10 +30,8 @@ class Taxes:
     ) -> None:
         self._lines, self._known = lines, known
         self._printed = [c.entry for c in candidates if not c.is_foreign]
-        self._by_line_rate: dict[Decimal, Decimal] = defaultdict(Decimal)
-        for line in lines:
-            if line.tax_rate is not None:
-                self._by_line_rate[line.tax_rate] += line.net
+        by_rate = net_by_rate(lines)
+        self._by_line_rate = {rate: net for rate, net in by_rate.items() if rate is not None}
         self._all_have_rates = all(line.tax_rate is not None or not line.net for line in lines)
 
     def of(self, course: Course) -> list[RatedTax]:
@@ -37,9 +42,8 @@ class Taxes:
         by_name = defaultdict(list)
         for row in rows:
             by_name[_name(row.label)].append(row)
-        return [
-            tax for name, each in by_name.items() for tax in self._with_bases(name, each, course)
-        ]
+        rated = (self._with_bases(name, each, course) for name, each in by_name.items())
+        return list(chain.from_iterable(rated))
 
     def hold(self, taxes: Sequence[RatedTax], course: Course) -> bool:
         return all(self._fits(tax.base, tax.rate, tax.amount, course) for tax in taxes)
@@ -52,13 +56,11 @@ class Taxes:
         others = [e for e in self._printed if e.kind == "tax" and e not in counted]
         again = {(row.rate, abs(row.amount)): row for entry in others for row in entry.tax_rows}
         if total_of(row.amount for row in own) == billed and own:
-            bases = ((row, again.get((row.rate, abs(row.amount)))) for row in own)
-            return [
-                replace(row, base=twin.base) if twin and row.base is None else row
-                for row, twin in bases
-            ]
-        if again and abs(total_of(row.amount for row in again.values())) == abs(billed):
-            sign = 1 if total_of(row.amount for row in again.values()) == billed else -1
+            twins = ((row, again.get((row.rate, abs(row.amount)), row)) for row in own)
+            return [replace(r, base=twin.base) if r.base is None else r for r, twin in twins]
+        repeated = total_of(row.amount for row in again.values())
+        if again and abs(repeated) == abs(billed):
+            sign = 1 if repeated == billed else -1
             return [replace(row, amount=sign * row.amount) for row in again.values()]
         rates = {entry.value: entry for entry in others if entry.figure.percent}
         if len(rates) == 1 and len(moves) == 1 and billed and not own:
@@ -189,7 +191,33 @@ def _taxable_wholes(course: Course, rows: list[TaxRow]) -> list[Decimal]:
 
 def _name(label: str) -> str:
     """The words that tell one tax from another: GST from PST, and state tax from city tax."""
-    words = meanings_of(label)
-    return " ".join(
-        word for word, tags in words if word != "%" and (not tags or tags & {"tax", "of_tax"})
-    )
+    telling = (word for word, tags in meanings_of(label) if not tags or tags & {"tax", "of_tax"})
+    return " ".join(word for word in telling if word != "%")
+
+
+def taxes_of_the_lines(lines: Sequence[Item], mark: Mark) -> Iterator[Candidate]:
+    """The tax that the table itself gives, for an invoice whose totals do not print it again."""
+    if amounts := [amount for amount in dict.fromkeys(_amounts_of_line_tax(lines, mark)) if amount]:
+        line = lines[-1]
+        entry = Entry(line.row, line.figures["amount"], amounts[0], "", "tax", derived=True)
+        meanings = tuple(Meaning("tax", amount, UNUSUAL) for amount in amounts)
+        yield Candidate(entry, Need.NEVER, meanings, follows_lines=False)
+
+
+def _amounts_of_line_tax(lines: Sequence[Item], mark: Mark) -> Iterator[Decimal]:
+    """From a column of taxes, from one of amounts with tax, or from the lines' rates."""
+    yield total_of(line.tax for line in lines)
+    gross = [
+        figure_in(line.row, column)
+        for line in lines
+        for column in line.layout.of_role("amount")[-1:]
+        if "gross" in column.tags and column.left > line.layout.amount.left
+    ]
+    if len(gross) == len(lines) and all(gross):
+        with_tax = total_of(each.value(mark) for each in gross if each)
+        yield with_tax - total_of(line.net for line in lines)
+    if any(line.tax_rate for line in lines):
+        like = lines[0].amount + Decimal("0.00")
+        for shares in (net_by_rate(lines).items(), ((line.tax_rate, line.net) for line in lines)):
+            exact = ((rate or 0) * net / HUNDRED for rate, net in shares)
+            yield total_of(tax.quantize(like, ROUND_HALF_UP) for tax in exact)

@@ -1,12 +1,12 @@
-"""What a line comes to, and how sums of money are rounded."""
+"""What a line of an invoice or an order comes to, and how sums of money are rounded."""
 
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from babel.numbers import get_currency_precision
 
-from ..auto.currencies import denoted_by
-from ..model import ARITHMETIC, CENT, Adjustment, Invoice, Line, Order
+from .auto.currencies import denoted_by
+from .model import ARITHMETIC, CENT, Adjustment, Invoice, Line, Order
 
 ZERO, ONE, HALF_CENT = Decimal(0), Decimal(1), Decimal("0.005")
 MILLIONTH = Decimal("0.000001")
