@@ -1,4 +1,9 @@
-"""The nursery tree: what starts in which order, and how it stops."""
+"""Starts the server's parts in order, and stops them in order.
+
+There are two nurseries. The inner one holds what takes on new work, and is cancelled as soon as the
+server is told to stop. The outer one holds the runner and the event feed, which go on a little
+longer, until every job's end is recorded and every WebSocket has been told.
+"""
 
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
@@ -17,7 +22,7 @@ from .web.listener import Listener
 
 STOP_JOBS_SECONDS = 6  # Five for a tree to be confirmed gone, and one to record its job.
 
-OUSTED = (
+REPLACED = (
     "This node was retired, or another process has taken its name, or the master key was "
     "replaced, so it has stopped. Start it again to rejoin."
 )
@@ -33,18 +38,18 @@ async def serve(settings: Settings, announce: Callable[[str], None]) -> None:
         async with (
             open_services(settings) as services,
             Listener.bind(settings) as listener,
-            trio.open_nursery() as doors,
+            trio.open_nursery() as serving,
         ):
 
-            async def open_doors() -> None:
+            async def listen() -> None:
                 link = await services.directory.welcome(settings.public_url or listener.address)
-                doors.start_soon(listener.serve, make_app(services))
+                serving.start_soon(listener.serve, make_app(services))
                 announce(f"Listening on {listener.address}")
                 if link:
                     announce(f"Set a password for admin: {link}")
                 await trio.sleep_forever()
 
-            await run(services, services.kinds, open_doors, signals)
+            await run(services, services.kinds, listen, signals)
             listener.close()  # Last, so that every caller and socket hears how its jobs ended.
 
 
@@ -59,17 +64,17 @@ async def run(
     Only the named kinds are made ready for jobs, so that a command pays for no other.
     """
     await services.roster.join()
-    was_ousted = trio.Event()
-    async with trio.open_nursery() as spine:
-        await spine.start(services.feed.run)
-        await spine.start(services.tasks.host.run)
-        await spine.start(services.other_nodes.run, services.runner.runs)
-        await spine.start(services.runner.run)
-        spine.start_soon(services.gate_news.run)
+    was_replaced = trio.Event()
+    async with trio.open_nursery() as lasting:
+        await lasting.start(services.feed.run)
+        await lasting.start(services.tasks.host.run)
+        await lasting.start(services.other_nodes.run, services.runner.runs)
+        await lasting.start(services.runner.run)
+        lasting.start_soon(services.gate_news.run)
 
         async with trio.open_nursery() as work:
             work.start_soon(_stop_on_signal, signals, services, work)
-            work.start_soon(_beat_until_ousted, services, work, was_ousted)
+            work.start_soon(_beat_until_replaced, services, work, was_replaced)
             await services.recovery.at_start()
             for kind in services.kinds.values():
                 await kind.at_start()
@@ -94,9 +99,9 @@ async def run(
             await services.runner.wait_until_idle()
             await services.roster.leave()
         await services.feed.finish()
-        spine.cancel_scope.cancel()
-    if was_ousted.is_set():
-        raise CannotStart(OUSTED)
+        lasting.cancel_scope.cancel()
+    if was_replaced.is_set():
+        raise CannotStart(REPLACED)
 
 
 def _stop(services: Services, work: trio.Nursery) -> None:
@@ -114,9 +119,11 @@ async def _stop_on_signal(signals: Signals, services: Services, work: trio.Nurse
     _stop(services, work)
 
 
-async def _beat_until_ousted(services: Services, work: trio.Nursery, ousted: trio.Event) -> None:
+async def _beat_until_replaced(
+    services: Services, work: trio.Nursery, replaced: trio.Event
+) -> None:
     await services.roster.run()
-    ousted.set()
+    replaced.set()
     _stop(services, work)
 
 

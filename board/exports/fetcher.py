@@ -46,7 +46,7 @@ class Fetcher:
         self._tls = httpx.create_ssl_context() if allowed else None
 
     def for_job(self, owner: str) -> Fetch | None:
-        """A way to fetch that has one job's allowance, or None if no host is allowed."""
+        """A way to fetch that has one job's limits, or None if no host is allowed."""
         return _JobFetcher(self._hosts, self._cache, self._tls, owner).fetch if self._tls else None
 
 

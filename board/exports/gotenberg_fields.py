@@ -60,7 +60,7 @@ _NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
 
 
 class GotenbergOptions(Options):
-    """With the print options that only this door can ask for."""
+    """With the print options that only Gotenberg's routes can ask for."""
 
     verbatim: bool = True
     needs_code: bool = True

@@ -38,10 +38,10 @@ class Store:
             raise StorageFull.of_disk()
 
     def check_storage_quota(self, conn: sa.Connection, owner_id: str, adding: int = 0) -> None:
-        allowance = self.settings.storage_per_owner_mb
-        if files.bytes_of(conn, owner_id) + adding > allowance * MIB:
+        quota = self.settings.storage_per_owner_mb
+        if files.bytes_of(conn, owner_id) + adding > quota * MIB:
             raise StorageFull(
-                f"You may store {allowance} MiB, and this would exceed it. Delete ended jobs "
+                f"You may store {quota} MiB, and this would exceed it. Delete ended jobs "
                 "(DELETE /api/jobs/ID) or documents (DELETE /api/documents/ID) that you no longer "
                 "need.",
                 limit="owner",

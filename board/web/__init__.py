@@ -1,1 +1,1 @@
-"""The doors: the listener, HTTP routes and the WebSocket. They hold no logic of their own."""
+"""The listener, the HTTP routes and the WebSocket. They only translate requests into calls."""

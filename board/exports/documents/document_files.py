@@ -48,7 +48,7 @@ class DocumentFiles:
 
         def check_storage_quota(conn: sa.Connection) -> None:
             former = files.held_by(conn, document_id).get(name)
-            # An owner who is over the allowance may still make a document smaller.
+            # An owner who is over their quota may still make a document smaller.
             if (growth := len(content) - ((former and former.length) or 0)) > 0:
                 store.check_storage_quota(conn, owner_id, growth)
 
