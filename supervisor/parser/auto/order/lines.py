@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
-from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 from ...model import CENT, Line, RowCite
@@ -90,8 +88,9 @@ def read_line(entry: Entry, columns: Columns) -> Line:
     received = billed = unit = None
     if qty is not None:
         total = qty * price if amount is None else amount
-        number = partial(number_at, row, columns=columns)
-        received, billed = columns.progress.of(row, qty, total, number)
+        received, billed = columns.progress.of(
+            row, qty, total, lambda column: number_at(row, column, columns)
+        )
         billed = qty if billed is None and entry.state == "billed" else billed
         unit = entry.figures[columns.qty].unit or row[columns.unit]
     return Line(
@@ -158,7 +157,9 @@ def _values(entry: Entry, columns: Columns) -> Values:
             worded = column == columns.qty and is_lump_sum(row, columns)
             if worded or (column == columns.base and is_a("units", row[column])):
                 continue
-        if figure is None or _is_misplaced(figure, column, columns):
+        # Most figures are bare numbers, and a large file has tens of thousands of them.
+        is_dressed = figure and (figure.percent or figure.base or figure.unit)
+        if figure is None or (is_dressed and _is_misplaced(figure, column, columns)):
             raise _not_a_number(row, column)
         values[column] = _value(figure, row, column, columns)
     if columns.base is not None and values.get(columns.base, 0) < 0:
@@ -239,7 +240,10 @@ def _settle(entry: Entry, columns: Columns, values: Values) -> tuple[Decimal | N
             )
         return _computed(workings[0]), workings[0]
     amount = _unpadded(values[columns.amount])
-    for working in chain(workings, _other_workings(entry, columns, values)):
+    for working in workings:
+        if _agrees(working.total, amount):
+            return amount, working
+    for working in _other_workings(entry, columns, values):
         if _agrees(working.total, amount):
             return amount, working
     for working in workings:
