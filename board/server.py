@@ -6,8 +6,10 @@ longer, until every job's end is recorded and every WebSocket has been told.
 """
 
 import signal
+import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, closing
+from pathlib import Path
 
 import trio
 
@@ -125,6 +127,19 @@ async def _beat_until_replaced(
     await services.roster.run()
     replaced.set()
     _stop(services, work)
+
+
+@asynccontextmanager
+async def open_temporary_services(settings: Settings) -> AsyncIterator[Services]:
+    """Opens the services in a folder of their own, which is deleted afterwards.
+
+    The caller must catch the stop signals all the while, so that none leaves the folder behind.
+    """
+    with tempfile.TemporaryDirectory(prefix="tympan-") as folder:
+        # The reserve of free disk protects a server's ledger, and this one is thrown away.
+        private = {"data_dir": Path(folder), "node": None, "min_free_mb": 1}
+        async with open_services(settings.model_copy(update=private), temporary=True) as services:
+            yield services
 
 
 @asynccontextmanager

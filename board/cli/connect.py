@@ -1,9 +1,7 @@
 """Gives a command a client: of a running server, or of a private one inside this process."""
 
 import signal
-import tempfile
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -62,7 +60,7 @@ async def _with_client(client: AsyncClient, job: Job[T]) -> T:
 def anywhere(server: str | None, settings: Settings, kind: str, job: Job[T]) -> T:
     if server:
         return on_server(server, job)
-    return run(lambda: _in_process(settings, kind, job))
+    return run(_in_process, settings, kind, job)
 
 
 async def _in_process(settings: Settings, kind: str, job: Job[T]) -> T:
@@ -75,15 +73,8 @@ async def _in_process(settings: Settings, kind: str, job: Job[T]) -> T:
 
     results: list[T] = []
     failures: list[Exception] = []
-    # Signals are caught for as long as the folder exists, so that none leaves it behind.
-    with (
-        trio.open_signal_receiver(*_stop_signals()) as signals,
-        tempfile.TemporaryDirectory(prefix="tympan-") as folder,
-    ):
-        # The reserve of free disk protects a server's ledger, and this one is thrown away.
-        private = {"data_dir": Path(folder), "node": None, "min_free_mb": 1}
-        settings = settings.model_copy(update=private)
-        async with server.open_services(settings, temporary=True) as services:
+    with trio.open_signal_receiver(*_stop_signals()) as signals:
+        async with server.open_temporary_services(settings) as services:
 
             async def main() -> None:
                 user = await services.directory.add_user(NewUser(name="local"))

@@ -3,9 +3,9 @@ import click
 from ..client import AsyncClient, Gate
 from .common import plain
 from .connect import DEFAULT_SERVER, Job, on_server, server_flag
-from .node import faults
+from .node import GATES, faults
 
-gate_name = click.argument("name", type=click.Choice(["export", "compare"]))
+gate_name = click.argument("name", type=click.Choice(GATES))
 one_node = click.option(
     "--node", "target", metavar="NAME", help="Only on this node  [default: on all]"
 )

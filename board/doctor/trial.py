@@ -3,8 +3,6 @@
 import os
 import re
 import signal
-import tempfile
-from pathlib import Path
 
 import trio
 
@@ -65,14 +63,10 @@ def examine_templates(settings: Settings) -> Finding:
 
 async def examine_children(settings: Settings) -> list[Finding]:
     findings: list[Finding] = []
-    with (
-        trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals,
-        tempfile.TemporaryDirectory(prefix="tympan-") as folder,
-    ):
-        # What the other checks cover must not make these fail too.
-        private = {"data_dir": Path(folder), "node": None, "min_free_mb": 1, "templates_dir": None}
-        settings = settings.model_copy(update={**private, "export_slots": 1, "export_timeout": 60})
-        async with server.open_services(settings, temporary=True) as services:
+    # What the other checks cover must not make these fail too.
+    neutral = {"templates_dir": None, "export_slots": 1, "export_timeout": 60}
+    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        async with server.open_temporary_services(settings.model_copy(update=neutral)) as services:
 
             async def main() -> None:
                 findings.extend([*await _browser(services), *map(_of, services.comparisons.probes)])
