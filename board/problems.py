@@ -176,11 +176,8 @@ class Unreachable(GateClosed):
     """The database or the object store did not answer. A write may have happened all the same."""
 
     def __init__(self, what: str = "database") -> None:
-        super().__init__(
-            f"The server cannot reach its {what}. Try again shortly.",
-            state="unavailable",
-            retry_after=3,
-        )
+        detail = f"The server cannot reach its {what}. Try again shortly."
+        super().__init__(detail, state="unavailable", retry_after=3)
 
 
 class Interrupted(Problem, code="interrupted", status=503):

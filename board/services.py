@@ -120,9 +120,8 @@ class Services:
         return None
 
     def public_kinds(self) -> list[PublicKind]:
-        return [
-            self.kinds[name].public() for gate in self.gates.values() for name in kinds_on(gate)
-        ]
+        names = [name for gate in self.gates.values() for name in kinds_on(gate)]
+        return [self.kinds[name].public() for name in names]
 
     def status(self) -> PublicStatus:
         return {

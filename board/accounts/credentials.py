@@ -56,9 +56,8 @@ def mint(
     now = time.time()
     expires_at = None if lifetime is None else now + lifetime
     hashed = hash_secret(secret)
-    return Credential(
-        new_id(), kind, user.id, hashed, now, now, expires_at, label, parent_id
-    ), secret
+    credential = Credential(new_id(), kind, user.id, hashed, now, now, expires_at, label, parent_id)
+    return credential, secret
 
 
 def absolute_expiry(credential: Credential, settings: Settings) -> float | None:

@@ -51,9 +51,8 @@ class Sessions:
     def __init__(self, ledger: Ledger, settings: Settings, hide: Callable[[str], str]) -> None:
         self._ledger, self._settings = ledger, settings
         self._credentials = Lookups(ledger, users.by_secrets)
-        self._failures = RateLimit(
-            ledger, hide, settings.sign_in_failures_per_minute, "failed sign-ins"
-        )
+        per_minute = settings.sign_in_failures_per_minute
+        self._failures = RateLimit(ledger, hide, per_minute, "failed sign-ins")
         self._watched: dict[trio.Event, str] = {}
 
     async def identify(self, kind: CredentialKind, secret: str) -> Caller:

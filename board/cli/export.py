@@ -69,13 +69,9 @@ def command(
     async def export_all(client: AsyncClient) -> int:
         console, failures = Console(stderr=True), 0
         pairs = list(zip(inputs, targets, strict=True))
-        for source, target in track(
-            pairs,
-            "Exporting",
-            console=console,
-            transient=True,
-            disable=len(pairs) == 1 or not console.is_terminal,
-        ):
+        is_quiet = len(pairs) == 1 or not console.is_terminal
+        progress = track(pairs, "Exporting", console=console, transient=True, disable=is_quiet)
+        for source, target in progress:
             try:
                 pdf, warnings = await _export(client, source, template, options)
                 await trio.to_thread.run_sync(_save, target, pdf, inputs)

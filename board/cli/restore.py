@@ -40,11 +40,8 @@ def command(src: Path, **given: Any) -> None:
     else:
         click.echo(f"Start the server with:\n  {serve_command(settings)}", err=True)
     if restored.unreadable:
-        click.echo(
-            f"Warning: {restored.unreadable} stored files were missing or damaged already when "
-            "the backup was taken.",
-            err=True,
-        )
+        loss = f"{restored.unreadable} stored files were missing or damaged already"
+        click.echo(f"Warning: {loss} when the backup was taken.", err=True)
         raise SystemExit(1)
 
 

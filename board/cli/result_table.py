@@ -47,11 +47,9 @@ def show_result(result: dict[str, Any]) -> None:
     show(_verdict(result), *map(_text, [_money(result), *findings]), "", _rows(result))
     _show_hints(result["rows"])
     details = [f"{label}: {text}" for label, text in payment_details(result["invoice"]).items()]
-    checks = [
-        line
-        for outcome, sentences in check_sentences(result.get("checks", {})).items()
-        for line in (outcome, *(f"  {sentence}" for sentence in sentences))
-    ]
+    checks = []
+    for outcome, sentences in check_sentences(result.get("checks", {})).items():
+        checks += [outcome, *(f"  {sentence}" for sentence in sentences)]
     for paragraph in filter(None, (_notes(result["invoice"]), checks, details)):
         show("", *map(_text, paragraph))
 

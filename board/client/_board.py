@@ -157,9 +157,8 @@ class AsyncBoard:
         """Raises the error, unless it may pass and there is patience left."""
         now = self._wire.now()
         self._give_up_at = min(self._give_up_at, now + self._patience)
-        may_pass = isinstance(error, ConnectionFailed | UnexpectedReply) or (
-            (error.status or 0) >= 500
-        )
+        is_server_error = (error.status or 0) >= 500
+        may_pass = is_server_error or isinstance(error, ConnectionFailed | UnexpectedReply)
         if not may_pass or now >= self._give_up_at:
             self._forget_trouble()
             raise error

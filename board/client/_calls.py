@@ -140,10 +140,8 @@ class AsyncClient:
         after: str | None = None,
     ) -> Page[Job]:
         """Your jobs, or for an operator everyone's."""
-        response = await self._ask(
-            "GET", "jobs", kind=kind, state=state, owner=owner, limit=limit, after=after
-        )
-        return read_page(Job, "jobs", response)
+        query = {"kind": kind, "state": state, "owner": owner, "limit": limit, "after": after}
+        return read_page(Job, "jobs", await self._ask("GET", "jobs", **query))
 
     async def job(self, job_id: str) -> Job:
         """The job as it stands, and for its owner its details."""

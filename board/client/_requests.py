@@ -127,9 +127,8 @@ def to_export(source: Source, options: ExportOptions) -> Request:
         case Zip():
             body = {"content": _read(source.archive), "params": given(options)}
             return Request("POST", path, body, {"Content-Type": "application/zip"})
-    raise TypeError(
-        f"Give Html, Markdown, Template, Stored, Files or Zip, not {type(source).__name__}."
-    )
+    kind = type(source).__name__
+    raise TypeError(f"Give Html, Markdown, Template, Stored, Files or Zip, not {kind}.")
 
 
 def to_store(
@@ -165,9 +164,8 @@ def _members(source: Storable) -> dict[str, Any]:
         case Template():
             members = {"template": source.name, "data": source.data}
         case _:
-            raise TypeError(
-                f"Give Html, Markdown, Template or Stored, not {type(source).__name__}."
-            )
+            kind = type(source).__name__
+            raise TypeError(f"Give Html, Markdown, Template or Stored, not {kind}.")
     members["assets"] = {
         name: base64.b64encode(_asset(name, file)).decode() for name, file in source.assets.items()
     }

@@ -135,9 +135,8 @@ class Comparisons(Kind):
         if tree.returncode == 0:
             lost = OutputLost("The parser finished, but its outputs were not stored whole.")
             return self.unsuccessful(job, lost)
-        return self.unsuccessful(
-            job, COMPARING.explain(reason_for_end(tree.returncode, tree.cause))
-        )
+        reason = reason_for_end(tree.returncode, tree.cause)
+        return self.unsuccessful(job, COMPARING.explain(reason))
 
     async def _adopt(self, job: Job) -> Ending | None:
         """Succeed without parsing again, if every output but the previews was written whole."""

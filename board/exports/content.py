@@ -87,9 +87,8 @@ def of_page(name: str, page: bytes, charset: str | None, options: Options) -> Co
 def _codec_of(charset: str) -> str:
     try:
         codec = codecs.lookup(charset[:40]).name
-        io.TextIOWrapper(
-            io.BytesIO(), codec
-        )  # This refuses a codec that is not for text, as `hex`.
+        # This refuses a codec that is not for text, such as `hex`.
+        io.TextIOWrapper(io.BytesIO(), codec)
     except (LookupError, ValueError):
         codec = None
     if codec is None or codec in _NOT_CHARSETS:

@@ -55,14 +55,8 @@ class Converter:
         setup = {f"{entry}/{path}": data for entry in own for path, data in own[entry].items()}
         family, held_mb = f"{__package__}.conversion.tasks", sum(map(len, setup.values())) // MIB
         self._tasks.host.setups[family] = Payload(files=setup)
-        task = Task(
-            family,
-            "convert",
-            MEMORY_MB + held_mb,
-            CPU_SECONDS,
-            MAX_SOURCE_BYTES + MIB,
-            needs_memory_limit=False,
-        )
+        memory_mb, max_reply = MEMORY_MB + held_mb, MAX_SOURCE_BYTES + MIB
+        task = Task(family, "convert", memory_mb, CPU_SECONDS, max_reply, needs_memory_limit=False)
         self._step = Step(task, "converting", RenderTimeout, TooLarge, RenderFailed)
         self._readers = trio.CapacityLimiter(2)
 

@@ -116,10 +116,9 @@ class _JobFetcher:
         }
         for address in await self._addresses(name, port):
             pinned = url.copy_with(host=address)
+            outgoing = httpx.Request("GET", pinned, headers=headers, extensions=extensions)
             with suppress(httpx.ConnectError, httpx.ConnectTimeout):
-                return await transport.handle_async_request(
-                    httpx.Request("GET", pinned, headers=headers, extensions=extensions)
-                )
+                return await transport.handle_async_request(outgoing)
         doubt = ", or its certificate is not trusted" if url.scheme == "https" else ""
         raise NotFetched("asset_missing", f"Its host could not be reached{doubt}.")
 

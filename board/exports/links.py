@@ -85,9 +85,8 @@ class Links:
             current = owned(conn, stored.owner_id, stored.id)
             if current.slug_digest:
                 return current
-            return documents.update(
-                conn, current, slug_digest=digest, sealed_slug=sealed, published_at=time.time()
-            )
+            link = {"slug_digest": digest, "sealed_slug": sealed, "published_at": time.time()}
+            return documents.update(conn, current, **link)
 
         return await self._ledger.write(publish)
 
@@ -148,9 +147,8 @@ class Links:
             if kept := await self._kept_by_now(slug, link):
                 return kept
             if shared.run is None or (shared.run.problem and not shared.failure):
-                work = self._exports.export(
-                    link.owner, partial(self._library.content, stored), name
-                )
+                open_content = partial(self._library.content, stored)
+                work = self._exports.export(link.owner, open_content, name)
                 job = self._exports.draft(link.owner, {})
                 shared.run = self._runner.start(Submission(job, admit=admit, work=work))
             run = shared.run
@@ -167,9 +165,8 @@ class Links:
                 if not shared.is_kept:
                     fingerprint = await self._fingerprint(run.work.printable)
                     self._pages[stored.id] = stored.source_id, fingerprint
-                    shared.is_kept = await self._keep(
-                        stored, fingerprint, run.product.outputs[OUTPUT]
-                    )
+                    printed = run.product.outputs[OUTPUT]
+                    shared.is_kept = await self._keep(stored, fingerprint, printed)
             return pdf
 
     async def _kept_by_now(self, slug: str, link: _Link) -> Reader | None:

@@ -31,9 +31,8 @@ class Tailoring(Model):
 
     def applied_to(self, source: Members) -> Members:
         if self.tailor and not source.get("template"):
-            raise mistake(
-                "tailor", "only a document that is made of a template and data can be tailored"
-            )
+            rule = "only a document that is made of a template and data can be tailored"
+            raise mistake("tailor", rule)
         patches = {"data": self.tailor, "options": self.options}
         tailored: Members = merge_patch(source, {name: p for name, p in patches.items() if p})
         return tailored

@@ -135,9 +135,8 @@ class Gate:
         self.count_refusal(state, owner_id)
         if state == "stopping":
             raise Interrupted(self.reason)
-        raise GateClosed(
-            f"The {self.name} gate is {state}. {self.reason}", gate=self.name, state=state
-        )
+        detail = f"The {self.name} gate is {state}. {self.reason}"
+        raise GateClosed(detail, gate=self.name, state=state)
 
     def limit_in_the_way(self, owner_id: str) -> Literal["slots", "owner"] | None:
         if not self._limiter.available_tokens:

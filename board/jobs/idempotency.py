@@ -59,9 +59,8 @@ class IdempotencyKeys:
                     return await admit(replace(submission, job=job))
                 except Problem:
                     # Another node may have got a repeat first, and its job caused this refusal.
-                    earlier = (
-                        await self.earlier(owner_id, key) if self._store.ledger.shared else None
-                    )
+                    if self._store.ledger.shared:
+                        earlier = await self.earlier(owner_id, key)
                     if earlier is None:
                         raise
         if earlier.request_digest == digest:

@@ -86,13 +86,9 @@ class JobQueries:
         }
 
     async def page(self, caller: Caller, wanted: JobFilter) -> JobList:
-        equal: dict[str, str | None] = {
-            "owner_id": caller.sees,
-            **wanted.model_dump(include={"kind", "state", "owner"}),
-        }
-        found = await self._store.ledger.read(
-            jobs.newest, equal, wanted.limit + 1, wanted.after, PAGE_BYTES if wanted.details else 0
-        )
+        equal = {"owner_id": caller.sees, **wanted.model_dump(include={"kind", "state", "owner"})}
+        limit, detail_bytes = wanted.limit + 1, PAGE_BYTES if wanted.details else 0
+        found = await self._store.ledger.read(jobs.newest, equal, limit, wanted.after, detail_bytes)
         is_full = sum(len(job.sealed_details) for job in found[:-1]) > PAGE_BYTES
         shown = found[: -1 if is_full else wanted.limit]
         more = str(shown[-1].seq) if len(found) > len(shown) else None

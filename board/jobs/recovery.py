@@ -62,10 +62,8 @@ class Recovery:
         async with self._reviewing:
             doubted = list(registry.unsettled.values())
             if living := await trio.to_thread.run_sync(self._survivors, doubted):
-                raise Conflict(
-                    f"These processes still live: {', '.join(map(str, living))}. End them first.",
-                    pids=living,
-                )
+                pids = ", ".join(map(str, living))
+                raise Conflict(f"These processes still live: {pids}. End them first.", pids=living)
             for tree in doubted:
                 await registry.close(replace(tree, proof="operator"))
                 log.warning("tree closed on an operator's word gate=%s", gate)

@@ -100,9 +100,8 @@ class Runner:
         try:
             with run.admission_scope:
                 await self._let_endings_finish(run)
-                await self._others.admit(
-                    run, slot_holder, waited, partial(self._begin, run, submission)
-                )
+                begin = partial(self._begin, run, submission)
+                await self._others.admit(run, slot_holder, waited, begin)
                 return None
             run.problem = run.stopped_by or Cancelled("The caller went away before a job was made.")
         except Fenced:
@@ -240,13 +239,8 @@ class Runner:
     def _finish(self, run: Run) -> None:
         if run.problem and run.stage is Stage.PREPARING and run.job.seq is None:
             # It has held a slot, and no job will tell the operator so.
-            held = time.time() - run.started_at
-            log.info(
-                "refused in a slot kind=%s error=%s seconds=%.3f",
-                run.job.kind,
-                run.problem.code,
-                held,
-            )
+            kind, code, held = run.job.kind, run.problem.code, time.time() - run.started_at
+            log.info("refused in a slot kind=%s error=%s seconds=%.3f", kind, code, held)
         if run.problem and run.admitted_job:
             run.problem = Problem.from_json({**run.problem.to_json(), "job": run.job.id})
         if self.runs.get(run.job.id) is run:

@@ -90,10 +90,8 @@ class Telemetry:
             if not self._operators:
                 meters, self._usage = {}, {}
                 await self._operator_came.next.wait()
-            workers = [
-                *self._slot_workers.values(),
-                *(r.worker for r in self._runner.runs.values()),
-            ]
+            of_runs = [run.worker for run in self._runner.runs.values()]
+            workers = [*self._slot_workers.values(), *of_runs]
             trees = [worker.tree for worker in workers if worker and worker.tree]
             meters = {tree.nonce: meters.get(tree.nonce) or Meter(tree) for tree in trees}
             with surviving("measuring processes"):

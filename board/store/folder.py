@@ -11,7 +11,7 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -68,20 +68,16 @@ def read_note(path: Path) -> tuple[str, str]:
     return move_id, destination
 
 
-@contextmanager
-def held(folder: Path, busy: str | None = None) -> Iterator[None]:
+def held(folder: Path, busy: str | None = None) -> AbstractContextManager[None]:
     """Lock the folder against other servers. The kernel frees the lock if the process dies."""
     busy = busy or f"Another server already holds the data folder {folder}."
-    with _locked(folder / SERVER_LOCK, 0, busy):
-        yield
+    return _locked(folder / SERVER_LOCK, 0, busy)
 
 
-@contextmanager
-def turn_to_open(folder: Path) -> Iterator[None]:
+def turn_to_open(folder: Path) -> AbstractContextManager[None]:
     """SQLite does not wait when two programs turn a new file to WAL at once: one of them fails."""
     busy = f"Another program has been opening the ledger in {folder} for {TURN_SECONDS} s."
-    with _locked(folder / OPENING_LOCK, TURN_SECONDS, busy):
-        yield
+    return _locked(folder / OPENING_LOCK, TURN_SECONDS, busy)
 
 
 @contextmanager

@@ -71,11 +71,8 @@ class Listener:
     @classmethod
     @asynccontextmanager
     async def bind(cls, settings: Settings) -> AsyncIterator[Self]:
-        tls = None
-        if settings.tls_cert or settings.tls_key:
-            tls = await trio.to_thread.run_sync(
-                load_certificate, settings.tls_cert, settings.tls_key
-            )
+        cert, key = settings.tls_cert, settings.tls_key
+        tls = await trio.to_thread.run_sync(load_certificate, cert, key) if cert or key else None
         _allow_descriptors(2 * settings.max_connections + 256)
         try:
             sockets = await trio.open_tcp_listeners(settings.port, host=settings.host)
@@ -148,9 +145,8 @@ class Listener:
     async def _turn_away(self, peer: Peer) -> None:
         try:
             if not self._tls or await peer.secure(self._tls):
-                await peer.refuse(
-                    RateLimited("The server has too many connections.", retry_after=1)
-                )
+                crowded = RateLimited("The server has too many connections.", retry_after=1)
+                await peer.refuse(crowded)
             await peer.linger()
         finally:
             self._turned_away -= 1
@@ -280,7 +276,6 @@ def _check_address(request: h11.Request) -> None:
 def _allow_descriptors(count: int) -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < count:
+        allowed = count if hard < 0 else min(count, hard)
         with suppress(ValueError, OSError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard)
-            )
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))

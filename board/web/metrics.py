@@ -77,9 +77,8 @@ class _Reading(Collector):
     def _jobs(self) -> Iterator[Metric]:
         ended = Counter("tympan_jobs", "Jobs by how they ended.", labels=["kind", "outcome"])
         timeouts = Counter("tympan_job_timeouts", "Jobs that ran out of time.", labels=["kind"])
-        durations = Histogram(
-            "tympan_job_duration_seconds", "How long jobs that succeeded ran.", labels=["kind"]
-        )
+        meaning = "How long jobs that succeeded ran."
+        durations = Histogram("tympan_job_duration_seconds", meaning, labels=["kind"])
         for kind in self.services.kinds:
             outcomes = self.services.records.outcomes[kind]
             for state in ENDINGS:

@@ -38,9 +38,8 @@ class Form:
         if len(boundary) > MAX_BOUNDARY:
             raise InvalidRequest(f"A multipart boundary may be {MAX_BOUNDARY} characters at most.")
         self._source, mark = source, boundary.encode()
-        self._delimiter = re.compile(
-            rb"\n--%s(?:(--)|[ \t]{0,%d}+\r?+(?=\n))" % (re.escape(mark), MAX_PADDING)
-        )
+        pattern = rb"\n--%s(?:(--)|[ \t]{0,%d}+\r?+(?=\n))" % (re.escape(mark), MAX_PADDING)
+        self._delimiter = re.compile(pattern)
         self._longest_delimiter = len(b"\r\n--%s\r\n" % mark) + MAX_PADDING
         # The line feed before a part stays in the buffer, since a delimiter may begin with it.
         self._buffer, self._start = bytearray(b"\n"), 1

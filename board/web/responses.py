@@ -38,13 +38,9 @@ def of_problem(problem: Problem) -> Response:
 
 def accepted(job: Job) -> Response:
     response = as_json(job.public(), 202)
-    response.headers.update(
-        {
-            "Tympan-Job": job.id,
-            "Location": f"/api/jobs/{job.id}",
-            "Preference-Applied": "respond-async",
-        }
-    )
+    response.headers["Tympan-Job"] = job.id
+    response.headers["Location"] = f"/api/jobs/{job.id}"
+    response.headers["Preference-Applied"] = "respond-async"
     return response
 
 
@@ -57,9 +53,8 @@ def of_output(
 
 
 def of_file(name: str, content: bytes | Reader, filename: str | None = None) -> Response:
-    response = TrioResponse(
-        content if isinstance(content, bytes) else pieces(content), content_type=media_type(name)
-    )
+    body = content if isinstance(content, bytes) else pieces(content)
+    response = TrioResponse(body, content_type=media_type(name))
     if isinstance(content, Reader):
         response.content_length = content.file.length or 0
     offered = name

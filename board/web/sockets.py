@@ -224,9 +224,8 @@ class _Socket:
                         await trio.sleep(1)
                         continue
                 if quiet.cancelled_caught or trio.current_time() >= beat_at:
-                    await self._send(
-                        notifications.HEARTBEAT.text({"cursor": self._feed.cursor(seq)})
-                    )
+                    cursor = self._feed.cursor(seq)
+                    await self._send(notifications.HEARTBEAT.text({"cursor": cursor}))
                     beat_at = trio.current_time() + HEARTBEAT_SECONDS
                     continue
                 if not batch:

@@ -42,10 +42,8 @@ class Printing:
     async def run(self) -> bytes:
         tab, options = self._tab, self._options
         uses_frames = options.scroll or options.header_html or options.footer_html
-        shown = (
-            bool(uses_frames or options.wait_expression or tab.fetches)
-            or not self._site.looks_still()
-        )
+        needs_showing = bool(uses_frames or options.wait_expression or tab.fetches)
+        shown = needs_showing or not self._site.looks_still()
         await tab.set_scene(shown=shown, media=options.media, features=options.media_features)
         parameters = await print_parameters(tab, self._site, options)
         if self._site.may_ask_for_data():
@@ -111,10 +109,8 @@ class Printing:
             expression=in_page.HOLDS.format(json.dumps(expression)),
             awaitPromise=True,
         )
-        if (
-            answer.get("exceptionDetails", {}).get("exception", {}).get("className")
-            == "SyntaxError"
-        ):
+        thrown = answer.get("exceptionDetails", {}).get("exception", {})
+        if thrown.get("className") == "SyntaxError":
             raise self._failure("options", "wait_expression is not valid JavaScript.")
         # Unless a boolean is demanded, an exception means that what it mentions does not exist yet.
         holds = answer["result"].get("value")
@@ -179,11 +175,9 @@ class Printing:
         if self._tab.moves > _MAX_MOVES:
             raise self._failure("navigated", "The page keeps navigating, so it cannot be printed.")
         if url := self._tab.left_for:
-            raise self._failure(
-                "navigated",
-                f"The page navigated to {self._site.as_written(url)}, "
-                "which is not one of the document's files.",
-            )
+            address = self._site.as_written(url)
+            message = f"The page navigated to {address}, which is not one of the document's files."
+            raise self._failure("navigated", message)
 
     def _check_assets(self) -> None:
         if self._options.needs_code and (url := self._site.blocked_code):
@@ -196,9 +190,8 @@ class Printing:
             raise self._failure("assets", f"The resource {url} failed to load.")
         if self._options.strict_assets and (warnings := self._site.warnings):
             first = warnings[0]
-            raise self._failure(
-                "assets", f"strict_assets is set, and {first.url} did not load. {first.message}"
-            )
+            message = f"strict_assets is set, and {first.url} did not load. {first.message}"
+            raise self._failure("assets", message)
 
     def _failure(self, reason: Reason, message: str) -> PrintFailed:
         return PrintFailed(reason, message, self._site.warnings)

@@ -158,9 +158,7 @@ def _key(path: str) -> str:
 def declared_charset(html: bytes) -> str:
     """Left alone, Chromium would guess at undeclared text. A byte order mark overrides this."""
     for match in _DECLARATIONS.finditer(html, 0, _DECLARATION_WINDOW):
-        # A declaration that is legible as ASCII cannot be in UTF-16, whatever it says.
-        if match[1] and not match[1].lower().startswith((b"utf", b"unicode")):
-            return match[1].decode()
-        if match[1]:
-            break
+        if charset := match[1]:
+            # A declaration that is legible as ASCII cannot be in UTF-16, whatever it says.
+            return "utf-8" if charset.lower().startswith((b"utf", b"unicode")) else charset.decode()
     return "utf-8"

@@ -132,10 +132,8 @@ def _parser() -> MarkdownIt:
 def _check_links(tokens: list[Token]) -> None:
     """An address that is defined once is written out at each use."""
     spans = (span for token in tokens for span in token.children or ())
-    if (
-        sum(len(str(value)) for span in spans for value in span.attrs.values())
-        > MAX_LINK_CHARACTERS
-    ):
+    characters = sum(len(str(value)) for span in spans for value in span.attrs.values())
+    if characters > MAX_LINK_CHARACTERS:
         raise TooLarge("The Markdown's links are too long, taken together.")
 
 

@@ -121,9 +121,8 @@ class Library:
     async def create(self, owner: User, body: bytes) -> StoredDocument:
         change = await self._read_change(owner, body, is_new=True)
         document_id, now = new_id(), time.time()
-        sealed = self._keys.seal(
-            {"name": change.values["name"], **change.values["about"]}, document_id
-        )
+        details = {"name": change.values["name"], **change.values["about"]}
+        sealed = self._keys.seal(details, document_id)
 
         def insert(conn: sa.Connection, source: File) -> StoredDocument:
             if not users.get(conn, owner.id):  # What they left may have been cleared already.
@@ -149,14 +148,9 @@ class Library:
         def revise(conn: sa.Connection, source: File) -> tuple[str, StoredDocument]:
             current = owned(conn, owner.id, stored.id)
             files.discard_named(conn, stored.id, PDF)
-            return current.source_id, documents.update(
-                conn,
-                current,
-                sealed_details=sealed,
-                source_id=source.id,
-                printed_from=None,
-                updated_at=time.time(),
-            )
+            changes = {"sealed_details": sealed, "source_id": source.id, "printed_from": None}
+            revised = documents.update(conn, current, **changes, updated_at=time.time())
+            return current.source_id, revised
 
         former_id, changed = await self.files.put(owner.id, stored.id, SOURCE, content, revise)
         await self.prints.stop(former_id, "The document was changed.")

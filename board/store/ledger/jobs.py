@@ -140,12 +140,7 @@ def revise(conn: sa.Connection, job: Job, **changes: Any) -> Job:
 
 def _timeline_until(job: Job, now: float) -> list[PublicStep]:
     """Kept in the job's row, because the event log is pruned long before the job is."""
-    step: PublicStep = {
-        "at": rfc3339(now),
-        "state": job.state,
-        "attempt": job.attempt,
-        "error": job.error,
-    }
+    step = PublicStep(at=rfc3339(now), state=job.state, attempt=job.attempt, error=job.error)
     return [*job.timeline, step]
 
 

@@ -47,10 +47,8 @@ class RateLimit:
         self._local.forgive(moment[0], *keys)
         if self._ledger.shared:
             hidden = [self._hide(key) for key in keys]
-            counted = rate_counts.delete().where(
-                rate_counts.c.key.in_(hidden), rate_counts.c.at == moment[1]
-            )
-            await self._ledger.write(lambda conn: conn.execute(counted))
+            counted = rate_counts.c.key.in_(hidden) & (rate_counts.c.at == moment[1])
+            await self._ledger.write(lambda conn: conn.execute(rate_counts.delete().where(counted)))
 
     def _check(self, conn: sa.Connection, keys: list[str], now: float) -> None:
         recent = [conn.scalars(_recent, {"key": key, "since": now - WINDOW}) for key in keys]

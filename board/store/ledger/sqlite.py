@@ -22,14 +22,13 @@ FULL_DISK_ERRORS = {"SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
 class SqliteLedger(Ledger):
     def __init__(self, path: Path, migrations: Path = MIGRATIONS, *, upgrade: bool = True) -> None:
         """Opens the ledger, or makes it. An older one is migrated if `upgrade` is set. Blocks."""
-        super().__init__(
-            sa.create_engine(
-                sa.URL.create("sqlite", database=str(path)),
-                connect_args={"timeout": BUSY_SECONDS},
-                pool_size=READERS + 1,
-                hide_parameters=True,
-            )
+        engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": BUSY_SECONDS},
+            pool_size=READERS + 1,
+            hide_parameters=True,
         )
+        super().__init__(engine)
         sa.event.listen(self._engine, "connect", _prepare)
         try:
             with turn_to_open(path.parent):

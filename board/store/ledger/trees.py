@@ -71,7 +71,6 @@ def disown(conn: sa.Connection) -> None:
 
 def prune(conn: sa.Connection) -> None:
     """A proof is kept for as long as a job rests on it."""
-    unneeded = (
-        ~sa.exists().where(by == trees.c.nonce) for by in (jobs.c.tree, jobs.c.earlier_tree)
-    )
+    references = (jobs.c.tree, jobs.c.earlier_tree)
+    unneeded = (~sa.exists().where(column == trees.c.nonce) for column in references)
     conn.execute(trees.delete().where(trees.c.proof.is_not(None), *unneeded))

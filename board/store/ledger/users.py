@@ -64,9 +64,8 @@ def remove(conn: sa.Connection, user_id: str) -> None:
 
 
 def an_operator_can_sign_in(conn: sa.Connection) -> bool:
-    has_token = sa.exists().where(
-        credentials.c.user_id == users.c.id, credentials.c.kind == "token"
-    )
+    is_theirs = credentials.c.user_id == users.c.id
+    has_token = sa.exists().where(is_theirs, credentials.c.kind == "token")
     query = users.select().where(users.c.operator, users.c.password_hash.is_not(None) | has_token)
     return conn.execute(query).first() is not None
 
@@ -82,14 +81,12 @@ _by_ids = _with_users.where(credentials.c.id.in_(sa.bindparam("ids")))
 
 
 def _records(found: sa.Result[*tuple[Any, ...]]) -> list[tuple[Credential, User]]:
-    of_credential, of_user = credentials.c.keys(), users.c.keys()
-    return [
-        (
-            Credential(**dict(zip(of_credential, row, strict=False))),
-            User(**dict(zip(of_user, row[len(of_credential) :], strict=True))),
-        )
-        for row in found.all()
-    ]
+    of_credential, of_user, records = credentials.c.keys(), users.c.keys(), []
+    for row in found.all():
+        credential = Credential(**dict(zip(of_credential, row, strict=False)))
+        user = User(**dict(zip(of_user, row[len(of_credential) :], strict=True)))
+        records.append((credential, user))
+    return records
 
 
 def by_secrets(conn: sa.Connection, hashes: Collection[str]) -> dict[str, tuple[Credential, User]]:

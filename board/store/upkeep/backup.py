@@ -71,10 +71,8 @@ def back_up(settings: Settings, target: Path, with_key: bool | None, program: st
                 if with_key and (key := _key_of(snapshot, settings)):
                     archive.add(KEY, io.BytesIO(keys.encode(key).encode()))
                 archive.finish(program, taken_at)
-            recorded, files = (
-                snapshot.ask(keys.recorded_in),
-                len(snapshot.file_ids("stored")) - lost,
-            )
+            recorded = snapshot.ask(keys.recorded_in)
+            files = len(snapshot.file_ids("stored")) - lost
             _check_free(target)
             draft.rename(target)
     sync(target.parent)

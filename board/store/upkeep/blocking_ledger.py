@@ -56,9 +56,8 @@ class BlockingLedger(Ledger):
 class LedgerFile(BlockingLedger):
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, str(path)
-        super().__init__(
-            sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.NullPool)
-        )
+        engine = sa.create_engine("sqlite://", creator=self._connect, poolclass=sa.NullPool)
+        super().__init__(engine)
 
     def transact(self, work: Callable[[sa.Connection], T], write: bool) -> tuple[T, list[object]]:
         with self._explained(), self._engine.begin() as conn:
@@ -71,9 +70,8 @@ class LedgerFile(BlockingLedger):
     def check_sound(self) -> None:
         with self._explained(), closing(self._connect()) as connection:
             if (finding := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise CannotStart(
-                    f"The ledger {self.path} is damaged: {' '.join(finding.split())}."
-                )
+                in_one_line = " ".join(finding.split())
+                raise CannotStart(f"The ledger {self.path} is damaged: {in_one_line}.")
 
     def copy_to(self, target: Path, disk: Path) -> None:
         """Unlike a copy of the pages, this leaves out the keys of deleted files."""

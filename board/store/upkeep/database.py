@@ -105,11 +105,9 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
 
 def _drop_snapshots(conn: sa.Connection) -> list[str]:
     with_keys = (f"_{schema.files.name}", f"_{schema.master_keys.name}")
-    names = [
-        name
-        for name in sorted(sa.inspect(conn).get_table_names())
-        if name.startswith(opening.SNAPSHOT) and name.endswith(with_keys)
-    ]
+    present = sorted(sa.inspect(conn).get_table_names())
+    snapshots = [name for name in present if name.startswith(opening.SNAPSHOT)]
+    names = [name for name in snapshots if name.endswith(with_keys)]
     for name in names:
         sa.Table(name, sa.MetaData()).drop(conn)
     return names

@@ -56,12 +56,8 @@ def rotate(settings: Settings, new_key_file: Path | None = None) -> Rotated:
         coming = new_key_file or keys.successor_of(current)
 
         resumed = coming.exists() and recorded.opens_with(keys.read(coming))
-        if (
-            resumed
-            and new_key_file
-            and current.exists()
-            and keys.read(current) == keys.read(coming)
-        ):
+        given_key_opens = resumed and new_key_file is not None
+        if given_key_opens and current.exists() and keys.read(current) == keys.read(coming):
             raise CannotStart(f"{new_key_file} holds the present key, and not a new one.")
         if not resumed:
             old = keys.find(current, recorded)

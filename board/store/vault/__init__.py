@@ -9,7 +9,7 @@ therefore gives an error, and never a part of its content.
 
 import hashlib
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import trio
@@ -109,12 +109,9 @@ class Vault:
         """Returns the file with its digest and length, for the ledger to mark as stored."""
 
         def write() -> File:
-            draft = self._draft(file)
-            try:
+            with closing(self._draft(file)) as draft:
                 draft.write(data)
                 return self._confirm(draft.finish())
-            finally:
-                draft.close()
 
         with self._writing(file):
             return await self._calls.run(write, moving=2 * len(data))

@@ -60,23 +60,15 @@ def document() -> Json:
     for name, summary, requests, shape in _methods():
         call, result = f"{name}.call", f"{name}.result"
         has_needs = any(field.is_required() for m in requests for field in m.model_fields.values())
-        messages[call] = BY_ID | _message(
-            {"id": CALL_ID, "method": _just(name), "params": schemas.of(reduce(or_, requests))},
-            optional=("id",) if has_needs else ("id", "params"),
-            examples=[
-                {"id": 1, "method": name, "params": EXAMPLES[model.__name__]}
-                for model in requests
-                if model.__name__ in EXAMPLES
-            ],
-        )
+        params = schemas.of(reduce(or_, requests))
+        members = {"id": CALL_ID, "method": _just(name), "params": params}
+        samples = [EXAMPLES[model.__name__] for model in requests if model.__name__ in EXAMPLES]
+        examples = [{"id": 1, "method": name, "params": sample} for sample in samples]
+        optional = ("id",) if has_needs else ("id", "params")
+        messages[call] = BY_ID | _message(members, optional, examples)
         messages[result] = BY_ID | _message({"id": CALL_ID, "result": schemas.of(shape)})
-        reply = _carried(result, "error")
-        operations[name] = {
-            "action": "receive",
-            "summary": summary,
-            **_carried(call),
-            "reply": reply,
-        }
+        receiving = {"action": "receive", "summary": summary, **_carried(call)}
+        operations[name] = receiving | {"reply": _carried(result, "error")}
     for notice in NOTIFICATIONS:
         name = notice.name
         messages[name] = _message({"method": _just(name), "params": schemas.of(notice.shape)})

@@ -60,6 +60,7 @@ def document() -> Json:
     for route in ROUTES:
         for path, choice in _paths(route):
             paths.setdefault(path, {})[route.method.lower()] = _describe(route, choice, schemas)
+    examples = {code: {"value": kind().to_json()} for code, kind in p.Problem.by_code.items()}
     return {
         "openapi": "3.1.0",
         "info": {"title": "Tympan", "version": __version__, "description": ABOUT},
@@ -69,9 +70,7 @@ def document() -> Json:
             "schemas": schemas.by_name,
             "headers": IN_REPLY,
             "securitySchemes": SECURITY,
-            "examples": {
-                code: {"value": kind().to_json()} for code, kind in p.Problem.by_code.items()
-            },
+            "examples": examples,
         },
     }
 

@@ -72,9 +72,8 @@ class Schemas:
         return found
 
     def _draw(self, declared: Any) -> Json:
-        marked = TypeAdapter(declared).json_schema(
-            ref_template="#/components/schemas/{model}", schema_generator=_Plain
-        )
+        reference = "#/components/schemas/{model}"
+        marked = TypeAdapter(declared).json_schema(ref_template=reference, schema_generator=_Plain)
         schema: Json = json.loads(json.dumps(marked), object_hook=self._resolved)
         for name, part in schema.pop("$defs", {}).items():
             examples = {"examples": [EXAMPLES[name]]} if name in EXAMPLES else {}

@@ -68,9 +68,8 @@ def _decoded(name: str, text: str) -> object:
 
 
 async def _submit_form(caller: Caller) -> Submitted:
-    choices = validate(
-        OneStepChoices, {name: _decoded(name, text) for name, text in query().items()}
-    )
+    given = {name: _decoded(name, text) for name, text in query().items()}
+    choices = validate(OneStepChoices, given)
     form = Form(body(PAIR_MB * MIB).read_some, request.mimetype_params.get("boundary"))
 
     async def next_upload() -> Upload | None:

@@ -71,12 +71,8 @@ def _tag(content: bytes) -> str:
 
 def _served(content: bytes, suffix: str) -> Response:
     tag = _tag(content)
-    is_known = request.if_none_match.contains_weak(tag)
-    response = TrioResponse(
-        b"" if is_known else content,
-        304 if is_known else 200,
-        {"Content-Security-Policy": POLICY, "Cache-Control": "no-cache"},
-        mimetype=TYPES[suffix],
-    )
+    body, status = (b"", 304) if request.if_none_match.contains_weak(tag) else (content, 200)
+    headers = {"Content-Security-Policy": POLICY, "Cache-Control": "no-cache"}
+    response = TrioResponse(body, status, headers, mimetype=TYPES[suffix])
     response.set_etag(tag)
     return response

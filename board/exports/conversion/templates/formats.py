@@ -44,9 +44,8 @@ def rounded(amount: Decimal, places: int) -> Decimal:
 def number(value: object, language: object = "en", places: int = 0) -> str:
     """With at least that many decimals, and never rounded."""
     pattern = "#,##0." + "0" * places if places else "#,##0"
-    return numbers.format_decimal(
-        decimal(value), pattern, _locale(language), decimal_quantization=False
-    )
+    figure = decimal(value)
+    return numbers.format_decimal(figure, pattern, _locale(language), decimal_quantization=False)
 
 
 def money(value: object, currency: str, language: object = "en") -> str:

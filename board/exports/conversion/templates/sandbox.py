@@ -50,11 +50,8 @@ class _Environment(ImmutableSandboxedEnvironment):
 class Template:
     def __init__(self, name: str, files: dict[str, bytes], view: Callable[[Json], Json]) -> None:
         self._name, self._view = name, view
-        self._sources = {
-            path: content.decode("utf-8-sig")
-            for path, content in files.items()
-            if path.endswith(".html")
-        }
+        pages = [path for path in files if path.endswith(".html")]
+        self._sources = {path: files[path].decode("utf-8-sig") for path in pages}
         self._assets = {path: files[path] for path in files.keys() - self._sources}
         self._environment = _Environment(
             loader=jinja2.FunctionLoader(self._load),
@@ -90,10 +87,8 @@ class Template:
                 place = f"{frame.f_code.co_filename}:{line}"
         cause = str(error)[:200] or type(error).__name__
         # The error's text may quote the data, so only the caller gets it. `fault` is for the log.
-        return RenderFailed(
-            f"The template {self._name} failed at {place}: {cause}",
-            fault=f"{self._name}/{type(error).__name__}/{place}",
-        )
+        fault = f"{self._name}/{type(error).__name__}/{place}"
+        return RenderFailed(f"The template {self._name} failed at {place}: {cause}", fault=fault)
 
 
 def _bounded(pieces: Iterator[str]) -> Iterator[str]:

@@ -49,16 +49,15 @@ class PostgresLedger(Ledger):
         With no `migrations` it only connects, and neither looks at the tables nor makes them.
         """
         self._connector = Connector(url)
-        super().__init__(
-            sa.create_engine(
-                "postgresql+psycopg://",
-                creator=self._connector.connect,
-                pool_size=READERS + 1,
-                pool_use_lifo=True,
-                use_native_hstore=False,
-                hide_parameters=True,
-            )
+        engine = sa.create_engine(
+            "postgresql+psycopg://",
+            creator=self._connector.connect,
+            pool_size=READERS + 1,
+            pool_use_lifo=True,
+            use_native_hstore=False,
+            hide_parameters=True,
         )
+        super().__init__(engine)
         sa.event.listen(self._engine, "checkout", restore_patience)
         self._signature = new_id()
         self._breakers = {write: Breaker(partial(self._answers, write)) for write in (False, True)}
@@ -87,10 +86,8 @@ class PostgresLedger(Ledger):
             try:
                 self._run(lambda conn: opening.make_ready(conn, name, migrations), write=True)
             except sa.exc.OperationalError as error:
-                awaiting_turn = (
-                    error.statement == self._begin_write and not error.connection_invalidated
-                )
-                if not awaiting_turn or time.monotonic() > give_up:
+                awaiting_turn = error.statement == self._begin_write
+                if not awaiting_turn or error.connection_invalidated or time.monotonic() > give_up:
                     raise
 
     def transact(self, work: Callable[[sa.Connection], T], write: bool) -> tuple[T, list[object]]:
