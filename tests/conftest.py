@@ -64,6 +64,17 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def chromium():
+    """The browser that visits the web app. A thread can start Playwright only once at a time."""
+    from playwright.sync_api import sync_playwright
+
+    from tests.app.visitors import launch
+
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
 def postgres():
     """A test that stops or freezes it must leave it running. Only a power cut needs fsync."""
     with closing(Postgres(fsync="off")) as engine:

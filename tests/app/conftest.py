@@ -1,16 +1,9 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.app.visitors import PATIENCE_MS, Visitor, launch
+from tests.app.visitors import PATIENCE_MS, Visitor
 
 expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="package")
-def chromium():
-    """Only for this package's tests, as Playwright keeps an event loop running in this thread."""
-    with sync_playwright() as playwright:
-        yield launch(playwright)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import standin
-from tests.app.conftest import chromium, visit  # noqa: F401
+from tests.app.conftest import visit  # noqa: F401
 from tests.board.web.wire import Wire, head
 from tests.deploy.nginx import Nginx
 from tests.servers import ASYNC, refusal, until
@@ -97,7 +97,9 @@ def move_the_largest_documents(nginx):
     assert refusal(ada.compare(noise[: 8 << 20])) == (422, "invoice_unsupported")
     assets = {"a.bin": base64.b64encode(noise).decode()}
     stored = ada.post("/api/documents", json={"name": "a", "html": "x", "assets": assets}).json()
-    assert ada.get(f"/api/documents/{stored['id']}").json()["assets"] == assets
+    # nginx would spool a reply only if its client were slower than the server, as the first is.
+    with ada.stream("GET", path := f"/api/documents/{stored['id']}"):
+        assert ada.get(path).json()["assets"] == assets
     return ada
 
 
