@@ -11,6 +11,7 @@ import hashlib
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 import trio
 from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
@@ -94,10 +95,16 @@ class Reader:
         return data
 
 
+class _SharedCheck:
+    def __init__(self) -> None:
+        self.turn, self.has_passed = trio.Lock(), False
+
+
 class Vault:
     def __init__(self, blobs: Blobs, keys: Keyring, ledger: Ledger) -> None:
         self._blobs, self._keys, self._ledger = blobs, keys, ledger
         self._calls = calls_to(blobs.remote)
+        self._checks: WeakValueDictionary[str, _SharedCheck] = WeakValueDictionary()
         self._strays: dict[str, float] = {}  # Failed writes, and when to look after each.
 
     def mint(self, owner_id: str, holder: str, name: str) -> File:
@@ -139,7 +146,12 @@ class Vault:
         """Check the whole file. Unless it is small, it is decrypted again while it is read."""
         if (file.length or 0) <= 2 * PIECE:
             return Reader(file, self._calls, iter(()), await self.read(file))
-        await self._calls.run(self._measure, file, moving=file.length or 0)
+        # Those who open one file at the same time share one check. A later one checks it again.
+        check = self._checks.setdefault(file.id, _SharedCheck())
+        async with check.turn:
+            if not check.has_passed:
+                await self._calls.run(self._measure, file, moving=file.length or 0)
+                check.has_passed = True
         return Reader(file, self._calls, self._decrypt(file, PIECE))
 
     async def purge(self) -> None:

@@ -9,6 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+import trio
 
 from tympan.board.problems import CannotStart, OutputLost, StorageFull
 from tympan.board.settings import Settings
@@ -200,3 +201,16 @@ async def test_a_lost_or_wrong_key_stops_the_start_and_is_not_replaced(tmp_path)
             await start()
     key_file.write_bytes(key.strip() + b"\r\n")
     assert await start() == first
+
+
+@in_folders
+async def test_those_who_open_a_file_together_share_one_check(vault, monkeypatch):
+    file, passes = await publish(vault, bytes(3 * PIECE)), []
+    measure = vault._measure
+    monkeypatch.setattr(vault, "_measure", lambda file: passes.append(measure(file)))
+    async with trio.open_nursery() as nursery:
+        for _ in range(5):
+            nursery.start_soon(vault.open, file)
+    assert len(passes) == 1
+    await vault.open(file)
+    assert len(passes) == 2
