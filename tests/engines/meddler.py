@@ -44,7 +44,9 @@ class Request(BaseHTTPRequestHandler):
     def deliver(self):
         """The real server's status, headers and body."""
         with closing(HTTPConnection("127.0.0.1", self.server.s3.port, timeout=30)) as real:
-            real.request(self.command, self.path, self.body, dict(self.headers))
+            # It refuses a PUT without reading a long body, and hangs up. Its answer still counts.
+            with suppress(BrokenPipeError, ConnectionResetError):
+                real.request(self.command, self.path, self.body, dict(self.headers))
             reply = real.getresponse()
             return reply.status, reply.getheaders(), reply.read()
 

@@ -133,7 +133,8 @@ async def test_a_reply_that_is_cut_short_is_not_a_loss(meddled, meddler):
     await all_is_unreachable(meddled.vault, file)
 
 
-@pytest.mark.parametrize("size", [4, 3 * MIB])
+# The long one is more than a socket holds, so the store refuses its repeat before it is all sent.
+@pytest.mark.parametrize("size", [4, 12 * MIB])
 async def test_a_put_whose_answer_is_lost_is_judged_by_the_read_back(meddled, meddler, size):
     meddler.once("PUT", lambda request: request.deliver())
     file = await publish(meddled.vault, bytes(size))
