@@ -1,13 +1,18 @@
-"""Ids, sizes and times. Times are seconds since the epoch until they are shown."""
+"""Ids, sizes, times and the folder of static files.
+
+Times are seconds since the epoch until they are shown.
+"""
 
 import secrets
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import overload
 
 KIB = 1024
 MIB = 1024 * KIB
 HOUR = 3600
 DAY = 24 * HOUR
+STATIC = Path(__file__).parents[1] / "static"
 
 
 def new_id() -> str:

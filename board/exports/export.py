@@ -20,8 +20,6 @@ OUTPUT = "document.pdf"
 
 
 class Export(Work):
-    printable: Printable  # Known once it has been prepared.
-
     def __init__(
         self,
         parts: JobParts,
@@ -35,9 +33,10 @@ class Export(Work):
         self.seconds = parts.store.settings.export_timeout
         self._parts, self._converter, self._browsers = parts, converter, browsers
         self._open_content, self._filename, self._fetch = open_content, filename, fetch
+        self.printable: Printable | None = None  # Known once it has been prepared.
 
     async def prepare(self, run: Run) -> None:
-        if not hasattr(self, "printable"):  # A job that had to give its slot back prepares again.
+        if self.printable is None:  # A job that had to give its slot back prepares again.
             self.printable = await self._converter.convert(run, await self._open_content())
         filename = self.printable.options.filename or self._filename
         details = {"label": filename or self.printable.document.entry, "filename": filename}
@@ -52,6 +51,7 @@ class Export(Work):
             await self._parts.tasks.note_tree(run, tree)
             await reach("browser lent")
 
+        assert self.printable is not None
         try:
             printed = await self._browsers[run.slot].print(
                 self.printable.document,

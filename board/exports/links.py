@@ -24,7 +24,6 @@ from ..problems import (
     Problem,
     RateLimited,
     RenderFailed,
-    RenderTimeout,
     TooLarge,
 )
 from ..store.ledger import documents, files, users
@@ -36,7 +35,7 @@ from ..store.vault import Reader
 from .content import Printable
 from .documents.document_files import PDF
 from .documents.library import owned
-from .documents.prints import BegunElsewhere, PrintsElsewhere
+from .documents.prints import DOCUMENT_FAULTS, BegunElsewhere, PrintsElsewhere
 from .export import OUTPUT, Export
 from .kind import Exports
 
@@ -161,6 +160,7 @@ class Links:
                 raise
             assert run.product is not None
             assert isinstance(run.work, Export)
+            assert run.work.printable is not None
             async with shared.keeping:
                 if not shared.is_kept:
                     fingerprint = await self._fingerprint(run.work.printable)
@@ -199,7 +199,7 @@ class Links:
                         converter = self._exports.converter
                         page = await converter.check(stored.owner_id, content, "quick_check")
                         self._pages[stored.id] = stored.source_id, await self._fingerprint(page)
-                except (InvalidRequest, TooLarge, RenderFailed, RenderTimeout):
+                except DOCUMENT_FAULTS:
                     self._pages[stored.id] = stored.source_id, None  # The print will say why.
                 except (RateLimited, GateClosed):
                     return True  # No check can run now, and a kept PDF needs no gate.

@@ -5,10 +5,11 @@ The server reads the operator's folder once, at its start, so editing it later c
 
 from pathlib import Path
 
+from ..basics import STATIC
 from ..problems import CannotStart, Problem
 from .bundles import ENTRY, Bundle
 
-BUILT_IN = Path(__file__).parents[2] / "static" / "templates"
+BUILT_IN = STATIC / "templates"
 SCHEMA = "schema.json"
 
 # By the name of each template's file or folder, its files. Its schema is among them as `SCHEMA`.

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import cache, partial
 from html import escape
 from itertools import pairwise
-from pathlib import Path
 from typing import cast
 
 from charset_normalizer import from_bytes
@@ -19,7 +18,7 @@ from markdown_it.token import Token
 from markdown_it.utils import OptionsDict, OptionsType
 from mdit_py_plugins.footnote import footnote_plugin
 
-from ...basics import MIB
+from ...basics import MIB, STATIC
 from ...problems import InvalidRequest, TooLarge
 from .control_characters import without_controls
 from .highlighting import highlight
@@ -30,7 +29,7 @@ MAX_TOKENS = 300_000
 MAX_CPU_SECONDS = 10  # A task has a limit too, but the command converts in its own process.
 HIGHLIGHT_CPU_SECONDS = 1
 MAX_LINK_CHARACTERS = 16 * MIB
-STYLESHEET = (Path(__file__).parents[3] / "static" / "markdown.css").read_text("utf-8")
+STYLESHEET = (STATIC / "markdown.css").read_text("utf-8")
 
 # YAML or TOML. It must open with a key or a table, or a leading rule would swallow a paragraph.
 _FRONT_MATTER = re.compile(

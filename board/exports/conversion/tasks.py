@@ -4,10 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from ....supervisor.browser.messages import Document
 from ....supervisor.tasks.messages import Payload, Refused
+from ...basics import STATIC
 from ...problems import Problem
 from .. import document_changes
 from ..bundles import ENTRY, Bundle, as_page, is_markdown
@@ -20,7 +21,7 @@ from .markdown import decode_markdown, markdown_page
 from .templates import Templates
 from .wrapper import filled_wrapper
 
-_SAMPLES = Path(__file__).parents[3] / "static" / "samples"
+_SAMPLES = STATIC / "samples"
 
 _templates: Templates
 

@@ -20,7 +20,7 @@ from ...store.ledger.documents import StoredDocument
 
 REST_SECONDS = 60
 # A busy gate or a cancellation says nothing about the document. These problems do.
-_FAULTS = (InvalidRequest, TooLarge, RenderFailed, RenderTimeout)
+DOCUMENT_FAULTS = (InvalidRequest, TooLarge, RenderFailed, RenderTimeout)
 
 
 class BegunElsewhere(Interrupted):
@@ -48,7 +48,7 @@ class SharedPrint:
     @property
     def failure(self) -> type[Problem] | None:
         problem = self.run.problem if self.run else None
-        return type(problem) if isinstance(problem, _FAULTS) else None
+        return type(problem) if isinstance(problem, DOCUMENT_FAULTS) else None
 
     def stop(self, why: str) -> None:
         if self.run:

@@ -9,13 +9,13 @@ from typing import Annotated
 from quart import Response, request
 from quart_trio.wrappers import TrioResponse
 
+from ...basics import STATIC
 from ...problems import NotFound
 from ..requests import services
 from ..routing import BYTES, TEXT, InPath, Reply, Route
 
 route = partial(Route, "pages")
 
-STATIC = Path(__file__).parents[3] / "static"
 # Not from the system's table, which may be wrong for scripts, and `nosniff` is on.
 TYPES = {
     ".css": "text/css",
