@@ -66,11 +66,12 @@ class Job(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class ExportWarning:
-    """Something that the page asked for and did not get."""
+    """A reason why the PDF may not be what the page's author meant."""
 
     code: str
     url: str
     message: str
+    line: int | None = None  # Of a script_error.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,6 +37,12 @@ class ExportOptions(TypedDict, total=False):
     outline: bool
     strict_assets: bool
     filename: str | None
+    strict: bool
+    fit_width: bool
+    header_from: int
+    locale: str | None
+    timezone: str | None
+    pixel_ratio: float | None
 
 
 class CompareOptions(TypedDict, total=False):

@@ -1,7 +1,7 @@
 """The steps of one export: convert its content if it needs that, and print it."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -62,6 +62,7 @@ class Export(Work):
                 fetch=self._fetch,
             )
         except PrintFailed as failure:
-            warnings = [asdict(warning) for warning in failure.warnings]
+            warnings = [warning.as_json() for warning in failure.warnings]
             raise RenderFailed(str(failure), reason=failure.reason, warnings=warnings) from None
-        return Product({OUTPUT: printed.pdf}, {"warnings": list(map(asdict, printed.warnings))})
+        warnings = [warning.as_json() for warning in printed.warnings]
+        return Product({OUTPUT: printed.pdf}, {"warnings": warnings})

@@ -11,7 +11,7 @@ import pydantic
 from ...supervisor.browser.messages import PrintOptions
 from ..problems import InvalidRequest
 from ..validation import parse_json, validate
-from .options import PER_INCH, SIDES, Options
+from .options import PER_INCH, SIDES, Options, omitted_at
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ NO_PAGE_BACKGROUND = "html, body { background: none }"
 
 # What is not supported: switches with the one value that asks for nothing, and other fields.
 FIXED_SWITCHES = dict.fromkeys(
-    ("singlePage", "omitBackground", "failOnConsoleExceptions", "pdfua", "optimizeImages"), False
+    ("omitBackground", "pdfua", "optimizeImages"), False
 ) | dict.fromkeys(
     (
         *("allowPrinting", "allowCopying", "allowModifying"),
@@ -69,6 +69,8 @@ class GotenbergOptions(Options):
     page_background: bool
     media_features: dict[str, str] = pydantic.Field(max_length=50)
     needs_files: bool
+    one_page: bool = omitted_at(False)
+    needs_scripts: bool = omitted_at(False)
 
     def for_printing(self) -> PrintOptions:
         style = None if self.page_background else NO_PAGE_BACKGROUND
@@ -112,7 +114,8 @@ def translate(fields: Mapping[str, str], **more: str | None) -> Options:
         "prefer_css_size": switch("preferCssPageSize"),
         "scale": fields.get("scale", 1),
         "page_background": switch("printBackground"),
-        "page_ranges": fields.get("nativePageRanges"),
+        "page_ranges": None if switch("singlePage") else fields.get("nativePageRanges"),
+        "one_page": switch("singlePage"),
         "tagged": switch("generateTaggedPdf"),
         "outline": switch("generateDocumentOutline"),
         "media": fields.get("emulatedMediaType", "print"),
@@ -121,6 +124,7 @@ def translate(fields: Mapping[str, str], **more: str | None) -> Options:
         "wait_expression": _condition(fields),
         "delay": max(read("waitDelay", _seconds, 0.0), 0 if all(skips) else NETWORK_IDLE_SECONDS),
         "needs_files": switch("failOnResourceLoadingFailed"),
+        "needs_scripts": switch("failOnConsoleExceptions"),
     }
     try:
         return validate(GotenbergOptions, options | more)

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import fields
-from typing import Annotated, Literal
+from importlib import resources
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
@@ -31,6 +32,13 @@ SHORT = 200  # The most characters of an option that is not markup or a script.
 
 _NUMBER = r"([0-9]{1,6}(?:\.[0-9]*)?|\.[0-9]+)"
 _UNIT = f"({'|'.join(PER_INCH)})"
+_AUTO_HEIGHT = re.compile(r"(?<=[a-z])\s*[x× ]\s*auto\s*$", re.IGNORECASE)
+# Only what the page measures in `vh` depends on it.
+_NOMINAL_HEIGHT = "x297mm"
+_LOCALE = re.compile(r"[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-[0-9]{3})?(-u(-[a-z0-9]{2,8})+)?")
+_ZONES = {
+    zone.lower(): zone for zone in (resources.files("tzdata") / "zones").read_text("utf-8").split()
+}
 
 
 def inches(length: str) -> float:
@@ -41,12 +49,12 @@ def inches(length: str) -> float:
 
 
 def paper_size(paper: str) -> tuple[float, float]:
-    paper = " ".join(paper.lower().split())
+    paper = _AUTO_HEIGHT.sub(_NOMINAL_HEIGHT, " ".join(paper.lower().split()))
     size = rf"{_NUMBER}\s*{_UNIT}?\s*[x× ]\s*{_NUMBER}\s*{_UNIT}"
     found = re.fullmatch(size, PAPERS.get(paper, paper))
     if not found:
         names = ", ".join(name.capitalize() for name in PAPERS)
-        raise ValueError(f"give one of {names}, or a size such as 100x150mm")
+        raise ValueError(f"give one of {names}, or a size such as 100x150mm or 80mmxauto")
     width, height = inches(found[1] + (found[2] or found[4])), inches(found[3] + found[4])
     if not (0.5 <= width <= 200 and 0.5 <= height <= 200):
         raise ValueError("each side must be from 0.5in to 200in")
@@ -98,6 +106,27 @@ def _seconds(delay: object) -> object:
     return delay
 
 
+def _locale(locale: str) -> str:
+    if not _LOCALE.fullmatch((locale := locale.strip().replace("_", "-")).lower()):
+        raise ValueError("give a language and perhaps a country, such as de or de-DE")
+    return locale
+
+
+def _timezone(name: str) -> str:
+    if zone := _ZONES.get(name.strip().lower()):
+        return zone
+    raise ValueError("give a zone's name, such as Europe/Oslo, Asia/Tokyo or UTC")
+
+
+def omitted_at(default: object, **field: Any) -> Any:
+    """An option that is left out of a dump while it has its default.
+
+    Idempotency keys and public links remember a digest of the options. Options that the first
+    release lacked must not change the digest of a request that does not use them.
+    """
+    return Field(default, exclude_if=lambda value: value == default, **field)
+
+
 Short = Annotated[str, StringConstraints(max_length=SHORT)]
 # Its length is checked before any pattern sees it, since a pattern's cost can grow faster.
 Margin = Annotated[Short, BeforeValidator(_as_margin_text), AfterValidator(_margin)]
@@ -107,13 +136,14 @@ Markup = Annotated[str, StringConstraints(max_length=1024 * KIB)]
 
 class Options(Model):
     paper: Annotated[Short, AfterValidator(_paper)] | None = Field(
-        None, description="A4, Letter and the like, or 100x150mm; else the page's own, else A4"
+        None, description="A4, Letter, 100x150mm, 80mmxauto and so on; else the page's own, else A4"
     )
     landscape: bool = Field(False, description="Turn the paper on its side")
     margin: Margin | None = Field(
         None, description="One to four lengths, as in CSS: 15mm or '1in 2cm'"
     )
     scale: float = Field(1, ge=0.1, le=2, description="From 0.1 to 2")
+    fit_width: bool = omitted_at(False, description="Shrink until nothing is cut off at the side")
     page_ranges: Annotated[Short, AfterValidator(_page_ranges)] | None = Field(
         None, description="Pages to keep, such as 1-3,7"
     )
@@ -121,6 +151,18 @@ class Options(Model):
     media: Literal["print", "screen"] = Field("print", description="CSS media: print or screen")
     header_html: Markup | None = Field(None, description="HTML for the top of every page")
     footer_html: Markup | None = Field(None, description="HTML for the foot of every page")
+    header_from: int = omitted_at(
+        1, ge=1, le=999_999, description="The first page that has the header and the footer"
+    )
+    locale: Annotated[Short, AfterValidator(_locale)] | None = omitted_at(
+        None, description="How scripts and the header write dates and numbers, such as de-DE"
+    )
+    timezone: Annotated[Short, AfterValidator(_timezone)] | None = omitted_at(
+        None, description="The time zone of scripts and the header, such as Asia/Tokyo"
+    )
+    pixel_ratio: float | None = omitted_at(
+        None, ge=0.5, le=8, description="The page's devicePixelRatio, for sharp canvases"
+    )
     wait_for: Snippet | None = Field(None, description="Wait until this selector matches")
     wait_expression: Snippet | None = Field(None, description="Wait until this script is true")
     delay: Annotated[float, BeforeValidator(_seconds)] = Field(
@@ -129,6 +171,7 @@ class Options(Model):
     scroll: bool = Field(False, description="Scroll through the page first, for lazy content")
     tagged: bool = Field(False, description="Make a tagged, accessible PDF")
     outline: bool = Field(False, description="Make bookmarks from the headings")
+    strict: bool = omitted_at(False, description="Fail if there is any warning")
     strict_assets: bool = Field(False, description="Fail if an asset is missing or blocked")
     filename: Line | None = Field(None, description="The name that the PDF is offered under")
 
@@ -136,4 +179,6 @@ class Options(Model):
         values = self.model_dump(include={field.name for field in fields(PrintOptions)})
         values["paper"] = self.paper and paper_size(self.paper)
         values["margin"] = self.margin and margins(self.margin)
+        if self.paper and _AUTO_HEIGHT.search(self.paper):
+            values["one_page"] = True
         return PrintOptions(**values)

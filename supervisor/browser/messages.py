@@ -1,7 +1,7 @@
 """What goes into a print and what comes out of it."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 MAX_OUTPUT_BYTES = 100 * 2**20
@@ -14,7 +14,8 @@ Reason = Literal[
     "memory",  # the browser passed its memory cap
     "too_large",  # the PDF passed MAX_OUTPUT_BYTES
     "options",  # an option does not fit this document
-    "assets",  # strict_assets was set, and there were warnings
+    "assets",  # an asset did not load, and an option asked for that to fail the print
+    "warnings",  # there was a warning, and an option asked for that to fail the print
     "navigated",  # the page left the document
     "no_output",  # the browser gave no complete PDF
 ]
@@ -25,21 +26,28 @@ class PrintOptions:
     """How to print. Lengths are in inches, and `delay` is in seconds."""
 
     paper: tuple[float, float] | None = None  # None: the page's own @page size, else A4
+    one_page: bool = False  # as wide as the paper, and as tall as the content
     landscape: bool = False
     # Top, right, bottom, left. None: a default that the page's own @page overrides.
     margin: tuple[float, float, float, float] | None = None
     scale: float = 1.0
+    fit_width: bool = False
     page_ranges: str | None = None
     background: bool = True
     media: Literal["print", "screen"] = "print"
     header_html: str | None = field(default=None, repr=False)
     footer_html: str | None = field(default=None, repr=False)
+    header_from: int = 1
+    locale: str | None = None
+    timezone: str | None = None
+    pixel_ratio: float | None = None
     wait_for: str | None = field(default=None, repr=False)
     wait_expression: str | None = field(default=None, repr=False)
     delay: float = 0
     scroll: bool = False
     tagged: bool = False
     outline: bool = False
+    strict: bool = False
     strict_assets: bool = False
     # Paper, margins, header and footer go to Chromium as they are, so @page margins win.
     verbatim: bool = False
@@ -49,6 +57,7 @@ class PrintOptions:
     needs_code: bool = False  # fail if a script or a stylesheet is blocked
     needs_files: bool = False  # fail if an asset is missing
     needs_boolean: bool = False  # fail if wait_expression throws, or gives anything else
+    needs_scripts: bool = False  # fail if a script throws
 
 
 @dataclass(frozen=True)
@@ -89,18 +98,28 @@ Fetch = Callable[[Request], Awaitable[Response]]
 
 
 @dataclass(frozen=True)
-class AssetWarning:
-    """Something that the page asked for and did not get."""
+class PrintWarning:
+    """A reason why the PDF may not be what the page's author meant. It is for the owner only."""
 
-    code: str  # asset_missing, asset_blocked, asset_stalled, asset_unreadable or more_warnings
+    code: str
     url: str  # as the author would know it: a path in the document, or an outside address
     message: str
+    line: int | None = None  # of a script_error
+    similar: str | None = None  # of an asset_missing: the file whose name differs only in case
+    cause: str | None = None  # of an asset_blocked: "cors", if that is why
+
+    def as_json(self) -> dict[str, object]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
 @dataclass(frozen=True)
 class Printed:
     pdf: bytes = field(repr=False)
-    warnings: tuple[AssetWarning, ...] = ()
+    warnings: tuple[PrintWarning, ...] = ()
+    # These two leave work for whoever can edit a PDF.
+    has_soft_hyphens: bool = False
+    # With header_from: the PDF's first pages once more, without the header and the footer.
+    bare_pages: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -116,7 +135,7 @@ class PrintFailed(Exception):
     """A print that gave no PDF. The message is for the document's owner, never for a log."""
 
     def __init__(
-        self, reason: Reason, message: str, warnings: tuple[AssetWarning, ...] = ()
+        self, reason: Reason, message: str, warnings: tuple[PrintWarning, ...] = ()
     ) -> None:
         super().__init__(message)
         self.reason = reason

@@ -8,7 +8,7 @@ import unicodedata
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from urllib.parse import quote, unquote, urlsplit
 
-from .messages import MAX_WARNING_CHARS, MAX_WARNINGS, AssetWarning, Document, Response
+from .messages import MAX_WARNING_CHARS, MAX_WARNINGS, Document, PrintWarning, Response
 
 # Names under `localhost` are secure contexts without TLS. All share one registrable domain, so
 # a renderer that was warmed on the blank page goes on to serve the document.
@@ -65,7 +65,7 @@ class Site:
         self.opened = False  # whether the browser has asked for the page yet
         self._entry = _key(document.entry)
         self._files = {_key(path): content for path, content in document.files.items()}
-        self._warnings: dict[str, AssetWarning] = {}
+        self._warnings: dict[str, PrintWarning] = {}
         self._overflowed = False
         self._code: set[int] = set()  # hashes, as a page may ask for any number of long addresses
         # The first of each, which a flood of other warnings cannot crowd out.
@@ -129,13 +129,13 @@ class Site:
         if url in self._warnings:
             return
         if len(self._warnings) < MAX_WARNINGS - 1:
-            self._warnings[url] = AssetWarning(code, url, message or _MESSAGES[code])
+            self._warnings[url] = PrintWarning(code, url, message or _MESSAGES[code])
         else:
             self._overflowed = True
 
     @property
-    def warnings(self) -> tuple[AssetWarning, ...]:
-        more = AssetWarning("more_warnings", "", "There were more problems than are listed.")
+    def warnings(self) -> tuple[PrintWarning, ...]:
+        more = PrintWarning("more_warnings", "", "There were more problems than are listed.")
         return (*self._warnings.values(), *([more] if self._overflowed else []))
 
     def _content_type(self, name: str, use: str) -> str:

@@ -25,7 +25,7 @@ END_PATIENCE = 15.0
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0
 _BROWSERS_PER_JOB = 3
 # After these, the browser itself is as sound as before.
-_DOCUMENT_FAULTS = ("options", "assets", "navigated")
+_DOCUMENT_FAULTS = ("options", "assets", "warnings", "navigated")
 
 
 class BrowserSlot:

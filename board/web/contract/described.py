@@ -34,11 +34,14 @@ class FieldError(OpenModel):
 
 
 class AssetWarning(OpenModel):
-    """Something that the page asked for and did not get."""
+    """A reason why the PDF may not be what the page's author meant."""
 
     code: str
     url: str
     message: str
+    line: int = sometimes("Of a script_error")
+    similar: str = sometimes("Of an asset_missing: the file whose name differs only in case")
+    cause: str = sometimes("Of an asset_blocked: `cors`, if that is why")
 
 
 class Problem(OpenModel):

@@ -36,7 +36,8 @@ from .exports import FILES, PACKED_BYTES, PRINTED, PRINTING
 PLAIN = "text/plain; charset=utf-8"
 UNSUPPORTED_FILES = ("embeds", "watermark", "stamp", "facturxXml")
 STATUS_BY_REASON = dict.fromkeys(("options", "navigated", "too_large", "no_output"), 400) | {
-    "assets": 409
+    "assets": 409,
+    "warnings": 409,
 }
 SWITCH = {"type": "boolean"}
 FIELDS = {
@@ -48,7 +49,7 @@ FIELDS = {
         (
             *("preferCssPageSize", "landscape", "printBackground", "generateTaggedPdf"),
             *("generateDocumentOutline", "skipNetworkIdleEvent", "skipNetworkAlmostIdleEvent"),
-            "failOnResourceLoadingFailed",
+            *("failOnResourceLoadingFailed", "failOnConsoleExceptions", "singlePage"),
         ),
         SWITCH,
     ),
