@@ -18,6 +18,7 @@ FROM base
 RUN apt-get update \
  && apt-get install -y --no-install-recommends chromium-headless-shell tini fontconfig \
       fonts-liberation fonts-dejavu-core fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji \
+      fonts-crosextra-carlito fonts-crosextra-caladea \
  && rm -rf /var/lib/apt/lists/* \
  && fc-cache --really-force \
  && useradd --uid 8700 --user-group --home-dir /tmp --shell /usr/sbin/nologin tympan \

@@ -66,22 +66,24 @@ has_chromium() {
 
 # Comparing needs no browser, so a failure here is reported and is not fatal.
 ensure_browser() {
+  # Carlito and Caladea have the metrics of Calibri and Cambria, and stand in for them.
+  local fonts="fontconfig fonts-liberation fonts-dejavu-core fonts-noto-core fonts-noto-cjk
+    fonts-noto-color-emoji fonts-crosextra-carlito fonts-crosextra-caladea"
   local stamp=$venv/browser-tried package missing=
-  [ ! -e "$stamp" ] || return 0
+  [ "$(cat "$stamp" 2>/dev/null)" != "$fonts" ] || return 0
   if [ "$(uname)" = Darwin ]; then
     has_chromium || brew install --cask google-chrome >&2 ||
       say "could not install a browser: exporting needs Chromium or Google Chrome"
   else
     has_chromium || missing="chromium-headless-shell chromium-sandbox"
-    for package in fontconfig fonts-liberation fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
-      fonts-noto-color-emoji; do
+    for package in $fonts; do
       dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
         missing="$missing $package"
     done
     [ -z "$missing" ] || apt_install $missing ||
       say "could not install these Debian packages, which exporting needs: $missing"
   fi
-  ! has_chromium || touch "$stamp"
+  ! has_chromium || echo "$fonts" >"$stamp"
 }
 
 # The S3 server of the slow tests. Debian has no package of it.

@@ -1,4 +1,7 @@
-"""The steps of one export: convert its content if it needs that, and print it."""
+"""The steps of one export: convert its content, print it, and finish the PDF.
+
+Most exports need only the second step.
+"""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
@@ -6,17 +9,30 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ...supervisor.browser.messages import Fetch, PrintFailed
+from ...supervisor.browser.messages import MAX_OUTPUT_BYTES, Fetch, Printed, PrintFailed
 from ...supervisor.browser.slot import BrowserSlot
+from ...supervisor.tasks.messages import Payload, Task
 from ...supervisor.witness import TreeRecord
+from ..basics import MIB
 from ..failure_points import reach
 from ..jobs.kinds import JobParts
 from ..jobs.run import Product, Run, Work
-from ..problems import RenderFailed
+from ..jobs.tasks import Step, outputs_of
+from ..problems import RenderFailed, RenderTimeout
 from .content import Content, Printable
 from .converter import Converter
 
 OUTPUT = "document.pdf"
+
+_FINISH = Task(
+    f"{__package__}.finishing.tasks",
+    "finish",
+    memory_mb=1024,
+    cpu_seconds=20,
+    reply_bytes=MAX_OUTPUT_BYTES + MIB,
+    needs_memory_limit=False,
+)
+_FINISHING = Step(_FINISH, "finishing", RenderTimeout, RenderFailed, RenderFailed)
 
 
 class Export(Work):
@@ -65,4 +81,13 @@ class Export(Work):
             warnings = [warning.as_json() for warning in failure.warnings]
             raise RenderFailed(str(failure), reason=failure.reason, warnings=warnings) from None
         warnings = [warning.as_json() for warning in printed.warnings]
-        return Product({OUTPUT: printed.pdf}, {"warnings": warnings})
+        return Product({OUTPUT: await self._finished(run, printed)}, {"warnings": warnings})
+
+    async def _finished(self, run: Run, printed: Printed) -> bytes:
+        if not (printed.has_soft_hyphens or printed.bare_pages):
+            return printed.pdf
+        bare = {"bare_pages": printed.bare_pages} if printed.bare_pages else {}
+        inputs = Payload(
+            {"has_soft_hyphens": printed.has_soft_hyphens}, {"pdf": printed.pdf, **bare}
+        )
+        return outputs_of(await self._parts.tasks.run(run, _FINISHING, inputs)).files["pdf"]

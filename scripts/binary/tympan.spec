@@ -9,7 +9,9 @@ from PyInstaller.utils.hooks import collect_all
 # Libraries that load modules, data or shared libraries by name. Each is taken whole.
 WHOLE = [
     "pypdfium2_raw",
+    "pyphen",
     "stdnum",
+    "tzdata",
 ]
 # Optional imports of our libraries, which Tympan never reaches.
 UNUSED = ["_distutils_hack", "pkg_resources", "readline", "setuptools", "tkinter"]

@@ -12,7 +12,7 @@ from .devtools import Connection, Disconnected, Json, Oversize, Refused
 from .launch import Launched
 from .messages import BrowserSettings, PrintFailed, Request, Response
 from .printing import too_large
-from .site import BLANK_PAGE, BLANK_URL
+from .site import BLANK_PAGE, BLANK_URL, Site
 from .tab import Tab
 
 LAUNCH_PATIENCE = 30.0
@@ -182,23 +182,25 @@ class Browser:
 
     def _answer(self, details: Json) -> None:
         url, use, tab = details["request"]["url"], details["resourceType"], self._lent
-        response = None
+        site = response = None
         if url == BLANK_URL or (tab and url == tab.resting_at):
             response = BLANK_PAGE
         elif tab and (site := tab.site_asking(details["frameId"], url)):
             site.note_use(url, use)
             in_main_frame = use == "Document" and details["frameId"] == tab.frame
             if tab.fetches and not (in_main_frame or site.holds(url)):
-                reply = partial(self._reply, details)
+                reply = partial(self._reply, details, site)
                 tab.fetches.start(self._nursery, _request(details["request"]), reply)
                 return
             response = site.respond(url, use)
             if in_main_frame and (response is None or response.status != 200):
                 tab.leave_for(url)
-        self._reply(details, response)
+        self._reply(details, site, response)
 
-    def _reply(self, details: Json, response: Response | None) -> None:
+    def _reply(self, details: Json, site: Site | None, response: Response | None) -> None:
         request = details["requestId"]
+        if site and response:
+            site.sources.note(details["request"]["url"], details["resourceType"], response.body)
         if response is None:
             # Unlike any other failure, an aborted navigation shows no error page.
             reason = "Aborted" if details["resourceType"] == "Document" else "BlockedByClient"

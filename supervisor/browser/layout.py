@@ -9,8 +9,8 @@ from .tab import Tab
 
 A4 = (210 / 25.4, 297 / 25.4)
 DEFAULT_MARGIN = 0.4
+PIXELS_PER_INCH = 96
 
-_PIXELS_PER_INCH = 96
 # Chromium's own distance from the paper's edge to a header, and ours from there to the body.
 _TEMPLATE_INSET = 15 / 72
 _TEMPLATE_GAP = 0.15
@@ -25,6 +25,7 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
     """The parameters of Page.printToPDF. The tab must not have opened the document yet."""
     width, height = _paper(options)
     top, right, bottom, left = options.margin or (DEFAULT_MARGIN,) * 4
+    dating = {"locale": options.locale, "timezone": options.timezone}
 
     async def prepare(html: str | None, margin: float) -> tuple[str | LongString, float]:
         if not html:
@@ -34,9 +35,10 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
             in_page.PREPARE_TEMPLATE,
             html if options.verbatim else _TEMPLATE_STYLE.format(left=left, right=right) + html,
             site.entry_url,
-            (width - left - right) * _PIXELS_PER_INCH,
+            (width - left - right) * PIXELS_PER_INCH,
+            dating if any(dating.values()) else None,
         )
-        needed = _TEMPLATE_INSET + template["height"] / _PIXELS_PER_INCH + _TEMPLATE_GAP
+        needed = _TEMPLATE_INSET + template["height"] / PIXELS_PER_INCH + _TEMPLATE_GAP
         return template["html"], margin if options.margin else max(margin, min(needed, height / 3))
 
     header, top = await prepare(options.header_html, top)
@@ -71,7 +73,7 @@ async def override_page_rules(tab: Tab, options: PrintOptions, parameters: Json)
     if (options.header_html or options.footer_html) and not options.margin:
         sides = {"top": options.header_html, "bottom": options.footer_html}
         room = {
-            f"margin-{side}": parameters[f"margin{side.title()}"] * _PIXELS_PER_INCH
+            f"margin-{side}": parameters[f"margin{side.title()}"] * PIXELS_PER_INCH
             for side, html in sides.items()
             if html
         }
@@ -88,4 +90,4 @@ async def override_page_rules(tab: Tab, options: PrintOptions, parameters: Json)
 
 def _paper(options: PrintOptions) -> tuple[float, float]:
     paper = options.paper or A4
-    return (max(paper), min(paper)) if options.landscape else paper
+    return (max(paper), min(paper)) if options.landscape and not options.one_page else paper

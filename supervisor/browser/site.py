@@ -6,9 +6,12 @@ import re
 import secrets
 import unicodedata
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Hashable
 from urllib.parse import quote, unquote, urlsplit
 
-from .messages import MAX_WARNING_CHARS, MAX_WARNINGS, Document, PrintWarning, Response
+from .messages import MAX_WARNING_CHARS, Document, PrintWarning, Response
+from .sources import Sources
+from .warning_list import WarningList, one_line
 
 # Names under `localhost` are secure contexts without TLS. All share one registrable domain, so
 # a renderer that was warmed on the blank page goes on to serve the document.
@@ -28,7 +31,7 @@ _DECLARATIONS = re.compile(
 )
 # Scripts and what may hold one, what loads only on sight, and text in which neither could be seen.
 _LIVELY = re.compile(
-    rb"<(?:script|i?frame|object|embed|video)| on[a-z]{2,30} ?=|content-visibility|\0"
+    rb"<(?:script|i?frame|object|embed|video)|\son[a-z]{2,30}\s?=|content-visibility|\0"
 )
 _STILL_BYTES = 2**19  # Beyond this, looking would hold up the server, and save little.
 _SCRIPT = re.compile(rb"<script(?![^<>]{0,100}json)", re.IGNORECASE)
@@ -65,8 +68,9 @@ class Site:
         self.opened = False  # whether the browser has asked for the page yet
         self._entry = _key(document.entry)
         self._files = {_key(path): content for path, content in document.files.items()}
-        self._warnings: dict[str, PrintWarning] = {}
-        self._overflowed = False
+        self._names_by_lower_case = {name.lower(): name for name in self._files}
+        self.noted = WarningList()
+        self.sources = Sources(self.origin)
         self._code: set[int] = set()  # hashes, as a page may ask for any number of long addresses
         # The first of each, which a flood of other warnings cannot crowd out.
         self.blocked_code: str | None = None
@@ -104,39 +108,60 @@ class Site:
         if not self.holds(url):
             self.warn("asset_blocked", url)
             return None
+        if copy := self.sources.copies.get(url):
+            return Response(200, "application/octet-stream", copy)
         path = _key(unquote(urlsplit(url).path))
         for name in (path, _key(f"{path}/index.html")):
             if name in self._files:
                 return Response(200, self._content_type(name, use), self._files[name], _READABLE)
         if use != "Other" or path != "/favicon.ico":  # which the browser asks for by itself
-            self.warn("asset_missing", url)
+            self._warn_of_missing(url, path)
         return _NOT_FOUND
 
     def as_written(self, url: str) -> str:
         """The address as the document's author would know it."""
-        if self.holds(url):
-            url = unquote(urlsplit(url).path).removeprefix("/")
-        printable = "".join(c if c.isprintable() else "\ufffd" for c in url[:MAX_WARNING_CHARS])
-        return printable if len(url) <= MAX_WARNING_CHARS else f"{printable[:-1]}…"
+        return one_line(unquote(urlsplit(url).path).removeprefix("/") if self.holds(url) else url)
 
-    def warn(self, code: str, url: str, message: str | None = None) -> None:
-        """Note a problem. The first one for an address is the cause of any that follow."""
+    def warn(
+        self,
+        code: str,
+        url: str,
+        message: str | None = None,
+        *,
+        similar: str | None = None,
+        cause: str | None = None,
+    ) -> None:
+        """Note a problem with an asset."""
         is_code, url = hash(url) in self._code, self.as_written(url)
         if code == "asset_blocked" and is_code:
             self.blocked_code = self.blocked_code or url
         elif code == "asset_missing":
             self.missing_file = self.missing_file or url
-        if url in self._warnings:
-            return
-        if len(self._warnings) < MAX_WARNINGS - 1:
-            self._warnings[url] = PrintWarning(code, url, message or _MESSAGES[code])
-        else:
-            self._overflowed = True
+        message = message or _MESSAGES[code]
+        self.noted.add_asset(PrintWarning(code, url, message, similar=similar, cause=cause))
+
+    def warn_of_script(self, exception: Hashable, text: str, url: str, line: int | None) -> None:
+        text = " ".join(text[: 4 * MAX_WARNING_CHARS].replace(f"{self.origin}/", "").split())
+        message = one_line(text) + (f" (line {line})" if line else "")
+        url = self.as_written(url or self.entry_url)
+        self.noted.add_script_error(exception, PrintWarning("script_error", url, message, line))
+
+    def warn_of_page(self, code: str, message: str) -> None:
+        url = self.as_written(self.entry_url)
+        self.noted.of_page[message] = PrintWarning(code, url, one_line(message))
 
     @property
     def warnings(self) -> tuple[PrintWarning, ...]:
-        more = PrintWarning("more_warnings", "", "There were more problems than are listed.")
-        return (*self._warnings.values(), *([more] if self._overflowed else []))
+        return self.noted.all()
+
+    def _warn_of_missing(self, url: str, path: str) -> None:
+        # On Windows and macOS, the author's browser found it in spite of the difference.
+        if name := self._names_by_lower_case.get(path.lower()):
+            similar = one_line(name.removeprefix("/"))
+            message = f"{_MESSAGES['asset_missing']} It has {similar}, which differs only in case."
+            self.warn("asset_missing", url, message, similar=similar)
+        else:
+            self.warn("asset_missing", url)
 
     def _content_type(self, name: str, use: str) -> str:
         if use in _TYPE_BY_USE:

@@ -113,7 +113,7 @@ class BrowserSlot:
             await on_tree(tree.record)
             self._printing = Printing(tab, site, options)
             with browser.while_alive():
-                pdf = await self._printing.run()
+                printed = await self._printing.run()
         except BaseException as error:
             if not (isinstance(error, PrintFailed) and error.reason in _DOCUMENT_FAULTS):
                 await _kill(browser)
@@ -125,7 +125,7 @@ class BrowserSlot:
             self._printing = None
         tree.set_deadline(None)
         browser.take_back(printed=True)
-        return Printed(pdf, site.warnings)
+        return printed
 
     async def _borrow_tab(self, owner: str) -> tuple[Browser, Tab]:
         """Take a tab from the browser that is there, or else from one launched for this job."""

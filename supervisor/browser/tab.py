@@ -1,24 +1,23 @@
 """One page in a browser context of its own, and what has happened in it."""
 
 import json
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 from ..changes import Signal
 from . import in_page
 from .deliveries import Deliveries
 from .devtools import Connection, Json, Refused
+from .emulation import emulation
 from .fetches import Fetches
+from .logged_problems import hear_log
+from .messages import PrintOptions
+from .scripts import Scripts
 from .site import BLANK_URL, Site
 
-# What never becomes a request that we could answer shows only in the browser's log.
-_LOGGED_PROBLEMS = (
-    ("asset_blocked", re.compile(r"Not allowed to load local resource: (.+)")),
-    ("asset_blocked", re.compile(r"WebSocket connection to '(.+?)(?:' failed|$)")),
-    ("asset_unreadable", re.compile(r"Failed to decode downloaded font: (.+)")),
-)
 _OUR_WORLD = "tympan"
+_ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
 _FOLLOW = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 # The latency is only reported, never applied. Without one, nothing is overridden.
 _ONLINE = {"offline": False, "latency": 1, "downloadThroughput": -1, "uploadThroughput": -1}
@@ -56,7 +55,9 @@ class Tab:
         self._world: int | None = None
         self.is_shown = False
         self._window = 0
-        self._media: object = None
+        self._emulated = emulation(PrintOptions(media="screen"))
+        self._clock: str | None = None
+        self.scripts = Scripts(connection, lambda: self.site)
         self._changed = Signal()
         connection.listeners[session] = self._hear
 
@@ -73,7 +74,7 @@ class Tab:
         await tab.call("Log.enable")
         await tab.call("Target.setAutoAttach", **_FOLLOW)
         tab._window = (await call("Browser.getWindowForTarget", targetId=tab.frame))["windowId"]
-        tab._show(True)
+        tab.show(True)
         # In a network namespace it would think itself offline, and some pages then give up.
         connection.post("Network.overrideNetworkState", tab._session, **_ONLINE)
         await tab._go_blank()
@@ -94,16 +95,26 @@ class Tab:
             await self._go_blank()
         self._needed_blank = False
 
-    async def set_scene(self, *, shown: bool, media: str, features: Mapping[str, str]) -> None:
-        """A hidden page is not drawn for the screen, which saves a fifth of a small job.
+    async def emulate(self, options: PrintOptions) -> str | None:
+        """Apply the options that describe the reader. Gives the name of one that was refused."""
+        for name, commands in emulation(options).items():
+            if commands != self._emulated[name]:
+                self._emulated[name] = commands
+                try:
+                    for method, params in commands.items():
+                        await self.call(method, **params)
+                except Refused:
+                    return name
+        return None
 
-        It gets no animation frames either, so it is shown as soon as it could use them.
-        """
-        self._show(shown)
-        if (media, features) != self._media:
-            self._media = media, features
-            listed = [{"name": name, "value": value} for name, value in features.items()]
-            await self.call("Emulation.setEmulatedMedia", media=media, features=listed)
+    async def use_clock(self, wanted: bool) -> None:
+        """Have the clock installed in each new document. One without scripts is spared that."""
+        if wanted and self._clock is None:
+            added = await self.call(_ADD_SCRIPT, source=self.scripts.clock)
+            self._clock = added["identifier"]
+        elif self._clock is not None and not wanted:
+            await self.call("Page.removeScriptToEvaluateOnNewDocument", identifier=self._clock)
+            self._clock = None
 
     async def follow_deliveries(self) -> None:
         """From now on. The tab is not used again."""
@@ -113,7 +124,11 @@ class Tab:
             "Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=1
         )
 
-    def _show(self, shown: bool) -> None:
+    def show(self, shown: bool) -> None:
+        """A hidden page is not drawn for the screen, which saves a fifth of a small job.
+
+        It gets no animation frames either, so it is shown as soon as it could use them.
+        """
         if shown != self.is_shown:
             self.is_shown, post = shown, self._connection.post
             bounds = {"windowState": "normal" if shown else "minimized"}
@@ -200,11 +215,12 @@ class Tab:
             case "Page.javascriptDialogOpening":
                 leaving = details["type"] == "beforeunload"
                 self._connection.post("Page.handleJavaScriptDialog", self._session, accept=leaving)
-            case "Debugger.scriptParsed":
-                if details.get("executionContextAuxData", {}).get("type") != "isolated":
+            case "Debugger.scriptParsed" | "Debugger.scriptFailedToParse":
+                is_isolated = details.get("executionContextAuxData", {}).get("type") == "isolated"
+                if not is_isolated and details["url"] != self.scripts.own_name:
                     self.taint()
             case "Page.frameAttached" | "Target.attachedToTarget":
-                self._hear_of_members(event, details)
+                self._hear_of_members(self._session, event, details)
                 self.taint()  # it may run scripts in a process that we do not hear
             case "Page.frameScheduledNavigation" if main and details["reason"] == "metaTagRefresh":
                 self.taint()
@@ -230,13 +246,19 @@ class Tab:
             case "Network.requestWillBeSent" | "Network.loadingFinished" | "Network.loadingFailed":
                 if self.deliveries:
                     self.deliveries.hear(event, details)
-            case "Log.entryAdded" if self.site:
-                for code, pattern in _LOGGED_PROBLEMS:
-                    if found := pattern.match(details["entry"]["text"]):
-                        self.site.warn(code, found[1])
+            case _:
+                self._hear_of_scripts(self._session, event, details)
         self._changed.notify()
 
-    def _hear_of_members(self, event: str, details: Json) -> None:
+    def _hear_of_scripts(self, session: str, event: str, details: Json) -> None:
+        if event == "Log.entryAdded" and self.site:
+            hear_log(self.site, details["entry"])
+        elif event == "Target.detachedFromTarget":
+            self.scripts.forget(details["sessionId"])
+        else:
+            self.scripts.hear(session, event, details)
+
+    def _hear_of_members(self, own_session: str, event: str, details: Json) -> None:
         """A frame in another process tells of the frames inside it only on its own session."""
         if event in ("Page.frameAttached", "Page.frameStartedNavigating"):
             self.members.add(details["frameId"])
@@ -244,15 +266,23 @@ class Tab:
             connection, session = self._connection, details["sessionId"]
             self.members.add(details["targetInfo"]["targetId"])
             self._inner_sessions.append(session)
-            connection.listeners[session] = self._hear_of_members
+            connection.listeners[session] = partial(self._hear_of_members, session)
             connection.post("Page.enable", session)
+            if details["targetInfo"]["type"] == "iframe":
+                connection.post(_ADD_SCRIPT, session, source=self.scripts.clock)
+                connection.post("Runtime.enable", session)
+                connection.post("Log.enable", session)
             connection.post("Target.setAutoAttach", session, **_FOLLOW)
             connection.post("Runtime.runIfWaitingForDebugger", session)
+        else:
+            self._hear_of_scripts(own_session, event, details)
 
     def taint(self) -> None:
         """Rule the tab out for any later job."""
         if self.inert:
             self.inert = False
             self._connection.post("Debugger.disable", self._session)
-            self._show(True)
+            # This also tells of the frames that are there already, and of what they have thrown.
+            self._connection.post("Runtime.enable", self._session)
+            self.show(True)
             self.on_taint()

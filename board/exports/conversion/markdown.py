@@ -20,6 +20,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from ...basics import MIB, STATIC
 from ...problems import InvalidRequest, TooLarge
+from . import contents
 from .control_characters import without_controls
 from .highlighting import highlight
 
@@ -39,14 +40,20 @@ _FRONT_MATTER = re.compile(
         (?:\1|\.\.\.)[ \t]*(?:\n|\Z)""",
     re.VERBOSE,
 )
-_FACT = re.compile(r"""^(title|lang)[ \t]*[:=][ \t]*+(["']?)([^>|\n].*)\2$""", re.MULTILINE)
+_FACT = re.compile(
+    r"""^(title|lang|toc|author|description|keywords)[ \t]*[:=]
+        (?: [ \t]*+(["']?)([^>|\n].*)\2$                 # one line
+          | [ \t]*+[>|]?[-+]?((?:\n[- \t].*)+) )          # a list, or a text on the lines below""",
+    re.MULTILINE | re.VERBOSE,
+)
+_META = ("author", "description", "keywords")
 
 _PAGE = """<!doctype html>
 <html lang="{lang}">
 <meta charset="utf-8">
 <title>{title}</title>
-<style>{style}</style>
-<body>
+{meta}<style>{style}</style>
+<body{fitting}>
 {body}"""
 
 
@@ -81,7 +88,11 @@ def markdown_page(text: str, name: str = "Document") -> str:
     return _PAGE.format(
         lang=escape(facts.get("lang", "")),
         title=escape(facts.get("title") or next(filter(None, headings), name)),
-        style=STYLESHEET,
+        meta="".join(
+            f'<meta name="{n}" content="{escape(facts[n])}">\n' for n in _META if n in facts
+        ),
+        style=STYLESHEET + (contents.STYLESHEET if contents.OPENING in body else ""),
+        fitting=' class="tympan-fit-tables"' if re.search("<table", body, re.IGNORECASE) else "",
         body=body,
     )
 
@@ -93,19 +104,32 @@ def _convert(text: str) -> tuple[str, list[Token], dict[str, str]]:
     facts = {}
     if front := _FRONT_MATTER.match(text):
         lines = "\n".join(line.rstrip() for line in front[2].splitlines())
-        facts = {key: value for key, _, value in _FACT.findall(lines)}
+        facts = {key: _fact(line, quote, below) for key, quote, line, below in _FACT.findall(lines)}
         text = text[front.end() :]
     parser, definitions = _parser(), {"deadline": time.thread_time() + MAX_CPU_SECONDS}
     tokens = parser.parse(text, definitions)
     _check_budget(tokens, definitions["deadline"])  # No rule is tried after the last block.
     _check_links(tokens)
     _name_headings(tokens)
+    is_asked_for = facts.get("toc", "").lower() in ("true", "yes")
+    contents.insert(tokens, _texts("heading_open", tokens), at_top=is_asked_for)
     for cell, words in _texts("td_open", tokens):
         if re.search(r"\S{25}", words):
             cell.attrSet("class", "unbroken")
     options = OptionsDict(cast(OptionsType, parser.options))
     options["highlight"] = partial(highlight, until=time.thread_time() + HIGHLIGHT_CPU_SECONDS)
     return parser.renderer.render(tokens, options, definitions), tokens, facts
+
+
+def _fact(line: str, quote: str, below: str) -> str:
+    """A value of the front matter. The items of a list are joined with commas."""
+    if below.lstrip().startswith("- "):
+        items = [item.strip().removeprefix("- ") for item in below.strip().splitlines()]
+    elif not quote and line.startswith("[") and line.endswith("]"):
+        items = line[1:-1].split(",")
+    else:
+        return line or " ".join(below.split())
+    return ", ".join(item.strip().strip("\"'") for item in items)
 
 
 def _check_budget(tokens: list[Token], deadline: float) -> None:
@@ -141,7 +165,7 @@ def _name_headings(tokens: list[Token]) -> None:
     seen = Counter[str]()
     for heading, text in _texts("heading_open", tokens):
         slug = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
-        heading.attrSet("id", f"{slug}-{seen[slug]}" if seen[slug] else slug)
+        heading.attrSet("id", f"{slug}-{seen[slug]}" if seen[slug] or not slug else slug)
         seen[slug] += 1
 
 

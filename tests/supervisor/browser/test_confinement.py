@@ -14,7 +14,7 @@ from tests.supervisor.browser.support import (
     shows_red,
 )
 from tests.supervisor.support import living, until
-from tympan.supervisor.browser import printing
+from tympan.supervisor.browser import resting
 from tympan.supervisor.browser.messages import Document, NotFetched, PrintFailed, Response
 
 LEAVE = """<p id=p></p><script type=module>
@@ -51,7 +51,7 @@ p.className = 'done';
 @pytest.fixture
 def impatient(monkeypatch):
     """A page that never stops asking for things is printed only when the patience has run out."""
-    monkeypatch.setattr(printing, "SETTLE_PATIENCE", 0.3)
+    monkeypatch.setattr(resting, "SETTLE_PATIENCE", 0.3)
 
 
 @both_browsers

@@ -19,7 +19,7 @@ from tests.supervisor.browser.support import (
     running,
     shows_red,
 )
-from tympan.supervisor.browser import printing
+from tympan.supervisor.browser import loading, resting
 from tympan.supervisor.browser.messages import Document, PrintFailed, Response
 
 ASSETS = {"art/red.png": red_png(), "art/face.ttf": FONT}
@@ -124,8 +124,8 @@ async def test_a_document_of_many_megabytes_arrives_whole(tmp_path):
 
 
 async def test_a_page_that_never_finishes_loading_is_printed_with_a_warning(tmp_path, monkeypatch):
-    monkeypatch.setattr(printing, "LOAD_PATIENCE", 0.2)
-    monkeypatch.setattr(printing, "SETTLE_PATIENCE", 0.2)
+    monkeypatch.setattr(loading, "LOAD_PATIENCE", 0.2)
+    monkeypatch.setattr(resting, "SETTLE_PATIENCE", 0.2)
     page = "<p>body</p><iframe id=f></iframe><script>f.contentDocument.open()</script>"
     async with running(tmp_path) as rig:
         printed = await rig.print(page)

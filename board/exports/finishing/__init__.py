@@ -1,0 +1,1 @@
+"""Work on a PDF that the browser has printed. It runs only in tasks, never in the server."""

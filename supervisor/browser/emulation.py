@@ -1,0 +1,22 @@
+"""From the options that describe the reader to the commands that make the browser act so."""
+
+from .devtools import Json
+from .messages import PrintOptions
+
+
+def emulation(options: PrintOptions) -> dict[str, dict[str, Json]]:
+    """By option, the commands with their parameters. An option that is not set is switched off."""
+    features = [{"name": name, "value": value} for name, value in options.media_features.items()]
+    locale, ratio = options.locale or "", options.pixel_ratio or 0
+    screen = {"width": 0, "height": 0, "mobile": False, "deviceScaleFactor": ratio}
+    return {
+        "media": {"Emulation.setEmulatedMedia": {"media": options.media, "features": features}},
+        "locale": {
+            "Emulation.setLocaleOverride": {"locale": locale},
+            "Emulation.setUserAgentOverride": {"userAgent": "", "acceptLanguage": locale},
+        },
+        "timezone": {"Emulation.setTimezoneOverride": {"timezoneId": options.timezone or ""}},
+        "pixel_ratio": {"Emulation.setDeviceMetricsOverride": screen}
+        if ratio
+        else {"Emulation.clearDeviceMetricsOverride": {}},
+    }

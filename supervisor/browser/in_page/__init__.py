@@ -1,0 +1,77 @@
+"""The JavaScript functions that we run in a page.
+
+All but CLOCK and HOLDS run in a world of our own, which the page's scripts cannot see. That world
+lasts as long as the document, so one function can leave something in `globalThis` for the next.
+"""
+
+import re
+from pathlib import Path
+
+
+def _function(name: str, *files: str) -> str:
+    """An expression for the function `name`, with what the files declare in its scope."""
+    source = "".join((Path(__file__).parent / f"{file}.js").read_text("utf-8") for file in files)
+    # It is sent for every job, and so goes without its comments and indentation.
+    source = re.sub(r"(?m)^ *(?://.*\n)?", "", source)
+    return f"(() => {{ {source} return {name} }})()"
+
+
+CLOCK = _function("installClock", "animations", "clock")
+SETTLE = _function("settle", "animations", "settle")
+PREPARE_TEMPLATE = _function("prepareTemplate", "template")
+OVERRIDE_PAGE = _function("overridePage", "styles", "page_rules")
+MAKE_ROOM = _function("makeRoom", "styles", "page_rules")
+UNPAGINATE = _function("unpaginate", "styles", "page_rules")
+ADD_STYLE = _function("css => void addStyle(css)", "styles")
+INSPECT = _function("inspect", "styles", "inspect")
+RESTORE_CSS = _function("restoreCss", "styles", "references", "dropped_css")
+FILL_REFERENCES = _function("fillReferences", "styles", "references")
+FIT_TABLES = _function("fitTables", "styles", "tables")
+HYPHENATE = _function("hyphenate", "hyphens")
+REPLACE_PHOTOS = _function("replacePhotos", "styles", "photos")
+WATCH_PRINT = _function("watchPrint", "cuts", "measure")
+
+# What WATCH_PRINT found in the print that followed it.
+MEASURED = "() => globalThis.measured"
+
+# Lets the boxes that cut something off in the last print show all that they hold.
+OPEN_BOXES = """() => {
+  for (const box of cuttingBoxes) box.style.setProperty('overflow', 'visible', 'important');
+}"""
+
+KNOWS_LOCALE = """locale => {
+  try { return Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0; } catch { return false; }
+}"""
+
+# Shows the page one screen at a time, so that whatever loads on sight is loaded.
+SCROLL = """async patience => {
+  const end = performance.now() + patience;
+  const frame = () => new Promise(requestAnimationFrame);
+  const height = () => document.scrollingElement?.scrollHeight ?? 0;
+  for (let top = 0; top < height() && performance.now() < end; top += innerHeight) {
+    scrollTo({top, behavior: 'instant'});
+    await frame();
+    await frame();
+  }
+  scrollTo({top: 0, behavior: 'instant'});
+}"""
+
+# Whether the selector matches, or null if it is not a selector.
+MATCHES = """selector => {
+  try { return document.querySelector(selector) !== null; } catch { return null; }
+}"""
+
+# The caller's expression, if it gives a boolean, and otherwise its truth as 0 or 1.
+HOLDS = "(async () => await (0, eval)({}))().then(it => it === !!it ? it : +!!it)"
+
+# Leaves nothing of a page that has run no script but its random origin, which it returns.
+# Only `open` also drops the handlers that would run as the page is left, and XML has no `open`.
+EMPTY = """() => {
+  if (document.contentType !== 'text/html') return null;
+  stop();
+  document.open();
+  document.close();
+  document.adoptedStyleSheets = [];
+  history.replaceState(null, '', location.origin);
+  return location.href;
+}"""

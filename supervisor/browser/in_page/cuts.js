@@ -1,0 +1,156 @@
+// Finds content that does not get onto the paper, unless its author has put it away on purpose.
+
+const TOLERANCE = 3;  // pixels, by which a slanted letter or a hanging mark may stick out
+const PICTURES = 'img, svg, canvas, video, iframe, object, embed';
+
+// Gives the first thing that is cut off, and how much wider the paper would have to be for all.
+// `paperAt` gives the edges of the printable area around a rectangle.
+function findCut(paperAt, pageHeight) {
+  globalThis.cuttingBoxes = new Set();
+  const end = performance.now() + 3000;
+  let first = null, widening = 1, examined = null;
+  // What these hold shows in the size of what holds them, and tables have very many of them.
+  const blocks = 'body, body :not(tr, td, th, col, br, span, a, b, i, em, strong, code, svg *)';
+  for (const block of document.querySelectorAll(blocks)) {
+    if (examined?.contains(block) || !mayCut(block, paperAt, pageHeight)) continue;
+    for (const content of contentsOf(examined = block)) {
+      const cut = cutOf(content, paperAt, pageHeight);
+      if (cut) {
+        first ??= {edge: cut.scrolls ? 'box' : cut.edge, text: (cut.text ?? '').slice(0, 40).toWellFormed()};
+        widening = Math.max(widening, cut.widening ?? 1);
+        if (cut.box && cut.edge === 'side') cuttingBoxes.add(cut.box);
+      }
+      if (first && performance.now() > end) break;
+    }
+  }
+  return first && {...first, widening, boxes: cuttingBoxes.size};
+}
+
+function mayCut(block, paperAt, pageHeight) {
+  const box = block.getBoundingClientRect(), {scrollWidth, scrollHeight} = block;
+  if (!box.width && !scrollWidth) return false;
+  const {overflow, position, direction} = getComputedStyle(block), paper = paperAt(box);
+  const excess = Math.max(0, scrollWidth - box.width);
+  const [left, right] = direction === 'rtl' ? [box.left - excess, box.right] : [box.left, box.right + excess];
+  return beyond({left, right, top: box.top, bottom: box.bottom}, paper)
+    || (position === 'fixed' && box.top + scrollHeight > pageHeight + TOLERANCE)
+    || (overflow !== 'visible'
+      && Math.max(scrollWidth - block.clientWidth, scrollHeight - block.clientHeight) > TOLERANCE);
+}
+
+// Each picture and each run of text that shows.
+function* contentsOf(block) {
+  const shows = element => element.checkVisibility({opacityProperty: true, visibilityProperty: true});
+  const walker = document.createTreeWalker(block, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  for (let node = block; node; node = walker.nextNode()) {
+    const parent = node.parentElement;
+    if (parent.closest(PICTURES)) continue;
+    if (node.matches?.(PICTURES) && shows(node)) {
+      yield {element: node, text: '', box: node.getBoundingClientRect()};
+    } else if (node.data?.trim() && shows(parent)) {
+      const range = new Range();
+      range.selectNode(node);
+      yield {element: parent, text: node.data.trim(), box: range.getBoundingClientRect(), node};
+    }
+  }
+}
+
+function* wordsOf({element, node}) {
+  const range = new Range();
+  for (const {0: text, index} of node.data.matchAll(/\S+/g)) {
+    range.setStart(node, index);
+    range.setEnd(node, index + text.length);
+    yield {element, text, box: range.getBoundingClientRect()};
+  }
+}
+
+// The edge of `limits` that the box passes, if any. A line is taller than its letters.
+function beyond(box, limits, lineHeight = 0) {
+  const upright = Math.max(TOLERANCE, lineHeight / 3);
+  if (box.right > limits.right + TOLERANCE || box.left < limits.left - TOLERANCE) return 'side';
+  if (box.bottom > limits.bottom + upright) return 'bottom';
+  return box.top < limits.top - upright ? 'top' : null;
+}
+
+function isOutside(box, limits) {
+  return box.left >= limits.right - TOLERANCE || box.right <= limits.left + TOLERANCE
+    || box.top >= limits.bottom - TOLERANCE || box.bottom <= limits.top + TOLERANCE;
+}
+
+// Spaces may hang over an edge, so text counts as cut only if one of its words is.
+function cutOf(content, paperAt, pageHeight) {
+  const cut = cutOfBox(content, paperAt, pageHeight);
+  if (!cut || !content.node) return cut;
+  for (const word of wordsOf(content)) {
+    const ofWord = cutOfBox(word, paperAt, pageHeight);
+    if (ofWord) return {...ofWord, text: word.text, widening: cut.widening};
+  }
+  return null;
+}
+
+// Follows the content outward through the boxes that hold it, to the first that cuts it.
+function cutOfBox({element, text, box}, paperAt, pageHeight) {
+  if (!box.width || !box.height) return null;
+  const paper = paperAt(box), lineHeight = text ? parseFloat(getComputedStyle(element).fontSize) * 1.3 : 0;
+  const placed = [];  // The boxes so far that their author has moved.
+  let clips = true, containing = null;
+  for (let holder = element; holder; holder = holder.parentElement) {
+    const style = getComputedStyle(holder);
+    if (isHiddenOnPurpose(holder, style)) return null;
+    clips ||= holder === containing;
+    if (clips && (text || holder !== element) && hasOwnOverflow(holder, style)) {
+      const limits = holder.getBoundingClientRect(), edge = beyond(box, limits, lineHeight);
+      const overflow = edge === 'side' ? style.overflowX : style.overflowY;
+      if (edge && overflow !== 'visible') {
+        if (placed.length || Math.min(limits.width, limits.height) < 10) return null;
+        // Nobody can scroll on paper.
+        if (/auto|scroll/.test(overflow)) return {edge, box: holder, scrolls: true};
+        // A box that hides its overflow does so on purpose, unless it is as large as the paper.
+        const isPaperSized = edge === 'side'
+          ? limits.width > 0.7 * (paper.right - paper.left) : limits.height > 0.8 * pageHeight;
+        const runsOver = edge === 'bottom' || !isOutside(box, limits) || element.closest('table');
+        return text && isPaperSized && runsOver && style.textOverflow === 'clip' ? {edge, box: holder} : null;
+      }
+    }
+    if (isPlaced(style)) placed.push(holder);
+    if (/absolute|fixed/.test(style.position)) [clips, containing] = [false, holder.offsetParent];
+    if (style.position === 'fixed' && !containing) paper.bottom = paper.top + pageHeight;
+  }
+  const edge = beyond(box, paper, lineHeight);
+  const isBeforeStart = box.bottom <= paper.top || (getComputedStyle(document.body).direction === 'rtl'
+    ? box.left >= paper.right : box.right <= paper.left);
+  if (!edge || isBeforeStart || placed.some(holder => !text || isPutAway(holder, paper))) return null;
+  const reach = element.closest('table')?.getBoundingClientRect() ?? box;
+  const width = Math.max(reach.right, box.right, paper.right) - Math.min(reach.left, box.left, paper.left);
+  return {edge, widening: edge === 'side' ? width / (paper.right - paper.left) : 1};
+}
+
+// The overflow of the root, or else of the body, is that of the paper.
+function hasOwnOverflow(holder, style) {
+  const root = document.documentElement;
+  if (style.overflow === 'visible' || holder === root || style.display === 'inline') return false;
+  return holder !== document.body || getComputedStyle(root).overflow !== 'visible';
+}
+
+function isHiddenOnPurpose(holder, style) {
+  return style.clip !== 'auto' || style.clipPath !== 'none' || style.scrollSnapType !== 'none'
+    || style.webkitLineClamp !== 'none' || holder.ariaHidden === 'true' || holder.inert
+    || holder.localName === 'marquee' || Math.abs(parseFloat(style.textIndent)) > 500
+    || style.textIndent === '100%' || style.animationIterationCount.includes('infinite');
+}
+
+function isPlaced(style) {
+  const {position, left, top, transform, translate, rotate, marginLeft} = style;
+  return /absolute|fixed/.test(position) || parseFloat(marginLeft) < -100
+    || (position === 'relative' && Boolean(parseFloat(left) || parseFloat(top)))
+    || [transform, translate, rotate].some(value => value !== 'none');
+}
+
+// A moved box is put away if it is turned, as a ribbon is, or if it lies wholly off the paper. But
+// one that keeps within a wide box around it is part of a layout that does not fit.
+function isPutAway(holder, paper) {
+  const {transform, rotate} = getComputedStyle(holder), box = holder.getBoundingClientRect();
+  if (rotate !== 'none' || Math.abs(new DOMMatrix(transform).b) > 0.01) return true;
+  const around = holder.offsetParent?.getBoundingClientRect();
+  return isOutside(box, paper) && !(around && !beyond(box, around) && !isOutside(around, paper));
+}

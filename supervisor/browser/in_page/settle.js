@@ -1,0 +1,29 @@
+// Waits for fonts and images, and returns the addresses of those that are late or broken.
+async function settle(frames, patience) {
+  const expired = new Promise(done => setTimeout(done, patience));
+  const within = work => Promise.race([work, expired]);
+  for (const lazy of document.querySelectorAll('[loading=lazy i]')) lazy.loading = 'eager';
+  // What is out of sight would be printed without its backgrounds and fonts.
+  for (const element of frames ? document.querySelectorAll('*') : []) {
+    if (getComputedStyle(element).contentVisibility !== 'auto') continue;
+    element.style?.setProperty('content-visibility', 'visible', 'important');
+    element.style?.setProperty('contain', 'content', 'important');
+  }
+  for (let n = 0; n < frames; n++) await within(new Promise(requestAnimationFrame));
+  // Layout is what makes the browser ask for fonts and backgrounds.
+  document.documentElement?.getBoundingClientRect();
+  const arrival = image => new Promise(done => {
+    image.addEventListener('load', done);
+    image.addEventListener('error', done);
+  });
+  const late = () => [...document.images].filter(image => !image.complete);
+  await within(Promise.all([document.fonts.ready, ...late().map(arrival)]));
+  finishAnimations(document);
+  const broken = [...document.images].filter(
+    image => image.complete && image.currentSrc && !image.naturalWidth);
+  const undecodable = await Promise.all(broken.map(
+    image => within(image.decode().then(() => null, () => image))));
+  const addresses = images => images.filter(Boolean).slice(0, 100).map(
+    image => (image.currentSrc || image.src).slice(0, 1000));
+  return {late: addresses(late()), broken: addresses(undecodable)};
+}

@@ -1,0 +1,52 @@
+"""Lost assets that show only in the browser's log.
+
+Either they never became a request, or the browser refused the answer that we gave it.
+"""
+
+import re
+
+from .devtools import Json
+from .site import Site
+
+_READ_CHARS = 4096
+_CORS = re.compile(r"Access to [\w ]+ at '(.+?)' .*blocked by CORS policy")
+_CORS_MESSAGE = (
+    "Its host does not let other sites use it (CORS). Have the host send the header "
+    "Access-Control-Allow-Origin: *, or send the file with the page."
+)
+_WRONG_TYPE = "Its host sent it with the wrong Content-Type."
+_PROBLEMS = (
+    (r"Not allowed to load local resource: (.+)", "asset_blocked", None),
+    (r"WebSocket connection to '(.+?)(?:' failed|$)", "asset_blocked", None),
+    (r"Failed to decode downloaded font: (.+)", "asset_unreadable", None),
+    (
+        r"Refused to (?:apply style|execute script) from '(.+?)' .*MIME",
+        "asset_unreadable",
+        _WRONG_TYPE,
+    ),
+    (r"Failed to load module script", "asset_unreadable", _WRONG_TYPE),
+    (
+        r"Failed to find a valid digest in the 'integrity' attribute for resource '(.+?)'",
+        "asset_blocked",
+        "It does not match its integrity attribute.",
+    ),
+    (
+        r"Subresource Integrity: The resource '(.+?)' has an integrity attribute, but",
+        "asset_blocked",
+        "It has an integrity attribute, and so needs a crossorigin attribute too.",
+    ),
+    (
+        r"Failed to load resource: net::ERR_BLOCKED_BY_(?:RESPONSE|ORB)",
+        "asset_blocked",
+        "Its host does not let other sites use it.",
+    ),
+)
+
+
+def hear_log(site: Site, entry: Json) -> None:
+    text = entry["text"][:_READ_CHARS]
+    if found := _CORS.match(text):
+        site.warn("asset_blocked", found[1], _CORS_MESSAGE, cause="cors")
+    for pattern, code, message in _PROBLEMS:
+        if found := re.match(pattern, text):
+            site.warn(code, found[1] if found.groups() else entry.get("url", ""), message)

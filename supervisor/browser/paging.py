@@ -1,0 +1,160 @@
+"""Getting a page onto paper. Trial prints settle whatever depends on where the content falls."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from . import in_page
+from .devtools import Json, Refused
+from .layout import PIXELS_PER_INCH
+from .long_messages import LongString
+from .messages import PrintFailed, PrintOptions
+from .preparing import Prepared
+from .site import Site
+from .tab import Tab
+
+MIN_SCALE = 0.1
+MAX_HEIGHT = 5000.0  # inches
+_TRIALS = 5
+_SPARE_WIDTH = 1.02  # for the borders and padding around what was cut
+_CUT_AT = {
+    "side": "{} is cut off at the side of the paper. The option fit_width shrinks the page to fit.",
+    "bottom": "{} is cut off at the bottom, since the box that holds it has a fixed height.",
+    "top": "{} is cut off at the top of the paper.",
+    "box": "{} is cut off by a box that scrolls, which paper cannot. Give the box "
+    "`overflow: visible` in print. If it scrolls sideways, the option fit_width does that.",
+}
+
+
+class Paging:
+    def __init__(
+        self, tab: Tab, site: Site, options: PrintOptions, page: Prepared, parameters: Json
+    ) -> None:
+        """`parameters` are those of Page.printToPDF."""
+        self._tab, self._site, self._options, self._page = tab, site, options, page
+        self._parameters = dict(parameters)
+        has_own_size = options.prefer_css_size and (options.verbatim or not options.paper)
+        self._roll_width = page.roll_width if has_own_size else None
+        self._is_one_page = bool(options.one_page or self._roll_width)
+
+    @property
+    def paper(self) -> tuple[float, float]:
+        """In inches. The page's own @page rules may choose another."""
+        return self._parameters["paperWidth"], self._parameters["paperHeight"]
+
+    async def print(self) -> LongString:
+        if self._is_one_page:
+            await self._tab.run(in_page.UNPAGINATE, self.paper[1] * PIXELS_PER_INCH)
+            if self._roll_width:
+                self._parameters["paperWidth"] = self._roll_width / PIXELS_PER_INCH
+            await self._set_height(MAX_HEIGHT)
+        if self._options.fit_width:
+            await self._fit_width()
+        if self._page.has_references:
+            await self._fill_references()
+        if self._is_one_page:
+            await self._fit_height()
+        pdf, measured = await self._measured_print()
+        if not measured:
+            self._differs("The layout could not be measured, so content may be cut off.")
+        elif cut := measured["cut"]:
+            what = f"The text “{cut['text']}”" if cut["text"] else "A picture"
+            self._site.warn_of_page("content_cut", _CUT_AT[cut["edge"]].format(what))
+        if self._is_one_page and measured and measured["pages"] > 1:
+            self._differs("The content could not be put on one page.")
+        return pdf
+
+    async def print_bare_pages(self) -> LongString | None:
+        """The pages before `header_from`, without a header or a footer."""
+        ranges = ",".join(_before(self._options.header_from, self._options.page_ranges))
+        if not (ranges and self._parameters["displayHeaderFooter"]):
+            return None
+        return await self._print(pageRanges=ranges, displayHeaderFooter=False)
+
+    async def _fit_width(self) -> None:
+        for _ in range(_TRIALS):
+            cut, scale = (await self._trial()).get("cut"), self._parameters["scale"]
+            if cut and cut["boxes"]:
+                await self._tab.run(in_page.OPEN_BOXES)
+            elif cut and cut["widening"] > 1 and scale > MIN_SCALE:
+                self._parameters["scale"] = max(scale / cut["widening"] / _SPARE_WIDTH, MIN_SCALE)
+            else:
+                return
+
+    async def _fill_references(self) -> None:
+        """Writing a page number can move a heading to the next page, so this may take rounds."""
+        for _ in range(_TRIALS):
+            if not await self._trial():
+                return self._differs("The page numbers for target-counter() could not be found.")
+            if not (filled := await self._tab.run(in_page.FILL_REFERENCES))["changed"]:
+                break
+        if lost := ", ".join(filled["lost"]):
+            self._differs(f"A reference is left empty, as its target is not printed: {lost}.")
+        if filled["changed"] or not filled["isCertain"]:
+            self._differs("The page numbers from target-counter() may be wrong.")
+        return None
+
+    async def _fit_height(self) -> None:
+        """The margins and the scale are the page's to choose, so two trials work them out."""
+        tall = await self._trial(with_height=True)
+        if tall.get("pages") != 1:
+            return
+        # With the margins of the tall page left over as well, this is sure to be high enough.
+        enough = min(MAX_HEIGHT * tall["height"] / tall["room"] + 200, MAX_HEIGHT - 1)
+        await self._set_height(enough)
+        short = await self._trial(with_height=True)
+        if short and short["room"] < tall["room"]:
+            inches_per_pixel = (MAX_HEIGHT - enough) / (tall["room"] - short["room"])
+            unused = short["room"] - short["height"] - 2  # The paper is rounded to whole pixels.
+            await self._set_height(max(enough - unused * inches_per_pixel, 0.1))
+
+    async def _set_height(self, inches: float) -> None:
+        self._parameters["paperHeight"] = inches
+        size = "size: {:f}in {:f}in".format(*self.paper)
+        await self._tab.run(in_page.OVERRIDE_PAGE, [size], False)
+
+    async def _trial(self, *, with_height: bool = False) -> Json:
+        """All pages are laid out, though only one is drawn."""
+        changes = {"pageRanges": "1", "displayHeaderFooter": False}
+        return (await self._measured_print(with_height, **changes))[1]
+
+    async def _measured_print(
+        self, with_height: bool = False, **changes: object
+    ) -> tuple[LongString, Json]:
+        await self._tab.run(in_page.WATCH_PRINT, with_height)
+        pdf = await self._print(**changes)
+        return pdf, await self._tab.run(in_page.MEASURED) or {}
+
+    async def _print(self, **changes: Any) -> LongString:
+        try:
+            answer = await self._tab.call("Page.printToPDF", **self._parameters | changes)
+        except Refused as refusal:
+            if complaint := _complaint(str(refusal)):
+                raise PrintFailed("options", complaint, self._site.warnings) from refusal
+            raise
+        data = answer.get("data", "")
+        return data if isinstance(data, LongString) else LongString(str(data).encode())
+
+    def _differs(self, message: str) -> None:
+        self._site.warn_of_page("print_differs", message)
+
+
+def _before(page: int, ranges: str | None) -> Iterator[str]:
+    """The parts of the page ranges that come before a page."""
+    for part in (ranges or "1-").split(","):
+        low, dash, high = (word.strip() for word in part.partition("-"))
+        first = int(low or 1)
+        last = min(int(high or page) if dash else first, page - 1)
+        if first <= last:
+            yield f"{first}-{last}"
+
+
+def _complaint(refusal: str) -> str | None:
+    """Say which option Chromium refused, if it was an option."""
+    refusal = refusal.lower()
+    if "page range" in refusal:
+        return "page_ranges is malformed, or selects none of the document's pages."
+    if "content area" in refusal or "margin" in refusal or "paper" in refusal:
+        return "The paper and margins leave no room for the page."
+    if "scale" in refusal:
+        return "scale must be from 0.1 to 2."
+    return None
