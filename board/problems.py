@@ -92,6 +92,10 @@ class CursorExpired(Problem, code="cursor_expired", status=410):
     """The events after that cursor are no longer kept. Subscribe afresh."""
 
 
+class PreconditionFailed(Problem, code="precondition_failed", status=412):
+    """The document has changed since it was read."""
+
+
 class TooLarge(Problem, code="too_large", status=413):
     """The request is too large."""
 

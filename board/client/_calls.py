@@ -188,10 +188,16 @@ class AsyncClient:
         source: Storable | None = None,
         *,
         name: str | None = None,
+        if_match: str | None = None,
         **options: Unpack[ExportOptions],
     ) -> Document:
-        """Rename a document, or replace its source and all its options, or both."""
-        return await self._store("PUT", path_of("documents", document_id), name, source, options)
+        """Rename a document, or replace its source and all its options, or both.
+
+        `if_match` is the `etag` of the document as you read it. If it has changed since, this and
+        the other calls that take one do nothing, and raise `DocumentChanged`.
+        """
+        path = path_of("documents", document_id)
+        return await self._store("PUT", path, name, source, options, if_match)
 
     async def documents(
         self, *, limit: int | None = None, after: str | None = None
@@ -205,17 +211,18 @@ class AsyncClient:
         response = await self._ask("GET", "documents", document_id)
         return await self._wire.offload(read, Document, response)
 
-    async def delete_document(self, document_id: str) -> None:
+    async def delete_document(self, document_id: str, *, if_match: str | None = None) -> None:
         """Delete a document and its public link."""
-        await self._do("DELETE", "documents", document_id)
+        await self._do("DELETE", "documents", document_id, if_match=if_match)
 
-    async def publish(self, document_id: str) -> Publication:
+    async def publish(self, document_id: str, *, if_match: str | None = None) -> Publication:
         """Give a document a link at which anyone can download its PDF."""
-        return read(Publication, await self._ask("PUT", "documents", document_id, "publication"))
+        request = Request("PUT", path_of("documents", document_id, "publication"))
+        return read(Publication, await self._send(_conditional(request, if_match)))
 
-    async def unpublish(self, document_id: str) -> None:
+    async def unpublish(self, document_id: str, *, if_match: str | None = None) -> None:
         """End a document's link for good."""
-        await self._do("DELETE", "documents", document_id, "publication")
+        await self._do("DELETE", "documents", document_id, "publication", if_match=if_match)
 
     async def status(self) -> Status:
         """The server's version, gates and confinement."""
@@ -275,12 +282,13 @@ class AsyncClient:
         name: str | None,
         source: Storable | None,
         options: ExportOptions,
+        if_match: str | None = None,
     ) -> Document:
         request = await self._wire.offload(to_store, method, path, name, source, options)
-        return read(Document, await self._send(request))
+        return read(Document, await self._send(_conditional(request, if_match)))
 
-    async def _do(self, method: str, *path: str) -> None:
-        response = await self._ask(method, *path)
+    async def _do(self, method: str, *path: str, if_match: str | None = None) -> None:
+        response = await self._send(_conditional(Request(method, path_of(*path)), if_match))
         if response.status_code != httpx.codes.NO_CONTENT:
             raise unexpected(response)
 
@@ -296,6 +304,10 @@ class AsyncClient:
 
 def _detached(request: Request) -> Request:
     return replace(request, headers={**request.headers, "Prefer": "respond-async"})
+
+
+def _conditional(request: Request, if_match: str | None) -> Request:
+    return replace(request, headers={**request.headers, **given({"If-Match": if_match})})
 
 
 def _warnings(job: Job | None) -> tuple[ExportWarning, ...]:

@@ -48,6 +48,12 @@ class NotFound(TympanError):
     _codes = ("not_found",)
 
 
+class DocumentChanged(TympanError):
+    """The stored document is no longer the version that `if_match` names. Nothing was done."""
+
+    _codes = ("precondition_failed",)
+
+
 class Busy(TympanError):
     """There is no room just now. No job was made, so the call is safe to repeat."""
 

@@ -143,3 +143,4 @@ class Document(Record):
     created_at: datetime
     updated_at: datetime
     publication: Publication | None
+    etag: str | None = None  # For `if_match`. An earlier server does not say.

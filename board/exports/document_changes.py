@@ -20,7 +20,7 @@ from .tailoring import Members, Tailoring
 MAX_SOURCE_BYTES = 48 * MIB  # The largest document, in base64, with its options.
 FORMS = ("html", "markdown", "template")
 # What a document's description adds to its source. Ignored, so that it can be sent back as it is.
-DESCRIPTIVE = {"id", "kind", "created_at", "updated_at", "publication"}
+DESCRIPTIVE = {"id", "kind", "created_at", "updated_at", "publication", "etag"}
 
 
 class Change(Model):

@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Awaitable, Callable
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import sqlalchemy as sa
 import trio
@@ -26,6 +26,7 @@ from ..converter import Converter
 from ..tailoring import NO_TAILORING, Members
 from .document_files import PDF, SOURCE, DocumentFiles
 from .prints import SharedPrints
+from .versions import Precondition, etag_of
 
 T = TypeVar("T")
 
@@ -49,6 +50,7 @@ class PublicDocument(Shape):
     created_at: Time
     updated_at: Time
     publication: Publication | None
+    etag: Annotated[str, "This version's ETag, quotes included, to send as If-Match"]
 
 
 class DocumentList(Shape):
@@ -93,6 +95,7 @@ class Library:
             "created_at": rfc3339(stored.created_at),
             "updated_at": rfc3339(stored.updated_at),
             "publication": self.publication(stored, site) if stored.sealed_slug else None,
+            "etag": etag_of(stored),
         }
 
     def publication(self, stored: StoredDocument, site: str) -> Publication:
@@ -105,14 +108,17 @@ class Library:
         details: Members = self._keys.unseal(stored.sealed_details, stored.id)
         return details
 
-    async def in_full(self, stored: StoredDocument, site: str) -> tuple[bytes, Reader]:
-        """The description and the source as one JSON object: its start, and the rest to read."""
+    async def in_full(self, stored: StoredDocument, site: str) -> tuple[str, bytes, Reader]:
+        """The ETag, and the description and the source as one JSON object.
+
+        The object is given as its start, and the rest to read.
+        """
         stored, source = await self._open(stored, self._vault.open)
         described = dict(self.describe(stored, site))
         if described["template"]:  # The source says so too, and a name may stand only once.
             del described["template"]
         await source.read(len(b"{"))
-        return f"{json.dumps(described).removesuffix('}')}, ".encode(), source
+        return etag_of(stored), f"{json.dumps(described).removesuffix('}')}, ".encode(), source
 
     async def content(self, stored: StoredDocument, tailoring: bytes = NO_TAILORING) -> Content:
         source = await self._source(stored)
@@ -133,20 +139,23 @@ class Library:
 
         return await self.files.put(owner.id, document_id, SOURCE, change.files["source"], insert)
 
-    async def change(self, owner: User, stored: StoredDocument, body: bytes) -> StoredDocument:
+    async def change(
+        self, owner: User, stored: StoredDocument, body: bytes, expected: Precondition
+    ) -> StoredDocument:
         """Give it another name, another source, or both."""
+        expected.check(stored)  # To spare the conversion. The check that counts is the write's.
         change = await self._read_change(owner, body, is_new=False)
         name = change.values["name"] or self.details(stored)["name"]
         if not (content := change.files.get("source")):
-            return await self._rename(stored, name)
+            return await self._rename(stored, name, expected)
         digest = await trio.to_thread.run_sync(hashlib.sha256, content)
         former = (await self._ledger.read(files.held_by, stored.id)).get(SOURCE)
         if former and former.sha256 == digest.hexdigest() and await self._is_whole(former):
-            return await self._rename(stored, name)
+            return await self._rename(stored, name, expected)
         sealed = self._keys.seal({"name": name, **change.values["about"]}, stored.id)
 
         def revise(conn: sa.Connection, source: File) -> tuple[str, StoredDocument]:
-            current = owned(conn, owner.id, stored.id)
+            current = expected.check(owned(conn, owner.id, stored.id))
             files.discard_named(conn, stored.id, PDF)
             changes = {"sealed_details": sealed, "source_id": source.id, "printed_from": None}
             revised = documents.update(conn, current, **changes, updated_at=time.time())
@@ -156,8 +165,13 @@ class Library:
         await self.prints.stop(former_id, "The document was changed.")
         return changed
 
-    async def delete(self, stored: StoredDocument) -> None:
-        await self._ledger.write(documents.remove, stored.id)
+    async def delete(self, stored: StoredDocument, expected: Precondition) -> None:
+        def remove(conn: sa.Connection) -> None:
+            if current := documents.get(conn, stored.owner_id, stored.id):
+                expected.check(current)
+            documents.remove(conn, stored.id)
+
+        await self._ledger.write(remove)
         await self.prints.stop(stored.source_id, "The document was deleted.")
         await self.files.tidy()
 
@@ -196,14 +210,16 @@ class Library:
             return False
         return True
 
-    async def _rename(self, stored: StoredDocument, name: str) -> StoredDocument:
+    async def _rename(
+        self, stored: StoredDocument, name: str, expected: Precondition
+    ) -> StoredDocument:
         def rename(conn: sa.Connection, seen: bytes, sealed: bytes) -> StoredDocument:
-            current = owned(conn, stored.owner_id, stored.id)
+            current = expected.check(owned(conn, stored.owner_id, stored.id))
             if current.sealed_details != seen:
                 return current
             return documents.update(conn, current, sealed_details=sealed, updated_at=time.time())
 
-        stored = await self._ledger.read(owned, stored.owner_id, stored.id)
+        stored = expected.check(await self._ledger.read(owned, stored.owner_id, stored.id))
         # Sealing happens outside the transaction, so a change in between means another round.
         while (details := self.details(stored))["name"] != name:
             sealed = self._keys.seal({**details, "name": name}, stored.id)

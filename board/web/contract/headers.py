@@ -19,6 +19,9 @@ IN_REQUEST = {
         TEXT | {"minLength": 1, "maxLength": MAX_KEY},
         "A repeat gets the first job and its outcome. The job outlives the connection",
     ),
+    "If-Match": _says(
+        TEXT, "The `etag` of the document as you read it. If it has changed since, nothing is done"
+    ),
     "Gotenberg-Output-Filename": _says(TEXT, "The PDF's name, without its extension"),
     "Gotenberg-Trace": _says(TEXT, "Repeated in the reply"),
 }
@@ -27,6 +30,7 @@ IN_REPLY = {
     "Tympan-Warnings": _says(INTEGER, "How many warnings the job's `details` hold"),
     "Content-Disposition": _says(TEXT, "The name that the file is offered under"),
     "Location": _says(TEXT, "Where to get what was made"),
+    "ETag": _says(TEXT, "The document's version, to send as If-Match"),
     "Preference-Applied": _says(TEXT, "`respond-async`"),
     "Set-Cookie": _says(TEXT, "The session's cookie"),
     "Gotenberg-Trace": _says(TEXT, "That of the request, or a new one"),

@@ -9,9 +9,10 @@ from quart_trio.wrappers import TrioResponse
 from ...accounts.credentials import Caller
 from ...exports.document_changes import MAX_SOURCE_BYTES
 from ...exports.documents.library import DocumentFilter, DocumentList, Publication, PublicDocument
+from ...exports.documents.versions import Precondition, etag_of
 from ...exports.export import OUTPUT
 from ...exports.tailoring import Tailoring
-from ...problems import InvalidRequest, NotFound, OutputLost
+from ...problems import InvalidRequest, NotFound, OutputLost, PreconditionFailed
 from ...store.ledger.documents import StoredDocument
 from ..job_replies import submit_and_reply
 from ..requests import body, client_address, query, services, site
@@ -30,9 +31,11 @@ OwnDocument = Annotated[StoredDocument, InPath("document_id", "The document's id
 Slug = Annotated[str, InPath("slug", "That of the document's publication")]
 
 ONE = "/api/documents/<document_id>"
-CREATED = json_of(PublicDocument, 201, "Location")
+CREATED = json_of(PublicDocument, 201, "Location", "ETag")
 PUBLISHED = {200: Reply("The PDF", {PDF: BYTES}, ["Content-Disposition"])}
 OPENING = (NotFound, OutputLost)
+
+conditional_route = partial(route, problems=[PreconditionFailed], headers=["If-Match"])
 
 
 @route("POST /api/documents", replies=CREATED, problems=OPENING, body={JSON: "DocumentToStore"})
@@ -40,7 +43,7 @@ async def create_document(caller: Caller) -> Response:
     """Store a document, or a copy of one."""
     library = services().exports.library
     stored = await library.create(caller.user, await _read_body())
-    response = as_json(library.describe(stored, site()), 201)
+    response = _with_etag(library.describe(stored, site()), stored, 201)
     response.headers["Location"] = f"/api/documents/{stored.id}"
     return response
 
@@ -51,26 +54,33 @@ async def list_documents(caller: Caller, wanted: Query[DocumentFilter]) -> Docum
     return await services().exports.library.page(caller.user, wanted, site())
 
 
-@route(f"GET {ONE}", replies=json_of("DocumentInFull"), problems=[OutputLost])
+@route(f"GET {ONE}", replies=json_of("DocumentInFull", 200, "ETag"), problems=[OutputLost])
 async def get_document(_: Caller, stored: OwnDocument) -> Response:
     """Get a document with its source."""
-    start, source = await services().exports.library.in_full(stored, site())
-    response = TrioResponse(pieces(source, start), content_type=JSON)
+    etag, start, source = await services().exports.library.in_full(stored, site())
+    response = TrioResponse(pieces(source, start), content_type=JSON, headers={"ETag": etag})
     response.content_length = len(start) + (source.file.length or 0) - source.position
     return response
 
 
-@route(f"PUT {ONE}", problems=OPENING, body={JSON: "DocumentChange"}, needs_body=False)
-async def change_document(caller: Caller, stored: OwnDocument) -> PublicDocument:
+@conditional_route(
+    f"PUT {ONE}",
+    replies=json_of(PublicDocument, 200, "ETag"),
+    problems=(*OPENING, PreconditionFailed),
+    body={JSON: "DocumentChange"},
+    needs_body=False,
+)
+async def change_document(caller: Caller, stored: OwnDocument) -> Response:
     """Rename a document, or replace its source."""
     library = services().exports.library
-    return library.describe(await library.change(caller.user, stored, await _read_body()), site())
+    changed = await library.change(caller.user, stored, await _read_body(), _precondition())
+    return _with_etag(library.describe(changed, site()), changed)
 
 
-@route(f"DELETE {ONE}")
+@conditional_route(f"DELETE {ONE}")
 async def delete_document(_: Caller, stored: OwnDocument) -> None:
     """Delete a document and its link."""
-    await services().exports.library.delete(stored)
+    await services().exports.library.delete(stored, _precondition())
 
 
 @printing_route("documents", f"POST {ONE}/export", body={JSON: Tailoring}, needs_body=False)
@@ -80,16 +90,17 @@ async def export_document(caller: Caller, stored: OwnDocument) -> Response:
     return await submit_and_reply(wanted)
 
 
-@route(f"PUT {ONE}/publication")
-async def publish(_: Caller, stored: OwnDocument) -> Publication:
+@conditional_route(f"PUT {ONE}/publication", replies=json_of(Publication, 200, "ETag"))
+async def publish(_: Caller, stored: OwnDocument) -> Response:
     """Give a document a public link."""
-    return services().exports.library.publication(await services().links.publish(stored), site())
+    published = await services().links.publish(_precondition().check(stored))
+    return _with_etag(services().exports.library.publication(published, site()), published)
 
 
-@route(f"DELETE {ONE}/publication")
+@conditional_route(f"DELETE {ONE}/publication")
 async def unpublish(_: Caller, stored: OwnDocument) -> None:
     """End the link for good."""
-    await services().links.unpublish(stored)
+    await services().links.unpublish(_precondition().check(stored))
 
 
 @route("GET /p/<slug>.pdf", replies=PUBLISHED, problems=PRINTING)
@@ -107,6 +118,17 @@ async def download(slug: Slug) -> Response:
         found = await services().links.download(slug, client_address())
         response = of_file(OUTPUT, found.content, found.filename)
     response.headers["X-Robots-Tag"] = "noindex, nofollow"
+    return response
+
+
+def _precondition() -> Precondition:
+    given = request.headers.getlist("If-Match")
+    return Precondition(",".join(given) if given else None)
+
+
+def _with_etag(reply: object, stored: StoredDocument, status: int = 200) -> Response:
+    response = as_json(reply, status)
+    response.headers["ETag"] = etag_of(stored)
     return response
 
 

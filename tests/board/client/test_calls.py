@@ -87,6 +87,16 @@ def test_a_document_is_stored_tailored_copied_and_published(client):
     assert code_of(client.document, cv.id, kind=tympan.NotFound) == "not_found"
 
 
+def test_a_write_can_name_the_version_that_it_saw(client):
+    seen = client.create_document("First", HELLO)
+    current = client.update_document(seen.id, name="Second", if_match=seen.etag)
+    for call in (client.update_document, client.publish, client.unpublish, client.delete_document):
+        with pytest.raises(tympan.DocumentChanged):
+            call(seen.id, if_match=seen.etag)
+    assert client.document(seen.id) == current
+    client.delete_document(seen.id, if_match=current.etag)
+
+
 async def test_a_comparison_is_typed_and_exact(connect, ada):
     order = strict_csv([("PEN-01", 2, "1.50"), ("NIB", 1, "0.10")])
     async with connect(ada.server.url, ada.token) as client:

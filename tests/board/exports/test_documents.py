@@ -1,6 +1,7 @@
 import base64
 import copy
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -53,6 +54,47 @@ def test_a_document_comes_back_as_it_was_stored_and_can_be_sent_back(ada):
     assert ada.delete(path).status_code == 204
     assert refusal(ada.get(path)) == (404, "not_found")
     assert not ada.server.sql("SELECT 1 FROM files WHERE holder = ?", id_of(path))
+
+
+def test_a_write_that_names_an_outdated_version_does_nothing(ada):
+    path = store(ada, html="<p>first")
+    seen = ada.get(path)
+    assert seen.headers["ETag"] == seen.json()["etag"]
+    for method, url, body in [
+        ("PUT", path, {"html": "<p>second"}),
+        ("PUT", path, {"name": "Other"}),
+        ("PUT", f"{path}/publication", None),
+        ("DELETE", f"{path}/publication", None),
+    ]:
+        ada.put(path, json={"name": f"Before {method} {url} {body}"}).raise_for_status()
+        before = ada.get(path).json()
+        refused = ada.request(method, url, json=body, headers={"If-Match": seen.headers["ETag"]})
+        assert refusal(refused) == (412, "precondition_failed")
+        assert ada.get(path).json() == before
+        done = ada.request(method, url, json=body, headers={"If-Match": f'"x", {before["etag"]}'})
+        after = ada.get(path).json()["etag"]
+        assert (done.is_success, after == before["etag"]) == (True, False)
+        assert method == "DELETE" or done.headers["ETag"] == after
+    for wrong in (seen.headers["ETag"], f"W/{after}", after.strip('"'), ""):
+        assert ada.delete(path, headers={"If-Match": wrong}).status_code == 412
+    assert ada.delete(path, headers={"If-Match": "*"}).status_code == 204
+
+
+def test_a_change_that_comes_between_a_writes_start_and_its_commit_is_noticed(request, tmp_path):
+    stepper = Stepper(tmp_path)
+    server = Server(tmp_path, chromium="none").start(stepper.command)
+    request.addfinalizer(server.close)
+    ada = server.user()
+    path = store(ada, html="<p>first")
+    seen = {"If-Match": ada.get(path).headers["ETag"]}
+    stepper.arm("document file published", "wait")
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(ada.put, path, json={"html": "<p>slow"}, headers=seen)
+        until(stepper.reached.exists)
+        quick = ada.put(path, json={"name": "Quick"}, headers=seen)
+        stepper.release()
+        assert (quick.status_code, slow.result().status_code) == (200, 412)
+    assert ada.get(path).json().items() >= {"name": "Quick", "html": "<p>first"}.items()
 
 
 def test_the_listing_is_newest_first_and_in_pages(ada):
