@@ -3,6 +3,7 @@
 import posixpath
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ...supervisor.browser.messages import Document
 from ..basics import MIB
@@ -13,6 +14,7 @@ MAX_FILES = 1000
 MAX_PATH = 1024
 ENTRY = "index.html"
 MARKDOWN_SUFFIXES = (".md", ".markdown")
+_MAX_ROOTS = 4
 
 
 class Bundle:
@@ -57,6 +59,22 @@ class Bundle:
             found = ", ".join(sorted(candidates)[:5]) or "no HTML or Markdown file"
             raise InvalidRequest(f"Name the page to print {ENTRY} or index.md. Found: {found}.")
         return candidates[0]
+
+
+def rooted(document: Document) -> Document:
+    """Make `/style.css` find `site/style.css`, if the page lies in `site` or below it.
+
+    A site is often packed with a folder around it, and nothing says which is its root. So the files
+    in the page's folder, and in the outermost ones around it, get a second name at the top.
+    """
+    folders = document.entry.split("/")[:-1]
+    depths = [*range(1, len(folders))[:_MAX_ROOTS], len(folders)] if folders else []
+    files = dict(document.files)
+    for root in ("/".join(folders[:depth]) + "/" for depth in depths):
+        for path, content in document.files.items():
+            if path.startswith(root) and path != document.entry:
+                files.setdefault(path.removeprefix(root), content)
+    return replace(document, files=files)
 
 
 def check_count(files: int) -> None:

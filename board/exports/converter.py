@@ -22,7 +22,7 @@ from ..jobs.tasks import Pace, Step, outputs_of
 from ..logs import log
 from ..problems import InvalidRequest, RenderFailed, RenderTimeout, TooLarge
 from ..validation import validate
-from .bundles import Bundle, clean_path
+from .bundles import Bundle, clean_path, rooted
 from .content import Content, Conversion, Printable, StoredSource
 from .document_changes import MAX_SOURCE_BYTES, read_change
 from .options import Options
@@ -86,10 +86,10 @@ class Converter:
 
     async def convert(self, run: Run, content: Content) -> Printable:
         """As a step of a job."""
-        if isinstance(content, Printable):
-            return content
-        reply = await self._tasks.run(run, self._step, await content.inputs())
-        return _printable(content, _outputs(reply))
+        if isinstance(content, Conversion):
+            reply = await self._tasks.run(run, self._step, await content.inputs())
+            content = _printable(content, _outputs(reply))
+        return replace(content, document=rooted(content.document))
 
     async def check(self, owner_id: str, content: Content, pace: Pace = "slow_check") -> Printable:
         """Without a job."""

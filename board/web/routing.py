@@ -50,6 +50,7 @@ class FormBody(NamedTuple):
 
     files: Json
     fields: object = {}  # A model, or the fields' schemas by name.
+    more: Mapping[str, object] = {}  # The schemas of fields that are not the model's.
 
 
 class Reply(NamedTuple):

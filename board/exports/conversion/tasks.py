@@ -69,7 +69,7 @@ def convert(inputs: Payload) -> Payload:
             pages = {name: as_page(page.decode(charset, "replace")) for name, page in files.items()}
             document = _of_bundle(Bundle(pages))
         case _:
-            document = _of_bundle(Bundle(files))
+            document = _of_bundle(Bundle(files), inputs.values.get("entry"))
     return Payload({"entry": document.entry}, document.files)
 
 
@@ -93,11 +93,12 @@ def check_change(inputs: Payload) -> Payload:
     return document_changes.read_change(inputs, _of_source)
 
 
-def _of_bundle(bundle: Bundle) -> Document:
-    page = bundle.find_page()
+def _of_bundle(bundle: Bundle, entry: str | None = None) -> Document:
+    page = entry or bundle.find_page()
     if is_markdown(page):
         html = markdown_page(decode_markdown(bundle.files[page]), PurePosixPath(page).stem)
         page = f"{page}.html"  # Beside its source, where relative paths start.
+        bundle.files.pop(page, None)  # Some editors leave a preview of that name.
         bundle.add(page, as_page(html))
     return bundle.document_at(page)
 

@@ -189,9 +189,9 @@ def _content(by_type: Mapping[str, object], schemas: Schemas) -> Json:
 
 def _schema(content: object, schemas: Schemas) -> Json:
     if isinstance(content, FormBody):
-        files, fields = content
-        more = fields if isinstance(fields, dict) else schemas.fields(fields)
-        return {"type": "object", "properties": files | more, "required": [*files]}
+        files, fields, more = content
+        named = fields if isinstance(fields, dict) else schemas.fields(fields)
+        return {"type": "object", "properties": {**files, **named, **more}, "required": [*files]}
     return content if isinstance(content, dict) else schemas.of(content)
 
 

@@ -7,8 +7,8 @@ from quart import Response, request
 from ... import problems as p
 from ...accounts.credentials import Caller
 from ...basics import MIB
-from ...exports.bundles import ENTRY, MAX_BYTES, Bundle
-from ...exports.content import Content, Conversion, of_files, of_page
+from ...exports.bundles import ENTRY, MAX_BYTES, MAX_PATH, Bundle, clean_path, is_markdown
+from ...exports.content import Content, Conversion, Printable, of_files, of_page
 from ...exports.options import Options
 from ...exports.sources import Source
 from ...shapes import Shape
@@ -29,12 +29,16 @@ FILES = {
     "minItems": 1,
     "description": "The page, as index.html, and its assets. Each goes by its file name",
 }
+ENTRY_FIELD = TEXT | {
+    "maxLength": MAX_PATH,
+    "description": "The file name of the page to print, if the files hold several pages",
+}
 BODIES = {
     JSON: Source,
     "text/html": TEXT | {"examples": ["<h1>Hello</h1>"]},
     "text/markdown": TEXT | {"examples": ["# Hello"]},
     "application/zip": BYTES,
-    FORM: FormBody({"files": FILES}, Options),
+    FORM: FormBody({"files": FILES}, Options, {"entry": ENTRY_FIELD}),
 }
 
 printing_route = partial(Route, replies=PRINTED, problems=PRINTING, headers=WAITING)
@@ -96,7 +100,16 @@ async def _read_form() -> Content:
             bundle.add(filename, data)
         elif data:  # A browser sends the fields that were left empty, too.
             fields[field] = as_text(data)
-    return of_files(bundle, validate(Options, fields))
+    entry, options = fields.pop("entry", None), validate(Options, fields)
+    return of_files(bundle, options) if entry is None else _of_entry(bundle, entry, options)
+
+
+def _of_entry(bundle: Bundle, entry: str, options: Options) -> Content:
+    if (page := clean_path(entry)) not in bundle.files:
+        raise p.mistake("entry", "must be the name of one of the files")
+    if is_markdown(page):
+        return Conversion({"form": "files", "entry": page}, bundle.files, options)
+    return Printable(bundle.document_at(page), options)
 
 
 async def _read_source(owner_id: str) -> Content:

@@ -61,6 +61,32 @@ def test_each_form_keeps_its_folders_and_options(ada, form):
     assert stored.content == response.content
 
 
+def test_a_path_from_the_root_starts_in_the_folder_around_the_page(ada):
+    def sheets(*paths):
+        return "".join(f'<link rel="stylesheet" href="{path}">' for path in paths).encode()
+
+    files = {
+        "site/docs/index.html": sheets("/a.css", "/site/b.css", "/c.css") + b"<p><b>Page</b>",
+        "site/a.css": b'p::before { content: "a " }',
+        "site/b.css": b'b::before { content: "b " }',
+        "site/docs/c.css": b'p::after { content: " c" }',
+    }
+    form = {"files": [("files", item) for item in files.items()]}
+    for request in (form, {"content": zipped(files), "headers": ZIP}):
+        response = ada.post("/api/exports", **request)
+        assert text_of(response.content).split() == ["a", "b", "Page", "c"]
+        assert response.headers["Tympan-Warnings"] == "0"
+
+
+def test_a_form_can_name_the_page_to_print(ada):
+    pages = {"index.html": b"Front", "a/b.html": b"Inner", "c.md": b"*Notes*", "c.md.html": b"Old"}
+    files = [("files", item) for item in pages.items()]
+    for entry, text in (("a/b.html", "Inner"), ("c.md", "Notes")):
+        assert text_of(ada.post("/api/exports", files=files, data={"entry": entry}).content) == text
+    refused = ada.post("/api/exports", files=files, data={"entry": "d.html"})
+    assert [error["field"] for error in refused.json()["errors"]] == ["entry"]
+
+
 def test_an_async_export_is_fetched_later_with_its_warnings(ada):
     response = ada.export('<p>later</p><img src="gone.png">', ASYNC)
     assert (response.status_code, response.json()["state"]) == (202, "running")
