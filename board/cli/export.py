@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import track
 
 from ..client import AsyncClient, ConnectionFailed, Files, Template, TympanError, Zip
-from ..exports.bundles import MARKDOWN_SUFFIXES, MAX_BYTES, Bundle, as_page
+from ..exports.bundles import MARKDOWN_SUFFIXES, MAX_BYTES, Bundle, as_page, is_markdown
 from ..exports.options import Options
 from ..exports.sources import Source
 from ..problems import InvalidRequest, Problem
@@ -25,7 +25,7 @@ from .common import (
     write_file,
 )
 from .connect import anywhere, as_problem, server_flag
-from .references import gather, pictures_in
+from .references import add_hidden_assets, gather, pictures_in, why_withheld
 
 
 @click.command("export")
@@ -117,19 +117,31 @@ async def _export(
         raise as_problem(error) from None
     warnings = []
     for each in export.warnings:
-        # The browser stops ../ at the top of the document, so its address is not the author's.
-        if each.code == "asset_missing" and each.url in outside:
-            warnings.append(f"{outside[each.url]}: Files outside the page's folder are not sent.")
-        else:
-            warnings.append(": ".join(filter(None, (each.url, each.message))))
+        withheld = None
+        if each.code == "asset_missing" and isinstance(document, Files):
+            withheld = await trio.to_thread.run_sync(_as_withheld, source, each.url, outside)
+        warnings.append(withheld or ": ".join(filter(None, (each.url, each.message))))
     return export.pdf, warnings
+
+
+def _as_withheld(source: Path, path: str, outside: dict[str, str]) -> str | None:
+    """The warning for a file that the server missed because it was not sent."""
+    # The browser stops ../ at the top of the document, so its address is not the author's.
+    if path in outside:
+        return f"{outside[path]}: Files outside the page's folder are not sent."
+    reason = why_withheld(source if os.path.isdir(source) else source.parent, path)
+    return reason and f"{path}: {reason}"
 
 
 def _prepare(source: Path, template: str | None) -> tuple[Files | Zip | Template, dict[str, str]]:
     """What to print, and the files that were left out for lying outside a page's folder."""
     suffix = source.suffix.lower()
     if os.path.isdir(source):
-        return Files(_whole_folder(source).files), {}
+        bundle = _whole_folder(source)
+        entry = bundle.find_page()
+        page = _as_html(Path(entry), bundle.files[entry])
+        outside = add_hidden_assets(bundle, source, entry, page)
+        return Files(bundle.files), outside
     if suffix == ".zip":
         return Zip(read_file(source, 2 * MAX_BYTES)), {}
     if suffix == ".json":
@@ -140,17 +152,22 @@ def _prepare(source: Path, template: str | None) -> tuple[Files | Zip | Template
         return Template(template, data, assets=pictures_in(data, source.parent)), {}
     if suffix not in (".html", ".htm", ".xhtml", *MARKDOWN_SUFFIXES) and os.path.isfile(source):
         raise InvalidRequest("An input is an .html, .md, .json or .zip file, or a folder.")
-    page = read_file(source, MAX_BYTES)
-    if suffix in MARKDOWN_SUFFIXES:  # Converted here, to see which files it refers to.
-        from ..exports.conversion.markdown import decode_markdown, markdown_page
-
-        name = os.fsencode(source.stem).decode(errors="replace")
-        page = as_page(markdown_page(decode_markdown(page), name))
-    bundle, outside = gather(source, page)
+    bundle, outside = gather(source, _as_html(source, read_file(source, MAX_BYTES)))
     return Files(bundle.files), outside
 
 
+def _as_html(page: Path, content: bytes) -> bytes:
+    """Markdown is converted here, to see which files it refers to."""
+    if not is_markdown(page.name):
+        return content
+    from ..exports.conversion.markdown import decode_markdown, markdown_page
+
+    name = os.fsencode(page.stem).decode(errors="replace")
+    return as_page(markdown_page(decode_markdown(content), name))
+
+
 def _whole_folder(folder: Path) -> Bundle:
+    """Without its hidden files."""
     root, bundle = folder.resolve(), Bundle()
     for parent, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith(".")]

@@ -3,6 +3,7 @@
 Only the page's own folder is sent, so that a stranger's page cannot print your other files.
 """
 
+import os
 import posixpath
 import re
 import unicodedata
@@ -30,6 +31,8 @@ _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
 # Other kinds of <link>, such as "next", would lead through a whole site.
 _LOADED_LINKS = {"stylesheet", "preload", "modulepreload", "icon"}
 _PICTURES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
+# Any other hidden file, such as .env, is more likely a secret than a part of the page.
+_ASSETS = (*_PICTURES, ".css", ".js", ".mjs", ".otf", ".ttf", ".woff", ".woff2")
 
 
 def gather(page: Path, content: bytes) -> tuple[Bundle, dict[str, str]]:
@@ -37,19 +40,50 @@ def gather(page: Path, content: bytes) -> tuple[Bundle, dict[str, str]]:
 
     Also gives the paths that lead out of the folder, by the name that the browser will ask for.
     """
-    root, bundle, outside = page.parent.resolve(), Bundle(), {}
-    bundle.add(ENTRY, content)
-    unread = [(ENTRY, ".html")]
+    bundle = Bundle({ENTRY: content})
+    return bundle, _follow(bundle, page.parent, ENTRY, content, only_assets=False)
+
+
+def add_hidden_assets(bundle: Bundle, folder: Path, page: str, content: bytes) -> dict[str, str]:
+    """To a folder's visible files, add the hidden assets that the page refers to.
+
+    `content` is the page's HTML. Gives the paths that lead out of the folder, as `gather` does.
+    """
+    return _follow(bundle, folder, page, content, only_assets=True)
+
+
+def _follow(
+    bundle: Bundle, folder: Path, page: str, content: bytes, *, only_assets: bool
+) -> dict[str, str]:
+    root, outside, seen = folder.resolve(), {}, {page}
+    unread = [(page, ".html", content)]
     page_encoding = _encoding_of(content)
     while unread:
-        name, kind = unread.pop()
-        for path, use in _paths_in(name, kind, bundle.files[name], page_encoding):
+        for path, use in _paths_in(*unread.pop(), page_encoding):
             if path.startswith("../"):
                 outside[re.sub(r"^(\.\./)+", "", path)] = path
-            elif (file := _find(root, path)) and clean_path(path) not in bundle.files:
-                bundle.add(path, read_file(file, MAX_BYTES))
-                unread.append((clean_path(path), use or posixpath.splitext(path)[1].lower()))
-    return bundle, outside
+            elif (file := _find(root, path)) and (name := clean_path(path)) not in seen:
+                seen.add(name)
+                kind = use or posixpath.splitext(name)[1].lower()
+                if name not in bundle.files and (kind in _ASSETS or not only_assets):
+                    bundle.add(name, read_file(file, MAX_BYTES))
+                if name in bundle.files:
+                    unread.append((name, kind, bundle.files[name]))
+    return outside
+
+
+def why_withheld(folder: Path, path: str) -> str | None:
+    """For a file that the page did not get. None if the folder really has no such file."""
+    if not os.path.isfile(folder / path):
+        return None
+    if not _find(folder.resolve(), path):
+        return "It was not sent, because it is a link to a file outside the page's folder."
+    if any(part.startswith(".") for part in path.split("/")):
+        return (
+            "It was not sent, because it is hidden. Of hidden files, only the pictures, styles, "
+            "scripts and fonts that the page names are sent."
+        )
+    return "It was not sent, because the page does not spell out its name. Export the whole folder."
 
 
 def pictures_in(data: object, folder: Path) -> dict[str, bytes]:

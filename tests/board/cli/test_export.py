@@ -43,6 +43,26 @@ def test_every_kind_of_input_in_one_run_with_no_server(tmp_path):
     assert not list(temporary.iterdir())
 
 
+def test_a_folders_hidden_files_are_sent_if_the_page_uses_them(tmp_path, ada):
+    files = {
+        "index.html": '<link rel=stylesheet href=a.css><p>Page</p><iframe src=".env"></iframe>'
+        '<img src="link.png"><img src=".gone.png">',
+        "a.css": '@import ".theme/b.css";',
+        ".theme/b.css": STYLE,
+        ".env": "SECRET=1",
+        "../private.png": "",
+    }
+    for name, text in files.items():
+        (path := tmp_path / "site" / name).parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    (tmp_path / "site" / "link.png").symlink_to(tmp_path / "private.png")
+    done = tympan("export", "site", cwd=tmp_path, env=remote(ada))
+    assert text_of((tmp_path / "site.pdf").read_bytes()) == "Page styled"
+    assert ".env: It was not sent, because it is hidden." in done.stderr
+    assert "link.png: It was not sent, because it is a link" in done.stderr
+    assert ".gone.png: The document has no such file." in done.stderr
+
+
 @pytest.mark.parametrize("where", ["alone", "on a server"])
 def test_markdown_and_data_go_on_past_a_failure(tmp_path, ada, where):
     files = {
