@@ -4,12 +4,13 @@ import datetime
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
 from babel import Locale
 from babel.dates import format_date
 from pydantic import (
     AliasChoices,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -18,7 +19,7 @@ from pydantic import (
 )
 
 from ....validation import validate
-from .fields import CamelPart, Json, Picture, Text, Texts
+from .fields import CamelPart, Json, Paragraphs, Phrase, Phrases, Picture, Text
 from .formats import locale_of
 
 # Common in real files but not in the schema, so no shape of theirs is a mistake.
@@ -52,12 +53,12 @@ class Profile(CamelPart):
 
 class Basics(CamelPart):
     name: Text = ""
-    label: Text = ""
+    label: Phrase = ""
     image: Picture = _either("image", "picture")
     email: Text = ""
     phone: Text = ""
     url: Text = _either("url", "website")
-    summary: Texts = ()
+    summary: Paragraphs = ()
     location: Location = Location()
     profiles: tuple[Profile, ...] = ()
 
@@ -70,30 +71,30 @@ class Basics(CamelPart):
 class Entry(CamelPart):
     """What any section's entries may have. People move fields between sections freely."""
 
-    name: Text = _either("name", "title")
-    organization: Text = _either(
+    name: Phrase = _either("name", "title")
+    organization: Phrase = _either(
         "company", "organization", "organisation", "employer", "institution", "school",
         "awarder", "issuer", "publisher", "entity",
     )  # fmt: skip
-    position: Text = _either("position", "role")
-    roles: Texts = ()
-    type: Text = ""
-    study_type: Text = _either("studyType", "degree")
-    area: Text = ""
-    score: Text = _either("score", "gpa")
-    thesis: Text = ""
-    author: Texts = _either("author", "authors", default=())
-    location: Text = ""
+    position: Phrase = _either("position", "role")
+    roles: Phrases = ()
+    type: Phrase = ""
+    study_type: Phrase = _either("studyType", "degree")
+    area: Phrase = ""
+    score: Phrase = _either("score", "gpa")
+    thesis: Phrase = ""
+    author: Phrases = _either("author", "authors", default=())
+    location: Phrase = ""
     start_date: Text = ""
     end_date: Text = ""
     date: Text = _either("date", "releaseDate")
     url: Text = _either("url", "website")
     email: Text = ""
-    description: Texts = ()
-    summary: Texts = _either("summary", "reference", default=())
-    highlights: Texts = ()
-    courses: Texts = ()
-    keywords: Texts = _either("keywords", "technologies", default=())
+    description: Paragraphs = ()
+    summary: Paragraphs = _either("summary", "reference", default=())
+    highlights: Paragraphs = ()
+    courses: Phrases = ()
+    keywords: Phrases = _either("keywords", "technologies", default=())
 
     @model_validator(mode="before")
     @classmethod
@@ -111,16 +112,16 @@ class Entry(CamelPart):
 
 
 class Work(Entry):
-    name: Text = ""
-    position: Text = _either("position", "role", "title")
+    name: Phrase = ""
+    position: Phrase = _either("position", "role", "title")
 
 
 class Topic(CamelPart):
     """A skill, a language or an interest."""
 
-    name: Text = _either("name", "language")
-    level: Text = _either("fluency", "level")
-    keywords: Texts = ()
+    name: Phrase = _either("name", "language")
+    level: Phrase = _either("fluency", "level")
+    keywords: Phrases = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -128,8 +129,19 @@ class Topic(CamelPart):
         return {"name": topic} if isinstance(topic, str) else topic
 
 
+def _texts_in(value: object) -> list[str]:
+    """For the members that only steer the printing, no shape of which is a mistake."""
+    return [
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
+    ]
+
+
+Language = Annotated[Text, BeforeValidator(lambda value: next(iter(_texts_in(value)), ""))]
+
+
 class Meta(CamelPart):
-    language: Text = _either("language", "lang", "locale")
+    language: Language = _either("language", "lang", "locale")
+    extra_sections: Annotated[tuple[str, ...], BeforeValidator(_texts_in)] = ()
 
 
 class Resume(CamelPart):
@@ -150,7 +162,7 @@ class Resume(CamelPart):
     interests: tuple[Topic, ...] = ()
     references: tuple[Entry, ...] = ()
     meta: Meta = Meta()
-    language: Text = ""
+    language: Language = ""
 
 
 class _Request(CamelPart):
@@ -169,15 +181,26 @@ def view(data: Json) -> Json:
 
 
 def _sections(resume: Resume) -> Iterator[tuple[str, Sequence[Entry | Topic]]]:
-    """Those of the schema, then any other list of dated entries."""
+    """Those of the schema, then any other list that has a dated entry or is asked for."""
+    asked_for = {"certifications", *resume.meta.extra_sections}
     for name, value in resume:
         if isinstance(value, tuple):
             yield name, value
         elif isinstance(value, list):
-            with suppress(ValidationError):
-                entries = [Entry.model_validate(entry) for entry in value]
-                if any(entry.date or entry.start_date for entry in entries):
-                    yield name, entries
+            entries = list(map(_own_entry, value))
+            if name in asked_for or any(entry.date or entry.start_date for entry in entries):
+                yield name, entries
+
+
+def _own_entry(given: object) -> Entry:
+    """No schema says what such an entry holds, so a member that cannot be printed is left out."""
+    members = dict(given) if isinstance(given, dict) else {"name": given}
+    while True:
+        try:
+            return Entry.model_validate(members)
+        except ValidationError as error:
+            for name in {fault["loc"][0] for fault in error.errors()}:
+                del members[name]
 
 
 def _dated(entry: Entry | Topic, locale: Locale) -> Json:

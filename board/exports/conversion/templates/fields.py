@@ -7,6 +7,8 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator
 from pydantic.alias_generators import to_camel
 
+from .markup import as_line, as_prose
+
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
@@ -26,7 +28,20 @@ class Part(pydantic.BaseModel):
 
 
 class CamelPart(Part):
+    """So does a list with nothing in it, which would hide the same member under another name."""
+
     model_config = pydantic.ConfigDict(alias_generator=to_camel)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _without_empty_lists(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {
+            name: value
+            for name, value in given.items()
+            if not (isinstance(value, list) and all(map(is_blank, value)))
+        }
 
 
 def _text(value: object) -> str:
@@ -50,5 +65,13 @@ def _picture(address: str) -> str:
 
 Text = Annotated[str, BeforeValidator(_text)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed), AfterValidator(_filled)]
+# These three may hold HTML, of which the formatting is kept.
+Phrase = Annotated[Text, AfterValidator(as_line)]
+Phrases = Annotated[tuple[Phrase, ...], BeforeValidator(_listed), AfterValidator(_filled)]
+Paragraphs = Annotated[
+    tuple[Annotated[Text, AfterValidator(as_prose)], ...],
+    BeforeValidator(_listed),
+    AfterValidator(_filled),
+]
 Picture = Annotated[Text, AfterValidator(_picture)]
 Json = dict[str, Any]
