@@ -1,8 +1,12 @@
+import io
+import itertools
 import json
+import re
 from pathlib import Path
 
 import httpx
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests import samples
@@ -10,6 +14,7 @@ from tests.app.visitors import MARKUP, barriers, requests_to
 from tests.pdfs import text_of
 from tests.servers import ASYNC, ROOT, STUCK
 from tests.standin import marker
+from tympan.board.exports.conversion.templates import cv
 
 SAMPLE = json.loads((ROOT / "static/samples/cv.json").read_text())
 ODD = """{"$schema": "x", "id": 12345678901234567891, "meta": {"theme": "flat", "lang": "nb-NO"},
@@ -51,8 +56,8 @@ def as_json(page):
     return exactly(downloaded(page, page.get_by_role("button", name="Download as JSON")))
 
 
-def store(user, name="General"):
-    document = {"name": name, "template": "cv", "data": SAMPLE}
+def store(user, name="General", data=SAMPLE):
+    document = {"name": name, "template": "cv", "data": data}
     return user.post("/api/documents", json=document).json()["id"]
 
 
@@ -140,9 +145,117 @@ def test_a_refused_field_is_marked_and_focused(visit, server, ada):
     faulty = box(page, "Type")
     expect(faulty).to_be_focused()
     expect(faulty).to_have_attribute("aria-invalid", "true")
+    expect(page.get_by_role("alert")).to_have_text(
+        "Something that you entered is not valid.Look at: Type."
+    )
     faulty.fill("Part time")
     expect(page.locator("[aria-invalid]")).to_have_count(0)
     save(page)
+
+
+def test_all_that_is_printed_can_be_seen_and_removed(visit, server, ada):
+    def filled(*models):
+        """Under each name that the template reads, a text that is found nowhere else."""
+        fields = [field for model in models for field in model.model_fields.values()]
+        aliases = [field.validation_alias for field in fields]
+        names = [name for alias in aliases for name in getattr(alias, "choices", [alias])]
+        return {name: f"Q{next(numbers)}Z" for name in names}
+
+    numbers = itertools.count()
+    lists = [name for name, field in cv.Resume.model_fields.items() if field.default == ()]
+    topics = ("skills", "languages", "interests")
+    data = {
+        name: [filled(cv.Topic if name in topics else cv.Entry)]
+        for name in (*lists, "certifications", "talks")
+    }
+    places = {"location": filled(cv.Location), "profiles": [filled(cv.Profile)]}
+    data["basics"] = filled(cv.Basics) | places
+    document = store(ada, data=data)
+    printed = set(re.findall(r"Q\d+Z", json.dumps(cv.view(data), default=str)))
+    page = visit(server, f"cv?document={document}", ada)
+    expect(page.locator(".cv-photo")).to_have_text(data["basics"]["image"])
+    press(page, "Remove the photo")
+    shown = page.locator(".cv-fields [data-field^=data]:is(input, textarea)").evaluate_all(
+        """(boxes) => boxes.map((box) => {
+          const was = box.value;
+          Object.assign(box, {value: ""}).dispatchEvent(new Event("input", {bubbles: true}));
+          return was;
+        })"""
+    )
+    assert printed - set(shown) == {data["basics"]["image"]}
+    save(page)
+    assert "Q" not in json.dumps(stored(ada, document)["data"])
+
+
+def test_a_list_of_languages_is_saved_and_a_photo_is_shown(visit, server, ada):
+    page = visit(server, "cv", ada)
+    upload(page, b'{"basics": {"picture": "old.png"}, "language": ["nb", "en"], "awards": {}}')
+    expect(page.get_by_label("Language of the headings")).to_have_value("nb")
+    Image.new("RGB", (900, 300), "teal").save(picture := io.BytesIO(), "PNG")
+    file = {"name": "me.png", "mimeType": "image/png", "buffer": picture.getvalue()}
+    page.locator("input[accept^=image]").set_input_files(file)
+    expect(page.get_by_alt_text("Your photo")).to_have_js_property("naturalWidth", 600)
+    save(page)
+    press(page, "Remove the photo")
+    expect(page.get_by_alt_text("Your photo")).to_be_hidden()
+
+
+def test_a_section_of_ones_own_outlasts_its_dated_entries(visit, server, ada):
+    def own(name):
+        return [{"name": f"Dated {name}", "date": "2020"}, {"name": f"Undated {name}"}]
+
+    document = store(ada, data={"talks": own("talk"), "clubs": own("club")})
+    page = visit(server, f"cv?document={document}", ada)
+    press(page, "Remove: Dated club")
+    press(page.get_by_role("dialog"), "Remove")
+    save(page)
+    press(page, "Tailor a copy")
+    page.get_by_role("checkbox", name="Dated talk 2020").uncheck()
+    press(page.get_by_role("dialog"), "Make the copy")
+    expect(page.locator(".cv-entries summary")).to_have_text(["Undated talk", "Undated club"])
+    pdf = ada.post(f"/api/documents/{page.url.split('=')[1]}/export").content
+    assert " ".join(text_of(pdf).split()) == "Talks Undated talk Clubs Undated club"
+
+
+def test_two_tabs_lose_nothing_and_know_what_is_public(visit, server, ada):
+    def basics(document_id):
+        return stored(ada, document_id)["data"]["basics"]
+
+    document = store(ada)
+    first = visit(server, f"cv?document={document}", ada)
+    second = first.context.new_page()
+    second.goto(first.url)
+    box(second, "Phone").fill("222")
+    box(first, "Professional title").fill("First")
+    press(first, "Save and publish")
+    expect(second.get_by_text("Anyone with the link can download")).to_be_visible()
+
+    press(second, "Save")
+    conflict = second.get_by_role("dialog", name="changed somewhere else")
+    expect(conflict).to_contain_text("It is published.")
+    assert barriers(second) == []
+    press(conflict, "Cancel")
+    expect(box(second, "Phone")).to_have_value("222")
+    assert basics(document) == SAMPLE["basics"] | {"label": "First"}
+    press(second, "Save")
+    press(conflict, "Replace the other version with mine")
+    expect(box(first, "Phone")).to_have_value("222")  # It had nothing unsaved, so it follows.
+
+    for name, choice in [
+        ("A", "Discard my changes and open the other"),
+        ("B", "Save mine as a new CV"),
+    ]:
+        box(second, "Phone").fill("333")
+        ada.put(f"/api/documents/{document}", json={"name": name}).raise_for_status()
+        press(second, "Save")
+        press(conflict, choice)
+        expect(second.locator(".cv-title .badge")).to_have_text("Saved")
+    expect(box(second, "Name of this CV")).to_have_value("A (my version)")
+    expect(second.get_by_text("Only you can see")).to_be_visible()
+    assert [basics(each)["phone"] for each in (document, second.url.split("=")[1])] == [
+        "222",
+        "333",
+    ]
 
 
 def test_a_tailored_copy_leaves_the_original_as_it_was(visit, server, ada):

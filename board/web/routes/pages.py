@@ -34,9 +34,9 @@ FILES = {
     if path.suffix in TYPES
 }
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
-    "frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' data:; frame-src 'self'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
 UNCHANGED = {304: Reply("The ETag in If-None-Match is still the right one")}
 PAGE = {200: Reply("The page", {"text/html": TEXT}), **UNCHANGED}

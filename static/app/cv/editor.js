@@ -8,7 +8,7 @@ import { markMistakes } from "./fields.js";
 import { cvForm } from "./form.js";
 import { linkCard } from "./link.js";
 import { preview } from "./preview.js";
-import { announce, deleteOnConsent, mayLeave } from "./questions.js";
+import { announce, deleteOnConsent, mayLeave, saveOrAsk } from "./questions.js";
 import { tailor } from "./tailor.js";
 import { t } from "./text.js";
 
@@ -20,10 +20,11 @@ export function editor(draft, drop) {
   async function checked(work) {
     markMistakes(form);
     try {
-      await work();
+      return await work();
     } catch (problem) {
-      markMistakes(form, problem.errors);
-      throw problem;
+      const labels = markMistakes(form, problem.errors);
+      // The server's own words would name the fields by their paths in the data.
+      throw labels.length ? Object.assign(problem, { advice: t("lookAt", { labels }) }) : problem;
     }
   }
 
@@ -72,7 +73,7 @@ export function editor(draft, drop) {
       "div.row",
       h("div.cv-title", title, state),
       action("button", () => checked(pdf.print), t("preview")),
-      action("button.primary", () => checked(() => draft.save()), t("save")),
+      action("button.primary", () => checked(() => saveOrAsk(draft)), t("save")),
     ),
     outlet,
     gone,

@@ -5,7 +5,7 @@ import { confirm, icon } from "../core/widgets.js";
 import { controls, fieldName, write } from "./fields.js";
 import { addLabel } from "./labels.js";
 import { isBlank } from "./resume.js";
-import { entriesOf, fieldsOf, headingOf, sectionTitle } from "./sections.js";
+import { entriesOf, extraSectionsFor, fieldsOf, headingOf, sectionTitle } from "./sections.js";
 import { t } from "./text.js";
 
 export function sectionForm(draft, section) {
@@ -73,6 +73,10 @@ export function sectionForm(draft, section) {
     return h("li", h("details", { open }, summary, body), h("div.cv-tools", Object.values(tools)));
   }
 
+  draft.watch(() => {
+    const extraSections = section.name === "own" && extraSectionsFor(draft.data, [section]);
+    if (extraSections) write(draft.data, ["meta", "extraSections"], extraSections);
+  });
   show([]);
   const heading = h("div.row.apart", h("h2", sectionTitle(section)), adder);
   return h("section.stack.cv-section", { "data-field": fieldName(section.path), tabindex: -1 }, heading, list, status);

@@ -1,14 +1,11 @@
 // Controls that write straight into the CV's data, and the marking of those that the server refuses.
 
-import { fill, h, set } from "../core/dom.js";
-import { takeFiles } from "../core/dropzone.js";
+import { h, set } from "../core/dom.js";
 import { field } from "../core/widgets.js";
 import { label } from "./labels.js";
-import { asText, isObject, valueAt } from "./resume.js";
-import { PHOTO, asObject, keyIn } from "./sections.js";
+import { asText, isBlank, isObject, valueAt } from "./resume.js";
+import { asObject, keyIn, synonymsOf } from "./sections.js";
 import { t } from "./text.js";
-
-const PHOTO_PIXELS = 600;
 
 /** Makes the objects on the way. */
 export function write(data, path, value) {
@@ -19,6 +16,12 @@ export function write(data, path, value) {
   }, data);
   if (value === undefined) delete holder[path.at(-1)];
   else holder[path.at(-1)] = value;
+}
+
+/** What is emptied goes under all its names, as the template would otherwise print an older one. */
+export function writeField(data, path, value) {
+  if (isBlank(value)) for (const key of synonymsOf(path.at(-1))) write(data, path.with(-1, key), undefined);
+  if (value?.length) write(data, path, value);
 }
 
 /** As the server names it in a refusal. */
@@ -41,7 +44,7 @@ export function controls(draft, path, fields) {
       oninput() {
         if (!isObject(valueAt(draft.data, path))) write(draft.data, path, holder());
         const typed = isList ? control.value.split("\n").filter((line) => line.trim()) : control.value;
-        write(draft.data, [...path, key], typed.length ? typed : undefined);
+        writeField(draft.data, [...path, key], typed);
         draft.change();
       },
     });
@@ -52,46 +55,7 @@ export function controls(draft, path, fields) {
   });
 }
 
-export function photoControl(draft) {
-  const path = ["basics", keyIn(draft.data.basics, PHOTO)];
-  const input = h("input", { type: "file", accept: "image/*", hidden: true, onchange: choose });
-  const chooser = h("button", { type: "button", "data-field": fieldName(path), onclick: () => input.click() }, t("choosePhoto"));
-  const remover = h("button.quiet", { type: "button", onclick: () => keep(undefined) }, t("removePhoto"));
-  const note = h("p.hint.cv-photo", { role: "status" });
-
-  function show() {
-    const photo = asText(valueAt(draft.data, path));
-    remover.hidden = !photo;
-    fill(note, photo.startsWith("data:") ? t("hasPhoto") : photo);
-  }
-
-  function keep(photo) {
-    write(draft.data, path, photo);
-    draft.change();
-    show();
-    chooser.focus();
-  }
-
-  function choose() {
-    shrunk(takeFiles(input)[0].file).then(keep, () => fill(note, t("badPhoto")));
-  }
-
-  show();
-  return h("div.field.cv-wide", h("div.row", input, chooser, remover, note));
-}
-
-/** A camera's picture is many times larger than its place on the page. */
-async function shrunk(file) {
-  const picture = await createImageBitmap(file);
-  const scale = Math.min(1, PHOTO_PIXELS / Math.max(picture.width, picture.height));
-  const canvas = h("canvas", { width: Math.ceil(picture.width * scale), height: Math.ceil(picture.height * scale) });
-  const pen = Object.assign(canvas.getContext("2d"), { fillStyle: "white", imageSmoothingQuality: "high" });
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  pen.drawImage(picture, 0, 0, canvas.width, canvas.height);
-  return canvas.toDataURL("image/jpeg", 0.9);
-}
-
-/** Marks what a refusal names, or else the nearest part of the form, and goes to the first. */
+/** Marks what a refusal names, or else the nearest part of the form, and goes to the first. Gives their labels. */
 export function markMistakes(form, errors = []) {
   form.querySelectorAll("[aria-invalid]").forEach(unmark);
   const parts = [...form.querySelectorAll("[data-field]")];
@@ -110,6 +74,7 @@ export function markMistakes(form, errors = []) {
   });
   faulty[0]?.focus({ preventScroll: true });
   faulty[0]?.scrollIntoView({ block: "center" });
+  return faulty.map((part) => (part.labels?.[0] ?? part.closest(".cv-section")?.querySelector("h2"))?.textContent).filter(Boolean);
 }
 
 const descriptions = (part) => part.getAttribute("aria-describedby")?.split(" ") ?? [];

@@ -4,9 +4,9 @@ import { h } from "../core/dom.js";
 import { LANGUAGES } from "../core/language.js";
 import { field } from "../core/widgets.js";
 import { sectionForm } from "./entries.js";
-import { controls, photoControl, write } from "./fields.js";
+import { controls, write } from "./fields.js";
 import { label } from "./labels.js";
-import { asText } from "./resume.js";
+import { photoControl } from "./photo.js";
 import { PERSON, PLACE, PROFILES, SUMMARY, keyIn, sectionsOf } from "./sections.js";
 import { t } from "./text.js";
 
@@ -37,7 +37,7 @@ function nameField(draft) {
 function languageField(draft) {
   const { meta, language } = draft.data;
   const key = keyIn(meta, { keys: ["language", "lang", "locale"] });
-  const given = asText(meta?.[key]) || asText(language);
+  const [given = ""] = [meta?.[key], language].flat().filter((code) => typeof code === "string" && code.trim());
   const select = h(
     "select",
     { value: /^\s*(nb|nn|no)([-_]|\s*$)/i.test(given) ? "nb" : "en", "data-field": "data.meta", onchange },

@@ -51,6 +51,7 @@ export const label = texts({
   skill: ["Skill", "Ferdighet"],
   level: ["Level", "Nivå"],
   keywords: ["Keywords", "Stikkord"],
+  technologies: ["Technologies", "Teknologier"],
   name: ["Name", "Navn"],
   title: ["Title", "Tittel"],
   entity: ["Made for", "Oppdragsgiver"],

@@ -3,6 +3,7 @@
 import { isLoopback } from "../core/address.js";
 import { fill, h } from "../core/dom.js";
 import { attempt, confirm, copyable } from "../core/widgets.js";
+import { saveOrAsk } from "./questions.js";
 import { t } from "./text.js";
 
 /** `checked(work)` marks the fields that a refusal names. */
@@ -13,8 +14,12 @@ export function linkCard(draft, checked) {
   let shown;
 
   async function publish() {
-    await checked(() => draft.publish());
-    link.querySelector("button").focus();
+    if ((!draft.id || draft.isUnsaved) && (await checked(() => saveOrAsk(draft))) !== "saved") return;
+    await draft.publish().catch(async (problem) => {
+      if (problem.code === "precondition_failed") await draft.refresh();
+      if (!draft.publication) throw problem;
+    });
+    link.querySelector("button")?.focus();
   }
 
   async function unpublish() {

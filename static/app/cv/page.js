@@ -6,10 +6,10 @@ import { navigate, pageName, parameters, remember } from "../core/address.js";
 import { fill, h } from "../core/dom.js";
 import { language } from "../core/language.js";
 import { explain } from "../core/problems.js";
-import { Draft, UNSTORED, fetchDocument } from "./draft.js";
+import { Draft, UNSTORED, fetchDocument, otherTabs } from "./draft.js";
 import { editor } from "./editor.js";
 import { home } from "./home.js";
-import { mayLeave } from "./questions.js";
+import { announce, mayLeave } from "./questions.js";
 import { t } from "./text.js";
 
 export function create() {
@@ -26,7 +26,16 @@ export function create() {
     next.addEventListener("change", () => {
       if (next === draft && pageName() === "cv" && parameters().has("document")) remember({ document: next.id ?? UNSTORED });
     });
+    next.addEventListener("outdated", ({ detail: stored }) => {
+      if (next !== draft) return;
+      if (stored.template !== "cv") return;
+      adopt(new Draft(stored));
+      if (desk.offsetParent) announce(t("renewed"));
+    });
   }
+
+  /** A failure changes nothing, and a save would still notice a conflict. */
+  const refresh = () => draft?.refresh().catch(() => {});
 
   function drop() {
     draft = null;
@@ -62,14 +71,16 @@ export function create() {
     const [id, visit] = [wanted.get("document"), ++visits];
     if (!id) return showHome();
     const isOpen = draft && id === (draft.id ?? UNSTORED);
-    if (isOpen && (draft.isUnsaved || !draft.id)) return reveal(desk);
+    if (isOpen && (draft.isUnsaved || !draft.id)) {
+      refresh();
+      return reveal(desk);
+    }
     try {
       const found = id === UNSTORED ? { template: "cv", data: { meta: { language } } } : await fetchDocument(id);
       if (visit !== visits) return;
       if (found.template !== "cv") return showHome(h("p.notice.bad", { role: "alert" }, t("notCv")));
-      const next = new Draft(found);
-      if (isOpen && next.fingerprint === draft.fingerprint) draft.change({ publication: next.publication });
-      else if (await mayLeave(draft)) adopt(next);
+      if (isOpen && draft.isBasedOn(found)) draft.noteLink(found);
+      else if (await mayLeave(draft)) adopt(new Draft(found));
       if (visit !== visits) return;
       remember({ document: draft.id ?? UNSTORED });
       reveal(desk);
@@ -78,6 +89,9 @@ export function create() {
     }
   }
 
+  otherTabs.addEventListener("message", ({ data: id }) => id === draft?.id && refresh());
+  // Another browser or a program sends no message.
+  for (const name of ["focus", "visibilitychange"]) addEventListener(name, () => !document.hidden && desk.offsetParent && refresh());
   addEventListener("beforeunload", (event) => draft?.isUnsaved && event.preventDefault());
   return { element, show, hide: () => visits++ };
 }

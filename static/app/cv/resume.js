@@ -50,6 +50,9 @@ export async function readResume(file, sectionKeys) {
     }),
   ];
   if (misshapen.length) throw new Unreadable("misshapen", { key: misshapen[0] });
+  // The form has no way to show an empty object where a list belongs, and the template refuses one.
+  for (const key of sectionKeys) if (isObject(data[key])) data[key] = [];
+  if (isObject(data.basics?.profiles)) data.basics.profiles = [];
   return data;
 }
 

@@ -6,7 +6,7 @@ import { attempt, field, openDialog } from "../core/widgets.js";
 import { asName } from "./draft.js";
 import { label } from "./labels.js";
 import { asText } from "./resume.js";
-import { entriesOf, headingOf, sectionTitle, sectionsOf } from "./sections.js";
+import { entriesOf, extraSectionsFor, headingOf, sectionTitle, sectionsOf } from "./sections.js";
 import { t } from "./text.js";
 
 /** Gives the copy's description, or null if none was made. */
@@ -25,7 +25,9 @@ export function tailor({ id, name, data }) {
   function patch() {
     const changed = Object.entries(rewritten).filter(([key, { value }]) => value !== asText(data.basics?.[key]));
     const basics = Object.fromEntries(changed.map(([key, { value }]) => [key, value || null]));
-    return { ...Object.fromEntries(choices.map(({ kept }) => kept())), ...(changed.length && { basics }) };
+    const lists = Object.fromEntries(choices.map(({ kept }) => kept()));
+    const extraSections = extraSectionsFor({ ...data, ...lists }, sectionsOf(data));
+    return { ...lists, ...(changed.length && { basics }), ...(extraSections && { meta: { extraSections } }) };
   }
 
   function onsubmit(event) {

@@ -65,6 +65,26 @@ export const t = texts({
   cancel: ["Cancel", "Avbryt"],
   discard: ["Discard changes", "Forkast endringene"],
 
+  conflict: ["This CV has been changed somewhere else", "CV-en er endret et annet sted"],
+  conflictMeans: [
+    ({ at }) => `Another version was saved ${at}, perhaps in another tab. Your changes are still here, and are not saved yet.`,
+    ({ at }) => `En annen versjon ble lagret ${at}, kanskje i en annen fane. Endringene dine er her fortsatt, men er ikke lagret ennå.`,
+  ],
+  nowPublic: [
+    "It is published. What you save in its place can be downloaded by anyone with the link.",
+    "Den er publisert. Det du lagrer i stedet for den, kan lastes ned av alle som har lenken.",
+  ],
+  nowPrivate: ["It is not published now.", "Den er ikke publisert nå."],
+  keepBoth: ["Save mine as a new CV", "Lagre min som en ny CV"],
+  keepMine: ["Replace the other version with mine", "Erstatt den andre versjonen med min"],
+  keepTheirs: ["Discard my changes and open the other", "Forkast mine endringer og åpne den andre"],
+  myVersion: [({ name }) => `${name} (my version)`, ({ name }) => `${name} (min versjon)`],
+  renewed: [
+    "This CV was changed somewhere else. You now see the newest version.",
+    "CV-en ble endret et annet sted. Du ser nå den nyeste versjonen.",
+  ],
+
+  lookAt: [({ labels }) => `Look at: ${labels.join(", ")}.`, ({ labels }) => `Se på: ${labels.join(", ")}.`],
   lines: ["One on each line.", "Ett punkt per linje."],
   dateHint: ["Such as 2021-03, or 2021.", "For eksempel 2021-03 eller 2021."],
   ongoing: ["Leave empty if ongoing.", "La stå tomt hvis det pågår."],
@@ -81,6 +101,7 @@ export const t = texts({
   removeTitle: ["Remove this entry?", "Vil du fjerne oppføringen?"],
   choosePhoto: ["Choose a photo", "Velg et bilde"],
   removePhoto: ["Remove the photo", "Fjern bildet"],
+  yourPhoto: ["Your photo", "Bildet ditt"],
   hasPhoto: ["A photo is included.", "Bildet er lagt ved."],
   badPhoto: ["That is not a picture that the browser can read.", "Det er ikke et bilde som nettleseren kan lese."],
 
