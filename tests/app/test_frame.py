@@ -73,6 +73,15 @@ def test_the_keyboard_skips_to_the_content_and_moves_between_pages(server, ada, 
     expect(page.get_by_label("What is it for?")).to_have_value("kept")
 
 
+@pytest.mark.parametrize("locale", ["en", "nb"])
+def test_the_header_fits_the_narrowest_phone(server, ada, visit, locale):
+    page = visit(server, "export", ada, width=320, locale=locale)
+    expect_connection(page, "live")
+    expect(page.locator(".export-form")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.locator("header.top").bounding_box()["height"] < 100, "more than two rows"
+
+
 def test_a_page_goes_on_after_its_session_has_ended(server, ada, visit):
     page = visit(server, "account")
     sign_in_by_token(page, ada)
