@@ -12,6 +12,38 @@ from tests.app.visitors import MARKUP, barriers, drop, requests_to
 from tests.servers import ASYNC, STUCK, until
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
+# DevTools does not show the body of a request that holds files.
+NOTE_UPLOADS = """() => {
+  const send = fetch;
+  window.uploads = [];
+  window.fetch = (address, options) => {
+    const files = options.body instanceof FormData && options.body.getAll("files");
+    if (files) uploads.push(files.map(({name}) => name));
+    return send(address, options);
+  };
+}"""
+FORMATS = {
+    "html": [
+        "<style>\n* { margin: 0 }\n</style>\n<h1>Sale</h1>",
+        "Dear Ada,\n<p>Hello\n\n    <p>Bye",
+        "Dear Ada,<br>\nhello",
+        "<div><pre>\n# root\n- a\n\n```\n</pre>\n- Bob\n</div>",
+        "<!-- a -->\n<!-- b -->\n<!DOCTYPE html>\n# 1",
+        "<script>\nconst a = `b`;\n\n- 1\n</script>",
+        '<img src="a_b_.png" alt="**">',
+    ],
+    "markdown": [
+        "Only words.",
+        "<https://example.com> is ours.",
+        '<p align="center"><img src="a.png"></p>\n\nSome **bold** words',
+        "<div>\n\n## Inside\n\n</div>",
+        "<!-- a -->\nTitle\n=====",
+        "<b>Note</b>: one.\n\nTwo.",
+        "<h1>Steps</h1>\n\n1. One\n2. Two",
+        "Write:\n\n```html\n<div><script>\n```",
+        "Use `<div>` or `<style>` here.",
+    ],
+}
 
 
 def write(folder, files):
@@ -46,11 +78,17 @@ def download(page, name):
 
 def test_a_dropped_folder_becomes_a_download(visit, server, ada, tmp_path):
     files = {
-        "index.html": '<h1>Front</h1><img src="/img/logo.svg"><img src=".git/logo.svg">',
+        "index.html": '<h1>Front</h1><img src="/img/logo.svg"><img src=".git/HEAD">'
+        '<iframe src="about.html"></iframe><link rel=stylesheet href=".theme/a.css">'
+        '<a href=".theme/linked.svg"></a><img src=".theme/gone.svg">',
         "about.html": '<h1>About</h1><img src="img/logo.svg">',
-        "notes/plan.md": "# Plan\n\n![](../img/logo.svg)",
+        "notes/plan.md": "# Plan\n\n![](../img/logo.svg) ![](../.theme/b%20c.svg)"
+        " `'../.theme/linked.svg'`",
         "img/logo.svg": LOGO,
-        ".git/logo.svg": LOGO,
+        ".git/HEAD": "main",
+        ".theme/a.css": "h1 { background: url('b c.svg') }",
+        ".theme/b c.svg": LOGO,
+        ".theme/linked.svg": LOGO,
         ".DS_Store": "",
     }
     folder = write(tmp_path / "Årsrapport", files)
@@ -62,14 +100,17 @@ def test_a_dropped_folder_becomes_a_download(visit, server, ada, tmp_path):
     page.get_by_label("Paper").select_option("A5")
     page.get_by_label("Orientation").select_option(label="Landscape")
     page.get_by_label("Page numbers").check()
+    page.evaluate(NOTE_UPLOADS)
     submit(page)
 
-    expect(page.locator(".pdf-warnings li")).to_have_text([".git/logo.svg"])
-    expect(page.locator(".pdf-warnings")).to_contain_text("were not found")
+    expect(page.locator(".pdf-warnings p:has-text('are hidden') + ul")).to_have_text(".git/HEAD")
+    expect(page.locator(".pdf-warnings p:has-text('not found') + ul")).to_have_text(
+        ".theme/gone.svg"
+    )
     assert barriers(page) == []
     assert downloads == []
     [sheet] = download(page, "Årsrapport.pdf")
-    assert sheet.extract_text().split() == ["Front", "1", "/", "1"]
+    assert sheet.extract_text().split() == ["Front", "About", "1", "/", "1"]
     assert [sheet.mediabox.width, sheet.mediabox.height] == pytest.approx([595, 420], abs=2)
 
     for path, name in (("about.html", "about"), ("notes/plan.md", "plan")):
@@ -77,6 +118,9 @@ def test_a_dropped_folder_becomes_a_download(visit, server, ada, tmp_path):
         submit(page)
         assert download(page, f"{name}.pdf")[0].extract_text().startswith(name.title())
         expect(page.locator(".pdf-warnings")).to_have_count(0)
+
+    hidden = [[name for name in names if name[0] == "."] for names in page.evaluate("uploads")]
+    assert list(map(sorted, hidden)) == [[".theme/a.css", ".theme/b c.svg"], [], [".theme/b c.svg"]]
 
     os.utime(folder / "notes/plan.md", (1, 1))
     submit(page)
@@ -111,6 +155,74 @@ def test_pasted_text_is_exported_reopened_and_deleted(visit, server, ada):
     expect(page.locator(".history-label")).to_have_text(["Brev.pdf"])
     expect(page.locator(".pdf")).to_have_count(0)
     assert len(ada.jobs()) == 1
+
+
+def test_the_guessed_format_is_shown_and_can_be_corrected(visit, server, ada):
+    page = visit(server, "export", ada)
+    for name, texts in FORMATS.items():
+        for text in texts:
+            paste(page, text)
+            assert (
+                page.locator("[name=format] :checked").inner_text().lower() == f"looks like {name}"
+            ), text
+    paste(page, "Stay *plain*")
+    page.get_by_label("Format").select_option("html")
+    page.reload()
+    submit(page)
+    assert download(page, "Stay plain.pdf")[0].extract_text() == "Stay *plain*"
+
+
+def test_pasted_text_is_kept_for_one_sign_in_only(visit, server, ada, bob):
+    def keeps_it(tab):
+        return "Secret" in tab.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+    page = visit(server, "export", ada)
+    paste(page, "Secret")
+    page.reload()
+    expect(page.locator("[name=text]")).to_have_value("Secret")
+    page.goto(f"{server.url}/healthz")  # The app does not see the change of account.
+    assert page.request.post(f"{server.url}/api/session", data={"token": bob.token}).ok
+    page.goto(f"{server.url}/export")
+    expect(page.locator("[name=text]")).to_have_value("")
+    assert not keeps_it(page)
+
+    other = page.context.new_page()
+    other.goto(page.url)
+    for tab in (page, other):
+        paste(tab, "Secret")
+        assert keeps_it(tab)
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("User name")).to_be_visible()
+    expect(other.get_by_role("dialog", name="You are signed out")).to_be_visible()
+    assert not (keeps_it(page) or keeps_it(other))
+
+
+def test_a_message_names_an_option_by_its_label(visit, server, ada):
+    page = visit(server, "export", ada, locale="nb-NO")
+    paste(page, "![](borte.png)")
+    page.locator(".export-more summary").click()
+    for name, value, said in [
+        ("page_ranges", "9", "ingen av sidene du valgte under «Sider»"),
+        ("wait_for", "##", "«Vent på et element» må være en CSS-velger"),
+        ("wait_expression", "((", "«Vent til dette JavaScript-uttrykket er sant» må være"),
+    ]:
+        page.locator(f"[name={name}]").fill(value)
+        submit(page)
+        expect(page.get_by_role("alert")).to_contain_text(said)
+        expect(page.get_by_role("alert")).not_to_contain_text(name)
+        page.locator(f"[name={name}]").fill("")
+    page.locator("[name=strict_assets]").check()
+    submit(page)
+    expect(page.get_by_role("alert")).to_contain_text(
+        "«Stopp hvis et bilde eller en skrift mangler»"
+    )
+    other = """async () => {
+      const { withLabels } = await import("./static/app/core/option-names.js");
+      return `${withLabels("options.scale: wait_for.js and the paper need fit_width or `paper`.")}`;
+    }"""
+    assert page.evaluate(other) == (
+        "«Skala, %»: wait_for.js and the paper need «Krymp til papirets bredde» or «Papir»."
+    )
 
 
 def test_the_sample_a_zip_and_wrong_files(visit, server, ada):

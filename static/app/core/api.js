@@ -1,5 +1,7 @@
 // HTTP, and the session that this tab was opened in. Nothing here retries.
 
+import { belongTo } from "./tab-memory.js";
+
 export class Problem extends Error {
   constructor(body) {
     super(body.detail ?? body.code);
@@ -18,6 +20,7 @@ tabs.onmessage = () => checkSession().catch(() => {});
 function become(state, facts = {}) {
   if (state === session.state && !facts.context) return;
   Object.assign(session, facts, { state });
+  belongTo(state === "active" ? session.context : null);
   session.dispatchEvent(new Event("change"));
 }
 
@@ -27,6 +30,7 @@ export async function checkSession() {
   const now = await read(await send("GET", "api/session?optional=true", { signal: AbortSignal.timeout(CHECK_MS) }));
   if (turn < checks.answered) return; // A later answer overtook this one.
   checks.answered = turn;
+  if (!now.user) belongTo(null);
   if (session.state === "replaced" || now.context === session.context) return;
   if (!now.user) become(session.user ? "ended" : "none");
   else if (session.user && (session.user !== now.user || session.operator !== now.operator)) become("replaced");
@@ -44,6 +48,7 @@ export async function endSession() {
   await request("DELETE", "api/session").catch((problem) => {
     if (problem.status !== 401) throw problem; // It had ended already.
   });
+  belongTo(null);
   tabs.postMessage("changed");
   location.assign("./");
 }

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { texts } from "./language.js";
+import { quotedLabel as option, withLabels } from "./option-names.js";
 
 const t = texts({
   pdf_capacity_exceeded: [
@@ -43,10 +44,38 @@ const t = texts({
   invalid_request: ["Something that you entered is not valid.", "Noe av det du oppga, er ikke gyldig."],
   request_timeout: ["The upload was too slow.", "Opplastingen gikk for sakte."],
   conflict: ["That is not possible just now.", "Det er ikke mulig akkurat nå."],
+  precondition_failed: [
+    "It has been changed somewhere else since you opened it, so nothing was done.",
+    "Det er endret et annet sted etter at du åpnet det, så ingenting ble gjort.",
+  ],
   name_taken: ["There is already a user with that name.", "Det finnes allerede en bruker med det navnet."],
   too_large: ["That is too large.", "Det er for stort."],
   storage_full: ["There is no room to store more.", "Det er ikke plass til å lagre mer."],
   pdf_render_failed: ["The document could not be printed.", "Dokumentet kunne ikke skrives ut."],
+  stoppedByAssets: [
+    () => `A file did not load, and ${option("strict_assets")} is ticked. Include the file, or untick it.`,
+    () => `En fil ble ikke lastet, og ${option("strict_assets")} er valgt. Legg ved filen, eller fjern haken.`,
+  ],
+  stoppedByWarnings: [
+    () => `There were warnings, and ${option("strict")} is ticked. Mend what they name, or untick it.`,
+    () => `Det kom advarsler, og ${option("strict")} er valgt. Rett det de nevner, eller fjern haken.`,
+  ],
+  noSuchPages: [
+    () => `The document has none of the pages that you chose under ${option("page_ranges")}.`,
+    () => `Dokumentet har ingen av sidene du valgte under ${option("page_ranges")}.`,
+  ],
+  badSelector: [
+    () => `${option("wait_for")} must be a CSS selector, such as #chart.`,
+    () => `${option("wait_for")} må være en CSS-velger, for eksempel #chart.`,
+  ],
+  badExpression: [
+    () => `${option("wait_expression")} must be a JavaScript expression, such as window.ready.`,
+    () => `${option("wait_expression")} må være et JavaScript-uttrykk, for eksempel window.ready.`,
+  ],
+  noRoom: [
+    () => `${option("paper")} and ${option("margin")} leave no room for the page. Choose a larger paper or smaller margins.`,
+    () => `${option("paper")} og ${option("margin")} gir ikke plass til siden. Velg større papir eller mindre marger.`,
+  ],
   invoice_unsupported: ["This invoice cannot be read.", "Denne fakturaen kan ikke leses."],
   invoice_unproven: ["The invoice's sums could not be confirmed.", "Summene på fakturaen kunne ikke bekreftes."],
   unproven_by_invoice: ["The invoice does not add up.", "Fakturaen går ikke opp."],
@@ -64,7 +93,7 @@ const t = texts({
 });
 
 // For these, the detail would only say the same again, or what only an operator can use.
-const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout|compare_quota_exceeded|unauthenticated|session_context_required|cancelled|interrupted|rate_limited|not_found|name_taken|gate_closed)$/;
+const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout|compare_quota_exceeded|unauthenticated|session_context_required|cancelled|interrupted|rate_limited|not_found|precondition_failed|name_taken|gate_closed)$/;
 
 export const isSaidInFull = ({ code }) => SAID_IN_FULL.test(code);
 
@@ -79,14 +108,33 @@ export function sentence(problem) {
   return t(t.has(code) ? code : "internal_error");
 }
 
+const FAULTS_OF_OPTIONS = {
+  stoppedByAssets: /^strict_assets /,
+  noSuchPages: /^page_ranges /,
+  badSelector: /^wait_for is not/,
+  badExpression: /^wait_expression is not/,
+  noRoom: /^The paper and margins /,
+};
+
+/** For a print that failed because of an option. It takes the place of the server's detail. */
+function adviceOn({ code, reason, detail }) {
+  if (code !== "pdf_render_failed") return null;
+  if (reason === "warnings") return t("stoppedByWarnings");
+  const fault = Object.keys(FAULTS_OF_OPTIONS).find((key) => FAULTS_OF_OPTIONS[key].test(detail));
+  return fault && t(fault);
+}
+
+/** The problem's `advice`, if a page has given it some, is shown in place of its detail. */
 export function explain(problem, ...more) {
   if (!problem.code) reportError(problem);
-  const detail = !isSaidInFull(problem) && problem.detail;
+  const advice = problem.advice ?? adviceOn(problem);
+  const detail = !advice && !isSaidInFull(problem) && problem.detail && withLabels(problem.detail);
   return h(
     "div.notice.bad",
     { role: "alert", "data-code": problem.code },
     h("strong", sentence(problem)),
     detail && h("p", { lang: "en" }, detail),
+    advice && h("p", advice),
     more,
   );
 }

@@ -4,7 +4,8 @@ import { dropzone, takeFiles } from "../core/dropzone.js";
 import { fill, h, set } from "../core/dom.js";
 import { size } from "../core/format.js";
 import { field, icon } from "../core/widgets.js";
-import { Unfit, filesFor, nameOf, select } from "./selection.js";
+import { fromRoots, hiddenAssetsOf } from "./hidden.js";
+import { Unfit, nameOf, select } from "./selection.js";
 import { t } from "./text.js";
 
 /** `onchange(unfit?)` is called whenever files were offered. */
@@ -57,9 +58,19 @@ export function createFiles(onchange) {
   async function read() {
     if (!selection) throw new Unfit(t("noFiles"));
     const page = pageChoice.value || undefined;
-    const [name, files] = [nameOf(selection, page), page ? filesFor(selection, page) : selection.files];
+    const [name, { files, hidden }] = [nameOf(selection, page), selection];
     await Promise.all(files.map(checkUnchanged));
-    return { name, asRequest: (options) => (page ? asForm(files, options) : asZip(files[0].file, options)) };
+    if (!page) return { name, asRequest: (options) => asZip(files[0].file, options) };
+    const used = await hiddenAssetsOf(page, files, hidden).catch(() => {
+      throw new Unfit(t("changed", { name: selection.folder ?? page }));
+    });
+    await Promise.all(used.map(checkUnchanged));
+    const unsent = new Set(hidden.filter((entry) => !used.includes(entry)).map(({ path }) => path.normalize()));
+    return {
+      name,
+      asRequest: (options) => asForm([...files, ...used], { ...options, entry: page }),
+      isWithheld: (url) => fromRoots(url.normalize(), page).some((path) => unsent.has(path)),
+    };
   }
 
   const element = h("div.stack.export-source", zone, folderInput, summary, pageField);

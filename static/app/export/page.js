@@ -4,6 +4,7 @@ import { pageName, remember } from "../core/address.js";
 import { request } from "../core/api.js";
 import { fill, h, set } from "../core/dom.js";
 import { history } from "../core/history.js";
+import { keep, recall } from "../core/tab-memory.js";
 import { attempt } from "../core/widgets.js";
 import { createFiles } from "./files.js";
 import { createOptions } from "./options.js";
@@ -33,6 +34,7 @@ export function create() {
   function use(name) {
     source = sources[name];
     radios[name].checked = true;
+    keep("source", name);
     Object.values(sources).forEach((each) => set(each.element, { hidden: each !== source }));
     fill(extra, source.extra);
     complain(null);
@@ -57,8 +59,8 @@ export function create() {
   }
 
   async function send() {
-    const { name, asRequest } = await source.read();
-    await result.run(asRequest(options.read(name)));
+    const { name, asRequest, isWithheld } = await source.read();
+    await result.run(asRequest(options.read(name)), isWithheld);
   }
 
   function explainRefusal(problem) {
@@ -98,7 +100,7 @@ export function create() {
     outlet,
     h("div.row.export-actions", button, sample),
   );
-  use("files");
+  use(recall("source") ?? "files");
 
   return {
     element: h(

@@ -1,11 +1,12 @@
-// A document as pasted text, in HTML or Markdown.
+// A document as pasted text, in HTML or Markdown. The tab keeps it over a reload.
 
-import { h } from "../core/dom.js";
+import { fill, h } from "../core/dom.js";
+import { keep, recall } from "../core/tab-memory.js";
+import { guessFormat } from "./format.js";
 import { Unfit } from "./selection.js";
 import { t } from "./text.js";
 
-const WHOLE_PAGE = /^\s*(<!--[^]*?-->\s*)?<(!doctype|\?xml|html|head|body|meta|title)\b/i;
-const MARKDOWN_LINE = /^(#{1,6} |```|[-*] |\|.*\|\s*$)/m;
+const FORMATS = { html: "HTML", markdown: "Markdown" };
 const TITLES = [
   /<title\b[^>]*>([^<]+)/i,
   /^title\s*[:=]\s*["']?(.+?)["']?$/m,
@@ -15,34 +16,40 @@ const TITLES = [
 const ENTITIES = { "&amp;": "&", "&quot;": '"', "&#39;": "'" };
 
 export function createPaste() {
+  const kept = recall("paste");
   const text = h("textarea.mono", {
     name: "text",
+    value: kept?.text,
     rows: 8,
     spellcheck: "false",
     placeholder: t("pasteHere"),
     "aria-label": t("pasteHere"),
+    oninput: note,
   });
-  const format = h(
-    "select.export-format",
-    { name: "format", "aria-label": t("format") },
-    h("option", { value: "" }, t("detect")),
-    h("option", { value: "html" }, "HTML"),
-    h("option", { value: "markdown" }, "Markdown"),
-  );
+  const guessed = h("option", { value: "" });
+  const formats = Object.entries(FORMATS).map(([value, name]) => h("option", { value }, name));
+  const format = h("select.export-format", { name: "format", value: kept?.format, "aria-label": t("format"), onchange: note }, guessed, formats);
+  const unkept = h("p.hint", { hidden: true }, t("tooLongToKeep"));
+
+  function showGuess() {
+    fill(guessed, text.value.trim() ? t("detected", { format: FORMATS[guessFormat(text.value)] }) : t("detect"));
+  }
+
+  function note() {
+    showGuess();
+    unkept.hidden = keep("paste", { text: text.value, format: format.value });
+    if (!unkept.hidden) keep("paste", undefined);
+  }
 
   function read() {
     const { value } = text;
     if (!value.trim()) throw new Unfit(t("noText"));
-    const source = { [format.value || formatOf(value)]: value };
+    const source = { [format.value || guessFormat(value)]: value };
     return { name: titleOf(value), asRequest: (options) => ({ json: { ...source, options } }) };
   }
 
-  return { element: h("div.stack.export-source", text), extra: format, focus: () => text.focus(), read };
-}
-
-/** Markdown may begin with HTML too, as many a README does. */
-function formatOf(text) {
-  return WHOLE_PAGE.test(text) || (/^\s*</.test(text) && !MARKDOWN_LINE.test(text)) ? "html" : "markdown";
+  showGuess();
+  return { element: h("div.stack.export-source", text, unkept), extra: format, focus: () => text.focus(), read };
 }
 
 /** The title, or else the first words. */

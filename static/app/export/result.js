@@ -3,8 +3,10 @@
 import { Problem, call } from "../core/api.js";
 import { board } from "../core/board.js";
 import { fill, h, set } from "../core/dom.js";
-import { pdfName, pdfView, warningList } from "../core/pdf.js";
+import { pdfName, pdfView } from "../core/pdf.js";
 import { explain } from "../core/problems.js";
+import { keep, recall } from "../core/tab-memory.js";
+import { warningList } from "../core/warnings.js";
 import { attempt, emptyState } from "../core/widgets.js";
 import { t } from "./text.js";
 
@@ -19,6 +21,7 @@ export function createResult(onchange) {
   const element = h("section.card.export-result", announcement, progress, outcome);
   set(element, { tabindex: -1, "aria-label": t("result") });
   let [id, isSettled, upload, latest, onsettled] = [null, true, null, 0, null];
+  let sent = {}; // The last job that was started here, and how to tell which files it was not given.
 
   const path = () => `api/jobs/${encodeURIComponent(id)}`;
   const cancel = () => (upload ? upload.abort() : call("POST", `${path()}/cancel`).then(load, unlessEnded));
@@ -56,15 +59,22 @@ export function createResult(onchange) {
     else showFailure(job);
   }
 
+  /** The server knows only that these were missing, so the tab remembers why. */
+  function withheldAmong(warnings = []) {
+    const paths = id === sent.id ? warnings.map(({ url }) => url).filter((url) => url && sent.isWithheld?.(url)) : [];
+    if (paths.length) keep(`withheld ${id}`, paths);
+    return recall(`withheld ${id}`);
+  }
+
   function showPdf(job) {
-    settle(pdfView(job));
+    settle(pdfView(job, withheldAmong(job.details.warnings)));
     fill(announcement, t("ready", { name: pdfName(job), count: job.details.warnings.length }));
   }
 
   function showFailure({ state, error, details }) {
     const problem = details.problem ?? error;
     const notice = state === "cancelled" ? h("div.notice.plain", { role: "alert" }, t("cancelled")) : explain(problem);
-    settle(h("h2", details.label), notice, warningList(problem.warnings));
+    settle(h("h2", details.label), notice, warningList(problem.warnings, withheldAmong(problem.warnings)));
   }
 
   async function open(wanted) {
@@ -77,7 +87,7 @@ export function createResult(onchange) {
   }
 
   /** Sends one request, and returns when its job has ended or another is opened. A refusal is thrown. */
-  async function run({ headers, ...request }) {
+  async function run({ headers, ...request }, isWithheld) {
     upload = new AbortController();
     showProgress(t("sending"));
     let job;
@@ -92,6 +102,7 @@ export function createResult(onchange) {
     } finally {
       upload = null;
     }
+    sent = { id: job.id, isWithheld };
     reveal();
     open(job.id);
     await new Promise((resolve) => (onsettled = resolve));

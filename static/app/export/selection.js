@@ -6,8 +6,8 @@ const MOST_FILES = 1000;
 const MOST_BYTES = 32 * 2 ** 20;
 const HIDDEN = /(^|\/)(\.|__MACOSX\/|Thumbs\.db$|desktop\.ini$)/i;
 const HTML = /\.html?$/i;
-const MARKDOWN = /\.(md|markdown)$/i;
-const ASSET = /\.(png|jpe?g|gif|webp|avif|svg|css|m?js|woff2?|[ot]tf)$/i;
+export const MARKDOWN = /\.(md|markdown)$/i;
+export const ASSET = /\.(png|jpe?g|gif|webp|avif|svg|css|m?js|woff2?|[ot]tf)$/i;
 const OFFICE = /\.(docx?|odt|rtf|pages|xlsx?|ods|pptx?|odp)$/i;
 
 /** Files that cannot be exported. `reason` is a phrase. */
@@ -26,15 +26,15 @@ const likeliestFirst = (a, b) =>
   depth(a) - depth(b) || HTML.test(b) - HTML.test(a) || standing(b) - standing(a) || a.localeCompare(b);
 
 /**
- * Gives `{files, bytes, folder, pages}`, where a ZIP has no pages, or throws Unfit.
+ * Gives `{files, hidden, bytes, folder, pages}`, where a ZIP has no pages, or throws Unfit.
  * Pictures, styles and fonts that come without a page join the `earlier` selection.
  */
 export function select(chosen, earlier) {
-  let { folder, files } = visible(chosen);
+  let { folder, files, hidden } = visible(chosen);
   if (earlier?.pages.length && files.length && files.every(({ path }) => ASSET.test(path))) {
     const added = files.map(({ path, file }) => ({ path: folder ? `${folder}/${path}` : path, file }));
     files = [...new Map([...earlier.files, ...added].map((entry) => [entry.path, entry])).values()];
-    folder = earlier.folder;
+    ({ folder, hidden } = earlier);
   }
   const pages = files.map(({ path }) => path).filter(isPage).sort(likeliestFirst);
   const isZip = files.length === 1 && /\.zip$/i.test(files[0].path);
@@ -43,7 +43,7 @@ export function select(chosen, earlier) {
   if (files.length > MOST_FILES) throw new Unfit(t("tooMany", { count: files.length }));
   if (bytes > MOST_BYTES) throw new Unfit(t("tooLarge"));
   if (!bytes) throw new Unfit(t("emptyFile", { name: files[0].path }));
-  return { files, bytes, folder, pages };
+  return { files, hidden, bytes, folder, pages };
 }
 
 /** Paths start inside the folder that was chosen, so that `/logo.png` means what it does on a site. */
@@ -51,7 +51,8 @@ function visible(chosen) {
   const top = chosen[0].path.split("/")[0];
   const folder = chosen.every(({ path }) => path.startsWith(`${top}/`)) ? top : null;
   const files = chosen.map(({ path, file }) => ({ path: folder ? path.slice(top.length + 1) : path, file }));
-  return { folder, files: files.filter(({ path }) => !HIDDEN.test(path)) };
+  const isHidden = ({ path }) => chosen.length > 1 && HIDDEN.test(path);
+  return { folder, files: files.filter((entry) => !isHidden(entry)), hidden: files.filter(isHidden) };
 }
 
 function whyNoPage(files, folder) {
@@ -59,17 +60,6 @@ function whyNoPage(files, folder) {
   const name = files[0].path;
   if (/\.pdf$/i.test(name)) return t("alreadyPdf", { name });
   return t(OFFICE.test(name) ? "officeFile" : "otherFile", { name });
-}
-
-/** The server prints the topmost index or only page, so those that it could take instead stay here. */
-export function filesFor({ files, pages }, page) {
-  const isIndex = (path) => standing(path) === 1;
-  function isRival(other) {
-    if (MARKDOWN.test(page) || MARKDOWN.test(other)) return true;
-    return depth(other) < depth(page) || (depth(other) === depth(page) && (isIndex(other) || !isIndex(page)));
-  }
-  const rivals = new Set(pages.filter((other) => other !== page && isRival(other)));
-  return files.filter(({ path }) => !rivals.has(path));
 }
 
 /** An index or a README is named after its folder. */

@@ -1,0 +1,79 @@
+// An export's warnings, grouped by what to do about them.
+
+import { h } from "./dom.js";
+import { texts } from "./language.js";
+import { quotedLabel as option, withLabels } from "./option-names.js";
+
+const t = texts({
+  warnings: [
+    ({ count }) => (count === 1 ? "1 warning" : `${count} warnings`),
+    ({ count }) => (count === 1 ? "1 advarsel" : `${count} advarsler`),
+  ],
+  asset_missing: [
+    "These files were not found. Include them with the document, for example by dropping its whole folder.",
+    "Disse filene ble ikke funnet. Legg dem ved dokumentet, for eksempel ved å slippe hele mappen.",
+  ],
+  other_case: [
+    "These files were not found, because capital and small letters count in a name. Rename the file, or correct the page.",
+    "Disse filene ble ikke funnet, fordi store og små bokstaver teller i et navn. Gi filen nytt navn, eller rett siden.",
+  ],
+  similar: [({ similar }) => `The file is named ${similar}`, ({ similar }) => `Filen heter ${similar}`],
+  withheld: [
+    "These files are hidden, and were not sent. Of hidden files, only the pictures, styles, scripts and fonts that the page names are sent. Give them paths in which no name begins with a dot.",
+    "Disse filene er skjulte og ble ikke sendt. Av skjulte filer sendes bare bilder, stilark, skript og skrifter som siden nevner. Gi dem stier der ingen navn begynner med punktum.",
+  ],
+  asset_blocked: [
+    "These lie outside the document, and the server is not allowed to fetch them.",
+    "Disse ligger utenfor dokumentet, og serveren har ikke lov til å hente dem.",
+  ],
+  cors: [
+    "The host of these files does not let other sites use them (CORS). Download them, and include them with the document.",
+    "Nettstedet som har disse filene, lar ikke andre sider bruke dem (CORS). Last dem ned, og legg dem ved dokumentet.",
+  ],
+  asset_unreadable: ["These are not valid images or fonts.", "Disse er ikke gyldige bilder eller skrifter."],
+  asset_stalled: ["These had not finished loading in time.", "Disse ble ikke lastet ferdig i tide."],
+  script_error: [
+    "A script on the page stopped with an error, so what it should have drawn may be missing. Check the PDF, and correct the script if something is missing.",
+    "Et skript på siden stoppet med en feil, så det som det skulle tegne, kan mangle. Se over PDF-en, og rett skriptet hvis noe mangler.",
+  ],
+  line: [({ line }) => `, line ${line}`, ({ line }) => `, linje ${line}`],
+  page_unsettled: [
+    () => `The page was still changing when it was printed, so the PDF may be unfinished. Give it more time with ${option("delay")} or ${option("wait_for")}.`,
+    () => `Siden endret seg fortsatt da den ble skrevet ut, så PDF-en kan være uferdig. Gi den mer tid med ${option("delay")} eller ${option("wait_for")}.`,
+  ],
+  content_cut: [
+    () => `Some content is cut off at the edge of the paper. Try ${option("fit_width")}, a wider paper or smaller margins.`,
+    () => `Noe av innholdet er kuttet ved kanten av papiret. Prøv ${option("fit_width")}, bredere papir eller mindre marger.`,
+  ],
+  print_differs: [
+    "Something that the page or your options asked for could not be done. Check the PDF, and change what is named here if it matters.",
+    "Noe som siden eller valgene dine ba om, kunne ikke gjøres. Se over PDF-en, og endre det som er nevnt her, hvis det har betydning.",
+  ],
+  more_warnings: ["There were more problems than are listed here.", "Det var flere problemer enn de som vises her."],
+});
+
+/** Null if there are none. `withheld` has the missing files that this tab chose not to send. */
+export function warningList(warnings = [], withheld = []) {
+  if (!warnings.length) return null;
+  const kinds = warnings.map((warning) => kindOf(warning, withheld));
+  const groups = [...new Set(kinds)].map((kind) => {
+    const items = warnings.filter((_, index) => kinds[index] === kind).map(item).filter(Boolean);
+    return [t.has(kind) && h("p", t(kind)), items.length > 0 && h("ul", items)];
+  });
+  const summary = h("summary", t("warnings", { count: warnings.length }));
+  return h("details.notice.warn.pdf-warnings", { open: warnings.length <= 5 }, summary, groups);
+}
+
+function kindOf({ code, url, similar, cause }, withheld) {
+  if (code === "asset_missing" && withheld.includes(url)) return "withheld";
+  if (code === "asset_missing" && similar) return "other_case";
+  return code === "asset_blocked" && cause === "cors" ? "cors" : code;
+}
+
+function item({ code, url, message, similar, line }) {
+  const place = url && h("span.mono", url);
+  // A script's own words are not the server's, so no name in them is an option's.
+  if (code === "script_error") return h("li", place && [place, line && t("line", { line }), ": "], h("span.mono", message));
+  if (code === "print_differs" || !t.has(code)) return h("li", place && [place, ": "], h("span", { lang: "en" }, withLabels(message)));
+  return place && h("li", { title: withLabels(message) }, place, similar && [" – ", t("similar", { similar })]);
+}
