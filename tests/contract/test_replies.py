@@ -55,6 +55,7 @@ def visit_documents(ada):
     ada.put(path, json=EXAMPLES["DocumentChange"] | {"assets": {"a.txt": "YQ=="}})
     ada.get(f"/p/{ada.put(f'{path}/publication').json()['slug']}.pdf")
     ada.put(path, json=ada.get(path).json()).raise_for_status()
+    assert ada.put(path, json={"name": "Late"}, headers={"If-Match": '"old"'}).status_code == 412
     ada.get("/api/documents", params={"limit": 1})
     ada.delete(f"{path}/publication")
     ada.delete(path)

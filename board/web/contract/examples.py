@@ -117,6 +117,7 @@ EXAMPLES: dict[str, Any] = {
         "created_at": _TIME,
         "updated_at": _TIME,
         "publication": None,
+        "etag": '"9b74c9897bac770ffc029102a200c5de"',
     },
     "Board": {"cursor": _CURSOR, "jobs": [_JOB], "gates": _GATES, "kinds": [_KIND]},
     "JobChanged": {"cursor": _CURSOR, "job": _JOB},

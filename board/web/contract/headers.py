@@ -30,7 +30,7 @@ IN_REPLY = {
     "Tympan-Warnings": _says(INTEGER, "How many warnings the job's `details` hold"),
     "Content-Disposition": _says(TEXT, "The name that the file is offered under"),
     "Location": _says(TEXT, "Where to get what was made"),
-    "ETag": _says(TEXT, "The document's version, to send as If-Match"),
+    "ETag": _says(TEXT, "Names this version, quotes included"),
     "Preference-Applied": _says(TEXT, "`respond-async`"),
     "Set-Cookie": _says(TEXT, "The session's cookie"),
     "Gotenberg-Trace": _says(TEXT, "That of the request, or a new one"),
