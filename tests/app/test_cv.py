@@ -194,10 +194,12 @@ def test_a_list_of_languages_is_saved_and_a_photo_is_shown(visit, server, ada):
     Image.new("RGB", (900, 300), "teal").save(picture := io.BytesIO(), "PNG")
     file = {"name": "me.png", "mimeType": "image/png", "buffer": picture.getvalue()}
     page.locator("input[accept^=image]").set_input_files(file)
-    expect(page.get_by_alt_text("Your photo")).to_have_js_property("naturalWidth", 600)
+    thumbnail = page.get_by_role("img", name="Your photo")
+    middle = Image.open(io.BytesIO(thumbnail.screenshot())).getpixel((30, 30))
+    assert middle[:3] == pytest.approx((0, 128, 128), abs=5)
     save(page)
     press(page, "Remove the photo")
-    expect(page.get_by_alt_text("Your photo")).to_be_hidden()
+    expect(thumbnail).to_be_hidden()
 
 
 def test_a_section_of_ones_own_outlasts_its_dated_entries(visit, server, ada):
@@ -320,9 +322,9 @@ def test_busy_is_a_sentence_in_bokmal_after_one_request(visit, server, ada, bob)
 def test_a_timeout_is_a_sentence_after_one_request(visit, serve):
     server = serve(export_timeout=1)
     page = visit(server, "cv?document=new", server.user())
-    box(page, "Summary").fill(marker("hang"))
+    box(page, "Full name").fill(marker("hang"))
     sent = requests_to(page, "POST", "/api/exports")
     press(page, "Preview PDF")
     expect(page.get_by_role("alert")).to_contain_text("took too long")
-    expect(box(page, "Summary")).to_have_value(marker("hang"))
+    expect(box(page, "Full name")).to_have_value(marker("hang"))
     assert len(sent) == 1

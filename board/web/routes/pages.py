@@ -34,12 +34,13 @@ FILES = {
     if path.suffix in TYPES
 }
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-    "img-src 'self' data:; frame-src 'self'; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'; require-trusted-types-for 'script'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
+    "frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'"
 )
-UNCHANGED = {304: Reply("The ETag in If-None-Match is still the right one")}
-PAGE = {200: Reply("The page", {"text/html": TEXT}), **UNCHANGED}
+UNCHANGED = {304: Reply("The ETag in If-None-Match is still the right one", headers=["ETag"])}
+PAGE = {200: Reply("The page", {"text/html": TEXT}, ["ETag"]), **UNCHANGED}
+FILE = {200: Reply("The file", {"*/*": BYTES}, ["ETag"]), **UNCHANGED}
 
 FilePath = Annotated[
     str, InPath("file", "The file's path", TEXT | {"examples": ["samples/order.csv"]})
@@ -56,7 +57,7 @@ async def get_page() -> Response:
     return _served(FILES["app/index.html"].replace(b'="static/', start.encode()), ".html")
 
 
-@route("GET /static/<path:file>", replies={200: Reply("The file", {"*/*": BYTES}), **UNCHANGED})
+@route("GET /static/<path:file>", replies=FILE)
 async def get_static_file(name: FilePath) -> Response:
     """Get a file of the web app, or a sample."""
     if name not in FILES:

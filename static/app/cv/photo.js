@@ -8,21 +8,24 @@ import { PHOTO, keyIn } from "./sections.js";
 import { t } from "./text.js";
 
 const PHOTO_PIXELS = 600;
+const THUMBNAIL_PIXELS = 256;
 
 export function photoControl(draft) {
   const path = ["basics", keyIn(draft.data.basics, PHOTO)];
   const input = h("input", { type: "file", accept: "image/*", hidden: true, onchange: choose });
   const chooser = h("button", { type: "button", "data-field": fieldName(path), onclick: () => input.click() }, t("choosePhoto"));
   const remover = h("button.quiet", { type: "button", onclick: () => keep(undefined) }, t("removePhoto"));
-  const thumbnail = h("img.cv-thumbnail", { alt: t("yourPhoto"), onerror: () => (thumbnail.hidden = true) });
+  const thumbnail = h("div.outlet");
   const note = h("p.hint.cv-photo", { role: "status" });
+  const current = () => asText(valueAt(draft.data, path)).trim();
 
-  function show() {
-    const photo = asText(valueAt(draft.data, path)).trim();
-    const src = embedded(photo, draft.assets);
+  async function show() {
+    const photo = current();
+    const base64 = embedded(photo, draft.assets);
     remover.hidden = !photo;
-    set(thumbnail, { src, hidden: !src });
-    fill(note, src ? t("hasPhoto") : photo);
+    fill(note, base64 || photo.startsWith("data:") ? t("hasPhoto") : photo);
+    const small = base64 && (await thumbnailOf(base64).catch(() => null)); // An SVG, for one, gives none.
+    if (photo === current()) fill(thumbnail, small);
   }
 
   function keep(photo) {
@@ -40,20 +43,23 @@ export function photoControl(draft) {
   return h("div.field.cv-wide", h("div.row", thumbnail, input, chooser, remover, note));
 }
 
-/** Null for a web address, since loading that would tell its host who is editing the CV. */
-function embedded(photo, assets) {
-  if (/^data:image\//i.test(photo)) return photo;
-  const asset = assets?.[photo.replace(/^\.?\//, "")];
-  return typeof asset === "string" ? `data:image/${/\.svg$/i.test(photo) ? "svg+xml" : "png"};base64,${asset}` : null;
+/** Its base64. A web address has none, and loading that would tell its host who is editing the CV. */
+const embedded = (photo, assets) => /^data:image\/[^,]*;base64,(.*)/is.exec(photo)?.[1] ?? assets?.[photo.replace(/^\.?\//, "")];
+
+/** A canvas, since the page's content security policy allows no `data:` address in an image. */
+async function thumbnailOf(base64) {
+  const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
+  return set(drawn(picture, THUMBNAIL_PIXELS), { class: "cv-thumbnail", role: "img", "aria-label": t("yourPhoto") });
 }
 
 /** A camera's picture is many times larger than its place on the page. */
-async function shrunk(file) {
-  const picture = await createImageBitmap(file);
-  const scale = Math.min(1, PHOTO_PIXELS / Math.max(picture.width, picture.height));
+const shrunk = async (file) => drawn(await createImageBitmap(file), PHOTO_PIXELS).toDataURL("image/jpeg", 0.9);
+
+function drawn(picture, mostPixels) {
+  const scale = Math.min(1, mostPixels / Math.max(picture.width, picture.height));
   const canvas = h("canvas", { width: Math.ceil(picture.width * scale), height: Math.ceil(picture.height * scale) });
   const pen = Object.assign(canvas.getContext("2d"), { fillStyle: "white", imageSmoothingQuality: "high" });
   pen.fillRect(0, 0, canvas.width, canvas.height);
   pen.drawImage(picture, 0, 0, canvas.width, canvas.height);
-  return canvas.toDataURL("image/jpeg", 0.9);
+  return canvas;
 }
