@@ -10,6 +10,7 @@ from pypdf import PdfReader
 
 from tests.app.visitors import MARKUP, barriers, drop, requests_to
 from tests.servers import ASYNC, STUCK, until
+from tympan.board.exports.options import Options
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
 # DevTools does not show the body of a request that holds files.
@@ -194,7 +195,7 @@ def test_pasted_text_is_kept_for_one_sign_in_only(visit, server, ada, bob):
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("User name")).to_be_visible()
     expect(other.get_by_role("dialog", name="You are signed out")).to_be_visible()
-    assert not (keeps_it(page) or keeps_it(other))
+    assert [keeps_it(page), keeps_it(other)] == [False, False]
 
 
 def test_a_message_names_an_option_by_its_label(visit, server, ada):
@@ -223,6 +224,78 @@ def test_a_message_names_an_option_by_its_label(visit, server, ada):
     assert page.evaluate(other) == (
         "«Skala, %»: wait_for.js and the paper need «Krymp til papirets bredde» or «Papir»."
     )
+
+
+def test_every_option_has_a_control_whose_value_the_server_takes(visit, server, ada):
+    page = visit(server, "export", ada, width=320)
+    paste(page, "Receipt")
+    page.locator(".export-more summary").click()
+    for name in Options.model_fields:
+        expect(page.locator(f".export-options [name={name}]")).to_be_visible()
+    page.get_by_label("Paper").select_option(label="Another roll")
+    for name in ("fit_width", "strict"):
+        page.locator(f"[name={name}]").check()
+    values = {
+        "rollWidth": ("5", "76", "The roll must be"),
+        "header_from": ("0", "2", "The first page with"),
+        "locale": ("German", "de-DE", "Write the language"),
+        "timezone": ("Tokyo", "Asia/Tokyo", "Write the time zone"),
+        "pixel_ratio": ("99", "2", "The sharpness"),
+    }
+    for name, (wrong, right, rule) in values.items():
+        (control := page.locator(f"[name={name}]")).fill(wrong)
+        submit(page)
+        expect(page.get_by_role("alert")).to_contain_text(rule)
+        expect(control).to_be_focused()
+        control.fill(right)
+    assert barriers(page) == []
+    sent = requests_to(page, "POST", "/api/exports")
+    submit(page)
+    assert download(page, "Receipt.pdf")[0].mediabox.width == pytest.approx(76 / 25.4 * 72, abs=2)
+    options = Options(**sent[0].post_data_json["options"])
+    assert (options.paper, options.fit_width, options.strict) == ("76mmxauto", True, True)
+    assert (options.header_from, options.locale, options.pixel_ratio) == (2, "de-DE", 2)
+
+
+@pytest.mark.parametrize(
+    ("locale", "words"),
+    [
+        (
+            "en",
+            ["file is named a.PNG", "b.js, line 3: ", "Try “Shrink to", "“Stop at any warning”"],
+        ),
+        ("nb", ["Filen heter a.PNG", "b.js, linje 3: ", "Prøv «Krymp til", "«Stopp ved enhver"]),
+    ],
+)
+def test_each_kind_of_warning_has_its_own_advice(visit, server, locale, words):
+    warnings = [
+        {"code": "asset_missing", "url": "a.png", "similar": "a.PNG"},
+        {"code": "asset_missing", "url": "gone.png"},
+        {"code": "asset_blocked", "url": "https://a.example/a.woff", "cause": "cors"},
+        {"code": "asset_blocked", "url": "https://b.example/b.woff"},
+        {"code": "script_error", "url": "b.js", "line": 3, "message": f"wait_for {MARKUP}"},
+        {"code": "page_unsettled"},
+        {"code": "content_cut"},
+        {"code": "print_differs", "message": "header_from is past the end."},
+    ]
+    page = visit(server, locale=locale)
+    expect(page.locator(".door")).to_be_visible()
+    page.evaluate(
+        """async (problem) => {
+          const { explain } = await import("./static/app/core/problems.js");
+          const { warningList } = await import("./static/app/core/warnings.js");
+          document.body.replaceChildren(explain(problem), warningList(problem.warnings));
+        }""",
+        {
+            "code": "pdf_render_failed",
+            "reason": "warnings",
+            "warnings": [{"url": "", "message": "In English."} | each for each in warnings],
+        },
+    )
+    assert len(set(page.locator(".pdf-warnings p").all_text_contents())) == len(warnings)
+    for part in (*words, f"wait_for {MARKUP}", "is past the end."):
+        expect(page.locator("body")).to_contain_text(part)
+    expect(page.locator("body")).not_to_contain_text("header_from")
 
 
 def test_the_sample_a_zip_and_wrong_files(visit, server, ada):

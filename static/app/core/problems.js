@@ -109,7 +109,7 @@ export function sentence(problem) {
 }
 
 const FAULTS_OF_OPTIONS = {
-  stoppedByAssets: /^strict_assets /,
+  stoppedByAssets: /\bstrict_assets\b/,
   noSuchPages: /^page_ranges /,
   badSelector: /^wait_for is not/,
   badExpression: /^wait_expression is not/,

@@ -64,7 +64,7 @@ export const t = texts({
 
   asInDocument: ["As in document", "Som i dokumentet"],
   roll: [({ width }) => `Receipt roll, ${width} mm`, ({ width }) => `Kvitteringsrull, ${width} mm`],
-  otherRoll: ["Roll of another width", "Rull med annen bredde"],
+  otherRoll: ["Another roll", "Annen rull"],
   rollWidth: ["Width of the roll, in mm", "Rullens bredde, i mm"],
   rollWidthRule: ["The roll must be from 13 to 5000 mm wide.", "Rullen må være fra 13 til 5000 mm bred."],
   sideways: ["Landscape", "Liggende"],
