@@ -298,6 +298,29 @@ def test_each_kind_of_warning_has_its_own_advice(visit, server, locale, words):
     expect(page.locator("body")).not_to_contain_text("header_from")
 
 
+def test_the_servers_own_warnings_get_their_advice(visit, server, ada, tmp_path):
+    wide = '<p style="white-space: nowrap; width: 9000px; text-align: right">Far</p>'
+    files = {
+        "index.html": f'<img src="/Logo.svg">{wide}\n<script>lost()</script>',
+        "logo.svg": LOGO,
+    }
+    page = visit(server, "export", ada)
+    drop(page, write(tmp_path, files))
+    expect(page.locator(".export-chosen")).to_be_visible()
+    page.locator(".export-more summary").click()
+    page.get_by_label("Stop at any warning").check()
+    submit(page)
+    expect(page.get_by_role("alert")).to_contain_text("“Stop at any warning” is ticked")
+    expect(page.locator(".pdf-warnings")).to_contain_text("The file is named logo.svg")
+    page.get_by_label("Stop at any warning").uncheck()
+    submit(page)
+    warnings = page.locator(".pdf .pdf-warnings li")
+    expect(warnings.filter(has_text="lost")).to_have_text(
+        "index.html, line 2: ReferenceError: lost is not defined"
+    )
+    expect(warnings.filter(has_text="cut off")).to_contain_text("“Shrink to fit the width”")
+
+
 def test_the_sample_a_zip_and_wrong_files(visit, server, ada):
     page = visit(server, "export", ada)
     page.get_by_role("button", name="Try a sample").click()

@@ -52,6 +52,9 @@ const t = texts({
   more_warnings: ["There were more problems than are listed here.", "Det var flere problemer enn de som vises her."],
 });
 
+// For these, only the server's message says which part of the page is meant.
+const ABOUT_THE_PAGE = ["page_unsettled", "content_cut", "print_differs"];
+
 /** Null if there are none. `withheld` has the missing files that this tab chose not to send. */
 export function warningList(warnings = [], withheld = []) {
   if (!warnings.length) return null;
@@ -72,8 +75,12 @@ function kindOf({ code, url, similar, cause }, withheld) {
 
 function item({ code, url, message, similar, line }) {
   const place = url && h("span.mono", url);
-  // A script's own words are not the server's, so no name in them is an option's.
-  if (code === "script_error") return h("li", place && [place, line && t("line", { line }), ": "], h("span.mono", message));
-  if (code === "print_differs" || !t.has(code)) return h("li", place && [place, ": "], h("span", { lang: "en" }, withLabels(message)));
+  if (code === "script_error") {
+    // These are the script's own words, so no name in them is an option's.
+    const thrown = h("span.mono", message.replace(` (line ${line})`, ""));
+    return h("li", place && [place, line && t("line", { line }), ": "], thrown);
+  }
+  if (ABOUT_THE_PAGE.includes(code)) return h("li", { lang: "en" }, withLabels(message));
+  if (!t.has(code)) return h("li", place && [place, ": "], h("span", { lang: "en" }, withLabels(message)));
   return place && h("li", { title: withLabels(message) }, place, similar && [" – ", t("similar", { similar })]);
 }
