@@ -36,6 +36,7 @@ from .content import Printable
 from .documents.document_files import PDF
 from .documents.library import owned
 from .documents.prints import DOCUMENT_FAULTS, BegunElsewhere, PrintsElsewhere
+from .documents.versions import Precondition
 from .export import OUTPUT, Export
 from .kind import Exports
 
@@ -75,13 +76,13 @@ class Links:
         limit = store.settings.link_downloads_per_minute
         self._throttle = RateLimit(store.ledger, store.keys.fingerprint, limit, "downloads")
 
-    async def publish(self, stored: StoredDocument) -> StoredDocument:
+    async def publish(self, stored: StoredDocument, expected: Precondition) -> StoredDocument:
         """A document that is published already keeps its link."""
         slug = secrets.token_hex(SLUG_BYTES)
         digest, sealed = self._digest(slug), self._keys.seal(slug, stored.id)
 
         def publish(conn: sa.Connection) -> StoredDocument:
-            current = owned(conn, stored.owner_id, stored.id)
+            current = expected.check(owned(conn, stored.owner_id, stored.id))
             if current.slug_digest:
                 return current
             link = {"slug_digest": digest, "sealed_slug": sealed, "published_at": time.time()}
@@ -89,8 +90,9 @@ class Links:
 
         return await self._ledger.write(publish)
 
-    async def unpublish(self, stored: StoredDocument) -> None:
+    async def unpublish(self, stored: StoredDocument, expected: Precondition) -> None:
         def unpublish(conn: sa.Connection) -> None:
+            expected.check(owned(conn, stored.owner_id, stored.id))
             files.discard_named(conn, stored.id, PDF)
             cleared = ("slug_digest", "sealed_slug", "published_at", "printed_from")
             documents.update(conn, stored, **dict.fromkeys(cleared))

@@ -93,14 +93,14 @@ async def export_document(caller: Caller, stored: OwnDocument) -> Response:
 @conditional_route(f"PUT {ONE}/publication", replies=json_of(Publication, 200, "ETag"))
 async def publish(_: Caller, stored: OwnDocument) -> Response:
     """Give a document a public link."""
-    published = await services().links.publish(_precondition().check(stored))
+    published = await services().links.publish(stored, _precondition())
     return _with_etag(services().exports.library.publication(published, site()), published)
 
 
 @conditional_route(f"DELETE {ONE}/publication")
 async def unpublish(_: Caller, stored: OwnDocument) -> None:
     """End the link for good."""
-    await services().links.unpublish(_precondition().check(stored))
+    await services().links.unpublish(stored, _precondition())
 
 
 @route("GET /p/<slug>.pdf", replies=PUBLISHED, problems=PRINTING)
