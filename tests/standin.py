@@ -29,6 +29,17 @@ PRINT_FAULTS = {
 }
 # `hang` never answers the print. The rest give a PDF, and misbehave before or after it.
 OTHER_FAULTS = ("hang", "flood", "blank", "reset_hang", "reset_refuse")
+# One answer serves for all the functions that are run in a page.
+PLAIN_PAGE = {
+    **dict.fromkeys(("late", "broken", "languages", "sizes"), ()),
+    **dict.fromkeys(("hasSoftHyphens", "hasTables", "hasPhotos", "hasDroppedCss"), False),
+    "html": "",
+    "height": 0,
+    "metadata": {},
+    "reachesEdge": False,
+    "cut": None,
+    "pages": 1,
+}
 
 
 def marker(fault):
@@ -120,8 +131,9 @@ class StandIn:
                     return
                 self.page, result = "", {"result": {"value": "http://emptied.invalid/"}}
             case "Runtime.evaluate":
-                found = {"late": [], "broken": [], "html": "", "height": 0}
-                result = {"result": {"value": found if "contextId" in params else True}}
+                result = {"result": {"value": PLAIN_PAGE if "contextId" in params else True}}
+            case "Page.addScriptToEvaluateOnNewDocument":
+                result = {"identifier": "1"}
             case "Page.navigate" | "Target.disposeBrowserContext" if self.fault_in_reset(command):
                 return
             case "Page.navigate":

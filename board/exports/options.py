@@ -161,7 +161,7 @@ class Options(Model):
         None, description="The time zone of scripts and the header, such as Asia/Tokyo"
     )
     pixel_ratio: float | None = omitted_at(
-        None, ge=0.5, le=8, description="The page's devicePixelRatio, for sharp canvases"
+        None, ge=1, le=8, description="The page's devicePixelRatio, for sharp canvases"
     )
     wait_for: Snippet | None = Field(None, description="Wait until this selector matches")
     wait_expression: Snippet | None = Field(None, description="Wait until this script is true")

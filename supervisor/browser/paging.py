@@ -8,7 +8,7 @@ from .devtools import Json, Refused
 from .layout import PIXELS_PER_INCH
 from .long_messages import LongString
 from .messages import PrintFailed, PrintOptions
-from .preparing import Prepared
+from .preparing import Prepared, attempt
 from .site import Site
 from .tab import Tab
 
@@ -50,7 +50,8 @@ class Paging:
         if self._options.fit_width:
             await self._fit_width()
         if self._page.has_references:
-            await self._fill_references()
+            with attempt(self._site, "filling in target-counter()"):
+                await self._fill_references()
         if self._is_one_page:
             await self._fit_height()
         pdf, measured = await self._measured_print()

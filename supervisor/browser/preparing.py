@@ -1,11 +1,14 @@
 """Doing for a finished page what Chromium does not, such as hyphenating it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import trio
 
 from . import in_page
+from .devtools import Refused
 from .pdf_update import Metadata
 from .site import Site
 from .tab import Tab
@@ -35,16 +38,29 @@ async def prepare(tab: Tab, site: Site) -> Prepared:
         Metadata(**found["metadata"]), found["sizes"], found["reachesEdge"], found["hasSoftHyphens"]
     )
     if found["hasDroppedCss"] or site.sources.stylesheets:
-        restored = await tab.run(in_page.RESTORE_CSS, site.sources.stylesheets)
-        page.sizes, page.roll_width = restored["sizes"], restored["rollWidth"]
-        page.has_references = restored["hasReferences"]
+        with attempt(site, "reading the page's CSS"):
+            restored = await tab.run(in_page.RESTORE_CSS, site.sources.stylesheets)
+            page.sizes, page.roll_width = restored["sizes"], restored["rollWidth"]
+            page.has_references = restored["hasReferences"]
     if found["hasPhotos"] or site.sources.photos:
-        await tab.run(in_page.REPLACE_PHOTOS, site.sources.photos, PHOTO_PATIENCE * 1000)
+        with suppress(Refused):  # The photos are right as they are, only larger.
+            await tab.run(in_page.REPLACE_PHOTOS, site.sources.photos, PHOTO_PATIENCE * 1000)
     if found["languages"]:
-        page.has_soft_hyphens |= await _hyphenate(tab, site, found["languages"])
+        with attempt(site, "hyphenating the text"):
+            page.has_soft_hyphens |= await _hyphenate(tab, site, found["languages"])
     if found["hasTables"]:
-        await tab.run(in_page.FIT_TABLES)
+        with attempt(site, "fitting the tables"):
+            await tab.run(in_page.FIT_TABLES)
     return page
+
+
+@contextmanager
+def attempt(site: Site, work: str) -> Iterator[None]:
+    """A page that defeats one of our scripts is still printed."""
+    try:
+        yield
+    except Refused:
+        site.warn_of_page("print_differs", f"Tympan failed at {work}, and printed it as it was.")
 
 
 async def _hyphenate(tab: Tab, site: Site, languages: list[str]) -> bool:

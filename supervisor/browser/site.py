@@ -91,11 +91,12 @@ class Site:
         return sum(map(len, texts)) < _FOLLOWED_BYTES and any(map(_SCRIPT.search, texts))
 
     def _texts(self) -> list[bytes]:
-        return [
-            content
+        texts = {
+            id(content): content  # One file may have two names.
             for name, content in self._files.items()
             if name == self._entry or name.lower().endswith((".css", ".html", ".htm"))
-        ]
+        }
+        return list(texts.values())
 
     def note_use(self, url: str, use: str) -> None:
         if use in _TYPE_BY_USE:

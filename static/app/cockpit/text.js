@@ -74,6 +74,7 @@ export const t = texts({
   phase_printing: ["Printing", "Skriver ut"],
   phase_comparing: ["Comparing", "Sammenligner"],
   phase_converting: ["Converting", "Konverterer"],
+  phase_finishing: ["Finishing", "Ferdigstiller"],
   phase_working: ["Working", "Arbeider"],
   phase_storing: ["Storing", "Lagrer"],
   phase_stopping: ["Stopping", "Stopper"],

@@ -15,7 +15,7 @@ export const optionLabel = texts({
   header_html: ["Header", "Topptekst"],
   footer_html: ["Footer", "Bunntekst"],
   header_from: ["Header and footer from page", "Topp- og bunntekst fra side"],
-  pixel_ratio: ["Sharpness of charts, 1 to 4", "Skarphet i grafer, 1 til 4"],
+  pixel_ratio: ["Sharpness of charts, 1 to 8", "Skarphet i grafer, 1 til 8"],
   locale: ["Language and region", "Språk og region"],
   timezone: ["Time zone", "Tidssone"],
   outline: ["Make bookmarks from the headings", "Lag bokmerker av overskriftene"],

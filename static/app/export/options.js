@@ -48,7 +48,7 @@ export function createOptions() {
     text("header_html", { maxlength: 200 }),
     text("footer_html", { maxlength: 200 }),
     text("header_from", { type: "number", min: 1, placeholder: "1" }),
-    text("pixel_ratio", { type: "number", min: 1, max: 4, step: "any", placeholder: t("automatic") }),
+    text("pixel_ratio", { type: "number", min: 1, max: 8, step: "any", placeholder: t("automatic") }),
     text("locale", { maxlength: 35, placeholder: "de-DE", spellcheck: "false" }),
     text("timezone", { maxlength: 64, placeholder: "Asia/Tokyo", spellcheck: "false", list: zones.id }),
     h("div.export-wide", ["outline", "tagged", "scroll", "strict_assets", "strict"].map((name) => tick(name))),

@@ -84,7 +84,7 @@ export const t = texts({
     "The first page with a header and footer must be a whole number, 1 or more.",
     "Første side med topp- og bunntekst må være et helt tall, 1 eller mer.",
   ],
-  pixel_ratioRule: ["The sharpness must be a number from 1 to 4.", "Skarpheten må være et tall fra 1 til 4."],
+  pixel_ratioRule: ["The sharpness must be a number from 1 to 8.", "Skarpheten må være et tall fra 1 til 8."],
   localeRule: ["Write the language and region like this: de-DE.", "Skriv språk og region slik: nb-NO."],
   timezoneRule: ["Write the time zone like this: Asia/Tokyo.", "Skriv tidssonen slik: Europe/Oslo."],
   delayRule: ["The wait must be from 0 to 60 seconds.", "Ventetiden må være fra 0 til 60 sekunder."],

@@ -1,7 +1,7 @@
 """The JavaScript functions that we run in a page.
 
 All but CLOCK and HOLDS run in a world of our own, which the page's scripts cannot see. That world
-lasts as long as the document, so one function can leave something in `globalThis` for the next.
+lasts as long as the document, so one function can leave something in `state` for the next.
 """
 
 import re
@@ -16,28 +16,30 @@ def _function(name: str, *files: str) -> str:
     return f"(() => {{ {source} return {name} }})()"
 
 
+def _with_state(name: str, *files: str) -> str:
+    # A plain global name could be taken already, by an element that has it as its id.
+    return f"(state => {_function(name, *files)})(globalThis[Symbol.for('tympan')] ??= {{}})"
+
+
 CLOCK = _function("installClock", "animations", "clock")
 SETTLE = _function("settle", "animations", "settle")
 PREPARE_TEMPLATE = _function("prepareTemplate", "template")
-OVERRIDE_PAGE = _function("overridePage", "styles", "page_rules")
+OVERRIDE_PAGE = _with_state("overridePage", "styles", "page_rules")
 MAKE_ROOM = _function("makeRoom", "styles", "page_rules")
 UNPAGINATE = _function("unpaginate", "styles", "page_rules")
 ADD_STYLE = _function("css => void addStyle(css)", "styles")
 INSPECT = _function("inspect", "styles", "inspect")
-RESTORE_CSS = _function("restoreCss", "styles", "references", "dropped_css")
-FILL_REFERENCES = _function("fillReferences", "styles", "references")
+RESTORE_CSS = _with_state("restoreCss", "styles", "references", "dropped_css")
+FILL_REFERENCES = _with_state("fillReferences", "styles", "references")
 FIT_TABLES = _function("fitTables", "styles", "tables")
 HYPHENATE = _function("hyphenate", "hyphens")
-REPLACE_PHOTOS = _function("replacePhotos", "styles", "photos")
-WATCH_PRINT = _function("watchPrint", "cuts", "measure")
+REPLACE_PHOTOS = _with_state("replacePhotos", "styles", "photos")
+WATCH_PRINT = _with_state("watchPrint", "cuts", "measure")
 
 # What WATCH_PRINT found in the print that followed it.
-MEASURED = "() => globalThis.measured"
+MEASURED = _with_state("() => state.measured")
 
-# Lets the boxes that cut something off in the last print show all that they hold.
-OPEN_BOXES = """() => {
-  for (const box of cuttingBoxes) box.style.setProperty('overflow', 'visible', 'important');
-}"""
+OPEN_BOXES = _with_state("openBoxes", "cuts")
 
 KNOWS_LOCALE = """locale => {
   try { return Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0; } catch { return false; }

@@ -6,7 +6,7 @@ const PICTURES = 'img, svg, canvas, video, iframe, object, embed';
 // Gives the first thing that is cut off, and how much wider the paper would have to be for all.
 // `paperAt` gives the edges of the printable area around a rectangle.
 function findCut(paperAt, pageHeight) {
-  globalThis.cuttingBoxes = new Set();
+  state.cuttingBoxes = new Set();
   const end = performance.now() + 3000;
   let first = null, widening = 1, examined = null;
   // What these hold shows in the size of what holds them, and tables have very many of them.
@@ -18,12 +18,17 @@ function findCut(paperAt, pageHeight) {
       if (cut) {
         first ??= {edge: cut.scrolls ? 'box' : cut.edge, text: (cut.text ?? '').slice(0, 40).toWellFormed()};
         widening = Math.max(widening, cut.widening ?? 1);
-        if (cut.box && cut.edge === 'side') cuttingBoxes.add(cut.box);
+        if (cut.box && cut.edge === 'side') state.cuttingBoxes.add(cut.box);
       }
       if (first && performance.now() > end) break;
     }
   }
-  return first && {...first, widening, boxes: cuttingBoxes.size};
+  return first && {...first, widening, boxes: state.cuttingBoxes.size};
+}
+
+// Lets the boxes that cut something off in the last print show all that they hold.
+function openBoxes() {
+  for (const box of state.cuttingBoxes) box.style.setProperty('overflow', 'visible', 'important');
 }
 
 function mayCut(block, paperAt, pageHeight) {

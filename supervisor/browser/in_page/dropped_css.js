@@ -2,7 +2,7 @@
 // stylesheet, spells them in a way that it knows, and puts them back in the rules they came from.
 // `linked` has the sources of other files, by address.
 function restoreCss(linked) {
-  globalThis.references = {expressions: [], uses: []};
+  state.references = {expressions: [], uses: []};
   const imported = allRules().map(rule => rule.styleSheet).filter(Boolean);
   for (const sheet of [...document.styleSheets, ...imported]) {
     const source = (sheet.href ? linked[sheet.href] : sheet.ownerNode?.textContent) ?? '';
@@ -20,7 +20,7 @@ function restoreCss(linked) {
   const [width, height] = size?.split(' ').map(pixels) ?? [];
   return {
     rollWidth: Math.abs(height - AUTO_HEIGHT) < 0.01 && width > 0 ? width : null,
-    hasReferences: references.uses.length > 0,
+    hasReferences: state.references.uses.length > 0,
     sizes: pageRules().map(rule => rule.style.size.split(' ').map(pixels))
       .filter(size => size.length === 2 && size.every(Number.isFinite)).slice(0, 20),
   };

@@ -1,12 +1,12 @@
-// Measures the document during the next print, and leaves the result in `globalThis.measured`.
+// Measures the document during the next print, and leaves the result in `state.measured`.
 //
 // Media queries are told of the paper after the pages are laid out, and before they are drawn.
 // That is the only moment at which a script can see where everything ends up.
 function watchPrint(withHeight) {
-  globalThis.measured = null;
+  state.measured = null;
   const near = (name, size) => `(${size - 1}px <= ${name} <= ${size + 1}px)`;
-  globalThis.screenQuery = matchMedia(`${near('width', innerWidth)} and ${near('height', innerHeight)}`);
-  screenQuery.addEventListener('change', () => { measured = measure(withHeight); }, {once: true});
+  state.screenQuery = matchMedia(`${near('width', innerWidth)} and ${near('height', innerHeight)}`);
+  state.screenQuery.addEventListener('change', () => { state.measured = measure(withHeight); }, {once: true});
 }
 
 function measure(withHeight) {
@@ -18,7 +18,7 @@ function measure(withHeight) {
   const pageAt = box => Math.max(0, pages.findLastIndex(page => isHorizontal
     ? page.top <= box.top + 0.5
     : writingMode === 'vertical-rl' ? page.right >= box.right - 0.5 : page.left <= box.left + 0.5));
-  globalThis.references?.measure(target => {
+  state.references?.measure(target => {
     const contents = new Range();
     contents.selectNodeContents(target);
     const box = target.getClientRects()[0] ?? contents.getClientRects()[0];

@@ -9,8 +9,8 @@ function overridePage(declarations, turn) {
     declarations.push(`size: ${size.join(' ')}`);
   }
   // Of two important declarations in @page rules, Chromium takes the first. So there is one rule.
-  globalThis.ourPageRule ??= addStyle('@page {}').cssRules[0];
-  ourPageRule.style.cssText += declarations.map(text => `${text} !important;`).join('');
+  state.ourPageRule ??= addStyle('@page {}').cssRules[0];
+  state.ourPageRule.style.cssText += declarations.map(text => `${text} !important;`).join('');
 }
 
 // Widens the page's own @page margins to the given pixels. A margin of zero is a design that

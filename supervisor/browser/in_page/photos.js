@@ -11,7 +11,7 @@ async function replacePhotos(copies, patience) {
       // The browser keeps what is loaded here, and the page's security policy may forbid it.
       const loaded = Object.assign(new Image(), {src: URL.createObjectURL(picture)});
       await new Promise((done, fail) => Object.assign(loaded, {onload: done, onerror: fail}));
-      (globalThis.photos ??= []).push(loaded);
+      (state.photos ??= []).push(loaded);
       return loaded.src;
     };
     if (source && performance.now() < end && !made.has(variant + address)) {

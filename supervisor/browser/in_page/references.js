@@ -10,9 +10,9 @@ function withReferenceVariables(css) {
     String.raw`(?<![\w-])(target-counters?|target-text|leader)\(((?:${PIECE}|[^()"';{}])*)\)`, 'gi');
   return css.replace(call, (_, name, inside) => {
     const given = inside.match(new RegExp(`(?:${PIECE}|[^,])+`, 'g'))?.map(it => it.trim()) ?? [];
-    const kind = name.toLowerCase(), number = references.expressions.length;
+    const kind = name.toLowerCase(), number = state.references.expressions.length;
     const variable = `--tympan-${kind}-${number}`;
-    references.expressions.push({kind, given, variable});
+    state.references.expressions.push({kind, given, variable});
     return `var(${variable}, "\ue000${number}\ue001")`;
   });
 }
@@ -22,24 +22,24 @@ function unquoted(text = '') {
 }
 
 function findReferences() {
-  for (const element of references.expressions.length ? document.querySelectorAll('*') : []) {
+  for (const element of state.references.expressions.length ? document.querySelectorAll('*') : []) {
     for (const pseudo of ['::before', '::after', '::marker']) {
       const marks = getComputedStyle(element, pseudo).content.matchAll(/\ue000(\d+)\ue001/g);
       for (const [, number] of marks) {
-        const expression = references.expressions[number];
-        if (expression) references.uses.push({...expression, element, pseudo, dots: 0});
+        const expression = state.references.expressions[number];
+        if (expression) state.references.uses.push({...expression, element, pseudo, dots: 0});
       }
     }
   }
-  for (const use of references.uses) {
+  for (const use of state.references.uses) {
     use.element.style?.setProperty(use.variable, '""');
     if (use.kind !== 'leader') Object.assign(use, targetOf(use));
   }
-  const targets = new Set(references.uses.filter(countsElements).map(use => use.target));
-  references.counters = targets.size ? countersAt(targets) : new Map();
+  const targets = new Set(state.references.uses.filter(countsElements).map(use => use.target));
+  state.references.counters = targets.size ? countersAt(targets) : new Map();
   // This runs while the browser has the pages laid out.
-  references.measure = pageOf => {
-    for (const use of references.uses) {
+  state.references.measure = pageOf => {
+    for (const use of state.references.uses) {
       if (use.kind === 'leader') use.room = roomForLeader(use);
       else if (use.target) use.page = pageOf(use.target);
     }
@@ -116,7 +116,7 @@ function leaderText(use) {
   const {fontStyle, fontWeight, fontSize, fontFamily, letterSpacing} =
     getComputedStyle(use.element, use.pseudo);
   const piece = {dotted: '. ', solid: '_', space: ' '}[use.given[0]] ?? unquoted(use.given[0]);
-  const ruler = references.ruler ??= new OffscreenCanvas(1, 1).getContext('2d');
+  const ruler = state.references.ruler ??= new OffscreenCanvas(1, 1).getContext('2d');
   ruler.font = `${fontStyle} ${fontWeight} ${fontSize} ${fontFamily}`;
   const width = ruler.measureText(piece).width + (parseFloat(letterSpacing) || 0) * piece.length;
   const more = Math.floor((use.room - parseFloat(fontSize) / 2) / width);
@@ -157,7 +157,7 @@ function fillReferences() {
     }
     let values = use.page === null ? [] : [first + use.page];
     if (countsElements(use)) {
-      const named = references.counters.get(target)?.filter(({name}) => name === given[1]) ?? [];
+      const named = state.references.counters.get(target)?.filter(({name}) => name === given[1]) ?? [];
       values = named.map(({value}) => value).slice(kind === 'target-counter' ? -1 : 0);
     }
     // Going through counters of our own lets the browser write the number in any style.
@@ -168,18 +168,18 @@ function fillReferences() {
       return `counter(${name}, ${style})`;
     }).join(` ${given[2]} `) || '""';
   };
-  const values = references.uses.map(written);
-  references.uses.forEach((use, at) => use.element.style?.setProperty(use.variable, values[at]));
+  const values = state.references.uses.map(written);
+  state.references.uses.forEach((use, at) => use.element.style?.setProperty(use.variable, values[at]));
   for (const [element, ours] of counters) {
     const own = getComputedStyle(element).counterSet.replace(/^none$|tympan-\S+ -?\d+/g, '');
     element.style?.setProperty('counter-set', own + ours);
   }
-  const before = references.written;
-  references.written = JSON.stringify([values, [...counters.values()]]);
-  const lost = references.uses.filter(use => use.address && (!use.target || use.page === null));
+  const before = state.references.written;
+  state.references.written = JSON.stringify([values, [...counters.values()]]);
+  const lost = state.references.uses.filter(use => use.address && (!use.target || use.page === null));
   return {
-    changed: references.written !== before,
+    changed: state.references.written !== before,
     lost: [...new Set(lost.map(use => use.address.slice(0, 100)))].slice(0, 5),
-    isCertain: isCertain || references.uses.every(use => use.given[1] !== 'page'),
+    isCertain: isCertain || state.references.uses.every(use => use.given[1] !== 'page'),
   };
 }
