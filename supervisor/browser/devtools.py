@@ -4,7 +4,8 @@ import base64
 import itertools
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import trio
@@ -13,6 +14,7 @@ from .long_messages import LONG_BYTES, LongMessage, LongString
 from .messages import MAX_OUTPUT_BYTES
 
 Json = dict[str, Any]
+Answer = Callable[[], Awaitable[Json]]
 Listener = Callable[[str, Json], None]
 
 # The largest honest message is a PDF in base64.
@@ -46,17 +48,28 @@ class Connection:
         self._post, self._outbox = trio.open_memory_channel[Iterable[bytes]](math.inf)
 
     async def call(self, method: str, session: str | None = None, /, **params: object) -> Json:
+        with self.start(method, session, **params) as answer:
+            return await answer()
+
+    @contextmanager
+    def start(
+        self, method: str, session: str | None = None, /, **params: object
+    ) -> Iterator[Answer]:
+        """Send a command. Its answer can be awaited until the block ends."""
         number = next(self._ids)
         self._waiting[number], answers = trio.open_memory_channel[Json](1)
+
+        async def answer() -> Json:
+            if "error" in (message := await answers.receive()):
+                raise Refused(message["error"]["message"])
+            result: Json = message["result"]
+            return result
+
         try:
             self._post.send_nowait(_encoded(number, method, session, params))
-            answer = await answers.receive()
+            yield answer
         finally:
             self._waiting.pop(number, None)
-        if "error" in answer:
-            raise Refused(answer["error"]["message"])
-        result: Json = answer["result"]
-        return result
 
     def post(self, method: str, session: str | None = None, /, **params: object) -> None:
         """Send a command without waiting for its answer."""

@@ -4,11 +4,14 @@ from .devtools import Json
 from .messages import PrintOptions
 
 
-def emulation(options: PrintOptions) -> dict[str, dict[str, Json]]:
-    """By option, the commands with their parameters. An option that is not set is switched off."""
+def emulation(options: PrintOptions, screen: tuple[int, int]) -> dict[str, dict[str, Json]]:
+    """By option, the commands with their parameters. An option that is not set is switched off.
+
+    `screen` is a width and a height, or zeros for the browser's own.
+    """
     features = [{"name": name, "value": value} for name, value in options.media_features.items()]
     locale, ratio = options.locale or "", options.pixel_ratio or 0
-    screen = {"width": 0, "height": 0, "mobile": False, "deviceScaleFactor": ratio}
+    metrics = {"width": screen[0], "height": screen[1], "mobile": False, "deviceScaleFactor": ratio}
     return {
         "media": {"Emulation.setEmulatedMedia": {"media": options.media, "features": features}},
         "locale": {
@@ -16,7 +19,7 @@ def emulation(options: PrintOptions) -> dict[str, dict[str, Json]]:
             "Emulation.setUserAgentOverride": {"userAgent": "", "acceptLanguage": locale},
         },
         "timezone": {"Emulation.setTimezoneOverride": {"timezoneId": options.timezone or ""}},
-        "pixel_ratio": {"Emulation.setDeviceMetricsOverride": screen}
-        if ratio
+        "pixel_ratio": {"Emulation.setDeviceMetricsOverride": metrics}
+        if ratio or any(screen)
         else {"Emulation.clearDeviceMetricsOverride": {}},
     }

@@ -25,6 +25,7 @@ class Loading:
         self._tab = tab
         self._site = site
         self._options = options
+        self._is_only_text = False
 
     async def set_scene(self) -> None:
         """Give the tab the screen, the language and the time zone that the options ask for."""
@@ -32,7 +33,13 @@ class Loading:
         uses_frames = options.scroll or options.header_html or options.footer_html
         is_lively = not self._site.looks_still()
         tab.show(bool(is_lively or uses_frames or options.wait_expression or tab.fetches))
-        await tab.use_clock(is_lively)
+        if is_lively:
+            await tab.begin_documents_with("clock")
+        elif tab.is_shown or self._site.needs_layout_to_load():
+            await tab.begin_documents_with(None)
+        else:  # Laying it out for a screen would take a seventh of the time, and serve nothing.
+            await tab.begin_documents_with("postponed_layout")
+            self._is_only_text = not self._site.may_have_pictures()
         if options.locale and not await tab.run(in_page.KNOWS_LOCALE, options.locale):
             raise self.failure("options", f"locale: The browser does not know {options.locale}.")
         if unknown := await tab.emulate(options):
@@ -67,7 +74,8 @@ class Loading:
         await trio.sleep(options.delay)
 
     async def until_at_rest(self) -> None:
-        await Resting(self._tab, self._site).wait()
+        if not (self._is_only_text and self._tab.inert and self._site.requests == 1):
+            await Resting(self._tab, self._site).wait()
         self.check_still_here()
 
     async def _conditions_hold(self) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import trio
+
 from . import in_page
 from .devtools import Json, Refused
 from .layout import PIXELS_PER_INCH
@@ -15,6 +17,8 @@ from .tab import Tab
 MIN_SCALE = 0.1
 MAX_HEIGHT = 5000.0  # inches
 _TRIALS = 5
+_MEASURING_PATIENCE = 1.0
+_OTHER_SCREEN = (811, 607)
 _SPARE_WIDTH = 1.02  # for the borders and padding around what was cut
 _CUT_AT = {
     "side": "{} is cut off at the side of the paper. The option fit_width shrinks the page to fit.",
@@ -58,7 +62,7 @@ class Paging:
         if not measured:
             self._differs("The layout could not be measured, so content may be cut off.")
         elif cut := measured["cut"]:
-            what = f"The text “{cut['text']}”" if cut["text"] else "A picture"
+            what = f"The text “{cut['text']}”" if cut.get("text") else "A picture"
             self._site.warn_of_page("content_cut", _CUT_AT[cut["edge"]].format(what))
         if self._is_one_page and measured and measured["pages"] > 1:
             self._differs("The content could not be put on one page.")
@@ -121,9 +125,21 @@ class Paging:
     async def _measured_print(
         self, with_height: bool = False, **changes: object
     ) -> tuple[LongString, Json]:
-        await self._tab.run(in_page.WATCH_PRINT, with_height)
-        pdf = await self._print(**changes)
-        return pdf, await self._tab.run(in_page.MEASURED) or {}
+        """The measures are empty if the page could not be measured."""
+        for is_last_try in (False, True):
+            async with self._tab.start(in_page.WATCH_PRINT, with_height) as measures:
+                pdf = await self._print(**changes)
+                # Their answer is nearly always here already, as it comes before any page is drawn.
+                with trio.move_on_after(_MEASURING_PATIENCE):
+                    try:
+                        return pdf, await measures()
+                    except Refused:
+                        return pdf, {}
+            # The page cannot tell a print from the screen if both have the same size.
+            if not is_last_try:
+                self._tab.taint()  # Its window would keep the size.
+                await self._tab.emulate(self._options, screen=_OTHER_SCREEN)
+        return pdf, {}
 
     async def _print(self, **changes: Any) -> LongString:
         try:

@@ -31,7 +31,11 @@ _DECLARATIONS = re.compile(
 )
 # Scripts and what may hold one, what loads only on sight, and text in which neither could be seen.
 _LIVELY = re.compile(
-    rb"<(?:script|i?frame|object|embed|video)|\son[a-z]{2,30}\s?=|content-visibility|\0"
+    rb"""<(?:script|i?frame|object|embed|video)|[\s/"']on[a-z]{2,30}\s?=|content-visibility|\0"""
+)
+_LAYOUT_MARKS = (
+    *(b"url(", b"image-set(", b"@import", b"background=", b"<link"),
+    *(b"animat", b"transition", b"sizes=", b"<set", b"<use"),
 )
 _STILL_BYTES = 2**19  # Beyond this, looking would hold up the server, and save little.
 _SCRIPT = re.compile(rb"<script(?![^<>]{0,100}json)", re.IGNORECASE)
@@ -84,6 +88,16 @@ class Site:
         texts = self._texts()
         is_small = sum(map(len, texts)) < _STILL_BYTES
         return is_small and not any(_LIVELY.search(text.lower()) for text in texts)
+
+    def needs_layout_to_load(self) -> bool:
+        """Whether a still page may have assets or animations that only its layout brings on."""
+        return self._mentions(*_LAYOUT_MARKS)
+
+    def may_have_pictures(self) -> bool:
+        return self._mentions(b"<img", b"<image")
+
+    def _mentions(self, *marks: bytes) -> bool:
+        return any(mark in text for text in map(bytes.lower, self._texts()) for mark in marks)
 
     def may_ask_for_data(self) -> bool:
         """Whether it has a script, and is small enough to have its requests followed."""

@@ -1,9 +1,10 @@
 """One page in a browser context of its own, and what has happened in it."""
 
 import json
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from ..changes import Signal
 from . import in_page
@@ -15,6 +16,8 @@ from .logged_problems import hear_log
 from .messages import PrintOptions
 from .scripts import Scripts
 from .site import BLANK_URL, Site
+
+Opening = Literal["clock", "postponed_layout"]
 
 _OUR_WORLD = "tympan"
 _ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
@@ -55,8 +58,9 @@ class Tab:
         self._world: int | None = None
         self.is_shown = False
         self._window = 0
-        self._emulated = emulation(PrintOptions(media="screen"))
-        self._clock: str | None = None
+        self._emulated = emulation(PrintOptions(media="screen"), (0, 0))
+        self._opening: Opening | None = None
+        self._opening_id = ""
         self.scripts = Scripts(connection, lambda: self.site)
         self._changed = Signal()
         connection.listeners[session] = self._hear
@@ -95,9 +99,9 @@ class Tab:
             await self._go_blank()
         self._needed_blank = False
 
-    async def emulate(self, options: PrintOptions) -> str | None:
+    async def emulate(self, options: PrintOptions, screen: tuple[int, int] = (0, 0)) -> str | None:
         """Apply the options that describe the reader. Gives the name of one that was refused."""
-        for name, commands in emulation(options).items():
+        for name, commands in emulation(options, screen).items():
             if commands != self._emulated[name]:
                 self._emulated[name] = commands
                 try:
@@ -107,14 +111,17 @@ class Tab:
                     return name
         return None
 
-    async def use_clock(self, wanted: bool) -> None:
-        """Have the clock installed in each new document. One without scripts is spared that."""
-        if wanted and self._clock is None:
-            added = await self.call(_ADD_SCRIPT, source=self.scripts.clock)
-            self._clock = added["identifier"]
-        elif self._clock is not None and not wanted:
-            await self.call("Page.removeScriptToEvaluateOnNewDocument", identifier=self._clock)
-            self._clock = None
+    async def begin_documents_with(self, opening: Opening | None) -> None:
+        """Choose what runs in each new document, before anything of its own."""
+        if opening == self._opening:
+            return
+        if self._opening:
+            await self.call("Page.removeScriptToEvaluateOnNewDocument", identifier=self._opening_id)
+        if opening:
+            postponing = {"source": f"({in_page.POSTPONE_LAYOUT})()", "worldName": _OUR_WORLD}
+            script = {"source": self.scripts.clock} if opening == "clock" else postponing
+            self._opening_id = (await self.call(_ADD_SCRIPT, **script))["identifier"]
+        self._opening = opening
 
     async def follow_deliveries(self) -> None:
         """From now on. The tab is not used again."""
@@ -181,6 +188,14 @@ class Tab:
 
     async def run(self, function: str, *arguments: object) -> Any:
         """Call one of our functions beside the page's scripts, and wait for its value."""
+        async with self.start(function, *arguments) as value:
+            return await value()
+
+    @asynccontextmanager
+    async def start(
+        self, function: str, *arguments: object
+    ) -> AsyncIterator[Callable[[], Awaitable[Any]]]:
+        """As `run`, but the value is awaited inside the block, and other commands may go first."""
         if (world := self._world) is None:
             moves = self.moves
             made = await self.call(
@@ -188,16 +203,21 @@ class Tab:
             )
             world = made["executionContextId"]
             self._world = world if moves == self.moves else None
-        answer = await self.call(
+
+        async def value() -> Any:
+            if "exceptionDetails" in (result := await answer()):
+                raise Refused(result["exceptionDetails"]["text"])
+            return result["result"].get("value")
+
+        with self._connection.start(
             "Runtime.evaluate",
+            self._session,
             expression=f"({function})(...{json.dumps(arguments)})",
             contextId=world,
             awaitPromise=True,
             returnByValue=True,
-        )
-        if "exceptionDetails" in answer:
-            raise Refused(answer["exceptionDetails"]["text"])
-        return answer["result"].get("value")
+        ) as answer:
+            yield value
 
     async def until(self, condition: Callable[[], object]) -> None:
         while not condition():

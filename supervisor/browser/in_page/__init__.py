@@ -29,17 +29,21 @@ MAKE_ROOM = _function("makeRoom", "styles", "page_rules")
 UNPAGINATE = _function("unpaginate", "styles", "page_rules")
 ADD_STYLE = _function("css => void addStyle(css)", "styles")
 INSPECT = _function("inspect", "styles", "inspect")
-RESTORE_CSS = _with_state("restoreCss", "styles", "references", "dropped_css")
+RESTORE_CSS = _with_state("restoreCss", "styles", "inspect", "references", "dropped_css")
 FILL_REFERENCES = _with_state("fillReferences", "styles", "references")
-FIT_TABLES = _function("fitTables", "styles", "tables")
+FIT_TABLES = _with_state("fitTables", "styles", "tables")
 HYPHENATE = _function("hyphenate", "hyphens")
 REPLACE_PHOTOS = _with_state("replacePhotos", "styles", "photos")
 WATCH_PRINT = _with_state("watchPrint", "cuts", "measure")
 
-# What WATCH_PRINT found in the print that followed it.
-MEASURED = _with_state("() => state.measured")
-
 OPEN_BOXES = _with_state("openBoxes", "cuts")
+
+# Keeps a new document from being laid out, until it is printed. The blank page has its own uses.
+POSTPONE_LAYOUT = _with_state("""() => {
+  if (location.host.startsWith('blank.')) return;
+  (state.postponing = new CSSStyleSheet()).replaceSync(':root { display: none !important }');
+  document.adoptedStyleSheets = [state.postponing];
+}""")
 
 KNOWS_LOCALE = """locale => {
   try { return Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0; } catch { return false; }

@@ -2,6 +2,8 @@
 
 const TOLERANCE = 3;  // pixels, by which a slanted letter or a hanging mark may stick out
 const PICTURES = 'img, svg, canvas, video, iframe, object, embed';
+// What the others hold shows in the size of the block around them, and there are very many of them.
+const BLOCKS = ':not(tr, td, th, col, br, span, a, b, i, em, strong, code, tt, svg *)';
 
 // Gives the first thing that is cut off, and how much wider the paper would have to be for all.
 // `paperAt` gives the edges of the printable area around a rectangle.
@@ -9,14 +11,13 @@ function findCut(paperAt, pageHeight) {
   state.cuttingBoxes = new Set();
   const end = performance.now() + 3000;
   let first = null, widening = 1, examined = null;
-  // What these hold shows in the size of what holds them, and tables have very many of them.
-  const blocks = 'body, body :not(tr, td, th, col, br, span, a, b, i, em, strong, code, svg *)';
-  for (const block of document.querySelectorAll(blocks)) {
-    if (examined?.contains(block) || !mayCut(block, paperAt, pageHeight)) continue;
-    for (const content of contentsOf(examined = block)) {
+  for (const block of document.querySelectorAll(`body, body ${BLOCKS}`)) {
+    const doubt = !examined?.contains(block) && doubtAbout(block, paperAt, pageHeight);
+    if (doubt === 'whole') examined = block;
+    for (const content of doubt ? contentsOf(block, doubt === 'whole') : []) {
       const cut = cutOf(content, paperAt, pageHeight);
       if (cut) {
-        first ??= {edge: cut.scrolls ? 'box' : cut.edge, text: (cut.text ?? '').slice(0, 40).toWellFormed()};
+        first ??= {edge: cut.scrolls ? 'box' : cut.edge, text: cut.text?.slice(0, 40).toWellFormed()};
         widening = Math.max(widening, cut.widening ?? 1);
         if (cut.box && cut.edge === 'side') state.cuttingBoxes.add(cut.box);
       }
@@ -31,37 +32,41 @@ function openBoxes() {
   for (const box of state.cuttingBoxes) box.style.setProperty('overflow', 'visible', 'important');
 }
 
-function mayCut(block, paperAt, pageHeight) {
-  const box = block.getBoundingClientRect(), {scrollWidth, scrollHeight} = block;
-  if (!box.width && !scrollWidth) return false;
-  const {overflow, position, direction} = getComputedStyle(block), paper = paperAt(box);
-  const excess = Math.max(0, scrollWidth - box.width);
-  const [left, right] = direction === 'rtl' ? [box.left - excess, box.right] : [box.left, box.right + excess];
-  return beyond({left, right, top: box.top, bottom: box.bottom}, paper)
-    || (position === 'fixed' && box.top + scrollHeight > pageHeight + TOLERANCE)
-    || (overflow !== 'visible'
-      && Math.max(scrollWidth - block.clientWidth, scrollHeight - block.clientHeight) > TOLERANCE);
+// Whether to look at the 'whole' of a block, only at what is its 'own', or at nothing.
+// Every job pays for this, so it asks for a style only when the sizes give a reason to.
+function doubtAbout(block, paperAt, pageHeight) {
+  const {scrollWidth, scrollHeight, clientWidth, clientHeight} = block;
+  const box = block.getBoundingClientRect(), excess = scrollWidth - clientWidth;
+  if (!box.width && !scrollWidth) return null;
+  const overflows = Math.max(excess, scrollHeight - clientHeight) > TOLERANCE;
+  if (overflows && getComputedStyle(block).overflow !== 'visible') return 'whole';
+  const mayBeFixed = block.offsetParent === null && block !== document.body;
+  if (mayBeFixed && box.top + scrollHeight > pageHeight) return 'whole';
+  const {left, right, top, bottom} = box;
+  const reach = {left: left - excess, right: right + excess, top, bottom};
+  return beyond(reach, paperAt(box)) && 'own';
 }
 
-// Each picture and each run of text that shows.
-function* contentsOf(block) {
+// Each picture and each run of text that shows, with or without those of the blocks inside.
+function* contentsOf(block, withInner) {
   const shows = element => element.checkVisibility({opacityProperty: true, visibilityProperty: true});
-  const walker = document.createTreeWalker(block, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-  for (let node = block; node; node = walker.nextNode()) {
-    const parent = node.parentElement;
-    if (parent.closest(PICTURES)) continue;
-    if (node.matches?.(PICTURES) && shows(node)) {
-      yield {element: node, text: '', box: node.getBoundingClientRect()};
-    } else if (node.data?.trim() && shows(parent)) {
-      const range = new Range();
+  if (block.matches(PICTURES)) {
+    if (shows(block)) yield {element: block, text: '', box: block.getBoundingClientRect()};
+    return;
+  }
+  for (const node of block.childNodes) {
+    if (node.nodeType === Node.ELEMENT_NODE) {
+      if (withInner || !node.matches(BLOCKS)) yield* contentsOf(node, withInner);
+    } else if (node.nodeType === Node.TEXT_NODE && node.data.trim() && shows(block)) {
+      const range = state.range ??= new Range();
       range.selectNode(node);
-      yield {element: parent, text: node.data.trim(), box: range.getBoundingClientRect(), node};
+      yield {element: block, text: node.data.trim(), box: range.getBoundingClientRect(), node};
     }
   }
 }
 
 function* wordsOf({element, node}) {
-  const range = new Range();
+  const {range} = state;
   for (const {0: text, index} of node.data.matchAll(/\S+/g)) {
     range.setStart(node, index);
     range.setEnd(node, index + text.length);
@@ -96,7 +101,10 @@ function cutOf(content, paperAt, pageHeight) {
 // Follows the content outward through the boxes that hold it, to the first that cuts it.
 function cutOfBox({element, text, box}, paperAt, pageHeight) {
   if (!box.width || !box.height) return null;
-  const paper = paperAt(box), lineHeight = text ? parseFloat(getComputedStyle(element).fontSize) * 1.3 : 0;
+  const paper = paperAt(box), {fontSize, writingMode} = getComputedStyle(element);
+  const lineHeight = text ? parseFloat(fontSize) * 1.3 : 0;
+  // Vertical text goes on to the next page sideways.
+  if (writingMode !== 'horizontal-tb' && isVertical()) return null;
   const placed = [];  // The boxes so far that their author has moved.
   let clips = true, containing = null;
   for (let holder = element; holder; holder = holder.parentElement) {

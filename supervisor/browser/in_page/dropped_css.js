@@ -21,8 +21,7 @@ function restoreCss(linked) {
   return {
     rollWidth: Math.abs(height - AUTO_HEIGHT) < 0.01 && width > 0 ? width : null,
     hasReferences: state.references.uses.length > 0,
-    sizes: pageRules().map(rule => rule.style.size.split(' ').map(pixels))
-      .filter(size => size.length === 2 && size.every(Number.isFinite)).slice(0, 20),
+    ...ownPaper(true),
   };
 }
 

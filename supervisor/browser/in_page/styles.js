@@ -1,3 +1,5 @@
+const PAGE_RULE = 6;
+
 // Every rule in a stylesheet, at any depth. With `applying`, only those whose media query holds.
 function* rulesIn(group, applying) {
   if (applying && group.media?.length && !matchMedia(group.media.mediaText).matches) return;
@@ -15,7 +17,7 @@ function allRules(applying = false) {
 }
 
 function pageRules() {
-  return allRules(true).filter(rule => rule instanceof CSSPageRule);
+  return allRules(true).filter(rule => rule.type === PAGE_RULE);
 }
 
 // The CSS pixels in a length, or NaN if it is not an absolute length.

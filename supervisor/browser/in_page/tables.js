@@ -2,6 +2,7 @@
 // as far as is legible. After that, the words in its widest columns are broken.
 function fitTables() {
   const SMALLEST = 8;  // pixels, which is 6 pt
+  state.postponing?.replaceSync('');
   const tables = [...document.querySelectorAll('.tympan-fit-tables table:not(table table)')];
   const declared = tables.map(table => table.style.cssText);
   for (const table of tables) table.style.setProperty('width', 'min-content', 'important');
