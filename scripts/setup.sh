@@ -86,6 +86,26 @@ ensure_browser() {
   ! has_chromium || echo "$fonts" >"$stamp"
 }
 
+# The chart and paging libraries that the tests and the benchmark print with.
+ensure_page_libraries() {
+  local folder=$venv/page-libraries wanted package file sum
+  wanted="chart.js@4.6.4 dist/chart.umd.js 00b420295b61f4b3828c7fa0cce0498028597240923b3576d34242ae5a752fb4
+pagedjs@0.4.3 dist/paged.polyfill.js f59f361802416c770d549a647958649af2cf6601999924bc00e4f507dad5269f"
+  [ "$(cat "$folder/installed" 2>/dev/null)" != "$wanted" ] || return 0
+  command -v npm >/dev/null || apt_install npm || { say "the tests need npm"; return 1; }
+  say "fetching Chart.js and Paged.js from npm into .venv/page-libraries"
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  while read -r package file sum; do
+    (cd "$folder" && tar -xzOf "$(npm pack --silent "$package" </dev/null)" "package/$file") \
+      >"$folder/${file##*/}"
+    "$venv/bin/python" -c 'import hashlib, sys
+sys.exit(hashlib.sha256(sys.stdin.buffer.read()).hexdigest() != sys.argv[1])' "$sum" \
+      <"$folder/${file##*/}" || { say "$package does not have the expected checksum"; return 1; }
+  done <<<"$wanted"
+  echo "$wanted" >"$folder/installed"
+}
+
 # The S3 server of the slow tests. Debian has no package of it.
 ensure_seaweedfs() {
   local prefix=$venv/seaweedfs

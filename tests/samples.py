@@ -5,12 +5,15 @@ into the repository, so they are used as well only where a folder of them lies b
 """
 
 import shutil
+import sys
 from pathlib import Path
 
 import reportlab
 
 OWN = Path(__file__).with_name("documents")
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+# Chart.js and Paged.js, which scripts/test and scripts/bench fetch.
+LIBRARIES = Path(sys.prefix) / "page-libraries"
 FONT = Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"
 FONT_NAME = "BitstreamVera"
 

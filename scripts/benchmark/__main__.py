@@ -26,6 +26,7 @@ MEASURES = (
     "owners",
     "commands",
     "pages",
+    "animation",
     "compare",
     "refusals",
     "costs",

@@ -52,18 +52,22 @@ def playwright_browser(stage: Stage) -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=stage.browser, chromium_sandbox=SANDBOX)
 
 
-def pdf_of(page: Page, source: str | Path) -> bytes:
+def pdf_of(page: Page, source: str | Path, wait: float = 0) -> bytes:
     if isinstance(source, Path):
         page.goto(source.as_uri())
     else:
         page.set_content(source)
+    if wait:
+        page.wait_for_timeout(wait * 1000)
     return page.pdf(**PDF_OPTIONS)
 
 
-def with_playwright(stage: Stage, browser: Browser, documents: Sequence[Document]) -> Printed:
+def with_playwright(
+    stage: Stage, browser: Browser, documents: Sequence[Document], wait: float = 0
+) -> Printed:
     def print_one(source: str | Path) -> bytes:
         with browser.new_context() as context:
-            return pdf_of(context.new_page(), source)
+            return pdf_of(context.new_page(), source, wait)
 
     # Assets come from disk, which is Playwright's quickest way to them.
     sources = on_disk(stage, documents) if documents[0].assets else texts(documents)

@@ -20,6 +20,7 @@ _TRIALS = 5
 _MEASURING_PATIENCE = 1.0
 _OTHER_SCREEN = (811, 607)
 _SPARE_WIDTH = 1.02  # for the borders and padding around what was cut
+_DOUBTFUL_NUMBERS = "The page numbers from target-counter() may be wrong."
 _CUT_AT = {
     "side": "{} is cut off at the side of the paper. The option fit_width shrinks the page to fit.",
     "bottom": "{} is cut off at the bottom, since the box that holds it has a fixed height.",
@@ -53,12 +54,17 @@ class Paging:
             await self._set_height(MAX_HEIGHT)
         if self._options.fit_width:
             await self._fit_width()
-        if self._page.has_references:
-            with attempt(self._site, "filling in target-counter()"):
-                await self._fill_references()
+        if self._page.has_references and await self._trial():
+            await self._fill_references()
         if self._is_one_page:
             await self._fit_height()
-        pdf, measured = await self._measured_print()
+        # Writing a page number can move a heading to the next page, so it may take several prints.
+        for trials_left in reversed(range(_TRIALS)):
+            pdf, measured = await self._measured_print()
+            if not (self._page.has_references and await self._fill_references()):
+                break
+            if not trials_left:
+                self._differs(_DOUBTFUL_NUMBERS)
         if not measured:
             self._differs("The layout could not be measured, so content may be cut off.")
         elif cut := measured["cut"]:
@@ -85,18 +91,16 @@ class Paging:
             else:
                 return
 
-    async def _fill_references(self) -> None:
-        """Writing a page number can move a heading to the next page, so this may take rounds."""
-        for _ in range(_TRIALS):
-            if not await self._trial():
-                return self._differs("The page numbers for target-counter() could not be found.")
-            if not (filled := await self._tab.run(in_page.FILL_REFERENCES))["changed"]:
-                break
-        if lost := ", ".join(filled["lost"]):
-            self._differs(f"A reference is left empty, as its target is not printed: {lost}.")
-        if filled["changed"] or not filled["isCertain"]:
-            self._differs("The page numbers from target-counter() may be wrong.")
-        return None
+    async def _fill_references(self) -> bool:
+        """Write what the last print showed into the page, and tell whether that changed it."""
+        with attempt(self._site, "filling in target-counter()"):
+            filled = await self._tab.run(in_page.FILL_REFERENCES)
+            if lost := ", ".join(filled["lost"]):
+                self._differs(f"A reference is left empty, as its target is not printed: {lost}.")
+            if not filled["isCertain"]:
+                self._differs(_DOUBTFUL_NUMBERS)
+            return bool(filled["changed"])
+        return False
 
     async def _fit_height(self) -> None:
         """The margins and the scale are the page's to choose, so two trials work them out."""

@@ -112,15 +112,21 @@ function roomForLeader({element, pseudo}) {
   return free - parseFloat(getComputedStyle(element, pseudo).width) || 0;
 }
 
-function leaderText(use) {
+// `number` is what will be written after the dots.
+function leaderText(use, number) {
   const {fontStyle, fontWeight, fontSize, fontFamily, letterSpacing} =
     getComputedStyle(use.element, use.pseudo);
   const piece = {dotted: '. ', solid: '_', space: ' '}[use.given[0]] ?? unquoted(use.given[0]);
   const ruler = state.references.ruler ??= new OffscreenCanvas(1, 1).getContext('2d');
   ruler.font = `${fontStyle} ${fontWeight} ${fontSize} ${fontFamily}`;
   const width = ruler.measureText(piece).width + (parseFloat(letterSpacing) || 0) * piece.length;
-  const more = Math.floor((use.room - parseFloat(fontSize) / 2) / width);
-  if (Number.isFinite(more)) use.dots = Math.min(Math.max(use.dots + more, 0), 1000);
+  const isFirst = !state.references.written;
+  const room = use.room - (isFirst ? ruler.measureText(number).width : 0);
+  const more = Math.floor((room - parseFloat(fontSize) / 2) / width);
+  // A dot more or less is not worth another print.
+  if (Number.isFinite(more) && (isFirst || room < 1 || more > 1)) {
+    use.dots = Math.min(Math.max(use.dots + more, 0), 1000);
+  }
   return piece.replaceAll(' ', '\xa0').repeat(use.dots);
 }
 
@@ -147,7 +153,10 @@ function fillReferences() {
   const quoted = text => `"${text.replace(/["\\\n]/g, sign => `\\${sign.charCodeAt().toString(16)} `)}"`;
   const written = (use, number) => {
     const {kind, given, target, element} = use;
-    if (kind === 'leader') return quoted(leaderText(use));
+    if (kind === 'leader') {
+      const next = state.references.uses[number + 1];
+      return quoted(leaderText(use, next?.element === element ? first + next.page : ''));
+    }
     if (!target) return '""';
     if (kind === 'target-text') {
       if (/^(before|after)$/.test(given[1])) {
@@ -155,7 +164,7 @@ function fillReferences() {
       }
       return quoted(target.textContent.replace(/\s+/g, ' ').trim());
     }
-    let values = use.page === null ? [] : [first + use.page];
+    let values = use.page == null ? [] : [first + use.page];
     if (countsElements(use)) {
       const named = state.references.counters.get(target)?.filter(({name}) => name === given[1]) ?? [];
       values = named.map(({value}) => value).slice(kind === 'target-counter' ? -1 : 0);

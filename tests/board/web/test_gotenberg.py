@@ -146,9 +146,23 @@ def test_waits_and_emulation_are_honoured_and_do_not_outlast_their_job(ada):
         assert text_of(pdf) == expected
 
 
+def test_a_single_page_is_as_tall_as_its_content(ada):
+    page = "<p style='break-after: page'>one<p style='height: 2000px'>two<p>three"
+    pdf = convert(ada, page, singlePage="true", paperWidth="5", nativePageRanges="2").content
+    [(width, height)] = page_sizes(pdf)
+    assert (width, 560 < height < 600, text_of(pdf).split()) == (127, True, ["one", "two", "three"])
+
+
+def test_an_exception_fails_the_conversion_only_if_asked(ada):
+    page = "<p>text<script>console.error('noise'); throw new Error('no total')</script>"
+    assert convert(ada, page).status_code == 200
+    failed = convert(ada, page, failOnConsoleExceptions="true")
+    assert (failed.status_code, "Error: no total" in failed.text) == (409, True)
+    assert convert(ada, "<img src=gone.png>", failOnConsoleExceptions="true").status_code == 200
+
+
 def test_what_cannot_be_honoured_is_refused_by_name_before_any_job(ada):
     for name, value in {
-        "singlePage": "true",
         "metadata": '{"Author": "Ada"}',
         "pdfa": "PDF/A-2b",
         "userPassword": "0",
