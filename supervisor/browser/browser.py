@@ -200,7 +200,7 @@ class Browser:
     def _reply(self, details: Json, site: Site | None, response: Response | None) -> None:
         request = details["requestId"]
         if site and response:
-            site.sources.note(details["request"]["url"], details["resourceType"], response.body)
+            site.note_response(details["request"]["url"], details["resourceType"], response)
         if response is None:
             # Unlike any other failure, an aborted navigation shows no error page.
             reason = "Aborted" if details["resourceType"] == "Document" else "BlockedByClient"

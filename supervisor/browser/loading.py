@@ -35,7 +35,7 @@ class Loading:
         tab.show(bool(is_lively or uses_frames or options.wait_expression or tab.fetches))
         if is_lively:
             await tab.begin_documents_with("clock")
-        elif tab.is_shown or self._site.needs_layout_to_load():
+        elif tab.is_shown or self._site.needs_screen_layout():
             await tab.begin_documents_with(None)
         else:  # Laying it out for a screen would take a seventh of the time, and serve nothing.
             await tab.begin_documents_with("postponed_layout")

@@ -6,7 +6,7 @@ Either they never became a request, or the browser refused the answer that we ga
 import re
 
 from .devtools import Json
-from .site import Site
+from .site import WRONG_TYPE, Site
 
 _READ_CHARS = 4096
 _CORS = re.compile(r"Access to [\w ]+ at '(.+?)' .*blocked by CORS policy")
@@ -14,17 +14,16 @@ _CORS_MESSAGE = (
     "Its host does not let other sites use it (CORS). Have the host send the header "
     "Access-Control-Allow-Origin: *, or send the file with the page."
 )
-_WRONG_TYPE = "Its host sent it with the wrong Content-Type."
 _PROBLEMS = (
     (r"Not allowed to load local resource: (.+)", "asset_blocked", None),
     (r"WebSocket connection to '(.+?)(?:' failed|$)", "asset_blocked", None),
     (r"Failed to decode downloaded font: (.+)", "asset_unreadable", None),
     (
-        r"Refused to (?:apply style|execute script) from '(.+?)' .*MIME",
+        r"Refused to execute script from '(.+?)' .*MIME",
         "asset_unreadable",
-        _WRONG_TYPE,
+        WRONG_TYPE,
     ),
-    (r"Failed to load module script", "asset_unreadable", _WRONG_TYPE),
+    (r"Failed to load module script", "asset_unreadable", WRONG_TYPE),
     (
         r"Failed to find a valid digest in the 'integrity' attribute for resource '(.+?)'",
         "asset_blocked",

@@ -15,7 +15,7 @@ from .site import Site
 from .tab import Tab
 
 MIN_SCALE = 0.1
-MAX_HEIGHT = 5000.0  # inches
+MAX_HEIGHT = 900.0  # inches. The full browser refuses a paper that is much taller.
 _TRIALS = 5
 _MEASURING_PATIENCE = 1.0
 _OTHER_SCREEN = (811, 607)
@@ -23,6 +23,7 @@ _SPARE_WIDTH = 1.02  # for the borders and padding around what was cut
 _DOUBTFUL_NUMBERS = "The page numbers from target-counter() may be wrong."
 _CUT_AT = {
     "side": "{} is cut off at the side of the paper. The option fit_width shrinks the page to fit.",
+    "start": "{} is cut off, since it begins outside the paper's margin.",
     "bottom": "{} is cut off at the bottom, since the box that holds it has a fixed height.",
     "top": "{} is cut off at the top of the paper.",
     "box": "{} is cut off by a box that scrolls, which paper cannot. Give the box "
@@ -47,6 +48,8 @@ class Paging:
         return self._parameters["paperWidth"], self._parameters["paperHeight"]
 
     async def print(self) -> LongString:
+        if self._options.scale != 1:
+            await self._set_scale(self._options.scale)
         if self._is_one_page:
             await self._tab.run(in_page.UNPAGINATE, self.paper[1] * PIXELS_PER_INCH)
             if self._roll_width:
@@ -82,14 +85,20 @@ class Paging:
         return await self._print(pageRanges=ranges, displayHeaderFooter=False)
 
     async def _fit_width(self) -> None:
+        scale = self._options.scale
         for _ in range(_TRIALS):
-            cut, scale = (await self._trial()).get("cut"), self._parameters["scale"]
+            cut = (await self._trial()).get("cut")
             if cut and cut["boxes"]:
                 await self._tab.run(in_page.OPEN_BOXES)
             elif cut and cut["widening"] > 1 and scale > MIN_SCALE:
-                self._parameters["scale"] = max(scale / cut["widening"] / _SPARE_WIDTH, MIN_SCALE)
+                scale = max(scale / cut["widening"] / _SPARE_WIDTH, MIN_SCALE)
+                await self._set_scale(scale)
             else:
                 return
+
+    async def _set_scale(self, scale: float) -> None:
+        is_scaled = await self._tab.run(in_page.SCALE_RIGHT_TO_LEFT, scale)
+        self._parameters["scale"] = 1 if is_scaled else scale
 
     async def _fill_references(self) -> bool:
         """Write what the last print showed into the page, and tell whether that changed it."""

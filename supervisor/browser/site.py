@@ -33,15 +33,18 @@ _DECLARATIONS = re.compile(
 _LIVELY = re.compile(
     rb"""<(?:script|i?frame|object|embed|video)|[\s/"']on[a-z]{2,30}\s?=|content-visibility|\0"""
 )
+# A print does not tell where things are inside a box that they overflow, so the screen must have.
 _LAYOUT_MARKS = (
     *(b"url(", b"image-set(", b"@import", b"background=", b"<link"),
     *(b"animat", b"transition", b"sizes=", b"<set", b"<use"),
+    *(b"overflow:", b"overflow :", b"overflow-x", b"overflow-y"),
 )
 _STILL_BYTES = 2**19  # Beyond this, looking would hold up the server, and save little.
 _SCRIPT = re.compile(rb"<script(?![^<>]{0,100}json)", re.IGNORECASE)
 _FOLLOWED_BYTES = 2**21  # A larger page is mostly data: addresses, each of which is reported whole.
 # No file has a longer name, and composing a run of accents takes time by the square of its length.
 _MAX_COMPOSED_CHARS = 4096
+WRONG_TYPE = "Its host sent it with the wrong Content-Type."
 _MESSAGES = {
     "asset_missing": "The document has no such file.",
     "asset_blocked": "A page may load only the files that were sent with it.",
@@ -89,8 +92,8 @@ class Site:
         is_small = sum(map(len, texts)) < _STILL_BYTES
         return is_small and not any(_LIVELY.search(text.lower()) for text in texts)
 
-    def needs_layout_to_load(self) -> bool:
-        """Whether a still page may have assets or animations that only its layout brings on."""
+    def needs_screen_layout(self) -> bool:
+        """Whether a still page may have assets, animations or overflow that only a layout shows."""
         return self._mentions(*_LAYOUT_MARKS)
 
     def may_have_pictures(self) -> bool:
@@ -115,6 +118,13 @@ class Site:
     def note_use(self, url: str, use: str) -> None:
         if use in _TYPE_BY_USE:
             self._code.add(hash(url))
+
+    def note_response(self, url: str, use: str, response: Response) -> None:
+        kind = response.content_type.partition(";")[0].strip().lower()
+        # The browser ignores such a stylesheet, and does not even log that.
+        if use == "Stylesheet" and response.status == 200 and kind not in ("text/css", ""):
+            self.warn("asset_unreadable", url, WRONG_TYPE)
+        self.sources.note(url, use, response.body)
 
     def respond(self, url: str, use: str) -> Response | None:
         """Answer a request for a DevTools resource type. None means that it is blocked."""

@@ -45,6 +45,14 @@ POSTPONE_LAYOUT = _with_state("""() => {
   document.adoptedStyleSheets = [state.postponing];
 }""")
 
+# Chromium's own scaling moves a right-to-left page off the paper. This scales such a page instead,
+# and tells whether it was one.
+SCALE_RIGHT_TO_LEFT = """scale => {
+  const isRightToLeft = !!document.body && getComputedStyle(document.body).direction === 'rtl';
+  if (isRightToLeft) document.body.style.setProperty('zoom', scale, 'important');
+  return isRightToLeft;
+}"""
+
 KNOWS_LOCALE = """locale => {
   try { return Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0; } catch { return false; }
 }"""

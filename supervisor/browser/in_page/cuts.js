@@ -70,7 +70,9 @@ function* wordsOf({element, node}) {
   for (const {0: text, index} of node.data.matchAll(/\S+/g)) {
     range.setStart(node, index);
     range.setEnd(node, index + text.length);
-    yield {element, text, box: range.getBoundingClientRect()};
+    // The words after it help the author to find the place.
+    const onward = node.data.slice(index, index + 200).replace(/\s+/g, ' ').trim();
+    yield {element, text: onward, box: range.getBoundingClientRect()};
   }
 }
 
@@ -92,8 +94,7 @@ function cutOf(content, paperAt, pageHeight) {
   const cut = cutOfBox(content, paperAt, pageHeight);
   if (!cut || !content.node) return cut;
   for (const word of wordsOf(content)) {
-    const ofWord = cutOfBox(word, paperAt, pageHeight);
-    if (ofWord) return {...ofWord, text: word.text, widening: cut.widening};
+    if (cutOfBox(word, paperAt, pageHeight)) return {...cut, text: word.text};
   }
   return null;
 }
@@ -130,10 +131,14 @@ function cutOfBox({element, text, box}, paperAt, pageHeight) {
     if (style.position === 'fixed' && !containing) paper.bottom = paper.top + pageHeight;
   }
   const edge = beyond(box, paper, lineHeight);
-  const isBeforeStart = box.bottom <= paper.top || (getComputedStyle(document.body).direction === 'rtl'
-    ? box.left >= paper.right : box.right <= paper.left);
+  const isRightToLeft = getComputedStyle(document.body).direction === 'rtl';
+  const isBeforeStart = box.bottom <= paper.top
+    || (isRightToLeft ? box.left >= paper.right : box.right <= paper.left);
   if (!edge || isBeforeStart || placed.some(holder => !text || isPutAway(holder, paper))) return null;
   const reach = element.closest('table')?.getBoundingClientRect() ?? box;
+  const fits = Math.max(reach.width, box.width) <= paper.right - paper.left;
+  // Shrinking does not bring back what was pulled out over the edge where the lines begin.
+  if (fits && (isRightToLeft ? box.right > paper.right : box.left < paper.left)) return {edge: 'start'};
   const width = Math.max(reach.right, box.right, paper.right) - Math.min(reach.left, box.left, paper.left);
   return {edge, widening: edge === 'side' ? width / (paper.right - paper.left) : 1};
 }

@@ -2,6 +2,7 @@
 // stylesheet, spells them in a way that it knows, and puts them back in the rules they came from.
 // `linked` has the sources of other files, by address.
 function restoreCss(linked) {
+  state.postponing?.replaceSync('');
   state.references = {expressions: [], uses: []};
   const imported = allRules().map(rule => rule.styleSheet).filter(Boolean);
   for (const sheet of [...document.styleSheets, ...imported]) {
@@ -61,7 +62,9 @@ function restoreRule(copy, live) {
   const name = copy.parentRule instanceof CSSPageRule ? 'size' : 'content';
   const value = copy.getPropertyValue(name);
   if (value) live.setProperty(name, value, copy.getPropertyPriority(name));
-  if (value.includes('--tympan-leader')) live.cssText += 'float: inline-end; clear: inline-end';
+  if (value.includes('--tympan-leader')) {
+    Object.assign(live, {float: 'inline-end', clear: 'inline-end', position: 'relative'});
+  }
 }
 
 function addRestored(copy) {

@@ -33,7 +33,12 @@ function findReferences() {
   }
   for (const use of state.references.uses) {
     use.element.style?.setProperty(use.variable, '""');
-    if (use.kind !== 'leader') Object.assign(use, targetOf(use));
+    if (use.kind !== 'leader') {
+      Object.assign(use, targetOf(use));
+    } else if (getComputedStyle(use.element).position === 'static') {
+      // What is positioned is drawn in its order, so the PDF's text has each number after its title.
+      use.element.style?.setProperty('position', 'relative');
+    }
   }
   const targets = new Set(state.references.uses.filter(countsElements).map(use => use.target));
   state.references.counters = targets.size ? countersAt(targets) : new Map();

@@ -41,6 +41,42 @@ def pages_of(response):
     return [page.extract_text() for page in pypdf.PdfReader(io.BytesIO(response.content)).pages]
 
 
+@pytest.mark.parametrize(
+    "opening", ["---\ntoc: true\n---\n# Title", "# Title\n\n[TOC]", "# Title\n\n[[_TOC_]]"]
+)
+def test_a_table_of_contents_gives_the_page_of_each_heading(ada, opening):
+    gap = "\n\n<div style='break-after: page'></div>\n\n"
+    headings = ["## Blåbær <b> & co", "### References", "## References", "## `[TOC]`", "##### Deep"]
+    text = gap.join([opening, *headings])
+    response = ada.post("/api/exports?strict=true", content=text.encode(), headers=MARKDOWN)
+    first = re.sub(r"[.\s]+", " ", pages_of(response)[0]).strip()
+    assert first == "Title Blåbær & co 2 References 3 References 4 [TOC] 5"
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\nauthor: [Ada, 'Bo']\ndescription: >\n  Two\n  lines\nkeywords:\n- a\n- b\nlang: nb\n---",
+        '+++\nauthor = "Ada, Bo"\ndescription = "Two lines"\nkeywords = ["a", "b"]\nlang = "nb"\n+++',
+    ],
+)
+def test_the_front_matter_becomes_the_metadata(ada, front):
+    response = ada.post("/api/exports", content=f"{front}\ntext".encode(), headers=MARKDOWN)
+    pdf = pypdf.PdfReader(io.BytesIO(response.content))
+    facts = pdf.metadata.author, pdf.metadata.subject, pdf.metadata["/Keywords"]
+    assert (*facts, pdf.root_object["/Lang"]) == ("Ada, Bo", "Two lines", "a, b", "nb")
+
+
+@pytest.mark.parametrize("columns", [3, 12, 40])
+def test_no_table_is_too_wide(ada, columns):
+    cells = [f"Value{number}" + "x" * (number % 4 * 6) for number in range(columns)]
+    rows = ["|".join(cells), "|".join("-" * columns), "|".join(cells)]
+    raw = f"<table><tr><td nowrap>{'<td nowrap>'.join(cells)}</table>"
+    text = "\n".join([*rows, "", "- item", "", *(f"  > {row}" for row in rows), "", raw])
+    response = ada.post("/api/exports?strict=true", content=text.encode(), headers=MARKDOWN)
+    assert "".join(text_of(response.content).split()).count("".join(cells)) == 5
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_prints_with_its_pictures_and_title(ada, form):
     response = ada.post("/api/exports", **FORMS[form])

@@ -132,12 +132,11 @@ def test_hyphenated_words_can_be_found(ada):
     lines = read(pdf).pages[0].extract_text().splitlines()
     assert sum(line.endswith("-") for line in lines) >= 5
     words = re.findall(r"\w{8,}", (PRINTS / "hyphens/index.html").read_text().split("</style>")[1])
-    rejoined = re.sub(r"\s?-\n", "", "\n".join(lines))
+    # PDFium marks a hyphen that it knows to divide a word, and viewers then search across it.
     with pypdfium2.PdfDocument(pdf) as document:
-        text = document[0].get_textpage()
-        assert [
-            word for word in words if not (text.search(word).get_next() and word in rejoined)
-        ] == []
+        marked = document[0].get_textpage().get_text_range()
+    for text in ("\n".join(lines).replace("-\n", ""), marked.replace("\ufffe", "")):
+        assert [word for word in words if word not in text] == []
 
 
 def test_the_contents_have_page_numbers(ada):

@@ -10,7 +10,7 @@ import pytest
 from PIL import ImageOps
 
 from tests.pdfs import picture_of
-from tests.supervisor.browser.support import both_browsers, inches, pages, red_png, running
+from tests.supervisor.browser.support import both_browsers, box_of, inches, pages, red_png, running
 
 MM = 1 / 25.4
 ROW = "".join(f"<td>cell-{number}-{'w' * 8}" for number in range(1, 21))
@@ -90,6 +90,8 @@ async def test_fit_width_shrinks_only_what_is_cut(tmp_path, browser):
             assert "cell-20-wwwwwwww" in pages(printed)[-1], body
         as_it_is, fitted = [await rig.print(LINES, fit_width=fit) for fit in (False, True)]
         assert picture_of(as_it_is.pdf) == picture_of(fitted.pdf)
+        mirrored = await rig.print("<html dir=rtl><p>x", scale=0.5)
+        assert box_of(mirrored, "x")[2] == pytest.approx(564, abs=3)
         too_wide = await rig.print(f"<pre>{'word ' * 9000}", fit_width=True)
         assert codes(too_wide) == ["content_cut"]
 

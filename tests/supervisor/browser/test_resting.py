@@ -117,7 +117,7 @@ async def test_a_page_without_scripts_leaves_its_tab_fit_for_the_next(tmp_path):
         async def note_tab(record):
             tabs.append(rig.slot._browser._lent)
 
-        for page in ("<p>plain", "<p>looks lively<!-- <script> -->", "<p>plain"):
+        for page in ("<p>plain", "<p>looks lively<video></video>", "<p>plain"):
             await rig.print(page, on_tree=note_tab, locale="de")
         assert len(set(tabs)) == 1
 
