@@ -102,6 +102,11 @@ def check_exports(ada):
     for template, sample in (("cv", "cv.json"), ("invoice", "invoice-data.json")):
         data = json.loads((SAMPLES / sample).read_text())
         assert text_of(_export(ada, template=template, data=data))
+    # This needs the dictionaries, the list of time zones, and the task that finishes a PDF.
+    narrow = "<p lang=nb style='hyphens: auto; width: 0'>syltetøy"
+    options = {"timezone": "Europe/Oslo", "footer_html": "<p>foot", "header_from": 2}
+    finished = text_of(_export(ada, html=narrow, options=options))
+    assert (finished.isalpha(), "".join(filter(str.isalpha, finished))) == (False, "syltetøy")
 
 
 def check_comparisons(ada):

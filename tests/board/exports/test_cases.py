@@ -8,22 +8,17 @@ import pypdfium2
 import pytest
 
 from tests import samples
+from tests.board.exports.support import server_with_each_browser
 from tests.hosts import hosting, silence
 from tests.pdfs import page_sizes, text_of
-from tests.servers import Server, refusal
+from tests.servers import refusal
 from tests.supervisor.support import living
 
 CASES = samples.OWN / "cases"
 IMAGE = b"/Subtype /Image"
 
 
-@pytest.fixture(scope="module", params=[None, pytest.param("chromium", marks=pytest.mark.slow)])
-def server(request, server, tmp_path_factory):
-    if request.param:
-        server = Server(tmp_path_factory.mktemp("full"), chromium=request.param).start()
-    yield server
-    if request.param:
-        server.close()
+server = server_with_each_browser
 
 
 def send(user, case, port=0, **options):

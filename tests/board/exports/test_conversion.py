@@ -141,6 +141,17 @@ def test_a_conversion_that_dies_costs_only_its_own_request(stepped, number, expe
     assert stepped.user().export("# a", MARKDOWN).status_code == 200
 
 
+def test_a_finishing_task_that_dies_costs_only_its_own_job(stepped):
+    ada, options = stepped.user("finishing"), {"footer_html": "<p>foot", "header_from": 2}
+    stepped.stepper.arm("limit proved", "wait")
+    job = ada.export(headers=ASYNC, **options).json()["id"]
+    until(stepped.stepper.reached.exists)
+    os.kill(tasks_run(stepped)[-1]["child"]["pid"], signal.SIGSEGV)
+    stepped.stepper.release()
+    assert ada.ended(job)["error"]["code"] == "pdf_render_failed"
+    assert text_of(ada.export(**options).content) == "STAND-IN"
+
+
 def test_a_document_is_checked_and_its_kept_pdf_served_whatever_the_gate_does(stepped):
     ada, olga = stepped.user("storing"), stepped.operator()
     link = Link(ada, **CV)

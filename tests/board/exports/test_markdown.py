@@ -56,8 +56,10 @@ def test_a_table_of_contents_gives_the_page_of_each_heading(ada, opening):
 @pytest.mark.parametrize(
     "front",
     [
-        "---\nauthor: [Ada, 'Bo']\ndescription: >\n  Two\n  lines\nkeywords:\n- a\n- b\nlang: nb\n---",
-        '+++\nauthor = "Ada, Bo"\ndescription = "Two lines"\nkeywords = ["a", "b"]\nlang = "nb"\n+++',
+        "---\nauthor: [Ada, 'Bo']\ndescription: >\n  Two\n  lines\n"
+        "keywords:\n- a\n- b\nlang: nb\n---",
+        '+++\nauthor = "Ada, Bo"\ndescription = "Two lines"\n'
+        'keywords = ["a", "b"]\nlang = "nb"\n+++',
     ],
 )
 def test_the_front_matter_becomes_the_metadata(ada, front):

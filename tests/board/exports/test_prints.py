@@ -9,6 +9,7 @@ import pytest
 from PIL import Image, ImageChops, ImageOps, ImageStat
 
 from tests import samples
+from tests.board.exports.support import server_with_each_browser
 from tests.hosts import hosting
 from tests.pdfs import bar_values, page_sizes, picture_of, text_of
 from tests.servers import Server, refusal
@@ -16,13 +17,7 @@ from tests.servers import Server, refusal
 PRINTS = samples.OWN / "prints"
 
 
-@pytest.fixture(scope="module", params=[None, pytest.param("chromium", marks=pytest.mark.slow)])
-def server(request, server, tmp_path_factory):
-    if request.param:
-        server = Server(tmp_path_factory.mktemp("full"), chromium=request.param).start()
-    yield server
-    if request.param:
-        server.close()
+server = server_with_each_browser
 
 
 def send(user, name, port=0, **options):

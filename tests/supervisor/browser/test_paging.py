@@ -1,6 +1,7 @@
 """What depends on where the content falls on the paper."""
 
 import io
+import itertools
 import random
 import re
 
@@ -162,7 +163,8 @@ async def test_page_numbers_are_those_of_the_pages(tmp_path, browser):
     )
     style = b"""@page { size: A5; @bottom-center { content: 'sheet ' counter(page) } }
         @page :first { margin: 0; counter-reset: page 0 } ul { width: 90px }
-        @media print { ul { a::after { content: ' is on ' target-counter(attr(href url), page) } } }"""
+        @media print { ul {
+            a::after { content: ' is on ' target-counter(attr(href url), page) } } }"""
     page = f"<style>@import 'toc.css';</style><ul>{contents}</ul>{chapters}"
     async with running(tmp_path, browser) as rig:
         printed = pages(await rig.print(page, {"toc.css": style}, strict=True))
@@ -213,7 +215,7 @@ async def test_a_leader_fills_its_line(tmp_path):
             box[0] for letter, box in letters if letter.strip() and abs(box[1] - number[1]) < 4
         )
         assert line[0] < 80
-        assert max(after - before for before, after in zip(line, line[1:], strict=False)) < 18
+        assert max(after - before for before, after in itertools.pairwise(line)) < 18
 
 
 async def test_the_pages_before_header_from_are_printed_bare(tmp_path):

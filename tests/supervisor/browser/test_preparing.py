@@ -83,7 +83,8 @@ async def test_a_photo_stays_small_and_looks_as_the_browser_shows_it(
         (f"<img src=p style='{box}; object-fit: cover; border-radius: 50%'>", turned),
         ("<img src=p style='width: 300px; image-orientation: none'>", turned),
         (
-            f"<style>p::before {{ content: ''; display: block; {box}; background: url(p) 0 0 / 99px }}</style><p>",
+            f"<style>p::before {{ content: ''; display: block; {box}; "
+            "background: url(p) 0 0 / 99px }</style><p>",
             turned,
         ),
         (f"<p style='{box}; background: url(p) center / cover'>", webp),

@@ -13,19 +13,23 @@ ANIMATIONS = {
         start ??= time; time - start < 9000 ? requestAnimationFrame(step) : done() })""",
     "by the date": """const start = new Date();
         (function step() { new Date() - start < 9000 ? requestAnimationFrame(step) : done() })()""",
-    "by counting frames": "let n = 0; (function f() { ++n < 500 ? requestAnimationFrame(f) : done() })()",
+    "by counting frames": """let n = 0;
+        (function step() { ++n < 500 ? requestAnimationFrame(step) : done() })()""",
     "typing": """let n = 0; const id = setInterval(() => {
         p.append('x'); if (++n == 40) { clearInterval(id); done() } }, 250)""",
     "on a canvas": """const pen = document.createElement('canvas').getContext('2d'); let n = 0;
-        (function step() { pen.fillRect(n, 0, 1, 1); ++n < 90 ? setTimeout(step, 100) : done() })()""",
+        (function step() { pen.fillRect(n, 0, 1, 1);
+            ++n < 90 ? setTimeout(step, 100) : done() })()""",
     "in a shadow": """const root = p.appendChild(document.createElement('span'))
         .attachShadow({mode: 'closed'}); let n = 0;
         (function step() { root.textContent = n; ++n < 90 ? setTimeout(step, 100) : done() })()""",
     "one animation after another": """(async () => {
-        for (let n = 0; n < 4; n++) await p.animate({opacity: [0, 1]}, 9000).finished; done() })()""",
+        for (let n = 0; n < 4; n++) await p.animate({opacity: [0, 1]}, 9000).finished;
+        done() })()""",
     "a transition's event": """p.style.transition = 'color 9s'; getComputedStyle(p).color;
         p.style.color = 'red'; p.ontransitionend = done""",
-    "a timer that goes with an animation": "p.animate({opacity: [0, 1]}, 2000); setTimeout(done, 2000)",
+    "a timer that goes with an animation": """p.animate({opacity: [0, 1]}, 2000);
+        setTimeout(done, 2000)""",
     "work in slices": """const {port1, port2} = new MessageChannel(), end = performance.now() + 200;
         port1.onmessage = () => performance.now() < end ? port2.postMessage(0) : done();
         port2.postMessage(0)""",

@@ -177,7 +177,13 @@ def view(data: Json) -> Json:
         for name, entries in _sections(resume)
     }
     place = _place(resume.basics.location, locale)
-    return {"basics": resume.basics, "place": place, "sections": sections, "locale": locale}
+    return {
+        "basics": resume.basics,
+        "place": place,
+        "sections": sections,
+        "locale": locale,
+        "may_have_markup": "<" in str(data),
+    }
 
 
 def _sections(resume: Resume) -> Iterator[tuple[str, Sequence[Entry | Topic]]]:
