@@ -3,14 +3,13 @@
 from .devtools import Json
 from .messages import PrintOptions
 
+SCREEN = 800, 600  # CSS pixels
+
 
 def emulation(options: PrintOptions, screen: tuple[int, int]) -> dict[str, dict[str, Json]]:
-    """By option, the commands with their parameters. An option that is not set is switched off.
-
-    `screen` is a width and a height, or zeros for the browser's own.
-    """
+    """By option, the commands with their parameters. An option that is not set is switched off."""
     features = [{"name": name, "value": value} for name, value in options.media_features.items()]
-    locale, ratio = options.locale or "", options.pixel_ratio or 0
+    locale, ratio = options.locale or "", options.pixel_ratio or 1
     metrics = {"width": screen[0], "height": screen[1], "mobile": False, "deviceScaleFactor": ratio}
     return {
         "media": {"Emulation.setEmulatedMedia": {"media": options.media, "features": features}},
@@ -19,7 +18,5 @@ def emulation(options: PrintOptions, screen: tuple[int, int]) -> dict[str, dict[
             "Emulation.setUserAgentOverride": {"userAgent": "", "acceptLanguage": locale},
         },
         "timezone": {"Emulation.setTimezoneOverride": {"timezoneId": options.timezone or ""}},
-        "pixel_ratio": {"Emulation.setDeviceMetricsOverride": metrics}
-        if ratio or any(screen)
-        else {"Emulation.clearDeviceMetricsOverride": {}},
+        "pixel_ratio": {"Emulation.setDeviceMetricsOverride": metrics},
     }

@@ -2,6 +2,7 @@
 
 from . import in_page
 from .devtools import Json
+from .emulation import SCREEN
 from .long_messages import LongString
 from .messages import PrintOptions
 from .site import Site
@@ -11,6 +12,7 @@ A4 = (210 / 25.4, 297 / 25.4)
 DEFAULT_MARGIN = 0.4
 PIXELS_PER_INCH = 96
 
+_WIDEST_SCREEN = 4000
 # Chromium's own distance from the paper's edge to a header, and ours from there to the body.
 _TEMPLATE_INSET = 15 / 72
 _TEMPLATE_GAP = 0.15
@@ -86,6 +88,26 @@ async def override_page_rules(tab: Tab, options: PrintOptions, parameters: Json)
     turn_own_size = options.landscape and not options.paper
     if declarations or turn_own_size:
         await tab.run(in_page.OVERRIDE_PAGE, declarations, turn_own_size)
+
+
+def screen_for(options: PrintOptions, printable: float | None = None) -> tuple[int, int]:
+    """A screen as wide as the printed page, so that a script draws its charts to fit the paper.
+
+    `printable` is the width between the margins in pixels, once the page's own rules are known.
+    """
+    _, right, _, left = options.margin or (DEFAULT_MARGIN,) * 4
+    printable = printable or (_paper(options)[0] - left - right) * PIXELS_PER_INCH
+    return min(max(int(printable / max(options.scale, 0.1)), 50), _WIDEST_SCREEN), SCREEN[1]
+
+
+async def fit_screen(tab: Tab, options: PrintOptions, parameters: Json) -> None:
+    """The page's own @page rules may have another paper in mind than the options."""
+    given = (
+        parameters[name] * PIXELS_PER_INCH for name in ("paperWidth", "marginLeft", "marginRight")
+    )
+    printable = await tab.run(in_page.PRINTABLE_WIDTH, *given, options.prefer_css_size)
+    if isinstance(printable, int | float):
+        await tab.emulate(options, screen_for(options, printable))
 
 
 def _paper(options: PrintOptions) -> tuple[float, float]:

@@ -9,6 +9,8 @@ import json
 import trio
 
 from . import in_page
+from .emulation import SCREEN
+from .layout import screen_for
 from .messages import PrintFailed, PrintOptions, Reason
 from .resting import Resting
 from .site import Site
@@ -42,7 +44,7 @@ class Loading:
             self._is_only_text = not self._site.may_have_pictures()
         if options.locale and not await tab.run(in_page.KNOWS_LOCALE, options.locale):
             raise self.failure("options", f"locale: The browser does not know {options.locale}.")
-        if unknown := await tab.emulate(options):
+        if unknown := await tab.emulate(options, screen_for(options) if is_lively else SCREEN):
             raise self.failure("options", f"{unknown}: The browser does not know this one.")
 
     async def open(self) -> None:
@@ -76,6 +78,10 @@ class Loading:
     async def until_at_rest(self) -> None:
         if not (self._is_only_text and self._tab.inert and self._site.requests == 1):
             await Resting(self._tab, self._site).wait()
+        selector = self._options.wait_for
+        if selector and not await self._tab.run(in_page.MATCHES, selector):
+            message = "What wait_for matched had gone again when the page was printed."
+            self._site.warn_of_page("print_differs", message)
         self.check_still_here()
 
     async def _conditions_hold(self) -> bool:

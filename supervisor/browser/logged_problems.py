@@ -1,6 +1,6 @@
-"""Lost assets that show only in the browser's log.
+"""Problems that show only in the browser's log.
 
-Either they never became a request, or the browser refused the answer that we gave it.
+Most are lost assets. Either they never became a request, or the browser refused our answer.
 """
 
 import re
@@ -44,7 +44,10 @@ _PROBLEMS = (
 
 def hear_log(site: Site, entry: Json) -> None:
     text = entry["text"][:_READ_CHARS]
-    if found := _CORS.match(text):
+    if entry["source"] == "worker" and entry["level"] == "error" and text.startswith("Uncaught "):
+        line = entry["lineNumber"] + 1 if "lineNumber" in entry else None
+        site.warn_of_script(text, text.removeprefix("Uncaught "), entry.get("url", ""), line)
+    elif found := _CORS.match(text):
         site.warn("asset_blocked", found[1], _CORS_MESSAGE, cause="cors")
     for pattern, code, message in _PROBLEMS:
         if found := re.match(pattern, text):

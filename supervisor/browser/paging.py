@@ -63,7 +63,7 @@ class Paging:
             await self._fit_height()
         # Writing a page number can move a heading to the next page, so it may take several prints.
         for trials_left in reversed(range(_TRIALS)):
-            pdf, measured = await self._measured_print()
+            pdf, measured = await self._measured_print(self._is_one_page)
             if not (self._page.has_references and await self._fill_references()):
                 break
             if not trials_left:
@@ -71,9 +71,9 @@ class Paging:
         if not measured:
             self._differs("The layout could not be measured, so content may be cut off.")
         elif cut := measured["cut"]:
-            what = f"The text “{cut['text']}”" if cut.get("text") else "A picture"
+            what = f"The text “{cut['text']}”" if cut.get("text") else "A picture or a field"
             self._site.warn_of_page("content_cut", _CUT_AT[cut["edge"]].format(what))
-        if self._is_one_page and measured and measured["pages"] > 1:
+        if self._is_one_page and measured and not _is_one_page(measured):
             self._differs("The content could not be put on one page.")
         return pdf
 
@@ -114,7 +114,7 @@ class Paging:
     async def _fit_height(self) -> None:
         """The margins and the scale are the page's to choose, so two trials work them out."""
         tall = await self._trial(with_height=True)
-        if tall.get("pages") != 1:
+        if not (tall and _is_one_page(tall)):
             return
         # With the margins of the tall page left over as well, this is sure to be high enough.
         enough = min(MAX_HEIGHT * tall["height"] / tall["room"] + 200, MAX_HEIGHT - 1)
@@ -150,7 +150,6 @@ class Paging:
                         return pdf, {}
             # The page cannot tell a print from the screen if both have the same size.
             if not is_last_try:
-                self._tab.taint()  # Its window would keep the size.
                 await self._tab.emulate(self._options, screen=_OTHER_SCREEN)
         return pdf, {}
 
@@ -166,6 +165,10 @@ class Paging:
 
     def _differs(self, message: str) -> None:
         self._site.warn_of_page("print_differs", message)
+
+
+def _is_one_page(measured: Json) -> bool:
+    return bool(measured["pages"] == 1 and measured["height"] <= measured["room"] + 1)
 
 
 def _before(page: int, ranges: str | None) -> Iterator[str]:

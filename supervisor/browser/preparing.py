@@ -18,6 +18,10 @@ PHOTO_PATIENCE = 20.0
 _DICTIONARIES = {"de": "de_DE", "en": "en_US", "no": "nb_NO", "pt": "pt_PT"}
 # These are written without hyphens, so nothing is amiss if they get none.
 _NEVER_HYPHENATED = ("ar", "fa", "he", "ja", "ko", "th", "ur", "vi", "zh", "und", "zxx")
+_MISPLACED_REFERENCE = (
+    "A target-counter() or target-text() is left empty. It works only if it stands directly in "
+    "the `content` of a rule, and not in a variable or a nested @media."
+)
 
 
 @dataclass
@@ -42,6 +46,8 @@ async def prepare(tab: Tab, site: Site) -> Prepared:
             restored = await tab.run(in_page.RESTORE_CSS, site.sources.stylesheets)
             page.sizes, page.roll_width = restored["sizes"], restored["rollWidth"]
             page.has_references = restored["hasReferences"]
+            if restored["isIncomplete"]:
+                site.warn_of_page("print_differs", _MISPLACED_REFERENCE)
     if found["hasPhotos"] or site.sources.photos:
         with suppress(Refused):  # The photos are right as they are, only larger.
             await tab.run(in_page.REPLACE_PHOTOS, site.sources.photos, PHOTO_PATIENCE * 1000)

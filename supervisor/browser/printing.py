@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import trio
 
 from .devtools import Json, Refused
-from .layout import PIXELS_PER_INCH, override_page_rules, print_parameters
+from .layout import PIXELS_PER_INCH, fit_screen, override_page_rules, print_parameters
 from .links import remove_origin
 from .loading import Loading
 from .long_messages import LongString
@@ -64,6 +64,8 @@ class Printing:
         self.phase = "waiting"
         await loading.as_long_as_asked()
         await override_page_rules(tab, options, parameters)
+        if not tab.inert:
+            await fit_screen(tab, options, parameters)
         await loading.until_at_rest()
         loading.check_warnings()
 

@@ -39,6 +39,8 @@ class Resting:
             if not (activity := await self._hurry()).elements:
                 found = await self._settle()
                 activity = await self._hurry()
+            if activity.elements:  # Observers and the events of animations need a real frame.
+                await self._tab.run(in_page.NEXT_FRAME)
             at_rest = not (activity.elements or self._is_asking()) and before == self._requests()
             if at_rest or self._gives_up(activity, trio.current_time() - began):
                 break
@@ -61,7 +63,9 @@ class Resting:
 
     async def _hurry(self) -> Activity:
         # While it waits for an answer, a page's own time-outs must not be brought forward.
-        return await self._tab.scripts.hurry(may_lead=not self._is_asking())
+        with trio.move_on_at(max(self._end, trio.current_time() + _LONGEST_ROUND)):
+            return await self._tab.scripts.hurry(may_lead=not self._is_asking())
+        return Activity(elements=1, has_time_left=False)
 
     async def _settle(self) -> dict[str, list[str]]:
         frames = _FRAMES if self._tab.is_shown else 0

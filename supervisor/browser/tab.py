@@ -10,7 +10,7 @@ from ..changes import Signal
 from . import in_page
 from .deliveries import Deliveries
 from .devtools import Connection, Json, Refused
-from .emulation import emulation
+from .emulation import SCREEN, emulation
 from .fetches import Fetches
 from .logged_problems import hear_log
 from .messages import PrintOptions
@@ -81,6 +81,7 @@ class Tab:
         tab.show(True)
         # In a network namespace it would think itself offline, and some pages then give up.
         connection.post("Network.overrideNetworkState", tab._session, **_ONLINE)
+        await tab.emulate(PrintOptions())
         await tab._go_blank()
         await tab.call("Debugger.enable")  # only to hear of the first script
         await tab.call("Debugger.setSkipAllPauses", skip=True)
@@ -99,7 +100,7 @@ class Tab:
             await self._go_blank()
         self._needed_blank = False
 
-    async def emulate(self, options: PrintOptions, screen: tuple[int, int] = (0, 0)) -> str | None:
+    async def emulate(self, options: PrintOptions, screen: tuple[int, int] = SCREEN) -> str | None:
         """Apply the options that describe the reader. Gives the name of one that was refused."""
         for name, commands in emulation(options, screen).items():
             if commands != self._emulated[name]:

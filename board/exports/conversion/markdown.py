@@ -111,7 +111,7 @@ def _convert(text: str) -> tuple[str, list[Token], dict[str, str]]:
     _check_budget(tokens, definitions["deadline"])  # No rule is tried after the last block.
     _check_links(tokens)
     _name_headings(tokens)
-    is_asked_for = facts.get("toc", "").lower() in ("true", "yes")
+    is_asked_for = facts.get("toc", "").lower().startswith(("true", "yes"))
     contents.insert(tokens, _texts("heading_open", tokens), at_top=is_asked_for)
     for cell, words in _texts("td_open", tokens):
         if re.search(r"\S{25}", words):
@@ -125,6 +125,8 @@ def _fact(line: str, quote: str, below: str) -> str:
     """A value of the front matter. The items of a list are joined with commas."""
     if below.lstrip().startswith("- "):
         items = [item.strip().removeprefix("- ") for item in below.strip().splitlines()]
+        # Each author may be a record, with an address beside the name.
+        items = [item[5:] for item in items if item.startswith("name:")] or items
     elif not quote and line.startswith("[") and line.endswith("]"):
         items = line[1:-1].split(",")
     else:
@@ -165,8 +167,12 @@ def _name_headings(tokens: list[Token]) -> None:
     seen = Counter[str]()
     for heading, text in _texts("heading_open", tokens):
         slug = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
-        heading.attrSet("id", f"{slug}-{seen[slug]}" if seen[slug] or not slug else slug)
-        seen[slug] += 1
+        name = slug
+        while not name or name in seen:
+            seen[slug] += 1
+            name = f"{slug}-{seen[slug]}"
+        seen[name] = 0
+        heading.attrSet("id", name)
 
 
 def _texts(kind: str, tokens: list[Token]) -> Iterator[tuple[Token, str]]:

@@ -56,6 +56,9 @@ def _remove_soft_hyphens(pdf: pikepdf.Pdf) -> None:
         if b"00AD" in (operators := drawing.read_bytes()):
             operators = _SOFT_HYPHEN.sub(rb"\1", operators)
             drawing.write(_ACTUAL_TEXT.sub(_without_soft_hyphens, operators))
+    for thing in pdf.objects:  # Bookmarks have the text of the headings.
+        if isinstance(thing, pikepdf.Dictionary) and "\xad" in (title := str(thing.get("/Title"))):
+            thing["/Title"] = title.replace("\xad", "")
 
 
 def _is_form(thing: pikepdf.Object) -> bool:

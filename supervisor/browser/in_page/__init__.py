@@ -21,12 +21,13 @@ def _with_state(name: str, *files: str) -> str:
     return f"(state => {_function(name, *files)})(globalThis[Symbol.for('tympan')] ??= {{}})"
 
 
-CLOCK = _function("installClock", "animations", "clock")
+CLOCK = _function("installClock", "animations", "activity", "clock")
 SETTLE = _function("settle", "animations", "settle")
 PREPARE_TEMPLATE = _function("prepareTemplate", "template")
 OVERRIDE_PAGE = _with_state("overridePage", "styles", "page_rules")
 MAKE_ROOM = _function("makeRoom", "styles", "page_rules")
-UNPAGINATE = _function("unpaginate", "styles", "page_rules")
+PRINTABLE_WIDTH = _function("printableWidth", "styles", "page_rules")
+UNPAGINATE = _with_state("unpaginate", "styles", "page_rules")
 ADD_STYLE = _function("css => void addStyle(css)", "styles")
 INSPECT = _function("inspect", "styles", "inspect")
 RESTORE_CSS = _with_state("restoreCss", "styles", "inspect", "references", "dropped_css")
@@ -52,6 +53,8 @@ SCALE_RIGHT_TO_LEFT = """scale => {
   if (isRightToLeft) document.body.style.setProperty('zoom', scale, 'important');
   return isRightToLeft;
 }"""
+
+NEXT_FRAME = "() => new Promise(done => { requestAnimationFrame(done); setTimeout(done, 100) })"
 
 KNOWS_LOCALE = """locale => {
   try { return Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0; } catch { return false; }

@@ -4,6 +4,7 @@
 function restoreCss(linked) {
   state.postponing?.replaceSync('');
   state.references = {expressions: [], uses: []};
+  let isIncomplete = false;  // whether a reference stands where we cannot fill it in
   const imported = allRules().map(rule => rule.styleSheet).filter(Boolean);
   for (const sheet of [...document.styleSheets, ...imported]) {
     const source = (sheet.href ? linked[sheet.href] : sheet.ownerNode?.textContent) ?? '';
@@ -15,18 +16,25 @@ function restoreCss(linked) {
       if (live.size) restoreRule(style, live.get(place)?.style);
       else if (isRestored(style)) addRestored(style);
     }
+    isIncomplete ||= [...rulesIn(copy)].some(({style, selectorText}) => {
+      const isSupported = name => name === 'content' && selectorText !== undefined;
+      const refers = name => style.getPropertyValue(name).includes('--tympan-target-');
+      return [...style ?? []].some(name => refers(name) && !isSupported(name));
+    });
   }
   findReferences();
   const size = pageRules().filter(rule => !rule.selectorText && rule.style.size).pop()?.style.size;
   const [width, height] = size?.split(' ').map(pixels) ?? [];
   return {
     rollWidth: Math.abs(height - AUTO_HEIGHT) < 0.01 && width > 0 ? width : null,
+    isIncomplete,
     hasReferences: state.references.uses.length > 0,
     ...ownPaper(true),
   };
 }
 
-const AUTO_HEIGHT = 1122.25;  // It stands for `auto`, and is near enough to A4 where that is ignored.
+// It stands for `auto`, and is near enough to the height of A4 where that is ignored.
+const AUTO_HEIGHT = 1122.25;
 const A_SERIES = [1189, 841, 594, 420, 297, 210, 148, 105, 74, 52];
 
 function withKnownSizes(css) {

@@ -2,7 +2,7 @@
 function inspect() {
   const styles = [...document.querySelectorAll('style')].map(style => style.textContent).join('');
   const has = selector => document.querySelector(selector) !== null;
-  // Most of the cost lies in the first use of each part of the DOM, so a plain page is spared those.
+  // A plain page is spared the search through its elements and rules.
   const hasOtherStyles = styles.includes('@import') || has('link, script');
   const mayHyphenate = hasOtherStyles || styles.includes('hyphens') || has('[style*=hyphens]');
   const meta = (...names) => {
@@ -20,10 +20,10 @@ function inspect() {
     languages: mayHyphenate ? hyphenatedLanguages() : [],
     hasSoftHyphens: document.documentElement?.textContent.includes('\xad') ?? false,
     hasTables: has('.tympan-fit-tables table'),
-    hasPhotos: inlinePhoto.test(styles)
-      || has('[style*="data:image" i], img[src^="blob:"], [src^="data:image" i], [*|href^="data:image" i]'),
-    hasDroppedCss: /target-(counter|text)|leader\(|(?<![\w-])size\s*:[^;{}]{0,60}?(auto|\ba[0-26-8]\b)/i
-      .test(styles),
+    hasPhotos: inlinePhoto.test(styles) || has('img[src^="blob:"], [src^="data:image" i]')
+      || has('[style*="data:image" i], [*|href^="data:image" i]'),
+    hasDroppedCss: /target-(counter|text)|leader\(/i.test(styles)
+      || /(?<![\w-])size\s*:[^;{}]{0,60}?(auto|\ba[0-26-8]\b)/i.test(styles),
     ...ownPaper(hasOtherStyles || styles.includes('@page')),
   };
 }
@@ -41,7 +41,8 @@ function hyphenatedLanguages() {
 // The sizes that the page's @page rules give in lengths, and whether any of them has no margin.
 function ownPaper(mayHaveRules) {
   const rules = mayHaveRules ? pageRules().map(rule => rule.cssText) : [];
-  const sizes = rules.map(rule => rule.match(/ size: ([\d.][^;!]*)/)?.[1].trim().split(' ').map(pixels));
+  const written = rules.map(rule => rule.match(/ size: ([\d.][^;!]*)/)?.[1]);
+  const sizes = written.map(size => size?.trim().split(' ').map(pixels));
   return {
     sizes: sizes.filter(size => size?.every(Number.isFinite)).slice(0, 20)
       .map(([width, height = width]) => [width, height]),

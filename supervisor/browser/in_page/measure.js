@@ -7,30 +7,34 @@ function watchPrint(withHeight) {
   const onScreen = `${near('width', innerWidth)} and ${near('height', innerHeight)}`;
   state.postponing?.replaceSync(`@media ${onScreen} { :root { display: none !important } }`);
   state.screenQuery = matchMedia(onScreen);
-  return new Promise(done => state.screenQuery.onchange = done)
-    .then(() => measure(withHeight));
+  return new Promise(done => state.screenQuery.onchange = done).then(() => measure(withHeight));
 }
 
 function isVertical() {
-  return getComputedStyle(document.body ?? document.documentElement).writingMode !== 'horizontal-tb';
+  const {writingMode} = getComputedStyle(document.body ?? document.documentElement);
+  return writingMode !== 'horizontal-tb';
 }
 
 function measure(withHeight) {
   const root = document.documentElement;
   const {clientWidth, clientHeight} = document.compatMode === 'BackCompat' && document.body || root;
-  // The root has a rectangle on each page, and the pages follow each other without a gap.
+  // The root has a rectangle on each of its pages, and the pages follow each other without a gap.
   const pages = [...root.getClientRects()].map(({left, top, width}) => ({left, top, width}));
-  const across = pages[1]?.top === pages[0]?.top ? Math.sign(pages[1]?.left - pages[0]?.left) : 0;
+  const across = pages[1]?.top === pages[0]?.top && Math.sign(pages[1]?.left - pages[0]?.left);
   const pageAt = ({left, right, top}) => Math.max(0, pages.findLastIndex(page =>
     across > 0 ? page.left <= left + 0.5
       : across < 0 ? page.left + page.width >= right - 0.5 : page.top <= top + 0.5));
-  state.references?.measure(target => {
-    const contents = state.range ??= new Range();
-    contents.selectNodeContents(target);
-    const box = target.getClientRects()[0] ?? contents.getClientRects()[0];
-    return box ? pageAt(box) : null;
+  state.references?.measure(box => {
+    const page = pageAt(box);
+    if (across || page < pages.length - 1) return page;
+    // What is positioned can go on for pages after the root has ended.
+    const begins = page ? pages[page].top : -scrollY;
+    const height = page > 1 ? begins - pages[page - 1].top : clientHeight;
+    const isInRoot = box.top < root.getBoundingClientRect().bottom;
+    return page + (isInRoot ? 0 : Math.floor((box.top + 0.5 - begins) / height));
   });
-  const left = -scrollX, top = -scrollY, areAlike = pages.every(page => page.width === pages[0].width);
+  const left = -scrollX, top = -scrollY;
+  const areAlike = pages.every(page => page.width === pages[0].width);
   const paperAt = box => {
     const wider = areAlike ? 0 : pages[pageAt(box)].width - pages[0].width;
     return {left, top, right: left + clientWidth + wider, bottom: Infinity};
@@ -46,9 +50,11 @@ function measure(withHeight) {
 function lowestEdge(element) {
   const {position, overflowY} = getComputedStyle(element);
   if (position === 'fixed') return 0;
-  let lowest = element.getBoundingClientRect().bottom;
-  for (const child of overflowY === 'visible' || element.matches('html, body') ? element.children : []) {
-    lowest = Math.max(lowest, lowestEdge(child));
-  }
+  const {top, bottom} = element.getBoundingClientRect();
+  const isOutermost = element.matches('html, body');
+  if (overflowY !== 'visible' && !isOutermost) return bottom;
+  const overflows = !isOutermost && element.scrollHeight > element.clientHeight;
+  let lowest = overflows ? Math.max(bottom, top + element.scrollHeight) : bottom;
+  for (const child of element.children) lowest = Math.max(lowest, lowestEdge(child));
   return lowest;
 }

@@ -5,7 +5,8 @@ async function replacePhotos(copies, patience) {
   const end = performance.now() + patience, made = new Map();
   // Gives the address of a replacement, or undefined if the picture should stay.
   const replacement = (address, make, variant = '') => {
-    const source = /^(blob:|data:image\/(jpe?g|webp|avif))/i.test(address) ? address : copies[address];
+    const isInPage = /^(blob:|data:image\/(jpe?g|webp|avif))/i.test(address);
+    const source = isInPage ? address : copies[address];
     const work = async () => {
       const picture = await make(await (await fetch(source)).blob());
       // The browser keeps what is loaded here, and the page's security policy may forbid it.
@@ -46,7 +47,8 @@ async function replacePhotos(copies, patience) {
 // A drawing of the given size that holds the photo. A JPEG loses nothing, as the drawing turns it.
 async function framed(file, width, height, turns) {
   const tag = await orientationTag(file);
-  const parts = tag ? [file.slice(0, tag.at), tag.upright, file.slice(tag.at + 2)] : [await redrawn(file)];
+  const parts = tag
+    ? [file.slice(0, tag.at), tag.upright, file.slice(tag.at + 2)] : [await redrawn(file)];
   const reader = new FileReader();
   reader.readAsDataURL(new Blob(parts, {type: 'image/jpeg'}));
   await new Promise(done => reader.onloadend = done);
@@ -82,7 +84,8 @@ async function orientationTag(file) {
 // a drawing that was stored without loss, a picture with transparency, or a small one.
 async function redrawn(file) {
   const head = new TextDecoder('latin1').decode(await file.slice(0, 2 ** 16).arrayBuffer());
-  const isLossy = /^RIFF....WEBP/s.test(head) ? !head.includes('VP8L') : /^....ftypavif/s.test(head);
+  const isLossy = /^....ftypavif/s.test(head)
+    || (/^RIFF....WEBP/s.test(head) && !head.includes('VP8L'));
   if (!isLossy && !await orientationTag(file)) throw new RangeError();
   const bitmap = await createImageBitmap(file), {width, height} = bitmap;
   const canvas = new OffscreenCanvas(width, height), surface = canvas.getContext('2d');

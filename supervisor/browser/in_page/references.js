@@ -6,8 +6,8 @@
 function withReferenceVariables(css) {
   const STRING = String.raw`"[^"\n]*"|'[^'\n]*'`;
   const PIECE = String.raw`${STRING}|\((?:${STRING}|[^()"'])*\)`;
-  const call = new RegExp(
-    String.raw`(?<![\w-])(target-counters?|target-text|leader)\(((?:${PIECE}|[^()"';{}])*)\)`, 'gi');
+  const NAME = String.raw`(?<![\w-])(target-counters?|target-text|leader)`;
+  const call = new RegExp(String.raw`${NAME}\(((?:${PIECE}|[^()"';{}])*)\)`, 'gi');
   return css.replace(call, (_, name, inside) => {
     const given = inside.match(new RegExp(`(?:${PIECE}|[^,])+`, 'g'))?.map(it => it.trim()) ?? [];
     const kind = name.toLowerCase(), number = state.references.expressions.length;
@@ -36,19 +36,35 @@ function findReferences() {
     if (use.kind !== 'leader') {
       Object.assign(use, targetOf(use));
     } else if (getComputedStyle(use.element).position === 'static') {
-      // What is positioned is drawn in its order, so the PDF's text has each number after its title.
+      // What is positioned is drawn in order, so the PDF's text has each number after its title.
       use.element.style?.setProperty('position', 'relative');
     }
   }
   const targets = new Set(state.references.uses.filter(countsElements).map(use => use.target));
   state.references.counters = targets.size ? countersAt(targets) : new Map();
   // This runs while the browser has the pages laid out.
-  state.references.measure = pageOf => {
+  state.references.measure = pageAt => {
     for (const use of state.references.uses) {
       if (use.kind === 'leader') use.room = roomForLeader(use);
-      else if (use.target) use.page = pageOf(use.target);
+      else if (use.target) use.page = pageOf(use.target, pageAt);
     }
   };
+}
+
+// The page on which a target begins, or null if it is not printed.
+function pageOf(target, pageAt) {
+  const range = state.range ??= new Range(), nodes = document.createTreeWalker(document);
+  const own = target.getClientRects()[0], {display} = getComputedStyle(target);
+  if (!own && display !== 'contents') return null;
+  if (own?.height && !target.textContent.trim() && display !== 'inline') return pageAt(own);
+  // An empty anchor stands for what follows it. Letters may reach above the top of their page.
+  for (let node = nodes.currentNode = target; node; node = nodes.nextNode()) {
+    if (!node.data?.trim() && !node.matches?.('img, svg, canvas')) continue;
+    range.selectNode(node);
+    const [box] = range.getClientRects();
+    if (box) return pageAt({left: box.left, right: box.right, top: box.top + box.height / 2});
+  }
+  return own ? pageAt(own) : null;
 }
 
 function countsElements({kind, given}) {
@@ -75,7 +91,8 @@ function countersAt(targets) {
   const apply = (style, parent, implied = '') => {
     const each = text => [...text.matchAll(/(\S+) (-?\d+)/g)].map(([, name, n]) => [name, +n]);
     const start = (name, value) => {
-      open = [...open.filter(it => it.name !== name || it.parent !== parent), {name, value, parent}];
+      open = open.filter(counter => counter.name !== name || counter.parent !== parent);
+      open.push({name, value, parent});
       return open.at(-1);
     };
     const innermost = name => open.findLast(it => it.name === name) ?? start(name, 0);
@@ -155,11 +172,11 @@ function pageNumbering() {
 // addresses lead nowhere.
 function fillReferences() {
   const {first, isCertain} = pageNumbering(), counters = new Map();
-  const quoted = text => `"${text.replace(/["\\\n]/g, sign => `\\${sign.charCodeAt().toString(16)} `)}"`;
+  const {uses} = state.references, quoted = text => `"${text.replace(/["\\]/g, '\\$&')}"`;
   const written = (use, number) => {
     const {kind, given, target, element} = use;
     if (kind === 'leader') {
-      const next = state.references.uses[number + 1];
+      const next = uses[number + 1];
       return quoted(leaderText(use, next?.element === element ? first + next.page : ''));
     }
     if (!target) return '""';
@@ -171,7 +188,8 @@ function fillReferences() {
     }
     let values = use.page == null ? [] : [first + use.page];
     if (countsElements(use)) {
-      const named = state.references.counters.get(target)?.filter(({name}) => name === given[1]) ?? [];
+      const all = state.references.counters.get(target) ?? [];
+      const named = all.filter(({name}) => name === given[1]);
       values = named.map(({value}) => value).slice(kind === 'target-counter' ? -1 : 0);
     }
     // Going through counters of our own lets the browser write the number in any style.
@@ -182,18 +200,18 @@ function fillReferences() {
       return `counter(${name}, ${style})`;
     }).join(` ${given[2]} `) || '""';
   };
-  const values = state.references.uses.map(written);
-  state.references.uses.forEach((use, at) => use.element.style?.setProperty(use.variable, values[at]));
+  const values = uses.map(written);
+  uses.forEach((use, at) => use.element.style?.setProperty(use.variable, values[at]));
   for (const [element, ours] of counters) {
     const own = getComputedStyle(element).counterSet.replace(/^none$|tympan-\S+ -?\d+/g, '');
     element.style?.setProperty('counter-set', own + ours);
   }
   const before = state.references.written;
   state.references.written = JSON.stringify([values, [...counters.values()]]);
-  const lost = state.references.uses.filter(use => use.address && (!use.target || use.page === null));
+  const lost = uses.filter(use => use.address && (!use.target || use.page === null));
   return {
     changed: state.references.written !== before,
     lost: [...new Set(lost.map(use => use.address.slice(0, 100)))].slice(0, 5),
-    isCertain: isCertain || state.references.uses.every(use => use.given[1] !== 'page'),
+    isCertain: isCertain || uses.every(use => use.given[1] !== 'page'),
   };
 }

@@ -7,13 +7,17 @@ function fitTables() {
   const declared = tables.map(table => table.style.cssText);
   for (const table of tables) table.style.setProperty('width', 'min-content', 'important');
   const rules = tables.map((table, number) => {
-    const size = parseFloat(getComputedStyle(table).fontSize), ours = `[data-tympan-table="${number}"]`;
-    const ems = table.offsetWidth * 1.02 / size, cells = [...table.rows[0]?.cells ?? []];
-    const narrowest = cells.map((cell, column) => `${ours} tr:first-child > :nth-child(${column + 1}) {
-      box-sizing: border-box; min-width: min(${cell.offsetWidth * 1.02 / size}em, 90cqw / ${cells.length});
+    const size = parseFloat(getComputedStyle(table).fontSize), smallest = Math.min(SMALLEST, size);
+    const ours = `[data-tympan-table="${number}"]`, cells = [...table.rows[0]?.cells ?? []];
+    const ems = element => element.offsetWidth * 1.02 / size;
+    // A column that needs no more than its share keeps its words whole.
+    const narrowest = cells.map((cell, at) => `${ours} tr:first-child > :nth-child(${at + 1}) {
+      box-sizing: border-box; min-width: min(${ems(cell)}em, 90cqw / ${cells.length});
     }`);
-    return `${ours} { font-size: clamp(${Math.min(SMALLEST, size)}px, 100cqw / ${ems}, ${size}px) !important }
-      @container (width < ${ems * Math.min(SMALLEST, size)}px) {
+    return `${ours} {
+        font-size: clamp(${smallest}px, 100cqw / ${ems(table)}, ${size}px) !important;
+      }
+      @container (width < ${ems(table) * smallest}px) {
         ${ours} :is(td, th) { overflow-wrap: anywhere; white-space: normal } ${narrowest.join('')}
       }`;
   });

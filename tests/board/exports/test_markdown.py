@@ -46,11 +46,18 @@ def pages_of(response):
 )
 def test_a_table_of_contents_gives_the_page_of_each_heading(ada, opening):
     gap = "\n\n<div style='break-after: page'></div>\n\n"
-    headings = ["## Blåbær <b> & co", "### References", "## References", "## `[TOC]`", "##### Deep"]
+    headings = [
+        "## Blåbær <b> & co",
+        "### References",
+        "## References",
+        "## References 1",
+        "## `[TOC]`",
+        "##### Deep",
+    ]
     text = gap.join([opening, *headings])
     response = ada.post("/api/exports?strict=true", content=text.encode(), headers=MARKDOWN)
     first = re.sub(r"[.\s]+", " ", pages_of(response)[0]).strip()
-    assert first == "Title Blåbær & co 2 References 3 References 4 [TOC] 5"
+    assert first == "Title Blåbær & co 2 References 3 References 4 References 1 5 [TOC] 6"
 
 
 @pytest.mark.parametrize(

@@ -134,6 +134,11 @@ def test_hyphenated_words_can_be_found(ada):
         assert [word for word in words if word not in text] == []
 
 
+def test_a_bookmark_has_no_soft_hyphens(ada):
+    pdf = ada.export("<h1 lang=en style='hyphens: auto'>Introduction", outline=True).content
+    assert [mark.title for mark in read(pdf).outline] == ["Introduction"]
+
+
 def test_the_contents_have_page_numbers(ada):
     assert pages_of(right(ada, "toc-page-numbers"))[0] == "Apples ... page 2 Pears ... page 3"
 

@@ -24,12 +24,19 @@ CUT_AT_THE_SIDE = [
     f"<body style='overflow-x: hidden'>{TABLE}",
     f"<div style='overflow-x: auto; max-width: 500px'>{TABLE}</div>",
     f"<div style='overflow: hidden'>{TABLE}</div>",
+    f"<div style='overflow: hidden; width: 300px'>{TABLE}</div>",
+    f"<div style='overflow: auto'><div style='transform: translateZ(0)'>{TABLE}</div></div>",
+    f"<div><template shadowrootmode=open>{TABLE}</template></div>",
     f"<pre>{'a long line ' * 30}cell-20-wwwwwwww</pre>",
     """<div style='position: relative; width: 2500px; height: 50px'>
         <span style='position: absolute; left: 2200px'>cell-20-wwwwwwww</span></div>""",
 ]
 CUT_OTHERWISE = [
     "<img src=red.png width=2500 height=50>",
+    """<div style='position: relative; height: 99px; overflow: hidden'>
+        <canvas width=900 height=99 style='position: absolute'></canvas></div>""",
+    f"<textarea>{'many words ' * 99}</textarea>",
+    f"<iframe srcdoc='{LINES}'></iframe>",
     "<h1 style='margin-left: -60px'>Heading</h1>",
     f"<div style='height: 200px; overflow: auto'>{LINES}</div>",
     f"<style>html, body {{ height: 100%; overflow: hidden }}</style>{LINES}",
@@ -45,6 +52,8 @@ NOT_CUT = [
     "<nav style='position: absolute; left: 5000px'>Menu</nav>",
     "<nav style='position: absolute; top: -200px'>Menu</nav>",
     "<b style='position: fixed; top: 20px; right: -40px; rotate: 45deg'>PAID IN FULL TODAY</b>",
+    "<img src=red.png style='width: 110%; height: 99px; margin-left: -5%'>",
+    "<b style='position: fixed; left: -10%; font-size: 170px; opacity: 0.1'>CONFIDENTIAL</b>",
     "<img src=red.png width=400 style='position: absolute; left: -200px'>",
     "<div style='height: 99px; overflow: hidden'><img src=red.png width=2500></div>",
     f"<p style='white-space: nowrap; overflow: hidden; text-overflow: ellipsis'>{'word ' * 99}",
@@ -116,6 +125,9 @@ async def test_one_page_is_as_tall_as_its_content(tmp_path, browser):
             (f"<!doctype html><div style='position: absolute'>{LINES}</div>", {}),
             (f"<!doctype html><div style='width: 400px'>{LINES}</div>", {"margin": (1, 0, 0.4, 0)}),
             (f"<style>@page {{ size: A5 }}</style>{LINES * 20}", {"landscape": True}),
+            (f"<main style='position: absolute; inset: 0; overflow: auto'>{LINES}</main>", {}),
+            (f"<!doctype html><div style='height: 50px'>{'<br>line 90' * 90}</div>", {}),
+            ("<p>first<footer style='position: fixed; bottom: 0'>line 90</footer>", {}),
             (f"{TABLE}{LINES}", {"fit_width": True}),
         ]:
             printed = await rig.print(page, **roll, **options)
@@ -194,6 +206,23 @@ async def test_the_other_forms_of_a_reference(tmp_path):
         lost = await rig.print(page.format("target-counter('#gone', page)"))
         assert (pages(lost)[0], codes(lost)) == ("see it", ["print_differs"])
         assert "#gone" in lost.warnings[0].message
+
+
+async def test_a_reference_finds_the_page_on_which_its_target_is_read(tmp_path):
+    opening = """<!doctype html><style>a[href]::after { content: target-counter(attr(href), page) }
+        h2 { break-before: page; font: 32px/0.9 serif; margin: 0 }</style><p><a href=#t>page </a>"""
+    async with running(tmp_path) as rig:
+        for body in [
+            "<h2><span id=t>Title</span></h2>",
+            "<h2 id=t style='position: relative; top: -4px'>Title</h2>",
+            "<a id=t></a><h2>Title</h2>",
+            "<h2><a name=t style='position: relative; top: -60px'></a>Title</h2>",
+            "<div style='position: absolute'><p style='height: 1200px'><p id=t>Title</div>",
+        ]:
+            printed = pages(await rig.print(opening + body, strict=True))
+            assert (body, printed) == (body, ["page 2", "Title"])
+        indirect = "<style>a { --page: target-counter(attr(href), page) }</style><a href=#t id=t>"
+        assert codes(await rig.print(indirect)) == ["print_differs"]
 
 
 async def test_a_leader_fills_its_line(tmp_path):

@@ -28,8 +28,15 @@ ANIMATIONS = {
         done() })()""",
     "a transition's event": """p.style.transition = 'color 9s'; getComputedStyle(p).color;
         p.style.color = 'red'; p.ontransitionend = done""",
-    "a timer that goes with an animation": """p.animate({opacity: [0, 1]}, 2000);
-        setTimeout(done, 2000)""",
+    "a timer that goes with an animation": """p.animate({opacity: [0, 1]}, 900);
+        setTimeout(done, 900)""",
+    "in a field": """const field = document.createElement('input'), id = setInterval(() => {
+        if (++field.value == 99) { clearInterval(id); done() } }, 20)""",
+    "one request after another": """const request = new XMLHttpRequest(); let n = 0;
+        const ask = () => { request.open('GET', '/index.html'); request.send() };
+        request.onload = () => ++n < 3 ? ask() : done(); ask()""",
+    "messages to itself": """const end = performance.now() + 200;
+        onmessage = () => performance.now() < end ? postMessage(0) : done(); postMessage(0)""",
     "work in slices": """const {port1, port2} = new MessageChannel(), end = performance.now() + 200;
         port1.onmessage = () => performance.now() < end ? port2.postMessage(0) : done();
         port2.postMessage(0)""",
@@ -73,13 +80,45 @@ async def test_timers_and_endless_css_are_not_activity(tmp_path, browser):
         for script in [
             "setTimeout(done, 30000)",
             "setInterval(() => p.title = Date.now(), 1000)",
-            "setInterval(() => {}, 10)",
+            "setInterval(() => setTimeout(() => {}), 10)",
+            "p.animate({opacity: [0, 1]}, 3000); setTimeout(done, 3000)",
+            "onload = () => { print(); setTimeout(() => history.back(), 300) }",
             "setInterval(() => { p.textContent = 'early'; p.className = 'same' }, 10)",
             "p.animate({rotate: ['0deg', '1deg']}, {duration: 500, iterations: Infinity})",
             "cancelAnimationFrame(requestAnimationFrame(done)); clearTimeout(setTimeout(done))",
         ]:
             printed = await rig.print(PAGE.format(script))
             assert (script, pages(printed), printed.warnings) == (script, ["early"], ())
+
+
+async def test_what_a_page_plans_for_later_does_not_spoil_the_print(tmp_path):
+    animated = ANIMATIONS["by the date"]
+    async with running(tmp_path) as rig:
+        for plan in [
+            "setTimeout(() => location = 'gone.html', 3000)",
+            "setTimeout(() => p.remove(), 8000)",
+        ]:
+            assert await rig.text(PAGE.format(f"{animated}; {plan}")) == "done"
+        around = """onbeforeprint = () => p.append(' once');
+            onafterprint = () => { p.remove(); location = 'gone.html' }"""
+        assert await rig.text(PAGE.format(around), fit_width=True, one_page=True) == "early once"
+        no_scripts = """<iframe sandbox srcdoc='<p style="animation: in 2s">mail
+            <style>@keyframes in { from { opacity: 0 } }</style>'></iframe>"""
+        assert await rig.text(no_scripts, strict=True) == "mail"
+
+
+@both_browsers
+async def test_scripts_see_a_window_as_wide_as_the_printed_page(tmp_path, browser):
+    page = """<style>@page {{ {} }}</style><p id=p></p>
+        <script>(onresize = () => p.textContent = innerWidth)()</script>"""
+    async with running(tmp_path, browser) as rig:
+        for rule, options, width in [
+            ("", {}, 716),
+            ("", {"paper": (5, 7), "margin": (1, 1, 1, 1), "scale": 0.5}, 576),
+            ("size: A5 landscape; margin: 1in", {}, 601),
+            ("size: 4in 9in; margin: 0", {"paper": (5, 7)}, 480),
+        ]:
+            assert int(await rig.text(page.format(rule), **options)) == pytest.approx(width, abs=1)
 
 
 async def test_the_clock_waits_while_the_page_waits_for_an_answer(tmp_path):
@@ -157,6 +196,10 @@ async def test_what_a_script_throws_is_reported_with_its_place(tmp_path, browser
             "", other=b"\n\nthrow Error('\\x1b[0m' + 'x'.repeat(9e3))"
         )
         assert (url, line, message.isprintable(), len(message) < 400) == ("a.js", 3, True, True)
+        [(code, url, line, _)] = await thrown(
+            "new Worker('a.js')", other=b"\nthis.document || null.a"
+        )
+        assert (code, url, line) == ("script_error", "a.js", 2)
         many = await thrown("for (let n = 0; n < 500; n++) reportError(new Error(n % 50))")
         assert [code for code, *_ in many] == ["script_error"] * 10 + ["more_warnings"]
         for harmless in [
