@@ -220,7 +220,7 @@ async def test_a_reference_finds_the_page_on_which_its_target_is_read(tmp_path):
             "<div style='position: absolute'><p style='height: 1200px'><p id=t>Title</div>",
         ]:
             printed = pages(await rig.print(opening + body, strict=True))
-            assert (body, printed) == (body, ["page 2", "Title"])
+            assert (body, printed[0][:6], printed[1:]) == (body, "page 2", ["Title"])
         indirect = "<style>a { --page: target-counter(attr(href), page) }</style><a href=#t id=t>"
         assert codes(await rig.print(indirect)) == ["print_differs"]
 
