@@ -53,7 +53,7 @@ const t = texts({
 });
 
 // For these, only the server's message says which part of the page is meant.
-const ABOUT_THE_PAGE = ["page_unsettled", "content_cut", "print_differs"];
+const ABOUT_THE_PAGE = ["content_cut", "print_differs"];
 
 /** Null if there are none. `withheld` has the missing files that this tab chose not to send. */
 export function warningList(warnings = [], withheld = []) {
@@ -74,6 +74,7 @@ function kindOf({ code, url, similar, cause }, withheld) {
 }
 
 function item({ code, url, message, similar, line }) {
+  if (code === "page_unsettled") return null;
   const place = url && h("span.mono", url);
   if (code === "script_error") {
     // These are the script's own words, so no name in them is an option's.

@@ -17,7 +17,7 @@ function findCut(paperAt, pageHeight) {
     for (const content of doubt ? contentsOf(block, doubt === 'whole') : []) {
       const cut = cutOf(content, paperAt, pageHeight);
       if (cut) {
-        const text = cut.text?.slice(0, 40).toWellFormed();
+        const text = cut.text?.slice(0, 40).trim().toWellFormed();
         first ??= {edge: cut.scrolls ? 'box' : cut.edge, text};
         widening = Math.max(widening, cut.widening ?? 1);
         if (cut.box && cut.edge === 'side') state.cuttingBoxes.add(cut.box);
