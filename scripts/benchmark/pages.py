@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from tests.pdfs import page_sizes, text_of
@@ -16,18 +17,26 @@ def turn(printer: Callable[..., printers.Printed], page: Path) -> printers.Print
     return printer([documents.stamped(page) for _ in range(3)])
 
 
-def check_alike(name: str, pdfs: list[bytes]) -> None:
-    """Lines may break elsewhere, but each PDF must have the same paper and as much text."""
-    shapes = [(page_sizes(pdf), len("".join(text_of(pdf).split()))) for pdf in pdfs]
-    sheets, letters = shapes[0]
-    for other_sheets, other_letters in shapes[1:]:
+def shape_of(pdf: bytes) -> tuple[list[tuple[float, float]], int]:
+    """The size of each sheet, and the number of letters."""
+    return page_sizes(pdf), len("".join(text_of(pdf).split()))
+
+
+def check_alike(name: str, ours: list[bytes], theirs: list[bytes]) -> None:
+    """Lines may break elsewhere, but Tympan must print the same paper and at least as much text.
+
+    It may print more, because it fills in tables of contents that Chromium alone leaves empty.
+    """
+    shapes = product(map(shape_of, ours), map(shape_of, theirs))
+    for (sheets, letters), (other_sheets, other_letters) in shapes:
         alike = (
             math.dist(sheets[0], other_sheets[0]) < 2
             and math.isclose(len(sheets), len(other_sheets), rel_tol=0.05)
-            and math.isclose(letters, other_letters, rel_tol=0.02)
+            and letters >= 0.98 * other_letters
         )
         require(
-            alike, f"{name} was printed in two ways: {shapes[0]}, {other_sheets, other_letters}"
+            alike,
+            f"{name} was printed in two ways: {sheets, letters}, {other_sheets, other_letters}",
         )
 
 
@@ -42,6 +51,7 @@ def measure(stage: Stage) -> Iterator[Finding]:
             name = page.relative_to(stage.pages).as_posix()
             turns = [partial(turn, printer, page) for printer in (tympan, playwright)]
             ours, theirs = interleave(stage.rounds(3), turns)
-            check_alike(name, [pdf for _, pdfs in ours + theirs for pdf in pdfs])
+            printed = ([pdf for _, pdfs in side for pdf in pdfs] for side in (ours, theirs))
+            check_alike(name, *printed)
             ours, theirs = ([seconds for seconds, _ in turns] for turns in (ours, theirs))
             yield versus(f"`{name}`", ours, "Playwright", theirs, 1)
