@@ -29,3 +29,13 @@ class Certificate:
 
     def trust(self):
         return ssl.create_default_context(cafile=self.cert)
+
+    def trust_over_tls_1_2(self):
+        """For the WebSocket client, which reads in one thread while it writes in another.
+
+        Under TLS 1.3, where the server sends session tickets just as that client writes its
+        request, about one connection in a thousand hangs.
+        """
+        context = self.trust()
+        context.maximum_version = ssl.TLSVersion.TLSv1_2
+        return context

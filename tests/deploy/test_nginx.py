@@ -79,7 +79,7 @@ def test_an_operator_goes_from_the_printed_link_to_a_pdf_and_signs_out(behind, v
 def test_a_program_follows_locations_and_a_socket_hears_the_stop(behind, changes):
     nginx = behind(changes)
     ada = nginx.user()
-    with ada.socket(ssl=nginx.certificate.trust()) as board:
+    with ada.socket(ssl=nginx.certificate.trust_over_tls_1_2()) as board:
         board.call("board.subscribe")
         accepted = ada.compare(headers=ASYNC)
         until(lambda: board.next("job")["job"]["state"] == "succeeded")

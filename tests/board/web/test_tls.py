@@ -37,7 +37,8 @@ def test_jobs_sockets_links_and_cookies_work_over_tls(serve, ours, tmp_path):
     assert httpx.get(link, verify=ours.trust()).content.startswith(b"%PDF")
     assert "Secure" in ada.post("/api/session", json={"token": ada.token}).headers["Set-Cookie"]
     assert refusal(ada.post("/api/session", content=large)) == (413, "too_large")
-    with ada.socket(ssl=ours.trust()) as board, Wire(server):  # The second never says hello.
+    # The second connection never says hello.
+    with ada.socket(ssl=ours.trust_over_tls_1_2()) as board, Wire(server):
         assert len(board.call("board.subscribe")["jobs"]) == 1
         assert server.stop() == 0
         until(lambda: board.connection.close_code)
