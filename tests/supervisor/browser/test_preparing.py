@@ -1,4 +1,4 @@
-"""Hyphens, photos, metadata and the reader's language."""
+"""Hyphens, photos, fonts, metadata and the reader's language."""
 
 import base64
 import io
@@ -108,6 +108,15 @@ async def test_a_photo_stays_small_and_looks_as_the_browser_shows_it(
             grown, original = await sizes_and_pictures(page, data)
             assert size < min(grown / 3, 4 * len(data)), page[:99]
             assert max(ImageStat.Stat(ImageChops.difference(picture, original)).mean) < 1, page[:99]
+
+
+async def test_calibri_and_cambria_get_fonts_with_their_metrics(tmp_path):
+    async with running(tmp_path) as rig:
+        for family, substitute in (("Calibri", "Carlito"), ("Cambria", "Caladea")):
+            printed = await rig.print(f"<p style='font-family: {family}, monospace'>text")
+            [page] = pypdf.PdfReader(io.BytesIO(printed.pdf)).pages
+            [font] = page["/Resources"]["/Font"].values()
+            assert re.search(f"{substitute}|{family}", font["/BaseFont"])
 
 
 @pytest.mark.parametrize("tagged", [False, True])
