@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Context, Decimal, DivisionByZero, Inexact, InvalidOperation, Overflow
 from typing import Generic, Literal, TypeVar
 
+from .wording import named
+
 # A result that does not fit 32 digits is an error, never a rounded number.
 ARITHMETIC = Context(prec=32, traps=[Inexact, InvalidOperation, Overflow, DivisionByZero])
 NO_MONEY = Decimal("0.00")
@@ -30,6 +32,16 @@ class PageCite:
 
 
 @dataclass(frozen=True)
+class XmlCite(PageCite):
+    """An element of an XML invoice. Its page is 0, and its ordinal is its line's position, or 0."""
+
+    path: str
+
+    def __str__(self) -> str:
+        return f"XML, item {self.ordinal}" if self.ordinal else "XML"
+
+
+@dataclass(frozen=True)
 class RowCite:
     """A CSV row, counted as a spreadsheet shows it."""
 
@@ -37,6 +49,16 @@ class RowCite:
 
     def __str__(self) -> str:
         return f"row {self.row}"
+
+
+@dataclass(frozen=True)
+class SheetCite(RowCite):
+    """A row of one of a workbook's sheets."""
+
+    sheet: str
+
+    def __str__(self) -> str:
+        return f"sheet {named(self.sheet)}, row {self.row}"
 
 
 Cite = PageCite | RowCite

@@ -13,8 +13,6 @@ from .. import confine, system
 from . import wire
 from .messages import MIB, Payload, Refused, Task
 
-ALARM_SECONDS = 30
-
 Function = Callable[[Payload], Payload | Refused]
 
 
@@ -22,7 +20,7 @@ def run(task: Task, function: Function) -> NoReturn:
     """Serve one call. A failure shows in the exit status alone, which quotes nothing."""
     status = wire.EXIT_CRASHED
     try:
-        _limit_time(task.cpu_seconds)
+        _limit_time(task)
         system.forbid_dumps()
         _converse(socket.socket(fileno=wire.CHANNEL), task, function)
         status = 0
@@ -58,13 +56,13 @@ def _wait_for_warden() -> NoReturn:
         signal.pause()
 
 
-def _limit_time(cpu_seconds: int) -> None:
+def _limit_time(task: Task) -> None:
     # By their default action these end the process even while it is stuck in native code.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.signal(signal.SIGXCPU, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)
-    signal.alarm(ALARM_SECONDS)
-    resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds + 1))
+    signal.alarm(task.alarm_seconds)
+    resource.setrlimit(resource.RLIMIT_CPU, (task.cpu_seconds, task.cpu_seconds + 1))
 
 
 def _limit_memory(size: int) -> str | None:

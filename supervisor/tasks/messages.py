@@ -25,6 +25,7 @@ class Task:
     reply_bytes: int = REFUSAL_LIMIT
     # If false, the task also runs on a system that cannot limit its memory, such as macOS.
     needs_memory_limit: bool = True
+    alarm_seconds: int = 30  # By the clock, so that a child that only waits ends too.
 
 
 @dataclass(frozen=True)
