@@ -1,0 +1,105 @@
+"""From the picture of one page to its words."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from statistics import median
+
+import cv2
+import numpy as np
+
+from . import ink, models, paper
+from .blocks import Block, blocks_in, usual_thickness
+from .grey import WHITE, Grey, Picture, widened
+from .levelling import STEEPEST, levelled
+from .segments import segments_of
+from .spelling import ReadWord, words_of
+from .turning import angle_of_text, turned_back
+
+A4_AREA = 595 * 842  # Square points.
+# The finder first gets a small copy of the page, which shows the text's direction and size.
+FIRST_PIXELS = 300_000
+FEWEST_PIXELS, MOST_PIXELS = 600_000, 1_800_000
+WANTED_THICKNESS = 11.5  # Of a block of the first copy, at the scale of the second.
+EM_BY_THICKNESS = 1.8
+SAME_SIZE = 1.2  # Text within this factor of the page's usual size is taken to have that size.
+LEGIBLE = 0.8  # The least confidence in ink that the finder passed over, and in a stamp.
+MOST_STAMPS = 12
+
+
+@dataclass(frozen=True)
+class ReadPage:
+    picture: Grey  # Upright and level. The words' places are in its pixels.
+    points_per_pixel: float
+    words: list[ReadWord] = field(default_factory=list)
+    stamps: dict[Block, str] = field(default_factory=dict)
+
+
+def read_page(picture: Picture, check_time: Callable[[], None]) -> ReadPage:
+    """`check_time` is called often, and may raise."""
+    sheet = paper.cut_out(picture.pixels)
+    page = paper.evenly_lit(picture.pixels if sheet is None else sheet)
+    # A camera states a resolution too, which says nothing about the paper.
+    area = picture.area if sheet is None and picture.area else A4_AREA
+    scale = math.sqrt((area if 0.4 < area / A4_AREA < 2.1 else A4_AREA) / page.size)
+    page, blocks = _straightened(page)
+    if not blocks:
+        return ReadPage(page, scale)
+    check_time()
+    em = EM_BY_THICKNESS * usual_thickness(blocks)
+    clean = ink.dark_on_white(page, blocks, em)
+    slanted = [block for block in blocks if block.is_long and abs(block.angle) > STEEPEST]
+    lines = [block for block in blocks if block not in slanted]
+    stamps = dict(_stamps(slanted[:MOST_STAMPS], clean))
+    clean = ink.without_rules(_without(stamps, clean, lines, em), lines, em)
+    return ReadPage(page, scale, _words(clean, lines, em, check_time), stamps)
+
+
+def _straightened(page: Grey) -> tuple[Grey, list[Block]]:
+    scale = math.sqrt(FIRST_PIXELS / page.size)
+    blocks = blocks_in(models.find_text(page, scale))
+    if blocks:
+        page = turned_back(page, angle_of_text(page, blocks))
+        scale = WANTED_THICKNESS / usual_thickness(blocks)
+    least, most = (math.sqrt(pixels / page.size) for pixels in (FEWEST_PIXELS, MOST_PIXELS))
+    mask = models.find_text(page, min(max(scale, least), most) if blocks else most)
+    page, mask = levelled(page, mask, blocks_in(mask))
+    return page, blocks_in(mask)
+
+
+def _stamps(slanted: list[Block], page: Grey) -> Iterator[tuple[Block, str]]:
+    """Those that hold words. The others are more likely columns of single digits."""
+    for block in slanted:
+        line = block.cut_from(page)
+        readings = [each for way in (line, line[::-1, ::-1]) if (each := models.read_line(way))]
+        best = max(readings, key=lambda each: sum(c.confidence**4 for c in each), default=[])
+        text = "".join(character.text for character in best).strip()
+        if len(text) > 3 and np.mean([each.confidence for each in best]) > LEGIBLE:
+            yield block, text
+
+
+def _without(stamps: dict[Block, str], page: Grey, lines: list[Block], em: float) -> Grey:
+    """The page without the ink of its stamps, but where that lies on other text."""
+    if not stamps:
+        return page
+    stamped, written = np.zeros_like(page), np.zeros_like(page)
+    for block in stamps:
+        cv2.polylines(stamped, [block.outline], True, (1,), math.ceil(1.4 * block.thickness))
+    cv2.fillPoly(written, [line.outline for line in lines], (1,))
+    return np.where(stamped > widened(written, em, em), np.uint8(WHITE), page)
+
+
+def _words(
+    page: Grey, lines: list[Block], em: float, check_time: Callable[[], None]
+) -> list[ReadWord]:
+    mask = ink.ink_of(page, em)
+    segments = segments_of(mask, lines, em)
+    usual = median([segment.em for segment in segments if segment.was_found] or [em])
+    words = []
+    for segment in segments:
+        check_time()
+        for word in words_of(segment, page, mask, usual):
+            is_text = segment.was_found or (word.confidence > LEGIBLE and word.text.isascii())
+            size = usual if 1 / SAME_SIZE < word.em / usual < SAME_SIZE else word.em
+            words.append(replace(word, text=word.text if is_text else "", em=size))
+    return words
