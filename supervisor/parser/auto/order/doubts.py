@@ -42,6 +42,12 @@ def check_spare_columns(
                 raise _unclear(entry.row, header, column, role)
 
 
+def may_matter(items: list[Entry], columns: Columns, column: int) -> bool:
+    """Whether some value in this spare column would be asked about."""
+    heading = columns.headings[column]
+    return bool(_as_discount(items, columns, column) or _as_quantity(columns, heading))
+
+
 def _as_discount(items: list[Entry], columns: Columns, column: int) -> tuple[str, Test] | None:
     heading = columns.headings[column]
     worded = _DISCOUNT.search(heading.phrase)

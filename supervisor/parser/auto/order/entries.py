@@ -332,8 +332,8 @@ def _is_note(row: Row, figures: dict[int, Figure], columns: Columns) -> bool:
     names = _names(row, columns)
     if all(is_blank(row[column]) for column in (columns.qty, columns.price, columns.amount)):
         numbered_heading = len(names) == 2 and len(names[0].strip("0.")) < 3
-        return len(names) < 2 or numbered_heading or len(row.cells) <= columns.qty
-    return not names or len(row.cells) <= max(columns.qty, columns.price)
+        return len(names) < 2 or numbered_heading or row.ends_before(columns.qty)
+    return not names or row.ends_before(max(columns.qty, columns.price))
 
 
 def is_lump_sum(row: Row, columns: Columns) -> bool:

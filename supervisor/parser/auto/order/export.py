@@ -9,7 +9,7 @@ from itertools import pairwise
 from ...model import CENT, Line, Order, OrderSummary
 from ...money import sum_of
 from ...outputs import figure
-from ...refusal import Refusal, invalid_csv, quote
+from ...refusal import Refusal, quote
 from ...wording import listed
 from . import labels
 from .columns import Columns, choose_columns
@@ -23,6 +23,7 @@ from .numbering import find_order_column
 from .selection import NotChosen, check_unnumbered, of_one_supplier, select
 from .sheet import MAX_ROWS, Row, Sheet, too_many_rows
 from .totals import Place, lines_of
+from .unread import Unread
 
 MAX_CHOICES = 100
 MAX_AVAILABLE = 500
@@ -31,8 +32,10 @@ LONGEST_NUMBER = 64
 
 class Export:
     def __init__(self, sheet: Sheet, named: Named, clues: Clues) -> None:
-        self.sheet, self._settled = sheet, frozenset(named.roles)
+        self.sheet, self.named = sheet, named
         columns, entries = _numbered_entries(sheet, named, clues)
+        self._unread = Unread(sheet, columns, named, entries)
+        self._unread.check_file()
         self.numbers = list(dict.fromkeys(e.order for e in entries if e.kind == "item" and e.order))
         self._items = [entry for entry in entries if entry.kind == "item"]
         self.columns = replace(columns, marks=decimal_marks(self._items, columns))
@@ -65,11 +68,12 @@ class Export:
             check_unnumbered(self._items, self.columns, set(chosen))
         entries = [entry for number in chosen or [""] for entry in self._orders[number]]
         items = [entry for entry in entries if entry.kind == "item" and not entry.cancelled]
-        _check_widths(entries, self.sheet.header)
+        if self.sheet.header.sheet is None:
+            _check_widths(entries, self.sheet.header)
         lines = tuple(line for number in chosen or [""] for line in self._lines_of(number))
         if not lines:
             raise self._cancelled(entries[0].row, chosen)
-        check_spare_columns(items, self.sheet.header, self.columns, self._settled)
+        check_spare_columns(items, self.sheet.header, self.columns, self.named.roles)
         currency, mark = one_currency(self._currency_marks(items))
         return Order(
             lines,
@@ -87,6 +91,7 @@ class Export:
     def _lines_of(self, number: str) -> list[Line]:
         if number not in self._lines:
             entries, place = self._orders[number], self._places[number]
+            self._unread.check_order(entries)
             self._lines[number] = lines_of(entries, self.sheet.header, self.columns, place)
         return self._lines[number]
 
@@ -106,9 +111,9 @@ class Export:
 
     def _available(self, among: Sequence[str]) -> tuple[OrderSummary, ...]:
         offered = set(list(dict.fromkeys([*among, *self.numbers]))[:MAX_AVAILABLE])
-        return tuple(self._summary(number) for number in self.numbers if number in offered)
+        return tuple(self.summary(number) for number in self.numbers if number in offered)
 
-    def _summary(self, number: str) -> OrderSummary:
+    def summary(self, number: str) -> OrderSummary:
         """An order with a fault is still offered, but without a total."""
         items = [e for e in self._orders[number] if e.kind == "item" and not e.cancelled]
         supplier = next((entry.supplier for entry in items if entry.supplier), None)
@@ -144,13 +149,13 @@ class Export:
     def _cancelled(self, row: Row, chosen: list[str]) -> Refusal:
         name = f"the order {quote(chosen[0])}" if chosen else "the order"
         message = (
-            f"Every line of {name}, from row {row.number} on, is marked as cancelled or deleted. "
+            f"Every line of {name}, from {row.place} on, is marked as cancelled or deleted. "
             "Do not pay on it. Choose another order, or export this one again once it is restored."
         )
         return self._offer("cancelled_order", message, self.numbers)
 
     def _offer(self, reason: str, message: str, numbers: list[str]) -> Refusal:
-        summaries = map(self._summary, numbers[:MAX_AVAILABLE])
+        summaries = map(self.summary, numbers[:MAX_AVAILABLE])
         orders = [asdict(each) | {"total": figure(each.total)} for each in summaries]
         choices = [number[:LONGEST_NUMBER] for number in numbers[:MAX_CHOICES]]
         return Refusal("order_not_found", reason, message, choices=choices, orders=orders)
@@ -175,9 +180,9 @@ def _entries(sheet: Sheet, columns: Columns) -> list[Entry]:
     if items > MAX_ROWS:
         raise too_many_rows()
     if not items:
-        row = sheet.header.number
-        message = f"The order has no items under its header in row {row}. Export it again."
-        raise invalid_csv("empty_order", message, row=row)
+        header = sheet.header
+        message = f"The order has no items under its header in {header.place}. Export it again."
+        raise header.invalid("empty_order", message)
     return entries
 
 

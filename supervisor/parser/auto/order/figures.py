@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..currencies import denoted_by
 from ..numbers import MARKS, MAX_DIGITS, Mark, readings
+from .stored import StoredNumber
 from .vocabulary import PHRASES, any_of, is_a
 
 LONGEST_FIGURE = 60
@@ -55,8 +56,16 @@ def is_blank(cell: str) -> bool:
     return not cell.strip("-–—=_ ") or cell.lower() in ("n/a", "na", "null", "none", "nan", "\\n")
 
 
-@lru_cache(4096)
+@lru_cache(4096, typed=True)
 def read_figure(cell: str) -> Figure | None:
+    figure = _written_figure(cell)
+    if figure and isinstance(cell, StoredNumber):
+        # It is the same under both marks, so it says nothing of the mark in cells that are text.
+        return figure._replace(values=dict.fromkeys(MARKS, figure.value(".")))
+    return figure
+
+
+def _written_figure(cell: str) -> Figure | None:
     if not cell or len(cell) > LONGEST_FIGURE:
         return None
     if _PLAIN.fullmatch(cell) and (values := readings(cell)):

@@ -1,6 +1,6 @@
 """Which row is the header, and under which delimiter."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -25,9 +25,10 @@ _NEEDS = (
 )
 
 
-class _Candidate(NamedTuple):
+class Header(NamedTuple):
+    """A row that may be the header."""
+
     row: Row
-    delimiter: str
     named: Named
     missing: list[_Need]
 
@@ -39,52 +40,74 @@ class _Candidate(NamedTuple):
         usable = not self.missing and not self.named.unknown
         return usable, words - len(self.missing) + self.named.by_heading
 
+    def is_certain(self, names: Mapping[str, str]) -> bool:
+        # Letters fit any row that is wide enough, so with names all rows are weighed.
+        return not self.missing and not names
+
+    def check(self) -> None:
+        """Refuse unless it names all that is needed."""
+        row, missing = self.row, self.missing
+        check(self.named, row)
+        if missing:
+            example = f"{next(iter(missing[0].kinds_by_role))}=C"
+            raise row.invalid(
+                "missing_column",
+                f"The order, {row.place}: none of the headings {listed_headings(row)} is known "
+                f"to name {' or '.join(need.what for need in missing)}. Name the columns "
+                f"yourself, each by its heading or its letter, as in '{example}'.",
+                headings=shown(row),
+            )
+
 
 def read_sheet(data: bytes, invoice_text: Sequence[str], names: Mapping[str, str]) -> Sheet:
     lines, delimiters = read_lines(data, invoice_text)
-    header, delimiter, named, missing = _find_header(lines, delimiters, names)
-    check(named, header)
-    if missing:
-        example = f"{next(iter(missing[0].kinds_by_role))}=C"
-        raise invalid_csv(
-            "missing_column",
-            f"The order, row {header.number}: none of the headings {listed_headings(header)} is "
-            f"known to name {' or '.join(need.what for need in missing)}. Name the columns "
-            f"yourself, each by its heading or its letter, as in '{example}'.",
-            row=header.number,
-            headings=shown(header),
-        )
-    return sheet_under(header, lines, delimiter)
+    header, delimiter = _find_header(lines, delimiters, names)
+    header.check()
+    return sheet_under(header.row, filled_rows(lines, delimiter))
 
 
-def _find_header(lines: list[str], delimiters: str, names: Mapping[str, str]) -> _Candidate:
+def header_among(rows: Iterable[Row], names: Mapping[str, str]) -> Header:
     """The first row that names all that is needed. Failing that, the one most like a header."""
-    candidates: list[_Candidate] = []
-    malformed = None
-    for delimiter in delimiters:
-        try:
-            for candidate in _candidates(lines, delimiter, names):
-                # Letters fit any row that is wide enough, so with names all rows are weighed.
-                if not candidate.missing and not names:
-                    return candidate
-                candidates.append(candidate)
-        except Refusal as refusal:
-            malformed = malformed or refusal  # Its quotes may be right for another delimiter.
+    candidates = []
+    for candidate in _candidates(rows, names):
+        if candidate.is_certain(names):
+            return candidate
+        candidates.append(candidate)
     if not candidates:
-        raise malformed or invalid_csv("empty_order", "The order is empty. Export it again.")
+        raise empty_order()
     return max(candidates, key=lambda candidate: candidate.likeness)
 
 
-def _candidates(lines: list[str], delimiter: str, names: Mapping[str, str]) -> Iterator[_Candidate]:
-    for place, row in enumerate(islice(filled_rows(lines, delimiter), MAX_TITLE_ROWS + 1)):
+def empty_order() -> Refusal:
+    return invalid_csv("empty_order", "The order is empty. Export it again.")
+
+
+def _find_header(lines: list[str], delimiters: str, names: Mapping[str, str]) -> tuple[Header, str]:
+    found: list[tuple[Header, str]] = []
+    malformed = None
+    for delimiter in delimiters:
+        try:
+            for header in _candidates(filled_rows(lines, delimiter), names):
+                if header.is_certain(names):
+                    return header, delimiter
+                found.append((header, delimiter))
+        except Refusal as refusal:
+            malformed = malformed or refusal  # Its quotes may be right for another delimiter.
+    if not found:
+        raise malformed or empty_order()
+    return max(found, key=lambda each: each[0].likeness)
+
+
+def _candidates(rows: Iterable[Row], names: Mapping[str, str]) -> Iterator[Header]:
+    for place, row in enumerate(islice(rows, MAX_TITLE_ROWS + 1)):
         named = resolve(names, row)
         figures = (named.roles.get(role) for role in ("qty", "unit_price"))
         if all(read_figure(row[column]) for column in figures):
             if place == 0:  # The file has no header, and its columns are named by their letters.
-                blank = Row(row.number - 1, [""] * len(row.cells))
-                yield _Candidate(blank, delimiter, named, _missing(blank, named))
+                blank = Row(row.number - 1, [""] * len(row.cells), row.sheet)
+                yield Header(blank, named, _missing(blank, named))
             return
-        yield _Candidate(row, delimiter, named, _missing(row, named))
+        yield Header(row, named, _missing(row, named))
 
 
 def _missing(row: Row, named: Named) -> list[_Need]:

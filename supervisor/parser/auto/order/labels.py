@@ -82,6 +82,13 @@ def _stated(row: Row, kinds: set[str]) -> Iterator[tuple[int, str]]:
             yield from [(column, value.strip())] if value.strip() else filled[place + 1 : place + 2]
 
 
+def introduces_statement(cell: str) -> bool:
+    """Whether the cell after this one would state an order, a currency or a supplier."""
+    kinds = _kinds_of_label(cell[: 2 * LONGEST_HEADING].partition(":")[0])
+    stating = {"order", "other_order", "document", "currency", "supplier", "supplier_name"}
+    return bool(kinds & stating)
+
+
 def stated_order(row: Row) -> str | None:
     """The number in `PO number,7`, `Order: 7` or `Purchase order 4711 - Acme Ltd`."""
     for _, value in _stated(row, {"order", "other_order", "document"}):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from ...model import CENT, Line, RowCite
+from ...model import CENT, Line
 from ...refusal import Refusal, quote
 from ..bill.arithmetic import decimals_of, half_unit
 from ..numbers import MARKS, Mark
@@ -20,6 +20,8 @@ from .vocabulary import is_a
 MOST_DECIMALS = 12  # A total with more does not end, or not soon enough to be summed.
 MOST_PRICE_DECIMALS = 6
 MOST_WORKINGS = 8
+# A spreadsheet keeps 15 digits of a price such as 10/3, so its totals are off in their last ones.
+LEAST_ROUNDING = Decimal("0.0000005")
 
 Values = dict[int | None, Decimal]  # By column.
 
@@ -97,7 +99,7 @@ def read_line(entry: Entry, columns: Columns) -> Line:
         sku=codes[0] if codes else None,
         qty=qty,
         unit_price=price,
-        cite=RowCite(row.number),
+        cite=row.cite,
         description=description or None,
         amount=amount,
         price_base=base,
@@ -217,7 +219,7 @@ def _agrees(total: Decimal, amount: Decimal) -> bool:
 
 def rounding_of(amount: Decimal) -> Decimal:
     """The most by which rounding can have changed it."""
-    return half_unit(_unpadded(amount))
+    return max(half_unit(_unpadded(amount)), LEAST_ROUNDING)
 
 
 def _unpadded(amount: Decimal) -> Decimal:

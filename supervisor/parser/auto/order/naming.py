@@ -1,10 +1,11 @@
 """The columns that the user has named, and how a refusal asks for that."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from ...messages import COLUMN_ROLES
-from ...refusal import Refusal, invalid_csv, quote
+from ...refusal import Refusal, quote
 from ...wording import listed
 from .headings import Heading
 from .sheet import MAX_COLUMNS, Row, column_name
@@ -15,6 +16,7 @@ LONGEST_SHOWN = 80
 _OF_A_CELL = frozenset(
     {"missing_item", "missing_value", "missing_order_number", "not_a_number", "wrong_line_total"}
     | {"ambiguous_discount", "unexplained_total", "unknown_currency", "mixed_currencies"}
+    | {"formula_without_value", "cell_error", "merged_cell"}
 )
 _NOT_OF_COLUMNS = frozenset({"too_many_rows", "extra_cell"})
 _COLUMNS_BY_LETTER = {column_name(column): column for column in range(MAX_COLUMNS)}
@@ -104,8 +106,8 @@ def check(named: Named, header: Row) -> None:
 
 
 def _wrong_name(header: Row, complaint: str) -> Refusal:
-    message = f"The order, row {header.number}: {complaint}"
-    return invalid_csv("unknown_column", message, row=header.number, headings=shown(header))
+    message = f"The order, {header.place}: {complaint}"
+    return header.invalid("unknown_column", message, headings=shown(header))
 
 
 def shown(header: Row) -> list[str]:
@@ -128,8 +130,17 @@ def as_role(role: str, header: Row, column: int) -> str:
     return quote(f"{role}={name_of(header, column)}")
 
 
-def offer_naming(refusal: Refusal, header: Row) -> None:
+@contextmanager
+def offering_names(header: Row) -> Iterator[None]:
     """Add the headings to a refusal that naming a column could mend."""
+    try:
+        yield
+    except Refusal as refusal:
+        _offer_naming(refusal, header)
+        raise
+
+
+def _offer_naming(refusal: Refusal, header: Row) -> None:
     refused = refusal.refused
     reason, message = refused.extra["reason"], refused.message
     if reason in _OF_A_CELL:

@@ -23,13 +23,15 @@ class NotChosen(Exception):
 
 def select(numbers: list[str], clues: Clues) -> list[str]:
     """The orders to compare, in the file's own order."""
-    if clues.asked:
-        found = _asked_for(numbers, clues.asked)
-    elif len(numbers) == 1:
+    if len(numbers) == 1 and not clues.asked:
         return numbers
-    else:
-        found = _named(numbers, clues)
+    found = wanted(numbers, clues)
     return [number for number in numbers if number in found]
+
+
+def wanted(numbers: list[str], clues: Clues) -> set[str]:
+    """Those that the user asks for, or else those that the invoice names."""
+    return _asked_for(numbers, clues.asked) if clues.asked else _named(numbers, clues)
 
 
 def _asked_for(numbers: list[str], asked: str) -> set[str]:

@@ -4,14 +4,16 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count, islice
+from typing import Any
 
 from charset_normalizer import from_bytes
 
-from ...refusal import Refusal, invalid_csv, malformed_csv, over_limit
+from ...model import RowCite, SheetCite
+from ...refusal import Refusal, invalid_csv, malformed_csv, over_limit, quote
 
 UNICODE = ["utf_8", "utf_16", "utf_32"]
 CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257"]
@@ -34,14 +36,32 @@ _BLANKS = " \t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 class Row:
     number: int
     cells: list[str]
+    sheet: str | None = None  # None in a CSV. The one sheet of an HTML table has an empty name.
 
     def __getitem__(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
+    @property
+    def cite(self) -> RowCite:
+        return SheetCite(self.number, self.sheet) if self.sheet else RowCite(self.number)
+
+    @property
+    def place(self) -> str:
+        """For a message."""
+        row = f"row {self.number}"
+        return f"sheet {quote(self.sheet)}, {row}" if self.sheet else row
+
+    def ends_before(self, column: int) -> bool:
+        """A line of a CSV can be short. A workbook's row has every column."""
+        return self.sheet is None and len(self.cells) <= column
+
+    def invalid(self, reason: str, message: str, **extra: Any) -> Refusal:
+        sheet = {"sheet": self.sheet} if self.sheet else {}
+        return invalid_csv(reason, message, **sheet, row=self.number, **extra)
+
     def refusal(self, column: int, reason: str, complaint: str) -> Refusal:
         cell = f"{column_name(column)}{self.number}"
-        message = f"The order, row {self.number}, cell {cell}: {complaint}"
-        return invalid_csv(reason, message, row=self.number, cell=cell)
+        return self.invalid(reason, f"The order, {self.place}, cell {cell}: {complaint}", cell=cell)
 
 
 @dataclass(frozen=True)
@@ -83,8 +103,8 @@ def read_lines(data: bytes, invoice_text: Sequence[str]) -> tuple[list[str], str
     return io.StringIO(text, newline="").readlines(), delimiters
 
 
-def sheet_under(header: Row, lines: list[str], delimiter: str) -> Sheet:
-    rows = list(islice(filled_rows(lines, delimiter), MAX_FILLED_ROWS + 1))
+def sheet_under(header: Row, filled: Iterable[Row]) -> Sheet:
+    rows = list(islice(filled, MAX_FILLED_ROWS + 1))
     if len(rows) > MAX_FILLED_ROWS:
         raise too_many_rows()
     titles = [row for row in rows if row.number < header.number]
@@ -129,13 +149,13 @@ def filled_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
                 record = lines[start : reader.line_num]
                 next(csv.reader(record, delimiter=delimiter, skipinitialspace=True, strict=True))
             number, start = number + 1, reader.line_num
-            if any(cells) and any(cells := [cell and _unwrap(cell) for cell in cells]):
+            if any(cells) and any(cells := [cell and unwrap(cell) for cell in cells]):
                 yield Row(number, cells)
     except csv.Error as error:
         raise malformed_csv(number + 1, error) from None
 
 
-def _unwrap(cell: str) -> str:
+def unwrap(cell: str) -> str:
     """A cell without its padding, or what made a spreadsheet keep it as text."""
     cell = cell.strip(_BLANKS)
     if cell[:2] == '="' and cell[2:].endswith('"') and '"' not in cell[2:-1]:

@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
-from ...model import CENT, Line, RowCite
+from ...model import CENT, Line
 from ...money import ZERO, sum_of, total_of
 from ...refusal import Refusal, quote
 from . import labels
@@ -83,7 +83,7 @@ def _is_bare(entry: Entry, columns: Columns) -> bool:
 
 
 def _lump_sum(label: str, amount: Decimal, row: Row) -> Line:
-    return Line(None, None, amount, RowCite(row.number), label, amount, text=label)
+    return Line(None, None, amount, row.cite, label, amount, text=label)
 
 
 def _share(rate: Decimal, whole: Decimal) -> Decimal:

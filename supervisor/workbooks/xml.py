@@ -1,0 +1,46 @@
+"""The XML of a workbook, read piece by piece so that a large sheet takes little memory."""
+
+from collections.abc import Iterator
+from typing import IO, TypeAlias
+
+from lxml import etree
+
+from .refusals import damaged
+
+Element: TypeAlias = etree._Element
+
+
+def elements(source: IO[bytes], *names: str) -> Iterator[tuple[str, Element]]:
+    """Each element with one of these names, in any namespace. It is emptied after its turn."""
+    for event, name, element in events(source, *names):
+        if event == "end":
+            yield name, element
+
+
+def events(source: IO[bytes], *names: str) -> Iterator[tuple[str, str, Element]]:
+    """The `start` and the `end` of each. At its start, an element has only its attributes."""
+    found = etree.iterparse(
+        source,
+        events=("start", "end"),
+        tag=[f"{{*}}{name}" for name in names],
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    for count, (event, element) in enumerate(found):
+        if count == 0 and element.getroottree().docinfo.doctype:
+            raise damaged("declares a document type, which no spreadsheet program does")
+        yield event, name_of(element), element
+        if event == "end":
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attributes(element: Element) -> dict[str, str]:
+    """By their names without a namespace."""
+    return {name.rpartition("}")[2]: value for name, value in element.items()}
