@@ -124,6 +124,10 @@ class OrderNotFound(Problem, code="order_not_found", status=422):
     """The order file holds several orders, and not the one that is wanted."""
 
 
+class InvoiceNotFound(Problem, code="invoice_not_found", status=422):
+    """The invoice file does not hold the invoice that was asked for."""
+
+
 class LimitExceeded(Problem, code="limit_exceeded", status=422):
     """The documents exceed a limit of the comparison."""
 

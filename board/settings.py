@@ -144,6 +144,9 @@ class Settings(pydantic.BaseModel):
     compare_profiles: Annotated[tuple[Profile, ...], Commas] = Field(
         ("auto", "strict"), min_length=1, description="Profiles on offer; the first is the default"
     )
+    ocr: Literal["on", "off"] = Field(
+        "off", description="Whether scans and photos of invoices are read, on or off"
+    )
     pending_pairs_per_owner: int = _number(2, 1, 1000, "An owner's pairs that have no job yet")
     pending_pairs_per_host: int = _number(16, 1, 10_000, "All pairs that have no job yet")
     uploads_per_owner: int = _number(1, 1, 100, "An owner's pair uploads in progress")

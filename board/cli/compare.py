@@ -33,14 +33,15 @@ def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> d
 @click.argument("invoice", type=click.Path(path_type=Path))
 @click.argument("order", type=click.Path(path_type=Path))
 @click.option("--profile", help="How to read the two files: auto or strict")
-@click.option("--order-number", help="Which order, if the CSV holds several")
+@click.option("--order-number", help="Which order, if the order file holds several")
+@click.option("--invoice-number", help="Which invoice, if its file holds several; #2 is the second")
 @click.option(
     "--column",
     "columns",
     metavar="ROLE=HEADING",
     multiple=True,
     callback=_pairs,
-    help="Say what a column of the CSV holds, as in qty=Menge. Repeatable",
+    help="Say what a column of the order holds, as in qty=Menge. Repeatable",
 )
 @click.option(
     "--same-item",
@@ -53,12 +54,13 @@ def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> d
 @click.option("--json", "as_json", is_flag=True, help="Print the result, or the problem, as JSON")
 @click.option("--out-dir", type=click.Path(path_type=Path), help="A folder for all the outputs")
 @server_flag()
-@setting_flags("compare_profiles")
+@setting_flags("compare_profiles", "ocr")
 def command(
     invoice: Path,
     order: Path,
     profile: str | None,
     order_number: str | None,
+    invoice_number: str | None,
     columns: dict[str, str],
     same_items: dict[str, str],
     as_json: bool,
@@ -66,7 +68,10 @@ def command(
     server: str | None,
     **given: Any,
 ) -> None:
-    """Compare an invoice PDF with an order CSV.
+    """Compare an invoice with an order.
+
+    INVOICE is a PDF, an XML invoice, a saved mail (.eml) or, with --ocr on, a scan or a photo.
+    ORDER is a CSV file or a workbook (.xlsx, .xls or .ods).
 
     Exits with 0 for a match, 1 for any other verdict, and 2 for a refusal or an error.
     """
@@ -81,6 +86,7 @@ def command(
             label=plain(invoice.name),
             profile=profile,
             order_number=order_number,
+            invoice_number=invoice_number,
             columns=columns or None,
             same_items=same_items or None,
         )

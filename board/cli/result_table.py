@@ -12,6 +12,7 @@ from ...supervisor.parser.explanations import (
     ONLY_CHECKS_FAIL,
     check_sentences,
     payment_details,
+    reading_notes,
     rounding_notes,
 )
 from ...supervisor.parser.messages import COLUMN_ROLES
@@ -46,11 +47,14 @@ def show_result(result: dict[str, Any]) -> None:
     findings = [f"! {finding['message']}" for finding in result["findings"]]
     show(_verdict(result), *map(_text, [_money(result), *findings]), "", _rows(result))
     _show_hints(result["rows"])
+    if any(finding["code"] == "several_invoices" for finding in result["findings"]):
+        show("")
+        _show_invoices(result["invoice"].get("available", []))
     details = [f"{label}: {text}" for label, text in payment_details(result["invoice"]).items()]
     checks = []
     for outcome, sentences in check_sentences(result.get("checks", {})).items():
         checks += [outcome, *(f"  {sentence}" for sentence in sentences)]
-    for paragraph in filter(None, (_notes(result["invoice"]), checks, details)):
+    for paragraph in filter(None, (_notes(result), checks, details)):
         show("", *map(_text, paragraph))
 
 
@@ -65,6 +69,9 @@ def show_refusal(problem: dict[str, Any]) -> None:
         show("The rows as read, which are not proven:", _unproven(lines, faulty), "")
     if omitted := problem.get("unproven_rows_omitted"):
         show(f"{omitted} more rows were read.", "")
+    if invoices := problem.get("invoices"):
+        _show_invoices(invoices)
+        show("")
     if orders := problem.get("orders"):
         show("Choose an order with --order-number:", _orders(orders), "")
     elif choices := problem.get("choices"):
@@ -92,14 +99,32 @@ def _show_hints(rows: list[dict[str, Any]]) -> None:
             click.echo(plain(f"If it is, add: --same-item {shlex.quote('='.join(keys))}"))
 
 
-def _notes(invoice: dict[str, Any]) -> list[str]:
+def _notes(result: dict[str, Any]) -> list[str]:
+    invoice = result["invoice"]
     rounded = [line["position"] for line in invoice["lines"] if line.get("rounded_price")]
     discounts = [
         f"Discount on the whole invoice: {each['description']}, {each['amount']} "
-        f"(page {each['page']})."
+        f"({_place(each, by_item=True)})."
         for each in invoice.get("discounts", ())
     ]
-    return [*discounts, *rounding_notes(rounded, invoice.get("total_of_unrounded_lines", False))]
+    return [
+        *reading_notes(invoice, result.get("checks", {})),
+        *discounts,
+        *rounding_notes(rounded, invoice.get("total_of_unrounded_lines", False)),
+    ]
+
+
+def _show_invoices(invoices: list[dict[str, Any]]) -> None:
+    table = make_table(
+        "Invoice", "Supplier", "Orders", "Where", "Amount due", right=("Amount due",)
+    )
+    for each in invoices:
+        due = each["amount_due"] and f"{each['amount_due']} {each['currency'] or ''}".strip()
+        where = each["attachment"] or (f"page {each['pages'][0]}" if each["pages"] else "XML")
+        names = (each["number"] or f"#{each['position']}", each["supplier"])
+        orders = ", ".join(each["order_numbers"])
+        add_row(table, *names, orders, where, due if each["readable"] else "not readable")
+    show("Choose an invoice with --invoice-number:", table)
 
 
 def _orders(orders: list[dict[str, Any]]) -> Table:
@@ -183,10 +208,11 @@ def _side(side: dict[str, Any] | None, by_item: bool) -> str:
 def _place(cite: dict[str, Any], by_item: bool) -> str:
     """The strict profile has no positions, and its files have one item on each line of text."""
     if "row" in cite:
-        return f"row {cite['row']}"
+        return (f"{cite['sheet']}, " if "sheet" in cite else "") + f"row {cite['row']}"
+    part = f"page {cite['page']}" if cite["page"] else "XML"
     if "position" in cite:
-        return f"page {cite['page']}, item {cite['position']}"
-    return f"page {cite['page']}" + ("" if by_item else f", line {cite['ordinal']}")
+        return f"{part}, item {cite['position']}"
+    return part + ("" if by_item else f", line {cite['ordinal']}")
 
 
 def _spot(cite: dict[str, Any]) -> tuple[int, int]:

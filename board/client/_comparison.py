@@ -18,6 +18,7 @@ Box = tuple[float, float, float, float]
 class PageCite:
     page: int
     ordinal: int
+    path: str | None = None  # Of an element of XML. The page is then 0.
     # A cite equals another that names the same place.
     position: int | None = field(default=None, compare=False)  # Among the invoice's items.
     differs: bool = field(default=False, compare=False)  # Set where a key has several lines.
@@ -27,6 +28,7 @@ class PageCite:
 @dataclass(frozen=True, kw_only=True)
 class RowCite:
     row: int
+    sheet: str | None = None  # Of a workbook.
     differs: bool = field(default=False, compare=False)
 
 
@@ -77,6 +79,7 @@ class InvoiceLine:
     amount: Decimal | None
     page: int
     ordinal: int
+    path: str | None = None
     box: Box | None = None
     position: int | None = None
     unit: str | None = None
@@ -93,7 +96,31 @@ class Adjustment:
     amount: Decimal
     page: int
     ordinal: int
+    path: str | None = None
     box: Box | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class InvoiceSummary:
+    """One of the invoices in a file."""
+
+    position: int
+    number: str | None
+    supplier: str | None
+    amount_due: Decimal | None
+    currency: str | None
+    order_numbers: tuple[str, ...]
+    pages: tuple[int, ...]
+    attachment: str | None
+    readable: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassedOver:
+    """An attachment of a mail that was not taken for an invoice."""
+
+    name: str
+    reason: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +152,11 @@ class Invoice:
     earlier_balance: Decimal | None = None
     cites: Mapping[str, PageCite] = field(default_factory=dict, hash=False)
     total_of_unrounded_lines: bool = False
+    not_proved: tuple[str, ...] = ()  # What text recognition may have misread.
+    attachment: str | None = None
+    passed_over: tuple[PassedOver, ...] = ()
+    available: tuple[InvoiceSummary, ...] = ()  # The file's invoices, if it has several.
+    position: int = 1  # Among those.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,8 +189,12 @@ class Finding:
     message: str
     page: int | None = None
     ordinal: int | None = None
+    path: str | None = None
     box: Box | None = None
     amount: Decimal | None = None
+    member: str | None = None  # Of `xml_differs`: what differs, and its two values.
+    on_page: str | None = None
+    in_xml: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import TypeAdapter
 
-from ._comparison import OrderSummary
+from ._comparison import InvoiceSummary, OrderSummary
 
 
 class TympanError(Exception):
@@ -73,6 +73,7 @@ class DocumentRefused(TympanError):
         "pdf_render_failed",
         "invoice_unsupported",
         "invoice_unproven",
+        "invoice_not_found",
         "csv_invalid",
         "order_not_found",
         "limit_exceeded",
@@ -92,6 +93,12 @@ class DocumentRefused(TympanError):
     def orders(self) -> tuple[OrderSummary, ...]:
         """Of `order_not_found`: the orders in the file, to choose `order_number` from."""
         return TypeAdapter(tuple[OrderSummary, ...]).validate_python(self.problem.get("orders", ()))
+
+    @property
+    def invoices(self) -> tuple[InvoiceSummary, ...]:
+        """Those of a file that holds several, to choose `invoice_number` from."""
+        listed = self.problem.get("invoices", ())
+        return TypeAdapter(tuple[InvoiceSummary, ...]).validate_python(listed)
 
 
 class CursorExpired(TympanError):

@@ -48,6 +48,7 @@ class ExportOptions(TypedDict, total=False):
 class CompareOptions(TypedDict, total=False):
     profile: str | None
     order_number: str | None
+    invoice_number: str | None  # Picks one invoice from a file of several. "#2" picks the second.
     columns: Mapping[str, str] | None  # By role, a heading of the order file.
     same_items: Mapping[str, str] | None  # By an invoice item's key, that of the order's item.
     previews: bool

@@ -10,6 +10,7 @@ from ..validation import Line, Model, Moment
 
 # These choices are objects. In a query each is JSON text.
 OBJECT_CHOICES = ("columns", "same_items")
+LATER_CHOICES = (*OBJECT_CHOICES, "invoice_number")  # The first release did not have these.
 
 
 def _known_roles(columns: dict[str, str]) -> dict[str, str]:
@@ -34,6 +35,9 @@ class JobChoices(Model):
     deadline: Moment | None = Field(None, description="When the job must have ended")
     previews: bool = Field(False, description="Also draw the invoice's pages, as page-N.png")
     order_number: Line | None = Field(None, description="Picks one order from a file of several")
+    invoice_number: Line | None = Field(
+        None, description="Picks one invoice from a file of several. #2 picks the second"
+    )
     columns: Columns | None = Field(
         None, description="By role, the heading of the order file's column. Empty if it has none"
     )
@@ -42,8 +46,8 @@ class JobChoices(Model):
     )
 
     def identity(self, include: set[str] | None = None) -> dict[str, Any]:
-        """What a repeat must share. A job's stored digest may predate the object choices."""
-        unused = {name for name in OBJECT_CHOICES if not getattr(self, name)}
+        """What a repeat must share. A job's stored digest may predate the later choices."""
+        unused = {name for name in LATER_CHOICES if not getattr(self, name)}
         return self.model_dump(mode="json", include=include, exclude=unused)
 
 

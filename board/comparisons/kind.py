@@ -15,8 +15,10 @@ from ...supervisor.parser.messages import (
     LEARNING,
     OPERATION,
     OUTPUT_LIMITS,
+    Ocr,
     particulars_of,
 )
+from ...supervisor.recognition import messages as recognition
 from ...supervisor.tasks.host import reason_for_end
 from ..accounts.credentials import Caller
 from ..basics import DAY
@@ -63,6 +65,9 @@ class Comparisons(Kind):
         self.goals, self.cleanup = Goals(store), PairCleanup(store)
         self.pairs = Pairs(store, self.gate, self.cleanup)
         self.uploads = PairUploads(store, self.cleanup)
+        self._ocr: Ocr = store.settings.ocr
+        if self._ocr == "on" and not recognition.is_installed():
+            self._ocr = "not_installed"
 
     def retention_seconds(self) -> float:
         return self._store.settings.compare_retention_days * DAY
@@ -87,6 +92,8 @@ class Comparisons(Kind):
             "order_number": choices.order_number,
             "previews": choices.previews,
             **choices.identity(set(OBJECT_CHOICES)),
+            # `invoice_number` is the one that the result has.
+            **({"invoice_asked_for": choices.invoice_number} if choices.invoice_number else {}),
         }
         requested = choices.deadline.timestamp() if choices.deadline else None
 
@@ -107,7 +114,7 @@ class Comparisons(Kind):
         return Submission(self.draft(caller.user, details), identify, admit)
 
     def work(self, job: Job) -> Attempt:
-        return Attempt(self.parts, job)
+        return Attempt(self.parts, job, self._ocr)
 
     def check_queued(self, conn: sa.Connection, job: Job) -> None:
         now = confirm_authority(conn, self._store.settings, sources_of(conn, job)[0]).now

@@ -14,6 +14,7 @@ from ...supervisor.witness import TreeRecord
 from ..problems import Interrupted, Problem
 from ..store.ledger.files import File
 from ..store.ledger.jobs import Job
+from ..waiting import on_trio_clock
 from .gates import Gate
 
 Admit = Callable[[sa.Connection, Job], Job]
@@ -99,6 +100,11 @@ class Run:
         self.stopped_by: Problem | None = None
         self.problem: Problem | None = None
         self.product: Product | None = None
+
+    def extend(self, until: float) -> None:
+        """Let the work go on until then, for a step that has a time limit of its own."""
+        self.work.seconds = until - self.started_at
+        self.work_scope.deadline = on_trio_clock(until)
 
     def stop(self, reason: Problem) -> None:
         if not self.work_scope.cancel_called:  # Otherwise it is stopped, or out of time, already.

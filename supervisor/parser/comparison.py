@@ -2,11 +2,21 @@
 
 import platform
 import time
+from collections.abc import Mapping
 from decimal import DecimalException, localcontext
 
 from ..tasks.messages import Payload
+from .auto.forms import ScanFound
 from .fitting import fitted_outputs, fitted_refusal, room_left
-from .messages import KIB, SOURCE_LIMITS, Compared, Refused, Request, particulars_of
+from .messages import (
+    KIB,
+    SOURCE_LIMITS,
+    Compared,
+    NeedsRecognition,
+    Refused,
+    Request,
+    particulars_of,
+)
 from .model import ARITHMETIC, Comparison, Invoice, Order, PageCite
 from .outputs import fingerprint, manifest_json
 from .profiles import PROFILES, Profile
@@ -26,15 +36,23 @@ def warm_up(_setup: Payload | None = None) -> None:
 
 def run(inputs: Payload) -> Payload | Refused:
     """`compare` as a task."""
-    reply = compare(Request(**inputs.values), inputs.files["invoice"], inputs.files["order"])
+    files = dict(inputs.files)
+    reply = compare(Request(**inputs.values), files.pop("invoice"), files.pop("order"), files)
     return reply if isinstance(reply, Refused) else reply.as_payload()
 
 
-def compare(request: Request, invoice: bytes, order: bytes) -> Compared | Refused:
-    """Compare an invoice PDF with an order CSV. Bad input is `Refused`; `MemoryError` is raised."""
+def compare(
+    request: Request, invoice: bytes, order: bytes, prepared: Mapping[str, bytes] | None = None
+) -> Compared | Refused | NeedsRecognition:
+    """Compare an invoice with an order. Bad input is `Refused`; `MemoryError` is raised.
+
+    `prepared` holds what other tasks have made of a workbook or a scan.
+    """
     try:
         with localcontext(ARITHMETIC):
-            return _compare(request, {"invoice": invoice, "order": order})
+            return _compare(request, {"invoice": invoice, "order": order}, prepared or {})
+    except ScanFound as scan:
+        return NeedsRecognition(scan.data)
     except Refusal as refusal:
         return fitted_refusal(refusal.refused)
     except DecimalException:
@@ -45,16 +63,17 @@ def compare(request: Request, invoice: bytes, order: bytes) -> Compared | Refuse
         ).refused
 
 
-def _compare(request: Request, sources: dict[str, bytes]) -> Compared:
+def _compare(
+    request: Request, sources: dict[str, bytes], prepared: Mapping[str, bytes]
+) -> Compared:
     previews_begin_by = time.process_time() + PREVIEWS_BEGIN_BY_CPU_SECONDS
     profile = _admit(request, sources)
-    invoice, order = profile.read(request, sources["invoice"], sources["order"])
+    invoice, order, draw = profile.read(request, {**prepared, **sources})
     comparison = _join(request, profile, invoice, order, sources)
     outputs = fitted_outputs(comparison)
     previews = {}
-    if request.previews and profile.previews and time.process_time() < previews_begin_by:
-        pages = _most_wanted_first(comparison)
-        previews = profile.previews(sources["invoice"], pages, room_left(request.profile, outputs))
+    if request.previews and draw and time.process_time() < previews_begin_by:
+        previews = draw(_most_wanted_first(comparison), room_left(request.profile, outputs))
     versions = {"python": platform.python_version(), **profile.versions}
     manifest = manifest_json(comparison, request.job, versions, outputs | previews)
     outputs = {**outputs, "manifest.json": manifest, **previews}
@@ -73,6 +92,9 @@ def _admit(request: Request, sources: dict[str, bytes]) -> Profile:
             "The strict profile has fixed columns and matches by SKU alone. Use the auto profile "
             "to name columns or to confirm that two items are the same.",
         )
+    if request.profile == "strict" and request.invoice_number:
+        message = "The strict profile reads no invoice's number. Use the auto profile to pick one."
+        raise Refusal("invalid_request", "needs_auto_profile", message)
     for name, limit in SOURCE_LIMITS[request.profile].items():
         if len(sources[name]) > limit:
             raise over_limit(
@@ -107,5 +129,5 @@ def _most_wanted_first(comparison: Comparison) -> list[int]:
     cites = [cite for row in comparison.discrepancies if row.invoice for cite in row.invoice.cites]
     cites += [each.cite for each in invoice.charges + invoice.discounts]
     cites += [line.cite for line in invoice.lines]
-    cited = [cite.page for cite in cites if isinstance(cite, PageCite)]
+    cited = [cite.page for cite in cites if isinstance(cite, PageCite) and cite.page]
     return list(dict.fromkeys([*cited, *range(1, len(invoice.page_sizes) + 1)]))

@@ -1,10 +1,12 @@
 """The words in which both the report and the terminal explain a result.
 
-The command imports this module, so it needs nothing beyond the standard library.
+The command imports this module, so it must not lead to any reader of documents.
 """
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
+
+from .wording import named
 
 
 class Check(NamedTuple):
@@ -70,11 +72,17 @@ CHECKS = {
         "the order file gives no billed quantity for these items",
     ),
     "xml": Check(
-        "Embedded XML",
-        "it agrees with the pages",
-        "it differs from the pages",
-        "only the printed pages were read",
+        "Pages and XML",
+        "the invoice's XML agrees with its pages",
+        "the invoice's XML differs from its pages",
+        "the invoice does not come both as pages and as XML",
     ),
+}
+PASSED_OVER = {
+    "no_invoice": "was passed over, as it is no invoice",
+    "picture": "was passed over, as it is a picture",
+    "other_format": "was passed over, as it is no PDF, XML or picture",
+    "unreadable": "could not be read. Check that it is no invoice",
 }
 OUTCOMES = {"failed": "Failed", "passed": "Passed", "not_checked": "Not checked"}
 ONLY_CHECKS_FAIL = "the items agree with the order, but the invoice failed a check"
@@ -110,6 +118,26 @@ def payment_details(invoice: Mapping[str, Any]) -> dict[str, str]:
         "IBAN (as printed, not verified)": supplier.get("iban"),
     }
     return {label: value for label, value in details.items() if value}
+
+
+def reading_notes(invoice: Mapping[str, Any], checks: Mapping[str, str]) -> Iterator[str]:
+    """How an invoice that is not just a PDF's text was read, and what was left unread."""
+    if available := invoice.get("available"):
+        yield f"This is invoice {invoice['position']} of the {len(available)} in the file."
+    if name := invoice.get("attachment"):
+        yield f"The invoice is the mail's attachment {named(name)}."
+    for each in invoice.get("passed_over", ()):
+        yield f"The attachment {named(each['name'])} {PASSED_OVER[each['reason']]}."
+    if invoice.get("read_from") == "scan":
+        yield (
+            "The invoice was read from a scan. Its arithmetic checks the figures, but the item "
+            "codes, the invoice number and the IBAN are not proved. Check those by eye."
+        )
+    elif invoice.get("read_from") == "xml" and checks.get("xml") != "not_checked":
+        yield (
+            "The items on the pages could not be read, so those of the XML were used. Only its "
+            "number, amount due and IBAN were looked for on the pages."
+        )
 
 
 def rounding_notes(rounded_positions: list[int], of_unrounded_lines: bool) -> Iterator[str]:

@@ -4,7 +4,7 @@ The server imports this module, so it must not lead to any reader of documents.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from ..tasks.messages import KIB as KIB
 from ..tasks.messages import MIB as MIB
@@ -38,9 +38,15 @@ OUTPUT_LIMITS: dict[str, dict[str, int]] = {
 }
 # All outputs together, with the previews `page-N.png` that `Request.previews` allows.
 TOTAL_OUTPUT_LIMIT = 6 * MIB
-_PREVIEWS = {f"page-{number}.png": TOTAL_OUTPUT_LIMIT for number in range(1, 101)}
+PREVIEWS = {f"page-{number}.png": TOTAL_OUTPUT_LIMIT for number in range(1, 101)}
 
-COMPARE = Task(f"{__package__}.comparison", "run", reply_bytes=TOTAL_OUTPUT_LIMIT + 32 * KIB)
+# The largest reply is a scan that is to be recognised.
+_REPLY_LIMIT = SOURCE_LIMITS["auto"]["invoice"] + 32 * KIB
+COMPARE = Task(f"{__package__}.comparison", "run", reply_bytes=_REPLY_LIMIT)
+
+# The names of the files that pass between this task and those that prepare a source for it.
+SCAN, WORDS, SHEETS = "scan", "words.json", "sheets.json"
+Ocr = Literal["on", "off", "not_installed"]
 
 # What a user can say that a column of the order file holds.
 COLUMN_ROLES = (
@@ -66,6 +72,18 @@ class Request:
     previews: bool = False
     columns: dict[str, str] = field(default_factory=dict)  # A heading for any of `COLUMN_ROLES`.
     same_items: dict[str, str] = field(default_factory=dict)  # An order's key by an invoice's.
+    invoice_number: str | None = None  # Picks one invoice from a file of several.
+    ocr: Ocr = "off"
+
+
+@dataclass(frozen=True)
+class NeedsRecognition:
+    """The invoice is this scan. The task wants to be run again, with the words recognised in it."""
+
+    scan: bytes
+
+    def as_payload(self) -> Payload:
+        return Payload(files={SCAN: self.scan})
 
 
 @dataclass(frozen=True)
@@ -91,7 +109,7 @@ def particulars_of(invoice: dict[str, Any]) -> dict[str, str]:
 def check_reply(reply: Payload, request: Request) -> None:
     """Raises `Malformed` unless the reply is a finished comparison within all its limits."""
     required = OUTPUT_LIMITS[request.profile]
-    limits = required | (_PREVIEWS if request.previews else {})
+    limits = required | (PREVIEWS if request.previews else {})
     sizes = {name: len(content) for name, content in reply.files.items()}
     if not (
         required.keys() <= sizes.keys() <= limits.keys()

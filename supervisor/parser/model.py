@@ -16,6 +16,7 @@ Status = Literal["match", "different", "only_in_invoice", "only_in_order"]
 Verdict = Literal["match", "partial", "discrepancies"]
 Outcome = Literal["passed", "failed", "not_checked"]
 DocumentType = Literal["invoice", "credit_note", "other"]
+ReadFrom = Literal["text", "xml", "text+xml", "scan"]
 
 T = TypeVar("T")
 
@@ -30,6 +31,11 @@ class PageCite:
     def __str__(self) -> str:
         return f"page {self.page}, line {self.ordinal}"
 
+    @property
+    def part(self) -> str:
+        """The part of the document that it is in."""
+        return f"page {self.page}"
+
 
 @dataclass(frozen=True)
 class XmlCite(PageCite):
@@ -39,6 +45,10 @@ class XmlCite(PageCite):
 
     def __str__(self) -> str:
         return f"XML, item {self.ordinal}" if self.ordinal else "XML"
+
+    @property
+    def part(self) -> str:
+        return "XML"
 
 
 @dataclass(frozen=True)
@@ -116,6 +126,15 @@ class Adjustment:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """What an invoice's pages and its XML each say about one thing. None: it is not there."""
+
+    member: str
+    on_page: str | None
+    in_xml: str | None
+
+
+@dataclass(frozen=True)
 class Finding:
     """Something that stands in the way of paying, however well the rows agree."""
 
@@ -127,6 +146,7 @@ class Finding:
     box: Box | None = None  # Of what is cited, if that is no item or charge.
     held_back: Decimal = NO_MONEY  # Not to be paid yet, though it is not overbilled.
     subject: str | None = None  # The name of the item or the charge that it is about.
+    difference: Difference | None = None
 
 
 @dataclass(frozen=True)
@@ -161,6 +181,54 @@ class Totals:
 
 
 @dataclass(frozen=True)
+class XmlSum:
+    """One of the figures that follow an XML invoice's lines."""
+
+    kind: str
+    amount: Decimal  # With the sign under which it counts.
+    cite: PageCite
+    description: str | None = None
+    rate: Decimal | None = None  # A tax has this, and the sum that it is levied on.
+    base: Decimal | None = None
+
+
+@dataclass(frozen=True)
+class XmlDetails:
+    """What else a person needs, to see an XML invoice as a page."""
+
+    syntax: str
+    type_code: str | None
+    seller: tuple[str, ...]  # The name, and then the lines of the address.
+    buyer: tuple[str, ...]
+    notes: tuple[str, ...]
+    payment_terms: str | None
+    sums: tuple[XmlSum, ...]
+
+
+@dataclass(frozen=True)
+class InvoiceSummary:
+    """One of the invoices in a file, with enough about it for a person to choose."""
+
+    position: int
+    number: str | None
+    supplier: str | None
+    amount_due: Decimal | None
+    currency: str | None
+    order_numbers: tuple[str, ...]
+    pages: tuple[int, ...]
+    attachment: str | None
+    readable: bool
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """An attachment of a mail that was not taken for an invoice."""
+
+    name: str
+    reason: Literal["no_invoice", "picture", "unreadable", "other_format"]
+
+
+@dataclass(frozen=True)
 class Invoice:
     lines: tuple[Line, ...]
     currency: str | None = None
@@ -174,6 +242,13 @@ class Invoice:
     header: Header = field(default_factory=Header)
     totals: Totals = field(default_factory=Totals)
     findings: tuple[Finding, ...] = ()  # Those that need no order, such as a wrong tax.
+    read_from: ReadFrom = "text"
+    is_held_against_xml: bool = False  # It has both pages and XML, and they were compared.
+    xml: XmlDetails | None = None  # If its lines were read from XML.
+    attachment: str | None = None  # Its file's name, if it came in a mail.
+    passed_over: tuple[PassedOver, ...] = ()
+    available: tuple[InvoiceSummary, ...] = ()  # The file's invoices, if it has several.
+    position: int = 1  # Among those.
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from .messages import CAPABILITY, JOB_TYPE, LEARNING, OPERATION
-from .model import Box, Comparison, Finding, Fingerprint, Line, Row, Side
+from .model import Box, Comparison, Finding, Fingerprint, InvoiceSummary, Line, Row, Side
 
 CSV_COLUMNS = (
     *("key", "status"),
@@ -65,6 +65,11 @@ def printed_line(line: Line) -> dict[str, Any]:
         **vars(line.cite),
         **outline(line.box),
     }
+
+
+def summary_of_invoice(summary: InvoiceSummary) -> dict[str, Any]:
+    """A member of the result's `invoice.available`, or of a refusal's `invoices`."""
+    return vars(summary) | {"amount_due": figure(summary.amount_due)}
 
 
 def outline(box: Box | None) -> dict[str, list[float]]:

@@ -23,6 +23,6 @@ class Places:
         match cite:
             case RowCite():
                 return str(cite)
-            case PageCite(page=page) if cite in self.positions:
-                return f"page {page}, item {self.positions[cite]}"
-        return f"page {cite.page}"
+            case PageCite() if cite in self.positions:
+                return f"{cite.part}, item {self.positions[cite]}"
+        return cite.part

@@ -1,54 +1,81 @@
 """The ways of reading and joining two sources. All that follows the join is shared."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 from . import reconcile, strict
-from .auto import header, pdf
+from .auto import einvoice, forms, header, pdf
 from .auto import order as orders
-from .auto.invoice import read_invoice
 from .matching import match
-from .messages import Request
+from .messages import SHEETS, WORDS, Request
 from .model import Invoice, Order
 from .reconcile import Reconciliation
+from .refusal import Refusal
+
+# Gives `page-N.png` for these pages, within so many bytes.
+Draw = Callable[[Iterable[int], int], dict[str, bytes]]
+
+
+class Sources(NamedTuple):
+    invoice: Invoice
+    order: Order
+    draw: Draw | None = None
 
 
 @dataclass(frozen=True)
 class Profile:
-    read: Callable[[Request, bytes, bytes], tuple[Invoice, Order]]
+    # It gets the two sources, and whatever other tasks have made of them, by name.
+    read: Callable[[Request, Mapping[str, bytes]], Sources]
     join: Callable[[Invoice, Order, dict[str, str]], Reconciliation]
     warm_ups: tuple[Callable[[], None], ...]
     versions: dict[str, str]
     max_keys: int
-    previews: Callable[[bytes, Iterable[int], int], dict[str, bytes]] | None = None
 
 
-def _read_auto(request: Request, invoice: bytes, order: bytes) -> tuple[Invoice, Order]:
-    # No name holds on to the pages, as the order may need the memory that all their words take.
-    billed = read_invoice(pdf.read_pages(invoice))
+def _read_auto(request: Request, files: Mapping[str, bytes]) -> Sources:
+    found = forms.invoices_in(files["invoice"], forms.Recognition(request.ocr, files.get(WORDS)))
+    billed, printed_in = forms.choose(found, request.invoice_number, request.order_number)
     named = billed.header.order_numbers or billed.header.possible_order_numbers
-    ordered = orders.read_order(
-        order,
-        request.order_number,
-        billed.text,
-        invoice_orders=[number.value for number in named],
-        columns=request.columns,
-    )
-    return billed, ordered
+    try:
+        ordered = orders.read_order(
+            files["order"],
+            request.order_number,
+            billed.text,
+            invoice_orders=[number.value for number in named],
+            columns=request.columns,
+            sheets=files.get(SHEETS),
+        )
+    except Refusal as refusal:
+        raise forms.offering(refusal, billed.available) from None
+    if WORDS in files and billed.page_sizes:
+        return Sources(billed, ordered, partial(_straightened_pages, files))
+    return Sources(billed, ordered, partial(pdf.previews, printed_in) if printed_in else None)
 
 
-def _read_strict(request: Request, invoice: bytes, order: bytes) -> tuple[Invoice, Order]:
-    return strict.read_invoice(invoice), strict.read_order(order)
+def _straightened_pages(
+    files: Mapping[str, bytes], pages: Iterable[int], budget: int
+) -> dict[str, bytes]:
+    """Text recognition has drawn them already."""
+    pictures = {}
+    for name in (f"page-{number}.png" for number in pages):
+        if name in files and (budget := budget - len(files[name])) >= 0:
+            pictures[name] = files[name]
+    return pictures
+
+
+def _read_strict(request: Request, files: Mapping[str, bytes]) -> Sources:
+    return Sources(strict.read_invoice(files["invoice"]), strict.read_order(files["order"]))
 
 
 PROFILES = {
     "auto": Profile(
         read=_read_auto,
         join=reconcile.reconcile,
-        warm_ups=(pdf.warm_up, header.warm_up, orders.warm_up, reconcile.warm_up),
-        versions=pdf.VERSIONS | orders.VERSIONS,
+        warm_ups=(pdf.warm_up, header.warm_up, forms.warm_up, orders.warm_up, reconcile.warm_up),
+        versions=pdf.VERSIONS | einvoice.VERSIONS | orders.VERSIONS,
         max_keys=5000,
-        previews=pdf.previews,
     ),
     "strict": Profile(
         read=_read_strict,

@@ -12,7 +12,14 @@ class Refusal(Exception):
 
     def __init__(self, code: str, reason: str, message: str, **place: Any) -> None:
         super().__init__(reason)  # Not the message: a traceback must not show the document.
+        self.reason = reason
         self.refused = Refused(code, message, {"reason": reason, **place})
+
+    def adding(self, sentence: str = "", **members: Any) -> "Refusal":
+        """The same refusal with one more sentence, or with those members that are not empty."""
+        refused = self.refused
+        extra = refused.extra | {name: value for name, value in members.items() if value}
+        return Refusal(refused.code, message=f"{refused.message} {sentence}".rstrip(), **extra)
 
 
 def unsupported(reason: str, message: str, **place: Any) -> Refusal:

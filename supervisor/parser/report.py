@@ -6,7 +6,13 @@ from collections.abc import Callable
 from decimal import Decimal
 from itertools import accumulate, chain
 
-from .explanations import ONLY_CHECKS_FAIL, check_sentences, payment_details, rounding_notes
+from .explanations import (
+    ONLY_CHECKS_FAIL,
+    check_sentences,
+    payment_details,
+    reading_notes,
+    rounding_notes,
+)
 from .messages import LEARNING
 from .model import Cite, Comparison, Row, Side
 from .places import Places
@@ -67,12 +73,14 @@ def _verdict(comparison: Comparison) -> str:
 
 def _notes(comparison: Comparison, places: Places) -> str:
     invoice = comparison.invoice
-    details = payment_details(about_invoice(invoice))
+    about = about_invoice(invoice)
+    details = payment_details(about)
     rounded = [places.positions[line.cite] for line in invoice.lines if line.rounded_price]
     checks = check_sentences(comparison.checks)
     sections = {
         "Findings": [finding.message for finding in comparison.findings],
         "The invoice": [f"{label}: {named(text, LONGEST_NAME)}" for label, text in details.items()],
+        "How it was read": [*reading_notes(about, comparison.checks)],
         **{f"Checks: {outcome.lower()}": sentences for outcome, sentences in checks.items()},
         "Discounts on the whole invoice": [
             f"{named(discount.description)}: {discount.amount:f} ({places.name(discount.cite)})"

@@ -6,11 +6,14 @@ from decimal import Decimal
 from typing import Any
 
 from .messages import LEARNING
-from .model import Adjustment, Cited, Comparison, Finding, Invoice, Line, Order, Row, Side
-from .outputs import figure, outline, printed_line
+from .model import Adjustment, Cited, Comparison, Finding, Invoice, Line, Order, Row, Side, XmlSum
+from .outputs import figure, outline, printed_line, summary_of_invoice
 from .places import Places
 
 Json = dict[str, Any]
+
+# Arithmetic catches a misread figure, but says nothing about these.
+NOT_PROVED_ON_A_SCAN = ("sku", "number", "iban")
 
 
 def result_json(comparison: Comparison) -> bytes:
@@ -43,7 +46,7 @@ def about_invoice(invoice: Invoice) -> Json:
     }
     return {
         **{name: _text(each) for name, each in document.items()},
-        "read_from": "text",
+        "read_from": invoice.read_from,
         "currency": invoice.currency,
         "order_numbers": [number.value for number in header.order_numbers],
         "supplier": {
@@ -54,7 +57,14 @@ def about_invoice(invoice: Invoice) -> Json:
         "cites": {
             name: vars(each.cite) | outline(each.box) for name, each in cited.items() if each
         },
-        **_those_set(total_of_unrounded_lines=totals.of_unrounded_lines),
+        **_those_set(
+            total_of_unrounded_lines=totals.of_unrounded_lines,
+            not_proved=NOT_PROVED_ON_A_SCAN if invoice.read_from == "scan" else (),
+            attachment=invoice.attachment,
+            passed_over=[vars(each) for each in invoice.passed_over],
+            available=[summary_of_invoice(each) for each in invoice.available],
+            position=invoice.available and invoice.position,
+        ),
     }
 
 
@@ -98,6 +108,8 @@ def _extend(result: Json, comparison: Comparison) -> None:
             for width, height in invoice.page_sizes
         ],
     }
+    if invoice.xml:
+        result["invoice"]["xml"] = vars(invoice.xml) | {"sums": [*map(_sum, invoice.xml.sums)]}
     for at, line in enumerate(invoice.lines):
         result["invoice"]["lines"][at] |= {"position": at + 1, **_about_line(line)}
     for written, row in zip(result["rows"], comparison.rows, strict=True):
@@ -136,7 +148,14 @@ def _finding(finding: Finding, places: Places) -> Json:
         "message": finding.message,
         **(vars(cite) | outline(finding.box or places.boxes.get(cite)) if cite else {}),
         **_those_set(amount=finding.overbilled or finding.held_back),
+        **(vars(finding.difference) if finding.difference else {}),
     }
+
+
+def _sum(each: XmlSum) -> Json:
+    more = {"description": each.description, "rate": each.rate, "base": each.base}
+    known = {name: value for name, value in more.items() if value is not None}
+    return {"kind": each.kind, "amount": each.amount, **known, **vars(each.cite)}
 
 
 def _adjustment(adjustment: Adjustment) -> Json:

@@ -21,7 +21,7 @@ from ...settings import Profile
 from ...shapes import Json
 from ...validation import Line
 from .models import Number, OpenModel, always, sometimes
-from .result import ComparisonResult, Finding, InvoiceLine, Manifest, OrderSummary
+from .result import ComparisonResult, Finding, InvoiceLine, InvoiceSummary, Manifest, OrderSummary
 
 ErrorCode = StrEnum("ErrorCode", [*problems.Problem.by_code])  # type: ignore[misc]
 
@@ -63,6 +63,10 @@ class Problem(OpenModel):
     learning: str = sometimes("Of a comparison")
     page: int = sometimes("Where in the invoice")
     ordinal: int = sometimes()
+    path: str = sometimes("Where in an XML invoice")
+    attachment: str = sometimes("Which attachment of a mail")
+    invoices: list[InvoiceSummary] = sometimes("Those of a file that holds several")
+    sheet: str = sometimes("Where in a workbook")
     row: int = sometimes("Where in the order")
     cell: str = sometimes()
     choices: list[str] = sometimes("The orders that the file holds")
@@ -88,6 +92,7 @@ class JobDetails(OpenModel):
     profile: Profile = sometimes("This and the members after it are a comparison's")
     pair: str = sometimes()
     order_number: str | None = sometimes()
+    invoice_asked_for: str = sometimes("The request's `invoice_number`")
     previews: bool = sometimes()
     columns: dict[str, str] = sometimes()
     same_items: dict[str, str] = sometimes()

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ....supervisor.parser.model import DocumentType, Outcome, Status, Verdict
+from ....supervisor.parser.model import DocumentType, Outcome, ReadFrom, Status, Verdict
 from ...settings import Profile
 from .models import Number, OpenModel, Sha256, always, sometimes
 
@@ -15,12 +15,17 @@ TaxBasis = Literal["net", "gross"]
 BOX = "Left, top, right and bottom, in points from the page's top left"
 POSITION = "The item's place among the invoice's items, from 1"
 DIFFERS = "True for each line that differs, where a key has several"
+PATH = "The element of an XML invoice, by names without prefixes"
 AUTO = "Absent in the strict profile"
 
 
 class _OnPage(OpenModel):
-    page: int = always("The physical page, from 1")
-    ordinal: int = always("The line's place among those extracted from the page, from 1")
+    page: int = always("The physical page, from 1. It is 0 in XML")
+    ordinal: int = always(
+        "The line's place among those extracted from the page, from 1. In XML, the item's "
+        "position, or 0 for what is no item"
+    )
+    path: str = sometimes(PATH)
 
 
 class PageCite(_OnPage):
@@ -30,6 +35,7 @@ class PageCite(_OnPage):
 
 class RowCite(OpenModel):
     row: int = always("The row as a spreadsheet shows it")
+    sheet: str = sometimes("The name of a workbook's sheet")
     differs: bool = sometimes(DIFFERS)
 
 
@@ -44,8 +50,12 @@ class Finding(OpenModel):
     message: str
     page: int = sometimes()
     ordinal: int = sometimes()
+    path: str = sometimes(PATH)
     box: Box = sometimes(BOX)
     amount: Number = sometimes("The money at stake")
+    member: str = sometimes("Of `xml_differs`: what differs, such as `amount_due` or `lines`")
+    on_page: str | None = sometimes("Its value on the page. Null if it does not stand there")
+    in_xml: str | None = sometimes("Its value in the XML. Null if the XML does not have it")
 
 
 class InvoiceLine(_OnPage):
@@ -85,6 +95,52 @@ class Supplier(OpenModel):
     iban: str | None
 
 
+class XmlSum(_OnPage):
+    """One of the figures that follow an XML invoice's lines."""
+
+    kind: str = always(
+        "`lines`, `allowance`, `charge`, `net`, `tax`, `gross`, `prepaid`, `withheld`, `rounding` "
+        "or `amount_due`"
+    )
+    amount: Number = always("With the sign under which it counts")
+    description: str = sometimes()
+    rate: Number = sometimes("Of a tax, in per cent")
+    base: Number = sometimes("The sum that a tax is levied on")
+
+
+class XmlDetails(OpenModel):
+    """What else it takes to show an XML invoice as a page."""
+
+    syntax: Literal["UBL", "CII"]
+    type_code: str | None
+    seller: list[str] = always("The name, and then the lines of the address")
+    buyer: list[str]
+    notes: list[str]
+    payment_terms: str | None
+    sums: list[XmlSum]
+
+
+class InvoiceSummary(OpenModel):
+    """One of the invoices in a file."""
+
+    position: int = always("From 1. `#2` as `invoice_number` picks the second")
+    number: str | None
+    supplier: str | None
+    amount_due: Number | None
+    currency: str | None
+    order_numbers: list[str]
+    pages: list[int]
+    attachment: str | None
+    readable: bool
+
+
+class PassedOver(OpenModel):
+    """An attachment of a mail that was not taken for an invoice."""
+
+    name: str
+    reason: Literal["no_invoice", "picture", "unreadable", "other_format"]
+
+
 class InvoiceAsRead(OpenModel):
     """The members from `type` on are absent in the strict profile, and null where not certain."""
 
@@ -97,7 +153,7 @@ class InvoiceAsRead(OpenModel):
     pages: list[PageSize] = sometimes("In points. Absent in the strict profile")
     lines: list[InvoiceLine]
     type: DocumentType | None = sometimes("Null if no title was found")
-    read_from: Literal["text", "xml", "text+xml", "scan"] = sometimes()
+    read_from: ReadFrom = sometimes()
     number: str | None = sometimes()
     date: datetime.date | None = sometimes()
     due_date: datetime.date | None = sometimes()
@@ -116,6 +172,12 @@ class InvoiceAsRead(OpenModel):
     total_of_unrounded_lines: bool = sometimes(
         "True if `total` is the rounded sum of the unrounded lines"
     )
+    xml: XmlDetails = sometimes("Present if `read_from` is `xml`")
+    not_proved: list[str] = sometimes("Of a scan: what may be misread, as no arithmetic checks it")
+    attachment: str = sometimes("The name of the mail's attachment that was read")
+    passed_over: list[PassedOver] = sometimes("The mail's other attachments")
+    available: list[InvoiceSummary] = sometimes("The file's invoices, if it has several")
+    position: int = sometimes("This invoice's place among those")
 
 
 class OrderSummary(OpenModel):

@@ -24,7 +24,13 @@ from ..routing import BYTES, FORM, JSON, FormBody, InPath, JsonBody, Route, json
 route = partial(Route, "comparisons")
 
 NOT_ADMITTED = (p.AuthorityChanged, p.BudgetSpent, p.DeadlineTooClose, p.CompareQuotaExceeded)
-UNREADABLE = (p.InvoiceUnsupported, p.InvoiceUnproven, p.CsvInvalid, p.OrderNotFound)
+UNREADABLE = (
+    p.InvoiceUnsupported,
+    p.InvoiceUnproven,
+    p.InvoiceNotFound,
+    p.CsvInvalid,
+    p.OrderNotFound,
+)
 NOT_STORED = (p.Conflict, p.DigestMismatch, p.OutputLost, p.GateClosed, p.Interrupted)
 
 PairId = Annotated[str, InPath("pair_id", "The pair's id")]
@@ -46,7 +52,7 @@ class PairList(Shape):
 async def compare(caller: Caller) -> Response:
     """Compare an invoice with an order.
 
-    Send the PDF and the CSV as a form, with the choices in the query. Or name a sealed pair in
+    Send the two files as a form, with the choices in the query. Or name a sealed pair in
     JSON, with the choices beside it and an empty query.
     """
     if request.mimetype == "multipart/form-data":

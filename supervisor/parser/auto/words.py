@@ -46,6 +46,7 @@ class Page:
     words: tuple[Word, ...]
     hidden_words: int = 0  # Those that were left out because they leave no mark.
     stamps: tuple[Stamp, ...] = ()
+    is_pictured: bool = False  # Pictures cover most of it.
 
 
 def box_of(words: Sequence[Word]) -> Box:

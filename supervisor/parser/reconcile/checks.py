@@ -6,7 +6,7 @@ from ..model import Finding, Invoice, Outcome
 
 # The findings that fail each check.
 FAILED_BY = {
-    "lines": (),
+    "lines": ("line_arithmetic", "total_mismatch"),
     "totals": ("unexplained_amount", "several_invoices"),
     "tax": ("tax_mismatch",),
     "document_type": ("not_an_invoice", "credit_note"),
@@ -21,7 +21,9 @@ FAILED_BY = {
 
 def unproved_totals(invoice: Invoice) -> Iterator[Finding]:
     """Payment must be earned by totals that passed. Only the strict wording prints none."""
-    told = any(finding.code in FAILED_BY["totals"] for finding in invoice.findings)
+    told = any(
+        finding.code in (*FAILED_BY["totals"], "total_mismatch") for finding in invoice.findings
+    )
     if invoice.total is not None and invoice.totals.explained != "passed" and not told:
         yield Finding(
             "unexplained_amount",
@@ -38,6 +40,7 @@ def list_checks(
     outcomes["lines"] = "not_checked" if invoice.total is None else "passed"
     outcomes["totals"] = invoice.totals.explained
     outcomes["tax"] = invoice.totals.tax_check
+    outcomes["xml"] = "passed" if invoice.is_held_against_xml else "not_checked"
     codes = {finding.code for finding in findings}
     for name, failed_by in FAILED_BY.items():
         if not codes.isdisjoint(failed_by):

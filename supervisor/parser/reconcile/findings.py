@@ -61,8 +61,8 @@ def unordered_charges(invoice: Invoice, foot: list[Line]) -> Iterator[Finding]:
         if amount > 0 and cite not in taken_back:
             yield Finding(
                 "unordered_charge",
-                f"The invoice charges {amount:f} for {named(charge.description or '')} (page "
-                f"{cite.page}), which the order does not have.",
+                f"The invoice charges {amount:f} for {named(charge.description or '')} "
+                f"({cite.part}), which the order does not have.",
                 overbilled=amount,
                 cite=cite,
                 subject=charge.description,

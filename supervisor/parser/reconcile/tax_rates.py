@@ -44,8 +44,8 @@ def rates_above_the_orders(
     if tax.value - allowed > unit * (len(invoice.lines) + len(foot) + 1) / 2 and tax.value > 0:
         yield Finding(
             "tax_mismatch",
-            f"The invoice bills {tax.value:f} of tax, at {_per_cent(printed)} (page "
-            f"{tax.cite.page}). At the order's {_per_cent([*agreed.values()])} it would be "
+            f"The invoice bills {tax.value:f} of tax, at {_per_cent(printed)} "
+            f"({tax.cite.part}). At the order's {_per_cent([*agreed.values()])} it would be "
             f"{rounded(allowed, unit):f}.",
             overbilled=ZERO if basis == "gross" else tax.value - rounded(allowed, unit),
             cite=tax.cite,

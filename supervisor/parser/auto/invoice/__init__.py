@@ -9,41 +9,98 @@ Each stage is a pure function of the one before:
     labels, grids        the other rows -> totals, discounts, charges, taxes and payments (entries)
     account, sentences   lines and entries -> a running account, down to the amount due
     reading, attempts    that account -> the verifier's word on it, under each decimal mark
-    documents            a file -> its first invoice
+    documents            a file -> where each of its invoices begins
     blocks, naming       lines -> their descriptions and codes
     results, blame       a reading -> an invoice, or a refusal and its cause
 """
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from decimal import localcontext
+from itertools import pairwise
 
-from ...model import Invoice
-from ...refusal import unsupported
+from ...model import Finding, Header, Invoice, PageCite
+from ...refusal import Refusal, unsupported
 from ...strict.invoice import CURRENCY, HEADING
 from ...strict.items import read_items
 from ..bill.arithmetic import WIDE
+from ..header import read_header
 from ..words import Page, box_of
 from .attempts import best_reading
-from .documents import first_invoice, header_of
+from .documents import first_invoice, header_of, numbered_beginnings
+from .reading import Reading
 from .results import as_invoice, as_refusal
-from .rows import Row, find_rows
+from .rows import Row, find_rows, text_of
+
+
+@dataclass(frozen=True)
+class Printed:
+    """The pages of one document in a file, and what came of reading them."""
+
+    pages: list[Page]
+    outcome: Invoice | Refusal
+    header: Header  # These two are known even if the items could not be read.
+    text: tuple[str, ...]
 
 
 def read_invoice(pages: list[Page]) -> Invoice:
-    return replace(_read(pages), page_sizes=tuple((page.width, page.height) for page in pages))
+    """The first invoice of the pages, with a finding if they hold more."""
+    first, *more = read_documents(pages)
+    if isinstance(first.outcome, Refusal):
+        raise first.outcome
+    findings = [another_invoice(each.pages[0].number) for each in more[:1]]
+    sizes = tuple((page.width, page.height) for page in pages)
+    return replace(first.outcome, page_sizes=sizes, findings=(*first.outcome.findings, *findings))
 
 
-def _read(pages: list[Page]) -> Invoice:
+def another_invoice(page: int) -> Finding:
+    message = f"Page {page} asks for more money, and is no part of the invoice before it."
+    return Finding("several_invoices", message, cite=PageCite(page, 1))
+
+
+def read_documents(pages: list[Page]) -> list[Printed]:
+    """One for each invoice, in the order of the pages."""
     rows = find_rows(pages)
     if tuple(map(_texts, rows[: len(HEADING)])) == HEADING:
-        return _strictly_worded(rows[len(HEADING) :])
+        return [Printed(pages, _strictly_worded(rows[len(HEADING) :]), Header(), ())]
     with localcontext(WIDE):
-        reading, findings = first_invoice(best_reading(pages, rows), pages)
-        if not reading.is_proven:
-            raise as_refusal(reading, pages)
+        whole = best_reading(pages, rows)
+        if not whole.is_sound and pages[1:] and (starts := numbered_beginnings(rows, pages)):
+            parts = [
+                [page for page in pages if start <= page.number < end]
+                for start, end in pairwise([0, *starts, pages[-1].number + 1])
+            ]
+            found = [each for part in parts for each in _documents(_reading(part), part)]
+            # A misread number on a later page must not cut one invoice into unreadable pieces.
+            telling = found[:1] if whole.is_proven else found
+            if any(isinstance(each.outcome, Invoice) for each in telling):
+                return found
+        return list(_documents(whole, pages))
+
+
+def _reading(pages: list[Page]) -> Reading:
+    return best_reading(pages, find_rows(pages))
+
+
+def _documents(whole: Reading, pages: list[Page]) -> Iterator[Printed]:
+    """Tells invoices apart by their sums, as they may print no number."""
+    reading, start = first_invoice(whole, pages)
+    while start is not None:
+        yield _printed(reading, [page for page in pages if page.number < start])
+        pages = [page for page in pages if page.number >= start]
+        reading, start = first_invoice(_reading(pages), pages)
+    yield _printed(reading, pages)
+
+
+def _printed(reading: Reading, pages: list[Page]) -> Printed:
+    rows = reading.rows
+    if reading.is_proven:
         stamps = [stamp.text for page in pages for stamp in page.stamps]
         invoice = as_invoice(reading, header_of(reading, pages), stamps)
-        return replace(invoice, findings=(*invoice.findings, *findings))
+        return Printed(pages, invoice, invoice.header, invoice.text)
+    header = read_header(pages, rows, range(len(rows), len(rows)))
+    text = tuple(text_of(row.words) for row in rows)
+    return Printed(pages, as_refusal(reading, pages), header, text)
 
 
 def _texts(row: Row) -> list[str]:

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
-from ...model import Finding, Header
+from ...model import Header
 from ..header import read_header
-from ..words import Page, box_of
+from ..words import Page
 from .reading import Reading, read_tables
 from .rows import Row, place
 from .tables import Table
 
 MOST_TRIES = 3
+TOP_ROWS = 40  # A page's title and number stand among these.
 LONGEST_REST = 3000  # Rows. More are not read a second time, for want of time.
 
 
@@ -23,37 +24,51 @@ def header_of(reading: Reading, pages: Sequence[Page]) -> Header:
     return read_header([p for p in pages if p.number in numbers], rows, range(start, last + 1))
 
 
-def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, list[Finding]]:
-    """The file's first invoice, and a finding if its other pages bill more."""
+def numbered_beginnings(rows: Sequence[Row], pages: Sequence[Page]) -> list[int]:
+    """The pages that are titled as a bill, with another number than the bill before them."""
+    by_number = {page.number: page for page in pages}
+    beginnings, current = list[int](), None
+    for page, on_page in groupby(rows, lambda row: row.cite.page):
+        top = list(islice(on_page, TOP_ROWS))
+        header = read_header([by_number[page]], top, range(len(top), len(top)))
+        if is_a_bill(header) and header.number and header.number.value != current:
+            beginnings += [page] if current else []
+            current = header.number.value
+    return beginnings
+
+
+def is_a_bill(header: Header) -> bool:
+    return header.type is not None and header.type.value != "other"
+
+
+def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, int | None]:
+    """The first invoice of these pages, and the page from which on they bill more, if they do."""
+    end = pages[-1].number + 1
     for page in islice(_possible_beginnings(whole), MOST_TRIES):
         rest = [row for row in whole.rows if row.cite.page >= page]
         if _is_a_copy(rest, whole.rows[: -len(rest)]):
-            return _part(whole, range(1, page)), []
+            return _part(whole, range(1, page)), None
         if whole.is_sound or not (first := _part(whole, range(1, page))).is_proven:
             continue
         is_another = _has_its_own_number(page, rest, first, pages)
-        later = _part(whole, range(page, len(pages) + 1)) if len(rest) <= LONGEST_REST else None
+        later = _part(whole, range(page, end)) if len(rest) <= LONGEST_REST else None
         if later and later.is_proven and not is_another and _is_an_annex(later, first):
-            return first, []
+            return first, None
         # Without such evidence, the first pages may be a section with a sum of its own.
         bills_more = (later and later.is_proven) or (whole.is_proven and _is_left_over(whole, page))
         bills_more = bills_more and not _is_a_slip(whole, page)
         if is_another or (bills_more and first.is_sound and _is_complete(first)):
-            message = (
-                f"Page {page} asks for more money, and is no part of the invoice before it. "
-                "Compare each invoice on its own."
-            )
-            box = box_of(rest[0].words)
-            return first, [Finding("several_invoices", message, cite=rest[0].cite, box=box)]
-    return whole, []
+            return first, page
+    return whole, None
 
 
 def _has_its_own_number(page: int, rest: list[Row], first: Reading, pages: Sequence[Page]) -> bool:
     top = [row for row in rest if row.cite.page == page]
-    other = read_header([pages[page - 1]], top, range(len(top), len(top)))
+    other = read_header(
+        [each for each in pages if each.number == page], top, range(len(top), len(top))
+    )
     number = header_of(first, pages).number
-    is_a_bill = other.type is not None and other.type.value != "other"
-    return is_a_bill and bool(number and other.number and number.value != other.number.value)
+    return is_a_bill(other) and bool(number and other.number and number.value != other.number.value)
 
 
 def _possible_beginnings(whole: Reading) -> Iterator[int]:

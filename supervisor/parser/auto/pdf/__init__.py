@@ -3,10 +3,11 @@
 import pypdfium2
 
 from ... import strict
+from .attachments import embedded_xml
 from .pages import read_pages
 from .pictures import previews
 
-__all__ = ["VERSIONS", "previews", "read_pages", "warm_up"]
+__all__ = ["VERSIONS", "embedded_xml", "previews", "read_pages", "warm_up"]
 
 VERSIONS = {
     "pdfium": str(pypdfium2.PDFIUM_INFO.version),

@@ -1,5 +1,7 @@
 """Reads each page's visible words, and refuses a document whose pages cannot be trusted."""
 
+from dataclasses import replace
+
 from ..words import Page
 from .glyphs import UNMAPPED, read_runs
 from .ink import contents_of, keep_visible
@@ -23,7 +25,8 @@ def read_pages(data: bytes) -> list[Page]:
         for number in range(1, len(document) + 1):
             with open_sheet(document, number) as sheet:
                 page, pictured = _read(sheet, number)
-            _check(page, pictured, follows_text=any(earlier.words for earlier in pages))
+            page = replace(page, is_pictured=pictured >= SCAN_COVERS)
+            _check(page, follows_text=any(earlier.words for earlier in pages))
             pages.append(page)
             if pictured and first_picture is None:
                 first_picture = number
@@ -44,9 +47,9 @@ def _read(sheet: Sheet, number: int) -> tuple[Page, float]:
     return page, contents.image_area / (sheet.width * sheet.height)
 
 
-def _check(page: Page, pictured: float, *, follows_text: bool) -> None:
+def _check(page: Page, *, follows_text: bool) -> None:
     is_mostly_hidden = page.hidden_words > 3 * len(page.words)
-    if pictured >= SCAN_COVERS and (len(page.words) <= STAMP_WORDS or is_mostly_hidden):
+    if page.is_pictured and (len(page.words) <= STAMP_WORDS or is_mostly_hidden):
         if follows_text:  # An attachment. Were it to hold items, the total would not prove.
             return
         raise refusal("scan", page.number)

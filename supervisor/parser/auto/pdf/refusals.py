@@ -10,8 +10,7 @@ _UNSUPPORTED = {
     "damaged_pdf": "{subject} is damaged or cut short, so rows could be missing. " + _AGAIN,
     "damaged_stream": "{subject} has damaged compressed data, so rows could be missing. " + _AGAIN,
     "password": "The invoice needs a password or a certificate. Open it, and save a copy without.",
-    "scan": "{subject} is a scan or a picture. Text recognised from a picture is not read, "
-    "because it may differ from what is shown. " + _ORIGINAL,
+    "scan": "{subject} is a scan or a picture. " + _ORIGINAL,
     "hidden_text": "{subject} holds text, but all of it is hidden: none shows on the page. "
     + _ORIGINAL,
     "unmapped_text": "{subject} uses a font that does not say which characters it draws, so its "
