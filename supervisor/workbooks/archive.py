@@ -7,7 +7,7 @@ from typing import IO
 from ..tasks.messages import MIB
 from .refusals import damaged, encrypted, too_large
 
-MAX_UNPACKED = 80 * MIB  # LibreOffice needs about 50 MiB for 20,000 rows of 15 columns.
+MAX_UNPACKED = 80 * MIB  # LibreOffice needs about 40 MiB for 20,000 rows of 15 columns.
 _ENCRYPTED = 1  # A bit among an entry's flags.
 
 
@@ -19,9 +19,6 @@ class Archive:
 
     def __contains__(self, name: str) -> bool:
         return _key(name) in self._entries
-
-    def has_folder(self, name: str) -> bool:
-        return any(key.startswith(f"{name}/") for key in self._entries)
 
     def open(self, name: str) -> IO[bytes]:
         entry = self._entries[_key(name)]
