@@ -12,12 +12,15 @@ _NUMBER = re.compile(r"(?:(?<!\w)[.,])?[0-9]+(?:[.,'’\s][0-9]+)*")
 _FIRST_TO_LAST_DIGIT = re.compile(r"[0-9].*[0-9]")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[.,'’\s][0-9]{2,3})*[.,'’\s][0-9]{3}")
 _DECIMALS = re.compile(r"[.,]([0-9]+)$")
+_EXPONENT = re.compile(r"[0-9.,][eE][-+]?[0-9]")
 _NOT_A_DIGIT = re.compile(r"[^0-9]")
 _SIGNS = str.maketrans("", "", "-−()")
 
 
 def format_shown(value: float, shown: str) -> Format:
     """The plain format if the text does not show this value, as `1.2E+12` or `1 1/2` do not."""
+    if _EXPONENT.search(shown):
+        return Format()
     return next(_formats(value, shown[:LONGEST_CODE]), Format())
 
 

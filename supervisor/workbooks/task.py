@@ -12,6 +12,8 @@ from .grid import Grid
 from .opening import read_workbook
 from .refusals import damaged, too_large
 
+# The second is libxml2's own limit on entities, on nesting and on the length of a text.
+_XML_LIMITS = (etree.ErrorTypes.ERR_NO_MEMORY, etree.ErrorTypes.ERR_RESOURCE_LIMIT)
 _WEB_ARCHIVE = (
     b"MIME-Version: 1.0\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n"
     b"<table><tr><td>Caf=E9"
@@ -33,13 +35,15 @@ def run(inputs: Payload) -> Payload | Refused:
         return Payload(files={"sheets.json": _sheets(inputs.files["order"])})
     except Refusal as refusal:
         return refusal.refused
-    except Exception as error:
+    except etree.XMLSyntaxError as error:
+        is_large = error.code in _XML_LIMITS
+    except MemoryError:
+        is_large = True
+    except Exception:
         # The libraries meet a damaged file with errors of every type, down to failed assertions.
-        is_large = isinstance(error, MemoryError) or (
-            isinstance(error, etree.XMLSyntaxError) and error.code == etree.ErrorTypes.ERR_NO_MEMORY
-        )
+        is_large = False
     # By now the memory that the reader held is free again.
-    return (too_large("needs too much memory") if is_large else damaged()).refused
+    return (too_large("would take too much memory to read") if is_large else damaged()).refused
 
 
 def _sheets(data: bytes) -> bytes:

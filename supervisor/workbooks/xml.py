@@ -5,9 +5,11 @@ from typing import IO, TypeAlias
 
 from lxml import etree
 
-from .refusals import damaged
+from .refusals import damaged, too_large
 
 Element: TypeAlias = etree._Element
+
+MAX_ELEMENTS = 1_500_000  # In one part. Empty rows and cells take time too.
 
 
 def elements(source: IO[bytes], *names: str) -> Iterator[tuple[str, Element]]:
@@ -27,9 +29,13 @@ def events(source: IO[bytes], *names: str) -> Iterator[tuple[str, str, Element]]
         remove_comments=True,
         remove_pis=True,
     )
-    for count, (event, element) in enumerate(found):
+    count = 0
+    for event, element in found:
         if count == 0 and element.getroottree().docinfo.doctype:
             raise damaged("declares a document type, which no spreadsheet program does")
+        count += len(element) if event == "end" else 2
+        if count > MAX_ELEMENTS:
+            raise too_large("has too many empty rows or cells")
         yield event, name_of(element), element
         if event == "end":
             element.clear()
