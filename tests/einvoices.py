@@ -1,4 +1,4 @@
-"""One made-up invoice in each form in which it may arrive: UBL, CII, a page, a hybrid and a mail."""
+"""One made-up invoice in each form: UBL, CII, a page, a PDF with embedded XML, and a mail."""
 
 import io
 import json

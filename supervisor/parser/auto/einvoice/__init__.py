@@ -14,10 +14,10 @@ from decimal import localcontext
 from ...refusal import quote, unsupported
 from ..bill.arithmetic import WIDE
 from . import cii, ubl
-from .elements import VERSIONS, Element, parse
+from .elements import VERSIONS, Element, parse, warm_up
 from .results import XmlInvoice, as_invoice
 
-__all__ = ["VERSIONS", "XmlInvoice", "read_xml"]
+__all__ = ["VERSIONS", "XmlInvoice", "read_xml", "warm_up"]
 
 # How far below the root an invoice may lie, in an envelope such as Peppol's.
 DEEPEST_ENVELOPE = 3

@@ -1,5 +1,6 @@
 """XML's elements, found by their names without prefixes, and the values that they hold."""
 
+import codecs
 import datetime
 import re
 from collections import defaultdict
@@ -7,17 +8,27 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
 
+from charset_normalizer.utils import any_specified_encoding
 from lxml import etree
 
 from ...model import Cited, XmlCite
 from ...refusal import Refusal, over_limit, quote, unsupported
+from ..decoding import decode
 from ..numbers import MAX_DIGITS
 
 VERSIONS = {"lxml": etree.__version__}
 MOST_DECIMALS = 10
 LONGEST_TEXT = 2000
+DECLARATION_WITHIN = 200
+# The first is used for what is not Unicode and declares none of the others.
+CODE_PAGES = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257", "cp437", "cp850", "latin_1"),
+    *(f"iso8859_{part}" for part in (2, 4, 5, 7, 9, 13, 15, 16)),
+)
 
 _NUMBER = re.compile(r"[-+]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40})(?:[eE][-+]?\d\d?)?", re.ASCII)
+_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
+_UNMARKED_UTF_16 = {b"<\0": codecs.BOM_UTF16_LE, b"\0<": codecs.BOM_UTF16_BE}
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)", re.ASCII)
 
 
@@ -127,14 +138,30 @@ def parse(data: bytes) -> Element:
         resolve_entities=False, load_dtd=False, remove_comments=True, remove_pis=True
     )
     try:
-        # Programs put empty lines before the declaration, which XML forbids to no one's gain.
-        root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
+        root = etree.fromstring(_as_text(data), parser)
     except etree.XMLSyntaxError as error:
         raise _unparsed(error) from None
     dtd = root.getroottree().docinfo.internalDTD
     if (dtd is not None and dtd.entities()) or any(True for _ in root.iter(etree.Entity)):
         raise _uses_entities()
     return Element(root, f"/{str(root.tag).rpartition('}')[2]}")
+
+
+def warm_up() -> None:
+    """Load the encodings, for a process that will open no file."""
+    for code_page in CODE_PAGES:
+        decode(b"<a>\xe9\xe9</a>", code_page)
+
+
+def _as_text(data: bytes) -> str:
+    """Without its declaration, which often names the wrong encoding or follows an empty line."""
+    data = _UNMARKED_UTF_16.get(data[:2], b"") + data
+    declared = any_specified_encoding(data, search_zone=DECLARATION_WITHIN)
+    text = decode(data, declared if declared in CODE_PAGES else CODE_PAGES[0])
+    if text is None:
+        message = "The invoice's XML is in no known encoding. Ask the supplier for it in UTF-8."
+        raise unsupported("malformed_xml", message)
+    return _DECLARATION.sub("", text).rstrip("\0\x1a")
 
 
 def _unparsed(error: etree.XMLSyntaxError) -> Refusal:

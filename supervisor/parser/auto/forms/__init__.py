@@ -11,6 +11,7 @@ choice      the invoices -> the one to compare, and a list of them all
 from dataclasses import replace
 
 from ...refusal import unsupported
+from .. import einvoice
 from . import mail
 from .choice import choose, offering
 from .files import Recognition, ScanFound, read_file, recognised
@@ -20,7 +21,11 @@ from .sorting import sort_attachments
 
 __all__ = ["Found", "Recognition", "ScanFound", "choose", "invoices_in", "offering", "warm_up"]
 
-warm_up = mail.warm_up
+
+def warm_up() -> None:
+    """Load all that is loaded on first use, for a process that will open no file."""
+    einvoice.warm_up()
+    mail.warm_up()
 
 
 def invoices_in(data: bytes, recognition: Recognition) -> list[Found]:

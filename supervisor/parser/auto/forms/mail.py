@@ -3,12 +3,12 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
-from email.errors import HeaderParseError
-from email.header import decode_header, make_header
+from email.errors import MessageError
 from email.message import Message
 from email.parser import BytesParser
-from email.policy import compat32
+from email.policy import compat32, default
 
 from ...refusal import over_limit
 from .kinds import FileKind, kind_of
@@ -61,16 +61,16 @@ class _Reader:
 
 
 def _name_of(part: Message) -> str:
-    name = part.get_filename() or ""
-    with suppress(HeaderParseError, LookupError, UnicodeError):
-        name = str(make_header(decode_header(name)))
-    return " ".join(name.split())[:LONGEST_NAME]
+    """The newer policy decodes every way of writing a name, but fails on some damaged headers."""
+    strict = copy(part)
+    strict.policy = default
+    with suppress(ValueError, LookupError, AttributeError, MessageError):
+        return " ".join((strict.get_filename() or "").split())[:LONGEST_NAME]
+    return ""
 
 
 def warm_up() -> None:
-    """Load the encodings in which a file's name is likely to be written."""
-    for encoding in ("ascii", "latin_1", "iso8859_2", "iso8859_15", "raw_unicode_escape"):
+    """Load what a mail needs, but for the code pages that XML needs too."""
+    for encoding in ("ascii", "koi8_r", "raw_unicode_escape"):
         codecs.lookup(encoding)
-    attachments_of(
-        b"Content-Type: application/pdf; name*=utf-8''a\nContent-Transfer-Encoding: base64\n\nAA=="
-    )
+    attachments_of(b"Content-Type: a/b; name*=utf-8''c\nContent-Transfer-Encoding: base64\n\nAA==")

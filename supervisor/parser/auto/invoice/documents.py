@@ -1,7 +1,7 @@
 """Finds where an invoice ends, in a file that goes on with a copy, an annex or another invoice."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
 from ...model import Header
 from ..header import read_header
@@ -44,7 +44,8 @@ def is_a_bill(header: Header) -> bool:
 def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, int | None]:
     """The first invoice of these pages, and the page from which on they bill more, if they do."""
     end = pages[-1].number + 1
-    for page in islice(_possible_beginnings(whole), MOST_TRIES):
+    beginnings = [*islice(_possible_beginnings(whole), MOST_TRIES + 1), end]
+    for page, following in islice(pairwise(beginnings), MOST_TRIES):
         rest = [row for row in whole.rows if row.cite.page >= page]
         if _is_a_copy(rest, whole.rows[: -len(rest)]):
             return _part(whole, range(1, page)), None
@@ -56,6 +57,8 @@ def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, int |
             return first, None
         # Without such evidence, the first pages may be a section with a sum of its own.
         bills_more = (later and later.is_proven) or (whole.is_proven and _is_left_over(whole, page))
+        if following < end and not bills_more:  # The rest may be several invoices itself.
+            bills_more = _part(whole, range(page, following)).is_sound
         bills_more = bills_more and not _is_a_slip(whole, page)
         if is_another or (bills_more and first.is_sound and _is_complete(first)):
             return first, page
