@@ -83,7 +83,7 @@ class Grid:
                 for at in numbers[bisect_right(numbers, top) : bisect_right(numbers, bottom)]:
                     row = sheet.rows[at]
                     missing = max(0, column + 1 - len(row))
-                    self._count(0, missing, 1)
+                    self._count(0, missing + 1, 0)
                     row += [EMPTY] * missing
                     row[column] = row[column] or MERGED
 
@@ -93,10 +93,14 @@ class Grid:
         self._characters += characters
         if self._rows > MAX_FILLED_ROWS:
             raise too_large(f"has more than {MAX_FILLED_ROWS:,} rows that are not empty")
-        if self._cells > MAX_CELLS:
-            raise too_large(f"has more than {MAX_CELLS:,} cells")
+        check_cells(self._cells)
         if self._characters > MAX_CHARACTERS:
             raise too_large(f"holds more than {MAX_CHARACTERS:,} characters")
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise too_large(f"has more than {MAX_CELLS:,} cells")
 
 
 def check_width(columns: int) -> None:

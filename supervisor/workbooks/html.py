@@ -10,7 +10,7 @@ from charset_normalizer.utils import any_specified_encoding
 from lxml import etree
 
 from .cells import ERROR, UNCALCULATED, text_cell
-from .grid import Grid, check_width
+from .grid import Grid, check_cells, check_width
 from .refusals import damaged, not_a_workbook
 from .xml import Element
 
@@ -61,7 +61,7 @@ def _read_pages(pages: list[Element], grid: Grid) -> None:
 
 def _read_rows(page: Element, grid: Grid) -> None:
     taken_until: dict[int, int] = {}  # By column: the last row that a cell above reaches into.
-    table = None
+    table, passed = None, 0
     for number, row in enumerate(_rows(page), 1):
         if isinstance(row, str):
             grid.add_row(number, {0: text_cell(row)})
@@ -81,6 +81,8 @@ def _read_rows(page: Element, grid: Grid) -> None:
                 taken_until |= dict.fromkeys(range(column, column + width), last)
                 grid.merge_down(column, number, last)
             column += width
+        passed += column  # Empty cells under a spanning one take time too.
+        check_cells(passed)
         grid.add_row(number, cells)
 
 

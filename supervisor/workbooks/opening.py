@@ -8,6 +8,7 @@ from .grid import Grid
 from .html import read_html, read_web_archive
 from .messages import BARE_RECORDS, COMPOUND_FILE, ZIP, first_text
 from .ods import read_content, read_ods
+from .ods_styles import Styles
 from .refusals import not_a_workbook
 from .xls import read_xls
 from .xlsx import read_xlsx
@@ -44,7 +45,7 @@ def _read_markup(data: bytes, grid: Grid) -> None:
     elif root == b"workbook":
         read_xml2003(io.BytesIO(data.lstrip()), grid)
     elif root == b"document" and b"opendocument" in start:
-        read_content(io.BytesIO(data), grid)
+        read_content(io.BytesIO(data), Styles(), grid)
     elif start.startswith(b"<?xml") and root not in (b"html", b"table"):
         raise not_a_workbook("an XML file, and no workbook")
     else:

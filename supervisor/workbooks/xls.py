@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 
 import xlrd
+from xlrd.compdoc import CompDoc
 
 from .cells import ERROR, UNCALCULATED, boolean_cell, text_cell
 from .formats import Format, read_format
@@ -42,7 +43,9 @@ def read_xls(data: bytes, grid: Grid) -> None:
                     cell = sheet.cell(row, column)
                     if not cell.value and (index, row, column) in doubtful:
                         cells[column] = UNCALCULATED
-                    elif text := _cell(cell, formats.get(cell.xf_index, Format()), book.datemode):
+                    elif text := _cell(
+                        cell, formats.get(cell.xf_index or 0, Format()), book.datemode
+                    ):
                         cells[column] = text
             grid.add_row(row + 1, cells)
         for top, end, column, _ in sheet.merged_cells:
@@ -51,10 +54,10 @@ def read_xls(data: bytes, grid: Grid) -> None:
 
 
 def _workbook_stream(data: bytes) -> bytes:
-    container = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
+    container = CompDoc(data, logfile=io.StringIO())
     if any(entry.name == "EncryptedPackage" for entry in container.dirlist):
         raise encrypted()  # An .xlsx with a password is kept in the older container.
-    stream: bytes = container.get_named_stream("Workbook") or container.get_named_stream("Book")
+    stream = container.get_named_stream("Workbook") or container.get_named_stream("Book")
     if not stream:
         raise not_a_workbook("an Office document without sheets, such as a Word file")
     return stream
@@ -63,12 +66,12 @@ def _workbook_stream(data: bytes) -> bytes:
 def _cell(cell: xlrd.sheet.Cell, shown_as: Format, since_1904: int) -> str:
     match cell.ctype:
         case xlrd.XL_CELL_TEXT:
-            return text_cell(cell.value)
+            return text_cell(str(cell.value))
         case xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:
             return number_cell(cell.value, shown_as, DAY_ZERO_1904 if since_1904 else DAY_ZERO)
         case xlrd.XL_CELL_BOOLEAN:
-            return boolean_cell(cell.value)
-    return ERROR + str(xlrd.error_text_from_code.get(cell.value, ""))
+            return boolean_cell(bool(cell.value))
+    return ERROR + xlrd.error_text_from_code.get(int(cell.value), "")
 
 
 def _uncalculated_formulas(stream: bytes) -> set[tuple[int, int, int]]:
@@ -84,7 +87,8 @@ def _uncalculated_formulas(stream: bytes) -> set[tuple[int, int, int]]:
         if kind == _BEGIN and body[2:4] == _WORKSHEET:
             sheet += 1
         elif kind == _FORMULA:
-            found.add((max(sheet, 0), *_RECORD.unpack_from(body)))
+            row, column = struct.unpack_from("<HH", body)
+            found.add((max(sheet, 0), row, column))
     return found
 
 

@@ -15,7 +15,7 @@ from .formats import Format, read_format
 from .grid import Grid
 from .numbers import DAY_ZERO, DAY_ZERO_1904, number_cell
 from .refusals import damaged, not_a_workbook
-from .xml import Element, attributes, elements, name_of
+from .xml import Element, attributes, elements, name_of, parent_of
 
 # The formats that a file need not spell out. Their currency is the viewer's own, so it is left out.
 _BUILT_IN = {
@@ -118,7 +118,7 @@ def _formats(lists: Iterator[tuple[str, Element]]) -> dict[str, Format]:
 
 def _string(element: Element) -> str:
     """Its runs of text, without the hints on how to pronounce them."""
-    runs = (run for run in element.iter("{*}t") if name_of(run.getparent()) != "rPh")
+    runs = (run for run in element.iter("{*}t") if name_of(parent_of(run)) != "rPh")
     return text_cell(_unescaped("".join(run.text or "" for run in runs)))
 
 

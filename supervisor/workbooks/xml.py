@@ -9,7 +9,7 @@ from .refusals import damaged, too_large
 
 Element: TypeAlias = etree._Element
 
-MAX_ELEMENTS = 1_500_000  # In one part. Empty rows and cells take time too.
+MAX_ELEMENTS = 1_000_000  # In one part. Empty rows and cells take time too.
 
 
 def elements(source: IO[bytes], *names: str) -> Iterator[tuple[str, Element]]:
@@ -40,11 +40,17 @@ def events(source: IO[bytes], *names: str) -> Iterator[tuple[str, str, Element]]
         if event == "end":
             element.clear()
             while element.getprevious() is not None:
-                del element.getparent()[0]
+                del parent_of(element)[0]
 
 
 def name_of(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
+
+
+def parent_of(element: Element) -> Element:
+    if (parent := element.getparent()) is None:
+        raise damaged()
+    return parent
 
 
 def attributes(element: Element) -> dict[str, str]:

@@ -7,7 +7,7 @@ from .cells import EMPTY, ERROR, UNCALCULATED, boolean_cell, text_cell
 from .formats import Format, read_format
 from .grid import Grid
 from .numbers import date_cell, number_cell
-from .xml import Element, attributes, elements, events, name_of
+from .xml import Element, attributes, elements, events, name_of, parent_of
 
 # Formats that have a name in place of a code. Any other such name is the plain format.
 _NAMED = {
@@ -55,7 +55,7 @@ def read_xml2003(source: IO[bytes], grid: Grid) -> None:
 
 def _hidden_sheets(source: IO[bytes]) -> set[str]:
     return {
-        attributes(element.getparent().getparent()).get("Name", "")
+        attributes(parent_of(parent_of(element))).get("Name", "")
         for name, element in elements(source, "Visible", "Row")
         if name == "Visible" and "Hidden" in (element.text or "")
     }

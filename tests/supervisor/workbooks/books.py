@@ -20,9 +20,12 @@ from tympan.supervisor.workbooks.task import run
 
 SAMPLES = Path(__file__).parent / "samples"
 HEADER = ["SKU", "Qty", "Unit price"]
-ODS_SPACES = " ".join(
-    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-    for name in ("office", "table", "text", "style")
+ODS_SPACES = (
+    " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "style")
+    )
+    + ' xmlns:number="urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0"'
 )
 
 
@@ -105,6 +108,9 @@ def xls(*sheets):
 
 
 def ods(*sheets):
+    """It knows only formats such as `0000`, `0.00` and `0%`."""
+    codes = set()
+
     def cell_of(cell, below):
         match cell:
             case None | "":
@@ -112,6 +118,8 @@ def ods(*sheets):
             case Number(value, code, shown):
                 name = "percentage" if code.endswith("%") else "float"
                 kind = f'office:value-type="{name}" office:value="{value!r}"'
+                kind += f' table:style-name="{code}"'
+                codes.add(code)
             case Formula():
                 return '<table:table-cell table:formula="of:=1+1"/>'
             case Error():
@@ -131,12 +139,23 @@ def ods(*sheets):
             made = (cell_of(cell, sheet.merged_below(row, at)) for at, cell in enumerate(cells))
             tables += f"<table:table-row>{''.join(made)}</table:table-row>"
         tables += "</table:table>"
-    return ods_of(tables)
+    return ods_of(tables, "".join(map(ods_style, codes)))
 
 
-def ods_of(tables):
+def ods_style(code):
+    """A cell's style whose name is its format."""
+    whole, _, decimals = code.removesuffix("%").partition(".")
+    digits = f'number:min-integer-digits="{len(whole)}" number:decimal-places="{len(decimals)}"'
+    return (
+        f'<number:number-style style:name="N{code}"><number:number {digits}/></number:number-style>'
+        f'<style:style style:name="{code}" style:family="table-cell" '
+        f'style:data-style-name="N{code}"/>'
+    )
+
+
+def ods_of(tables, styles=""):
     content = (
-        f"<office:document-content {ODS_SPACES}><office:automatic-styles>"
+        f"<office:document-content {ODS_SPACES}><office:automatic-styles>{styles}"
         '<style:style style:name="hidden"><style:table-properties table:display="false"/>'
         "</style:style></office:automatic-styles><office:body>"
         f"<office:spreadsheet>{tables}</office:spreadsheet></office:body></office:document-content>"

@@ -6,6 +6,7 @@ import pytest
 
 from tests.supervisor.workbooks.books import (
     HEADER,
+    SAMPLES,
     Error,
     Formula,
     Number,
@@ -13,8 +14,12 @@ from tests.supervisor.workbooks.books import (
     fault,
     in_each_format,
     items,
+    ods_of,
+    ods_style,
     outcome,
+    xls,
     xlsx,
+    xml2003,
 )
 
 PRICES = [
@@ -43,20 +48,44 @@ CODES = [
     Number(4006381333931, "General", "4006381333931"),
     Number(36000291452, "0000000000000", "0036000291452"),
 ]
+LONG_CODE = Number(4006381333948, "0.00E+00", "4.01E+12")
+FORMATS = Sheet(
+    "S",
+    [HEADER]
+    + [[f"A-{at}", 1, price] for at, (price, _) in enumerate(PRICES)]
+    + [[code, 1, 2] for code in (*CODES, LONG_CODE)],
+)
 
 
-@in_each_format
-def test_a_number_has_no_noise_and_loses_no_decimals(save):
-    rows = [[f"A-{at}", 1, price] for at, (price, _) in enumerate(PRICES)]
-    read = items(save(Sheet("S", [HEADER, *rows])))
-    assert [price for *_, price in read] == [price for _, price in PRICES]
+def as_libreoffice_saved_it(_sheet):
+    """The file is `xlsx(FORMATS)`, opened and saved as .ods."""
+    return (SAMPLES / "formats.ods").read_bytes()
 
 
-@in_each_format
-def test_a_code_is_read_as_it_is_shown_but_stays_whole(save):
-    codes = [*CODES, Number(4006381333948, "0.00E+00", "4.01E+12")]
-    read = items(save(Sheet("S", [HEADER, *([code, 1, 2] for code in codes)])))
-    assert [sku for sku, *_ in read] == [*(code.shown for code in CODES), "4006381333948"]
+@pytest.mark.parametrize("save", [xlsx, xls, xml2003, as_libreoffice_saved_it])
+def test_a_number_has_no_noise_and_a_code_keeps_its_form(save):
+    read = items(save(FORMATS))
+    assert [price for *_, price in read[: len(PRICES)]] == [price for _, price in PRICES]
+    codes = [sku for sku, *_ in read[len(PRICES) :]]
+    assert codes == [*(code.shown for code in CODES), "4006381333948"]
+
+
+def test_an_ods_cell_may_have_its_format_from_elsewhere():
+    def number(value, shown="", kind="float", more=""):
+        start = f'<table:table-cell office:value-type="{kind}" office:value="{value}" {more}>'
+        return f"{start}<text:p>{shown}</text:p></table:table-cell>"
+
+    child = '<style:style style:name="c" style:family="table-cell" style:parent-style-name="0.00"/>'
+    columns = '<table:table-column table:number-columns-repeated="2"/>'
+    columns += '<table:table-column table:default-cell-style-name="c"/>'
+    cells = number(17, "0017") + number(2) + number(1.5, "", "currency", 'office:currency="NOK"')
+    table = f"<table:table>{columns}<table:table-row>{cells}</table:table-row></table:table>"
+    data, names = (
+        ods_of(table, ods_style("0.00") + child),
+        {"sku": "A", "qty": "B", "unit_price": "C"},
+    )
+    assert items(data, columns=names) == [("0017", "2", "1.50")]
+    assert outcome(data, columns=names).currency == "NOK"
 
 
 @in_each_format
@@ -71,7 +100,7 @@ def test_a_stored_number_does_not_decide_what_text_means():
     assert fault(xlsx(Sheet("S", rows))) == ("ambiguous_number", "S", "C3")
 
 
-@in_each_format
+@pytest.mark.parametrize("save", [xlsx, xls, xml2003])
 @pytest.mark.parametrize(
     ("code", "shown", "currency"),
     [("#,##0.00 [$€-407]", "1.234,00 €", "EUR"), ('"CHF "0.000', "CHF 1234.000", "CHF")],
@@ -80,7 +109,6 @@ def test_formats_give_rates_and_the_currency_and_dates_do_no_harm(save, code, sh
     header = [*HEADER, "Discount", "VAT", "Received"]
     rates = [Number(0.1, "0%", "10%"), Number(0.077, "0.0%", "7,7 %")]
     day = Number(46085, "dd.mm.yyyy", "04.03.2026")
-    day = day.shown if save.__name__ == "ods" else day
     order = outcome(save(Sheet("S", [header, ["A-1", 2, Number(1234, code, shown), *rates, day]])))
     (line,) = order.lines
     assert (line.amount, line.tax_rate) == (Decimal("2221.20"), Decimal("7.7"))

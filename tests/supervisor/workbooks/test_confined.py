@@ -74,13 +74,14 @@ async def test_a_workbook_that_would_exhaust_the_child_is_refused(tmp_path):
         (with_sheet(bomb, DOCTYPE), "too much memory"),
         (with_sheet(bomb.replace("e10", "e1"), DOCTYPE), "document type"),
         (with_sheet("<a/>" * 3 * MIB), "too much memory"),
-        (with_sheet(f"<row>{'<c/>' * 10_000}</row>" * 160), "too many empty"),
+        (with_sheet(f"<row>{'<c/>' * 10_000}</row>" * 101), "too many empty"),
         (with_sheet('<row><c r="XFD1"><v>1</v></c></row>' * 200), "2,000,000 cells"),
         (table(repeated(1_000_000, 1)), "100,000 rows"),
         (table(repeated(1, 1_000_000_000)), "16,384 columns"),
         (table(repeated(1000, 100, "x" * 1000)), "characters"),
         (ods_of("<table:table/>" * 501), "500 sheets"),
         (b"<table><tr><td colspan=999999999 rowspan=999999999>x</table>", "16,384 columns"),
+        (b"<table><tr><td colspan=16000 rowspan=999>" + b"<tr><td>" * 200, "2,000,000 cells"),
     ]
     async with confined(tmp_path) as read:
         for data, words in cases:

@@ -43,11 +43,10 @@ class Unread:
         columns = self._columns
         if column not in columns.spare or columns.headings[column].kinds:
             return False
-        first = next(entry.row for entry in self._entries if entry.kind == "item")
-        may_number_orders = columns.order is None and isinstance(first[column], NoValue)
+        items = [entry for entry in self._entries if entry.kind == "item"]
+        may_number_orders = columns.order is None and items[0].row[column] is NOT_CALCULATED
         if may_number_orders and not labels.NO_ORDER.search(columns.headings[column].phrase):
             return False
-        items = [entry for entry in self._entries if entry.kind == "item"]
         return not may_matter(items, columns, column)
 
 
