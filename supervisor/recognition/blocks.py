@@ -1,6 +1,7 @@
 """The places in which the finder sees text. Each is a narrow band along a line's middle."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from .grey import Grey
 
 MOST_BLOCKS = 3000  # The largest are kept. A page of noise may have many more.
-THINNEST = 3  # Pixels.
+THINNEST = 2  # Pixels.
 LONG = 3  # A block so many times longer than thick shows the direction of its text.
 # The band is narrower than the text, by this share of its thickness on each side.
 MARGIN = 0.7
@@ -53,6 +54,25 @@ def blocks_in(mask: Grey) -> list[Block]:
 
 def usual_thickness(blocks: list[Block]) -> float:
     return float(np.median([block.thickness for block in blocks]))
+
+
+def covered_by(blocks: Iterable[Block], page: Grey) -> Grey:
+    """A mask of the page's size."""
+    mask = np.zeros_like(page)
+    for block in blocks:
+        cv2.fillPoly(mask, [block.outline], (1,))
+    return mask
+
+
+def written_area(blocks: list[Block], page: Grey, margin: float) -> Grey:
+    """A mask around all the text. What lies beyond may be the table under the paper."""
+    mask = np.zeros_like(page)
+    lines = [block for block in blocks if block.length > 2 * block.thickness] or blocks
+    points = np.concatenate([block.outline for block in lines])
+    left, top = np.maximum(points.min(axis=0) - round(margin), 0)
+    right, bottom = points.max(axis=0) + round(margin)
+    mask[top:bottom, left:right] = 1
+    return mask
 
 
 def _block(outline: NDArray[np.int32]) -> Block:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .blocks import Block
+from .blocks import Block, covered_by
 from .grey import WHITE, Grey, closed, opened, widened
 
 FAINTEST = 50  # Levels of grey between ink and its paper.
 SHARE_OF_DARKEST = 0.45  # Ink is at least so dark, beside the darkest ink near it.
 SAME_TINT = 25
+PAPER = 200  # A ground that is lighter than this has no light text on it.
 # In ems of the page's usual text.
 LEVEL_RULE, UPRIGHT_RULE = 2.5, 1.5
 LARGE_TEXT = 0.75  # The thickness of a block whose letters could pass for upright rules.
@@ -49,7 +50,10 @@ def _with_light_text_inverted(page: Grey, blocks: list[Block], em: float) -> Gre
     tints = {block: tint for block in blocks if (tint := _tint_under(block, page)) is not None}
     if not tints:
         return page
-    ground = opened(cv2.blur(page, (3, 3)), em / 2, em / 2)
+    # Dark text just beside a dark cell must not count as a part of it.
+    on_paper = [b for b in blocks if b not in tints and np.median(b.cut_from(page)) > PAPER]
+    is_on_paper = widened(covered_by(on_paper, page), em / 2, em / 2) > 0
+    ground = opened(cv2.blur(np.where(is_on_paper, np.uint8(WHITE), page), (3, 3)), em / 2, em / 2)
     cells = np.zeros((page.shape[0] + 2, page.shape[1] + 2), np.uint8)
     only_marking = 4 | 1 << 8 | cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE
     for block, tint in tints.items():
@@ -83,15 +87,14 @@ def level_rules(page: Grey, em: float) -> Grey:
 
 def without_rules(page: Grey, blocks: list[Block], em: float) -> Grey:
     """An upright rule beside a figure would be read as a 1, and a level one as a minus."""
-    text, large = np.zeros_like(page), np.zeros_like(page)
+    text, large = covered_by(blocks, page), np.zeros_like(page)
     for block in blocks:
-        cv2.fillPoly(text, [block.outline], (1,))
         if block.thickness > LARGE_TEXT * em and block.length < 30 * block.thickness:
             left, top, width, height = cv2.boundingRect(block.outline)
             is_lying = width > height
             large[max(top - height, 0) : top + 2 * height, left : left + width] |= is_lying
     upright = opened(widened(_any_ink(page), 3, 1), 1, UPRIGHT_RULE * em) & (1 - large)
-    # A rule does not end within a line of text, as the stems of letters that touch do.
+    # Within a line of text, it may be the feet of letters that touch.
     level = level_rules(page, em) & (1 - widened(text, em / 2, em / 4)) & (1 - large)
     return np.where(widened(upright, 3, 1) | level, np.uint8(WHITE), page)
 

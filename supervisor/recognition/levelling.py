@@ -9,16 +9,18 @@ from itertools import product
 import cv2
 import numpy as np
 
-from .blocks import Block, usual_thickness
+from .blocks import Block, blocks_in, usual_thickness, written_area
 from .grey import WHITE, Floats, Grey
+from .ink import level_rules
 
 # The powers of x and y in each term of the vertical shift, and how much it costs to use the term.
-TERMS = {(1, 0): 0.001, (1, 1): 0.03, (2, 0): 0.3, (2, 1): 0.3, (1, 2): 0.3, (3, 0): 0.5}
+TERMS = {(1, 0): 0.001, (1, 1): 0.03, (2, 0): 0.1, (2, 1): 0.2, (1, 2): 0.5, (3, 0): 0.7}
 STEEPEST = 12  # Degrees. A line that is steeper is a stamp.
 # In thicknesses of a block.
 SAMPLE_LENGTH = 4
 SAME_ROW = (0.8, 0.6, 0.4, 0.4)  # In each round of the fit.
 SAME_EDGE = 0.3
+SHORTEST_RULE = 15
 MOST_LINES = 400
 LEANS = np.arange(-0.12, 0.121, 0.008)
 CLEARLY_BETTER = 1.3
@@ -32,11 +34,14 @@ def levelled(page: Grey, mask: Grey, blocks: list[Block]) -> tuple[Grey, Grey]:
         return page, mask
     height, width = page.shape
     middle, unit = np.array([width, height]) / 2, max(width, height) / 2
-    thickness = usual_thickness(lines) / unit
-    traces = [(_trace(line) - middle) / unit for line in lines]
-    weights = _vertical_weights(traces, thickness)
+    usual = usual_thickness(lines)
+    traces, rules = (
+        [(_trace(block, usual) - middle) / unit for block in each]
+        for each in (lines, _rules(page, lines, usual))
+    )
+    weights = _vertical_weights(traces, rules, usual / unit)
     ends = np.array([[(x, line.y) for x in line.ends] for line in lines])
-    lean, spread = _leans((ends - middle) / unit, thickness)
+    lean, spread = _leans((ends - middle) / unit, -weights[0], usual / unit)
 
     columns, rows = (np.linspace(0, side, max(side // GRID, 2) + 1) for side in (width, height))
     between = np.meshgrid((columns[1:] + columns[:-1]) / 2, (rows[1:] + rows[:-1]) / 2)
@@ -54,10 +59,19 @@ def levelled(page: Grey, mask: Grey, blocks: list[Block]) -> tuple[Grey, Grey]:
     )
 
 
-def _trace(line: Block) -> Floats:
+def _rules(page: Grey, lines: list[Block], thickness: float) -> list[Block]:
+    """Ruled lines show the page's shape more exactly than text does."""
+    found = blocks_in(level_rules(page, thickness) & written_area(lines, page, thickness))[
+        :MOST_LINES
+    ]
+    least = SHORTEST_RULE * thickness
+    return [rule for rule in found if rule.length > least and rule.thickness < 2 * thickness]
+
+
+def _trace(line: Block, thickness: float) -> Floats:
     """Points along the line's middle, from left to right."""
     left, right = line.ends
-    count = max(int((right - left) / (SAMPLE_LENGTH * line.thickness)), 1)
+    count = max(int((right - left) / (SAMPLE_LENGTH * thickness)), 1)
     part = ((line.outline[:, 0] - left) * count / (right - left + 1)).astype(int)
     return np.array([line.outline[part == each].mean(axis=0) for each in range(count)])
 
@@ -67,9 +81,10 @@ def _terms(points: Floats) -> Floats:
     return np.stack([x**across * y**down for across, down in TERMS], axis=-1)
 
 
-def _vertical_weights(traces: list[Floats], thickness: float) -> Floats:
-    points = np.concatenate(traces)
-    centres = np.concatenate([np.tile(each.mean(axis=0), (len(each), 1)) for each in traces])
+def _vertical_weights(traces: list[Floats], rules: list[Floats], thickness: float) -> Floats:
+    level = [*traces, *rules]
+    points = np.concatenate(level)
+    centres = np.concatenate([np.tile(each.mean(axis=0), (len(each), 1)) for each in level])
     weights = _fit(points, centres, np.zeros(len(TERMS)), np.inf)
     lefts, rights = (np.array([trace[end] for trace in traces]) for end in (0, -1))
     for slack in SAME_ROW:
@@ -101,8 +116,11 @@ def _fit(ones: Floats, others: Floats, earlier: Floats, slack: float) -> Floats:
     return np.linalg.lstsq(system, wanted)[0]
 
 
-def _leans(ends: Floats, thickness: float) -> tuple[float, float]:
-    """How far columns lean in the page's middle, and how that changes from left to right."""
+def _leans(ends: Floats, skew: float, thickness: float) -> tuple[float, float]:
+    """How far columns lean in the page's middle, and how that changes from left to right.
+
+    Unless the text clearly shows otherwise, they stand at right angles to the rows.
+    """
     x, y = ends[..., 0], ends[..., 1]
 
     def alignment(lean: float, spread: float) -> float:
@@ -110,6 +128,6 @@ def _leans(ends: Floats, thickness: float) -> tuple[float, float]:
         gaps = np.concatenate([edges[step:] - edges[:-step] for step in (1, 2, 3, 5)])
         return float(np.exp(-((gaps / (SAME_EDGE * thickness)) ** 2)).sum())
 
-    lean, spread = max(product(LEANS, 2 * LEANS), key=lambda each: alignment(*each))
-    is_better = alignment(lean, spread) > CLEARLY_BETTER * alignment(0, 0)
-    return (float(lean), float(spread)) if is_better else (0, 0)
+    lean, spread = max(product(skew + LEANS, 2 * LEANS), key=lambda each: alignment(*each))
+    is_better = alignment(lean, spread) > CLEARLY_BETTER * alignment(skew, 0)
+    return (float(lean), float(spread)) if is_better else (skew, 0)

@@ -22,7 +22,9 @@ GRID = 32  # The finder takes only sides that are multiples of this.
 LIKELY_TEXT = 0.3
 LINE_HEIGHT, TURNER_WIDTH = 48, 192
 STEP = 8  # The reader says what it sees once in this many pixels.
-# The networks also know Chinese, which has wide forms of the Latin characters.
+# The reader also knows Chinese, which has wide forms of the Latin characters. It takes a smudged
+# sign for Chinese too readily, so such a character must be far likelier than any other.
+FIRST_CHINESE, CHINESE_WEIGHT = "\u3000", 0.02
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0xFFE5: 0xA5, 0xFFE1: 0xA3}
 
 
@@ -54,7 +56,7 @@ def read_line(line: Grey, stretch: float = 1) -> list[Character]:
     height, width = line.shape
     steps = max(round(width * stretch * LINE_HEIGHT / height / STEP), 2)
     chances = _run(READER, resized(line, steps * STEP, LINE_HEIGHT))
-    best = chances.argmax(axis=1)
+    best = (chances * _weights()).argmax(axis=1)
     # A character may be seen at several steps in a row. 0 stands for none.
     runs = np.split(np.arange(len(best)), np.flatnonzero(np.diff(best)) + 1)
     return [
@@ -94,4 +96,10 @@ def _session(name: str) -> Any:
 @cache
 def _alphabet() -> list[str]:
     known = _session(READER).get_modelmeta().custom_metadata_map["character"]
-    return ["", *known.translate(_NARROW).split("\n")[: len(known.splitlines())], " "]
+    return ["", *known.translate(_NARROW).splitlines(), " "]
+
+
+@cache
+def _weights() -> Any:
+    weights = [CHINESE_WEIGHT if each >= FIRST_CHINESE else 1 for each in _alphabet()]
+    return np.array(weights, np.float32)

@@ -9,10 +9,13 @@ import cv2
 import numpy as np
 
 from . import ink, models, paper
-from .blocks import Block, blocks_in, usual_thickness
+from .blocks import Block, blocks_in, covered_by, usual_thickness, written_area
 from .grey import WHITE, Grey, Picture, widened
 from .levelling import STEEPEST, levelled
+from .lines import LineReader
 from .segments import segments_of
+from .sizes import as_set
+from .specks import without_specks
 from .spelling import ReadWord, words_of
 from .turning import angle_of_text, turned_back
 
@@ -22,9 +25,9 @@ FIRST_PIXELS = 300_000
 FEWEST_PIXELS, MOST_PIXELS = 600_000, 1_800_000
 WANTED_THICKNESS = 11.5  # Of a block of the first copy, at the scale of the second.
 EM_BY_THICKNESS = 1.8
-SAME_SIZE = 1.2  # Text within this factor of the page's usual size is taken to have that size.
 LEGIBLE = 0.8  # The least confidence in ink that the finder passed over, and in a stamp.
 MOST_STAMPS = 12
+MARGIN = 7  # In ems. Ink that is further than this outside all lines of text is passed over.
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,12 @@ def read_page(picture: Picture, check_time: Callable[[], None]) -> ReadPage:
         return ReadPage(page, scale)
     check_time()
     em = EM_BY_THICKNESS * usual_thickness(blocks)
-    clean = ink.dark_on_white(page, blocks, em)
+    clean = without_specks(ink.dark_on_white(page, blocks, em), blocks, em)
     slanted = [block for block in blocks if block.is_long and abs(block.angle) > STEEPEST]
     lines = [block for block in blocks if block not in slanted]
     stamps = dict(_stamps(slanted[:MOST_STAMPS], clean))
+    if not lines:
+        return ReadPage(page, scale, [], stamps)
     clean = ink.without_rules(_without(stamps, clean, lines, em), lines, em)
     return ReadPage(page, scale, _words(clean, lines, em, check_time), stamps)
 
@@ -82,24 +87,22 @@ def _without(stamps: dict[Block, str], page: Grey, lines: list[Block], em: float
     """The page without the ink of its stamps, but where that lies on other text."""
     if not stamps:
         return page
-    stamped, written = np.zeros_like(page), np.zeros_like(page)
+    stamped = np.zeros_like(page)
     for block in stamps:
         cv2.polylines(stamped, [block.outline], True, (1,), math.ceil(1.4 * block.thickness))
-    cv2.fillPoly(written, [line.outline for line in lines], (1,))
-    return np.where(stamped > widened(written, em, em), np.uint8(WHITE), page)
+    return np.where(stamped > widened(covered_by(lines, page), em, em), np.uint8(WHITE), page)
 
 
 def _words(
     page: Grey, lines: list[Block], em: float, check_time: Callable[[], None]
 ) -> list[ReadWord]:
-    mask = ink.ink_of(page, em)
+    mask = ink.ink_of(page, em) & written_area(lines, page, MARGIN * em)
     segments = segments_of(mask, lines, em)
     usual = median([segment.em for segment in segments if segment.was_found] or [em])
-    words = []
+    reader, words = LineReader(page, usual), []
     for segment in segments:
         check_time()
-        for word in words_of(segment, page, mask, usual):
+        for word in words_of(reader.read(segment), segment, mask):
             is_text = segment.was_found or (word.confidence > LEGIBLE and word.text.isascii())
-            size = usual if 1 / SAME_SIZE < word.em / usual < SAME_SIZE else word.em
-            words.append(replace(word, text=word.text if is_text else "", em=size))
-    return words
+            words.append(word if is_text else replace(word, text=""))
+    return as_set(words, usual)

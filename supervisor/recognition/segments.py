@@ -6,7 +6,7 @@ number. So all ink of the size of a character is put into a segment, whether it 
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import cv2
@@ -21,7 +21,8 @@ SMALLEST_SPOT = 0.2
 LOWEST_CHARACTER, TALLEST_CHARACTER = 0.4, 1.5
 THICKEST_DASH, LONGEST_DASH = 0.2, 1.1
 NEAR = 0.7  # Pieces of a line that are closer than this are read together.
-WIDE_GAP = 1.1
+REACH = 0.45  # A sign or a full stop is no further than this from its word.
+WIDE_GAP = 1.3
 MOST_STRAYS = 600  # The largest are kept.
 
 
@@ -54,7 +55,8 @@ def segments_of(ink: Grey, lines: list[Block], em: float) -> list[Segment]:
     alone = [Segment(s.left, s.right, s.top, s.bottom, False) for s in characters[:MOST_STRAYS]]
     segments = _joined([*found, *alone])
     dashes = [spot for spot in strays if _is_a_dash(spot, em)][:MOST_STRAYS]
-    segments = _joined([*segments, *_of_dashes(dashes, segments)])
+    pieces = [*segments, *_of_dashes(dashes, segments)]
+    segments = _joined([_with_its_marks(piece, ink) for piece in pieces])
     return [part for segment in segments for part in _split(segment, ink)]
 
 
@@ -124,6 +126,20 @@ def _of_dashes(dashes: list[Spot], segments: list[Segment]) -> Iterator[Segment]
             yield Segment(dash.left, dash.right, nearest.top, nearest.baseline, False)
 
 
+def _with_its_marks(segment: Segment, ink: Grey) -> Segment:
+    """Widened over the ink just beyond its ends, however small that is."""
+    reach, most = round(REACH * segment.em), round(segment.em)
+    start = max(segment.left - most, 0)
+    rows = slice(max(round(segment.top + 0.15 * segment.em), 0), round(segment.baseline))
+    inked = (np.flatnonzero(ink[rows, start : segment.right + most].any(axis=0)) + start).tolist()
+    left, right = segment.left, segment.right
+    for x in reversed(inked):
+        left = x if left - reach <= x < left else left
+    for x in inked:
+        right = x + 1 if right <= x < right + reach else right
+    return replace(segment, left=left, right=right)
+
+
 def _gap(one: Segment, other: Segment | Spot) -> int:
     return max(one.left, other.left) - min(one.right, other.right)
 
@@ -145,7 +161,7 @@ def _goes_on(before: Segment, piece: Segment) -> bool:
     smaller, larger = sorted((before.em, piece.em))
     if piece.left - before.right > NEAR * smaller:
         return False
-    if before.was_found and piece.was_found:
+    if before.was_found and piece.was_found and piece.left >= before.right:
         return abs(before.baseline - piece.baseline) < 0.2 * smaller and larger < 1.5 * smaller
     return abs(before.middle - piece.middle) < 0.3 * larger and larger < 2 * smaller
 

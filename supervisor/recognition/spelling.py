@@ -1,23 +1,32 @@
-"""Reads a segment, and parts its characters into words whose boxes fit their ink."""
+"""Parts a segment's characters into words whose boxes fit their ink."""
 
-import math
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-import cv2
-
-from . import models
-from .grey import WHITE, Grey
+from ..parser.auto.pdf.spelling import DATE
+from .grey import Grey
+from .lines import text_of
+from .marks import with_its_sign, with_marks_as_inked
 from .models import Character
 from .segments import CAPITALS, Segment, blank_runs
 
+Run = tuple[int, int]  # Where a stretch of a line begins and ends.
+
 # All in ems.
-ABOVE, BELOW, BESIDE = 0.28, 0.36, 0.3  # What the reader is shown around a segment.
-SPACE = 0.25  # A gap that is so much wider than the segment's usual one parts two words.
-NO_SPACE = 0.1
+USUAL_GAP = 0.15
+SPACE = 0.22  # A gap that is so much wider than the segment's usual one parts two words.
+NO_SPACE = 0.08  # One that is less wide than this does not part a figure.
+NARROW_GAP = 0.14  # What each narrow character beside it may add to a gap.
 SMALL_LETTERS = 0.53  # The height of an x.
-LOW_LETTERS = frozenset("acegmnopqrsuvwxyz.,:;- ")
+
+LOW = frozenset("acegmnopqrsuvwxyz.,:;- ")
+IN_FIGURES = frozenset("0123456789.,")
+NARROW = frozenset("1.,:;'iIjl|!()")
+# Cells that touch: a date and a text, or two sums of money. A group holds the first of them.
+_TOUCHING = re.compile(rf"({DATE.pattern})[^\W\d]{{2}}|(\d+([.,])\d\d)[1-9]\d+\3\d\d$")
 
 
 @dataclass(frozen=True)
@@ -32,58 +41,47 @@ class ReadWord:
     confidence: float
 
 
-def words_of(segment: Segment, page: Grey, ink: Grey, usual_em: float) -> list[ReadWord]:
-    characters = _read(segment, page, max(segment.em, min(usual_em, 1.35 * segment.em)))
-    text = "".join(character.text for character in characters)
-    is_low = LOW_LETTERS.issuperset(text) and any(map(str.isalpha, text))
-    em = segment.em * CAPITALS / SMALL_LETTERS if is_low else segment.em
+def words_of(characters: list[Character], segment: Segment, ink: Grey) -> Iterator[ReadWord]:
     printed = [character for character in characters if not character.text.isspace()]
     if not printed:
-        return [ReadWord("", segment.left, segment.right, segment.baseline, em, 0)]
-    spaces = [character.x for character in characters if character.text.isspace()]
+        yield ReadWord("", segment.left, segment.right, segment.baseline, segment.em, 0)
+        return
+    text = text_of(printed)
+    is_low = LOW.issuperset(text) and any(map(str.isalpha, text))
+    em = segment.em * CAPITALS / SMALL_LETTERS if is_low else segment.em
     blanks = blank_runs(ink, segment)
     gaps = [_gap_between(one, other, blanks) for one, other in pairwise(printed)]
-    usual = median([right - left for left, right in gaps] or [0]) if len(gaps) > 2 else 0.15 * em
-    words, start, left = [], 0, float(segment.left)
-    for end, (one, other) in enumerate(pairwise(printed), 1):
-        gap = gaps[end - 1]
-        is_spaced = any(one.x < x < other.x for x in spaces)
-        if _parts(printed, end, is_spaced, (gap[1] - gap[0] - usual) / em):
-            words.append(_word(printed[start:end], left, gap[0], segment.baseline, em))
-            start, left = end, gap[1]
-    return [*words, _word(printed[start:], left, segment.right, segment.baseline, em)]
+    spaces = [character.x for character in characters if character.text.isspace()]
+    edges = [(0, segment.left), *gaps, (segment.right, 0)]
+    for start, end in pairwise(_word_edges(printed, spaces, gaps, em)):
+        left, right = edges[start][1], max(edges[start][1], edges[end][0])
+        inside = [left, *(x for run in blanks if left < run[0] < right for x in run), right]
+        runs = list(zip(inside[::2], inside[1::2], strict=True))
+        word = with_marks_as_inked(printed[start:end], segment, ink)
+        word = with_its_sign(word, runs, segment, ink)
+        confidence = min(character.confidence for character in word)
+        yield ReadWord(text_of(word), left, right, segment.baseline, em, confidence)
 
 
-def _read(segment: Segment, page: Grey, em: float) -> list[Character]:
-    top = max(round(segment.baseline - (CAPITALS + ABOVE) * em), 0)
-    left, margin = max(segment.left - round(0.15 * em), 0), round((BESIDE - 0.15) * em)
-    bottom, right = math.ceil(segment.baseline + BELOW * em), segment.right + round(0.2 * em)
-    line = page[top:bottom, left:right]
-    if not line.size:
-        return []
-    padded = cv2.copyMakeBorder(line, 0, 0, margin, margin, cv2.BORDER_CONSTANT, value=(WHITE,))
-    return [replace(each, x=each.x + left - margin) for each in models.read_line(padded)]
+def _word_edges(
+    printed: list[Character], spaces: list[float], gaps: list[Run], em: float
+) -> list[int]:
+    """Where each word begins, and the last one ends. The reader is often wrong about spaces."""
+    usual = median(right - left for left, right in gaps) / em if gaps[3:] else USUAL_GAP
+    edges = [0, len(printed)]
+    for at, ((one, other), (left, right)) in enumerate(zip(pairwise(printed), gaps, strict=True)):
+        widest = usual + SPACE + NARROW_GAP * ((one.text in NARROW) + (other.text in NARROW))
+        if any(one.x < x < other.x for x in spaces):
+            widest = usual + NO_SPACE if IN_FIGURES.issuperset(one.text + other.text) else -1
+        if right - left > widest * em:
+            edges.append(at + 1)
+    for start, end in pairwise(sorted(edges)):
+        if touching := _TOUCHING.match(text_of(printed[start:end])):
+            edges.append(start + len(touching[1] or touching[2]))
+    return sorted(edges)
 
 
-def _gap_between(
-    one: Character, other: Character, blanks: list[tuple[int, int]]
-) -> tuple[float, float]:
+def _gap_between(one: Character, other: Character, blanks: list[Run]) -> Run:
     between = (run for run in blanks if one.x < (run[0] + run[1]) / 2 <= other.x)
-    middle = (one.x + other.x) / 2
+    middle = round((one.x + other.x) / 2)
     return max(between, key=lambda run: run[1] - run[0], default=(middle, middle))
-
-
-def _parts(printed: list[Character], at: int, is_spaced: bool, extra: float) -> bool:
-    """Whether a word begins here. `extra` is how much wider than usual the gap is, in ems."""
-    if is_spaced:
-        return True
-    one, other = printed[at - 1].text, printed[at].text
-    narrow = sum(each in "1.,:;'iIl|!()" for each in (one, other))
-    return extra > SPACE + narrow * 0.12
-
-
-def _word(
-    characters: list[Character], left: float, right: float, baseline: float, em: float
-) -> ReadWord:
-    text = "".join(character.text for character in characters)
-    return ReadWord(text, left, right, baseline, em, min(each.confidence for each in characters))

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...model import Box
 from ..words import Page, Stamp, Word
+from .labels import respelled
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,15 @@ class ScannedPage(Page):
     unread: tuple[Box, ...] = ()  # Ink of the size of text, in which nothing was recognised.
 
 
+def confidence_in(word: Word) -> float:
+    return word.confidence if isinstance(word, RecognisedWord) else 0
+
+
+def unread_on(page: Page) -> list[Word]:
+    """The unread ink, as words with no text."""
+    return [Word("", *box) for box in page.unread] if isinstance(page, ScannedPage) else []
+
+
 def pages_from(words_json: bytes) -> list[Page]:
     """From the reply of the recognition task."""
     return [_page(page) for page in json.loads(words_json)["pages"]]
@@ -28,7 +38,7 @@ def _page(page: dict[str, Any]) -> ScannedPage:
         page["number"],
         page["width"],
         page["height"],
-        tuple(RecognisedWord(*word) for word in page["words"]),
+        tuple(RecognisedWord(respelled(text, rest[-1]), *rest) for text, *rest in page["words"]),
         stamps=tuple(Stamp(text, size, tuple(box)) for text, size, *box in page["stamps"]),
         unread=tuple(map(tuple, page["unread"])),
     )

@@ -1,0 +1,135 @@
+"""Finds signs that a cell or a row was passed over, where the sums would hold without it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...model import PageCite
+from ..bill.verifier import Flaw
+from ..invoice.columns import Column
+from ..invoice.entries import kind_of, kind_of_name
+from ..invoice.layout import Item, Layout, figure_in
+from ..invoice.reading import Reading
+from ..invoice.rows import Row, Span, overlap, place
+from ..words import Page, Word
+from .pages import unread_on
+
+# In the font's size.
+BELOW_THE_SUMS = 4  # How far under the last sum another may stand.
+NARROWEST_SUM = 1.2
+
+_LIKE_A_ONE = re.compile(r"[lIiJjTtf|!/\\\[\]()]")
+_LIKE_MONEY = re.compile(r"\W{0,2}(?=.*[\dOo])[\dOoSBlI][\w.,']{0,12}[.,:;][\dOoSBlI]{2}\W{0,2}")
+
+
+def possible_omissions(reading: Reading, pages: Sequence[Page]) -> Iterator[Flaw]:
+    unread = {page.number: unread_on(page) for page in pages}
+    for line in reading.lines:
+        if line.qty is None and _may_have_a_quantity(line, reading, unread[line.row.cite.page]):
+            says = "no quantity was recognised in this line, and it may have one"
+            yield Flaw("quantity_unread", says, line.row.cite)
+    for cite in dict.fromkeys((*_lost_lines(reading, unread), *_lost_sums(reading, unread))):
+        yield Flaw("row_unread", "there seems to be a figure here that could not be read", cite)
+    last = [e for step, e in reading.proposal.entries.items() if step.role == "checkpoint"][-1]
+    if (
+        "subtotal" in last.tags
+        and not reading.verified.findings
+        and not _goes_on(reading, last.row)
+    ):
+        says = "no total was recognised after this subtotal, so the end may be cut off"
+        yield Flaw("total_missing", says, last.row.cite)
+
+
+def _goes_on(reading: Reading, subtotal: Row) -> bool:
+    return any(e.names_a_total and place(e.row) > place(subtotal) for e in reading.entries)
+
+
+def _may_have_a_quantity(line: Item, reading: Reading, unread: list[Word]) -> bool:
+    """A missed 1 changes no sum, and turns a line into a lump sum."""
+    layout, row = line.layout, line.row
+    is_counted = any(column.fit("qty") and "qty" in column.tags for column in layout.columns)
+    if "price" in line.figures and (is_counted or any(x.qty is not None for x in reading.lines)):
+        return True
+    before = [word for word in _level_with(row, unread) if word.left < layout.amount.left]
+    lone = (phrase for phrase in row.phrases if _LIKE_A_ONE.fullmatch(phrase.text))
+    others = [f for f in row.numbers if f.alone and f not in line.figures.values()]
+    explained = [column for column in layout.others if column.tags and "qty" not in column.tags]
+    return bool(before or any(lone) or any(_spoilt(row))) or any(
+        not any(column.holds(figure) for column in explained) for figure in others
+    )
+
+
+def _lost_lines(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[PageCite]:
+    """Rows that are no line, though they may be one: free ones, and those taken for a charge."""
+    lines = {row for line in reading.lines for row in (*line.rows, *line.spent)}
+    entries = reading.proposal.entries.items()
+    charges = {e.row.cite for step, e in entries if step.role in ("charge", "discount")}
+    for row, layout in _rows_of_items(reading):
+        if row in lines:
+            continue
+        factors = [c for c in (layout.qty, layout.price) if c and c is not layout.amount]
+        unclear = [*_spoilt(row), *_level_with(row, unread[row.cite.page])]
+        is_unclear = _is_in(factors, unclear)
+        has_factors = is_unclear or _is_in(factors, [f for f in row.numbers if f.alone])
+        amount = figure_in(row, layout.amount)
+        if amount and amount.alone and not amount.value(reading.mark):
+            label = " ".join(phrase.text for phrase in row.phrases if phrase.is_text)
+            is_lost = has_factors and kind_of_name(label) not in ("total", "tax", "carry")
+        elif amount:
+            is_lost = is_unclear and row.cite in charges
+        else:
+            is_lost = has_factors and _is_in([layout.amount], [*unclear, *_lone_words(row)])
+        if is_lost:
+            yield row.cite
+
+
+def _rows_of_items(reading: Reading) -> Iterator[tuple[Row, Layout]]:
+    end = place(reading.total.row)
+    for table in reading.tables:
+        if table.items and table.layout:
+            start = 0 if table.header else table.rows.index(table.items[0].row)
+            yield from ((row, table.layout) for row in table.rows[start:] if place(row) < end)
+
+
+def _lost_sums(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[PageCite]:
+    """Under the lines, a charge and the total that includes it may both have been missed."""
+    last_line, total = reading.lines[-1].row, reading.total
+    page = total.row.cite.page
+    sums = [e.row for e in reading.proposal.entries.values() if e.row.cite.page == page]
+    top = last_line.bottom if last_line.cite.page == page else total.row.top
+    bottom = max(row.bottom for row in sums) + BELOW_THE_SUMS * total.row.size
+    rows = [row for row in reading.rows if row.cite.page == page and row.top >= top]
+    for row in rows:
+        if any(overlap(figure, total.figure) > 0 for figure in row.numbers):
+            continue
+        is_named = any(kind_of(p.text) in ("total", "charge", "tax", "paid") for p in row.phrases)
+        marks = [*_spoilt(row), *(_level_with(row, unread[page]) if is_named else ())]
+        if (is_named or row.top < bottom) and any(_is_like(total.figure, m) for m in marks):
+            yield row.cite
+    for mark in unread[page]:
+        is_placed = top <= mark.top < bottom and abs(mark.right - total.figure.right) < mark.size
+        if is_placed and _is_like(total.figure, mark):
+            yield min(rows or sums, key=lambda row: abs(row.top - mark.top)).cite
+
+
+def _is_like(total: Span, mark: Word) -> bool:
+    """It stands in the column of sums, and is as wide as a sum."""
+    return overlap(total, mark) > 0 and mark.right - mark.left > NARROWEST_SUM * mark.size
+
+
+def _spoilt(row: Row) -> Iterator[Word]:
+    """The words that are nearly sums of money, such as 1O.00."""
+    read = [word for figure in row.figures for word in figure.words]
+    return (word for word in row.words if _LIKE_MONEY.fullmatch(word.text) and word not in read)
+
+
+def _lone_words(row: Row) -> list[Word]:
+    """Those that stand where a zero might, and look like one."""
+    return [p.words[0] for p in row.phrases if set(p.text) <= set("OoQD0.,;: ")]
+
+
+def _level_with(row: Row, marks: list[Word]) -> list[Word]:
+    return [mark for mark in marks if row.top < (mark.top + mark.bottom) / 2 < row.bottom]
+
+
+def _is_in(columns: Sequence[Column], spans: Sequence[Span]) -> bool:
+    return any(column.holds(span) for column in columns for span in spans)
