@@ -73,6 +73,7 @@ export const t = texts({
   phase_waiting: ["Awaiting the page", "Venter på siden"],
   phase_printing: ["Printing", "Skriver ut"],
   phase_comparing: ["Comparing", "Sammenligner"],
+  phase_recognising: ["Recognising text", "Gjenkjenner tekst"],
   phase_converting: ["Converting", "Konverterer"],
   phase_finishing: ["Finishing", "Ferdigstiller"],
   phase_working: ["Working", "Arbeider"],

@@ -29,7 +29,10 @@ const t = texts({
     "Each line's amount follows from its figures, and the lines add up to the printed total.",
     "Beløpet på hver linje følger av tallene på linjen, og linjene gir den oppgitte summen.",
   ],
-  lines_failed: ["The lines do not add up to the printed total.", "Linjene gir ikke den oppgitte summen."],
+  lines_failed: [
+    "A line's amount does not follow from its figures, or the lines do not add up to the total.",
+    "Beløpet på en linje følger ikke av tallene på linjen, eller linjene gir ikke den oppgitte summen.",
+  ],
   lines_not_checked: ["The invoice prints no sums to check the lines against.", "Fakturaen har ingen summer å kontrollere linjene mot."],
 
   totals: ["Sums to the amount due", "Summer fram til beløpet å betale"],
@@ -81,10 +84,10 @@ const t = texts({
   ],
   billed_before_not_checked: ["The order file does not say what was billed before.", "Ordrefilen sier ikke hva som er fakturert før."],
 
-  xml: ["Embedded XML", "Innebygd XML"],
-  xml_passed: ["The data inside the PDF agrees with its pages.", "Dataene inne i PDF-en stemmer med sidene."],
-  xml_failed: ["The data inside the PDF differs from its pages.", "Dataene inne i PDF-en avviker fra sidene."],
-  xml_not_checked: ["No data inside the PDF was checked against its pages.", "Ingen data inne i PDF-en er kontrollert mot sidene."],
+  xml: ["Pages and XML", "Sider og XML"],
+  xml_passed: ["The invoice's XML agrees with its pages.", "Fakturaens XML stemmer med sidene."],
+  xml_failed: ["The invoice's XML differs from its pages.", "Fakturaens XML avviker fra sidene."],
+  xml_not_checked: ["The invoice does not come both as pages and as XML.", "Fakturaen foreligger ikke både som sider og som XML."],
 });
 
 const OUTCOMES = { failed: ["bad", "close"], passed: ["good", "check"], not_checked: ["plain", "minus"] };

@@ -4,22 +4,8 @@ import { Problem } from "../core/api.js";
 import { fill, h, set } from "../core/dom.js";
 import { dropzone } from "../core/dropzone.js";
 import { size } from "../core/format.js";
+import { ACCEPTED, SIDES, sidesOf } from "./sides.js";
 import { t } from "./text.js";
-
-const ACCEPT = { invoice: ".pdf,application/pdf", order: ".csv,.tsv,.txt,text/csv" };
-const SIDES = Object.keys(ACCEPT);
-
-function kindOf({ name, type }) {
-  if (type === "application/pdf" || /\.pdf$/i.test(name)) return "invoice";
-  return /\.(csv|tsv|txt|xlsx?|ods)$/i.test(name) ? "order" : null;
-}
-
-/** A file of no known kind takes the side that its companion leaves, or else the zone's. */
-function sidesOf(files, zone) {
-  const kinds = files.map(kindOf);
-  const free = [zone, ...SIDES].find((side) => !kinds.includes(side));
-  return kinds.map((kind) => kind ?? free);
-}
 
 /** A file that was saved again cannot be read, and sending it would look like a lost server. */
 export const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
@@ -38,18 +24,22 @@ export async function samplePair() {
 /** `files` are chosen from the start. `onchange` is called whenever the user has chosen another. */
 export function chooser(files = {}, onchange = () => {}) {
   const boxes = Object.fromEntries(SIDES.map((side) => [side, box(side)]));
+  let sorting = Promise.resolve(); // Files are read before they are placed, and the last choice must come last.
 
   function box(side) {
-    const onfiles = (found) => take(found.map(({ file }) => file).filter(({ name }) => !name.startsWith(".")), side);
-    const options = { name: side, accept: `${ACCEPT.invoice},${ACCEPT.order}`, multiple: true, onfiles };
+    function onfiles(found) {
+      const visible = found.map(({ file }) => file).filter(({ name }) => !name.startsWith("."));
+      sorting = sorting.then(() => take(visible, side));
+    }
+    const options = { name: side, accept: ACCEPTED, multiple: true, onfiles };
     const [caption, complaint] = [h("span.compare-caption"), h("span.outlet")];
     const zone = dropzone(options, h("strong", t(side)), caption, complaint);
     return { zone, caption, complaint, input: zone.querySelector("input") };
   }
 
-  function take(found, zone) {
-    const sides = sidesOf(found, zone);
-    if (found.length > SIDES.length || new Set(sides).size < sides.length) return complain(t("oneOfEach"), zone);
+  async function take(found, zone) {
+    const sides = await sidesOf(found, zone);
+    if (!sides) return complain(t("oneOfEach"), zone);
     if (found.length === 1 && sides[0] !== zone) return complain(t(`${zone}Refused`, found[0]), zone);
     hold({ ...files, ...Object.fromEntries(sides.map((side, at) => [side, found[at]])) });
     onchange();
@@ -65,7 +55,7 @@ export function chooser(files = {}, onchange = () => {}) {
         boxes[side].caption,
         file
           ? [h("span.compare-name", file.name), h("span.hint", size(file.size), " · ", t("replace"))]
-          : h("span.muted", t(`${side}Wanted`)),
+          : [h("span.muted", t(`${side}Wanted`)), h("span.hint", t(`${side}Forms`))],
       );
     }
   }
@@ -81,6 +71,7 @@ export function chooser(files = {}, onchange = () => {}) {
 
   /** Both files, or else nothing and a complaint. */
   async function ready() {
+    await sorting;
     for (const side of SIDES) {
       if (!files[side]) return complain(t(`${side}Missing`), side);
       if (!(await isReadable(files[side]))) return complain(t("changed", files[side]), side);

@@ -7,8 +7,11 @@ import { t } from "./text.js";
 
 const KEPT_MS = 60_000; // A browser may ask where to save the file before it reads it.
 
-/** `March.pdf` and `report.md` give `March-report.md`. */
-export const savedName = ({ details }, output) => `${details.label.replace(/\.[a-z]\w{1,3}$/i, "")}-${output}`;
+/** `March.pdf` and `report.md` give `March-report.md`. The second invoice of that file gives `March-2-report.md`. */
+export function savedName({ details }, output) {
+  const position = details.invoice_asked_for?.match(/^#(\d+)$/)?.[1];
+  return [details.label.replace(/\.[a-z]\w{1,3}$/i, ""), position, output].filter(Boolean).join("-");
+}
 
 /** The server's reply names the output itself, and a browser prefers that name to a link's. A copy has none. */
 async function save(href, download) {

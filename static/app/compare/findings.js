@@ -3,7 +3,8 @@
 import { h } from "../core/dom.js";
 import { texts } from "../core/language.js";
 import { currencyOf, rounding, withCurrency } from "./money.js";
-import { locator, placeName } from "./places.js";
+import { canBeShown, locator, placeName } from "./places.js";
+import { hasBothValues, needsDetail, xmlDifference } from "./xml-differences.js";
 
 // Each finding says what is wrong, and then what to do.
 const t = texts({
@@ -30,6 +31,18 @@ const t = texts({
   several_invoices: [
     "The file bills more than the invoice that was compared. Split it, and compare each invoice on its own.",
     "Filen krever mer enn fakturaen som ble sammenlignet. Del den opp, og sammenlign hver faktura for seg.",
+  ],
+  severalToChoose: [
+    "The file bills more than the invoice that was compared. Choose each of its invoices in turn.",
+    "Filen krever mer enn fakturaen som ble sammenlignet. Velg fakturaene i den én etter én.",
+  ],
+  line_arithmetic: [
+    ({ item }) => `The amount of ${item ? `“${item}”` : "a line"} does not follow from its other figures. Ask for a corrected invoice.`,
+    ({ item }) => `Beløpet for ${item ? `«${item}»` : "en linje"} følger ikke av de andre tallene på linjen. Be om en rettet faktura.`,
+  ],
+  total_mismatch: [
+    "The invoice states no total that its lines add up to. Ask for a corrected invoice.",
+    "Fakturaen oppgir ingen totalsum som stemmer med linjene. Be om en rettet faktura.",
   ],
   unexplained_amount: [
     "The invoice has a sum that its lines, charges and tax do not explain. Ask the supplier what it is for.",
@@ -64,10 +77,14 @@ const t = texts({
     ({ item }) => `Sammen med det som er fakturert før, er det fakturert mer${item ? ` av «${item}»` : ""} enn bestilt. Kontroller de tidligere fakturaene.`,
   ],
   xml_differs: [
-    "The data inside the PDF differs from what its pages show. Ask the supplier which is right.",
-    "Dataene inne i PDF-en avviker fra det sidene viser. Spør leverandøren hva som er riktig.",
+    "The invoice comes with XML that could not be confirmed to agree with its pages. Ask the supplier for a new copy.",
+    "Fakturaen har en XML, og det kunne ikke bekreftes at den stemmer med sidene. Be leverandøren om en ny kopi.",
   ],
 
+  mayBeMisread: [
+    "Check this against the paper first, as the scan may have been misread.",
+    "Kontroller dette mot papiret først, for skanningen kan være feillest.",
+  ],
   atStake: [({ sum }) => `At stake: ${sum}`, ({ sum }) => `Beløp det gjelder: ${sum}`],
   show: ["Show on the invoice", "Vis på fakturaen"],
   discount: [
@@ -86,6 +103,7 @@ const t = texts({
 
 // For these, the server's own message would only say the same again.
 const SAID_IN_FULL = new Set(["unordered_charge", "credit_note", "other_order", "other_supplier"]);
+const BY_MISREADING = new Set(["tax_mismatch", "unexplained_amount", "xml_differs"]); // A scan can cause these.
 const MOST_IN_SIGHT = 4; // More findings than these scroll.
 
 /** `show(title, places)` opens the invoice at a place. A printed report has none. */
@@ -100,19 +118,26 @@ export function findingList(result, show) {
     const place = locate(finding);
     const amount = finding.amount ?? (code === "unordered_charge" && place.amount); // Older results have only the charge's.
     const item = place.position && (place.sku ?? place.description);
-    const isKnown = t.has(code);
-    const said = () => (isKnown ? h("p", t(code, { ...sources, description: place.description, item })) : h("p", { lang: "en" }, message));
+    const [isKnown, isToBeSeen] = [t.has(code), canBeShown(invoice, place)];
+    const where = (isToBeSeen || place.ordinal > 0) && placeName(place);
+    const isSaidInFull = hasBothValues(finding) ? !needsDetail(finding, invoice) : SAID_IN_FULL.has(code) && where;
+    function said() {
+      if (hasBothValues(finding)) return xmlDifference(finding, item ?? place.description);
+      if (!isKnown) return h("p", { lang: "en" }, message);
+      return h("p", t(code === "several_invoices" && invoice.available ? "severalToChoose" : code, { ...sources, description: place.description, item }));
+    }
     return h(
       "li.notice.warn",
       { "data-finding": code },
       said(),
-      isKnown && !(SAID_IN_FULL.has(code) && place.page) && h("p.hint.compare-detail", { lang: "en" }, message),
-      (amount || place.page) &&
+      invoice.read_from === "scan" && BY_MISREADING.has(code) && h("p", h("strong", t("mayBeMisread"))),
+      isKnown && !isSaidInFull && h("p.hint.compare-detail", { lang: "en" }, message),
+      (amount || where) &&
         h(
           "p.row",
           amount && h("strong", t("atStake", { sum: withCurrency(round(amount), currency) })),
-          place.page && h("span.hint", placeName(place)),
-          show && place.page && h("button.compare-link", { onclick: () => show(placeName(place), [place], said()) }, t("show")),
+          where && h("span.hint", where),
+          show && isToBeSeen && h("button.compare-link", { onclick: () => show(where, [place], said()) }, t("show")),
         ),
     );
   }

@@ -10,9 +10,9 @@ const MOST_PLACES = 4;
 const UNSAID = { qty: "lumpSum", unit_price: "severalPrices" };
 
 /** `hint(row)` gives what is said about a row's near miss, if it has one. */
-export function inspector(job, invoice, hint) {
+export function inspector(job, result, hint) {
   const facts = h("div.compare-facts", { "aria-live": "polite", "aria-atomic": true });
-  const paper = sheet(job, invoice.pages);
+  const paper = sheet(job, result);
   const element = h("section.card.compare-inspector", { "aria-label": t("chosen") }, facts, paper.element);
 
   function show(row) {

@@ -22,4 +22,5 @@ export function rounding(currency) {
 }
 
 export const signed = (figure) => (isZero(figure) || figure.startsWith("-") ? figure : `+${figure}`);
+export const groupedIban = (iban) => iban.replaceAll(" ", "").replace(/.{4}(?!$)/g, "$& ");
 export const withCurrency = (figure, currency) => (currency ? `${figure}\u00a0${currency}` : figure);

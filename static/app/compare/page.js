@@ -8,7 +8,7 @@ import { explain, isOutage } from "../core/problems.js";
 import { chooser, samplePair } from "./chooser.js";
 import { closeDialogs } from "./dialog.js";
 import { earlierResults } from "./earlier.js";
-import { orderQuestion, refusalView } from "./refusal.js";
+import { refusalView } from "./refusal.js";
 import { reportView } from "./report.js";
 import { resultView } from "./result.js";
 import { attemptComparison, choicesOf, filesFor, pairOf, send } from "./sender.js";
@@ -125,7 +125,7 @@ export function create() {
 
   function withoutResult(job) {
     if (isWorking(job)) return h("p.card.row", { role: "status" }, h("span.spinner"), t("comparing"), " ", job.details.label);
-    return (job.error.code === "order_not_found" ? orderQuestion : refusalView)(job, repeater(job));
+    return refusalView(job, repeater(job));
   }
 
   function follow({ id, state }) {

@@ -1,11 +1,12 @@
-// Where on the invoice something stands, said so that it can be found on the paper.
+// Where in the two files something stands, said so that it can be found there.
 
-import { h } from "../core/dom.js";
-import { openWide } from "./dialog.js";
-import { sheet } from "./sheet.js";
 import { t } from "./text.js";
 
-export const placeKey = ({ page, ordinal }) => `${page}:${ordinal}`;
+/** All of an XML invoice that is no item has the same page and ordinal. */
+export const placeKey = ({ page, ordinal, path }) => path ?? `${page}:${ordinal}`;
+
+/** XML that was only held against the pages is not in the result, so it cannot be drawn. */
+export const canBeShown = (invoice, place) => Boolean(place?.path ? invoice.xml : place?.page);
 
 /** Results from older versions do not number their items, but list them in order. */
 export const numbered = (lines) => lines.map((line, at) => ({ position: at + 1, ...line }));
@@ -17,16 +18,11 @@ export function locator({ lines, charges = [], discounts = [], cites = {} }) {
   return (cite) => ({ ...printed.get(placeKey(cite)), ...cite });
 }
 
-/** An ordinal counts lines in the order of extraction, which nobody can see, so it is never said. */
+/** On a page, an ordinal counts lines in the order of extraction, which nobody can see, so it is never said. */
 export function placeName(place) {
-  const key = (place.cell && "cell") || (place.row && "row") || (place.position && "itemOnPage") || (place.page && "page");
+  if (place.path) return t(place.ordinal ? "itemInXml" : "inXml", place);
+  const inOrder = (place.cell && "cell") || (place.row && "row");
+  if (inOrder) return t(place.sheet ? `${inOrder}OfSheet` : inOrder, place);
+  const key = (place.sheet && "sheet") || (place.page && (place.position ? "itemOnPage" : "page"));
   return key ? t(key, place) : null;
-}
-
-/** Opens the invoice's page with `places` marked. `title` and `about` say what stands there. */
-export function showPlaces(job, invoice, title, places, about) {
-  const paper = sheet(job, invoice.pages);
-  const unmarked = !places.some((place) => place.box) && h("p.hint", t("unmarked"));
-  openWide(title, about, unmarked, paper.element).classList.add("compare-place");
-  paper.show(places);
 }

@@ -1,4 +1,4 @@
-// Why a comparison was refused, and what to do about it, for each of the server's reasons.
+// Why a comparison was refused, for each of the server's reasons.
 
 import { texts } from "../core/language.js";
 
@@ -17,20 +17,50 @@ const reasons = texts({
   ambiguous_columns: ["Nothing tells the quantities from the prices.", "Det går ikke an å skille antall fra pris."],
   ambiguous_numbers: ["Figures such as 1.000 can be read in two ways.", "Tall som 1.000 kan leses på to måter."],
 
-  not_pdf: ["The file is not a PDF.", "Filen er ikke en PDF."],
+  not_pdf: [
+    "The file is not a PDF, an XML invoice, a mail, or a JPEG, PNG or TIFF picture.",
+    "Filen er verken PDF, XML-faktura, e-post eller et bilde i JPEG, PNG eller TIFF.",
+  ],
   damaged_pdf: ["The file is damaged or cut short.", "Filen er skadet eller ufullstendig."],
   damaged_stream: [
     "Part of the file is damaged, so lines could be missing.",
     "En del av filen er skadet, så linjer kan mangle.",
   ],
   password: ["The file is locked with a password.", "Filen er låst med passord."],
-  scan: ["It is a scan or a picture.", "Den er skannet eller et bilde."],
+  scan: ["It is a scan or a photo, and this server does not read those.", "Den er skannet eller fotografert, og slike leser ikke denne serveren."],
   hidden_text: ["Its text does not show on the page.", "Teksten vises ikke på siden."],
   no_text: ["It holds no text.", "Den inneholder ingen tekst."],
   unmapped_text: ["Its font hides which letters it draws.", "Skrifttypen viser ikke hvilke tegn den står for."],
   no_item_table: ["No line has both a price and an amount.", "Ingen linjer har både pris og beløp."],
 
-  not_csv: ["It is not a CSV file.", "Det er ikke en CSV-fil."],
+  unknown_xml: ["The file is XML, but no invoice in UBL or CII.", "Filen er XML, men ikke en faktura i UBL eller CII."],
+  malformed_xml: ["The XML is damaged or cut short.", "XML-en er skadet eller ufullstendig."],
+  xml_entities: ["The XML uses entities, which are not safe to read.", "XML-en bruker entiteter, som ikke er trygge å lese."],
+  invalid_xml_number: ["A figure is not a valid number.", "Et tall er ikke gyldig."],
+  no_attachment: ["The mail has no invoice among its attachments.", "E-posten har ingen faktura blant vedleggene."],
+  invoice_not_found: ["The file does not hold the invoice that was asked for.", "Filen inneholder ikke fakturaen det ble bedt om."],
+
+  not_a_picture: ["The file cannot be opened as a PDF or a picture.", "Filen kan ikke åpnes som PDF eller bilde."],
+  damaged_picture: ["The picture is damaged or cut short, so lines could be missing.", "Bildet er skadet eller ufullstendig, så linjer kan mangle."],
+  scan_without_sums: [
+    "The scan has no amounts and no total, so nothing proves what was recognised.",
+    "Skanningen har verken beløp eller totalsum, så ingenting bekrefter det som ble gjenkjent.",
+  ],
+  figure_unclear: ["A figure in the scan is unclear, and the sums do not prove it.", "Et tall i skanningen er utydelig, og summene bekrefter det ikke."],
+  quantity_unread: ["No quantity was recognised in a line that may have one.", "Det ble ikke gjenkjent noe antall på en linje som kan ha det."],
+  row_unread: ["The scan seems to have a figure that could not be read.", "Skanningen ser ut til å ha et tall som ikke kunne leses."],
+  no_text_recognised: ["No text was recognised in the scan.", "Ingen tekst ble gjenkjent i skanningen."],
+
+  not_csv: ["It is not a CSV file or a workbook.", "Det er verken en CSV-fil eller et regneark."],
+  not_a_workbook: ["It is not a workbook that Tympan can read.", "Det er ikke et regneark som Tympan kan lese."],
+  damaged_workbook: ["The workbook is damaged or cut short.", "Regnearket er skadet eller ufullstendig."],
+  encrypted_workbook: ["The workbook is locked with a password.", "Regnearket er låst med passord."],
+  formula_without_value: ["A formula was saved without its value.", "En formel er lagret uten verdi."],
+  cell_error: ["A cell shows an error in place of a value.", "En celle viser en feil i stedet for en verdi."],
+  merged_cell: [
+    "A cell is merged with the one above, so it is not clear what holds for each item.",
+    "En celle er slått sammen med cellen over, så det er uklart hva som gjelder for hver vare.",
+  ],
   not_text: ["It is not text in a known encoding.", "Den er ikke tekst i et kjent tegnsett."],
   malformed_csv: ["A quotation mark is never closed.", "Et anførselstegn blir aldri lukket."],
   empty_order: ["It lists no items.", "Den inneholder ingen varer."],
@@ -68,6 +98,10 @@ const reasons = texts({
     "Every line of the order is cancelled, so nothing should be paid on it.",
     "Alle linjene i ordren er kansellert, så det skal ikke betales noe på den.",
   ],
+  several_sheets: [
+    "Several sheets of the workbook look like orders, and it is not clear which one counts.",
+    "Flere ark i regnearket ser ut som ordrer, og det er uklart hvilket som gjelder.",
+  ],
   several_orders_named: [
     "The file holds several orders, and it is not clear which one the invoice names.",
     "Filen inneholder flere ordrer, og det er uklart hvilken fakturaen viser til.",
@@ -80,6 +114,15 @@ const reasons = texts({
     "A page holds far more data than an invoice needs.",
     "En side inneholder langt mer data enn en faktura trenger.",
   ],
+  too_many_lines: ["The invoice has too many lines.", "Fakturaen har for mange linjer."],
+  xml_too_deep: ["The XML is nested far deeper than any invoice is.", "XML-en har langt flere nivåer enn en faktura har."],
+  too_many_parts: ["The mail has too many parts or forwarded messages.", "E-posten har for mange deler eller videresendte meldinger."],
+  too_many_attachments: ["The mail has too many documents attached.", "E-posten har for mange dokumenter vedlagt."],
+  too_many_scanned_pages: ["The scan has too many pages.", "Skanningen har for mange sider."],
+  picture_too_large: ["The picture has too many pixels.", "Bildet har for mange piksler."],
+  page_too_large: ["The scanned page is far larger than ordinary paper.", "Den skannede siden er langt større enn vanlig papir."],
+  too_much_to_recognise: ["The scan holds more text than can be recognised in time.", "Skanningen har mer tekst enn det er tid til å gjenkjenne."],
+  workbook_too_large: ["The workbook holds too much.", "Regnearket inneholder for mye."],
   too_many_rows: ["The order file has too many rows.", "Ordrefilen har for mange rader."],
   too_many_skus: ["There are too many different items.", "Det er for mange ulike varer."],
   too_many_digits: ["A number is too long.", "Et tall er for langt."],
@@ -110,102 +153,4 @@ const misreadings = texts({
 export function why(reason, cause) {
   if (cause === "layout" && misreadings.has(reason)) return misreadings(reason);
   return reasons.has(reason) && reasons(reason);
-}
-
-const advice = texts({
-  invoice_unproven: [
-    "Check the invoice at the places below. If it is wrong, ask the supplier to correct it. If it is right, compare it by hand.",
-    "Kontroller fakturaen på stedene nedenfor. Er den feil, ber du leverandøren rette den. Er den riktig, må du sammenligne den manuelt.",
-  ],
-  by_invoice: [
-    "Its own figures disagree. Check the places below, and ask the supplier to correct it before you pay.",
-    "Tallene på den stemmer ikke med hverandre. Kontroller stedene nedenfor. Før du betaler, ber du leverandøren rette den.",
-  ],
-  by_layout: [
-    "The invoice may well be right, but Tympan does not understand how it is laid out. Compare it with the order by hand.",
-    "Fakturaen kan godt være riktig, men Tympan forstår ikke oppsettet. Sammenlign den med ordren manuelt.",
-  ],
-  invoice_unsupported: [
-    "Ask the supplier for the original PDF from their invoicing program.",
-    "Be leverandøren om den originale PDF-en fra fakturaprogrammet.",
-  ],
-  csv_invalid: [
-    "Correct the order file, save it, and choose it again.",
-    "Rett ordrefilen, lagre den og velg den på nytt.",
-  ],
-  name_columns: [
-    "Say below what the columns hold. Or correct the order file, save it, and choose it again.",
-    "Angi nedenfor hva kolonnene inneholder. Eller rett ordrefilen, lagre den og velg den på nytt.",
-  ],
-  mend_cell: [
-    "Correct the order file, save it, and choose it again. If the file is right, say below what its columns hold.",
-    "Rett ordrefilen, lagre den og velg den på nytt. Er filen riktig, angir du nedenfor hva kolonnene inneholder.",
-  ],
-  order_not_found: [
-    "Choose an order file that holds this invoice's order.",
-    "Velg en ordrefil som inneholder ordren til denne fakturaen.",
-  ],
-  too_large: ["Save smaller copies of the files, and choose those.", "Lagre mindre kopier av filene, og velg dem."],
-  storage_full: [
-    "Delete some earlier results, and try again. If that does not help, tell whoever runs the server.",
-    "Slett noen tidligere resultater, og prøv igjen. Hjelper ikke det, sier du fra til den som drifter serveren.",
-  ],
-  request_timeout: ["Check your connection, and try again.", "Kontroller nettforbindelsen, og prøv igjen."],
-  cancelled: ["Compare the files again if you still need the result.", "Sammenlign filene på nytt hvis du fortsatt trenger resultatet."],
-  interrupted: ["Nothing is wrong with the files. Try again.", "Det er ikke noe galt med filene. Prøv igjen."],
-  authority_changed: ["Compare the files again, now that you are signed in.", "Sammenlign filene på nytt nå som du er logget inn."],
-  deadline_too_close: [
-    "Your sign-in or goal is about to end. Sign out and in again, and then compare the files again.",
-    "Innloggingen eller målet ditt går snart ut. Logg ut og inn igjen, og sammenlign filene på nytt.",
-  ],
-  budget_spent: ["Raise the goal's budget, or compare without a goal.", "Øk målets budsjett, eller sammenlign uten mål."],
-  compare_timeout: ["Try again, or compare the files in parts.", "Prøv igjen, eller sammenlign filene i mindre deler."],
-  limit_exceeded: ["Split the files, and compare them in parts.", "Del opp filene, og sammenlign dem hver for seg."],
-
-  total_missing: ["Check that the last page is there.", "Kontroller at siste side er med."],
-  ambiguous_columns: [
-    "Ask the supplier for a copy with column headings.",
-    "Be leverandøren om en kopi med kolonneoverskrifter.",
-  ],
-  not_pdf: ["Choose the right file, or save it as PDF.", "Velg riktig fil, eller lagre den som PDF."],
-  damaged_pdf: ["Download it again, or ask for a new copy.", "Last den ned på nytt, eller be om en ny kopi."],
-  password: ["Open it, and save a copy without a password.", "Åpne den, og lagre en kopi uten passord."],
-  no_item_table: [
-    "Ask the supplier for an itemised invoice, or check this one by hand.",
-    "Be leverandøren om en spesifisert faktura, eller kontroller denne manuelt.",
-  ],
-  not_csv: [
-    "Open it in your spreadsheet, and save it as CSV UTF-8.",
-    "Åpne den i regnearket, og lagre den som CSV UTF-8.",
-  ],
-  missing_column: [
-    "The file needs headings for the item, the quantity and the unit price.",
-    "Filen må ha overskrifter for vare, antall og enhetspris.",
-  ],
-  stream_too_large: ["Print it to a new PDF, and try that.", "Skriv den ut til en ny PDF, og prøv med den."],
-  too_many_rows: [
-    "Export fewer orders, such as only the open ones or only this supplier's.",
-    "Eksporter færre ordrer, for eksempel bare de åpne eller bare denne leverandørens.",
-  ],
-  too_many_pages: ["Save the invoice without its attachments, and try that.", "Lagre fakturaen uten vedlegg, og prøv med den."],
-  empty_order: ["Export the order again, with its lines.", "Eksporter ordren på nytt, med varelinjene."],
-  no_items: ["Check that you chose the right two files.", "Kontroller at du har valgt de to riktige filene."],
-  too_many_digits: ["Look for a very long number in both files.", "Se etter et svært langt tall i begge filene."],
-});
-
-const SAME_ADVICE = {
-  damaged_stream: "damaged_pdf",
-  not_text: "not_csv",
-  invoice_too_large: "stream_too_large",
-  crashed: "stream_too_large",
-  order_too_large: "too_many_rows",
-  unknown_item: "no_items",
-};
-
-/** What to do about a problem, if there is advice for it in particular. */
-export function remedy({ code, reason, cause, headings }) {
-  if (headings?.length) return advice(reason?.endsWith("_column") ? "name_columns" : "mend_cell");
-  const keys = [SAME_ADVICE[reason], reason, code].filter(advice.has);
-  if (!advice.has(`by_${cause}`)) return keys[0] && advice(keys[0]);
-  return [advice(`by_${cause}`), keys.length > 1 && [" ", advice(keys[0])]];
 }

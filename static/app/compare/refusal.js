@@ -5,12 +5,15 @@ import { fill, h } from "../core/dom.js";
 import { moment } from "../core/format.js";
 import { isSaidInFull, sentence } from "../core/problems.js";
 import { icon } from "../core/widgets.js";
+import { remedy } from "./advice.js";
 import { columnForm } from "./columns.js";
 import { openWide } from "./dialog.js";
+import { invoicePicker, keepingInvoice, refusedPosition } from "./invoices.js";
 import { orderPicker } from "./orders.js";
 import { pager } from "./pager.js";
 import { numbered, placeKey, placeName } from "./places.js";
-import { remedy, why } from "./reasons.js";
+import { attachmentNote } from "./reading.js";
+import { why } from "./reasons.js";
 import { attemptComparison, choicesOf } from "./sender.js";
 import { t } from "./text.js";
 
@@ -24,12 +27,31 @@ function card(job, { tone, seal, headline, lead }, ...content) {
       h("div", h("h2", { tabindex: -1, "data-headline": true }, headline), lead),
     ),
     content,
+    job.details.problem.attachment && h("p.hint.compare-source", attachmentNote(job.details.problem.attachment)),
     h("p.muted.compare-source", h("strong", job.details.label), " · ", moment(job.created_at)),
   );
 }
 
-/** `repeat(choices)` compares the same files again with those choices changed. */
-export function refusalView(job, repeat) {
+/** `compareAgain(choices)` compares the same files again with those choices changed. */
+export function refusalView(job, compareAgain) {
+  const { code, invoices } = job.details.problem;
+  const position = refusedPosition(job);
+  const repeat = keepingInvoice(compareAgain, position);
+  if (code === "invoice_not_found" && invoices) return invoiceQuestion(job, repeat);
+  return h(
+    "div.stack",
+    (code === "order_not_found" ? orderQuestion : explanation)(job, repeat),
+    invoices && h("section.card.compare-list", h("h2", t("severalInvoices", { count: invoices.length })), invoicePicker(invoices, repeat, position)),
+  );
+}
+
+function invoiceQuestion(job, repeat) {
+  const { reason, invoices } = job.details.problem;
+  const head = { tone: "busy", seal: "file", headline: t("whichInvoice"), lead: h("p", why(reason), " ", t("pickInvoice")) };
+  return card(job, head, invoicePicker(invoices, repeat));
+}
+
+function explanation(job, repeat) {
   const { problem } = job.details;
   const lines = numbered(problem.unproven_rows ?? []);
   const head = { tone: "warn", seal: "alert", headline: sentence(problem), lead: h("p", { "data-remedy": true }, remedy(problem) ?? t("tryAgain")) };
@@ -94,11 +116,11 @@ function readLine(line, fault) {
 }
 
 /** Refusals from older versions list the orders' numbers only. */
-export function orderQuestion(job, repeat) {
+function orderQuestion(job, repeat) {
   const { problem } = job.details;
   const orders = problem.orders ?? (problem.choices ?? []).map((number) => ({ number }));
   const hasChoice = orders.length > (problem.reason === "cancelled_order" ? 1 : 0);
-  if (!hasChoice) return refusalView(job, repeat);
+  if (!hasChoice) return explanation(job, repeat);
   const head = { tone: "busy", seal: "file", headline: t("whichOrder"), lead: h("p", why(problem.reason), " ", t("pickOrder")) };
   const change = () => openWide(t("nameColumns"), columnForm(problem.headings, { named: choicesOf(job).columns }, repeat));
   return card(job, head, orderPicker(orders, repeat), problem.headings?.length > 0 && h("div", h("button.small", { onclick: change }, t("changeColumns"))));

@@ -7,6 +7,7 @@ import { checksInFull } from "./checks.js";
 import { savedName } from "./downloads.js";
 import { findingList, remarks } from "./findings.js";
 import { paymentDetails } from "./payment.js";
+import { readingNotes } from "./reading.js";
 import { difference, figures, positions, rowsOf, statusBadge } from "./rows.js";
 import { confirmations } from "./same-items.js";
 import { t } from "./text.js";
@@ -52,7 +53,7 @@ function report(job, result) {
   return h(
     "article.compare-report",
     h("header", h("h1", t("reportTitle")), h("p.muted", h("strong", job.details.label), " · ", moment(job.created_at), numbers && [" · ", t("orderNumber", { numbers })])),
-    h(`section.${TONES[result.verdict]}`, summary(result), findings),
+    h(`section.${TONES[result.verdict]}`, summary(result), findings, readingNotes(result)),
     payment && section(payment),
     section(checksInFull(result)),
     section(
@@ -65,10 +66,17 @@ function report(job, result) {
   );
 }
 
+/** The rows of the order file that a row stands for, sheet by sheet. */
+function orderRows({ order }) {
+  return [...Map.groupBy(order?.cites ?? [], (cite) => cite.sheet)].map(([sheet, cites]) => {
+    const list = cites.slice(0, MOST_ROWS_NAMED).map((cite) => cite.row).join(", ") + (cites.length > MOST_ROWS_NAMED ? ", …" : "");
+    return t(sheet ? "sheetRows" : "orderRows", { list, sheet, count: cites.length });
+  });
+}
+
 function line(row) {
-  const cited = (row.order?.cites ?? []).map((cite) => cite.row);
-  const list = cited.slice(0, MOST_ROWS_NAMED).join(", ") + (cited.length > MOST_ROWS_NAMED ? ", …" : "");
-  const places = [row.lines[0] && t("page", row.lines[0]), positions(row), cited.length > 0 && t("orderRows", { list, count: cited.length })];
+  const [first] = row.lines;
+  const places = [first && t(first.path ? "xml" : "page", first), positions(row), ...orderRows(row)];
   return h(
     "tr",
     h("th", { scope: "row" }, h("strong", row.key), row.description && ` ${row.description}`, h("div.hint", places.filter(Boolean).map((place, at) => [at > 0 && " · ", place]))),

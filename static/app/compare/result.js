@@ -9,23 +9,26 @@ import { openWide } from "./dialog.js";
 import { downloads } from "./downloads.js";
 import { findingList, remarks } from "./findings.js";
 import { inspector } from "./inspector.js";
+import { invoicePicker, keepingInvoice } from "./invoices.js";
 import { orderPicker } from "./orders.js";
 import { paymentDetails } from "./payment.js";
-import { showPlaces } from "./places.js";
+import { readingNotes } from "./reading.js";
 import { printedAs } from "./report.js";
 import { rowsOf } from "./rows.js";
 import { rowHint, sameItems } from "./same-items.js";
 import { choicesOf } from "./sender.js";
+import { pagesToSee, showPlaces } from "./sheet.js";
 import { rowTable } from "./table.js";
 import { t } from "./text.js";
 import { summary, TONES } from "./verdict.js";
 
 const DAY_MS = 86_400_000;
 
-/** `repeat(choices)` compares the same files again with those choices changed. */
-export function resultView(job, result, repeat) {
-  const show = (...shown) => showPlaces(job, result.invoice, ...shown);
-  const chosen = inspector(job, result.invoice, (row) => rowHint(row, result, repeat));
+/** `compareAgain(choices)` compares the same files again with those choices changed. */
+export function resultView(job, result, compareAgain) {
+  const repeat = keepingInvoice(compareAgain, result.invoice.position);
+  const show = (...shown) => showPlaces(job, result, ...shown);
+  const chosen = inspector(job, result, (row) => rowHint(row, result, repeat));
   const payment = paymentDetails(result, show);
   const view = h(
     "div.stack",
@@ -35,6 +38,7 @@ export function resultView(job, result, repeat) {
       summary(result),
       findingList(result, show),
       sameItems(result, repeat),
+      reading(job, result, repeat, show),
       h("div.row.apart", sources(job, result, repeat), downloads(job)),
     ),
     h("div.compare-cards", payment && h("section.card.compare-list", payment), h("section.card.compare-list", checksInShort(result))),
@@ -42,6 +46,14 @@ export function resultView(job, result, repeat) {
     h("div.row.apart", orderColumns(job, result, repeat), keptUntil(job)),
   );
   return printedAs(view, job, result);
+}
+
+function reading(job, result, repeat, show) {
+  const { available, position } = result.invoice;
+  const choose = () => openWide(t("whichInvoice"), invoicePicker(available, repeat, position));
+  const view = h("button.compare-link", { onclick: () => show(t("invoice")), "aria-haspopup": "dialog" }, t("viewInvoice"));
+  const change = h("button.small", { onclick: choose }, t("changeInvoice"));
+  return readingNotes(result, { change, view: pagesToSee(job, result.invoice).length > 0 && view });
 }
 
 function sources({ created_at, details }, { order }, repeat) {

@@ -1,14 +1,14 @@
 // Sends comparisons, and remembers their files so that one can be repeated with other choices.
 //
-// The choices are `order_number`, `columns` and `same_items`, as the server takes them.
+// The choices are `invoice_number`, `order_number`, `columns` and `same_items`, as the server takes them.
 
 import { request } from "../core/api.js";
 import { fill, h, set } from "../core/dom.js";
 import { explain } from "../core/problems.js";
 import { attempt } from "../core/widgets.js";
+import { remedy } from "./advice.js";
 import { chooser, isReadable } from "./chooser.js";
 import { openWide } from "./dialog.js";
-import { remedy } from "./reasons.js";
 import { t } from "./text.js";
 
 const sent = new Map(); // The files and the choices of each job that this tab has started.
@@ -20,13 +20,13 @@ export async function send(pair, choices) {
   return id;
 }
 
-async function post({ invoice, order }, { order_number, columns, same_items }) {
+async function post({ invoice, order }, { invoice_number, order_number, columns, same_items }) {
   const body = new FormData();
   body.append("invoice", invoice);
   body.append("order", order);
   const asJson = (table = {}) => (Object.keys(table).length ? JSON.stringify(table) : null);
   try {
-    const query = { previews: true, order_number, columns: asJson(columns), same_items: asJson(same_items) };
+    const query = { previews: true, invoice_number, order_number, columns: asJson(columns), same_items: asJson(same_items) };
     const response = await request("POST", "api/comparisons", { body, query });
     await response.blob();
     return response.headers.get("Tympan-Job");
@@ -40,8 +40,9 @@ async function post({ invoice, order }, { order_number, columns, same_items }) {
 export const pairOf = (job) => sent.get(job.id)?.pair;
 
 export function choicesOf({ id, details }) {
-  const { order_number, columns, same_items } = sent.get(id)?.choices ?? details;
-  return { order_number, columns: columns ?? {}, same_items: same_items ?? {} };
+  // A job's own `invoice_number` is the one that was read, and not the one that was asked for.
+  const { invoice_number, order_number, columns, same_items } = sent.get(id)?.choices ?? { ...details, invoice_number: details.invoice_asked_for };
+  return { invoice_number, order_number, columns: columns ?? {}, same_items: same_items ?? {} };
 }
 
 /** The job's files. If the tab cannot read them any more, it asks for them, and offers `order`. */

@@ -9,24 +9,23 @@ export const t = texts({
   ],
   invoice: ["Invoice", "Faktura"],
   order: ["Order", "Ordre"],
-  invoiceWanted: ["Drop the supplier's PDF here, or choose it", "Slipp leverandørens PDF her, eller velg den"],
-  orderWanted: ["Drop the order's CSV file here, or choose it", "Slipp ordrens CSV-fil her, eller velg den"],
+  invoiceWanted: ["Drop the supplier's invoice here, or choose it", "Slipp leverandørens faktura her, eller velg den"],
+  invoiceForms: ["PDF, XML, mail (.eml), or a scan (JPEG, PNG, TIFF)", "PDF, XML (EHF), e-post (.eml) eller skanning (JPEG, PNG, TIFF)"],
+  orderWanted: ["Drop the order file here, or choose it", "Slipp ordrefilen her, eller velg den"],
+  orderForms: ["CSV, or a workbook (.xlsx, .xls, .ods)", "CSV eller regneark (.xlsx, .xls, .ods)"],
   replace: ["Drop or choose another to replace it", "Slipp eller velg en annen for å bytte"],
   bothAtOnce: ["You can drop both files at once.", "Du kan slippe begge filene samtidig."],
   invoiceMissing: ["Choose the invoice first.", "Velg fakturaen først."],
   orderMissing: ["Choose the order file first.", "Velg ordrefilen først."],
   invoiceRefused: [
-    ({ name }) => `${name} is not a PDF. If it is the order file, put it in the Order box.`,
-    ({ name }) => `${name} er ikke en PDF. Er det ordrefilen, legger du den i feltet Ordre.`,
+    ({ name }) => `${name} is not a PDF, an XML invoice, a mail or a picture. If it is the order file, put it in the Order box.`,
+    ({ name }) => `${name} er verken PDF, XML-faktura, e-post eller bilde. Er det ordrefilen, legger du den i feltet Ordre.`,
   ],
   orderRefused: [
-    ({ name }) => `${name} is a PDF, and the order must be a CSV file. If it is the invoice, put it in the Invoice box.`,
-    ({ name }) => `${name} er en PDF, og ordren må være en CSV-fil. Er det fakturaen, legger du den i feltet Faktura.`,
+    ({ name }) => `${name} is not a CSV file or a workbook. If it is the invoice, put it in the Invoice box.`,
+    ({ name }) => `${name} er verken CSV-fil eller regneark. Er det fakturaen, legger du den i feltet Faktura.`,
   ],
-  oneOfEach: [
-    "Choose one invoice (PDF) and one order file (CSV) at a time.",
-    "Velg én faktura (PDF) og én ordrefil (CSV) om gangen.",
-  ],
+  oneOfEach: ["Choose one invoice and one order file at a time.", "Velg én faktura og én ordrefil om gangen."],
   changed: [
     ({ name }) => `${name} has been changed or moved since you chose it. Choose it again.`,
     ({ name }) => `${name} er endret eller flyttet etter at du valgte den. Velg den på nytt.`,
@@ -62,6 +61,8 @@ export const t = texts({
     ({ names }) => `Kolonner i ordrefilen som ikke ble brukt: ${names}`,
   ],
   changeOrder: ["Change order", "Bytt ordre"],
+  changeInvoice: ["Change invoice", "Bytt faktura"],
+  viewInvoice: ["View the invoice", "Se fakturaen"],
   changeColumns: ["Change the order's columns", "Endre ordrens kolonner"],
   nameColumns: ["What does each column of the order file hold?", "Hva står i hver kolonne i ordrefilen?"],
   columnsKept: [
@@ -80,6 +81,10 @@ export const t = texts({
   orderRows: [
     ({ list, count }) => `${count === 1 ? "Row" : "Rows"} ${list} of the order file`,
     ({ list }) => `Rad ${list} i ordrefilen`,
+  ],
+  sheetRows: [
+    ({ list, count, sheet }) => `${count === 1 ? "Row" : "Rows"} ${list} of the sheet “${sheet}”`,
+    ({ list, sheet }) => `Rad ${list} i arket «${sheet}»`,
   ],
 
   rows: ["Line by line", "Linje for linje"],
@@ -121,6 +126,9 @@ export const t = texts({
     ({ page, position }) => `Item ${position}, page\u00a0${page}`,
     ({ page, position }) => `Varelinje ${position}, side\u00a0${page}`,
   ],
+  itemInXml: [({ ordinal }) => `Item ${ordinal} in the XML`, ({ ordinal }) => `Varelinje ${ordinal} i XML-en`],
+  inXml: ["In the XML", "I XML-en"],
+  xml: ["XML", "XML"],
   items: [({ list, count }) => `${count === 1 ? "Item" : "Items"} ${list}`, ({ list }) => `Varelinje ${list}`],
   itemsDiffer: [
     ({ list, count }) => (count === 1 ? `item ${list} differs` : `items ${list} differ`),
@@ -128,6 +136,8 @@ export const t = texts({
   ],
   thisDiffers: ["(differs)", "(avviker)"],
   row: [({ row }) => `Row ${row}`, ({ row }) => `Rad ${row}`],
+  sheet: [({ sheet }) => `Sheet “${sheet}”`, ({ sheet }) => `Ark «${sheet}»`],
+  rowOfSheet: [({ sheet, row }) => `Sheet “${sheet}”, row\u00a0${row}`, ({ sheet, row }) => `Ark «${sheet}», rad\u00a0${row}`],
   andMore: [({ more }) => `and ${number(more)} more`, ({ more }) => `og ${number(more)} til`],
   by_sku_in_text: [
     "Paired because the order's item code stands in the invoice's text.",
@@ -158,8 +168,8 @@ export const t = texts({
   unmarked: ["It is on this page, but Tympan cannot mark where.", "Det står på denne siden, men Tympan kan ikke markere hvor."],
   noPicture: ["There is no picture of this page.", "Det finnes ikke noe bilde av denne siden."],
   lookItUp: [
-    ({ page }) => `You will find the line on page ${page} of the PDF.`,
-    ({ page }) => `Du finner linjen på side ${page} i PDF-en.`,
+    ({ page }) => `You will find the line on page ${page} of the invoice.`,
+    ({ page }) => `Du finner linjen på side ${page} av fakturaen.`,
   ],
 
   whatWasRead: ["What was read", "Dette ble lest"],
@@ -171,6 +181,10 @@ export const t = texts({
   ],
   omitted: [({ more }) => `${number(more)} more are not shown.`, ({ more }) => `${number(more)} til vises ikke.`],
   cell: [({ cell }) => `Cell ${cell}`, ({ cell }) => `Celle ${cell}`],
+  cellOfSheet: [({ sheet, cell }) => `Sheet “${sheet}”, cell\u00a0${cell}`, ({ sheet, cell }) => `Ark «${sheet}», celle\u00a0${cell}`],
+  whichInvoice: ["Which invoice do you want to compare?", "Hvilken faktura vil du sammenligne?"],
+  severalInvoices: [({ count }) => `The file holds ${count} invoices`, ({ count }) => `Filen inneholder ${count} fakturaer`],
+  pickInvoice: ["Choose the invoice to compare.", "Velg fakturaen du vil sammenligne."],
   whichOrder: ["Which order is this invoice for?", "Hvilken ordre gjelder fakturaen?"],
   orderNotChosen: ["No order chosen", "Ingen ordre valgt"],
   pickOrder: ["Choose the order to compare with.", "Velg ordren du vil sammenligne med."],

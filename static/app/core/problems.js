@@ -82,6 +82,7 @@ const t = texts({
   unproven_by_layout: ["Tympan could not read this invoice.", "Tympan klarte ikke å lese denne fakturaen."],
   csv_invalid: ["The order file cannot be read.", "Ordrefilen kan ikke leses."],
   order_not_found: ["No order was found to compare with.", "Det ble ikke funnet noen ordre å sammenligne med."],
+  invoice_not_found: ["The file does not hold the invoice that was asked for.", "Filen inneholder ikke fakturaen det ble bedt om."],
   limit_exceeded: ["The documents are too large to compare.", "Dokumentene er for store til å sammenlignes."],
   digest_mismatch: ["A file was damaged on its way.", "En fil ble skadet underveis."],
   deadline_too_close: ["Too little time remains before the deadline.", "Det er for kort tid igjen til fristen."],

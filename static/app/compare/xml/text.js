@@ -1,0 +1,46 @@
+import { texts } from "../../core/language.js";
+
+export const t = texts({
+  invoice: ["Invoice", "Faktura"],
+  credit_note: ["Credit note", "Kreditnota"],
+  other: ["Document", "Dokument"],
+  typeCode: [({ type_code }) => `Type code ${type_code}`, ({ type_code }) => `Typekode ${type_code}`],
+  seller: ["From", "Fra"],
+  buyer: ["To", "Til"],
+  tax_id: ["Tax ID", "Mva.-nummer"],
+  number: ["Number", "Nummer"],
+  date: ["Date", "Dato"],
+  due_date: ["Due date", "Forfallsdato"],
+  order_numbers: ["Your order", "Deres ordre"],
+  currency: ["Currency", "Valuta"],
+  iban: ["IBAN", "IBAN"],
+  payment_terms: ["Payment terms", "Betalingsbetingelser"],
+  notes: ["Notes", "Merknader"],
+
+  position: ["No.", "Nr."],
+  item: ["Item", "Vare"],
+  qty: ["Quantity", "Antall"],
+  unit_price: ["Unit price", "Enhetspris"],
+  amount: ["Amount", "Beløp"],
+  noLines: ["The XML lists no items with a price.", "XML-en har ingen varelinjer med pris."],
+
+  lines: ["Sum of the lines", "Sum av linjene"],
+  allowance: ["Discount", "Rabatt"],
+  charge: ["Charge", "Tillegg"],
+  net: ["Total without tax", "Sum uten mva."],
+  tax: ["Tax", "Mva."],
+  allTax: ["Tax in all", "Mva. i alt"],
+  rate: [({ rate }) => `${rate}%`, ({ rate }) => `${rate}\u00a0%`],
+  onBase: [({ base }) => `of ${base}`, ({ base }) => `av ${base}`],
+  gross: ["Total with tax", "Sum med mva."],
+  prepaid: ["Already paid", "Allerede betalt"],
+  withheld: ["Tax withheld", "Tilbakeholdt skatt"],
+  rounding: ["Rounding", "Avrunding"],
+  amount_due: ["Amount due", "Å betale"],
+  credited: ["Amount of the credit note", "Beløp på kreditnotaen"],
+
+  drawn: [
+    ({ syntax }) => `Tympan drew this page from the invoice's XML (${syntax}). The XML may hold more than is shown here.`,
+    ({ syntax }) => `Tympan har laget denne siden ut fra fakturaens XML (${syntax}). XML-en kan inneholde mer enn det som vises her.`,
+  ],
+});
