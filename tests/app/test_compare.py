@@ -52,8 +52,11 @@ def test_from_two_files_to_the_marked_line_and_the_downloads(visit, server, ada,
 def test_a_file_in_the_wrong_box_is_refused_there_and_replaces_nothing(visit, server, ada):
     page = visit(server, "compare", ada)
     choose(page, invoice(PENS), order(PENS))
-    for side, name in (("order", "purchase.pdf"), ("invoice", "lines.csv")):
-        page.locator(f"input[name={side}]").set_input_files(as_file(name, b"anything"))
+    for side, name, content in (
+        ("order", "purchase.pdf", invoice(PENS)),
+        ("invoice", "lines.csv", order(PENS)),
+    ):
+        page.locator(f"input[name={side}]").set_input_files(as_file(name, content))
         box = page.locator(".dropzone", has=page.locator(f"input[name={side}]"))
         expect(box.get_by_role("alert")).to_contain_text(name)
         expect(page.get_by_role("alert")).to_have_count(1)
@@ -252,7 +255,7 @@ def test_a_long_result_without_pictures_is_shown_a_part_at_a_time(visit, server,
     job = ada.compare(invoice(lines), order(ordered)).headers["Tympan-Job"]
     page = visit(server, f"compare?job={job}", ada)
     expect(page.locator(".compare-key")).to_have_count(100)
-    expect(page.locator(".compare-frame")).to_contain_text("the line on page 5 of the PDF")
+    expect(page.locator(".compare-frame")).to_contain_text("the line on page 5 of the invoice")
     button(page, "A-249").press("End")
     expect(button(page, "A-248")).to_be_focused()
     page.get_by_label("Find an item").fill("a-123")
