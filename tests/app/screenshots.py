@@ -9,7 +9,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.app.comparing import compare
 from tests.app.visitors import PATIENCE_MS, Visitor, launch
+from tests.einvoices import SALE, Item, order_csv, ubl
 from tests.engines.postgres import Postgres
 from tests.nodes.cluster import Cluster
 from tests.servers import ASYNC, ROOT, STUCK, Server
@@ -68,6 +70,14 @@ def take_comparison(visitor, file):
     save(page, page.locator(".compare-desk"), file)
 
 
+def take_xml_invoice(visitor, file):
+    page = visitor.open("compare")
+    billed = SALE.but(items=(*SALE.items, Item("AS-1", "Assembly", "1.5", "60.00", unit="HUR")))
+    compare(page, ubl(billed), order_csv(), "invoice.xml")
+    page.locator(".compare-frame").evaluate("frame => frame.style.height = 'auto'")
+    page.locator(".compare-frame").screenshot(path=file)
+
+
 def take_nodes(chromium, scratch, file):
     (store := scratch / "store").mkdir()
     with closing(Postgres()) as postgres:
@@ -104,6 +114,7 @@ def main(folder):
         chromium = launch(playwright)
         take_cockpit(visitor(chromium, server.operator()), people, folder / "cockpit.png")
         take_comparison(visitor(chromium, people[0]), folder / "compare.png")
+        take_xml_invoice(visitor(chromium, people[0]), folder / "compare-xml.png")
         take_nodes(chromium, Path(scratch), folder / "nodes.png")
 
 
