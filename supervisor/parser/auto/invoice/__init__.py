@@ -9,15 +9,13 @@ Each stage is a pure function of the one before:
     labels, grids        the other rows -> totals, discounts, charges, taxes and payments (entries)
     account, sentences   lines and entries -> a running account, down to the amount due
     reading, attempts    that account -> the verifier's word on it, under each decimal mark
-    documents            a file -> where each of its invoices begins
+    documents, stacks    a file -> where each of its invoices begins
     blocks, naming       lines -> their descriptions and codes
     results, blame       a reading -> an invoice, or a refusal and its cause
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import localcontext
-from itertools import pairwise
 
 from ...model import Finding, Header, Invoice, PageCite
 from ...refusal import Refusal, unsupported
@@ -27,10 +25,11 @@ from ..bill.arithmetic import WIDE
 from ..header import read_header
 from ..words import Page, box_of
 from .attempts import best_reading
-from .documents import first_invoice, header_of, numbered_beginnings
+from .documents import header_of
 from .reading import Reading
 from .results import as_invoice, as_refusal
 from .rows import Row, find_rows, text_of
+from .stacks import parts_of
 
 
 @dataclass(frozen=True)
@@ -64,32 +63,7 @@ def read_documents(pages: list[Page]) -> list[Printed]:
     if tuple(map(_texts, rows[: len(HEADING)])) == HEADING:
         return [Printed(pages, _strictly_worded(rows[len(HEADING) :]), Header(), ())]
     with localcontext(WIDE):
-        whole = best_reading(pages, rows)
-        if not whole.is_sound and pages[1:] and (starts := numbered_beginnings(rows, pages)):
-            parts = [
-                [page for page in pages if start <= page.number < end]
-                for start, end in pairwise([0, *starts, pages[-1].number + 1])
-            ]
-            found = [each for part in parts for each in _documents(_reading(part), part)]
-            # A misread number on a later page must not cut one invoice into unreadable pieces.
-            telling = found[:1] if whole.is_proven else found
-            if any(isinstance(each.outcome, Invoice) for each in telling):
-                return found
-        return list(_documents(whole, pages))
-
-
-def _reading(pages: list[Page]) -> Reading:
-    return best_reading(pages, find_rows(pages))
-
-
-def _documents(whole: Reading, pages: list[Page]) -> Iterator[Printed]:
-    """Tells invoices apart by their sums, as they may print no number."""
-    reading, start = first_invoice(whole, pages)
-    while start is not None:
-        yield _printed(reading, [page for page in pages if page.number < start])
-        pages = [page for page in pages if page.number >= start]
-        reading, start = first_invoice(_reading(pages), pages)
-    yield _printed(reading, pages)
+        return [_printed(*part) for part in parts_of(best_reading(pages, rows), pages)]
 
 
 def _printed(reading: Reading, pages: list[Page]) -> Printed:

@@ -1,6 +1,6 @@
 """Finds where an invoice ends, in a file that goes on with a copy, an annex or another invoice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
 from ...model import Header
@@ -24,17 +24,10 @@ def header_of(reading: Reading, pages: Sequence[Page]) -> Header:
     return read_header([p for p in pages if p.number in numbers], rows, range(start, last + 1))
 
 
-def numbered_beginnings(rows: Sequence[Row], pages: Sequence[Page]) -> list[int]:
-    """The pages that are titled as a bill, with another number than the bill before them."""
-    by_number = {page.number: page for page in pages}
-    beginnings, current = list[int](), None
-    for page, on_page in groupby(rows, lambda row: row.cite.page):
-        top = list(islice(on_page, TOP_ROWS))
-        header = read_header([by_number[page]], top, range(len(top), len(top)))
-        if is_a_bill(header) and header.number and header.number.value != current:
-            beginnings += [page] if current else []
-            current = header.number.value
-    return beginnings
+def header_on(page: Page, rows: Iterable[Row]) -> Header:
+    """What the top of one page says. `rows` begin with its first."""
+    top = [row for row in islice(rows, TOP_ROWS) if row.cite.page == page.number]
+    return read_header([page], top, range(len(top), len(top)))
 
 
 def is_a_bill(header: Header) -> bool:
@@ -44,7 +37,7 @@ def is_a_bill(header: Header) -> bool:
 def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, int | None]:
     """The first invoice of these pages, and the page from which on they bill more, if they do."""
     end = pages[-1].number + 1
-    beginnings = [*islice(_possible_beginnings(whole), MOST_TRIES + 1), end]
+    beginnings = [*islice(possible_beginnings(whole), MOST_TRIES + 1), end]
     for page, following in islice(pairwise(beginnings), MOST_TRIES):
         rest = [row for row in whole.rows if row.cite.page >= page]
         if _is_a_copy(rest, whole.rows[: -len(rest)]):
@@ -53,28 +46,25 @@ def first_invoice(whole: Reading, pages: Sequence[Page]) -> tuple[Reading, int |
             continue
         is_another = _has_its_own_number(page, rest, first, pages)
         later = _part(whole, range(page, end)) if len(rest) <= LONGEST_REST else None
-        if later and later.is_proven and not is_another and _is_an_annex(later, first):
+        if later and later.is_proven and not is_another and is_an_annex(later, first):
             return first, None
         # Without such evidence, the first pages may be a section with a sum of its own.
         bills_more = (later and later.is_proven) or (whole.is_proven and _is_left_over(whole, page))
         if following < end and not bills_more:  # The rest may be several invoices itself.
             bills_more = _part(whole, range(page, following)).is_sound
         bills_more = bills_more and not _is_a_slip(whole, page)
-        if is_another or (bills_more and first.is_sound and _is_complete(first)):
+        if is_another or (bills_more and first.is_sound and is_complete(first)):
             return first, page
     return whole, None
 
 
 def _has_its_own_number(page: int, rest: list[Row], first: Reading, pages: Sequence[Page]) -> bool:
-    top = [row for row in rest if row.cite.page == page]
-    other = read_header(
-        [each for each in pages if each.number == page], top, range(len(top), len(top))
-    )
+    other = header_on(next(each for each in pages if each.number == page), rest)
     number = header_of(first, pages).number
     return is_a_bill(other) and bool(number and other.number and number.value != other.number.value)
 
 
-def _possible_beginnings(whole: Reading) -> Iterator[int]:
+def possible_beginnings(whole: Reading) -> Iterator[int]:
     """The pages with sums of money that follow a page on which the lines end in a total."""
     if not whole.lines:
         return
@@ -119,14 +109,14 @@ def _counts_pages(text: str) -> bool:
     return len(parts) == 2 and all(part.isdigit() and len(part) < 3 for part in parts)
 
 
-def _is_an_annex(later: Reading, first: Reading) -> bool:
+def is_an_annex(later: Reading, first: Reading) -> bool:
     """It breaks down one of the invoice's own sums, and asks for nothing else."""
     known = {line.amount for line in first.lines}
     known |= {step.amount for step in first.proposal.bill.steps if step.role == "checkpoint"}
     return later.is_sound and later.verified.balance in known
 
 
-def _is_complete(first: Reading) -> bool:
+def is_complete(first: Reading) -> bool:
     """It ends in a tax or an amount due, and not in what may be the sum of a page."""
     read_from = first.proposal.entries.items()
     return any(step.role in ("tax", "included_tax") or "due" in e.tags for step, e in read_from)

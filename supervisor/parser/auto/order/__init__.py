@@ -13,13 +13,14 @@ from decimal import localcontext
 import charset_normalizer
 
 from ...model import Order
+from ..decoding import UNICODE
 from .export import Export
 from .figures import ROOMY
 from .header_row import read_sheet
 from .mentions import Clues
 from .naming import offering_names, resolve
 from .reading import read_export
-from .sheet import CODE_PAGES, UNICODE
+from .sheet import CODE_PAGES
 from .tabs import read_tabs
 
 __all__ = ["VERSIONS", "read_order", "warm_up"]

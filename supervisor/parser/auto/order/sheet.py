@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,12 +9,10 @@ from functools import cached_property
 from itertools import compress, count, islice
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from ...model import RowCite, SheetCite
 from ...refusal import Refusal, invalid_csv, malformed_csv, over_limit, quote
+from ..decoding import decode
 
-UNICODE = ["utf_8", "utf_16", "utf_32"]
 CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257"]
 DELIMITERS = ",;\t|"
 MAX_ROWS = 20_000
@@ -124,19 +121,11 @@ def _decode(data: bytes, code_page: str) -> str:
     for signature, name in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise invalid_csv("not_csv", f"The order is {name}. Save its table as CSV UTF-8.")
-    # Codes and figures look like noise beside prose, so little is judged and no noise is too much.
-    text = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        cp_isolation=[*UNICODE, code_page],
-        preemptive_behaviour=False,
-    ).best()
+    text = decode(data, code_page)
     if text is None:
         message = "The order is not text in a known encoding. Save it as CSV UTF-8."
         raise invalid_csv("not_text", message)
-    return str(text)
+    return text
 
 
 def filled_rows(lines: list[str], delimiter: str) -> Iterator[Row]:

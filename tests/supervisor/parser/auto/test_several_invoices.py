@@ -1,6 +1,7 @@
 """Files that hold more than one invoice."""
 
 import random
+import re
 
 import pytest
 
@@ -93,6 +94,25 @@ def test_those_without_numbers_are_told_apart_by_their_sums():
         ([3], "84.00"),
     ]
     assert result_of(file, ORDERS, invoice_number="#3")["verdict"] == "match"
+
+
+LUMP_SUMS = ["Elm Safety Ltd", "Invoice", "Invoice no.: 7001", "", "|Description|||Amount"]
+LUMP_SUMS += ["|Inspection|||300.00", "|Report|||85.00", "", "|||Total|385.00"]
+COMMAS = [re.sub(r"(\d)\.(\d\d)", r"\1,\2", row) for row in page_rows(THIRD) if "no.:" not in row]
+
+
+@pytest.mark.parametrize("other", [LUMP_SUMS, COMMAS], ids=["amounts only", "decimal commas"])
+@pytest.mark.parametrize("step", [1, -1], ids=["after", "before"])
+def test_one_in_another_layout_is_not_overlooked(other, step):
+    result = result_of(pdf_of(*[page_rows(), other][::step]), order_csv())
+    assert "several_invoices" in codes_of(result)
+    assert [each["readable"] for each in result["invoice"]["available"]] == [True, True]
+
+
+def test_a_summary_before_the_items_is_no_other_invoice():
+    summary = [*page_rows()[:6], "|Description|||Amount", "|Furniture|||454.00", "|VAT|||90.80"]
+    result = result_of(pdf_of([*summary, "", "|||Total|544.80"], page_rows()))
+    assert "available" not in result["invoice"]
 
 
 def test_each_is_held_against_its_own_xml():
