@@ -8,9 +8,13 @@ RUN apt-get update \
 
 FROM base AS build
 RUN apt-get update && apt-get install -y --no-install-recommends python3-venv
-COPY requirements/run.txt /source/requirements/
+COPY requirements/*.txt /source/requirements/
 RUN python3 -m venv /opt/tympan \
  && /opt/tympan/bin/pip install --require-hashes --no-deps -r /source/requirements/run.txt
+# With --build-arg OCR=on, the image can read scans and photos, and does.
+ARG OCR=off
+RUN [ "$OCR" != on ] \
+ || /opt/tympan/bin/pip install --require-hashes --no-deps -r /source/requirements/ocr.txt
 COPY . /source
 RUN /opt/tympan/bin/pip install --no-deps --no-build-isolation /source
 
@@ -25,7 +29,9 @@ RUN apt-get update \
  && install -d -o tympan -g tympan -m 700 /var/lib/tympan
 COPY --from=build /opt/tympan /opt/tympan
 
+ARG OCR=off
 ENV PATH=/opt/tympan/bin:$PATH \
+    TYMPAN_OCR=$OCR \
     TYMPAN_HOST=0.0.0.0 \
     TYMPAN_PORT=8700 \
     TYMPAN_DATA_DIR=/var/lib/tympan

@@ -7,6 +7,9 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+      args:
+        # "on" reads scans and photos. Add 1g to both limits on memory for that.
+        OCR: "off"
     restart: unless-stopped
     ports:
       - 127.0.0.1:8700:8700

@@ -4,6 +4,8 @@ The JSON gives `lines`, each with the `sku`, `qty`, `unit_price` and `amount` as
 `arithmetic`, which is "fails" if the invoice does not add up and must be refused. A PDF with no
 JSON is just read. The JSON may also give the invoice's `number` and its `amount_due`. The exit
 status is 1 if any reading is wrong or the reader crashes.
+
+With --scans, each PDF is first turned into a simulated scan, and that is recognised and read.
 """
 
 import argparse
@@ -23,11 +25,13 @@ from PIL import ImageDraw, ImageFont
 
 from scripts.invoice_marks import marks_of
 from tympan.supervisor.parser.auto import invoice as reader
-from tympan.supervisor.parser.auto import pdf
+from tympan.supervisor.parser.auto import pdf, scan
 from tympan.supervisor.parser.refusal import Refusal
+from tympan.supervisor.tasks.messages import Payload, Refused
 
 FIGURES = ("qty", "unit_price", "amount")
 OUTCOMES = ("right", "wrong", "refused", "crashed", "read")
+SCANS = ("200dpi", "150dpi", "300dpi", "turned", "fax", "photo")
 SCALE = 2
 ROLE_COLOURS = {
     "header": "#7b2cbf",
@@ -113,9 +117,32 @@ def particulars(invoice, truth):
         yield "with a finding", invoice.findings[0].message
 
 
-def score(data, truth):
+def read_text(data):
+    return reader.read_invoice(pdf.read_pages(data))
+
+
+def read_scan(data):
+    from tympan.supervisor.recognition import task
+
+    reply = task.run(Payload({"previews": False}, {"scan": data}))
+    if isinstance(reply, Refused):
+        raise Refusal(reply.code, message=reply.message, **reply.extra)
+    return scan.read_scanned(scan.pages_from(reply.files["words.json"]))
+
+
+def scanner(kind, seed):
+    """A function from a PDF to a scan of it. Only this needs the `ocr` extra."""
+    from tympan.supervisor.recognition import task
+
+    task.warm_up()  # It also keeps the libraries to one thread, so it comes before they are used.
+    from scripts.simulated_scans import simulate
+
+    return lambda data: simulate(kind, data, seed)
+
+
+def score(data, truth, read=read_text):
     try:
-        invoice = reader.read_invoice(pdf.read_pages(data))
+        invoice = read(data)
     except Refusal as refusal:
         refused = refusal.refused
         reason = f"{refused.code}/{refused.extra['reason']}: {refused.message}"
@@ -173,13 +200,16 @@ def summarise(scores, skus, seconds):
         print(f"SKUs found: {found} of the {skus} on invoices that add up ({found / skus:.0%})")
     if remarks := Counter(remark for each in everything for remark in each.remarks):
         print("Files:", ", ".join(f"{remark} {count}" for remark, count in sorted(remarks.items())))
-    print(f"Time: {seconds:.2f} s, {1000 * seconds / len(everything):.0f} ms an invoice")
+    print(f"Time: {seconds:.2f} s of CPU, {1000 * seconds / len(everything):.0f} ms an invoice")
 
 
 def main():
     parser = argparse.ArgumentParser(prog="score-invoices", description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
-    parser.add_argument("--draw", type=Path, metavar="OUT", help="draw what the reader saw")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--draw", type=Path, metavar="OUT", help="draw what the reader saw")
+    either.add_argument("--scans", choices=SCANS, help="score simulated scans of this kind")
+    parser.add_argument("--seed", type=int, default=0, help="for the faults of those scans")
     parser.add_argument("--only", default="*", metavar="GLOB", help="only the files so named")
     options = parser.parse_args()
     for folder in options.folders:
@@ -197,15 +227,17 @@ def main():
         options.draw.mkdir(parents=True, exist_ok=True)
 
     pdf.warm_up()
+    scanned = options.scans and scanner(options.scans, options.seed)
     scores, skus, seconds = defaultdict(list), 0, 0.0
     width = max(len(path.stem) for path in paths)
     for path in paths:
         data, label = path.read_bytes(), path.with_suffix(".json")
         truth = json.loads(label.read_bytes()) if label.exists() else None
         kind = truth["arithmetic"] if truth else "unlabelled"
-        start = time.perf_counter()
-        result = score(data, truth)
-        seconds += time.perf_counter() - start
+        data, read = (scanned(data), read_scan) if scanned else (data, read_text)
+        start = time.process_time()
+        result = score(data, truth, read)
+        seconds += time.process_time() - start
         scores[kind].append(result)
         if truth and (kind != "fails" or truth.get("rounded_price")):
             skus += sum(bool(line.get("sku")) for line in truth["lines"])

@@ -54,6 +54,35 @@ ensure_python() {
   echo "$wanted" >"$stamp"
 }
 
+has_ocr() {
+  [ "$(cat "$venv/installed-ocr" 2>/dev/null)" = "$(cksum <"$root/requirements/ocr.txt")" ]
+}
+
+# The extra that reads scans and photos. It goes on top of what ensure_python has installed.
+ensure_ocr() {
+  ! has_ocr || return 0
+  say "installing text recognition in .venv, which takes about 400 MB"
+  "$venv/bin/python" -m pip install -q --require-hashes --no-deps \
+    -r "$root/requirements/ocr.txt" >&2 </dev/null || return 1
+  cksum <"$root/requirements/ocr.txt" >"$venv/installed-ocr"
+}
+
+# Whether ocr is on for `tympan ARGS`. A flag counts before a variable, and that before a file.
+wants_ocr() {
+  local ocr=${TYMPAN_OCR:-} config=${TYMPAN_CONFIG:-} before= argument
+  for argument in "$@"; do
+    case "$before=$argument" in --ocr=*) ocr=$argument ;; --config=*) config=$argument ;; esac
+    case $argument in --ocr=*) ocr=${argument#*=} ;; --config=*) config=${argument#*=} ;; esac
+    before=${argument/=/ }
+  done
+  if [ -z "$ocr" ] && [ -f "$config" ]; then
+    # Tympan itself says what is wrong with a file that cannot be read.
+    ocr=$("$venv/bin/python" -I -c 'import sys, tomllib
+print(tomllib.load(sys.stdin.buffer).get("ocr"))' 2>/dev/null <"$config") || true
+  fi
+  [ "$ocr" = on ]
+}
+
 has_chromium() {
   local name
   [ -z "${TYMPAN_CHROMIUM:-}" ] || return 0

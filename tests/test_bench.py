@@ -31,6 +31,8 @@ def test_a_quick_run_takes_every_measure(tmp_path):
         "--print-to-pdf",
         "page.html",
         "pdfplumber",
+        "a scanned page",
+        "recognition's memory",
         "costly requests",
         "500 sockets",
         "2 slots",

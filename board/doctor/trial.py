@@ -21,6 +21,7 @@ from ..services import Services
 from ..settings import Settings
 from . import fonts
 from .findings import Finding
+from .recognition import examine_recognition
 
 _ESSENTIAL = (*ESSENTIAL_PROBES, "parser_memory_limit")
 _LINUX = "Run Tympan on 64-bit Linux, on x86-64 or aarch64"
@@ -70,6 +71,7 @@ async def examine_children(settings: Settings) -> list[Finding]:
 
             async def main() -> None:
                 findings.extend([*await _browser(services), *map(_of, services.comparisons.probes)])
+                findings.extend(await examine_recognition(services))
 
             await server.run(services, services.kinds, main, signals)
     if not findings:

@@ -28,6 +28,7 @@ MEASURES = (
     "pages",
     "animation",
     "compare",
+    "scans",
     "refusals",
     "costs",
     "sockets",

@@ -15,6 +15,8 @@ WHOLE = [
 ]
 # Optional imports of our libraries, which Tympan never reaches.
 UNUSED = ["_distutils_hack", "pkg_resources", "readline", "setuptools", "tkinter"]
+# The `ocr` extra, which would make the binary several times as large.
+OCR = ["cv2", "numpy", "onnxruntime", "rapidocr"]
 # The store, and those that give out credentials for it.
 AWS_SERVICES = {"s3", "signin", "sso", "sso-oidc", "sts"}
 
@@ -39,7 +41,7 @@ found = Analysis(
     hiddenimports=modules,
     datas=data,
     binaries=libraries,
-    excludes=UNUSED,
+    excludes=UNUSED + OCR,
 )
 # botocore describes some 400 services, each in a folder of its own.
 found.datas = [

@@ -105,6 +105,8 @@ def payment_details(invoice: Mapping[str, Any]) -> dict[str, str]:
     """Whom to pay and how much, by label, from a result's `invoice`. The unknown is left out."""
     supplier = invoice.get("supplier", {})
 
+    is_in_xml = "path" in invoice.get("cites", {}).get("iban", {})
+
     def money(name: str) -> str | None:
         return invoice.get(name) and f"{invoice[name]} {invoice['currency'] or ''}".strip()
 
@@ -115,7 +117,9 @@ def payment_details(invoice: Mapping[str, Any]) -> dict[str, str]:
         "Due date": invoice.get("due_date"),
         "Amount due": money("amount_due"),
         "Earlier balance (not in the amount due)": money("earlier_balance"),
-        "IBAN (as printed, not verified)": supplier.get("iban"),
+        f"IBAN ({'from the XML' if is_in_xml else 'as printed'}, not verified)": supplier.get(
+            "iban"
+        ),
     }
     return {label: value for label, value in details.items() if value}
 

@@ -87,4 +87,6 @@ def formula_of(line: Line) -> str:
 
 def as_lump_sum(adjustment: Adjustment) -> Line:
     amount = adjustment.amount
-    return Line(None, None, amount, adjustment.cite, adjustment.description, amount)
+    return Line(
+        None, None, amount, adjustment.cite, adjustment.description, amount, box=adjustment.box
+    )

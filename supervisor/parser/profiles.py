@@ -48,7 +48,7 @@ def _read_auto(request: Request, files: Mapping[str, bytes]) -> Sources:
             sheets=files.get(SHEETS),
         )
     except Refusal as refusal:
-        raise forms.offering(refusal, billed.available) from None
+        raise forms.offering(refusal, billed.available, billed.position) from None
     if WORDS in files and billed.page_sizes:
         return Sources(billed, ordered, partial(_straightened_pages, files))
     return Sources(billed, ordered, partial(pdf.previews, printed_in) if printed_in else None)

@@ -91,8 +91,8 @@ def without_rules(page: Grey, blocks: list[Block], em: float) -> Grey:
     for block in blocks:
         if block.thickness > LARGE_TEXT * em and block.length < 30 * block.thickness:
             left, top, width, height = cv2.boundingRect(block.outline)
-            is_lying = width > height
-            large[max(top - height, 0) : top + 2 * height, left : left + width] |= is_lying
+            rows = slice(max(top - height, 0), top + 2 * height)
+            large[rows, max(left - height, 0) : left + width + height] |= width > height
     upright = opened(widened(_any_ink(page), 3, 1), 1, UPRIGHT_RULE * em) & (1 - large)
     # Within a line of text, it may be the feet of letters that touch.
     level = level_rules(page, em) & (1 - widened(text, em / 2, em / 4)) & (1 - large)

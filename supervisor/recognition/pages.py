@@ -13,7 +13,7 @@ from .blocks import Block, blocks_in, covered_by, usual_thickness, written_area
 from .grey import WHITE, Grey, Picture, widened
 from .levelling import STEEPEST, levelled
 from .lines import LineReader
-from .segments import segments_of
+from .segments import Segment, segments_of
 from .sizes import as_set
 from .specks import without_specks
 from .spelling import ReadWord, words_of
@@ -26,6 +26,8 @@ FEWEST_PIXELS, MOST_PIXELS = 600_000, 1_800_000
 WANTED_THICKNESS = 11.5  # Of a block of the first copy, at the scale of the second.
 EM_BY_THICKNESS = 1.8
 LEGIBLE = 0.8  # The least confidence in ink that the finder passed over, and in a stamp.
+GUESSED = 0.45  # With no more than this, a few letters by themselves are not taken for text.
+LARGE = 1.6  # Times the usual size.
 MOST_STAMPS = 12
 MARGIN = 7  # In ems. Ink that is further than this outside all lines of text is passed over.
 
@@ -103,6 +105,15 @@ def _words(
     for segment in segments:
         check_time()
         for word in words_of(reader.read(segment), segment, mask):
-            is_text = segment.was_found or (word.confidence > LEGIBLE and word.text.isascii())
-            words.append(word if is_text else replace(word, text=""))
+            words.append(word if _is_text(word, segment, usual) else replace(word, text=""))
     return as_set(words, usual)
+
+
+def _is_text(word: ReadWord, segment: Segment, usual_em: float) -> bool:
+    """The reader also makes letters of a logo, a tick or a stain, but is seldom sure of them."""
+    if not segment.was_found:
+        return word.confidence > LEGIBLE and word.text.isascii()
+    is_alone = (word.left, word.right) == (segment.left, segment.right)
+    if not is_alone or len(word.text) > 3 or word.text.isdigit():
+        return True
+    return word.confidence > (LEGIBLE if word.em > LARGE * usual_em else GUESSED)

@@ -1,14 +1,13 @@
 """An HTML table, which ERP systems name .xls because Excel opens it as a sheet."""
 
 import email
-import math
 from collections.abc import Iterator
 from typing import cast
 
-from charset_normalizer import from_bytes
 from charset_normalizer.utils import any_specified_encoding
 from lxml import etree
 
+from ..parser.auto.decoding import decode
 from .cells import ERROR, UNCALCULATED, text_cell
 from .grid import Grid, check_cells, check_width
 from .refusals import damaged, not_a_workbook
@@ -36,14 +35,11 @@ def read_html(data: bytes, grid: Grid) -> None:
 def _page(data: bytes, charset: str | None) -> Element:
     legacy = charset or any_specified_encoding(data) or "cp1252"
     # Pages often declare a code page and hold UTF-8, or the reverse.
-    encodings = ["utf_8", "utf_16", "cp1252" if legacy.lower().startswith("utf") else legacy]
-    text = from_bytes(
-        data, threshold=math.inf, cp_isolation=encodings, preemptive_behaviour=False
-    ).best()
+    text = decode(data, "cp1252" if legacy.lower().startswith("utf") else legacy)
     if text is None:
         raise damaged("is not text in a known encoding")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    page = etree.fromstring(str(text).encode(), parser)
+    page = etree.fromstring(text.encode(), parser)
     if page is None or parser.error_log.filter_from_fatals():
         raise damaged()
     return page

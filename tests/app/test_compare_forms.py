@@ -5,7 +5,6 @@ import re
 
 import pypdfium2
 import pytest
-from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from tests import einvoices
@@ -13,6 +12,7 @@ from tests.app.comparing import as_file, button, choose, compare, heading
 from tests.app.visitors import MARKUP, barriers, requests_to
 from tests.einvoices import SALE, cii, mail, order_csv, ubl
 from tests.servers import ROOT
+from tests.supervisor.workbooks.books import Sheet, xlsx
 
 SECOND = SALE.but(number="INV-2042", order="PO-3302", items=SALE.items[:1])
 HEADINGS = ("SKU", "Description", "Qty", "Unit price")
@@ -23,12 +23,7 @@ RAISED = re.compile(
 
 
 def workbook(*rows):
-    book = Workbook()
-    book.active.title = "March"
-    for row in (HEADINGS, *rows):
-        book.active.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
+    return xlsx(Sheet("March", [HEADINGS, *rows]))
 
 
 def photo():

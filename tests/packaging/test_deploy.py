@@ -39,6 +39,9 @@ def under(profile):
 def test_compose_and_the_image_agree_with_the_settings():
     service = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]["tympan"]
     image = (DEPLOY / service["build"]["context"] / service["build"]["dockerfile"]).read_text()
+    for name, value in service["build"]["args"].items():
+        assert f"ARG {name}={value}" in image
+        image = image.replace(f"${name}", value)
     variables = dict(re.findall(r"(TYMPAN_\w+)=(\S+)", image)) | service["environment"]
     settings = load_settings({}, variables)
 

@@ -66,6 +66,8 @@ class Problem(OpenModel):
     path: str = sometimes("Where in an XML invoice")
     attachment: str = sometimes("Which attachment of a mail")
     invoices: list[InvoiceSummary] = sometimes("Those of a file that holds several")
+    position: int = sometimes("Which of those was refused, or compared with the refused order")
+    sheets: list[str] = sometimes("Those of a workbook that could hold the order")
     sheet: str = sometimes("Where in a workbook")
     row: int = sometimes("Where in the order")
     cell: str = sometimes()

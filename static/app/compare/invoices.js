@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { texts } from "../core/language.js";
 import { withCurrency } from "./money.js";
-import { attemptComparison, choicesOf } from "./sender.js";
+import { attemptComparison } from "./sender.js";
 
 const t = texts({
   invoice: ["Invoice", "Faktura"],
@@ -15,15 +15,6 @@ const t = texts({
   current: ["Compared now", "Brukt nå"],
   unreadable: ["Cannot be read", "Kan ikke leses"],
 });
-
-/** The position of the invoice that a refusal is about, where the request tells. */
-export function refusedPosition(job) {
-  const { code, invoices = [] } = job.details.problem;
-  const { invoice_number: asked, order_number } = choicesOf(job);
-  if (code === "invoice_not_found") return undefined;
-  if (asked) return invoices.find(({ position, number }) => [`#${position}`, number].includes(asked))?.position;
-  return order_number ? undefined : invoices[0]?.position;
-}
 
 /** Given only an order, the server takes the invoice that names it. A choice of order must not change the invoice. */
 export function keepingInvoice(repeat, position) {

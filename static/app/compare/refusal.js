@@ -8,7 +8,7 @@ import { icon } from "../core/widgets.js";
 import { remedy } from "./advice.js";
 import { columnForm } from "./columns.js";
 import { openWide } from "./dialog.js";
-import { invoicePicker, keepingInvoice, refusedPosition } from "./invoices.js";
+import { invoicePicker, keepingInvoice } from "./invoices.js";
 import { orderPicker } from "./orders.js";
 import { pager } from "./pager.js";
 import { numbered, placeKey, placeName } from "./places.js";
@@ -34,8 +34,7 @@ function card(job, { tone, seal, headline, lead }, ...content) {
 
 /** `compareAgain(choices)` compares the same files again with those choices changed. */
 export function refusalView(job, compareAgain) {
-  const { code, invoices } = job.details.problem;
-  const position = refusedPosition(job);
+  const { code, invoices, position } = job.details.problem;
   const repeat = keepingInvoice(compareAgain, position);
   if (code === "invoice_not_found" && invoices) return invoiceQuestion(job, repeat);
   return h(

@@ -65,6 +65,7 @@ def unordered_charges(invoice: Invoice, foot: list[Line]) -> Iterator[Finding]:
                 f"({cite.part}), which the order does not have.",
                 overbilled=amount,
                 cite=cite,
+                box=charge.box,
                 subject=charge.description,
             )
 

@@ -8,7 +8,7 @@ lines       the items, the charges and the discounts
 from dataclasses import fields, replace
 from decimal import localcontext
 
-from ...model import Finding, Header, Invoice
+from ...model import NO_MONEY, Finding, Header, Invoice
 from ...refusal import Refusal
 from ..bill.arithmetic import WIDE
 from ..einvoice import XmlInvoice
@@ -50,8 +50,15 @@ def held_against(printed: Printed, xml: XmlInvoice) -> Invoice:
             page, found = replace(page, lines=lines), found + differences
     if not found:
         page = _completed(page, xml.invoice)
+        # A fault that both have is told once.
+        page = replace(page, findings=page.findings or tuple(map(_in_the_xml, xml.faults)))
     read_from = "text+xml" if page.read_from == "text" else page.read_from
     return _with_findings(replace(page, read_from=read_from), found)
+
+
+def _in_the_xml(fault: Finding) -> Finding:
+    """It costs nothing, since the XML asks for the same sum as the pages."""
+    return replace(fault, message=f"The XML does not add up. {fault.message}", overbilled=NO_MONEY)
 
 
 def _with_findings(invoice: Invoice, found: list[Finding]) -> Invoice:

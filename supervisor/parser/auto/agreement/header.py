@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from ...model import Cited, Finding, Header, Invoice
-from ...money import currencies_of
+from ...money import ZERO, currencies_of
 from ..einvoice import XmlInvoice
 from ..order.mentions import squashed
 from .differences import differs
 from .page_text import PageText
 
+SELF_BILLED = "389"
+
 
 def header_differences(page: Invoice, text: PageText, xml: XmlInvoice) -> Iterator[Finding]:
     stated = xml.invoice
     yield from _number(page.header, text, stated.header)
-    yield from _kind(page.header, stated.header)
+    yield from _kind(page.header, stated)
     if (possible := currencies_of(page)) and stated.currency and stated.currency not in possible:
         mark = page.currency or page.currency_mark
         yield differs("currency", "The currency", mark, stated.currency, None)
@@ -31,7 +33,9 @@ def missing_from_the_page(header: Header, text: PageText, xml: XmlInvoice) -> It
     """For pages whose items and sums could not be read."""
     stated = xml.invoice
     yield from _number(header, text, stated.header)
-    yield from _kind(header, stated.header)
+    yield from _kind(header, stated)
+    if stated.currency and text.currency_marks and not text.has_currency(stated.currency):
+        yield differs("currency", "The currency", text.currency_marks[0], stated.currency, None)
     due = stated.totals.amount_due or stated.totals.gross
     if due and not text.has_sum(due.value):
         yield differs("amount_due", "The amount due", None, due.value, due.cite)
@@ -57,23 +61,30 @@ def _number(header: Header, text: PageText, stated: Header) -> Iterator[Finding]
         )
 
 
-def _kind(header: Header, stated: Header) -> Iterator[Finding]:
+def _kind(header: Header, stated: Invoice) -> Iterator[Finding]:
     """A page that is no bill has a finding of its own."""
-    ours, theirs = header.type, stated.type
-    if ours and theirs and ours.value == "invoice" != theirs.value:
+    ours, theirs = header.type, stated.header.type
+    # In German, an invoice that the buyer writes has the same title as a credit note.
+    is_self_billed = stated.xml is not None and stated.xml.type_code == SELF_BILLED
+    if ours and theirs and ours.value not in ("other", theirs.value) and not is_self_billed:
         yield differs("type", "The document", ours.value, theirs.value, ours.cite, ours.box)
 
 
 def _totals(page: Invoice, text: PageText, stated: Invoice) -> Iterator[Finding]:
     ours, theirs = page.totals, stated.totals
-    same_gross = _agree(ours.gross, theirs.gross)
     due = theirs.amount_due
     if due and not _agree(ours.amount_due, due) and not _is_explained(page, text, stated):
         yield _other_sum("amount_due", "The amount due", ours.amount_due, due)
-    elif ours.gross and theirs.gross and not same_gross and not text.has_sum(theirs.gross.value):
-        yield _other_sum("gross", "The total with tax", ours.gross, theirs.gross)
-    elif ours.tax and theirs.tax and not _agree(ours.tax, theirs.tax):
-        yield _other_sum("tax", "The tax", ours.tax, theirs.tax)
+        return
+    # One side may round to a coin before its total with tax, and the other after it.
+    for member, what, one, other, leeway in (
+        ("gross", "The total with tax", ours.gross, theirs.gross, Decimal("0.99")),
+        ("tax", "The tax", ours.tax, theirs.tax, ZERO),
+    ):
+        is_other = one and other and abs(abs(one.value) - abs(other.value)) > leeway
+        if other and is_other and not text.has_sum(other.value):
+            yield _other_sum(member, what, one, other)
+            return
 
 
 def _is_explained(page: Invoice, text: PageText, stated: Invoice) -> bool:

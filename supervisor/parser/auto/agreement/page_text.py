@@ -7,6 +7,7 @@ from functools import cached_property
 
 from stdnum import iban
 
+from ..currencies import denoted_by
 from ..header.identifiers import SHORTEST_IBAN
 from ..numbers import readings
 
@@ -14,6 +15,9 @@ from ..numbers import readings
 _FIGURE = re.compile(r"(?<![\d.,'’])\d(?:[\d.,'’]*\d)?")
 _SPACED_FIGURE = re.compile(r"(?<![\d.,'’])(?=(\d{1,3}(?:\s\d{3})+(?:[.,]\d+)?)(?!\d))")
 _IBAN = re.compile(r"(?<![A-Z0-9])[A-Z]{2} ?\d\d(?: ?[A-Z0-9]){11,30}")
+_LABELLED_IBAN = re.compile(r"IBAN[^\n\d]{0,9}?([A-Z]{2}\d\d(?: ?\d){11,30})")
+_CURRENCY = re.compile(r"(?<![^\W\d])[A-Z]{3}(?![^\W\d])|[€£$¥]")
+_WORD_OR_SIGN = re.compile(r"[^\W\d_]+|[^\w\s]")
 _PART = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -39,10 +43,19 @@ class PageText:
 
     @cached_property
     def ibans(self) -> list[str]:
-        """Those that stand in one row, and have the right check digits."""
+        """Those that have the right check digits, and then those that are only labelled so."""
         starts = (match.replace(" ", "") for match in _IBAN.findall(self._whole))
         possible = (text[:end] for text in starts for end in range(SHORTEST_IBAN, len(text) + 1))
-        return [each for each in possible if iban.is_valid(each, check_country=False)]
+        valid = [each for each in possible if iban.is_valid(each, check_country=False)]
+        return valid + [each.replace(" ", "") for each in _LABELLED_IBAN.findall(self._whole)]
+
+    @cached_property
+    def currency_marks(self) -> list[str]:
+        """Codes and signs, but no abbreviation that could be an ordinary word."""
+        return [mark for mark in _CURRENCY.findall(self._whole) if denoted_by(mark)]
+
+    def has_currency(self, code: str) -> bool:
+        return any(code in denoted_by(word) for word in _WORD_OR_SIGN.findall(self._whole))
 
     @cached_property
     def _whole(self) -> str:

@@ -24,6 +24,7 @@ class XmlInvoice:
     invoice: Invoice
     lines: list[XmlLine]
     ibans: list[Cited[str]]
+    faults: list[Finding]  # In the sums that follow its lines.
 
 
 def as_invoice(content: Content) -> XmlInvoice:
@@ -62,7 +63,8 @@ def as_invoice(content: Content) -> XmlInvoice:
             tuple(account.sums),
         ),
     )
-    return XmlInvoice(invoice, lines, ibans)
+    faults = [each for each in account.findings if each.code != "line_arithmetic"]
+    return XmlInvoice(invoice, lines, ibans, faults)
 
 
 def _totals(content: Content, account: Account, money: Money) -> Totals:

@@ -28,7 +28,7 @@ def choose(
     chosen, available = found[position - 1], summaries if summaries[1:] else ()
     if isinstance(chosen.outcome, Refusal):
         refusal = chosen.outcome.adding(attachment=chosen.attachment)
-        raise offering(refusal, available)
+        raise offering(refusal, available, position)
     several = [_several(asked)] if asked[1:] else []
     invoice = replace(
         chosen.outcome,
@@ -41,9 +41,10 @@ def choose(
     return invoice, chosen.pdf
 
 
-def offering(refusal: Refusal, available: tuple[InvoiceSummary, ...]) -> Refusal:
-    """With the file's invoices, as another of them may be the one that was meant."""
-    return refusal.adding(invoices=[summary_of_invoice(each) for each in available])
+def offering(refusal: Refusal, available: tuple[InvoiceSummary, ...], position: int = 0) -> Refusal:
+    """With the file's invoices, as another than the one at `position` may have been meant."""
+    invoices = [summary_of_invoice(each) for each in available]
+    return refusal.adding(invoices=invoices, position=position if invoices else None)
 
 
 def _with_number(summaries: tuple[InvoiceSummary, ...], asked: str) -> tuple[InvoiceSummary, ...]:

@@ -15,6 +15,7 @@ from .kinds import FileKind, kind_of
 
 MOST_PARTS = 200  # In the mail and in all that it forwards. This also bounds their depth.
 LONGEST_NAME = 200
+TRANSFER_ENCODING = "Content-Transfer-Encoding"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,8 @@ class _Reader:
         policy = compat32.clone(message_factory=self._new_part)
         message = BytesParser(policy=policy).parsebytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
         for part in message.walk():
+            if encoding := part[TRANSFER_ENCODING]:  # With a space after it, it would be ignored.
+                part.replace_header(TRANSFER_ENCODING, str(encoding).strip())
             content, name = part.get_payload(decode=True), _name_of(part)
             is_the_text = part.get_content_type() in ("text/plain", "text/html") and not name
             if not isinstance(content, bytes) or not content or is_the_text:

@@ -7,13 +7,15 @@ from itertools import pairwise
 from ..bill import MOVING
 from ..bill.arithmetic import ONE, decimals_of
 from ..bill.verifier import Flaw
+from ..currencies import THREE_DECIMALS, denoted_by
+from ..invoice.currency import mark_of_the_lines
 from ..invoice.figures import Figure
 from ..invoice.layout import Item
 from ..invoice.reading import Reading
 from ..invoice.rows import Row
-from .pages import confidence_in
+from ..numbers import is_ambiguous
+from .pages import is_sure
 
-SURE = 0.9
 CENTS_GAP = 1.2  # Of the font's size. Forms have a narrow column for the cents.
 
 Printed = tuple[Figure, Row]
@@ -29,6 +31,7 @@ def doubtful_figures(reading: Reading) -> Iterator[Flaw]:
             says = f"what looks like {figure.digits} may be part of a figure with decimals"
             yield Flaw("figure_unclear", says, row.cite)
     yield from _uneven_signs(reading.lines)
+    yield from _thousandths(reading)
 
 
 def _is_sure(figure: Figure) -> bool:
@@ -36,19 +39,18 @@ def _is_sure(figure: Figure) -> bool:
     numerals = (
         word for word in figure.words if word.text == "-" or any(map(str.isdigit, word.text))
     )
-    return all(confidence_in(word) >= SURE for word in numerals)
+    return all(map(is_sure, numerals))
 
 
 def _unproved(reading: Reading) -> Iterator[Printed]:
-    total = reading.total
+    total, proof = reading.total, reading.verified.total
     for line in reading.lines:
         yield from ((line.figures[role], line.row) for role in _loose_roles(line))
-    if reading.verified.of_unrounded_lines:  # The allowance for rounding could hide a last digit.
-        yield total.figure, total.row
-        yield from ((line.figures["amount"], line.row) for line in reading.lines)
-    proof = reading.verified.total
-    if proof and proof.amount != total.value:  # Only its sign differs, and that makes it a credit.
-        yield total.figure, total.row
+        if decimals_of(line.amount) != decimals_of(total.value):  # A last digit may be lost.
+            yield from ((line.figures["amount"], line.row), (total.figure, total.row))
+    # The allowance for rounding could hide a last digit, and the one for credit notes a sign.
+    if reading.verified.of_unrounded_lines or (proof and proof.amount != total.value):
+        yield from _sums(reading)
     # One figure that is merely repeated may have been misread in the same way each time.
     only, *others = reading.lines
     if not others and only.qty in (None, 1) and not _is_sure(only.figures["amount"]):
@@ -105,3 +107,13 @@ def _uneven_signs(lines: list[Item]) -> Iterator[Flaw]:
             if line.working and line.working.negated:
                 says = "the quantity or the price may have a minus sign, as other lines' have"
                 yield Flaw("figure_unclear", says, line.row.cite)
+
+
+def _thousandths(reading: Reading) -> Iterator[Flaw]:
+    """A misread sum can make 1,200 fail as more than a thousand, and hold as a little over one."""
+    total = reading.total
+    if is_ambiguous(total.figure.digits) and decimals_of(total.value) == 3:
+        currencies = denoted_by(mark_of_the_lines(reading.lines, reading.entries, reading.rows))
+        if not currencies & THREE_DECIMALS:
+            says = f"the mark in {total.figure.digits} may stand before thousands or decimals"
+            yield Flaw("figure_unclear", says, total.row.cite)

@@ -7,17 +7,19 @@ from ...model import PageCite
 from ..bill.verifier import Flaw
 from ..invoice.columns import Column
 from ..invoice.entries import kind_of, kind_of_name
+from ..invoice.headers import LIKELY
 from ..invoice.layout import Item, Layout, figure_in
 from ..invoice.reading import Reading
 from ..invoice.rows import Row, Span, overlap, place
 from ..words import Page, Word
-from .pages import unread_on
+from .pages import is_sure, unread_on
 
 # In the font's size.
 BELOW_THE_SUMS = 4  # How far under the last sum another may stand.
 NARROWEST_SUM = 1.2
 
 _LIKE_A_ONE = re.compile(r"[lIiJjTtf|!/\\\[\]()]")
+_LIKE_A_NUMBER = re.compile(r"(?=.*\d)\W{0,2}[\dOoSBlI.,:;']+\W{0,2}")
 _LIKE_MONEY = re.compile(r"\W{0,2}(?=.*[\dOo])[\dOoSBlI][\w.,']{0,12}[.,:;][\dOoSBlI]{2}\W{0,2}")
 
 
@@ -47,6 +49,8 @@ def _may_have_a_quantity(line: Item, reading: Reading, unread: list[Word]) -> bo
     """A missed 1 changes no sum, and turns a line into a lump sum."""
     layout, row = line.layout, line.row
     is_counted = any(column.fit("qty") and "qty" in column.tags for column in layout.columns)
+    if "price" not in line.figures and any(map(_lacks_its_figures, layout.others)):
+        return True
     if "price" in line.figures and (is_counted or any(x.qty is not None for x in reading.lines)):
         return True
     before = [word for word in _level_with(row, unread) if word.left < layout.amount.left]
@@ -58,16 +62,23 @@ def _may_have_a_quantity(line: Item, reading: Reading, unread: list[Word]) -> bo
     )
 
 
+def _lacks_its_figures(column: Column) -> bool:
+    """They were missed, or were put under the wrong heading."""
+    is_of_figures = any(column.fit(role) >= LIKELY for role in ("qty", "price", "amount"))
+    return is_of_figures and not column.figures
+
+
 def _lost_lines(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[PageCite]:
     """Rows that are no line, though they may be one: free ones, and those taken for a charge."""
-    lines = {row for line in reading.lines for row in (*line.rows, *line.spent)}
+    items = (*reading.lines, *(item for table in reading.tables for item in table.items))
+    understood = {row for item in items for row in (*item.rows, *item.spent)}
     entries = reading.proposal.entries.items()
     charges = {e.row.cite for step, e in entries if step.role in ("charge", "discount")}
     for row, layout in _rows_of_items(reading):
-        if row in lines:
+        if row in understood and row.cite not in charges:
             continue
         factors = [c for c in (layout.qty, layout.price) if c and c is not layout.amount]
-        unclear = [*_spoilt(row), *_level_with(row, unread[row.cite.page])]
+        unclear = _unclear(row, unread[row.cite.page])
         is_unclear = _is_in(factors, unclear)
         has_factors = is_unclear or _is_in(factors, [f for f in row.numbers if f.alone])
         amount = figure_in(row, layout.amount)
@@ -75,11 +86,17 @@ def _lost_lines(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[Pag
             label = " ".join(phrase.text for phrase in row.phrases if phrase.is_text)
             is_lost = has_factors and kind_of_name(label) not in ("total", "tax", "carry")
         elif amount:
-            is_lost = is_unclear and row.cite in charges
+            is_lost = row.cite in charges and (is_unclear or _is_counted_and_priced(row, layout))
         else:
             is_lost = has_factors and _is_in([layout.amount], [*unclear, *_lone_words(row)])
         if is_lost:
             yield row.cite
+
+
+def _is_counted_and_priced(row: Row, layout: Layout) -> bool:
+    counts = [figure for figure in row.numbers if figure.alone]
+    prices = [word for word in row.words if any(map(str.isdigit, word.text))]
+    return bool(layout.qty and _is_in([layout.qty], counts) and _is_in([layout.price], prices))
 
 
 def _rows_of_items(reading: Reading) -> Iterator[tuple[Row, Layout]]:
@@ -98,7 +115,10 @@ def _lost_sums(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[Page
     top = last_line.bottom if last_line.cite.page == page else total.row.top
     bottom = max(row.bottom for row in sums) + BELOW_THE_SUMS * total.row.size
     rows = [row for row in reading.rows if row.cite.page == page and row.top >= top]
+    side_by_side = {e.row.cite for e in reading.entries if e.tabular}
     for row in rows:
+        if row.cite in side_by_side and any(map(_is_wide, _unclear(row, unread[page]))):
+            yield row.cite
         if any(overlap(figure, total.figure) > 0 for figure in row.numbers):
             continue
         is_named = any(kind_of(p.text) in ("total", "charge", "tax", "paid") for p in row.phrases)
@@ -113,13 +133,24 @@ def _lost_sums(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[Page
 
 def _is_like(total: Span, mark: Word) -> bool:
     """It stands in the column of sums, and is as wide as a sum."""
-    return overlap(total, mark) > 0 and mark.right - mark.left > NARROWEST_SUM * mark.size
+    return overlap(total, mark) > 0 and _is_wide(mark)
+
+
+def _is_wide(mark: Word) -> bool:
+    return mark.right - mark.left > NARROWEST_SUM * mark.size
+
+
+def _unclear(row: Row, unread: list[Word]) -> list[Word]:
+    return [*_spoilt(row), *_level_with(row, unread)]
 
 
 def _spoilt(row: Row) -> Iterator[Word]:
-    """The words that are nearly sums of money, such as 1O.00."""
+    """The words that are nearly numbers, such as 1O.00."""
     read = [word for figure in row.figures for word in figure.words]
-    return (word for word in row.words if _LIKE_MONEY.fullmatch(word.text) and word not in read)
+    for word in row.words:
+        is_doubtful = not is_sure(word) and _LIKE_A_NUMBER.fullmatch(word.text)
+        if (is_doubtful or _LIKE_MONEY.fullmatch(word.text)) and word not in read:
+            yield word
 
 
 def _lone_words(row: Row) -> list[Word]:

@@ -8,6 +8,8 @@ from ...model import Box
 from ..words import Page, Stamp, Word
 from .labels import respelled
 
+SURE = 0.9
+
 
 @dataclass(frozen=True, slots=True)
 class RecognisedWord(Word):
@@ -19,8 +21,8 @@ class ScannedPage(Page):
     unread: tuple[Box, ...] = ()  # Ink of the size of text, in which nothing was recognised.
 
 
-def confidence_in(word: Word) -> float:
-    return word.confidence if isinstance(word, RecognisedWord) else 0
+def is_sure(word: Word) -> bool:
+    return isinstance(word, RecognisedWord) and word.confidence >= SURE
 
 
 def unread_on(page: Page) -> list[Word]:

@@ -82,6 +82,12 @@ def test_a_price_that_only_the_xml_has_wrong_is_a_difference():
     assert differences(result) == [("lines", "128.00", "182.00")]
 
 
+def test_xml_whose_own_sums_fail_is_a_finding_though_it_asks_for_the_same():
+    result = result_of(hybrid(page(), changed(cii(), "TotalAmount>454.00", "TotalAmount>44.00")))
+    assert "total_mismatch" in codes_of(result)
+    assert (differences(result), result["summary"]["overbilled"]) == ([], "0.00")
+
+
 FREIGHT = Item("FR", "Freight", "1", "12.00")
 
 
@@ -129,6 +135,15 @@ def test_a_code_that_only_the_xml_has_matches_the_order():
         (
             [*UNREADABLE, "Please pay 544.80 EUR.", f"IBAN: {OTHER_IBAN}"],
             [("iban", OTHER_IBAN, IBAN)],
+        ),
+        ([*UNREADABLE, "Please pay $544.80."], [("currency", "$", "EUR")]),
+        (
+            [UNREADABLE[0], "Credit note", "No.: INV-2041", "We refund 544.80."],
+            [("type", "credit_note", "invoice")],
+        ),
+        (
+            [*UNREADABLE, "Please pay 544.80.", "IBAN: DE12 1234 4321 9876 00"],
+            [("iban", "DE1212344321987600", IBAN)],
         ),
         ([], [("number", None, "INV-2041"), ("amount_due", None, "544.80")]),
         ([row.replace("|70.00", "|90.00") for row in page_rows()], [("lines", None, "70.00")]),

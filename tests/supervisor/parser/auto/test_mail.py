@@ -60,6 +60,7 @@ SAVED = {
     "forwarded": mail({"first.eml": message({"second.eml": message({"invoice.pdf": page()})})}),
     "attached as a file": mail({"saved.eml": CLEAN}),
     "crlf": CLEAN.replace(b"\n", b"\r\n"),
+    "spaces at the ends of lines": CLEAN.replace(b"base64\n", b"base64  \n"),
     "bom": codecs.BOM_UTF8 + CLEAN,
     "mbox": b"From billing@fjord.example Tue Nov  3 09:00:00 2026\n" + CLEAN,
     "sent twice": mail({"invoice.pdf": page(), "again.eml": message({"copy.pdf": page()})}),

@@ -75,7 +75,7 @@ def test_one_that_cannot_be_read_does_not_hide_the_others():
     wrong = [row.replace("|384.00", "|348.00") for row in page_rows()]
     file = pdf_of(wrong, page_rows(SECOND))
     refused = refusal_of(file, ORDERS)
-    assert refused.code == "invoice_unproven"
+    assert (refused.code, refused.extra["position"]) == ("invoice_unproven", 1)
     assert [each["readable"] for each in refused.extra["invoices"]] == [False, True]
     assert result_of(file, ORDERS, invoice_number="INV-2042")["verdict"] == "match"
 
