@@ -12,7 +12,9 @@ FAINTEST = 50  # Levels of grey between ink and its paper.
 SHARE_OF_DARKEST = 0.45  # Ink is at least so dark, beside the darkest ink near it.
 SAME_TINT = 25
 PAPER = 200  # A ground that is lighter than this has no light text on it.
+EDGE = 5  # Pixels.
 # In ems of the page's usual text.
+SMALLEST_CELL = (1.5, 0.75)  # Its width and its height.
 LEVEL_RULE, UPRIGHT_RULE = 2.5, 1.5
 LARGE_TEXT = 0.75  # The thickness of a block whose letters could pass for upright rules.
 
@@ -60,10 +62,13 @@ def _with_light_text_inverted(page: Grey, blocks: list[Block], em: float) -> Gre
         x, y = map(int, block.outline.mean(axis=0))
         if not cells[y + 1, x + 1] and abs(int(ground[y, x]) - tint) < 2 * SAME_TINT:
             cv2.floodFill(ground, cells, (x, y), (0,), (WHITE,), (SAME_TINT,), only_marking)
-    inside = widened(np.ascontiguousarray(cells[1:-1, 1:-1]), 7, 7) > 0
+    # The filling also runs along the rules that touch a cell, and into bold digits beside those.
+    cells = opened(np.ascontiguousarray(cells[1:-1, 1:-1]), *(side * em for side in SMALLEST_CELL))
     room = np.maximum(WHITE - ground, 2 * FAINTEST)
-    text = cv2.divide(cv2.subtract(page, ground), room, scale=WHITE)
-    return np.where(inside, WHITE - text, page)
+    text = WHITE - cv2.divide(cv2.subtract(page, ground), room, scale=WHITE)
+    # A cell's blurred edge is lighter than its ground, and would be left as a frame.
+    text[widened(1 - cells, EDGE, EDGE) > 0] = WHITE
+    return np.where(widened(cells, EDGE + 2, EDGE + 2) > 0, text, page)
 
 
 def _tint_under(block: Block, page: Grey) -> float | None:
@@ -89,7 +94,7 @@ def without_rules(page: Grey, blocks: list[Block], em: float) -> Grey:
     """An upright rule beside a figure would be read as a 1, and a level one as a minus."""
     text, large = covered_by(blocks, page), np.zeros_like(page)
     for block in blocks:
-        if block.thickness > LARGE_TEXT * em and block.length < 30 * block.thickness:
+        if block.thickness > LARGE_TEXT * em and 2 < block.length / block.thickness < 30:
             left, top, width, height = cv2.boundingRect(block.outline)
             rows = slice(max(top - height, 0), top + 2 * height)
             large[rows, max(left - height, 0) : left + width + height] |= width > height

@@ -23,6 +23,7 @@ THICKEST_DASH, LONGEST_DASH = 0.2, 1.1
 NEAR = 0.7  # Pieces of a line that are closer than this are read together.
 REACH = 0.45  # A sign or a full stop is no further than this from its word.
 WIDE_GAP = 1.3
+TOO_TALL = 2.6  # For a letter of a block, in that block's thickness.
 MOST_STRAYS = 600  # The largest are kept.
 
 
@@ -47,7 +48,7 @@ def segments_of(ink: Grey, lines: list[Block], em: float) -> list[Segment]:
     owned, strays = _owners(spots_in(ink, SMALLEST_SPOT * em), lines, ink)
     found = []
     for line in lines:
-        if _is_several_lines(line, owned[line]):
+        if _is_several_lines(line, owned[line]) or _is_part_of_one(line, owned[line], em):
             strays += owned[line]
         else:
             found.append(_of_line(line, owned[line]))
@@ -91,11 +92,18 @@ def _is_several_lines(line: Block, spots: list[Spot]) -> bool:
     return is_stacked and np.ptp(line.outline[:, 1]) > 1.5 * max(spot.height for spot in tall)
 
 
+def _is_part_of_one(line: Block, spots: list[Spot], em: float) -> bool:
+    """Of a digit that stands alone, the finder may mark only a dot."""
+    return bool(spots) and all(
+        _is_a_character(spot, em) and spot.height >= TOO_TALL * line.thickness for spot in spots
+    )
+
+
 def _of_line(line: Block, spots: list[Spot]) -> Segment:
     """Spots that are far too tall have run into another line, or into a signature."""
     left, right = map(int, line.ends)
     thickness = min(line.thickness, float(np.ptp(line.outline[:, 1])))
-    fitting = [spot for spot in spots if spot.height < 2.6 * thickness]
+    fitting = [spot for spot in spots if spot.height < TOO_TALL * thickness]
     letters = [spot for spot in fitting if spot.height > 0.55 * thickness]
     if not letters:
         return Segment(left, right + 1, line.y - 0.65 * thickness, line.y + 0.65 * thickness, True)

@@ -86,6 +86,20 @@ def test_a_table_of_amounts_alone_is_read_as_lump_sums():
     assert [line.qty for line in read_scanned(pages_of(LUMP_SUMS)).lines] == [None, None]
 
 
+TAX_TABLE = """
+Category    Taxable amount                Tax amount
+Exempt               90.00                     0.00
+
+                              Subtotal        90.00
+                             Total EUR        90.00
+"""
+
+
+def test_a_table_of_taxes_that_come_to_nothing_is_not_taken_for_a_free_line():
+    invoice = read_scanned(pages_of(INVOICE.partition("Subtotal")[0].rstrip() + "\n" + TAX_TABLE))
+    assert (len(invoice.lines), invoice.totals.amount_due.value) == (3, 90)
+
+
 CREDIT = """
 Credit note no. 2041
 

@@ -116,8 +116,9 @@ async def test_typewritten_text_keeps_its_phrases(tmp_path, scans):
     assert invoice_in(reply).totals.tax_check == "passed"
 
 
-async def test_a_fax_of_two_pages_is_one_invoice(tmp_path, scans):
-    fax = scans.simulate("fax", invoice_pdf(ROWS[:3], [ROWS[0], *ROWS[3:], *SUMS]), 1)
+@pytest.mark.parametrize("seed", [1, 2])
+async def test_a_fax_of_two_pages_is_one_invoice(tmp_path, scans, seed):
+    fax = scans.simulate("fax", invoice_pdf(ROWS[:3], [ROWS[0], *ROWS[3:], *SUMS]), seed)
     async with recognising(tmp_path) as recognise:
         reply = await recognise(fax)
     assert figures(reply) == TRUE

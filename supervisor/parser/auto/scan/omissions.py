@@ -74,6 +74,8 @@ def _lost_lines(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[Pag
     understood = {row for item in items for row in (*item.rows, *item.spent)}
     entries = reading.proposal.entries.items()
     charges = {e.row.cite for step, e in entries if step.role in ("charge", "discount")}
+    charges -= {line.row.cite for line in reading.lines}  # A line's own discount stands beside it.
+    understood |= {e.row for e in reading.entries if e.tabular and e.kind == "tax"}
     for row, layout in _rows_of_items(reading):
         if row in understood and row.cite not in charges:
             continue
