@@ -1,4 +1,4 @@
-"""Targets in the parser: order files, strict PDFs, and the words of an invoice."""
+"""Targets in the parser: order files, strict PDFs, XML and mail, and the words of an invoice."""
 
 import csv
 import io
@@ -9,7 +9,9 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import cache, partial
 from unittest.mock import patch
+from xml.sax.saxutils import escape
 
+from tests import einvoices
 from tests.fuzz.engine import Case
 from tests.fuzz.mutations import NUMBERS, assert_sendable, few, mutate_bytes, mutate_text
 from tests.invoices.generator import generate
@@ -69,8 +71,8 @@ async def check(request, invoice, order):
 
 async def check_words(pages, order):
     # Drawing and reading a PDF for each case would spend the time in PDFium.
-    with patch.object(pdf, "read_pages", lambda data: pages):
-        return await check(AUTO, b"", order)
+    with patch.multiple(pdf, read_pages=lambda data: pages, embedded_xml=lambda data: []):
+        return await check(AUTO, b"%PDF-", order)
 
 
 @asynccontextmanager
@@ -161,6 +163,29 @@ def _pdf_value(rng):
         case 3:
             return rng.choice(NUMBERS)
     return rng.choice(["null", "true", "(a)", "0", "1", f"/{rng.choice(PDF_NAMES)}"])
+
+
+@asynccontextmanager
+async def forms():
+    warm_up()
+    sale = einvoices.SALE.but(changes=(("Freight", "12.00"),), prepaid="100", rounding="0.20")
+    documents, order = [einvoices.ubl(sale), einvoices.cii(sale)], einvoices.order_csv()
+
+    def make(rng):
+        parts = re.split(r"(?<=>)([^<>]+)(?=</)", rng.choice(documents).decode())
+        for _ in few(rng):
+            at = rng.randrange(1, len(parts), 2)
+            parts[at] = escape(mutate_text(rng, parts[at], parts[1::2]))
+        data = "".join(parts).encode(errors="replace")
+        if rng.random() < 0.4:
+            mail = einvoices.message({"a.xml": data, "b.xml": rng.choice(documents)})
+            mail.set_boundary("boundary")  # It would be another in each run.
+            data = mail.as_bytes()
+        if rng.random() < 0.4:
+            data = mutate_bytes(rng, data)
+        return Case(data, partial(check, AUTO, data, order))
+
+    yield make
 
 
 @asynccontextmanager

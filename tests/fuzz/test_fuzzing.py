@@ -8,7 +8,7 @@ from tests.fuzz import engine
 from tests.fuzz.engine import Case, fuzz
 from tests.fuzz.targets import TARGETS
 
-CASES = {"orders": 400, "pdfs": 600, "rpc": 600, "uploads": 1500, "invoices": 40}
+CASES = {"orders": 400, "pdfs": 600, "rpc": 600, "uploads": 1500, "forms": 200, "invoices": 40}
 
 
 @pytest.mark.parametrize("name", TARGETS)

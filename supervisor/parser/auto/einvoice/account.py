@@ -78,6 +78,8 @@ def _orders_of_sums(content: Content, money: Money) -> Iterator[list[XmlSum]]:
     yield [*start, *gross, *paid, *rounding, *due]
     if gross and due and gross[0].amount < due[0].amount == 0:
         yield [*start, *gross]  # A credit may say that nothing is due.
+    if gross and due and not (content.items or paid) and 0 <= due[0].amount < gross[0].amount:
+        yield [*start, *gross]  # The smallest profile has no place for what was paid before.
     if rounding:
         yield [*start, *rounding, *gross, *paid, *due]
     if withheld := one("withheld", stated.withheld, -1):
@@ -149,6 +151,8 @@ def _wrong_bases(content: Content, lines: list[XmlLine], money: Money) -> Iterat
     """A rate may be levied only on what the lines and charges say is taxed at it."""
     rated = [(line.item.tax_rate, line.figures.amount) for line in lines]
     rated += [(each.tax_rate, each.signed) for each in content.changes]
+    if not content.changes:  # Their totals alone do not say at which rate they are taxed.
+        rated += [(None, x.value) for x in (content.sums.allowances, content.sums.charges) if x]
     is_one_tax = len({tax.name for tax in content.taxes}) == 1
     has_bases = all(tax.base is not None for tax in content.taxes)
     if not (is_one_tax and has_bases) or any(rate is None and amount for rate, amount in rated):

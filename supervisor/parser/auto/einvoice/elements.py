@@ -135,10 +135,14 @@ class Element:
 def parse(data: bytes) -> Element:
     """The root. No entity is replaced and no DTD is loaded."""
     parser = etree.XMLParser(
-        resolve_entities=False, load_dtd=False, remove_comments=True, remove_pis=True
+        encoding="utf-8",
+        resolve_entities=False,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
-        root = etree.fromstring(_as_text(data), parser)
+        root = etree.fromstring(_as_text(data).encode(), parser)
     except etree.XMLSyntaxError as error:
         raise _unparsed(error) from None
     dtd = root.getroottree().docinfo.internalDTD

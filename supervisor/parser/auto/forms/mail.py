@@ -14,7 +14,7 @@ from ...refusal import over_limit
 from .kinds import FileKind, kind_of
 
 MOST_PARTS = 200  # In the mail and in all that it forwards. This also bounds their depth.
-LONGEST_NAME = 200
+LONGEST_NAME, LONGEST_HEADER = 200, 2000
 TRANSFER_ENCODING = "Content-Transfer-Encoding"
 
 
@@ -28,6 +28,12 @@ class Attachment:
 
 def attachments_of(data: bytes) -> list[Attachment]:
     return list(_Reader().attachments(data))
+
+
+class _Part(Message):
+    def set_raw(self, name: str, value: str) -> None:
+        """The time to parse a header's parameters grows with the square of its length."""
+        super().set_raw(name, value[:LONGEST_HEADER])
 
 
 class _Reader:
@@ -60,14 +66,14 @@ class _Reader:
                 f"The mail has more than {MOST_PARTS} parts or forwarded messages. Save the "
                 "invoice from it, and send that.",
             )
-        return Message()
+        return _Part()
 
 
 def _name_of(part: Message) -> str:
     """The newer policy decodes every way of writing a name, but fails on some damaged headers."""
     strict = copy(part)
     strict.policy = default
-    with suppress(ValueError, LookupError, AttributeError, MessageError):
+    with suppress(ValueError, LookupError, AttributeError, RecursionError, MessageError):
         return " ".join((strict.get_filename() or "").split())[:LONGEST_NAME]
     return ""
 

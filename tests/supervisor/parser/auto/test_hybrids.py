@@ -1,5 +1,7 @@
 """A PDF's pages, held against the XML that it carries."""
 
+import re
+
 import pytest
 
 from tests.einvoices import (
@@ -168,6 +170,24 @@ def test_xml_without_lines_is_held_against_the_header_and_totals(xml, members):
     result = result_of(hybrid(page(), xml))
     assert [member for member, *_ in differences(result)] == members
     assert (len(result["invoice"]["lines"]), len(result["findings"])) == (2, len(members))
+
+
+def without(xml, name):
+    assert name.encode() in xml
+    return re.sub(f"<{name}>.*?</{name}>".encode(), b"", xml)
+
+
+def test_what_a_small_profile_has_no_place_for_is_no_fault_of_the_xml():
+    sale = SALE.but(prepaid="100.00")
+    minimum = without(cii(sale, with_lines=False), "TotalPrepaidAmount")
+    printed = pdf_of([*page_rows()[:-2], "|||Deposit paid|100.00", "|||Amount due|444.80"])
+    assert codes_of(result_of(hybrid(printed, minimum))) == []
+    assert "unexplained_amount" in codes_of(result_of(without(cii(sale), "TotalPrepaidAmount")))
+
+    sale = SALE.but(changes=(("Discount", "-20.00"),))
+    total = "<AllowanceTotalAmount>20.00</AllowanceTotalAmount><TaxBasis"
+    basic = changed(without(cii(sale), "SpecifiedTradeAllowanceCharge"), "<TaxBasis", total)
+    assert codes_of(result_of(hybrid(page(sale), basic))) == []
 
 
 def test_an_embedded_invoice_that_is_broken_counts_and_other_xml_does_not():

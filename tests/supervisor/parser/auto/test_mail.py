@@ -158,3 +158,9 @@ def test_a_photo_is_recognised_only_if_the_mail_has_no_other_invoice():
 def test_a_mail_nested_a_thousand_deep_is_refused(level):
     levels = (level % {b"n": n} for n in range(1000))
     assert refusal_of(b"".join(levels) + CLEAN).extra["reason"] == "too_many_parts"
+
+
+@pytest.mark.parametrize("filler", ['"' + ";" * 900_000, "(" * 5000], ids=["semicolons", "nested"])
+def test_a_header_without_end_costs_only_the_attachments_name(filler):
+    headers = f"From: a@b.example\nContent-Type: application/pdf; name={filler}\n\n"
+    assert result_of(headers.encode() + page())["verdict"] == "match"
