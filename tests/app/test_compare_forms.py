@@ -12,7 +12,7 @@ from tests.app.comparing import as_file, button, choose, compare, heading
 from tests.app.visitors import MARKUP, barriers, requests_to
 from tests.einvoices import SALE, cii, mail, order_csv, ubl
 from tests.servers import ROOT
-from tests.supervisor.workbooks.books import Sheet, xlsx
+from tests.supervisor.workbooks.books import Formula, Sheet, xlsx
 
 SECOND = SALE.but(number="INV-2042", order="PO-3302", items=SALE.items[:1])
 HEADINGS = ("SKU", "Description", "Qty", "Unit price")
@@ -76,7 +76,7 @@ def test_a_mail_says_which_attachment_was_read_and_a_workbook_which_sheet(visit,
 
 def test_a_refused_workbook_names_the_sheet_and_the_cell(visit, server, ada):
     page = visit(server, "compare", ada)
-    compare(page, ubl(), workbook(("CH-2", "Chair", 3, "=100+28")))
+    compare(page, ubl(), workbook(("CH-2", "Chair", 3, Formula())))
     refusal = page.locator("[data-code=csv_invalid]")
     expect(refusal).to_contain_text("Sheet “March”, cell D2: A formula was saved without")
     expect(page.locator("[data-remedy]")).to_contain_text("so that it is calculated")

@@ -11,6 +11,7 @@ import yaml
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from tests.deploy.images import environment_of
 from tests.deploy.nginx import Balancer
 from tests.nodes.cluster import HANGS
 from tests.nodes.conftest import cluster  # noqa: F401
@@ -37,10 +38,7 @@ def address(service):
 def test_a_nodes_settings_agree_with_the_other_services(compose, name):
     services = compose["services"]
     node, database, store = services[name], services["database"], services["store"]
-    image = (EXAMPLE / node["build"]["context"] / node["build"]["dockerfile"]).read_text()
-    settings = load_settings(
-        {}, dict(re.findall(r"(TYMPAN_\w+)=(\S+)", image)) | node["environment"]
-    )
+    settings = load_settings({}, environment_of(node, EXAMPLE))
 
     assert (settings.node, node["volumes"]) == (name, [f"{name}:{settings.data_dir}"])
     assert [str(settings.key_file)] == [f"/run/secrets/{each}" for each in node["secrets"]]

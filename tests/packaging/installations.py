@@ -11,8 +11,10 @@ from pathlib import Path
 
 import psutil
 
+from tests.einvoices import SALE, cii, mail, page
 from tests.pdfs import text_of
 from tests.servers import ENVIRONMENT, ROOT, Client, Server
+from tests.supervisor.workbooks import books
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 USER = pwd.getpwuid(os.geteuid()) if os.geteuid() else pwd.getpwnam("nobody")
@@ -116,6 +118,12 @@ def check_comparisons(ada):
     assert compared.json()["verdict"] == "discrepancies"
     preview = ada.get(f"/api/jobs/{compared.headers['Tympan-Job']}/outputs/page-1.png")
     assert preview.content.startswith(b"\x89PNG")
+    # The codecs, the mail parser and the readers of workbooks are all loaded by name.
+    invoice = mail({"a.xml": cii().decode().encode("utf-16"), "a.pdf": page()})
+    rows = [["SKU", "Qty", "Unit price"], *([x.sku, x.qty, x.price] for x in SALE.items)]
+    for workbook in (books.xlsx, books.xls, books.ods):
+        compared = ada.compare(invoice, workbook(books.Sheet("Orders", rows))).json()
+        assert (compared["verdict"], compared["invoice"]["read_from"]) == ("match", "text+xml")
 
 
 def check_cockpit(ada):

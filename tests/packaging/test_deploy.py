@@ -7,6 +7,7 @@ import re
 import pytest
 import yaml
 
+from tests.deploy.images import environment_of
 from tests.packaging.installations import SYSTEM_PYTHON, attempt, check_everything, run
 from tests.servers import ROOT
 from tympan.board.settings import load_settings
@@ -38,12 +39,7 @@ def under(profile):
 
 def test_compose_and_the_image_agree_with_the_settings():
     service = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]["tympan"]
-    image = (DEPLOY / service["build"]["context"] / service["build"]["dockerfile"]).read_text()
-    for name, value in service["build"]["args"].items():
-        assert f"ARG {name}={value}" in image
-        image = image.replace(f"${name}", value)
-    variables = dict(re.findall(r"(TYMPAN_\w+)=(\S+)", image)) | service["environment"]
-    settings = load_settings({}, variables)
+    settings = load_settings({}, environment_of(service, DEPLOY))
 
     assert service["volumes"] == [f"data:{settings.data_dir}"]
     assert [port.rpartition(":")[2] for port in service["ports"]] == [str(settings.port)]

@@ -26,6 +26,7 @@ TYPES = {
     ".md": "text/markdown",
     ".pdf": "application/pdf",
     ".svg": "image/svg+xml",
+    ".xml": "application/xml",
 }
 FILES = {
     path.relative_to(STATIC).as_posix(): path.read_bytes()
