@@ -15,7 +15,7 @@ from .levelling import STEEPEST, levelled
 from .lines import LineReader
 from .segments import Segment, segments_of
 from .sizes import as_set
-from .specks import without_specks
+from .specks import with_pale_marks, without_specks
 from .spelling import ReadWord, words_of
 from .turning import angle_of_text, turned_back
 
@@ -52,14 +52,16 @@ def read_page(picture: Picture, check_time: Callable[[], None]) -> ReadPage:
         return ReadPage(page, scale)
     check_time()
     em = EM_BY_THICKNESS * usual_thickness(blocks)
-    clean = without_specks(ink.dark_on_white(page, blocks, em), blocks, em)
+    dusty = ink.dark_on_white(page, blocks, em)
+    clean = without_specks(dusty, blocks, em)
+    dust = cv2.subtract(clean, dusty)
     slanted = [block for block in blocks if block.is_long and abs(block.angle) > STEEPEST]
     lines = [block for block in blocks if block not in slanted]
     stamps = dict(_stamps(slanted[:MOST_STAMPS], clean))
     if not lines:
         return ReadPage(page, scale, [], stamps)
     clean = ink.without_rules(_without(stamps, clean, lines, em), lines, em)
-    return ReadPage(page, scale, _words(clean, lines, em, check_time), stamps)
+    return ReadPage(page, scale, _words(clean, dust, lines, em, check_time), stamps)
 
 
 def _straightened(page: Grey) -> tuple[Grey, list[Block]]:
@@ -96,10 +98,12 @@ def _without(stamps: dict[Block, str], page: Grey, lines: list[Block], em: float
 
 
 def _words(
-    page: Grey, lines: list[Block], em: float, check_time: Callable[[], None]
+    page: Grey, dust: Grey, lines: list[Block], em: float, check_time: Callable[[], None]
 ) -> list[ReadWord]:
     mask = ink.ink_of(page, em) & written_area(lines, page, MARGIN * em)
     segments = segments_of(mask, lines, em)
+    page = with_pale_marks(page, cv2.subtract(page, dust), segments, mask)
+    mask |= ink.ink_of(page, em) & (dust > 0)
     usual = median([segment.em for segment in segments if segment.was_found] or [em])
     reader, words = LineReader(page, usual), []
     for segment in segments:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .blocks import Block, covered_by, written_area
 from .grey import WHITE, Grey, widened
+from .segments import Segment, blank_runs
 
 DARK = 60  # Levels of grey below white.
 FEWEST_SPECKS = 15
@@ -15,6 +16,9 @@ THINNEST_DUST = 0.02  # Specks to the square em. Fewer will hardly fall into a f
 USUAL, LEEWAY = 90, 1.35  # A percentile of the specks, and how far others may exceed it.
 # In square ems of black. A full stop has more ink than the first, and a letter than the second.
 MOST_INK_IN_TEXT, MOST_INK = 0.007, 0.03
+# In ems.
+ROOM_FOR_A_MARK = 0.28
+MARK_REACH = 0.2  # Above and below the baseline.
 
 
 def without_specks(page: Grey, blocks: list[Block], em: float) -> Grey:
@@ -35,3 +39,15 @@ def without_specks(page: Grey, blocks: list[Block], em: float) -> Grey:
     is_speck = (ink > 0) & (ink <= min(most_ink, MOST_INK_IN_TEXT)) & (breadth <= broadest)
     wiped = widened(is_speck[numbers].astype(np.uint8), 3, 3) > 0
     return np.where(wiped & (is_speck[numbers] | ~inked), np.uint8(WHITE), page)
+
+
+def with_pale_marks(wiped: Grey, unwiped: Grey, segments: list[Segment], ink: Grey) -> Grey:
+    """A pale full stop is no more than a speck, but the type leaves room for it. It is put back."""
+    page = wiped.copy()
+    for segment in segments:
+        reach = MARK_REACH * segment.em
+        rows = slice(max(round(segment.baseline - reach), 0), round(segment.baseline + reach))
+        for left, right in blank_runs(ink, segment):
+            if right - left >= ROOM_FOR_A_MARK * segment.em:
+                page[rows, left:right] = unwiped[rows, left:right]
+    return page

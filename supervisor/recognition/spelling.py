@@ -25,6 +25,7 @@ SMALL_LETTERS = 0.53  # The height of an x.
 LOW = frozenset("acegmnopqrsuvwxyz.,:;- ")
 IN_FIGURES = frozenset("0123456789.,")
 NARROW = frozenset("1.,:;'iIjl|!()")
+_MARKED = re.compile(r"\d[.,]\d")
 # Cells that touch: a date and a text, or two sums of money. A group holds the first of them.
 _TOUCHING = re.compile(rf"({DATE.pattern})[^\W\d]{{2}}|(\d+([.,])\d\d)[1-9]\d+\3\d\d$")
 
@@ -73,12 +74,19 @@ def _word_edges(
         widest = usual + SPACE + NARROW_GAP * ((one.text in NARROW) + (other.text in NARROW))
         if any(one.x < x < other.x for x in spaces):
             widest = usual + NO_SPACE if IN_FIGURES.issuperset(one.text + other.text) else -1
+        elif _is_beside_a_mark(printed, at):  # A pale one shows as no ink, and widens the gap.
+            continue
         if right - left > widest * em:
             edges.append(at + 1)
     for start, end in pairwise(sorted(edges)):
         if touching := _TOUCHING.match(text_of(printed[start:end])):
             edges.append(start + len(touching[1] or touching[2]))
     return sorted(edges)
+
+
+def _is_beside_a_mark(printed: list[Character], at: int) -> bool:
+    """Whether this character or the next is a point or a comma between two digits."""
+    return _MARKED.search(text_of(printed[max(at - 1, 0) : at + 3])) is not None
 
 
 def _gap_between(one: Character, other: Character, blanks: list[Run]) -> Run:

@@ -116,6 +116,15 @@ async def test_typewritten_text_keeps_its_phrases(tmp_path, scans):
     assert invoice_in(reply).totals.tax_check == "passed"
 
 
+async def test_a_decimal_point_as_pale_as_the_dust_is_kept(tmp_path, scans):
+    np, cv2 = import_module("numpy"), import_module("cv2")
+    faded = 110 + 0.53 * np.asarray(scans.drawn(invoice_pdf(font="Times-Roman"))[0], np.float32)
+    dust = 300 * (np.random.default_rng(1).random(faded.shape) < 0.002)
+    page = cv2.GaussianBlur(faded - dust, (0, 0), 0.7).clip(0, 255).astype(np.uint8)
+    async with recognising(tmp_path) as recognise:
+        assert figures(await recognise(scans.saved([Image.fromarray(page)], "PNG"))) == TRUE
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 async def test_a_fax_of_two_pages_is_one_invoice(tmp_path, scans, seed):
     fax = scans.simulate("fax", invoice_pdf(ROWS[:3], [ROWS[0], *ROWS[3:], *SUMS]), seed)
