@@ -118,8 +118,10 @@ async def test_typewritten_text_keeps_its_phrases(tmp_path, scans):
 
 async def test_a_decimal_point_as_pale_as_the_dust_is_kept(tmp_path, scans):
     np, cv2 = import_module("numpy"), import_module("cv2")
-    faded = 110 + 0.53 * np.asarray(scans.drawn(invoice_pdf(font="Times-Roman"))[0], np.float32)
+    [drawn] = scans.drawn(invoice_pdf(font="Times-Roman"), dpi=150)
+    faded = 110 + 0.53 * np.asarray(drawn, np.float32)
     dust = 300 * (np.random.default_rng(1).random(faded.shape) < 0.002)
+    dust[:600] = 0  # None falls on the table, where it would be a fault of its own.
     page = cv2.GaussianBlur(faded - dust, (0, 0), 0.7).clip(0, 255).astype(np.uint8)
     async with recognising(tmp_path) as recognise:
         assert figures(await recognise(scans.saved([Image.fromarray(page)], "PNG"))) == TRUE

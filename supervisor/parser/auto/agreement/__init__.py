@@ -1,8 +1,10 @@
 """Holds an invoice's pages against its XML. A person approves the pages, a machine pays the XML.
 
-page_text   whether a number, a sum or an account stands anywhere on the pages
-header      the kind of document, its number, currency, totals and IBAN
-lines       the items, the charges and the discounts
+    page_text   whether a number, a sum or an account stands anywhere on the pages
+    header      the kind of document, its number, currency, totals and IBAN
+    lines       the items, the charges and the discounts
+
+A difference is a finding with both values. Another layout of the same figures is none.
 """
 
 from dataclasses import fields, replace

@@ -1,11 +1,13 @@
 """Finds the invoices in a file, whatever form it has, and gives each as the same record.
 
-kinds       a file's first bytes -> what it is: a PDF, XML, a mail or a picture
-files       a PDF, XML or a picture -> the printed documents and the XML invoices in it
-mail        a mail -> its attachments
-sorting     those -> the ones that are invoices, and the ones to pass over
-pairing     files -> invoices, with the pages and the XML of each held against each other
-choice      the invoices -> the one to compare, and a list of them all
+    kinds       a file's first bytes -> what it is: a PDF, XML, a mail or a picture
+    files       a PDF, XML or a picture -> the printed documents and the XML invoices in it
+    mail        a mail -> its attachments
+    sorting     those -> the ones that are invoices, and the ones to pass over
+    pairing     files -> invoices, with the pages and the XML of each held against each other
+    choice      the invoices -> the one to compare, and a list of them all
+
+A scan is not read here. It raises `ScanFound`, and is read once its words are recognised.
 """
 
 from dataclasses import replace
