@@ -127,6 +127,7 @@ Torque wrench            1       48 50        48 50
 """
 ROUNDED = changed(INVOICE, "  20        2.50", "3000?       0.02", "50.00", "50.01")
 AFTER_TOTAL = "108.00\n                               Freight {:>12}\n{:>38} {:>12}"
+NOTE = "Discount: none         Net price      Amount billed\n"
 PAID = "108.00\n                          Deposit paid        30.00"
 
 MISREADINGS = {
@@ -156,6 +157,10 @@ MISREADINGS = {
     "a payment with no total after it": ("figure_unclear", changed(INVOICE, "108.00", PAID + "?")),
     "a free line's price": ("row_unread", changed(INVOICE, "  3        0.00", "  #        O.0O")),
     "a free line's amount": ("row_unread", changed(INVOICE, "         0.00\n", "         O.OO\n")),
+    "a free line's quantity, under a note like a heading": (
+        "row_unread",
+        changed(INVOICE, "Sample pack", NOTE + "Sample pack", "     3  ", "3,'00?  "),
+    ),
     "spoilt sums after the total": (
         "row_unread",
         changed(INVOICE, "108.00", AFTER_TOTAL.format("1O.00", "Amount due", "1l8.00")),

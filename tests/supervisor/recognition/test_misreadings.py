@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import astuple, replace
+from decimal import Decimal
 
 import pytest
 
@@ -21,6 +22,7 @@ SLIPS = [
     (r"^(?=\d)", "-1"),
     (r"[01]", "Ol"),
     (r"(?<=\d)(?=\d)", "."),
+    (r"(?<=[.,])(?=\d)", "'.,"),
     (r".+", [""]),
 ]
 MOST_WORDS = 400
@@ -43,15 +45,25 @@ def scanned(page, slips):
     return replace(ScannedPage(page.number, page.width, page.height, read), unread=unread)
 
 
-def faults_in(seed, tries):
+def figures_on(page):
+    return [word for word in page.words if re.fullmatch(r"\W*\d[\d.,]*\W*", word.text)]
+
+
+def figures_beside_a_zero(page):
+    zeros = [word for word in page.words if re.fullmatch(r"\W*0([.,]0+)?\W*", word.text)]
+    return [word for word in figures_on(page) if any(abs(z.top - word.top) < 3 for z in zeros)]
+
+
+def faults_in(seed, tries, chosen=figures_on):
     """What was accepted though it is wrong, and how often a reading was accepted."""
     generated, dice = generate(seed), random.Random(seed)
     pages, truth = generated.pages(), generated.truth()
     words = [word for page in pages for word in page.words]
-    figures = [word for word in words if re.fullmatch(r"\W*\d[\d.,]*\W*", word.text)]
+    figures = [word for page in pages for word in chosen(page)]
     faults, accepted = [], 0
     for _ in range(tries if len(words) <= MOST_WORDS else 0):
-        slips = {w: misread(w.text, dice) for w in dice.sample(figures, dice.choice([1, 1, 2, 3]))}
+        slipping = dice.choices(figures, k=dice.choice([1, 1, 2, 3]))
+        slips = {word: misread(word.text, dice) for word in slipping}
         try:
             invoice = read_scanned([scanned(page, slips) for page in pages])
         except Refusal as refusal:
@@ -73,3 +85,12 @@ def test_no_misreading_gives_other_lines_or_another_amount_due(seeds):
     results = [faults_in(seed, tries=8) for seed in seeds]
     assert [fault for faults, _ in results for fault in faults] == []
     assert sum(accepted for _, accepted in results) > len(seeds)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [187, 238, 334, 775, 965, 1019, 1044])
+def test_no_misreading_loses_a_free_line(seed):
+    """No sum would miss it. Each of these invoices has one, in another layout."""
+    assert any(not Decimal(line["amount"]) for line in generate(seed).truth()["lines"])
+    faults, _ = faults_in(seed, tries=25, chosen=figures_beside_a_zero)
+    assert faults == []

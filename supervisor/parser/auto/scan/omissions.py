@@ -11,6 +11,8 @@ from ..invoice.headers import LIKELY
 from ..invoice.layout import Item, Layout, figure_in
 from ..invoice.reading import Reading
 from ..invoice.rows import Row, Span, overlap, place
+from ..invoice.tables import Table
+from ..numbers import Mark
 from ..words import Page, Word
 from .pages import is_sure, unread_on
 
@@ -29,7 +31,8 @@ def possible_omissions(reading: Reading, pages: Sequence[Page]) -> Iterator[Flaw
         if line.qty is None and _may_have_a_quantity(line, reading, unread[line.row.cite.page]):
             says = "no quantity was recognised in this line, and it may have one"
             yield Flaw("quantity_unread", says, line.row.cite)
-    for cite in dict.fromkeys((*_lost_lines(reading, unread), *_lost_sums(reading, unread))):
+    searches = (_lost_lines, _lost_net_amounts, _lost_sums)
+    for cite in dict.fromkeys(cite for search in searches for cite in search(reading, unread)):
         yield Flaw("row_unread", "there seems to be a figure here that could not be read", cite)
     last = [e for step, e in reading.proposal.entries.items() if step.role == "checkpoint"][-1]
     if (
@@ -70,29 +73,45 @@ def _lacks_its_figures(column: Column) -> bool:
 
 def _lost_lines(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[PageCite]:
     """Rows that are no line, though they may be one: free ones, and those taken for a charge."""
-    items = (*reading.lines, *(item for table in reading.tables for item in table.items))
-    understood = {row for item in items for row in (*item.rows, *item.spent)}
+    listed = (item for table in reading.tables for item in table.items)
+    items = (*reading.lines, *(item for item in listed if not _may_be_free(item, reading)))
+    # Not an item's other rows: it may have taken figures from a line whose amount was missed.
+    understood = {row for item in items for row in (item.row, *item.spent)}
     entries = reading.proposal.entries.items()
     charges = {e.row.cite for step, e in entries if step.role in ("charge", "discount")}
     charges -= {line.row.cite for line in reading.lines}  # A line's own discount stands beside it.
     understood |= {e.row for e in reading.entries if e.tabular and e.kind == "tax"}
     for row, layout in _rows_of_items(reading):
-        if row in understood and row.cite not in charges:
-            continue
-        factors = [c for c in (layout.qty, layout.price) if c and c is not layout.amount]
-        unclear = _unclear(row, unread[row.cite.page])
-        is_unclear = _is_in(factors, unclear)
-        has_factors = is_unclear or _is_in(factors, [f for f in row.numbers if f.alone])
-        amount = figure_in(row, layout.amount)
-        if amount and amount.alone and not amount.value(reading.mark):
-            label = " ".join(phrase.text for phrase in row.phrases if phrase.is_text)
-            is_lost = has_factors and kind_of_name(label) not in ("total", "tax", "carry")
-        elif amount:
-            is_lost = row.cite in charges and (is_unclear or _is_counted_and_priced(row, layout))
-        else:
-            is_lost = has_factors and _is_in([layout.amount], [*unclear, *_lone_words(row)])
-        if is_lost:
+        is_a_charge, unclear = row.cite in charges, _unclear(row, unread[row.cite.page])
+        is_open = is_a_charge or row not in understood
+        if is_open and _may_be_a_line(row, layout, unclear, reading.mark, is_a_charge):
             yield row.cite
+
+
+def _may_be_a_line(
+    row: Row, layout: Layout, unclear: list[Word], mark: Mark, is_a_charge: bool
+) -> bool:
+    """The *factors* are the quantity and the price."""
+    factors = [c for c in (layout.qty, layout.price) if c and c is not layout.amount]
+    has_unclear_factor = _is_in(factors, unclear)
+    has_clear_factor = _is_in(factors, [figure for figure in row.numbers if figure.alone])
+    amount = figure_in(row, layout.amount)
+    if amount is None:
+        has_a_factor = has_unclear_factor or has_clear_factor
+        return has_a_factor and _is_in([layout.amount], [*unclear, *_possible_zeros(row)])
+    is_free = amount.alone and not amount.value(mark)
+    if has_unclear_factor:
+        return has_clear_factor or is_free or is_a_charge
+    if is_free:
+        label = " ".join(phrase.text for phrase in row.phrases if phrase.is_text)
+        return has_clear_factor and kind_of_name(label) not in ("total", "tax", "carry")
+    return is_a_charge and _is_counted_and_priced(row, layout)
+
+
+def _may_be_free(item: Item, reading: Reading) -> bool:
+    """No sum would miss it. A table of taxes may come to nothing too, but follows the lines."""
+    follows_the_lines = place(item.row) > place(reading.lines[-1].row)
+    return not item.amount and not (item.under_other_header and item.price and follows_the_lines)
 
 
 def _is_counted_and_priced(row: Row, layout: Layout) -> bool:
@@ -102,11 +121,27 @@ def _is_counted_and_priced(row: Row, layout: Layout) -> bool:
 
 
 def _rows_of_items(reading: Reading) -> Iterator[tuple[Row, Layout]]:
-    end = place(reading.total.row)
+    """A table may have lost its only item. It is taken to have the columns of the one before."""
+    end, layout = place(reading.total.row), None
     for table in reading.tables:
-        if table.items and table.layout:
+        layout = table.layout if table.items else layout
+        if layout and (table.items or _is_headed_like_items(table)):
             start = 0 if table.header else table.rows.index(table.items[0].row)
-            yield from ((row, table.layout) for row in table.rows[start:] if place(row) < end)
+            yield from ((row, layout) for row in table.rows[start:] if place(row) < end)
+
+
+def _is_headed_like_items(table: Table) -> bool:
+    headings = table.header.headings if table.header else []
+    return any("price" in heading.tags for heading in headings)
+
+
+def _lost_net_amounts(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[PageCite]:
+    """Where a line's net amount is missed, the one with tax beside it is taken instead."""
+    for line in reading.lines:
+        unclear = _unclear(line.row, unread[line.row.cite.page])
+        is_taxed = line.working and line.working.tax
+        if is_taxed and any(word.left > line.layout.left and _is_wide(word) for word in unclear):
+            yield line.row.cite
 
 
 def _lost_sums(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[PageCite]:
@@ -155,9 +190,10 @@ def _spoilt(row: Row) -> Iterator[Word]:
             yield word
 
 
-def _lone_words(row: Row) -> list[Word]:
-    """Those that stand where a zero might, and look like one."""
-    return [p.words[0] for p in row.phrases if set(p.text) <= set("OoQD0.,;: ")]
+def _possible_zeros(row: Row) -> list[Word]:
+    """The words that look like a zero and stand alone, and those that are doubtful."""
+    alone = [p.words[0] for p in row.phrases if set(p.text) <= set("OoQD0.,;: ")]
+    return [*alone, *(word for word in row.words if not is_sure(word))]
 
 
 def _level_with(row: Row, marks: list[Word]) -> list[Word]:
