@@ -26,7 +26,7 @@ CHECKS = {
     "totals": Check(
         "Totals",
         "every sum from the lines to the amount due is explained",
-        "the document asks for money that its lines, charges and tax do not explain",
+        "the file asks for money that this invoice's lines, charges and tax do not explain",
         "the invoice prints no sums that lead to an amount due",
     ),
     "tax": Check(

@@ -172,7 +172,7 @@ def test_the_report_and_the_terminal_say_whom_to_pay_and_what_was_checked(capsys
             "(not in the amount due): 55.00 EUR",
             "NO9386011117947",
             "Lines: each line's arithmetic holds",
-            "Totals: the document asks for money",
+            "Totals: the file asks for money",
             "Tax: the invoice prints no tax with a rate",
             "rounded unit price for item 2",
             "rounded sum of its unrounded lines",
