@@ -8,7 +8,7 @@ def environment_of(service, folder):
     build = service["build"]
     image = (folder / build["context"] / build["dockerfile"]).read_text()
     defaults = dict(re.findall(r"^ARG (\w+)=(\S+)", image, re.M))
-    assert build.get("args", {}).keys() <= defaults.keys()
-    for name, value in (defaults | build.get("args", {})).items():
+    assert build.get("args", {}).items() <= defaults.items()
+    for name, value in defaults.items():
         image = image.replace(f"${name}", value)
     return dict(re.findall(r"(TYMPAN_\w+)=(\S+)", image)) | service["environment"]
