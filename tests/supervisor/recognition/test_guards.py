@@ -125,6 +125,14 @@ Torque wrench            1       48 50        48 50
 
                              Total EUR        48 50
 """
+NET_SPOILT = """
+Invoice no. 2041
+
+Description      Qty     Price     Net amount    VAT %    Total with VAT
+Torque wrench      3     40.00        1.2O.00?     20%            144.00
+
+                                             Total EUR            144.00
+"""
 ROUNDED = changed(INVOICE, "  20        2.50", "3000?       0.02", "50.00", "50.01")
 AFTER_TOTAL = "108.00\n                               Freight {:>12}\n{:>38} {:>12}"
 NOTE = "Discount: none         Net price      Amount billed\n"
@@ -161,6 +169,7 @@ MISREADINGS = {
         "row_unread",
         changed(INVOICE, "Sample pack", NOTE + "Sample pack", "     3  ", "3,'00?  "),
     ),
+    "a net amount beside the one with tax": ("row_unread", NET_SPOILT),
     "spoilt sums after the total": (
         "row_unread",
         changed(INVOICE, "108.00", AFTER_TOTAL.format("1O.00", "Amount due", "1l8.00")),

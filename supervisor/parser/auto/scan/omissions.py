@@ -91,7 +91,7 @@ def _lost_lines(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[Pag
 def _may_be_a_line(
     row: Row, layout: Layout, unclear: list[Word], mark: Mark, is_a_charge: bool
 ) -> bool:
-    """The *factors* are the quantity and the price."""
+    """Whether a row has enough of a line's figures. The factors are its quantity and price."""
     factors = [c for c in (layout.qty, layout.price) if c and c is not layout.amount]
     has_unclear_factor = _is_in(factors, unclear)
     has_clear_factor = _is_in(factors, [figure for figure in row.numbers if figure.alone])
@@ -137,10 +137,9 @@ def _is_headed_like_items(table: Table) -> bool:
 
 def _lost_net_amounts(reading: Reading, unread: dict[int, list[Word]]) -> Iterator[PageCite]:
     """Where a line's net amount is missed, the one with tax beside it is taken instead."""
-    for line in reading.lines:
+    for line in (each for each in reading.lines if each.working and each.working.tax):
         unclear = _unclear(line.row, unread[line.row.cite.page])
-        is_taxed = line.working and line.working.tax
-        if is_taxed and any(word.left > line.layout.left and _is_wide(word) for word in unclear):
+        if any(word.left > line.layout.left and _is_wide(word) for word in unclear):
             yield line.row.cite
 
 
