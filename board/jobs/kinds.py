@@ -67,6 +67,8 @@ class Kind(ABC):
     requests: ClassVar[tuple[type[Keyed], ...]]  # What the WebSocket's `NAME.submit` takes.
     outputs: ClassVar[tuple[str, ...]]  # Every success has these. The first is the reply.
     timeout: ClassVar[type[Problem]]
+    # Whether its work is long, and calls `Run.give_way` between its parts. Its gate keeps a queue.
+    takes_turns: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         KINDS[cls.name] = cls

@@ -5,7 +5,6 @@ ledger, `nodes.shared_jobs` gives others.
 """
 
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import ExitStack
 
 import sqlalchemy as sa
 import trio
@@ -24,9 +23,9 @@ class OtherNodes:
         """Stop those of `runs` that other nodes were asked to cancel."""
         task_status.started()
 
-    async def admit(self, run: Run, slot_holder: ExitStack, waited: float, begin: Begin) -> None:
+    async def admit(self, run: Run, waited: float, begin: Begin) -> None:
         """Claim a slot for the run, and begin its job in it."""
-        await begin(await run.gate.claim_in_turn(run.job.owner_id, slot_holder, waited))
+        await begin(await run.gate.claim_in_turn(run.job.owner_id, run.slot_holder, waited))
 
     def check_owner_limit(self, conn: sa.Connection, run: Run) -> None:
         """Raise if the owner's jobs on all nodes together leave no room for this one."""

@@ -114,7 +114,7 @@ class JobQueries:
     async def output(self, job: Job, name: str) -> Reader:
         """The caller must be the job's owner."""
         file = (await self._store.ledger.read(files.held_by, job.id)).get(name)
-        if file is None:
+        if file is None or name not in job.outputs:  # A job may also hold files for its own use.
             have = ", ".join(job.outputs) or f"none, as it is {job.state}"
             raise NotFound(f"The job has no such output. It has {have}.")
         return await self._store.vault.open(file)

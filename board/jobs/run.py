@@ -3,6 +3,7 @@
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Protocol
@@ -14,7 +15,7 @@ from ...supervisor.witness import TreeRecord
 from ..problems import Interrupted, Problem
 from ..store.ledger.files import File
 from ..store.ledger.jobs import Job
-from ..waiting import on_trio_clock
+from ..waiting import Signal, on_trio_clock
 from .gates import Gate
 
 Admit = Callable[[sa.Connection, Job], Job]
@@ -81,6 +82,8 @@ class Submission:
     work: Work | None = None  # If None, the kind makes it from the job when the job starts.
     # As `identify`, for a job that an earlier version stored, if it identified requests otherwise.
     identify_as_before: Callable[[], Awaitable[object]] | None = None
+    # Called if no job was made of it, because it was refused or repeats an earlier request.
+    release: Callable[[], Awaitable[None]] | None = None
 
 
 class Run:
@@ -90,6 +93,10 @@ class Run:
         self.job = job  # As it last stood in the ledger, or as it is about to.
         self.gate, self.work, self.stage = gate, work, Stage.WAITING
         self.slot, self.started_at = 0, 0.0  # These have a meaning from `PREPARING` on.
+        self.slot_holder = ExitStack()  # Closing it frees the slot.
+        self.gave_way = False  # While it is so, the run has no slot, whatever its stage.
+        self._slot_moved = Signal()
+        self.progress_noted_at = 0.0  # On trio's clock.
         self.reserved: dict[str, File] = {}  # The identities of its outputs, by name.
         self.worker: Worker | None = None
         # The name of its next child's tree. A start records it, which saves that child a write.
@@ -105,6 +112,41 @@ class Run:
         """Let the work go on until then, for a step that has a time limit of its own."""
         self.work.seconds = until - self.started_at
         self.work_scope.deadline = on_trio_clock(until)
+
+    async def give_way(self) -> None:
+        """Free the slot if others wait or the gate is closed, until it is this run's turn again.
+
+        The work must have no child at this point. The wait counts towards its time limit.
+        """
+        assert self.gate.keeps_queue
+        assert self.worker is None
+        await trio.lowlevel.checkpoint()
+        if self.gate.waiting or self.gate.state != "open":
+            self.slot_holder.close()
+            self.gave_way = True
+            self._slot_moved.notify()
+            while self.gave_way:
+                await self._slot_moved.next.wait()
+
+    @property
+    def awaits_turn(self) -> bool:
+        return self.gave_way and self.stage is Stage.WORKING and not self.work_scope.cancel_called
+
+    def resume(self) -> None:
+        """Claim a slot for a run that awaits its turn, or raise the gate's refusal."""
+        self.slot = self.slot_holder.enter_context(self.gate.claim(self.job.owner_id))
+        self.gave_way = False
+        self._slot_moved.notify()
+
+    async def until_turn_ends(self) -> None:
+        while not (self.gave_way or self.over.is_set()):
+            await self._slot_moved.next.wait()
+
+    def finish(self) -> None:
+        self.stage = Stage.OVER
+        self.decided.set()
+        self.over.set()
+        self._slot_moved.notify()
 
     def stop(self, reason: Problem) -> None:
         if not self.work_scope.cancel_called:  # Otherwise it is stopped, or out of time, already.

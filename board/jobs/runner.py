@@ -19,7 +19,7 @@ the same, and the runner goes on trying to record the end until it can.
 import time
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -81,8 +81,8 @@ class Runner:
 
     async def _carry(self, run: Run, submission: Submission | None, waited: float) -> None:
         try:
-            with ExitStack() as slot_holder:
-                unrecorded = await self._admit(run, submission, slot_holder, waited)
+            with run.slot_holder:
+                unrecorded = await self._admit(run, submission, waited)
                 if run.stage is Stage.WORKING:
                     unrecorded = await self._record(run, await self._attempt(run))
         finally:
@@ -90,9 +90,7 @@ class Runner:
         if unrecorded:
             await self._record_when_possible(run, unrecorded)
 
-    async def _admit(
-        self, run: Run, submission: Submission | None, slot_holder: ExitStack, waited: float
-    ) -> Ending | None:
+    async def _admit(self, run: Run, submission: Submission | None, waited: float) -> Ending | None:
         """Bring the run to `WORKING`, or refuse it.
 
         If it is not known whether the start was recorded, gives the ending to record later.
@@ -101,7 +99,7 @@ class Runner:
             with run.admission_scope:
                 await self._let_endings_finish(run)
                 begin = partial(self._begin, run, submission)
-                await self._others.admit(run, slot_holder, waited, begin)
+                await self._others.admit(run, waited, begin)
                 return None
             run.problem = run.stopped_by or Cancelled("The caller went away before a job was made.")
         except Fenced:
@@ -245,9 +243,7 @@ class Runner:
             run.problem = Problem.from_json({**run.problem.to_json(), "job": run.job.id})
         if self.runs.get(run.job.id) is run:
             del self.runs[run.job.id]
-        run.stage = Stage.OVER
-        run.decided.set()
-        run.over.set()
+        run.finish()
 
     def _unsuccessful(self, run: Run, problem: Problem) -> Ending:
         if isinstance(problem, Unreachable):

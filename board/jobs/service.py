@@ -65,9 +65,15 @@ class Jobs:
         A job with an idempotency key always outlives its caller, who may come back for it.
         """
         accept = partial(self._accept, trio.current_time(), outlives_caller or key is not None)
-        if key is None:
-            return await accept(submission)
-        accepted = await self.keys.once(submission, key, accept)
+        accepted: Submitted | Job | None = None
+        try:
+            if key is None:
+                accepted = await accept(submission)
+            else:
+                accepted = await self.keys.once(submission, key, accept)
+        finally:
+            if not isinstance(accepted, Submitted):
+                await self._release(submission)
         return Submitted(accepted) if isinstance(accepted, Job) else accepted
 
     async def wait(self, submitted: Submitted) -> tuple[Job, bytes | Reader]:
@@ -119,7 +125,7 @@ class Jobs:
             if jobs.get(conn, job.id) != job:
                 raise Conflict("The job has just been retried or deleted.")
             kind.check_retry(conn, job)
-            cleared = dict.fromkeys(("error", "ended_at", "tree", "cancellation"))
+            cleared = dict.fromkeys(("error", "ended_at", "tree", "cancellation", "progress"))
             again = {"attempt": job.attempt + 1, "earlier_tree": job.tree, "retryable": False}
             return move(conn, job, "queued", **cleared, **again)
 
@@ -142,6 +148,13 @@ class Jobs:
             if not outlives_caller:
                 run.stop(Cancelled(CALLER_LEFT))
             raise
+
+    async def _release(self, submission: Submission) -> None:
+        if submission.release:
+            with trio.CancelScope(shield=True), surviving("releasing a submission"):
+                # A write that failed may have happened. This one comes after it.
+                if not await self._store.ledger.write(jobs.get, submission.job.id):
+                    await submission.release()
 
     async def _enqueue(self, submission: Submission) -> Job:
         store, job = self._store, submission.job

@@ -11,18 +11,20 @@ seconds.
 """
 
 import hashlib
+import math
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, get_args
 
 import trio
 
 from ...supervisor.tasks.host import ChildDied, LimitUnproven, Reason, TaskHost
 from ...supervisor.tasks.messages import Payload, Refused, Task
-from ...supervisor.trees import LaunchFailed
+from ...supervisor.trees import LaunchFailed, Registry
 from ...supervisor.witness import Binding, TreeRecord
 from ..failure_points import reach
 from ..problems import (
@@ -36,14 +38,16 @@ from ..problems import (
     TerminationUnconfirmed,
 )
 from ..store.ledger import Ledger, jobs
+from ..store.ledger.jobs import Progress
 from ..waiting import Signal
 from .gates import RETRY_AFTER, Gate
 from .run import Run, Stage
-from .tree_registry import TreeRegistry
+from .tree_registry import TreeRegistry, TreesOfRun
 
 Pace = Literal["quick_check", "slow_check"]
 
 CHECK_SECONDS = 30  # For a check's wait, and again for its work.
+PROGRESS_SECONDS = 0.5  # Each note of progress is a write, and an event for every listener.
 _RESOURCES = {"memory": "memory", "cpu": "processor time", "output": "output"}
 
 
@@ -94,6 +98,7 @@ class Tasks:
         step: Step,
         inputs: Payload,
         *,
+        seconds: float = math.inf,
         generation: int = 1,
         kill_margin: float = -1,
         before_sending: Callable[[], Awaitable[None]] | None = None,
@@ -101,7 +106,8 @@ class Tasks:
         """Run a step of a job, and give its reply.
 
         The warden kills the child `kill_margin` seconds before the job's time is up. By default it
-        does so after that, and so only for a server that has stopped responding.
+        does so after that, and so only for a server that has stopped responding. `seconds` is
+        a limit for this child alone.
         """
 
         async def on_launch(tree: TreeRecord) -> None:
@@ -110,18 +116,36 @@ class Tasks:
             if before_sending:
                 await before_sending()
 
+        assert not run.gave_way
         nonce, run.nonce = run.nonce, secrets.token_hex(16)
         binding = Binding(run.job.id, generation, await _digest(inputs), nonce)
-        seconds = run.started_at + run.work.seconds - kill_margin - time.time()
+        seconds = min(seconds, run.started_at + run.work.seconds - kill_margin - time.time())
+        trees = self._trees[run.gate.name]
         try:
-            return await self._call(step, inputs, run.gate, binding, seconds, on_launch)
+            return await self._call(
+                step, inputs, TreesOfRun(trees, run), binding, seconds, on_launch
+            )
         finally:
             run.worker = None
+            # Work that goes on after a child's failure must not go on after this one.
+            if run.stage is Stage.WORKING and trees.doubts(nonce):
+                run.stop(TerminationUnconfirmed())
 
     async def note_tree(self, run: Run, tree: TreeRecord) -> None:
         """Record which tree is about to get the job's documents, since recovery must find it."""
         if run.stage is Stage.WORKING and run.job.tree != tree.nonce:
             run.job = await self._ledger.write(lambda c: jobs.amend(c, run.job, tree=tree.nonce))
+
+    async def note_progress(self, run: Run, done: int, total: int) -> None:
+        """Show how far a job has come. Call it between children, and as often as you like.
+
+        The first note and the last are always recorded. The others are left out if they come fast.
+        """
+        progress, noted = Progress(done=done, total=total), run.job.progress
+        is_due = trio.current_time() >= run.progress_noted_at + PROGRESS_SECONDS
+        if progress != noted and (is_due or noted is None or done >= total):
+            run.job = await self._ledger.write(partial(jobs.publish, progress=progress), run.job)
+            run.progress_noted_at = trio.current_time()
 
     async def check(
         self,
@@ -130,6 +154,8 @@ class Tasks:
         pace: Pace,
         step: Step,
         load: Callable[[], Awaitable[Payload]],
+        *,
+        seconds: float = CHECK_SECONDS,
     ) -> Payload | Refused:
         """Run a task without a job. `gate` answers for its tree.
 
@@ -147,7 +173,7 @@ class Tasks:
                 gate.check_open(owner_id)
             inputs = await load()
             binding = Binding("check", 0, await _digest(inputs))
-            return await self._call(step, inputs, gate, binding, CHECK_SECONDS)
+            return await self._call(step, inputs, self._trees[gate.name], binding, seconds)
         raise Interrupted("The server is stopping.")
 
     def stop_checks(self) -> None:
@@ -160,12 +186,11 @@ class Tasks:
         self,
         step: Step,
         inputs: Payload,
-        gate: Gate,
+        trees: Registry,
         binding: Binding,
         seconds: float,
         on_launch: Callable[[TreeRecord], Awaitable[None]] | None = None,
     ) -> Payload | Refused:
-        trees = self._trees[gate.name]
         try:
             async with self.host.launch(step.task, binding, trees, kill_after=seconds) as child:
                 if on_launch:

@@ -119,7 +119,9 @@ class Telemetry:
 
     def _of_gate(self, gate: Gate, viewer: str | None) -> GateTelemetry:
         runs = [run for run in self._runner.runs.values() if run.gate is gate]
-        holders = {run.slot: run for run in runs if run.stage is not Stage.WAITING}
+        holders = {
+            run.slot: run for run in runs if run.stage is not Stage.WAITING and not run.gave_way
+        }
         workers = [self._slot_workers.get((gate, number)) for number in range(gate.limit)]
         slots = [self._of_slot(each, holders.get(n), viewer) for n, each in enumerate(workers)]
         # A slot whose tree is in doubt starts no other, so those without one are the kept ones.
@@ -128,7 +130,7 @@ class Telemetry:
         for number in unheld[: gate.withheld]:
             slots[number] |= {"in_use": True, "phase": "unconfirmed", "usage": None}
         in_memory = [run.job for run in runs if run.stage is Stage.WAITING]
-        waiting = self._dispatchers[gate.name].queue if gate.keeps_queue else in_memory
+        waiting = self._dispatchers[gate.name].waiting() if gate.keeps_queue else in_memory
         return {"slots": slots, "waiting": _by_owner(gate, waiting, viewer) if gate.waiting else []}
 
     def _of_slot(self, resident: Worker | None, run: Run | None, viewer: str | None) -> PublicSlot:

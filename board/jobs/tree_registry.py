@@ -4,8 +4,10 @@ A tree is a child with all its descendants. Its row is written before the child 
 closed when there is proof that the tree is gone. A tree without such proof is said to be in doubt.
 """
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
+import sqlalchemy as sa
 import trio
 
 from ...supervisor.witness import TreeRecord, Witness, WitnessFolder
@@ -13,9 +15,11 @@ from ..failure_points import reach
 from ..logs import log, surviving
 from ..problems import Unreachable
 from ..store import Store
-from ..store.ledger import trees
+from ..store.ledger import jobs, trees
+from ..store.ledger.jobs import Fenced, Job
 from ..store.ledger.trees import TreeRow
 from .gates import Gate
+from .run import Run, Stage
 
 
 def witnessed(tree: TreeRow, witness: Witness) -> TreeRow:
@@ -31,10 +35,20 @@ class TreeRegistry:
         self.has_missed_a_start = False
         self._store, self._witnesses = store, witnesses
 
-    async def started(self, record: TreeRecord) -> None:
+    async def started(self, record: TreeRecord, run: Run | None = None) -> None:
+        """A run that is given has its job pointed to the tree as well, which saves it a write."""
+
+        def write(conn: sa.Connection) -> Job | None:
+            trees.insert(conn, self._row(record))
+            if run and run.stage is Stage.WORKING and run.job.tree != record.nonce:
+                with suppress(Fenced):  # The tree is recorded even so. `note_tree` raises it again.
+                    return jobs.amend(conn, run.job, tree=record.nonce)
+            return None
+
         await reach("child held")
         try:
-            await self._store.ledger.write(trees.insert, self._row(record))
+            if (job := await self._store.ledger.write(write)) and run:
+                run.job = job
         except Unreachable:
             self.has_missed_a_start = True
             raise
@@ -84,3 +98,17 @@ class TreeRegistry:
 
     def _row(self, record: TreeRecord) -> TreeRow:
         return TreeRow(record.nonce, self._store.node, self.gate.name, record.to_json())
+
+
+@dataclass(frozen=True)
+class TreesOfRun:
+    """The registry as the children of one run are given it."""
+
+    registry: TreeRegistry
+    run: Run
+
+    async def started(self, record: TreeRecord) -> None:
+        await self.registry.started(record, self.run)
+
+    async def ended(self, record: TreeRecord, witness: Witness | None) -> None:
+        await self.registry.ended(record, witness)

@@ -9,8 +9,6 @@ row, where the node that runs it looks four times a second.
 """
 
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
-from functools import partial
 
 import sqlalchemy as sa
 import trio
@@ -24,7 +22,7 @@ from ..logs import surviving
 from ..problems import Cancelled, CapacityExceeded
 from ..store import Store
 from ..store.ledger import jobs
-from ..store.ledger.jobs import STARTED, Fenced, Job
+from ..store.ledger.jobs import STARTED, Job
 
 LOOK_AGAIN_SECONDS = 1
 WATCH_SECONDS = 0.25
@@ -54,11 +52,16 @@ class SharedJobs(OtherNodes):
                                 ours[job.id].stop(Cancelled(job.cancellation))
 
     async def cancel(self, job: Job, reason: Cancelled) -> None:
+        def ask(conn: sa.Connection) -> Job | None:
+            # Read in the same transaction, as the job's progress keeps raising its revision.
+            now = jobs.get(conn, job.id)
+            if now and now.state == "running" and now.node != self._node:
+                return jobs.amend(conn, now, cancellation=reason.detail)
+            return None
+
         seen = self._feed.head
-        now = await self._ledger.read(jobs.get, job.id)
-        if now and now.state == "running" and now.node != self._node:
-            with suppress(Fenced), trio.move_on_after(CANCEL_SECONDS):
-                await self._ledger.write(partial(jobs.amend, cancellation=reason.detail), now)
+        with trio.move_on_after(CANCEL_SECONDS):
+            if await self._ledger.write(ask):
                 await self._feed.until(seen, lambda e: e.job_id == job.id and e.state != "running")
 
     def check_owner_limit(self, conn: sa.Connection, run: Run) -> None:
@@ -66,9 +69,9 @@ class SharedJobs(OtherNodes):
         if jobs.count_started(conn, kinds_on(run.gate), run.job.owner_id) >= run.gate.per_owner:
             raise _BusyElsewhere
 
-    async def admit(self, run: Run, slot_holder: ExitStack, waited: float, begin: Begin) -> None:
+    async def admit(self, run: Run, waited: float, begin: Begin) -> None:
         if run.gate.keeps_queue:  # Each node takes one job from the queue, whoever owns it.
-            return await super().admit(run, slot_holder, waited, begin)
+            return await super().admit(run, waited, begin)
         gate, owner_id, since = run.gate, run.job.owner_id, trio.current_time() - waited
         seen, is_again = self._feed.head, False
         try:
@@ -79,13 +82,13 @@ class SharedJobs(OtherNodes):
             self._hold_back(gate, owner_id, since, seen)
         while True:
             waited = trio.current_time() - since
-            slot = await gate.claim_in_turn(owner_id, slot_holder, waited, is_again)
+            slot = await gate.claim_in_turn(owner_id, run.slot_holder, waited, is_again)
             seen = self._feed.head
             try:
                 return await begin(slot)
             except _BusyElsewhere:
                 self._hold_back(gate, owner_id, since, seen)
-            slot_holder.close()
+            run.slot_holder.close()
             run.stage, is_again = Stage.WAITING, True
 
     def _hold_back(self, gate: Gate, owner_id: str, since: float, seen: int) -> None:

@@ -30,7 +30,9 @@ def test_it_shows_in_the_list_the_filter_and_the_drawer(toys, visit):
     page = visit(toys, "", ada)
     rows, kind = page.locator(".jobs [data-job-id]"), page.locator("select[name=kind]")
     expect(rows.locator(".jobs-job a")).to_contain_text(["Shout · hello", "Export"])
-    expect(kind.locator("option")).to_have_text(["All", "Export", "Call", "Comparison", "Shout"])
+    expect(kind.locator("option")).to_have_text(
+        ["All", "Export", "Call", "Comparison", "Shout", "Chant"]
+    )
 
     kind.select_option(label="Shout")
     expect(rows).to_have_count(1)

@@ -32,6 +32,13 @@ class JobError(Shape):
     retryable: bool
 
 
+class Progress(Shape):
+    """How many of its files a job has read."""
+
+    done: int
+    total: int
+
+
 class PublicJob(Shape):
     """A job's public record."""
 
@@ -49,6 +56,7 @@ class PublicJob(Shape):
     deadline_at: Time | None
     error: JobError | None
     outputs: list[str]
+    progress: Annotated[Progress | None, "Only a job that works through many files has any"]
     details: NotRequired[
         Annotated[JobDetails, "For the owner, when a job is got or listed with `details`"]
     ]
@@ -89,6 +97,7 @@ class Job:
     idempotency_key: str | None = None
     request_digest: str | None = None
     cancellation: str | None = None  # Why another node wants it stopped.
+    progress: Progress | None = None
 
     def public(self) -> PublicJob:
         error = None
@@ -110,6 +119,7 @@ class Job:
             "deadline_at": rfc3339(self.deadline_at),
             "error": error,
             "outputs": list(self.outputs),
+            "progress": self.progress,
         }
 
 
@@ -131,9 +141,13 @@ def insert(conn: sa.Connection, job: Job) -> Job:
 
 
 def revise(conn: sa.Connection, job: Job, **changes: Any) -> Job:
-    changes["revision"] = job.revision + 1
-    changes["timeline"] = _timeline_until(replace(job, **changes), time.time())
-    job = amend(conn, job, **changes)
+    timeline = _timeline_until(replace(job, **changes), time.time())
+    return publish(conn, job, **changes, timeline=timeline)
+
+
+def publish(conn: sa.Connection, job: Job, **changes: Any) -> Job:
+    """As `revise`, for a change that is no step in the job's timeline."""
+    job = amend(conn, job, **changes, revision=job.revision + 1)
     events.append(conn, job.owner_id, job.id, job.public())
     return job
 

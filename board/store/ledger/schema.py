@@ -114,6 +114,7 @@ jobs = Table(
     Column("idempotency_key", Text),
     Column("request_digest", Text),
     Column("cancellation", Text),
+    Column("progress", JSON(none_as_null=True)),
     Index("ix_jobs_by_owner", "owner_id", "seq"),
     Index("ix_jobs_by_owner_name", "owner", "seq"),
     Index("ix_jobs_by_state", "state", "seq"),

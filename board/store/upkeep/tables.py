@@ -13,7 +13,9 @@ _sqlite_sequence = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq
 def copy(source: sa.Connection, target: sa.Connection) -> None:
     """The target's tables must be empty."""
     for table in metadata.sorted_tables:
-        query = table.select()
+        # A ledger of an older format lacks the columns that came later.
+        present = {column["name"] for column in sa.inspect(target).get_columns(table.name)}
+        query = sa.select(*(column for column in table.c if column.name in present))
         if table is credentials:  # A session refers to the token that opened it.
             query = query.order_by(table.c.parent_id.is_not(None))
         with source.execute(query.execution_options(yield_per=BATCH)) as found:

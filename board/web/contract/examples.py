@@ -28,6 +28,7 @@ _JOB = {
     "deadline_at": "2026-03-02T09:31:00.000Z",
     "error": None,
     "outputs": ["document.pdf"],
+    "progress": None,
 }
 _CITE = {"page": 1, "ordinal": 3}
 _PENS = {"qty": "3", "unit_price": "1.50"}

@@ -1,5 +1,7 @@
 """A kind that is declared in one file gets all that the built-in kinds get."""
 
+import os
+import signal
 import sys
 
 import pytest
@@ -97,4 +99,39 @@ def test_both_descriptions_and_the_status_know_it(toys):
     output = routes.document["paths"]["/api/jobs/{job_id}/outputs/{output}"]["get"]
     assert "`shout` has loud.md" in output["responses"]["200"]["description"]
     gates = {kind["name"]: kind["gate"] for kind in ada.get("/api/status").json()["kinds"]}
-    assert gates == GATES | {"export": "export", "compare": "compare"}
+    assert gates.items() > (GATES | {"export": "export", "compare": "compare"}).items()
+
+
+def test_a_long_job_goes_on_after_a_child_that_ran_out_of_its_own_time(toys):
+    ada, bob = toys.user(), toys.user("bob")
+    long = submit(ada, "chant", "one wait two")
+    until(lambda: ada.job(long)["progress"])
+    short, long = bob.ended(submit(bob, "shout", "hello")), ada.ended(long)
+    assert long["started_at"] < short["started_at"] < short["ended_at"] < long["ended_at"]
+    assert ada.get(f"/api/jobs/{long['id']}/outputs/loud.md").text == "ONE TWO"
+    assert (long["progress"], long["proof"]) == ({"done": 3, "total": 3}, "subreaper")
+    assert not list(toys.data.glob("witnesses/*.witness"))
+
+
+def test_a_long_job_that_gave_way_is_settled_after_a_crash(toys):
+    ada, olga = toys.user(), toys.operator()
+    job_id = submit(ada, "chant", "word " * 5000)
+    until(lambda: (ada.job(job_id)["progress"] or {}).get("done"))
+    olga.post("/api/gates/compare/pause")
+    until(lambda: not ada.gate("compare")["active"])
+    assert (ada.job(job_id)["state"], ada.gate("compare")["waiting"]) == ("running", 1)
+    toys.kill()
+    toys.start(COMMAND)
+    assert olga.post("/api/gates/compare/resume").json()["state"] == "open"
+    assert ada.job(job_id)["error"]["code"] == "interrupted"
+
+
+@pytest.mark.slow
+def test_a_long_job_starts_no_child_after_one_whose_end_is_in_doubt(toys):
+    ada = toys.user()
+    job_id = submit(ada, "chant", "wait more")
+    processes = until(lambda: ada.job(job_id)["attempts"][0]["processes"])
+    os.kill(processes["warden_pid"], signal.SIGKILL)
+    until(lambda: ada.job(job_id)["state"] == "unknown")
+    assert ada.job(job_id)["attempts"][0]["processes"]["child_pid"] == processes["child_pid"]
+    until(lambda: toys.operator().post("/api/gates/compare/recover").is_success)

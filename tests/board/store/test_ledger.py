@@ -1,4 +1,5 @@
 import multiprocessing
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -53,7 +54,7 @@ def with_next_migration(path, body):
 def definitions(path):
     """Each table's and index's SQL, whatever the order of its clauses and the quoting of names."""
     return {
-        name: sorted(clause.strip(", \t") for clause in text.replace('"', "").splitlines())
+        name: sorted(filter(None, re.split(r"\s*[,\n]\s*", text.replace('"', ""))))
         for name, text in sql(path, "SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL")
     }
 
