@@ -63,8 +63,9 @@ async def run(
 ) -> None:
     """Start, await `main` until it returns or a signal comes, and stop.
 
-    Only the named kinds are made ready for jobs, so that a command pays for no other.
+    Only the named kinds and those that they rely on are made ready, so a command pays for no other.
     """
+    kinds = {each for name in kinds for each in (name, *services.kinds[name].relies_on)}
     await services.roster.join()
     was_replaced = trio.Event()
     async with trio.open_nursery() as lasting:

@@ -31,6 +31,10 @@ from .nodes.roster import Roster
 from .nodes.shared_jobs import SharedJobs
 from .nodes.shared_orders import SharedGateOrders
 from .problems import GateClosed, Interrupted, Problem
+from .reconciliations.documents import RunDocuments
+from .reconciliations.kind import Reconciliations
+from .reconciliations.overruling import Overruling
+from .reconciliations.results import Results
 from .shapes import Shape
 from .store import Store
 from .waiting import DebouncedSignal, Signal
@@ -97,6 +101,10 @@ class Services:
 
         self.exports, self.comparisons = self.kind(Exports), self.kind(Comparisons)
         self.one_step = OneStep(self.comparisons, self.jobs)
+        self.reconciliations = self.kind(Reconciliations)
+        self.run_results = Results(store, self.reconciliations, self.jobs.queries)
+        self.run_documents = RunDocuments(self.run_results, self.tasks, self.reconciliations.gate)
+        self.overruling = Overruling(self.reconciliations, self.run_results)
         elsewhere = PrintsOnOtherNodes(store) if shared else PrintsElsewhere()
         self.links = Links(self.exports, self.runner, self.jobs, elsewhere)
 

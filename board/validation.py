@@ -1,7 +1,9 @@
 """Turns what a client sent into a model, or into an error that names the field."""
 
+import base64
 import json
 import re
+import string
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
@@ -56,6 +58,27 @@ def _in_our_era(moment: datetime) -> datetime:
 
 
 Moment = Annotated[pydantic.AwareDatetime, pydantic.AfterValidator(_in_our_era)]
+
+_BLANKS = str.maketrans("", "", string.whitespace)
+
+
+def _from_base64(text: object) -> bytes:
+    try:
+        # Splitting at the blanks would make an object of every word.
+        return base64.b64decode(str.translate(text, _BLANKS), validate=True)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        raise ValueError("must be base64") from None
+
+
+def _to_base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+Base64 = Annotated[
+    bytes,
+    pydantic.BeforeValidator(_from_base64, json_schema_input_type=str),
+    pydantic.PlainSerializer(_to_base64),
+]
 
 
 def parse_json(data: bytes | str) -> Any:

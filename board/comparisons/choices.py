@@ -2,31 +2,19 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
-from ...supervisor.parser.messages import COLUMN_ROLES, LONGEST_NAME, MOST_SAME_ITEMS
+from ...supervisor.parser.messages import LONGEST_NAME, MOST_SAME_ITEMS
 from ..jobs.idempotency import Keyed
+from ..order_columns import Columns
 from ..validation import Line, Model, Moment
 
 # These choices are objects. In a query each is JSON text.
 OBJECT_CHOICES = ("columns", "same_items")
 LATER_CHOICES = (*OBJECT_CHOICES, "invoice_number")  # The first release did not have these.
 
-
-def _known_roles(columns: dict[str, str]) -> dict[str, str]:
-    if not columns.keys() <= set(COLUMN_ROLES):
-        raise ValueError(f"a role must be one of {', '.join(COLUMN_ROLES)}")
-    return columns
-
-
-# Not a `Line`: a heading may hold a line break, and a key a no-break space.
+# Not a `Line`: a key may hold a no-break space.
 Name = Annotated[str, StringConstraints(min_length=1, max_length=LONGEST_NAME)]
-Heading = Annotated[str, StringConstraints(max_length=LONGEST_NAME)]  # Empty: no column.
-Columns = Annotated[
-    dict[str, Heading],
-    AfterValidator(_known_roles),
-    Field(json_schema_extra={"propertyNames": {"enum": [*COLUMN_ROLES]}}),
-]
 SameItems = Annotated[dict[Name, Name], Field(max_length=MOST_SAME_ITEMS)]
 
 

@@ -1,34 +1,18 @@
 """A source is a document as JSON: its HTML, Markdown or template data, its assets and options."""
 
-import base64
 import hashlib
 import json
-import string
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ...supervisor.browser.messages import Document
 from ..problems import mistake
-from ..validation import Line, Model, parse_json, validate
+from ..validation import Base64, Line, Model, parse_json, validate
 from .bundles import ENTRY, Bundle, as_page, check_count
 from .options import Options
 from .tailoring import Tailoring
-
-_BLANKS = str.maketrans("", "", string.whitespace)
-
-
-def _from_base64(text: object) -> bytes:
-    try:
-        # Splitting at the blanks would make an object of every word.
-        return base64.b64decode(str.translate(text, _BLANKS), validate=True)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        raise ValueError("must be base64") from None
-
-
-def _to_base64(data: bytes) -> str:
-    return base64.b64encode(data).decode()
 
 
 def _few_enough(assets: object) -> object:
@@ -45,11 +29,6 @@ def _finite(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-Asset = Annotated[
-    bytes, BeforeValidator(_from_base64, json_schema_input_type=str), PlainSerializer(_to_base64)
-]
-
-
 class Source(Model):
     """A document, as exactly one of `html`, `markdown` and `template` (with `data`)."""
 
@@ -57,7 +36,7 @@ class Source(Model):
     markdown: str | None = None
     template: Line | None = None
     data: Annotated[dict[str, Any], AfterValidator(_finite)] | None = None
-    assets: Annotated[dict[str, Asset], BeforeValidator(_few_enough)] = Field(
+    assets: Annotated[dict[str, Base64], BeforeValidator(_few_enough)] = Field(
         {}, description="Files that it refers to, in base64, by path"
     )
     options: Options = Options()

@@ -69,6 +69,7 @@ class Kind(ABC):
     timeout: ClassVar[type[Problem]]
     # Whether its work is long, and calls `Run.give_way` between its parts. Its gate keeps a queue.
     takes_turns: ClassVar[bool] = False
+    relies_on: ClassVar[tuple[str, ...]] = ()  # Kinds that must be made ready along with it.
 
     def __init_subclass__(cls) -> None:
         KINDS[cls.name] = cls

@@ -55,6 +55,10 @@ class Unconfined(GateClosed):
     """The child could not prove its limits, so it was given no document."""
 
 
+class Killed(Interrupted):
+    """The child was ended by a signal that neither the server nor its own limits sent."""
+
+
 @dataclass(frozen=True)
 class Step:
     """A task, what the cockpit calls it, and the problems by which its caller hears of a death."""
@@ -75,7 +79,7 @@ class Step:
             case "crashed":
                 return self.aborted("The process that read it aborted.", reason=reason)
             case "killed":
-                return Interrupted()
+                return Killed()
             case "unconfirmed":
                 return TerminationUnconfirmed()
 

@@ -100,6 +100,12 @@ class Body:
     async def read_all(self) -> bytes:
         return await read_to_end(self.hold_some)
 
+    def hold_reply(self, content: bytes) -> bytes:
+        """Count a reply that cannot be streamed, as a slow reader keeps it in memory too."""
+        if len(content) > SMALL:
+            self._buffer.take(self, min(len(content), self._buffer.size))
+        return content
+
     def _check_size(self) -> None:
         if max(self.declared, self._received) > self.limit:
             size = f"{self.limit // MIB} MiB" if self.limit >= MIB else f"{self.limit // KIB} KiB"

@@ -11,6 +11,7 @@ from typing import Annotated
 import trio
 from pydantic import Field
 
+from ...supervisor.month.messages import Decision
 from ..accounts.credentials import Caller
 from ..basics import KIB
 from ..comparisons.pairs import NewPair
@@ -18,12 +19,14 @@ from ..jobs.activity import Activity, Periods, recent_activity
 from ..jobs.kinds import Kind
 from ..jobs.queries import JobInFull
 from ..problems import InvalidRequest
+from ..reconciliations.choices import Overrule, Reason
+from ..reconciliations.live_rows import RowsWanted, RunSoFar
 from ..services import Services
 from ..shapes import Json, Shape
 from ..store.ledger.jobs import PublicJob
 from ..store.ledger.pairs import PublicPair
 from ..store.vault import Reader
-from ..validation import Line, Model
+from ..validation import Line, Model, validate
 from .rpc_table import MethodTable
 
 OUTPUT_PIECE = 512 * KIB  # In base64 it still fits a message.
@@ -38,6 +41,16 @@ class JobId(Model):
 class OutputPiece(JobId):
     name: Line
     offset: int = Field(0, ge=0)
+
+
+class RunRows(RowsWanted, JobId):
+    pass
+
+
+class RunOverrule(JobId):
+    document: int = Field(ge=1, description="The document's `id`")
+    decision: Decision | None = Field(description="Null takes the overrule back")
+    reason: Reason | None = Field(None, description="Required with a decision")
 
 
 class Piece(Shape):
@@ -72,6 +85,19 @@ class Methods:
         """Reserve a pair, whose files then go by HTTP."""
         return (await self._services.comparisons.pairs.reserve(self._caller, new)).public()
 
+    @METHODS.declare("reconciliation.get")
+    async def _get_run(self, wanted: RunRows) -> RunSoFar:
+        """Get a month-end run's job, and the files that it has read so far."""
+        return await self._services.run_results.so_far(self._caller, wanted.id, wanted.after)
+
+    @METHODS.declare("reconciliation.overrule")
+    async def _overrule(self, wanted: RunOverrule) -> JobInFull:
+        """Overrule the decision on a document. Then read the new result with `job.output`."""
+        said = wanted.model_dump(include={"decision", "reason"}, exclude_none=True)
+        overrule = validate(Overrule, said) if wanted.decision else None
+        await self._services.overruling.change(self._caller, wanted.id, wanted.document, overrule)
+        return await self._jobs.queries.describe(self._caller, wanted.id)
+
     @METHODS.declare("job.get")
     async def _get(self, job: JobId) -> JobInFull:
         """Get a job."""
@@ -84,7 +110,7 @@ class Methods:
 
     @METHODS.declare("job.retry")
     async def _retry(self, job: JobId) -> PublicJob:
-        """Queue an interrupted comparison again."""
+        """Queue an interrupted comparison or month-end run again."""
         return (await self._jobs.retry(self._caller, job.id)).public()
 
     @METHODS.declare("job.output")

@@ -32,7 +32,14 @@ DISPOSITION = re.compile(r"\ncontent-disposition[ \t]*:(.*(?:\n[ \t].*)*)", re.I
 
 
 class Form:
-    def __init__(self, source: Source, boundary: str | None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        boundary: str | None,
+        *,
+        most_parts: int = MAX_PARTS,
+        all_heads: int = MAX_ALL_HEADS,
+    ) -> None:
         if not boundary:
             raise InvalidRequest("The multipart Content-Type has no boundary.")
         if len(boundary) > MAX_BOUNDARY:
@@ -45,6 +52,7 @@ class Form:
         self._buffer, self._start = bytearray(b"\n"), 1
         self._in_part, self._is_last = True, False  # The preamble is skipped like an unread part.
         self._parts = self._head_bytes = 0
+        self._most_parts, self._all_heads = most_parts, all_heads
 
     async def next_part(self) -> tuple[str, str | None] | None:
         """The next part's field name and file name, or None after the last."""
@@ -55,8 +63,8 @@ class Form:
                 pass
             return None
         self._parts += 1
-        if self._parts > MAX_PARTS:
-            raise TooLarge(f"A form may have {MAX_PARTS:,} parts at most.")
+        if self._parts > self._most_parts:
+            raise TooLarge(f"A form may have {self._most_parts:,} parts at most.")
         searched = 0
         while not (blank := BLANK_LINE.search(self._buffer, searched, MAX_HEAD)):
             if len(self._buffer) >= MAX_HEAD:
@@ -65,8 +73,8 @@ class Form:
             await self._receive()
         head = self._buffer[: blank.start()]
         self._head_bytes += len(head)
-        if self._head_bytes > MAX_ALL_HEADS:
-            raise TooLarge(f"The parts' heads may be {MAX_ALL_HEADS // KIB:,} KiB in all.")
+        if self._head_bytes > self._all_heads:
+            raise TooLarge(f"The parts' heads may be {self._all_heads // KIB:,} KiB in all.")
         del self._buffer[: blank.end() - 1]
         self._in_part, self._start = True, 1
         return _names(head)

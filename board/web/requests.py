@@ -139,6 +139,17 @@ def query() -> dict[str, str]:
     return {name: value for name, value in request.args.items() if value}
 
 
+def query_with_objects(*names: str) -> dict[str, object]:
+    """The query, in which the parameters of these names are JSON text."""
+    given: dict[str, object] = {}
+    for name, text in query().items():
+        try:
+            given[name] = parse_json(text) if name in names else text
+        except InvalidRequest as fault:
+            raise InvalidRequest(f"{name}: give a JSON object. {fault.detail}") from None
+    return given
+
+
 def prefers_async() -> bool:
     preferences = ",".join(request.headers.getlist("Prefer")).lower().replace(";", ",")
     return "respond-async" in map(str.strip, preferences.split(","))

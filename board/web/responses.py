@@ -13,7 +13,11 @@ from ..problems import Problem, Unauthenticated
 from ..store.ledger.jobs import Job
 from ..store.vault import Reader
 
-TYPES = {"md": "text/markdown; charset=utf-8", "csv": "text/csv; charset=utf-8"}
+TYPES = {
+    "md": "text/markdown; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 def as_json(value: object, status: int = 200, content_type: str = "application/json") -> Response:
@@ -60,7 +64,15 @@ def of_file(name: str, content: bytes | Reader, filename: str | None = None) -> 
     offered = name
     if filename and name.endswith(".pdf"):
         offered = filename if filename.lower().endswith(".pdf") else f"{filename}.pdf"
-    response.headers["Content-Disposition"] = disposition(offered)
+    kind = "attachment" if name.endswith(".xlsx") else "inline"
+    response.headers["Content-Disposition"] = disposition(offered, kind)
+    return response
+
+
+def of_download(filename: str, content: bytes) -> Response:
+    """A user's own file. It may be anything, so no browser may show it as a page of this site."""
+    response = TrioResponse(content, content_type="application/octet-stream")
+    response.headers["Content-Disposition"] = disposition(filename, "attachment")
     return response
 
 

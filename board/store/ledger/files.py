@@ -5,16 +5,17 @@ It is `reserved` while the file is being written, and `stored` once the file has
 Discarding a file only changes its row. `Vault.purge` deletes the file and the row later.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 import sqlalchemy as sa
 
+from ...problems import Interrupted
 from . import deletion_pauses, rows
 from .schema import files
 
-DRAFTS = "drafts:"  # With a node's name, this holds the documents' files that it is writing.
+DRAFTS = "drafts:"  # With a node's name, this holds the files that it has yet to hand over.
 
 _DISCARDED = {"state": "doomed"}  # The stored name of a discarded file's state.
 _mark_stored = files.update().where(files.c.id == sa.bindparam("file")).values(state="stored")
@@ -64,6 +65,18 @@ def discard(conn: sa.Connection, holder: str, *, only: str | None = None) -> Non
 def hand_over(conn: sa.Connection, published: File, holder: str) -> None:
     mark_stored(conn, [published])
     rows.update(conn, files, {"holder": holder}, id=published.id)
+
+
+def pass_on(conn: sa.Connection, holder: str, ids: Collection[str], new_holder: str) -> None:
+    """Raises `Interrupted` unless the holder still has each of these files, and it is stored."""
+    theirs = (files.c.holder == holder, files.c.id.in_(ids), files.c.state == "stored")
+    if conn.execute(files.update().where(*theirs).values(holder=new_holder)).rowcount != len(ids):
+        raise Interrupted("The files that were being stored have been discarded.")
+
+
+def discard_those_of(conn: sa.Connection, holder: str, ids: Collection[str]) -> None:
+    theirs = (files.c.holder == holder, files.c.id.in_(ids))
+    conn.execute(files.update().where(*theirs).values(_DISCARDED))
 
 
 def discard_named(conn: sa.Connection, holder: str, name: str) -> None:

@@ -21,11 +21,21 @@ from ...settings import Profile
 from ...shapes import Json
 from ...validation import Line
 from .models import Number, OpenModel, always, sometimes
-from .result import ComparisonResult, Finding, InvoiceLine, InvoiceSummary, Manifest, OrderSummary
+from .reconciliation import Reconciliation, RunCounts
+from .result import (
+    ComparisonResult,
+    Finding,
+    InvoiceAsRead,
+    InvoiceLine,
+    InvoiceSummary,
+    Manifest,
+    OrderSummary,
+)
 
 ErrorCode = StrEnum("ErrorCode", [*problems.Problem.by_code])  # type: ignore[misc]
 
-JsonOutput = ComparisonResult | Manifest
+JsonOutput = ComparisonResult | Manifest | Reconciliation
+InvoiceOrNull = InvoiceAsRead | None
 
 
 class FieldError(OpenModel):
@@ -67,6 +77,7 @@ class Problem(OpenModel):
     attachment: str = sometimes("Which attachment of a mail")
     invoices: list[InvoiceSummary] = sometimes("Those of a file that holds several")
     position: int = sometimes("Which of those was refused, or compared with the refused order")
+    source: str = sometimes("Which table of a month-end run, such as `orders` or `receipts`")
     sheets: list[str] = sometimes("Those of a workbook that could hold the order")
     sheet: str = sometimes("Where in a workbook")
     row: int = sometimes("Where in the order")
@@ -91,6 +102,7 @@ class JobDetails(OpenModel):
     filename: str | None = sometimes("Of an export")
     warnings: list[AssetWarning] = sometimes("Of an export that succeeded")
     verdict: Verdict = sometimes("Of a comparison that succeeded")
+    counts: RunCounts = sometimes("Of a month-end run that succeeded")
     profile: Profile = sometimes("This and the members after it are a comparison's")
     pair: str = sometimes()
     order_number: str | None = sometimes()

@@ -30,6 +30,7 @@ _JOB = {
     "outputs": ["document.pdf"],
     "progress": None,
 }
+_OVERRULE = {"decision": "pay", "reason": "The higher price was agreed by phone."}
 _CITE = {"page": 1, "ordinal": 3}
 _PENS = {"qty": "3", "unit_price": "1.50"}
 _STATED = {"sha256": _DIGEST, "currency": "EUR", "tax_basis": None}
@@ -83,6 +84,14 @@ EXAMPLES: dict[str, Any] = {
     },
     "NewComparison": {"pair": _ID, "priority": 5},
     "SubmittedComparison": {"pair": _ID},
+    "SubmittedRun": {
+        "documents": [{"name": "inbox/01.pdf", "data": "JVBERi0xLjcK"}],
+        "orders": "U0tVLFFUWSxVTklUX1BSSUNFClBFTi0wMSwzLDEuNTAK",
+        "price_tolerance": "2%",
+    },
+    "Overrule": _OVERRULE,
+    "RunOverrule": {"id": _ID, "document": 4, **_OVERRULE},
+    "RunRows": {"id": _ID, "after": 0},
     "NewGoal": {"name": "Year's end", "budget": {"jobs": 100, "ends_at": "2099-12-31T23:00:00Z"}},
     "GoalChange": {"due_at": None},
     "SignIn": {"name": "ada", "password": "a long passphrase"},

@@ -15,10 +15,18 @@ from ...comparisons.quotas import PAIR_MB
 from ...jobs.service import Submitted
 from ...shapes import Shape
 from ...store.ledger.pairs import PublicPair
-from ...validation import parse_json, validate
+from ...validation import validate
 from ..job_replies import ACCEPTED, ANY_JOB, OUTPUT_HEADERS, WAITING, reply_to, submit_and_reply
 from ..multipart import Form
-from ..requests import body, idempotency_key, json_body, prefers_async, query, services
+from ..requests import (
+    body,
+    idempotency_key,
+    json_body,
+    prefers_async,
+    query,
+    query_with_objects,
+    services,
+)
 from ..routing import BYTES, FORM, JSON, FormBody, InPath, JsonBody, Route, json_of
 
 route = partial(Route, "comparisons")
@@ -66,16 +74,8 @@ async def compare(caller: Caller) -> Response:
     )
 
 
-def _decoded(name: str, text: str) -> object:
-    try:
-        return parse_json(text) if name in OBJECT_CHOICES else text
-    except p.InvalidRequest as fault:
-        raise p.InvalidRequest(f"{name}: give a JSON object. {fault.detail}") from None
-
-
 async def _submit_form(caller: Caller) -> Submitted:
-    given = {name: _decoded(name, text) for name, text in query().items()}
-    choices = validate(OneStepChoices, given)
+    choices = validate(OneStepChoices, query_with_objects(*OBJECT_CHOICES))
     form = Form(body(PAIR_MB * MIB).read_some, request.mimetype_params.get("boundary"))
 
     async def next_upload() -> Upload | None:

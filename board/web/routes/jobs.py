@@ -63,7 +63,7 @@ async def cancel_job(caller: Caller, job_id: JobId) -> PublicJob:
 
 @route("POST /api/jobs/<job_id>/retry", problems=NOT_RETRIED)
 async def retry_job(caller: Caller, job_id: JobId) -> PublicJob:
-    """Queue an interrupted comparison again."""
+    """Queue an interrupted comparison or month-end run again."""
     return (await services().jobs.retry(caller, job_id)).public()
 
 
