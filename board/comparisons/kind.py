@@ -15,7 +15,6 @@ from ...supervisor.parser.messages import (
     LEARNING,
     OPERATION,
     OUTPUT_LIMITS,
-    Ocr,
     particulars_of,
 )
 from ...supervisor.recognition import messages as recognition
@@ -65,9 +64,7 @@ class Comparisons(Kind):
         self.goals, self.cleanup = Goals(store), PairCleanup(store)
         self.pairs = Pairs(store, self.gate, self.cleanup)
         self.uploads = PairUploads(store, self.cleanup)
-        self._ocr: Ocr = store.settings.ocr
-        if self._ocr == "on" and not recognition.is_installed():
-            self._ocr = "not_installed"
+        self._ocr = recognition.availability(store.settings.ocr)
 
     def retention_seconds(self) -> float:
         return self._store.settings.compare_retention_days * DAY

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..problems import CompareQuotaExceeded
+from ..jobs.quotas import check_quota
 from ..settings import Settings
 from ..store.ledger.pairs import PENDING, Pair
 
 PAIR_MB = 16
-RETRY_AFTER = 3
 
 
 def check_reservation(charged: Sequence[Pair], owner_id: str, settings: Settings) -> None:
@@ -39,10 +38,4 @@ def _is_uploading(pair: Pair) -> bool:
 def _check(
     setting: str, what: str, pairs: Sequence[Pair], owner_id: str, per_owner: int, per_host: int
 ) -> None:
-    if sum(pair.owner_id == owner_id for pair in pairs) >= per_owner:
-        detail, limit = f"You have as many {what} as one owner may ({per_owner}).", "owner"
-    elif len(pairs) >= per_host:
-        detail, limit = f"The server has as many {what} as it may ({per_host}).", "host"
-    else:
-        return
-    raise CompareQuotaExceeded(detail, limit=f"{setting}_per_{limit}", retry_after=RETRY_AFTER)
+    check_quota(setting, what, [pair.owner_id for pair in pairs], owner_id, per_owner, per_host)

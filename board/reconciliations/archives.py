@@ -49,7 +49,7 @@ async def _entries_in(children: Children, files: RunFiles, archive: Entry) -> li
     if isinstance(reply, Refused):
         if reply.code == LimitExceeded.code:
             raise LimitExceeded(TOO_MANY_FILES)
-        problem = reply.message[:LONGEST_PROBLEM]
+        problem = reply.message[:LONGEST_PROBLEM] or "The archive could not be read."
     return [_unlisted(archive.name, whole, problem)]
 
 

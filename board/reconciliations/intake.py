@@ -102,9 +102,7 @@ class Intake:
         if "orders" not in self._sheets:
             raise InvalidRequest("The form has no file named orders. Send the export of orders.")
         if not self._entries:
-            raise InvalidRequest(
-                "There are no documents. Send each as a file named documents."
-            )
+            raise InvalidRequest("There are no documents. Send each as a file named documents.")
         return Contents(
             entries=self._entries,
             skipped=self._skipped,

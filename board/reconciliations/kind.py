@@ -8,7 +8,6 @@ from typing import ClassVar
 import sqlalchemy as sa
 
 from ...supervisor.month.messages import OUTPUTS, READ_FILE
-from ...supervisor.parser.messages import Ocr
 from ...supervisor.recognition import messages as recognition
 from ..accounts.credentials import Caller
 from ..basics import DAY
@@ -57,9 +56,7 @@ class Reconciliations(Kind):
         self._store = store = parts.store
         self.drafts, self.live_rows = NodeDrafts(store), LiveRows()
         self._quotas, self._keys = Quotas(self.name, self.gate), IdempotencyKeys(store)
-        self._ocr: Ocr = store.settings.ocr
-        if self._ocr == "on" and not recognition.is_installed():
-            self._ocr = "not_installed"
+        self._ocr = recognition.availability(store.settings.ocr)
 
     def retention_seconds(self) -> float:
         return self._store.settings.compare_retention_days * DAY

@@ -87,7 +87,9 @@ class Overruling:
                 await drafts.put(name, content, replacing)
             await overrules.save(drafts, replacing)
             amended = await self._parts.store.ledger.write(commit)
-            await reach("overruled")
-            return amended
-        finally:
+        except BaseException:
             await drafts.release()
+            raise
+        # The former outputs are left to the janitor, as a download may be about to open one.
+        await reach("overruled")
+        return amended

@@ -1,11 +1,12 @@
 """How many runs an owner, and the host, may be uploading or have unfinished."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from ..jobs.gates import RETRY_AFTER, Gate
+from ..jobs.gates import Gate
+from ..jobs.quotas import check_quota
 from ..problems import CompareQuotaExceeded
 from ..store.ledger import jobs
 from ..store.ledger.jobs import OPEN
@@ -23,7 +24,7 @@ class Quotas:
     def upload(self, owner_id: str) -> Iterator[None]:
         limits = (UPLOADS_PER_OWNER, UPLOADS_PER_HOST)
         try:
-            _check("run_uploads", "uploads of month-end runs", self._uploading, owner_id, *limits)
+            check_quota("run_uploads", "runs being uploaded", self._uploading, owner_id, *limits)
             self._uploading.append(owner_id)
             try:
                 yield
@@ -35,16 +36,4 @@ class Quotas:
 
     def check_unfinished(self, conn: sa.Connection, owner_id: str) -> None:
         owners = [job.owner_id for job in jobs.in_states(conn, OPEN) if job.kind == self._kind]
-        _check("runs", "unfinished month-end runs", owners, owner_id, RUNS_PER_OWNER, RUNS_PER_HOST)
-
-
-def _check(
-    name: str, what: str, owners: Sequence[str], owner_id: str, per_owner: int, per_host: int
-) -> None:
-    if owners.count(owner_id) >= per_owner:
-        detail, limit = f"You have as many {what} as one owner may ({per_owner}).", "owner"
-    elif len(owners) >= per_host:
-        detail, limit = f"The server has as many {what} as it may ({per_host}).", "host"
-    else:
-        return
-    raise CompareQuotaExceeded(detail, limit=f"{name}_per_{limit}", retry_after=RETRY_AFTER)
+        check_quota("runs", "unfinished runs", owners, owner_id, RUNS_PER_OWNER, RUNS_PER_HOST)

@@ -6,6 +6,7 @@ The server imports this module, so it must not lead to any reader of documents.
 from importlib.util import find_spec
 
 from ..children import is_frozen
+from ..parser.messages import Ocr
 from ..tasks.messages import KIB, MIB, Task
 
 MOST_PAGES = 10
@@ -32,3 +33,8 @@ _LIBRARIES = ("rapidocr", "onnxruntime", "cv2", "numpy", "PIL")
 def is_installed() -> bool:
     """Whether the `ocr` extra is there. The one-file binary never has it."""
     return not is_frozen() and all(find_spec(name) for name in _LIBRARIES)
+
+
+def availability(setting: Ocr) -> Ocr:
+    """What a reader is told, on a server that has this setting."""
+    return "not_installed" if setting == "on" and not is_installed() else setting
