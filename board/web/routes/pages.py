@@ -39,6 +39,7 @@ POLICY = (
     "frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
 )
+PAGE_NAMES = "export, cv, compare, reconcile, account, welcome"
 UNCHANGED = {304: Reply("The ETag in If-None-Match is still the right one", headers=["ETag"])}
 PAGE = {200: Reply("The page", {"text/html": TEXT}, ["ETag"]), **UNCHANGED}
 FILE = {200: Reply("The file", {"*/*": BYTES}, ["ETag"]), **UNCHANGED}
@@ -49,7 +50,7 @@ FilePath = Annotated[
 
 
 @route("GET /", name="cockpit_page", replies=PAGE)
-@route("GET /<any(export, cv, compare, account, welcome):page>", name="{page}_page", replies=PAGE)
+@route(f"GET /<any({PAGE_NAMES}):page>", name="{page}_page", replies=PAGE)
 async def get_page() -> Response:
     """Get a page of the web app."""
     # A proxy that strips /tympan hides whether a slash followed it, which relative addresses need.

@@ -84,6 +84,10 @@ const t = texts({
   ],
   billed_before_not_checked: ["The order file does not say what was billed before.", "Ordrefilen sier ikke hva som er fakturert før."],
 
+  // Only a month-end run makes these two.
+  iban: ["Bank account", "Bankkonto"],
+  duplicate: ["Duplicates", "Duplikater"],
+
   xml: ["Pages and XML", "Sider og XML"],
   xml_passed: ["The invoice's XML agrees with its pages.", "Fakturaens XML stemmer med sidene."],
   xml_failed: ["The invoice's XML differs from its pages.", "Fakturaens XML avviker fra sidene."],
@@ -110,6 +114,10 @@ function sentences(names, outcome) {
   return names.map((name) => h("dd", h("strong", nameOf(name)), t.has(`${name}_${outcome}`) && [" – ", t(`${name}_${outcome}`)]));
 }
 
+const named = (names, outcome) => h("dd", { "data-outcome": outcome }, names.map((name, at) => [h("span.compare-check", nameOf(name), at < names.length - 1 && " ·"), " "]));
+
+export const checkNames = (checks) => list(checks, named);
+
 /** A sentence for each check. */
 export function checksInFull(result) {
   return [title(), result.checks ? list(result.checks, sentences) : withoutChecks(result), h("p.hint", t("never"))];
@@ -118,8 +126,7 @@ export function checksInFull(result) {
 /** The checks' names by outcome. Their sentences are a click away. */
 export function checksInShort(result) {
   if (!result.checks) return checksInFull(result);
-  const named = (names, outcome) => h("dd", { "data-outcome": outcome }, names.map((name, at) => [h("span.compare-check", nameOf(name), at < names.length - 1 && " ·"), " "]));
   const explain = () => openWide(t("explain"), list(result.checks, sentences));
   const more = h("button.compare-link.hint", { onclick: explain, "aria-haspopup": "dialog" }, t("explain"));
-  return [h("div.row.apart", title(), more), list(result.checks, named), h("p.hint", t("never"))];
+  return [h("div.row.apart", title(), more), checkNames(result.checks), h("p.hint", t("never"))];
 }

@@ -10,14 +10,14 @@ import { t } from "./text.js";
 /** A file that was saved again cannot be read, and sending it would look like a lost server. */
 export const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
 
-async function sampleFile(name) {
-  const response = await fetch(`static/samples/${name}`).catch(() => null);
+export async function sampleFile(path, name = `sample-${path}`) {
+  const response = await fetch(`static/samples/${path.split("/").map(encodeURIComponent).join("/")}`).catch(() => null);
   if (!response?.ok) throw new Problem({ code: "unreachable" });
-  return new File([await response.blob()], `sample-${name}`);
+  return new File([await response.blob()], name);
 }
 
 export async function samplePair() {
-  const [invoice, order] = await Promise.all(["invoice.pdf", "order.csv"].map(sampleFile));
+  const [invoice, order] = await Promise.all(["invoice.pdf", "order.csv"].map((path) => sampleFile(path)));
   return { invoice, order };
 }
 

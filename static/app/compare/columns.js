@@ -55,9 +55,10 @@ function nameOf(at, headings) {
 
 /**
  * `named` has the columns that the user gave for the job, and `used` those that its result was read with.
- * Both map a role to a name. `cell` is the one that a refusal points at. `repeat(choices)` compares again.
+ * Both map a role to a name. `cell` is the one that a refusal points at. `repeat(choices)` compares again,
+ * and `action` is what its button says.
  */
-export function columnForm(headings, { named, used = {}, cell }, repeat) {
+export function columnForm(headings, { named, used = {}, cell }, repeat, action = t("compare")) {
   const before = headings.map(() => "");
   for (const [role, names] of Object.entries({ ...used, ...named })) {
     for (const name of role === "ignore" ? names.split(",") : [names]) if (name) before[placeOf(name, headings)] = role;
@@ -99,7 +100,7 @@ export function columnForm(headings, { named, used = {}, cell }, repeat) {
     attemptComparison(go, outlet, () => repeat({ columns: chosen, same_items: {}, ...(!keepsOrders && { order_number: null }) }));
   }
 
-  const [go, outlet] = [h("button.primary", t("compare")), h("div.outlet")];
+  const [go, outlet] = [h("button.primary", action), h("div.outlet")];
   const label = (at) => (headings[at].trim() ? [h("span.compare-plain", letterOf(at), " "), headings[at]] : t("column", { letter: letterOf(at) }));
   return h(
     "form.stack",

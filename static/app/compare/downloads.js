@@ -20,15 +20,17 @@ async function save(href, download) {
   setTimeout(() => URL.revokeObjectURL(copy), KEPT_MS);
 }
 
-export function downloads(job) {
-  function link(output, label) {
-    const [href, download] = [`api/jobs/${job.id}/outputs/${output}`, savedName(job, output)];
-    function onclick(event) {
-      event.preventDefault();
-      attempt(event.currentTarget, null, () => save(href, download));
-    }
-    return h("a.button", { href, download, onclick }, icon("download"), label);
+/** A link that saves what is at `href` under the name `download`, or says why it cannot. */
+export function downloadLink(href, download, label, selector = "a.button") {
+  function onclick(event) {
+    event.preventDefault();
+    attempt(event.currentTarget, null, () => save(href, download));
   }
+  return h(selector, { href, download, onclick }, icon("download"), label);
+}
+
+export function downloads(job) {
+  const link = (output, label) => downloadLink(`api/jobs/${job.id}/outputs/${output}`, savedName(job, output), label);
   const printable = h("a.button", { href: `compare?job=${job.id}&view=report` }, icon("print"), t("printable"));
   return h("div.row", printable, link("report.md", t("report")), link("comparison.csv", t("csv")));
 }

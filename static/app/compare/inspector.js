@@ -3,7 +3,7 @@
 import { fill, h } from "../core/dom.js";
 import { placeName } from "./places.js";
 import { statusBadge } from "./rows.js";
-import { sheet } from "./sheet.js";
+import { picturesOf, sheet } from "./sheet.js";
 import { t } from "./text.js";
 
 const MOST_PLACES = 4;
@@ -12,7 +12,7 @@ const UNSAID = { qty: "lumpSum", unit_price: "severalPrices" };
 /** `hint(row)` gives what is said about a row's near miss, if it has one. */
 export function inspector(job, result, hint) {
   const facts = h("div.compare-facts", { "aria-live": "polite", "aria-atomic": true });
-  const paper = sheet(job, result);
+  const paper = sheet(picturesOf(job), result);
   const element = h("section.card.compare-inspector", { "aria-label": t("chosen") }, facts, paper.element);
 
   function show(row) {

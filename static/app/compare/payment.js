@@ -54,15 +54,15 @@ function values(invoice) {
   };
 }
 
-/** `show(title, places)` opens the invoice at a place. Older results, and strict ones, have no such details. */
-export function paymentDetails({ invoice, checks, findings }, show) {
+/** `show(title, places)` opens the invoice at a place, in a dialog unless `isInPlace`. Older results, and strict ones, have no such details. */
+export function paymentDetails({ invoice, checks, findings }, show, { isInPlace = false } = {}) {
   if (!invoice.cites) return null;
 
   function fact([name, value]) {
     const label = t(name === "amount_due" && t.has(invoice.type) ? invoice.type : name);
     const cite = invoice.cites[name];
     const onclick = () => show([label, ": ", value], [cite]);
-    const shown = show && canBeShown(invoice, cite) ? h("button.compare-link", { onclick, "aria-haspopup": "dialog" }, h("span.visually-hidden", label, ": "), value) : value;
+    const shown = show && canBeShown(invoice, cite) ? h("button.compare-link", { onclick, "aria-haspopup": isInPlace ? null : "dialog" }, h("span.visually-hidden", label, ": "), value) : value;
     const missing = h("span.compare-plain", t(name === "amount_due" && checks.totals === "failed" ? "inDoubt" : "notFound"));
     const origin = cite?.path && !invoice.xml && [" (", t("fromXml"), ")"];
     const doubts = [invoice.not_proved?.includes(name) && "notProved", findings.some(({ member }) => member === name) && "xmlDiffers"];

@@ -17,7 +17,7 @@ import { why } from "./reasons.js";
 import { attemptComparison, choicesOf } from "./sender.js";
 import { t } from "./text.js";
 
-function card(job, { tone, seal, headline, lead }, ...content) {
+export function refusalCard(job, { tone, seal, headline, lead }, ...content) {
   return h(
     `section.card.stack.compare-verdict.${tone}`,
     { "data-code": job.error.code },
@@ -27,7 +27,7 @@ function card(job, { tone, seal, headline, lead }, ...content) {
       h("div", h("h2", { tabindex: -1, "data-headline": true }, headline), lead),
     ),
     content,
-    job.details.problem.attachment && h("p.hint.compare-source", attachmentNote(job.details.problem.attachment)),
+    job.details.problem?.attachment && h("p.hint.compare-source", attachmentNote(job.details.problem.attachment)),
     h("p.muted.compare-source", h("strong", job.details.label), " · ", moment(job.created_at)),
   );
 }
@@ -47,7 +47,7 @@ export function refusalView(job, compareAgain) {
 function invoiceQuestion(job, repeat) {
   const { reason, invoices } = job.details.problem;
   const head = { tone: "busy", seal: "file", headline: t("whichInvoice"), lead: h("p", why(reason), " ", t("pickInvoice")) };
-  return card(job, head, invoicePicker(invoices, repeat));
+  return refusalCard(job, head, invoicePicker(invoices, repeat));
 }
 
 function explanation(job, repeat) {
@@ -57,7 +57,7 @@ function explanation(job, repeat) {
   const known = { named: choicesOf(job).columns, cell: problem.cell };
   return h(
     "div.stack",
-    card(job, head, flawList(problem, lines), omitted(problem.findings_omitted), job.error.retryable && retryButton(job)),
+    refusalCard(job, head, flawList(problem, lines), omitted(problem.findings_omitted), job.error.retryable && retryButton(job)),
     problem.headings?.length > 0 && h("section.card.compare-list", h("h2", t("nameColumns")), columnForm(problem.headings, known, repeat)),
     lines.length > 0 && whatWasRead(problem, lines),
   );
@@ -75,7 +75,7 @@ function flawList(problem, lines) {
 }
 
 /** The page follows the job, and so shows its new outcome by itself. */
-function retryButton({ id }) {
+export function retryButton({ id }) {
   const outlet = h("div.outlet");
   const retry = h("button", { onclick: () => attemptComparison(retry, outlet, () => call("POST", `api/jobs/${id}/retry`)) }, t("retry"));
   return [h("div", retry), outlet];
@@ -122,5 +122,5 @@ function orderQuestion(job, repeat) {
   if (!hasChoice) return explanation(job, repeat);
   const head = { tone: "busy", seal: "file", headline: t("whichOrder"), lead: h("p", why(problem.reason), " ", t("pickOrder")) };
   const change = () => openWide(t("nameColumns"), columnForm(problem.headings, { named: choicesOf(job).columns }, repeat));
-  return card(job, head, orderPicker(orders, repeat), problem.headings?.length > 0 && h("div", h("button.small", { onclick: change }, t("changeColumns"))));
+  return refusalCard(job, head, orderPicker(orders, repeat), problem.headings?.length > 0 && h("div", h("button.small", { onclick: change }, t("changeColumns"))));
 }

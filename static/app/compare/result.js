@@ -17,7 +17,7 @@ import { printedAs } from "./report.js";
 import { rowsOf } from "./rows.js";
 import { rowHint, sameItems } from "./same-items.js";
 import { choicesOf } from "./sender.js";
-import { pagesToSee, showPlaces } from "./sheet.js";
+import { pagesToSee, picturesOf, showPlaces } from "./sheet.js";
 import { rowTable } from "./table.js";
 import { t } from "./text.js";
 import { summary, TONES } from "./verdict.js";
@@ -53,7 +53,7 @@ function reading(job, result, repeat, show) {
   const choose = () => openWide(t("whichInvoice"), invoicePicker(available, repeat, position));
   const view = h("button.compare-link", { onclick: () => show(t("invoice")), "aria-haspopup": "dialog" }, t("viewInvoice"));
   const change = h("button.small", { onclick: choose }, t("changeInvoice"));
-  return readingNotes(result, { change, view: pagesToSee(job, result.invoice).length > 0 && view });
+  return readingNotes(result, { change, view: pagesToSee(picturesOf(job), result.invoice).length > 0 && view });
 }
 
 function sources({ created_at, details }, { order }, repeat) {
@@ -77,7 +77,7 @@ function orderColumns(job, { order }, repeat) {
   );
 }
 
-function keptUntil({ ended_at }) {
+export function keptUntil({ ended_at }) {
   const said = h("p.hint");
   retention().then((periods) => fill(said, periods && t("keptUntil", { at: moment(Date.parse(ended_at) + periods.compare_days * DAY_MS) })));
   return said;

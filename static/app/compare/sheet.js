@@ -10,16 +10,18 @@ const MARGIN = 2.5; // Points around a line's letters.
 const XML = 0; // The page that a cite into XML has.
 const MARKS = ".compare-mark, .compare-cited";
 
-const hasPicture = (job, page) => job.outputs.includes(`page-${page}.png`);
+/** Gives a function from a page's number to the address of its picture, if the comparison made one. */
+export const picturesOf = (job) => (page) => job.outputs.includes(`page-${page}.png`) && `api/jobs/${job.id}/outputs/page-${page}.png`;
 
 /** All that there is to see of the invoice. The other invoices of its file are left out. */
-export function pagesToSee(job, { xml, pages = [], available, position }) {
+export function pagesToSee(pictureOf, { xml, pages = [], available, position }) {
   const own = available?.[position - 1].pages;
   const numbers = own?.length ? own : pages.map((_, at) => at + 1);
-  return [...(xml ? [XML] : []), ...numbers.filter((page) => hasPicture(job, page))];
+  return [...(xml ? [XML] : []), ...numbers.filter(pictureOf)];
 }
 
-export function sheet(job, result) {
+/** With `offersAll`, the pages that have no mark can be turned to as well. */
+export function sheet(pictureOf, result, { offersAll = false } = {}) {
   const { invoice } = result;
   const sizes = invoice.pages ?? [];
   const turner = h("div.row");
@@ -31,7 +33,7 @@ export function sheet(job, result) {
 
   /** Without `lines`, it shows the whole invoice. */
   function show(lines) {
-    const offered = !lines || (invoice.xml && lines.length) ? pagesToSee(job, invoice) : [];
+    const offered = offersAll || !lines || (invoice.xml && lines.length) ? pagesToSee(pictureOf, invoice) : [];
     const pages = [...new Set([...offered, ...(lines ?? []).map((line) => line.page)])];
     const buttons = pages.map((page) => h("button.small", { onclick: () => turnTo(page) }, page === XML ? t("xml") : t("page", { page })));
     function turnTo(page) {
@@ -59,7 +61,7 @@ export function sheet(job, result) {
   }
 
   function drawPicture(page, lines) {
-    if (!hasPicture(job, page) || !sizes[page - 1]) return put(withoutPicture(page));
+    if (!pictureOf(page) || !sizes[page - 1]) return put(withoutPicture(page));
     if (!papers.has(page)) papers.set(page, paperOf(page));
     const paper = papers.get(page);
     fill(paper.lastChild, lines.map((line) => mark(line, sizes[page - 1])));
@@ -72,7 +74,7 @@ export function sheet(job, result) {
       papers.delete(page);
       if (paper.isConnected) fill(frame, withoutPicture(page));
     }
-    const picture = h("img", { src: `api/jobs/${job.id}/outputs/page-${page}.png`, alt: t("picture", { page }), onerror });
+    const picture = h("img", { src: pictureOf(page), alt: t("picture", { page }), onerror });
     const paper = h("div.compare-paper", { style: { "--width": width, "--height": height } }, picture, h("div"));
     return paper;
   }
@@ -91,7 +93,7 @@ export function sheet(job, result) {
 
 /** Opens the invoice with `places` marked, or else the whole of it. `title` and `about` say what stands there. */
 export function showPlaces(job, result, title, places, about) {
-  const paper = sheet(job, result);
+  const paper = sheet(picturesOf(job), result);
   openWide(title, about, paper.element).classList.add("compare-place");
   paper.show(places);
 }

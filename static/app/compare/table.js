@@ -6,7 +6,7 @@ import { difference, figures, positions, statusBadge } from "./rows.js";
 import { t } from "./text.js";
 
 const SEARCH_FROM = 15; // Rows. Fewer are taken in at a glance.
-const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
+export const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
 
 /** `remarks` stand under the rows. */
 export function rowTable(rows, inspector, remarks) {

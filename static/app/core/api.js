@@ -1,6 +1,7 @@
 // HTTP, and the session that this tab was opened in. Nothing here retries.
 
 import { belongTo } from "./tab-memory.js";
+import { upload } from "./upload.js";
 
 export class Problem extends Error {
   constructor(body) {
@@ -53,7 +54,7 @@ export async function endSession() {
   location.assign("./");
 }
 
-/** Gives the Response, or throws a Problem. Options: `json` or `body`, `query`, `headers`, `signal`. */
+/** Gives the Response, or throws a Problem. Options: `json` or `body`, `query`, `headers`, `signal`, `onprogress`. */
 export async function request(method, path, options = {}) {
   if (session.state !== "active") throw new Problem({ code: "unauthenticated" });
   try {
@@ -77,11 +78,11 @@ function lost(signal) {
 
 const read = (response, signal) => response.json().catch(() => lost(signal));
 
-async function send(method, path, { json, body, query = {}, headers = {}, signal } = {}) {
+async function send(method, path, { json, body, query = {}, headers = {}, signal, onprogress } = {}) {
   const address = new URL(path, document.baseURI);
   for (const [name, value] of Object.entries(query)) if (value != null && value !== "") address.searchParams.set(name, value);
   if (json !== undefined) [body, headers] = [JSON.stringify(json), { ...headers, "Content-Type": "application/json" }];
-  const response = await fetch(address, { method, body, headers, signal }).catch(() => lost(signal));
+  const response = await (onprogress ? upload : fetch)(address, { method, body, headers, signal, onprogress }).catch(() => lost(signal));
   if (response.ok) return response;
   const isOurs = response.headers.get("Content-Type")?.includes("problem+json");
   throw new Problem(isOurs ? await read(response) : { code: response.status === 413 ? "too_large" : "unreachable" });

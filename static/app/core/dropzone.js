@@ -3,8 +3,11 @@
 import { h, set } from "./dom.js";
 import { icon } from "./widgets.js";
 
-/** `onfiles` gets a list of `{path, file}`. `content` is what the zone says. */
-export function dropzone({ name, accept, multiple = false, onfiles }, ...content) {
+/**
+ * `onfiles` gets a list of `{path, file}`. `content` is what the zone says.
+ * With `listsUnopened`, whatever cannot be opened in a folder is listed too, and its `file` is null.
+ */
+export function dropzone({ name, accept, multiple = false, listsUnopened = false, onfiles }, ...content) {
   const input = h("input.visually-hidden", { type: "file", name, accept, multiple });
   const zone = h("label.dropzone", input, icon("upload"), content);
   set(input, { onchange: () => input.files.length && onfiles(takeFiles(input)) });
@@ -18,7 +21,7 @@ export function dropzone({ name, accept, multiple = false, onfiles }, ...content
       event.preventDefault();
       zone.classList.remove("over");
       const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-      const found = (await Promise.all(items.map(ofItem))).flat();
+      const found = (await Promise.all(items.map((item) => ofItem(item, listsUnopened)))).flat();
       if (found.length) onfiles(found);
     },
   });
@@ -31,16 +34,21 @@ export function takeFiles(input) {
   return files;
 }
 
-function ofItem(item) {
+function ofItem(item, listsUnopened) {
   const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-  return entry?.isDirectory ? walk(entry) : [{ path: file.name, file }];
+  return entry?.isDirectory ? walk(entry, listsUnopened) : [{ path: file.name, file }];
 }
 
-async function walk(entry) {
+function walk(entry, listsUnopened) {
+  const found = filesIn(entry, listsUnopened);
+  return listsUnopened ? found.catch(() => [{ path: entry.fullPath.slice(1), file: null }]) : found;
+}
+
+async function filesIn(entry, listsUnopened) {
   if (entry.isFile) return [{ path: entry.fullPath.slice(1), file: await new Promise((...ends) => entry.file(...ends)) }];
   const [reader, found] = [entry.createReader(), []];
   for (let batch; (batch = await new Promise((...ends) => reader.readEntries(...ends))).length; ) {
-    found.push(...(await Promise.all(batch.map(walk))).flat());
+    found.push(...(await Promise.all(batch.map((each) => walk(each, listsUnopened)))).flat());
   }
   return found;
 }

@@ -38,9 +38,10 @@ const SEARCHED_AT_A_TIME = 200;
 /**
  * `describe(job)` gives what a row says above its time; the job has its `details`.
  * `search`, if given, has a field's `label` and `example`, and `words(job)`: the text that finds a job.
+ * `keptLike` is the kind whose retention applies.
  * Call `refresh()` whenever the page is shown, and `mark(id)` to point out the job that is open.
  */
-export function history({ kind, describe, open, search }) {
+export function history({ kind, keptLike = kind, describe, open, search }) {
   const heading = h("h2", { tabindex: -1 }, t("title"));
   const [list, outlet] = [h("ul"), h("div.outlet")];
   const [kept, none] = [h("p.hint.outlet"), h("p.hint.outlet", { role: "status" })];
@@ -89,7 +90,7 @@ export function history({ kind, describe, open, search }) {
       try {
         show(await find());
         fill(outlet);
-        retention().then((periods) => fill(kept, periods && t(`${kind}Kept`, periods)));
+        retention().then((periods) => fill(kept, periods && t(`${keptLike}Kept`, periods)));
       } catch (problem) {
         // The header says that the connection is lost, and its return loads the list again.
         if (board.status !== "offline") fill(outlet, explain(problem));
@@ -133,7 +134,8 @@ export function history({ kind, describe, open, search }) {
   }
 
   const follow = (concernsUs) => concernsUs && element.isConnected && refresh();
-  board.on("job", ({ job }) => follow(job.kind === kind && job.owner === session.user));
+  const isOnlyProgress = ({ id, state }) => state === "running" && rows.get(id)?.element.dataset.state === state;
+  board.on("job", ({ job }) => follow(job.kind === kind && job.owner === session.user && !isOnlyProgress(job)));
   board.on("job.removed", ({ id }) => follow(rows.has(id) || known?.jobs.some((job) => job.id === id)));
   board.on("status", (status) => follow(status === "live"));
   return { element, refresh, mark };
@@ -146,7 +148,7 @@ function createRow(describe, open, remove) {
   const element = h("li", opener, bin);
 
   function update(now) {
-    if (now.state === job?.state) return element;
+    if (now.state === job?.state && JSON.stringify(now.details) === JSON.stringify(job.details)) return element;
     job = now;
     const at = instant(job.created_at);
     const facts = h("span.row.hint", at, job.state !== "succeeded" && stateBadge(job.state));

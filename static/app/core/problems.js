@@ -22,6 +22,10 @@ const t = texts({
     "Too many comparisons are unfinished. Try again in a little while.",
     "For mange sammenligninger er ikke ferdige. Prøv igjen om litt.",
   ],
+  tooManyRuns: [
+    "Too many month-end runs are unfinished. Try again when one has ended.",
+    "For mange månedsavslutninger er ikke ferdige. Prøv igjen når en av dem er avsluttet.",
+  ],
   unreachable: ["The server did not answer. Try again when it is back.", "Serveren svarte ikke. Prøv igjen når den er tilbake."],
   unauthenticated: ["You are not signed in.", "Du er ikke logget inn."],
   session_context_required: [
@@ -81,6 +85,9 @@ const t = texts({
   unproven_by_invoice: ["The invoice does not add up.", "Fakturaen går ikke opp."],
   unproven_by_layout: ["Tympan could not read this invoice.", "Tympan klarte ikke å lese denne fakturaen."],
   csv_invalid: ["The order file cannot be read.", "Ordrefilen kan ikke leses."],
+  invalid_receipts: ["The file of receipts cannot be read.", "Filen med varemottak kan ikke leses."],
+  invalid_suppliers: ["The file of suppliers cannot be read.", "Leverandørfilen kan ikke leses."],
+  invalid_register: ["The register cannot be read.", "Registeret kan ikke leses."],
   order_not_found: ["No order was found to compare with.", "Det ble ikke funnet noen ordre å sammenligne med."],
   invoice_not_found: ["The file does not hold the invoice that was asked for.", "Filen inneholder ikke fakturaen det ble bedt om."],
   limit_exceeded: ["The documents are too large to compare.", "Dokumentene er for store til å sammenlignes."],
@@ -102,10 +109,12 @@ export const isSaidInFull = ({ code }) => SAID_IN_FULL.test(code);
 export const isOutage = ({ code, gate, state }) => code === "gate_closed" && state === "unavailable" && !gate;
 
 export function sentence(problem) {
-  const { code, limit, cause } = problem;
+  const { code, limit, cause, source } = problem;
   if (isOutage(problem)) return t("outage");
   if (code === "pdf_capacity_exceeded" && limit === "owner") return t("busy_with_yours");
   if (code === "invoice_unproven" && t.has(`unproven_by_${cause}`)) return t(`unproven_by_${cause}`);
+  if (code === "compare_quota_exceeded" && limit?.startsWith("run")) return t("tooManyRuns");
+  if (code === "csv_invalid" && t.has(`invalid_${source}`)) return t(`invalid_${source}`);
   return t(t.has(code) ? code : "internal_error");
 }
 

@@ -39,10 +39,15 @@ export function frame(main) {
 
 function navigation() {
   const links = Object.entries(PAGES).map(([path, name]) => [path, h("a", { href: `./${path}` }, t(name))]);
-  const mark = () => links.forEach(([path, link]) => set(link, { "aria-current": path === pageName() ? "page" : null }));
+  const nav = h("nav", { "aria-label": t("pages") }, links.map(([, link]) => link));
+  function mark() {
+    links.forEach(([path, link]) => set(link, { "aria-current": path === pageName() ? "page" : null }));
+    // On a narrow phone the links scroll sideways.
+    requestAnimationFrame(() => (nav.scrollLeft = nav.querySelector("[aria-current]")?.offsetLeft - nav.clientWidth / 2));
+  }
   addEventListener("popstate", mark);
   mark();
-  return h("nav", { "aria-label": t("pages") }, links.map(([, link]) => link));
+  return nav;
 }
 
 function connection() {

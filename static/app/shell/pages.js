@@ -7,7 +7,7 @@ import { fill, h } from "../core/dom.js";
 import { explain } from "../core/problems.js";
 import { t } from "./text.js";
 
-export const PAGES = { "": "cockpit", export: "export", cv: "cv", compare: "compare", account: "account" };
+export const PAGES = { "": "cockpit", export: "export", cv: "cv", compare: "compare", reconcile: "reconcile", account: "account" };
 
 export const reloadButton = () => h("button.primary", { onclick: () => location.reload() }, t("reload"));
 

@@ -5,6 +5,7 @@ export const t = texts({
   export: ["Export", "Eksporter"],
   cv: ["CV", "CV"],
   compare: ["Compare", "Sammenlign"],
+  reconcile: ["Month end", "Månedsavslutning"],
   account: ["Account", "Konto"],
   pages: ["Pages", "Sider"],
   skip: ["Skip to the content", "Hopp til innholdet"],

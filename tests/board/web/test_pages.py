@@ -14,7 +14,7 @@ def stranger(server):
         yield client
 
 
-@pytest.mark.parametrize("page", ["", "export", "cv", "compare", "account", "welcome"])
+@pytest.mark.parametrize("page", ["", "export", "cv", "compare", "reconcile", "account", "welcome"])
 def test_every_page_is_the_app_under_a_strict_policy(stranger, page):
     reply = stranger.get(f"/{page}").raise_for_status()
     assert reply.headers["Content-Type"] == "text/html; charset=utf-8"

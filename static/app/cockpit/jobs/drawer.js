@@ -7,9 +7,11 @@ import { explain } from "../../core/problems.js";
 import { icon, stateBadge } from "../../core/widgets.js";
 import { PAGES } from "../../shell/pages.js";
 import { actionButton, offer } from "./actions.js";
-import { named } from "./row.js";
+import { named, progressOf } from "./row.js";
 import { attempts } from "./story.js";
 import { t } from "./text.js";
+
+const OFFERS = { queued: "openRun", running: "openRun", succeeded: "openResult", blocked: "openRefusal" };
 
 /** `onclose({deleted})` is called if the person closes it, and not by `close()`. */
 export function openJob(id, { onclose }) {
@@ -64,17 +66,17 @@ export function openJob(id, { onclose }) {
   function showActions(job) {
     // The app's page of the same name shows a kind's results and refusals. Not every kind has one.
     const hasPage = Boolean(job?.details) && Object.hasOwn(PAGES, job.kind);
-    const isRefusal = job?.state === "blocked";
-    offer(result, hasPage && (job.state === "succeeded" || isRefusal), leave);
+    const offered = hasPage && OFFERS[job.state];
+    offer(result, offered, leave);
     fill(files, job?.details && !hasPage && job.outputs.map((name) => download(job, name)));
-    if (job) fill(set(result, { href: `${job.kind}?job=${job.id}` }), t(isRefusal ? "openRefusal" : "openResult"));
+    if (offered) fill(set(result, { href: `${job.kind}?job=${job.id}` }), t(offered));
     buttons.forEach((button) => button.show(job));
   }
 
   function show(job) {
     const { label, verdict, problem } = job.details ?? {};
     fill(title, named(job.kind, label));
-    fill(state, stateBadge(job.state), t.has(verdict) && h("span", t(verdict)));
+    fill(state, stateBadge(job.state), progressOf(job), t.has(verdict) && h("span", t(verdict)));
     showActions(job);
     fill(body, job.error && explain({ ...job.error, ...problem }), facts(job), attempts(job));
   }

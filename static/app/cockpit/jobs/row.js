@@ -17,6 +17,12 @@ export const named = (kind, label) => [
   label && label !== kindOf(kind).title.en ? h("span.jobs-label", " · ", label) : null,
 ];
 
+/** How far a running job has come, if its kind tells. */
+export function progressOf({ state, progress }) {
+  if (state !== "running" || !progress?.total) return null;
+  return h("span.jobs-progress", h("progress", { max: progress.total, value: progress.done, "aria-hidden": true }), t("progress", progress));
+}
+
 export function headings() {
   const heading = (name) => h(`th.jobs-${name}`, { scope: "col" }, t(name));
   return h(
@@ -34,6 +40,7 @@ export class Row {
   #node = h("td.jobs-node.with-nodes");
   #took = h("td.jobs-took.muted");
   #link = h("a");
+  #progress = h("span");
   #buttons;
 
   constructor(job, { href, announce }) {
@@ -47,6 +54,7 @@ export class Row {
       this.#state,
       h(
         "td.jobs-job",
+        this.#progress,
         this.#link,
         h("small.muted", session.operator && h("span.jobs-by", owner, " · "), h("code", id.slice(0, 8))),
       ),
@@ -78,6 +86,7 @@ export class Row {
     const { job, deleted } = this;
     set(this.element, { "data-state": job.state, "data-leaving": deleted || !belongs });
     fill(this.#state, deleted ? h("span.badge.plain", t("deleted")) : stateBadge(job.state));
+    fill(this.#progress, !deleted && progressOf(job));
     const note = job.error ? sentence(job.error) : job.attempt > 1 ? t("attemptNumber", job) : null;
     fill(set(this.#note, { title: note }), note);
     const node = job.started_at && job.state !== "queued" ? job.node : null; // Any node may take a queued job.

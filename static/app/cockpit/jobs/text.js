@@ -1,3 +1,4 @@
+import { number } from "../../core/format.js";
 import { texts } from "../../core/language.js";
 
 export const t = texts({
@@ -16,6 +17,7 @@ export const t = texts({
   node: ["Node", "Node"],
   actions: ["Actions", "Handlinger"],
   attemptNumber: [({ attempt }) => `Attempt ${attempt}`, ({ attempt }) => `Forsøk ${attempt}`],
+  progress: [({ done, total }) => `${number(done)} of ${number(total)}`, ({ done, total }) => `${number(done)} av ${number(total)}`],
   waiting: [({ count }) => `${count} new`, ({ count }) => (count === 1 ? "1 ny" : `${count} nye`)],
   newest: ["Back to the newest", "Tilbake til de nyeste"],
   older: ["Older jobs", "Eldre jobber"],
@@ -35,6 +37,7 @@ export const t = texts({
 
   close: ["Close", "Lukk"],
   openResult: ["Open the result", "Åpne resultatet"],
+  openRun: ["Follow it", "Følg jobben"],
   openRefusal: ["See why", "Se hvorfor"],
   match: ["The invoice matches the order.", "Fakturaen stemmer med ordren."],
   partial: ["The invoice covers part of the order.", "Fakturaen dekker en del av ordren."],
