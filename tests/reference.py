@@ -31,7 +31,7 @@ def errors():
 
 
 def states():
-    starts = ["    [*] --> running: export", "    [*] --> queued: compare"]
+    starts = ["    [*] --> running: export", "    [*] --> queued: compare, reconcile"]
     moves = [f"    {state} --> {target}" for state in MOVES for target in MOVES[state]]
     return ["```mermaid", "stateDiagram-v2", *starts, *moves, "```"]
 

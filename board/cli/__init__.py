@@ -10,6 +10,7 @@ COMMANDS = (
     "serve",
     "export",
     "compare",
+    "reconcile",
     "jobs",
     "gate",
     "node",
@@ -37,4 +38,4 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="tympan")
 def tympan() -> None:
-    """Export HTML to PDF, and compare invoices with orders."""
+    """Export HTML to PDF, compare invoices with orders, and decide which of them to pay."""

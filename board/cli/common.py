@@ -1,6 +1,7 @@
 """What the commands share: flags made from models, settings, and how a failure is shown."""
 
 import os
+import re
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
@@ -78,6 +79,29 @@ def flags(model: type[pydantic.BaseModel], names: Iterable[str] | None = None) -
         return command
 
     return decorate
+
+
+def as_pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """Each is split at its first `=`, unless a backslash stands before that."""
+    pairs: dict[str, str] = {}
+    for text in given:
+        name, *rest = re.split(r"(?<!\\)=", text, maxsplit=1)
+        name = name.replace(r"\=", "=")
+        if not (name and rest):
+            raise click.BadParameter(f"write it as {flag.metavar}, not as {text!r}.")
+        if pairs.setdefault(name, rest[0]) != rest[0]:
+            raise click.BadParameter(f"{name!r} is given twice. Keep one of them.")
+    return pairs
+
+
+column_flag = click.option(
+    "--column",
+    "columns",
+    metavar="ROLE=HEADING",
+    multiple=True,
+    callback=as_pairs,
+    help="Say what a column of the order holds, as in qty=Menge. Repeatable",
+)
 
 
 def setting_flags(*names: str) -> Callable[[F], F]:

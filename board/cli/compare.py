@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +8,20 @@ import trio
 from ..basics import MIB
 from ..client import AsyncClient
 from ..settings import SHARED_BY_NODES
-from .common import Failure, plain, read_file, setting_flags, take_settings, write_file
+from .common import (
+    Failure,
+    as_pairs,
+    column_flag,
+    plain,
+    read_file,
+    setting_flags,
+    take_settings,
+    write_file,
+)
 from .connect import anywhere, server_flag
 from .result_table import show_refusal, show_result
 
 MAX_SOURCE = 16 * MIB
-
-
-def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    """Each is split at its first `=`, unless a backslash stands before that."""
-    pairs: dict[str, str] = {}
-    for text in given:
-        name, *rest = re.split(r"(?<!\\)=", text, maxsplit=1)
-        name = name.replace(r"\=", "=")
-        if not (name and rest):
-            raise click.BadParameter(f"write it as {flag.metavar}, not as {text!r}.")
-        if pairs.setdefault(name, rest[0]) != rest[0]:
-            raise click.BadParameter(f"{name!r} is given twice. Keep one of them.")
-    return pairs
 
 
 @click.command("compare")
@@ -35,20 +30,13 @@ def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> d
 @click.option("--profile", help="How to read the two files: auto or strict")
 @click.option("--order-number", help="Which order, if the order file holds several")
 @click.option("--invoice-number", help="Which invoice, if its file holds several; #2 is the second")
-@click.option(
-    "--column",
-    "columns",
-    metavar="ROLE=HEADING",
-    multiple=True,
-    callback=_pairs,
-    help="Say what a column of the order holds, as in qty=Menge. Repeatable",
-)
+@column_flag
 @click.option(
     "--same-item",
     "same_items",
     metavar="INVOICE=ORDER",
     multiple=True,
-    callback=_pairs,
+    callback=as_pairs,
     help="Confirm that two keys are one item, as in 0017=17. Repeatable",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the result, or the problem, as JSON")

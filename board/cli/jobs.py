@@ -80,4 +80,5 @@ def cancel(server: str, job_id: str) -> None:
 def _line(job: Job) -> str:
     when = job.raw["ended_at"] or job.raw["started_at"] or job.raw["created_at"]
     error = f" {job.error.code}" if job.error else ""
-    return plain(f"{when} {job.id} {job.kind:7} {job.owner} {job.state}{error}")
+    progress = f" {job.progress.done}/{job.progress.total}" if job.progress else ""
+    return plain(f"{when} {job.id} {job.kind:7} {job.owner} {job.state}{progress}{error}")

@@ -3,6 +3,8 @@
 # ruff: noqa: ASYNC109 - a blocking caller has no cancel scope to bound a call with.
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Self, Unpack
 
@@ -10,9 +12,22 @@ import httpx
 
 from ._board import AsyncBoard, pauses
 from ._comparison import Comparison
-from ._errors import Busy, StillRunning, error_of
+from ._errors import Busy, StillRunning, TympanError, error_of
+from ._folders import Documents
+from ._month_form import ReconcileOptions, to_reconcile
+from ._reconciliation import Reconciliation
 from ._records import Document, Export, ExportWarning, Gate, Job, Node, Page, Publication, Status
-from ._replies import job_of, parse, read, read_all, read_comparison, read_page, refusal, unexpected
+from ._replies import (
+    job_of,
+    parse,
+    read,
+    read_all,
+    read_comparison,
+    read_page,
+    read_reconciliation,
+    refusal,
+    unexpected,
+)
 from ._requests import (
     CompareOptions,
     ExportOptions,
@@ -28,6 +43,8 @@ from ._requests import (
 from ._wire import DEFAULT_TIMEOUT, Request, TrioWire, Wire, check_seconds, exchange, http_settings
 
 DEFAULT_PATIENCE = 300
+RUN_TIMEOUT = 24 * 3600  # A month of scans takes hours, and may have to wait for others.
+PROGRESS_SECONDS = 0.25
 
 
 class AsyncClient:
@@ -130,6 +147,72 @@ class AsyncClient:
         response = await self._ask("GET", "jobs", job_id, "outputs", "result.json")
         return await self._wire.offload(read_comparison, response)
 
+    async def reconcile(
+        self,
+        documents: Documents,
+        orders: File,
+        *,
+        on_progress: Callable[[Job], object] | None = None,
+        timeout: float = RUN_TIMEOUT,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[ReconcileOptions],
+    ) -> Reconciliation:
+        """Decide a month's documents: paths of files, folders and ZIPs, or bytes by name.
+
+        `on_progress` is given the job whenever it has changed. A caller that is cancelled or
+        interrupted cancels the job, unless it gave a key.
+        """
+        check_seconds("timeout", timeout)
+        # Submitted and then asked after, as a proxy would cut a request that is silent for hours.
+        job = await self.submit_reconcile(
+            documents, orders, wait=wait, idempotency_key=idempotency_key, **options
+        )
+        try:
+            await self._follow(job.id, timeout, PROGRESS_SECONDS, on_progress)
+        except TympanError as error:
+            raise error_of({**error.problem, "job": job.id}) from error.__cause__
+        except BaseException:
+            if idempotency_key is None:
+                with suppress(TympanError):
+                    await self._wire.before_leaving(lambda: self.cancel_job(job.id))
+            raise
+        return await self.reconciliation(job.id)
+
+    async def submit_reconcile(
+        self,
+        documents: Documents,
+        orders: File,
+        *,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[ReconcileOptions],
+    ) -> Job:
+        """As `reconcile`, but give the job once it is queued. It outlives this client."""
+        request = await self._wire.offload(to_reconcile, documents, orders, options)
+        return read(Job, await self._start(_detached(request), wait, idempotency_key))
+
+    async def reconciliation(
+        self, job_id: str, *, timeout: float = DEFAULT_TIMEOUT
+    ) -> Reconciliation:
+        """Wait for a submitted run, and return or raise what `reconcile` would have."""
+        await self._success(job_id, timeout)
+        response = await self._ask("GET", "jobs", job_id, "outputs", "reconciliation.json")
+        return await self._wire.offload(read_reconciliation, job_id, response)
+
+    async def overrule(
+        self, job_id: str, document: int, decision: str, reason: str
+    ) -> Reconciliation:
+        """Set the decision on the document with that `id`. The later ones are decided anew."""
+        body = {"json": {"decision": decision, "reason": reason}}
+        response = await self._send(Request("PUT", _overrule_path(job_id, document), body))
+        return await self._wire.offload(read_reconciliation, job_id, response)
+
+    async def take_back_overrule(self, job_id: str, document: int) -> Reconciliation:
+        """Let the run decide that document again."""
+        response = await self._send(Request("DELETE", _overrule_path(job_id, document)))
+        return await self._wire.offload(read_reconciliation, job_id, response)
+
     async def jobs(
         self,
         *,
@@ -150,13 +233,7 @@ class AsyncClient:
     async def wait(self, job_id: str, *, timeout: float = DEFAULT_TIMEOUT) -> Job:
         """The job, once it is neither queued nor running. After `timeout`, `StillRunning`."""
         check_seconds("timeout", timeout)
-        give_up_at, delays = self._wire.now() + timeout, pauses(0.05, 1)
-        while (job := await self.job(job_id)).state in ("queued", "running"):
-            if (left := give_up_at - self._wire.now()) <= 0:
-                detail = f"The job is still {job.state} after {timeout:g} s."
-                raise StillRunning._saying(detail, job=job_id)
-            await self._wire.sleep(min(next(delays), left))
-        return job
+        return await self._follow(job_id, timeout, longest_pause=1)
 
     async def output(self, job_id: str, name: str) -> bytes:
         """One of the files that a job's `outputs` names."""
@@ -268,6 +345,26 @@ class AsyncClient:
                     raise
             await self._wire.sleep(min(next(delays), left))
 
+    async def _follow(
+        self,
+        job_id: str,
+        timeout: float,
+        longest_pause: float,
+        on_change: Callable[[Job], object] | None = None,
+    ) -> Job:
+        give_up_at, delays, seen = self._wire.now() + timeout, pauses(0.05, longest_pause), 0
+        while True:
+            job = await self.job(job_id)
+            if on_change and job.revision != seen:
+                on_change(job)
+                seen = job.revision
+            if job.state not in ("queued", "running"):
+                return job
+            if (left := give_up_at - self._wire.now()) <= 0:
+                detail = f"The job is still {job.state} after {timeout:g} s."
+                raise StillRunning._saying(detail, job=job_id)
+            await self._wire.sleep(min(next(delays), left))
+
     async def _success(self, job_id: str, timeout: float) -> Job:
         job = await self.wait(job_id, timeout=timeout)
         if job.state == "succeeded":
@@ -304,6 +401,10 @@ class AsyncClient:
 
 def _detached(request: Request) -> Request:
     return replace(request, headers={**request.headers, "Prefer": "respond-async"})
+
+
+def _overrule_path(job_id: str, document: int) -> str:
+    return path_of("reconciliations", job_id, "documents", str(document), "overrule")
 
 
 def _conditional(request: Request, if_match: str | None) -> Request:

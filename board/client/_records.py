@@ -46,6 +46,14 @@ class JobError:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Progress:
+    """How many of its files a month-end run has read."""
+
+    done: int
+    total: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job(Record):
     id: str
     kind: str
@@ -60,6 +68,7 @@ class Job(Record):
     deadline_at: datetime | None
     error: JobError | None
     outputs: tuple[str, ...]
+    progress: Progress | None = None
     # Only from `job` and `wait`, and only for the owner.
     details: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 

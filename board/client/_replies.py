@@ -10,6 +10,7 @@ import pydantic
 
 from ._comparison import Comparison
 from ._errors import TympanError, UnexpectedReply, error_of
+from ._reconciliation import Reconciliation
 from ._records import Page
 
 T = TypeVar("T")
@@ -42,6 +43,12 @@ def read_comparison(response: httpx.Response) -> Comparison:
     with understanding(response):
         sent = response.json()
         return parse(Comparison, {**sent, "job": job_of(response), "raw": sent})
+
+
+def read_reconciliation(job_id: str, response: httpx.Response) -> Reconciliation:
+    with understanding(response):
+        sent = response.json()
+        return parse(Reconciliation, {**sent, "job": job_id, "raw": sent})
 
 
 def job_of(response: httpx.Response) -> str:

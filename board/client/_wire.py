@@ -7,8 +7,8 @@ The rest of the client is written once, as coroutines that await nothing but a `
 import os
 import ssl
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar, TypeVarTuple
 
@@ -24,6 +24,7 @@ Args = TypeVarTuple("Args")
 DEFAULT_SERVER = "http://127.0.0.1:8700"
 DEFAULT_TIMEOUT = 180
 CONNECT_SECONDS = 10
+PARTING_SECONDS = 10
 PIECE = 65536
 
 
@@ -33,6 +34,8 @@ class Request:
     path: str
     arguments: Mapping[str, Any] = field(default_factory=dict)  # As httpx names them.
     headers: Mapping[str, str | bytes] = field(default_factory=dict)
+    # Makes a body that is too large to hold, anew for each try. Taking a piece of it may block.
+    pieces: Callable[[], Generator[bytes, None, None]] | None = None
 
 
 class Wire(Protocol):
@@ -41,6 +44,10 @@ class Wire(Protocol):
     async def send(self, request: httpx.Request) -> httpx.Response:
         """The response, read whole unless it switches protocols."""
 
+    async def before_leaving(self, call: Callable[[], Awaitable[object]]) -> None:
+        """Make a last call, although the caller has been cancelled."""
+
+    def as_content(self, pieces: Iterator[bytes]) -> Iterator[bytes] | AsyncIterator[bytes]: ...
     async def read(self, upgraded: httpx.Response, seconds: float) -> bytes: ...
     async def write(self, upgraded: httpx.Response, data: bytes, seconds: float) -> None: ...
     async def hang_up(self, upgraded: httpx.Response) -> None: ...
@@ -65,6 +72,13 @@ class TrioWire(Wire):
                 await response.aclose()
         return response
 
+    async def before_leaving(self, call: Callable[[], Awaitable[object]]) -> None:
+        with trio.move_on_after(PARTING_SECONDS, shield=True):
+            await call()
+
+    def as_content(self, pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+        return _Offloaded(self, pieces)
+
     async def read(self, upgraded: httpx.Response, seconds: float) -> bytes:
         data: bytes = await upgraded.extensions["network_stream"].read(PIECE, seconds)
         return data
@@ -88,6 +102,16 @@ class TrioWire(Wire):
         return trio.current_time()
 
 
+class _Offloaded(AsyncIterator[bytes]):
+    def __init__(self, wire: Wire, pieces: Iterator[bytes]) -> None:
+        self._wire, self._pieces = wire, pieces
+
+    async def __anext__(self) -> bytes:
+        if (piece := await self._wire.offload(lambda: next(self._pieces, None))) is None:
+            raise StopAsyncIteration
+        return piece
+
+
 class BlockingWire(Wire):
     http: httpx.Client
 
@@ -102,6 +126,12 @@ class BlockingWire(Wire):
             finally:
                 response.close()
         return response
+
+    async def before_leaving(self, call: Callable[[], Awaitable[object]]) -> None:
+        await call()
+
+    def as_content(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        return pieces
 
     async def read(self, upgraded: httpx.Response, seconds: float) -> bytes:
         data: bytes = upgraded.extensions["network_stream"].read(PIECE, seconds)
@@ -168,11 +198,16 @@ def _address(server: str) -> httpx.URL:
 
 async def exchange(wire: Wire, request: Request) -> httpx.Response:
     headers: Any = request.headers
-    built = wire.http.build_request(
-        request.method, request.path, headers=headers, **request.arguments
-    )
-    with failing_as_connection(wire, httpx.RequestError):
-        return await wire.send(built)
+    pieces = request.pieces() if request.pieces else None
+    arguments = {**request.arguments, **({"content": wire.as_content(pieces)} if pieces else {})}
+    built = wire.http.build_request(request.method, request.path, headers=headers, **arguments)
+    try:
+        with failing_as_connection(wire, httpx.RequestError):
+            return await wire.send(built)
+    finally:
+        if pieces:
+            with suppress(ValueError):  # A thread that was abandoned is still reading a piece.
+                pieces.close()
 
 
 @contextmanager

@@ -28,6 +28,7 @@ def blocking(client: Client) -> None:
     assert_type(client.export(Html(""), paper="A4", wait=1), Export)
     assert_type(client.jobs(), Page[Job])
     assert_type(client.compare(b"", "order.csv").rows[0].delta, Decimal | None)
+    assert_type(client.reconcile(["inbox"], b"", register="r.csv").totals["EUR"].payable, Decimal)
     client.export(Html(""), papr="A4")  # type: ignore[call-arg]
     client.export(Html(""), landscape="yes")  # type: ignore[arg-type]
     client.export("<p>")  # type: ignore[arg-type]
