@@ -11,6 +11,7 @@ from ..tasks.messages import KIB, MIB, Task
 
 Decision = Literal["duplicate", "check", "credit", "dispute", "hold", "pay"]
 DECISIONS: tuple[Decision, ...] = get_args(Decision)  # The first that applies is the decision.
+ATTENTION_FIRST: tuple[Decision, ...] = ("check", "dispute", "hold", "duplicate", "credit", "pay")
 
 MOST_FILES = 2500  # The files in an archive count one by one.
 MOST_BYTES = 1024 * MIB  # All files together, as they are sent.

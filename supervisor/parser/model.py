@@ -164,6 +164,8 @@ class Header:
     supplier: Cited[str] | None = None
     tax_id: Cited[str] | None = None
     iban: Cited[str] | None = None
+    accounts: tuple[Cited[str], ...] = ()  # Every IBAN to pay into. Of several, none may be `iban`.
+    corrected_numbers: tuple[Cited[str], ...] = ()  # The earlier invoices that its XML refers to.
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def outline(box: Box | None) -> dict[str, list[float]]:
 
 def _cells(row: Row) -> list[str | None]:
     return [
-        _text_cell(row.key),
+        text_cell(row.key),
         row.status,
         *_figures(row.invoice),
         *_figures(row.order),
@@ -92,7 +92,7 @@ def _cells(row: Row) -> list[str | None]:
 def _cells_of_sum(finding: Finding, comparable: bool) -> list[str | None]:
     """A row for money that is at stake apart from the items' rows. Its status is the code."""
     cells = {
-        "key": _text_cell(finding.subject or finding.code),
+        "key": text_cell(finding.subject or finding.code),
         "status": finding.code,
         "invoice_total": figure(finding.overbilled or finding.held_back),
         "delta": figure(finding.overbilled) if comparable and finding.overbilled else "",
@@ -115,7 +115,7 @@ def figure(value: Decimal | None) -> str | None:
     return None if value is None else f"{value:f}"
 
 
-def _text_cell(text: str) -> str:
+def text_cell(text: str) -> str:
     """Text that a spreadsheet will not run, even one that first trims blanks from the cell."""
     risky = text.startswith(FORMULA_STARTS) or text[:1].isspace() or not text[:1].isprintable()
     return f"'{text}" if risky else text

@@ -20,6 +20,17 @@ def result_json(comparison: Comparison) -> bytes:
     result = _core(comparison)
     if comparison.profile != "strict":
         _extend(result, comparison)
+    return compact_json(result)
+
+
+def whole_invoice(invoice: Invoice, sha256: str) -> Json:
+    """The result's `invoice`, as the auto profile writes it."""
+    written = _core_of_invoice(invoice, sha256)
+    _extend_invoice(written, invoice)
+    return written
+
+
+def compact_json(result: object) -> bytes:
     # Indented, the longest result would not fit its limit.
     text = json.dumps(result, separators=(",", ":"), ensure_ascii=False, default=figure)
     return f"{text}\n".encode(errors="replace")
@@ -76,14 +87,7 @@ def _core(comparison: Comparison) -> Json:
         "learning": LEARNING,
         "summary": {"overbilled": comparison.overbilled, "not_billed": comparison.not_billed},
         "findings": [],
-        "invoice": {
-            "sha256": comparison.sources["invoice"].sha256,
-            "currency": invoice.currency,
-            "tax_basis": invoice.tax_basis,
-            "total": invoice.total,
-            "charges": [_adjustment(charge) for charge in invoice.charges],
-            "lines": [printed_line(line) for line in invoice.lines],
-        },
+        "invoice": _core_of_invoice(invoice, comparison.sources["invoice"].sha256),
         "order": {
             "sha256": comparison.sources["order"].sha256,
             "currency": order.currency,
@@ -95,23 +99,24 @@ def _core(comparison: Comparison) -> Json:
     }
 
 
+def _core_of_invoice(invoice: Invoice, sha256: str) -> Json:
+    return {
+        "sha256": sha256,
+        "currency": invoice.currency,
+        "tax_basis": invoice.tax_basis,
+        "total": invoice.total,
+        "charges": [_adjustment(charge) for charge in invoice.charges],
+        "lines": [printed_line(line) for line in invoice.lines],
+    }
+
+
 def _extend(result: Json, comparison: Comparison) -> None:
     invoice, places = comparison.invoice, Places(comparison.invoice)
     result["checks"] = comparison.checks
     result["confirmed"] = [_same_item(keys) for keys in comparison.confirmed]
     result["findings"] = [_finding(finding, places) for finding in comparison.findings]
     result["order"] |= _about_order(comparison.order)
-    result["invoice"] |= about_invoice(invoice) | {
-        "discounts": [_adjustment(discount) for discount in invoice.discounts],
-        "pages": [
-            {"width": round(width, 1), "height": round(height, 1)}
-            for width, height in invoice.page_sizes
-        ],
-    }
-    if invoice.xml:
-        result["invoice"]["xml"] = vars(invoice.xml) | {"sums": [*map(_sum, invoice.xml.sums)]}
-    for at, line in enumerate(invoice.lines):
-        result["invoice"]["lines"][at] |= {"position": at + 1, **_about_line(line)}
+    _extend_invoice(result["invoice"], invoice)
     for written, row in zip(result["rows"], comparison.rows, strict=True):
         if comparison.comparable:
             written |= _those_set(overbilled=row.overbilled, not_billed=row.not_billed)
@@ -121,6 +126,20 @@ def _extend(result: Json, comparison: Comparison) -> None:
             written["invoice"]["cites"] = _marked_cites(row.invoice, places)
         if row.order and row.order.differing:
             written["order"]["cites"] = _marked_cites(row.order, places)
+
+
+def _extend_invoice(written: Json, invoice: Invoice) -> None:
+    written |= about_invoice(invoice) | {
+        "discounts": [_adjustment(discount) for discount in invoice.discounts],
+        "pages": [
+            {"width": round(width, 1), "height": round(height, 1)}
+            for width, height in invoice.page_sizes
+        ],
+    }
+    if invoice.xml:
+        written["xml"] = vars(invoice.xml) | {"sums": [*map(_sum, invoice.xml.sums)]}
+    for at, line in enumerate(invoice.lines):
+        written["lines"][at] |= {"position": at + 1, **_about_line(line)}
 
 
 def _about_order(order: Order) -> Json:

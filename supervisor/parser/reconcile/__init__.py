@@ -40,7 +40,7 @@ from .tax_basis import to_orders_basis
 from .tax_rates import rates_above_the_orders
 from .units import convert_packs, unit_conflicts
 
-__all__ = ["Reconciliation", "reconcile", "warm_up"]
+__all__ = ["Joined", "Reconciliation", "join", "reconcile", "warm_up"]
 
 
 class Reconciliation(NamedTuple):
@@ -53,11 +53,33 @@ class Reconciliation(NamedTuple):
     smallest_unit: Decimal = CENT
 
 
+class Joined(NamedTuple):
+    """The two sources' lines, paired and on equal terms, and all that was found on the way."""
+
+    items: list[Item]
+    foot: list[Line]  # The charges and discounts that belong to no item.
+    tax_basis: str | None  # Of the items' billed lines.
+    findings: tuple[Finding, ...]
+    checks: dict[str, Outcome]
+    smallest_unit: Decimal
+
+
 def reconcile(
     invoice: Invoice, order: Order, same_items: Mapping[str, str] | None = None
 ) -> Reconciliation:
     """A row for each key, the invoice's in its own order and then those only ordered."""
-    places, unit, same_items = Places(invoice), smallest_unit(invoice, order), same_items or {}
+    items, _, _, findings, checks, unit = join(invoice, order, same_items or {})
+    rows = tuple(compare_figures(item, unit) for item in items)
+    if any(finding.incomparable for finding in findings):
+        rows = tuple(replace(row, delta=None) for row in rows)
+    if not any(item.billed for item in items):
+        rows = tuple(replace(row, outstanding=False) for row in rows)
+    return Reconciliation(rows, findings, checks, tuple((same_items or {}).items()), unit)
+
+
+def join(invoice: Invoice, order: Order, same_items: Mapping[str, str]) -> Joined:
+    """All the stages but the one that compares each item's figures."""
+    places, unit = Places(invoice), smallest_unit(invoice, order)
     items = pair_lines(invoice.lines, order.lines, same_items, places)
     with localcontext(ROUNDING):  # These stages divide, and round what they report.
         items, foot, basis = _on_equal_terms(invoice, order, items, unit)
@@ -81,13 +103,8 @@ def reconcile(
         findings = summed_up(found, unit)
     add_hints(items)
     items.sort(key=lambda item: not item.billed)
-    rows = tuple(compare_figures(item, unit) for item in items)
-    if any(finding.incomparable for finding in findings):
-        rows = tuple(replace(row, delta=None) for row in rows)
-    if not any(item.billed for item in items):
-        rows = tuple(replace(row, outstanding=False) for row in rows)
     checks = list_checks(invoice, [name for name in made if made[name] is not None], findings)
-    return Reconciliation(rows, findings, checks, tuple(same_items.items()), unit)
+    return Joined(items, foot, basis, findings, checks, unit)
 
 
 def _on_equal_terms(

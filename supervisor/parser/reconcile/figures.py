@@ -82,7 +82,7 @@ def _compare(
 ) -> tuple[_Outcome, list[Figures], list[Figures]]:
     """The outcome, with the figures of the billed and of the ordered lines that it rests on."""
     sides = item.billed, item.ordered
-    if not any(_has_no_price(line) for lines in sides for line in lines):
+    if not any(has_no_price(line) for lines in sides for line in lines):
         billed_lines, ordered_lines = (
             [(price, line.qty or ZERO) for price, line in zip(prices, lines, strict=True)]
             for prices, lines in zip(net_prices(item, unit), sides, strict=True)
@@ -95,7 +95,7 @@ def _compare(
     return _by_totals(item, billed, ordered), billed_lines, ordered_lines
 
 
-def _has_no_price(line: Line) -> bool:
+def has_no_price(line: Line) -> bool:
     """A lump sum, or an amount that is asked for none of the item."""
     return line.qty is None or (not line.qty and bool(line.amount))
 

@@ -1,6 +1,8 @@
 """Whether the invoice is for this order, and from this order's supplier."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 from ..auto.order import vocabulary as order_words
 from ..auto.order.mentions import Clues, mentioned, squashed
@@ -60,13 +62,13 @@ def _series(number: str) -> tuple[str, int] | None:
 
 def check_supplier(invoice: Invoice, order: Order) -> list[Finding] | None:
     """None if the order names no supplier, or the invoice has no text but its items."""
-    names = {name: words for name in order.suppliers if (words := _name_words(name))}
+    names = [name for name in order.suppliers if name_key(name)]
     if not names or not invoice.text:
         return None
     supplier = invoice.header.supplier
-    text = _plain(" ".join(invoice.text))
-    for name, words in names.items():
-        if not (_stands_in("".join(words), text) or all(_stands_in(w, text) for w in words)):
+    text = searchable(invoice.text)
+    for name in names:
+        if not is_named_in(name, text):
             sender = f" It seems to be from {named(supplier.value)}." if supplier else ""
             message = (
                 f"The order went to {named(name)}, and that name is not on the invoice.{sender} "
@@ -76,6 +78,24 @@ def check_supplier(invoice: Invoice, order: Order) -> list[Finding] | None:
     return []
 
 
+def name_key(name: str) -> str:
+    """What all the ways of writing a firm's name have in common."""
+    return "".join(_name_words(name))
+
+
+def searchable(rows: Iterable[str]) -> str:
+    """An invoice's text, as `is_named_in` needs it."""
+    return _plain(" ".join(rows))
+
+
+def is_named_in(name: str, text: str) -> bool:
+    words = _name_words(name)
+    if not words:
+        return False
+    return _stands_in("".join(words), text) or all(_stands_in(word, text) for word in words)
+
+
+@lru_cache(4096)
 def _name_words(name: str) -> list[str]:
     """The words of a firm's name, less its legal form and any note in brackets."""
     text = phrase_of(_ASIDE.sub(" ", name))

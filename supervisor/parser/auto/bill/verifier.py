@@ -28,6 +28,7 @@ class Flaw:
     code: str
     message: str
     cite: PageCite
+    excess: Decimal = NO_MONEY  # How much more is printed than the figures give.
 
 
 @dataclass
@@ -77,7 +78,8 @@ def _line_flaws(bill: Bill) -> Iterator[Flaw]:
             says = f"the price is {line.price:f}"
             if line.qty is not None:
                 says = f"{line.qty:f} x {line.price:f} is {shown:f}"
-            yield Flaw("line_arithmetic", f"{says}, the invoice prints {line.amount:f}", line.cite)
+            says = f"{says}, the invoice prints {line.amount:f}"
+            yield Flaw("line_arithmetic", says, line.cite, line.amount - exact)
 
 
 def _run_account(bill: Bill, verified: Verified) -> None:
@@ -135,7 +137,7 @@ def _report_difference(step: Step, balance: Decimal, verified: Verified) -> None
     printed = f"the invoice prints {step.amount:f} as {_name(step)}"
     if verified.total is None:
         says = f"the lines and what follows them add up to {balance:f}, {printed}"
-        verified.flaws.append(Flaw("total_mismatch", says, step.cite))
+        verified.flaws.append(Flaw("total_mismatch", says, step.cite, step.amount - balance))
         return
     difference = step.amount - balance
     says = f"The sums come to {balance:f}, but {printed}. Nothing explains {abs(difference):f}."

@@ -12,6 +12,7 @@ from .elements import Element
 
 ROOTS = ("CrossIndustryInvoice", "CrossIndustryDocument")
 ORDER = "BuyerOrderReferencedDocument/IssuerAssignedID|ID"
+CORRECTED = "InvoiceReferencedDocument/IssuerAssignedID"
 RATE = "RateApplicablePercent|ApplicablePercent"
 LINE_AGREEMENT = "SpecifiedLineTradeAgreement|SpecifiedSupplyChainTradeAgreement"
 LINE = "AssociatedDocumentLineDocument"
@@ -45,6 +46,7 @@ def read(root: Element) -> Content:
         currency=currency,
         order_numbers=tuple(orders),
         buyers_reference=agreement.cited_text("BuyerReference"),
+        corrected_numbers=tuple(settlement.cited_texts(CORRECTED)),
         seller=_party(agreement.part("SellerTradeParty")),
         buyer=_party(agreement.part("BuyerTradeParty")),
         accounts=tuple(settlement.cited_texts(f"{accounts}/IBANID|ProprietaryID")),

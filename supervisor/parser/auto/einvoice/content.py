@@ -96,6 +96,7 @@ class Content:
     currency: str | None
     order_numbers: tuple[Cited[str], ...]
     buyers_reference: Cited[str] | None
+    corrected_numbers: tuple[Cited[str], ...]  # Those of the invoices that it corrects.
     seller: Party
     buyer: Party
     accounts: tuple[Cited[str], ...]  # Those to pay into.

@@ -102,6 +102,8 @@ def _header(content: Content, totals: Totals, ibans: list[Cited[str]]) -> Header
         supplier=next(iter(content.seller.names), None),
         tax_id=content.seller.tax_id and _compact(content.seller.tax_id),
         iban=next(iter(ibans), None),
+        accounts=tuple(ibans),
+        corrected_numbers=content.corrected_numbers,
     )
 
 

@@ -30,6 +30,7 @@ def read(root: Element) -> Content:
         currency=currency,
         order_numbers=_order_numbers(root, lines),
         buyers_reference=root.cited_text("BuyerReference"),
+        corrected_numbers=tuple(root.cited_texts("BillingReference/InvoiceDocumentReference/ID")),
         seller=_party(root.part("AccountingSupplierParty/Party")),
         buyer=_party(root.part("AccountingCustomerParty/Party")),
         accounts=tuple(root.cited_texts("PaymentMeans/PayeeFinancialAccount/ID")),

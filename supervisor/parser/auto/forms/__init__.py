@@ -21,13 +21,30 @@ from .kinds import advice_on, kind_of
 from .pairing import Found, invoices_of
 from .sorting import sort_attachments
 
-__all__ = ["Found", "Recognition", "ScanFound", "choose", "invoices_in", "offering", "warm_up"]
+__all__ = [
+    "Found",
+    "Recognition",
+    "ScanFound",
+    "choose",
+    "invoices_in",
+    "offering",
+    "pdf_of",
+    "warm_up",
+]
 
 
 def warm_up() -> None:
     """Load all that is loaded on first use, for a process that will open no file."""
     einvoice.warm_up()
     mail.warm_up()
+
+
+def pdf_of(data: bytes, position: int) -> bytes | None:
+    """The PDF in which a file's invoice at this position, from 1, is printed."""
+    if kind_of(data) != "mail":
+        return data if kind_of(data) == "pdf" else None
+    found = invoices_in(data, Recognition())[position - 1 : position]
+    return found[0].pdf if found else None
 
 
 def invoices_in(data: bytes, recognition: Recognition) -> list[Found]:

@@ -1,8 +1,9 @@
 """Joins each printed invoice with the XML that states the same invoice."""
 
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
-from ...model import Finding, Header, Invoice, PassedOver
+from ...model import NO_MONEY, Finding, Header, Invoice, PassedOver
 from ...refusal import Refusal
 from ..agreement import held_against, is_the_same_invoice
 from ..einvoice import XmlInvoice
@@ -20,6 +21,8 @@ class Found:
     attachment: str | None = None
     pdf: bytes | None = field(default=None, repr=False)  # The file that has those pages.
     passed_over: tuple[PassedOver, ...] = ()
+    text: tuple[str, ...] = ()  # These two are as `Printed` has them, if it could not be read.
+    excess: Decimal = NO_MONEY
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +80,8 @@ def _found(pair: _Pair) -> Found:
         outcome = replace(first, findings=tuple(dict.fromkeys([*first.findings, *more])))
     pages = tuple(page.number for page in printed.pages)
     if isinstance(outcome, Refusal):
-        return Found(outcome, printed.header, pages, file.attachment, file.data)
+        found = Found(outcome, printed.header, pages, file.attachment, file.data)
+        return replace(found, text=printed.text, excess=printed.excess)
     broken = [_broken(file.broken_xml)] if file.broken_xml else []
     outcome = replace(outcome, page_sizes=file.page_sizes, findings=(*broken, *outcome.findings))
     return Found(outcome, outcome.header, pages, file.attachment, file.data)

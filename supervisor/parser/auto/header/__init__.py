@@ -52,6 +52,7 @@ def read_header(pages: Sequence[Page], rows: Sequence[Row], items: range) -> Hea
     orders, possible_orders = read_orders(labels, rows[items.start : items.stop], number)
     text = HeaderText(cells, labels, blocks_of(labels), pages[0].height)
     supplier, by_name = read_supplier(text) or (None, [])
+    iban, accounts = identifiers.read_ibans(text)
     return Header(
         type=decisive.type if decisive else None,
         title=decisive.text if decisive else None,
@@ -62,7 +63,8 @@ def read_header(pages: Sequence[Page], rows: Sequence[Row], items: range) -> Hea
         possible_order_numbers=possible_orders,
         supplier=supplier,
         tax_id=identifiers.read_tax_id(text, set(by_name)),
-        iban=identifiers.read_iban(text),
+        iban=iban,
+        accounts=accounts,
     )
 
 

@@ -112,10 +112,13 @@ def _upwards(cell: Cell | None) -> Iterator[Cell]:
         cell = cell.above
 
 
-def read_iban(text: HeaderText) -> Cited[str] | None:
+def read_ibans(text: HeaderText) -> tuple[Cited[str] | None, tuple[Cited[str], ...]]:
+    """The one account to pay into, if there is only one, and all of them."""
     found = [(cell, number) for cell in text.cells for number in _ibans_in(cell)]
     debited = {number.value for cell, number in found if _is_debited(cell, text.parties)}
-    return best(((0, each) for _, each in found if each.value not in debited), key=str)
+    credited = [each for _, each in found if each.value not in debited]
+    distinct = {each.value: each for each in credited}
+    return best(((0, each) for each in credited), key=str), tuple(distinct.values())
 
 
 def _ibans_in(cell: Cell) -> Iterator[Cited[str]]:

@@ -15,9 +15,9 @@ Each stage is a pure function of the one before:
 """
 
 from dataclasses import dataclass, replace
-from decimal import localcontext
+from decimal import Decimal, localcontext
 
-from ...model import Finding, Header, Invoice, PageCite
+from ...model import NO_MONEY, Finding, Header, Invoice, PageCite
 from ...refusal import Refusal, unsupported
 from ...strict.invoice import CURRENCY, HEADING
 from ...strict.items import read_items
@@ -40,6 +40,7 @@ class Printed:
     outcome: Invoice | Refusal
     header: Header  # These two are known even if the items could not be read.
     text: tuple[str, ...]
+    excess: Decimal = NO_MONEY  # If its arithmetic fails: how much too much it asks for.
 
 
 def read_invoice(pages: list[Page]) -> Invoice:
@@ -74,7 +75,8 @@ def _printed(reading: Reading, pages: list[Page]) -> Printed:
         return Printed(pages, invoice, invoice.header, invoice.text)
     header = read_header(pages, rows, range(len(rows), len(rows)))
     text = tuple(text_of(row.words) for row in rows)
-    return Printed(pages, as_refusal(reading, pages), header, text)
+    excess = sum((flaw.excess for flaw in reading.flaws), NO_MONEY)
+    return Printed(pages, as_refusal(reading, pages), header, text, max(excess, NO_MONEY))
 
 
 def _texts(row: Row) -> list[str]:

@@ -20,7 +20,7 @@ from .lines import decimal_marks
 from .mentions import Clues
 from .naming import Named, name_of, shown
 from .numbering import find_order_column
-from .selection import NotChosen, check_unnumbered, of_one_supplier, select
+from .selection import NotChosen, check_numbered, of_one_supplier, select, unnumbered
 from .sheet import MAX_ROWS, Row, Sheet, too_many_rows
 from .totals import Place, lines_of
 from .unread import Unread
@@ -42,6 +42,7 @@ class Export:
         self._orders: dict[str, list[Entry]] = defaultdict(list)  # Under "" if it has no number.
         self._places: dict[str, Place] = defaultdict(Place)
         self._lines: dict[str, list[Line]] = {}
+        self._unnumbered = unnumbered(self._items) if len(self.numbers) > 1 else {}
         if len(self.numbers) > 1:
             self._group(entries)
         elif self.numbers:
@@ -64,15 +65,30 @@ class Export:
             chosen = select(self.numbers, clues) if self.numbers else []
         except NotChosen as failure:
             raise self._not_found(failure) from None
-        if len(self.numbers) > 1:
-            check_unnumbered(self._items, self.columns, set(chosen))
+        try:
+            order = self.order(chosen)
+        except Refusal as refusal:
+            if refusal.reason != "cancelled_order":
+                raise
+            raise self._offer(refusal.reason, refusal.refused.message, self.numbers) from None
+        return replace(
+            order,
+            ignored_columns=self.columns.ignored(self.sheet),
+            headings=tuple(shown(self.sheet.header)),
+            columns=self.columns.names_by_role(self.sheet),
+            available=self._available(chosen) if len(self.numbers) > 1 else (),
+        )
+
+    def order(self, chosen: list[str]) -> Order:
+        """These orders as one, at a cost that does not grow with the rest of the file."""
+        check_numbered(self._unnumbered, self.columns, chosen)
         entries = [entry for number in chosen or [""] for entry in self._orders[number]]
         items = [entry for entry in entries if entry.kind == "item" and not entry.cancelled]
         if self.sheet.header.sheet is None:
             _check_widths(entries, self.sheet.header)
         lines = tuple(line for number in chosen or [""] for line in self._lines_of(number))
         if not lines:
-            raise self._cancelled(entries[0].row, chosen)
+            raise _cancelled(entries[0].row, chosen)
         check_spare_columns(items, self.sheet.header, self.columns, self.named.roles)
         currency, mark = one_currency(self._currency_marks(items))
         return Order(
@@ -81,11 +97,7 @@ class Export:
             currency_mark=mark,
             tax_basis=self.columns.tax_basis,
             numbers=tuple(chosen),
-            ignored_columns=self.columns.ignored(self.sheet),
             suppliers=tuple(dict.fromkeys(entry.supplier for entry in items if entry.supplier)),
-            headings=tuple(shown(self.sheet.header)),
-            columns=self.columns.names_by_role(self.sheet),
-            available=self._available(chosen) if len(self.numbers) > 1 else (),
         )
 
     def _lines_of(self, number: str) -> list[Line]:
@@ -146,19 +158,20 @@ class Export:
                 message += " If these are not order numbers, say so: 'order_number='."
         return self._offer(failure.reason, message, numbers)
 
-    def _cancelled(self, row: Row, chosen: list[str]) -> Refusal:
-        name = f"the order {quote(chosen[0])}" if chosen else "the order"
-        message = (
-            f"Every line of {name}, from {row.place} on, is marked as cancelled or deleted. "
-            "Do not pay on it. Choose another order, or export this one again once it is restored."
-        )
-        return self._offer("cancelled_order", message, self.numbers)
-
     def _offer(self, reason: str, message: str, numbers: list[str]) -> Refusal:
         summaries = map(self.summary, numbers[:MAX_AVAILABLE])
         orders = [asdict(each) | {"total": figure(each.total)} for each in summaries]
         choices = [number[:LONGEST_NUMBER] for number in numbers[:MAX_CHOICES]]
         return Refusal("order_not_found", reason, message, choices=choices, orders=orders)
+
+
+def _cancelled(row: Row, chosen: list[str]) -> Refusal:
+    name = f"the order {quote(chosen[0])}" if chosen else "the order"
+    message = (
+        f"Every line of {name}, from {row.place} on, is marked as cancelled or deleted. "
+        "Do not pay on it. Choose another order, or export this one again once it is restored."
+    )
+    return Refusal("order_not_found", "cancelled_order", message)
 
 
 def _numbered_entries(sheet: Sheet, named: Named, clues: Clues) -> tuple[Columns, list[Entry]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -81,22 +81,32 @@ class Finder:
         return []
 
 
+class Index:
+    """A file's order numbers, ready to be looked for on any number of invoices."""
+
+    def __init__(self, numbers: Collection[str]) -> None:
+        self.numbers, self.finder = numbers, Finder(numbers)
+        self.by_key: dict[Key, list[str]] = defaultdict(list)
+        for number in numbers:
+            if 0 < len(key := _key(number)) <= MOST_WORDS:
+                self.by_key[key].append(number)
+        self.lengths = {len(key) for key in self.by_key}
+        self.firsts = {key[0] for key in self.by_key}
+
+    def mentioned(self, clues: Clues) -> Mentions:
+        mentions = _in_text(self, clues.invoice_text)
+        for number in clues.on_invoice:
+            if len(found := self.finder.find(number)) == 1:
+                mentions.labelled.update(found)
+        return mentions
+
+
 def mentioned(numbers: Collection[str], clues: Clues) -> Mentions:
-    finder = Finder(numbers)
-    mentions = _in_text(numbers, clues.invoice_text)
-    for number in clues.on_invoice:
-        if len(found := finder.find(number)) == 1:
-            mentions.labelled.update(found)
-    return mentions
+    return Index(numbers).mentioned(clues)
 
 
-def _in_text(numbers: Iterable[str], invoice_text: Sequence[str]) -> Mentions:
-    by_key: dict[Key, list[str]] = defaultdict(list)
-    for number in numbers:
-        if 0 < len(key := _key(number)) <= MOST_WORDS:
-            by_key[key].append(number)
-    lengths, firsts = {len(key) for key in by_key}, {key[0] for key in by_key}
-    mentions = Mentions()
+def _in_text(index: Index, invoice_text: Sequence[str]) -> Mentions:
+    by_key, lengths, firsts, mentions = index.by_key, index.lengths, index.firsts, Mentions()
     for above, row in pairwise(["", *invoice_text]):
         row = row.translate(_DASHES).casefold()
         if firsts.isdisjoint(words := tuple(_WORD.findall(row))):

@@ -1,7 +1,6 @@
 """The wanted orders of an export, with a second try if a line total is wrong."""
 
 from contextlib import suppress
-from itertools import islice
 
 from ...model import Order
 from ...refusal import Refusal
@@ -11,15 +10,23 @@ from .mentions import Clues
 
 
 def read_export(export: Export, clues: Clues) -> Order:
-    """If a line total is wrong, a discount or a price base under an unknown heading may mend it."""
-    sheet, named = export.sheet, export.named
     try:
         return export.order_for(clues)
     except Refusal as refusal:
-        if refusal.refused.extra["reason"] == "wrong_line_total":
-            row = next(row for row in sheet.body if row.number == refusal.refused.extra["row"])
-            for role, column in islice(explaining_columns(row, export.columns), 1):
-                if role not in named.roles:
-                    with suppress(Refusal):
-                        return Export(sheet, named.with_role(role, column), clues).order_for(clues)
+        if mending := mending_column(export, refusal):
+            with suppress(Refusal):
+                mended = Export(export.sheet, export.named.with_role(*mending), clues)
+                return mended.order_for(clues)
         raise
+
+
+def mending_column(export: Export, refusal: Refusal) -> tuple[str, int] | None:
+    """If a line total is wrong, a discount or a price base under an unknown heading may mend it.
+
+    Gives that role and its column.
+    """
+    if refusal.reason != "wrong_line_total":
+        return None
+    row = export.sheet.row(refusal.refused.extra["row"])
+    found = next(explaining_columns(row, export.columns), None)
+    return found if found and found[0] not in export.named.roles else None

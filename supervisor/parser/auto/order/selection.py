@@ -7,7 +7,7 @@ from itertools import pairwise
 from ...refusal import quote
 from .columns import Columns
 from .entries import Entry
-from .mentions import Clues, Finder, mentioned
+from .mentions import Clues, Finder, Index
 from .vocabulary import PHRASES, phrase_of
 
 MOST_SUPPLIERS = 200
@@ -31,7 +31,7 @@ def select(numbers: list[str], clues: Clues) -> list[str]:
 
 def wanted(numbers: list[str], clues: Clues) -> set[str]:
     """Those that the user asks for, or else those that the invoice names."""
-    return _asked_for(numbers, clues.asked) if clues.asked else _named(numbers, clues)
+    return _asked_for(numbers, clues.asked) if clues.asked else named(Index(numbers), clues)
 
 
 def _asked_for(numbers: list[str], asked: str) -> set[str]:
@@ -46,13 +46,13 @@ def _asked_for(numbers: list[str], asked: str) -> set[str]:
     return found
 
 
-def _named(numbers: list[str], clues: Clues) -> set[str]:
+def named(index: Index, clues: Clues) -> set[str]:
     """A number after a label outranks one that is merely printed, as an earlier order's may be."""
-    mentions = mentioned(numbers, clues)
+    mentions = index.mentioned(clues)
     if found := mentions.labelled or mentions.distinctive:
         return found
     if len(mentions.under_label) > 1:
-        likely = [number for number in numbers if number in mentions.under_label]
+        likely = [number for number in index.numbers if number in mentions.under_label]
         problem = f"it is not clear which of {len(likely):,} the invoice names"
         raise NotChosen("several_orders_named", problem, likely)
     if not mentions.under_label:
@@ -60,13 +60,20 @@ def _named(numbers: list[str], clues: Clues) -> set[str]:
     return mentions.under_label
 
 
-def check_unnumbered(items: list[Entry], columns: Columns, chosen: set[str]) -> None:
-    """A blank continues the order above, unless the file's habit is to repeat the number."""
+def unnumbered(items: list[Entry]) -> dict[str | None, Entry]:
+    """By the order above it, the first item that lacks a number which it should have.
+
+    A blank continues the order above, unless the file's habit is to repeat the number.
+    """
     repeats = any(a.order == b.order and not b.inherits_order for a, b in pairwise(items))
-    for entry in items:
-        if entry.order is None or (repeats and entry.inherits_order and entry.order in chosen):
-            complaint = "this item has no order number, and the file holds several. Fill it in."
-            raise entry.row.refusal(columns.order or 0, "missing_order_number", complaint)
+    lacking = (e for e in reversed(items) if e.order is None or (repeats and e.inherits_order))
+    return {entry.order: entry for entry in lacking}
+
+
+def check_numbered(lacking: dict[str | None, Entry], columns: Columns, chosen: list[str]) -> None:
+    if entry := next(filter(None, map(lacking.get, [None, *chosen])), None):
+        complaint = "this item has no order number, and the file holds several. Fill it in."
+        raise entry.row.refusal(columns.order or 0, "missing_order_number", complaint)
 
 
 def of_one_supplier(entries: list[Entry], columns: Columns, clues: Clues) -> list[Entry]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,6 +76,9 @@ class Sheet:
         for row in self.body:
             found.update(compress(count(), row.cells))
         return frozenset(found)
+
+    def row(self, number: int) -> Row:
+        return self.body[bisect_left(self.body, number, key=lambda row: row.number)]
 
     def filled(self, column: int) -> list[str]:
         """A column's cells that are not empty."""

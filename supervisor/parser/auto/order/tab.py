@@ -87,9 +87,13 @@ class Tab:
         return self.order_for(replace(clues, asked=", ".join(own)))
 
     def order_for(self, clues: Clues) -> Order:
+        export = self.export()
+        with offering_names(self._header.row):
+            return read_export(export, clues)
+
+    def export(self) -> Export:
         if isinstance(self._export, Export):
-            with offering_names(self._header.row):
-                return read_export(self._export, clues)
+            return self._export
         if self._export.refused.extra["reason"] in _NO_TABLE:
             # Formulas without values may be why there seem to be no headings, or no items.
             has_header = self._header.likeness[0]

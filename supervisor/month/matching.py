@@ -1,0 +1,144 @@
+"""Finds a document's orders, and joins its lines with theirs as a single comparison does."""
+
+from dataclasses import dataclass, field, replace
+from decimal import Decimal, DecimalException, localcontext
+
+from ..parser.auto.order.mentions import Clues
+from ..parser.auto.order.selection import NotChosen, named
+from ..parser.model import ARITHMETIC, CENT, Invoice, Order, Outcome
+from ..parser.reconcile import Joined, join
+from ..parser.reconcile.parties import is_named_in, name_key, searchable
+from ..parser.wording import listed
+from .aliases import with_suppliers_knowledge
+from .documents import Document
+from .open_orders import OpenOrder, OpenOrders
+from .reasons import Reason, reason_of
+from .suppliers import Suppliers
+
+_NO_ORDER = Order(())
+_RENAMED = {"other_order": "no_order"}
+
+
+@dataclass
+class Match:
+    orders: list[OpenOrder] = field(default_factory=list)
+    numbers: list[str] = field(default_factory=list)  # Of the orders, or else as they are printed.
+    reasons: list[Reason] = field(default_factory=list)
+    checks: dict[str, Outcome] = field(default_factory=dict)
+    joined: Joined | None = None  # None if its lines cannot be held against an order.
+    supplier: str | None = None  # The order's name for it, if that stands on the document.
+    currency: str | None = None
+    unit: Decimal = CENT  # The currency's smallest.
+
+
+def order_numbers(document: Document, orders: OpenOrders) -> list[str]:
+    """Those of the export's orders that the document is for, in the export's own order."""
+    if len(orders.index.numbers) == 1:
+        return list(orders.index.numbers)
+    header = document.header
+    printed = [each.value for each in header.order_numbers or header.possible_order_numbers]
+    try:
+        found = named(orders.index, Clues("", printed, document.rows))
+    except NotChosen:
+        found = {orders.number_for(each.value) or "" for each in header.order_numbers} - {""}
+    return sorted(found, key=orders.places.__getitem__)
+
+
+def match(
+    document: Document,
+    invoice: Invoice | None,
+    numbers: list[str],
+    orders: OpenOrders,
+    suppliers: Suppliers,
+) -> Match:
+    """`invoice` is the document's own, or for a credit note the same with positive sums."""
+    printed = [each.value for each in document.header.order_numbers]
+    found = Match(numbers=[*filter(None, numbers)] or printed)
+    if document.failure:
+        found.reasons.append(document.failure)
+        if document.failure.decision == "check":
+            return found
+    if problem := _problem_with(document, numbers, orders):
+        found.reasons.append(problem)
+    else:
+        found.orders = [orders.by_number[number] for number in numbers]
+    order = _as_one(found.orders) if found.orders else _NO_ORDER
+    supplier = _supplier_of(document, order, suppliers)
+    # Without its lines, a document can still be checked for its sender and its order.
+    billed = invoice or Invoice((), text=document.text, header=document.header)
+    billed, compared = with_suppliers_knowledge(billed, order, suppliers, document.rows)
+    try:
+        with localcontext(ARITHMETIC):
+            joined = join(billed, compared, {})
+    except DecimalException:
+        message = "A figure has more digits than can be reckoned with exactly. Check it by hand."
+        found.reasons.append(Reason("unreadable", message))
+        return found
+    findings = [each for each in joined.findings if found.orders or each.code != "unordered_charge"]
+    found.reasons += (
+        replace(reason_of(each), code=_RENAMED.get(each.code, each.code)) for each in findings
+    )
+    found.checks, found.unit = joined.checks, joined.smallest_unit
+    is_foreign = any(each.incomparable or each.code == "other_order" for each in findings)
+    if found.checks["order_number"] == "failed":
+        found.orders, found.numbers = [], printed or found.numbers
+    found.supplier = supplier
+    found.joined = joined if invoice and invoice.lines and found.orders and not is_foreign else None
+    is_the_orders = invoice and found.orders and found.checks["currency"] != "failed"
+    found.currency = billed.currency or (order.currency if is_the_orders else None)
+    if found.joined:
+        found.reasons += _unknown_orders(document, found.joined, orders)
+    return found
+
+
+def _problem_with(document: Document, numbers: list[str], orders: OpenOrders) -> Reason | None:
+    printed = document.header.order_numbers
+    place = (printed[0].cite, printed[0].box) if printed else (None, None)
+    if not numbers:
+        message = "It names none of the export's orders. Ask the supplier for your order number."
+        if printed:
+            message = (
+                f"It is for order {listed(each.value for each in printed)}, which is not in the "
+                "export. That order may be closed, or the number may be wrong."
+            )
+        return Reason("no_order", message, None, *place)
+    for number in numbers:
+        if refusal := orders.faulty.get(number):
+            code = "no_order" if refusal.reason == "cancelled_order" else "order_unreadable"
+            return Reason(code, refusal.refused.message, None, *place)
+    each_order = [orders.by_number[number].order for number in numbers]
+    if len({(x.currency or x.currency_mark, x.tax_basis) for x in each_order}) > 1:
+        message = f"Its orders {listed(numbers)} differ in their currency or their basis of tax."
+        return Reason("currency_conflict", message, None, *place)
+    return None
+
+
+def _as_one(orders: list[OpenOrder]) -> Order:
+    each_order = [each.order for each in orders]
+    return replace(
+        each_order[0],
+        lines=tuple(line for order in each_order for line in order.lines),
+        numbers=tuple(number for order in each_order for number in order.numbers),
+        suppliers=tuple(dict.fromkeys(name for order in each_order for name in order.suppliers)),
+    )
+
+
+def _supplier_of(document: Document, order: Order, suppliers: Suppliers) -> str | None:
+    text = searchable(document.rows)
+    for name in filter(name_key, order.suppliers):
+        known = suppliers.find(name)
+        if any(is_named_in(each, text) for each in (name, *(known.names if known else ()))):
+            return name
+    return None
+
+
+def _unknown_orders(document: Document, joined: Joined, orders: OpenOrders) -> list[Reason]:
+    """An item that seems unordered may be on a further order, which the export lacks."""
+    absent = [x for x in document.header.order_numbers if orders.number_for(x.value) is None]
+    if not absent or all(item.ordered for item in joined.items):
+        return []
+    message = (
+        f"It also names order {listed(each.value for each in absent)}, which is not in the export. "
+        "The items that seem unordered may be on that order."
+    )
+    return [Reason("unknown_order", message, None, absent[0].cite, absent[0].box)]
