@@ -15,8 +15,10 @@ from .open_orders import OpenItem, OpenLine
 from .reasons import Reason
 
 # A credit that names no item is set against the faults in this order.
-_CREDITED_FIRST = ("unordered_charge", "unordered_item", "price_too_high", "over_order")
-_CREDITED_FIRST += ("not_received",)
+_CREDITED_FIRST = (
+    *("unordered_charge", "unordered_item"),
+    *("price_too_high", "over_order", "not_received"),
+)
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,9 @@ class Document:
     def amount_due(self) -> Decimal | None:
         """That of a credit note is negative, however it is printed."""
         due = self.invoice.totals.amount_due if self.invoice else None
-        return due and (ZERO - abs(due.value) if self.is_credit else due.value)
+        if due is None:
+            return None
+        return ZERO - abs(due.value) if self.is_credit else due.value
 
     @property
     def net(self) -> Decimal | None:

@@ -18,6 +18,11 @@ MOST_OF_ONE_CODE = 50
 LONGEST_NAME = 200
 PRICE_DECIMALS = 6
 
+_FIGURES = (
+    *("billed_qty", "billed_price", "ordered_qty", "ordered_price"),
+    *("left_qty", "received_qty"),
+)
+
 
 def reasons_of(assessment: Assessment, places: Places) -> list[Reason]:
     reasons = [
@@ -69,12 +74,8 @@ def differences_of(assessment: Assessment, unit: Decimal) -> Iterator[dict[str, 
             }
 
 
-_FIGURES = ("billed_qty", "billed_price", "ordered_qty", "ordered_price", "left_qty")
-_FIGURES += ("received_qty",)
-
-
 def cite_of(cite: PageCite | None, box: Box | None) -> dict[str, Any] | None:
-    return cite and vars(cite) | outline(box)
+    return vars(cite) | outline(box) if cite else None
 
 
 def _excuse(fault: Fault) -> str:

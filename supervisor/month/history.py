@@ -93,7 +93,7 @@ def rows_for(
         "number": document.number,
         "type": "credit_note" if document.is_credit else "invoice",
         "status": status,
-        "date": entry.date and entry.date.isoformat(),
+        "date": entry.date.isoformat() if entry.date else None,
         "currency": entry.match.currency,
         "corrects": corrects,
         "file": entry.file,
@@ -114,7 +114,7 @@ def rows_for(
     rows[0].cells |= {
         "amount_due": document.amount_due,
         "iban": None if document.is_credit else " ".join(entry.accounts),
-        "note": overrule and f"Overruled by {overrule.by}: {overrule.reason}",
+        "note": f"Overruled by {overrule.by}: {overrule.reason}" if overrule else None,
     }
     return rows
 

@@ -36,7 +36,7 @@ def _notes(month: Month, sheets: Sheets, stray_receipts: list[Row]) -> Iterator[
         places = listed((row.place for row in stray_receipts), str)
         yield (
             "receipts_not_matched",
-            f"Some receipts name an item that is not on their order, and were not counted: {places}.",
+            f"These receipts are for no item of their order, and were not counted: {places}.",
         )
     if faulty := [x for x, refusal in orders.faulty.items() if refusal.reason != "cancelled_order"]:
         yield (

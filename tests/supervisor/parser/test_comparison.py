@@ -191,7 +191,7 @@ def test_text_stays_text_in_the_report(key):
 
 def test_the_samples_are_what_their_script_makes_and_differ_in_several_ways(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts/make-samples", tmp_path], check=True)
-    made = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    made = {str(path.relative_to(tmp_path)): path.read_bytes() for path in tmp_path.rglob("*.*")}
     assert made == {name: (ROOT / "static/samples" / name).read_bytes() for name in made}
     found = result(made["strict-invoice.pdf"], made["strict-order.csv"])
     assert found["summary"] == {"overbilled": "94.00", "not_billed": "20.40"}
