@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any, TypedDict
 from urllib.parse import quote
 
+from ._errors import error_of
 from ._folders import Documents, as_text, gather
 from ._requests import Content, File, given, path_of
 from ._wire import Request
 
 # The server's limits, which the client cannot import.
+MOST_FILES, MOST_BYTES = 2500, 1024 * 2**20
 FILE_BYTES = SHEET_BYTES = 8 * 2**20
 SHEET_NAMES = ("orders", "receipts", "suppliers", "register")
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
@@ -50,6 +52,7 @@ def to_reconcile(documents: Documents, orders: File, options: ReconcileOptions) 
     count = sum(not SYSTEM_FILE.search(name.replace("\\", "/")) for name in named)
     boundary = secrets.token_hex(16)
     contents = {name: _read_sheet(sheet) for name, sheet in sheets.items()}
+    _check_size(count, sum(map(_bytes_to_send, [*contents.values(), *named.values()])))
     return Request(
         "POST",
         path_of("reconciliations"),
@@ -57,6 +60,28 @@ def to_reconcile(documents: Documents, orders: File, options: ReconcileOptions) 
         {"Content-Type": f"multipart/form-data; boundary={boundary}"},
         partial(_form, boundary, contents, named),
     )
+
+
+def _check_size(files: int, size: int) -> None:
+    """The server refuses these too, but httpx reads no answer until it has sent all that it can."""
+    if files > MOST_FILES:
+        detail = f"A run may have {MOST_FILES:,} files at most, and there are {files:,}."
+    elif size > MOST_BYTES:
+        detail = f"The files of a run may be {MOST_BYTES // 2**20:,} MiB in all."
+    else:
+        return
+    detail += " Split them over several runs."
+    raise error_of({"status": 413, "code": "too_large", "detail": detail})
+
+
+def _bytes_to_send(document: Content) -> int:
+    if isinstance(document, bytes | bytearray):
+        return len(document) if len(document) <= FILE_BYTES or document.startswith(ZIP_MARKS) else 0
+    with suppress(OSError, _NotSent):
+        if (size := Path(document).stat().st_size) > FILE_BYTES:
+            next(_pieces(document))  # It raises unless this is an archive.
+        return size
+    return 0
 
 
 def _read_sheet(sheet: File) -> bytes:

@@ -47,8 +47,8 @@ async def test_a_refusal_is_raised_and_too_many_files_make_no_job(connect, ada):
             await client.reconcile(many, ORDERS)
         assert not await client.jobs()
         with pytest.raises(tympan.DocumentRefused) as refused:
-            await client.reconcile(PARTS, ORDERS, receipts=b"\0\1\2")
-        assert refused.value.problem["source"] == "receipts"
+            await client.reconcile(PARTS, b"Alpha,Beta\none,two\n")
+        assert refused.value.problem["source"] == "orders"
 
 
 def test_a_submitted_run_is_made_once(client):

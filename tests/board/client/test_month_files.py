@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tympan.board.client import _folders, _month_form
+from tympan.board.client import InvalidRequest, _folders, _month_form
 from tympan.board.client._month_form import FILE_BYTES, to_reconcile
 from tympan.board.reconciliations.choices import RunChoices
 from tympan.board.web.multipart import Form
@@ -107,6 +107,15 @@ def test_a_mistake_is_named_before_anything_is_sent(monkeypatch):
             to_reconcile(given, orders, {})
 
 
+def test_only_what_would_be_sent_counts_towards_the_limit_of_bytes():
+    with Path("other/large").open("wb", buffering=0) as file:
+        file.truncate(messages.MOST_BYTES)
+        to_reconcile("other", b"", {})
+        file.write(b"PK\x03\x04")
+    with pytest.raises(InvalidRequest, match="1,024 MiB"):
+        to_reconcile("other", b"", {})
+
+
 def test_one_file_at_a_time_is_open_and_in_memory():
     for number in range(100):
         with Path(f"other/{number}.pdf").open("wb") as file:
@@ -126,7 +135,7 @@ def test_one_file_at_a_time_is_open_and_in_memory():
 
 
 def test_the_limits_and_the_options_are_the_servers():
-    for name in ("FILE_BYTES", "SHEET_BYTES", "SHEET_NAMES"):
+    for name in ("MOST_FILES", "MOST_BYTES", "FILE_BYTES", "SHEET_BYTES", "SHEET_NAMES"):
         assert getattr(_month_form, name) == getattr(messages, name)
     options = {*_month_form.ReconcileOptions.__annotations__, "orders"}
     assert options == {*RunChoices.model_fields, *messages.SHEET_NAMES}
