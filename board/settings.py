@@ -157,7 +157,9 @@ class Settings(pydantic.BaseModel):
     upload_stall_seconds: float = _number(15, 1, 300, "Silence after which an upload is refused")
 
     export_retention_hours: float = _number(24, 0.0001, 87_600, "How long ended exports are kept")
-    compare_retention_days: float = _number(7, 0.00001, 3650, "How long comparisons are kept")
+    compare_retention_days: float = _number(
+        7, 0.00001, 3650, "How long comparisons and month-end runs are kept"
+    )
     storage_per_owner_mb: int = _number(2048, 1, 100_000_000, "What one owner may store")
     min_free_mb: int = _number(512, 1, 1_000_000_000, "Free disk below which work is refused")
 

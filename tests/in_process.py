@@ -171,6 +171,7 @@ class InProcessServer(Installation):
 
     async def _run(self, signals, task_status):
         async with server.open_services(Settings(**self.settings)) as services:
+            self.services = services
 
             async def main():
                 task_status.started(make_app(services))

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import httpx
 import schemathesis
 
+from tests.months import THREE, form
 from tests.pairs import strict_csv, strict_pdf
 
 GIVEN = json.loads(os.environ["STEERING"])
@@ -29,12 +30,17 @@ def before_call(context, case, kwargs):
     calls[case.operation.label] += 1
     body = case.body if isinstance(case.body, dict) else {}
     path = case.path_parameters or {}
-    if case.method.upper() == "DELETE":
+    is_of_a_run = case.path.startswith("/api/reconciliations/")
+    if case.method.upper() == "DELETE" and not is_of_a_run:  # That only takes an overrule back.
         path.update({name: "other" for name in path if unquote(str(path[name])) in GIVEN["spared"]})
     elif calls[case.operation.label] % 2:
         path.update({name: GIVEN["known"][name] for name in path if name in GIVEN["known"]})
+        if is_of_a_run:
+            path["job_id"] = GIVEN["known"]["run"]
         if case.media_type == "multipart/form-data":
             body.update({side: FILES[side] for side in FILES if side in body})
+            if "orders" in body:
+                kwargs["files"] = form(THREE[:1])
             if "files" in body:
                 fields = [(name, (None, str(body[name]))) for name in body if name != "files"]
                 kwargs["files"] = [("files", ("index.html", "<p>hello")), *fields]

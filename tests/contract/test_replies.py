@@ -7,6 +7,7 @@ from tests import standin
 from tests.board.comparisons.test_auto import PENS
 from tests.board.comparisons.test_auto import invoice as drawn_invoice
 from tests.contract.documents import Messages, Routes
+from tests.months import MONTH, THREE, reconcile
 from tests.pairs import strict_csv
 from tests.servers import ASYNC, INVOICE, LINES, ORDER, ROOT, Server, announcement
 from tympan.board.web.contract.examples import EXAMPLES
@@ -88,6 +89,21 @@ def visit_comparisons(ada):
     assert ada.compare(invoice=b"no").json()["code"] == "invoice_unsupported"
 
 
+def visit_runs(ada):
+    unread = ("unread.pdf", b"no")
+    reply = reconcile(ada, [*THREE, unread], params={"price_tolerance": "2%"}).raise_for_status()
+    job = ada.job(reply.headers["Tympan-Job"])
+    for name in job["outputs"]:
+        ada.get(f"/api/jobs/{job['id']}/outputs/{name}").raise_for_status()
+    ada.get(path := f"/api/reconciliations/{job['id']}")
+    for part in ("3/invoice", "3/pages/1", "3/file", "4/invoice", "4/pages/1"):
+        ada.get(f"{path}/documents/{part}")
+    ada.put(f"{path}/documents/3/overrule", json=EXAMPLES["Overrule"])
+    ada.delete(f"{path}/documents/3/overrule")
+    assert reconcile(ada, orders=b"no").json()["source"] == "orders"
+    reconcile(ada, [(path.name, path.read_bytes()) for path in (MONTH / "inbox").iterdir()])
+
+
 def visit_gotenberg(ada):
     page = ("files", ("index.html", '{{ toHTML "a.md" }}'))
     ada.post("/forms/chromium/convert/html", files=[page])
@@ -110,7 +126,7 @@ def visit_accounts(olga):
 def test_every_route_replies_as_described(own):
     routes = Routes(httpx.get(f"{own.url}/openapi.json").json())
     ada, olga = watched(own.user(), routes), watched(own.operator(), routes)
-    for visit in (visit_exports, visit_documents, visit_comparisons, visit_gotenberg):
+    for visit in (visit_exports, visit_documents, visit_comparisons, visit_runs, visit_gotenberg):
         visit(ada)
     visit_accounts(olga)
     for gate in ("export", "compare"):
@@ -165,6 +181,9 @@ def test_every_method_and_notification_is_as_described(own):
         oscar.upload(pair, "invoice", INVOICE)
         oscar.upload(pair, "order", ORDER)
         call("compare.submit", pair=pair)
+        run = oscar.ended(call("reconcile.submit", **EXAMPLES["SubmittedRun"])["id"])["id"]
+        call("reconciliation.get", id=run)
+        call("reconciliation.overrule", id=run, document=1, decision="hold", reason="Unread")
         call("board.activity", **EXAMPLES["Periods"])
         call("board.telemetry", on=False)
         oscar.delete(f"/api/jobs/{job}")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.contract.documents import Routes
+from tests.months import reconcile
 from tests.servers import ENVIRONMENT, ROOT
 from tympan.board.web.contract.examples import EXAMPLES
 
@@ -47,6 +48,9 @@ def test_generated_requests_get_described_replies(serve, tmp_path):
         "document_id": document,
         "slug": olga.put(f"/api/documents/{document}/publication").json()["slug"],
         "job_id": olga.compare().headers["Tympan-Job"],
+        "run": reconcile(olga).headers["Tympan-Job"],
+        "document": "1",
+        "page": "1",
         "output": "result.json",
         "goal_id": olga.post("/api/goals", json=EXAMPLES["NewGoal"]).json()["id"],
     }

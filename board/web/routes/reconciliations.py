@@ -39,6 +39,7 @@ NOT_RUN = (p.CompareQuotaExceeded, p.AuthorityChanged, p.Conflict, p.CsvInvalid)
 CHILD_FAILED = (p.LimitExceeded, p.CompareTimeout, p.Interrupted, p.TerminationUnconfirmed)
 NOT_SHOWN = (p.Conflict, p.OutputLost, p.InvoiceUnsupported, p.StorageFull, *CHILD_FAILED)
 NOT_OVERRULED = (p.Conflict, p.OutputLost, *CHILD_FAILED)
+NAMED = ("Content-Disposition",)
 THE_RESULT = json_of("Reconciliation", 200, *OUTPUT_HEADERS)
 
 
@@ -118,7 +119,7 @@ async def _result_of(job: Job) -> Response:
 
 @route(
     f"GET {DOCUMENT}/invoice",
-    replies={200: Reply("Null if it could not be read", {JSON: "InvoiceOrNull"})},
+    replies={200: Reply("Null if it could not be read", {JSON: "InvoiceOrNull"}, NAMED)},
     problems=NOT_SHOWN,
 )
 async def get_run_invoice(caller: Caller, job_id: RunId, document: DocumentId) -> Response:
@@ -129,7 +130,7 @@ async def get_run_invoice(caller: Caller, job_id: RunId, document: DocumentId) -
 
 @route(
     f"GET {DOCUMENT}/pages/<page>",
-    replies={200: Reply("The page", {"image/png": BYTES})},
+    replies={200: Reply("The page", {"image/png": BYTES}, NAMED)},
     problems=NOT_SHOWN,
 )
 async def get_run_page(
@@ -142,7 +143,7 @@ async def get_run_page(
 
 @route(
     f"GET {DOCUMENT}/file",
-    replies={200: Reply("The file", {"application/octet-stream": BYTES}, ["Content-Disposition"])},
+    replies={200: Reply("The file", {"application/octet-stream": BYTES}, NAMED)},
     problems=NOT_SHOWN,
 )
 async def get_run_file(caller: Caller, job_id: RunId, document: DocumentId) -> Response:
