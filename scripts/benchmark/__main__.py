@@ -29,6 +29,7 @@ MEASURES = (
     "animation",
     "compare",
     "scans",
+    "month",
     "refusals",
     "costs",
     "sockets",

@@ -1,8 +1,11 @@
 """A whole run in this process, through the same tasks that the children run."""
 
+import csv
+import io
 import json
 from dataclasses import asdict, dataclass
 
+from tests.einvoices import SALE, Item, Sale, changed, tag, ubl
 from tympan.supervisor.month import messages, tasks
 from tympan.supervisor.tasks.messages import Payload, Refused
 from tympan.supervisor.workbooks import task as workbooks
@@ -70,3 +73,37 @@ def _unless_refused(reply):
     if isinstance(reply, Refused):
         raise RunRefused(reply)
     return reply
+
+
+def item(sku, qty, price, name=None, **more):
+    return Item(sku, name or f"Thing {sku}", str(qty), str(price), **more)
+
+
+def sale(number, *items, **more):
+    return Sale(tuple(items), number, **{"order": "PO-1", **more})
+
+
+def invoice(number, *items, day=3, **more):
+    """As UBL, which is the quickest to read."""
+    return changed(ubl(sale(number, *items, **more)), "2026-11-03", f"2026-11-{day:02}")
+
+
+def credit_note(number, *items, corrects=None, day=20, **more):
+    note = ubl(sale(number, *items, type_code=381, **more), "CreditNote")
+    if corrects:
+        named = tag("cac:BillingReference/cac:InvoiceDocumentReference/cbc:ID", corrects)
+        note = changed(note, "<cac:OrderReference>", f"{named}<cac:OrderReference>")
+    return changed(note, "2026-11-03", f"2026-11-{day:02}")
+
+
+def export(*rows, more="", supplier=SALE.supplier):
+    """Each row is an order's number, an item's code, quantity and price, and any `more` cells."""
+    head = f"Supplier,Currency,Description,Order number,SKU,Qty,Unit price{more and ','}{more}"
+    lines = (f"{supplier},EUR,Thing {row[1]},{','.join(map(str, row))}" for row in rows)
+    # With a second order, a document must name its own.
+    other = f"Other Ltd,EUR,Spare,PO-999,Z,1,1{',0' * len(more.split(',')) if more else ''}"
+    return "\n".join([head, *lines, other]).encode()
+
+
+def register_rows(register):
+    return list(csv.DictReader(io.StringIO(register.decode("utf-8-sig"))))
