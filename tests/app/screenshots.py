@@ -9,6 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.app.closing import expect_done
 from tests.app.comparing import compare
 from tests.app.visitors import PATIENCE_MS, Visitor, launch
 from tests.einvoices import SALE, Item, order_csv, ubl
@@ -78,6 +79,14 @@ def take_xml_invoice(visitor, file):
     page.locator(".compare-frame").screenshot(path=file)
 
 
+def take_month_end(visitor, file):
+    page = visitor.open("reconcile")
+    page.get_by_role("button", name="Try a sample month").click()
+    expect_done(page)
+    page.mouse.move(0, 0)
+    save(page, page.locator("section", has=page.locator(".month-rows")), file)
+
+
 def take_nodes(chromium, scratch, file):
     (store := scratch / "store").mkdir()
     with closing(Postgres()) as postgres:
@@ -115,6 +124,7 @@ def main(folder):
         take_cockpit(visitor(chromium, server.operator()), people, folder / "cockpit.png")
         take_comparison(visitor(chromium, people[0]), folder / "compare.png")
         take_xml_invoice(visitor(chromium, people[0]), folder / "compare-xml.png")
+        take_month_end(visitor(chromium, people[0]), folder / "month-end.png")
         take_nodes(chromium, Path(scratch), folder / "nodes.png")
 
 

@@ -65,7 +65,7 @@ export function chooser(onchange) {
     const count = entries.length > 1 || entries[0].path !== name ? countOf(entries) : null;
     const bin = h("button.quiet.small", { type: "button", "aria-label": t("remove", { name }), title: t("remove", { name }), onclick: () => remove(entries) }, icon("close"));
     const facts = h("span.hint", count !== null && !more.length && [t("files", { count }), " · "], size(bytesOf(entries)));
-    return h("div.month-file", h("span.month-file-name", h("span.compare-name", name), " ", facts), more, bin);
+    return h("div.month-chosen", h("span.month-chosen-name", h("span.compare-name", name), " ", facts), more, bin);
   }
 
   function sources(documents) {

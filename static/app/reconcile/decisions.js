@@ -1,4 +1,4 @@
-// The decisions, and a short title for each reason. The server's own message is in English, and comes second.
+// The decisions, and a short title for each reason and note. The server's own message is in English, and comes second.
 
 import { h } from "../core/dom.js";
 import { texts } from "../core/language.js";
@@ -56,8 +56,20 @@ const reasons = texts({
   overruled: ["Overruled", "Overstyrt"],
 });
 
+const notes = texts({
+  delivery_not_checked: ["Delivery was not checked.", "Leveringen er ikke kontrollert."],
+  no_register: ["Earlier months were not checked.", "Tidligere måneder er ikke kontrollert."],
+  receipts_not_matched: ["Some receipts were not counted.", "Noen varemottak er ikke regnet med."],
+  orders_not_read: ["Some orders could not be read.", "Noen ordrer kunne ikke leses."],
+  columns_not_used: ["Some columns were not used.", "Noen kolonner ble ikke brukt."],
+  invalid_iban: ["Invalid IBANs were left out.", "Ugyldige IBAN-numre er utelatt."],
+  no_amount: ["Some amounts are missing from the totals.", "Noen beløp mangler i summene."],
+});
+
+export const noteTitle = (code) => notes.has(code) && notes(code);
+
 /** In the order in which they need attention. */
-export const TONES = { check: "warn", dispute: "bad", duplicate: "bad", hold: "warn", credit: "busy", pay: "good" };
+export const TONES = { check: "warn", dispute: "bad", hold: "warn", duplicate: "bad", credit: "busy", pay: "good" };
 export const DECISIONS = Object.keys(TONES);
 
 export const needsAttention = (decision) => decision !== "pay" && decision !== "credit";

@@ -46,9 +46,8 @@ function documentView(run, id) {
     const shown = run.document(id);
     if (drawn === JSON.stringify(shown)) return;
     drawn = JSON.stringify(shown);
-    const netted = shown.netted_in && h("p", t("nettedIn", { name: run.document(shown.netted_in).number ?? run.document(shown.netted_in).file }));
-    fill(head, h("p.row.month-verdict", decisionBadge(shown.decision), !shown.overruled && meaningOf(shown.decision)), sums(shown), reasonList(shown, paper.point), netted);
-    fill(details, differenceList(shown, paper.point), payment(shown, paper.point), Object.keys(shown.checks ?? {}).length > 0 && checkNames(shown.checks));
+    fill(head, h("p.row.month-verdict", decisionBadge(shown.decision), !shown.overruled && meaningOf(shown.decision)), sums(shown), reasonList(shown, paper.point));
+    fill(details, differenceList(shown, paper.point), payment(shown, paper.point), checkNames(shown.checks));
     ruling.show(shown);
     paper.mark(shown);
   }

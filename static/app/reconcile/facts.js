@@ -30,14 +30,16 @@ export function reasonList(shown, point) {
       { "data-reason": code },
       h("p.row.apart", h("strong", reasonTitle(code)), stake),
       h("p", { lang: "en" }, message),
-      hasPlace(cite) && h("p", showButton(cite, point)),
+      shown.read_from && hasPlace(cite) && h("p", showButton(cite, point)),
     );
   }
   const reasons = reasonsOf(shown);
   return reasons.length > 0 && h("ul.compare-findings", { "aria-label": t("reasons") }, reasons.map(entry));
 }
 
-export function differenceList({ differences, currency }, point) {
+export function differenceList({ differences: all, currency }, point) {
+  // Wrong tax and the like are no line, and their reasons have said all.
+  const differences = all.filter((line) => line.billed_total || line.billed_qty || line.ordered_qty);
   function entry(line) {
     const product = (qty, price) => (qty && price ? `${qty}\u00a0×\u00a0${price}` : (qty ?? price));
     const figures = [

@@ -10,8 +10,11 @@ const LOOK_AGAIN_MS = 2000; // The socket tells of progress sooner, but a proxy 
 
 const isWorking = ({ state }) => state === "queued" || state === "running";
 
-/** `present(element, {hidesForm})` is called for each new view. Call `look()` whenever the job may have changed. */
-export function followRun(id, form, present) {
+/**
+ * `present(element, {hidesForm})` is called for each new view, and `onchange` when an overruling has changed the result.
+ * Call `look()` whenever the job may have changed.
+ */
+export function followRun(id, { form, present, onchange }) {
   let [working, done, ended] = [null, null, null];
   let [after, timer, looking, isStale, isStopped] = [0, null, null, false, false];
 
@@ -43,7 +46,7 @@ export function followRun(id, form, present) {
       return;
     }
     [working, after] = [null, 0];
-    if (result) present((done = resultView(job, result)).element, { hidesForm: true });
+    if (result) present((done = resultView(job, result, onchange)).element, { hidesForm: true });
     else if (ended !== job.state) present(refusalView(job, form));
     ended = job.state;
   }

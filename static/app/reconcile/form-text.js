@@ -67,8 +67,8 @@ export const t = texts({
   price_toleranceWrong: ["Give a percentage from 0 to 100, such as 2 or 1.5.", "Oppgi en prosentsats fra 0 til 100, for eksempel 2 eller 1,5."],
   tolerance_limit: ["Tolerance limit", "Toleransegrense"],
   tolerance_limitMeans: [
-    "The most that the tolerance may add to one invoice, in its currency.",
-    "Det meste toleransen kan legge til på én faktura, i fakturaens valuta.",
+    "The most that higher prices may add to one invoice, in its currency.",
+    "Det meste høyere priser får legge til på én faktura, i fakturaens valuta.",
   ],
   tolerance_limitWrong: ["Give an amount, such as 25 or 12.50.", "Oppgi et beløp, for eksempel 25 eller 12,50."],
   none: ["None", "Ingen"],

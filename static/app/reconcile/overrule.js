@@ -23,8 +23,8 @@ const t = texts({
   change: ["Change", "Endre"],
   takeBack: ["Take it back", "Angre overstyringen"],
   saved: [
-    ({ decision }) => `The decision is now “${decisionName(decision)}”. The totals have followed, so download the files again if you have them already.`,
-    ({ decision }) => `Avgjørelsen er nå «${decisionName(decision)}». Summene er oppdatert, så last ned filene på nytt hvis du har dem fra før.`,
+    ({ decision }) => `The decision is now “${decisionName(decision)}”. The totals are updated. Download the files again if you have them already.`,
+    ({ decision }) => `Avgjørelsen er nå «${decisionName(decision)}». Summene er oppdatert. Last ned filene på nytt hvis du har dem fra før.`,
   ],
   others: [
     ({ count }) => (count === 1 ? "Another document changed as a result:" : `${count} other documents changed as a result:`),

@@ -33,7 +33,7 @@ export function create() {
 
   function open(id) {
     run?.stop();
-    run = followRun(id, form, present);
+    run = followRun(id, { form, present, onchange: earlier.refresh });
     earlier.mark(id);
     return run.look();
   }
@@ -59,6 +59,7 @@ export function create() {
 
   board.on("job", ({ job }) => job.id === run?.id && run.look());
   board.on("status", (status) => status === "live" && run?.look());
+  addEventListener("focus", () => isAway || run?.look()); // No event tells of an overruling in another tab.
   board.on("job.removed", ({ id }) => {
     if (id !== run?.id) return;
     if (!isAway) remember({ job: null });

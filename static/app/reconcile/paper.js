@@ -20,7 +20,7 @@ function citedBy({ reasons, differences }) {
 }
 
 /** `mark(document)` marks all that it cites, and `point(cite)` brings one place into sight. */
-export function markedPage(address, { pages }) {
+export function markedPage(address, { file, pages, reasons }) {
   let places = [];
   let draw = () => {};
   const element = h("div.compare-sheet", { tabindex: -1 });
@@ -30,7 +30,7 @@ export function markedPage(address, { pages }) {
     blank(h("p.empty", h("span.spinner"), t("loading")));
     try {
       const invoice = await call("GET", `${address}/invoice`);
-      if (!invoice) return blank(emptyState(t("unread"), t("unreadMeans")));
+      if (!invoice) return showUnread();
       const pictureOf = (page) => (!pages?.length || pages.includes(page)) && `${address}/pages/${page}`;
       const paper = sheet(pictureOf, { invoice, rows: [] }, { offersAll: true });
       const locate = locator(invoice);
@@ -40,6 +40,18 @@ export function markedPage(address, { pages }) {
     } catch (problem) {
       const onclick = () => [element.focus(), load()];
       fill(element, explain(problem, h("p", h("button.small", { onclick }, compareText("retry")))));
+    }
+  }
+
+  /** A PDF that could not be read can often be drawn all the same, and these are the ones that a person must look at. */
+  function showUnread() {
+    const sayOnly = () => blank(emptyState(t("unread"), t("unreadMeans")));
+    const page = reasons.find(({ cite }) => cite?.page)?.cite.page ?? pages[0] ?? (/\.pdf$/i.test(file) && 1);
+    if (!page) return sayOnly();
+    const picture = h("img.month-unread", { src: `${address}/pages/${page}`, alt: compareText("picture", { page }), onload, onerror: sayOnly });
+    function onload() {
+      const frame = h("div.compare-frame", { tabindex: 0, role: "group", "aria-label": compareText("invoice") }, picture);
+      fill(element, h("p", h("strong", t("unread")), " ", t("onlyThisPage", { page })), frame);
     }
   }
 

@@ -16,8 +16,8 @@ const OUTPUTS = { workbook: "reconciliation.xlsx", register: "register.csv", jso
 const outputOf = (job, name) => `api/jobs/${job.id}/outputs/${OUTPUTS[name]}`;
 export const fetchResult = (job) => call("GET", outputOf(job, "json"));
 
-/** `refresh()` fetches the result again, as another tab may have overruled something. */
-export function resultView(job, first) {
+/** `onchange` is called when the result is replaced. `refresh()` fetches it again, as another tab may have overruled something. */
+export function resultView(job, first, onchange) {
   let [result, opened, turn] = [null, null, 0];
   const links = Object.entries(OUTPUTS).map(([name, file], at) => downloadLink(outputOf(job, name), file, t(name), at ? "a.button" : "a.button.primary"));
   const about = h("div", h("p.muted.compare-source", h("strong", job.details.label), " · ", moment(job.created_at)), h("p.hint", t("keepRegister")));
@@ -49,6 +49,7 @@ export function resultView(job, first) {
 
   function show(now) {
     if (JSON.stringify(now) === JSON.stringify(result)) return;
+    if (result) onchange();
     result = now;
     for (const part of parts) part.show(result);
     opened?.refresh();

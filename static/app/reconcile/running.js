@@ -1,6 +1,7 @@
 // A run that is under way: how far it has come, and what it has read.
 
 import { actionButton } from "../cockpit/jobs/actions.js";
+import { board } from "../core/board.js";
 import { fill, h, set } from "../core/dom.js";
 import { fileCell, supplierCell, sum } from "./cells.js";
 import { t } from "./text.js";
@@ -8,6 +9,7 @@ import { t } from "./text.js";
 const MOST_ROWS = 100; // Older ones leave, so that the page stays small.
 
 function phaseOf({ state, progress }) {
+  if (board.gates?.compare.state === "paused") return "paused";
   if (state === "queued") return "queued";
   if (!progress) return "starting";
   return progress.done < progress.total ? "reading" : "deciding";

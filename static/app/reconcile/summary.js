@@ -5,7 +5,7 @@ import { fill, h, set } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { icon } from "../core/widgets.js";
 import { cents, joined } from "./cells.js";
-import { attentionCount } from "./decisions.js";
+import { attentionCount, noteTitle } from "./decisions.js";
 import { t } from "./text.js";
 
 const FIGURES = ["billed", "payable", "withheld", "at_stake"];
@@ -24,7 +24,7 @@ export function summary(...footer) {
     fill(headline, count ? t("attention", { count, all: counts.documents }) : t("allClear"));
     const tolerated = tolerance.percent && !isZero(tolerance.percent) && t("tolerated", tolerance);
     fill(lead, joined([t("accounted", counts), tolerated, tolerance.limit && t("limited", tolerance)], " "));
-    fill(body, totalTable(totals), notes.map(note), skippedList(skipped));
+    fill(body, totalTable(totals), notes.length > 0 && h("ul.notice.warn.month-remarks", notes.map(note)), skippedList(skipped));
   }
   return { element, show };
 }
@@ -46,8 +46,7 @@ function totalTable(totals) {
 }
 
 function note({ code, message }) {
-  const isKnown = code === "delivery_not_checked";
-  return h("p.notice.warn", { "data-note": code, lang: isKnown ? null : "en" }, isKnown ? t(code) : message);
+  return h("li", { "data-note": code }, noteTitle(code) && h("strong", noteTitle(code), " "), h("span", { lang: "en" }, message));
 }
 
 function skippedList(names) {

@@ -11,6 +11,7 @@ import { t } from "./text.js";
 
 const rank = ({ decision }) => DECISIONS.indexOf(decision);
 const byAttention = (one, other) => rank(one) - rank(other) || (other.at_stake ?? 0) - (one.at_stake ?? 0) || one.id - other.id;
+const titlesOf = (shown) => joined([...new Set(reasonsOf(shown).map(({ code }) => code))].map(reasonTitle));
 const wordsOf = ({ file, supplier, number: own, amount_due, orders }) => [file, supplier, own, amount_due, ...orders].join(" ").toLowerCase();
 
 /** `open(id)` is called for the row that is chosen. */
@@ -19,7 +20,7 @@ export function documentTable(open) {
   let [buttons, current] = [new Map(), null]; // By id, the rows on show, and the one that the Tab key stops at.
   const filters = [null, ...DECISIONS].map(filterButton);
   const finder = h("input", { type: "search", "aria-label": t("search"), placeholder: t("searchExample"), oninput });
-  const tally = h("span.muted", { role: "status" });
+  const tally = h("span.visually-hidden", { role: "status" });
   const body = h("tbody", { onkeydown });
   const pages = pager(draw);
   const headings = [
@@ -80,9 +81,9 @@ export function documentTable(open) {
       "tr",
       { "data-document": id, "data-decision": shown.decision, onclick },
       h("td.month-decision", decisionBadge(shown.decision), shown.overruled && h("div.hint", t("overruled"))),
-      h("th.month-file-cell", { scope: "row" }, fileCell(shown, (name) => fill(button, name))),
+      h("th", { scope: "row" }, fileCell(shown, (name) => fill(button, name))),
       h("td.month-supplier", supplierCell(shown)),
-      h("td.month-why", joined([...new Set(reasonsOf(shown).map(({ code }) => code))].map(reasonTitle))),
+      h("td.month-why", titlesOf(shown), shown.overruled && h("span.hint.compare-about", shown.overruled.by, ": ", shown.overruled.reason)),
       h("td.numeric.month-sum", sum(shown.amount_due, currency)),
       h("td.numeric.month-sum.month-stake", { "data-label": hasStake ? t("at_stake") : null }, hasStake && sum(at_stake, currency)),
     );

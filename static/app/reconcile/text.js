@@ -13,6 +13,7 @@ export const t = texts({
   another: ["New run", "Ny kjøring"],
 
   queued: ["Waiting for its turn", "Venter på tur"],
+  paused: ["Waiting, as an operator has paused the reading", "Venter, fordi en operatør har satt lesingen på pause"],
   starting: ["Opening the files", "Åpner filene"],
   reading: ["Reading the invoices", "Leser fakturaene"],
   deciding: ["Deciding what to pay", "Avgjør hva som skal betales"],
@@ -30,7 +31,7 @@ export const t = texts({
     ({ files, documents: count }) => `${number(files)} ${files === 1 ? "file" : "files"} gave ${documents(count)}.`,
     ({ files, documents: count }) => `${number(files)} ${files === 1 ? "fil" : "filer"} ga ${dokumenter(count)}.`,
   ],
-  tolerated: [({ percent }) => `Price tolerance: ${percent}%.`, ({ percent }) => `Pristoleranse: ${percent} %.`],
+  tolerated: [({ percent }) => `Price tolerance: ${percent}%.`, ({ percent }) => `Pristoleranse: ${percent}\u00a0%.`],
   limited: [({ limit }) => `Tolerance limit: ${limit}.`, ({ limit }) => `Toleransegrense: ${limit}.`],
   totals: ["Control totals", "Kontrollsummer"],
   currency: ["Currency", "Valuta"],
@@ -40,12 +41,8 @@ export const t = texts({
   withheld: ["Withheld", "Holdt tilbake"],
   at_stake: ["At stake", "Beløp det gjelder"],
   totalsMean: [
-    "What is billed is what is to pay plus what is withheld. At stake is the part, before tax, that should not be paid now.",
-    "Fakturert er lik til betaling pluss holdt tilbake. Beløpet det gjelder, er den delen før mva. som ikke bør betales nå.",
-  ],
-  delivery_not_checked: [
-    "Delivery was not checked, as neither the export nor a file of receipts says what has arrived.",
-    "Leveringen er ikke kontrollert, for verken eksporten eller en fil med varemottak sier hva som er kommet.",
+    "Billed = To pay + Withheld. At stake is the part, before tax, that should not be paid now.",
+    "Fakturert = Til betaling + Holdt tilbake. Beløpet det gjelder, er den delen før mva. som ikke bør betales nå.",
   ],
   skipped: [
     ({ count }) => `${number(count)} system ${count === 1 ? "file was" : "files were"} passed over`,
@@ -70,8 +67,8 @@ export const t = texts({
   file: ["File", "Fil"],
   supplier: ["Supplier and number", "Leverandør og nummer"],
   why: ["Why", "Hvorfor"],
-  amount_due: ["Amount due", "Å betale"],
-  nthInFile: [({ position }) => `document ${position}`, ({ position }) => `dokument ${position}`],
+  amount_due: ["Amount due", "Fakturabeløp"],
+  nthInFile: [({ position }) => `document\u00a0${position}`, ({ position }) => `dokument\u00a0${position}`],
   overruled: ["Overruled", "Overstyrt"],
 
   previous: ["Previous", "Forrige"],
@@ -80,12 +77,15 @@ export const t = texts({
   original: ["Download the original", "Last ned originalen"],
   show: ["Show on the invoice", "Vis på fakturaen"],
   reasons: ["Reasons", "Årsaker"],
-  nettedIn: [({ name }) => `It is netted against ${name}.`, ({ name }) => `Den er motregnet mot ${name}.`],
   differences: ["Lines that differ", "Linjer som avviker"],
   left: ["Left on the order", "Igjen på ordren"],
   received: ["Received", "Mottatt"],
   unread: ["This file could not be read.", "Denne filen kunne ikke leses."],
   unreadMeans: ["Look at the original, and decide by hand.", "Se på originalen, og avgjør manuelt."],
+  onlyThisPage: [
+    ({ page }) => `This is its page ${page}. Download the original to see all of it.`,
+    ({ page }) => `Dette er side ${page}. Last ned originalen for å se hele.`,
+  ],
   loading: ["Fetching the invoice…", "Henter fakturaen …"],
 
   supplierNotes: ["Notes to suppliers", "Meldinger til leverandører"],
