@@ -42,8 +42,8 @@ def tables_of(pdf: bytes) -> list:
         return [table for page in document.pages for table in page.extract_tables()]
 
 
-def measure(stage: Stage) -> Iterator[Finding]:
-    logging.getLogger("pdfminer").setLevel(logging.ERROR)
+def plain_invoices(stage: Stage) -> dict[Path, list[dict]]:
+    """The true lines of each."""
     truths = {path: json.loads(path.read_bytes()) for path in files_in(stage.invoices, "*.json")}
     lines = {
         path.with_suffix(".pdf"): truth["lines"]
@@ -52,6 +52,12 @@ def measure(stage: Stage) -> Iterator[Finding]:
     }
     if not lines:
         raise CannotMeasure(f"{stage.invoices} holds no plain invoice")
+    return lines
+
+
+def measure(stage: Stage) -> Iterator[Finding]:
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)
+    lines = plain_invoices(stage)
     # Short turns, as a shared machine's speed changes within seconds.
     paths = list(lines)
     groups = [[paths[0], *paths[start : start + TURN]] for start in range(0, len(paths), TURN)]

@@ -7,20 +7,23 @@ import logging
 import random
 import threading
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from statistics import median
+from typing import NamedTuple
 
 import psutil
 
 from tests.servers import Client, Server
 
-from .compare import tables_of
+from .compare import fresh_copy, plain_invoices, tables_of
 from .findings import Finding, require, spread
 from .stage import Stage, interleave
 
 INVOICES, ROWS_FOR_EACH = 1000, 20
+COPIES = 8  # Of each plain invoice.
 SUPPLIERS = ("Alder Office", "Cedar Packaging", "Dunmore Electrical", "Elm Safety", "Fir Tools")
 GOODS = ("Copy paper A4", "Toner black", "Office chair", "Stretch film", "Junction box", "Hard hat")
 HEADINGS = ("Product", "Description", "Quantity", "Received Qty", "Billed Qty", "Unit of Measure")
@@ -94,8 +97,13 @@ def invoice_for(order: Order, at: int, user: Client) -> bytes:
     return reply.content
 
 
-def run(server: Server, user: Client, invoices: list[bytes], export: bytes) -> tuple[float, float]:
-    """The seconds from the first byte sent to the whole result, and the server's peak MiB."""
+class Outcome(NamedTuple):
+    seconds: float  # From the first byte sent to the whole result.
+    peak_mib: float = 0  # Of the server's process.
+    documents: Sequence[dict] = ()
+
+
+def run(server: Server, user: Client, invoices: list[bytes], export: bytes) -> Outcome:
     files = [("documents", (f"inbox/{at}.pdf", pdf)) for at, pdf in enumerate(invoices)]
     files.append(("orders", ("orders.csv", export)))
     process, done = psutil.Process(server.process.pid), threading.Event()
@@ -115,48 +123,65 @@ def run(server: Server, user: Client, invoices: list[bytes], export: bytes) -> t
         done.set()
         watcher.join()
     require(reply.status_code == 200, f"the run failed: {reply.text[:400]}")
-    counts, disputed = json.loads(reply.content)["counts"], len(invoices[::10])
-    is_right = (counts["dispute"], counts["pay"]) == (disputed, len(invoices) - disputed)
-    require(is_right, f"the run decided otherwise: {counts}")
-    return seconds, max(sizes) / 2**20
+    return Outcome(seconds, max(sizes) / 2**20, json.loads(reply.content)["documents"])
 
 
-def measure(stage: Stage) -> Iterator[Finding]:
-    logging.getLogger("pdfminer").setLevel(logging.ERROR)
-    many = INVOICES // 20 if stage.quick else INVOICES
+def plumber(invoices: list[bytes]) -> Outcome:
+    start = time.perf_counter()
+    for invoice in invoices:
+        tables_of(invoice)
+    return Outcome(time.perf_counter() - start)
+
+
+def beside(name: str, ours: list[Outcome], other: str, theirs: list[Outcome]) -> Finding:
+    one, another = ([each.seconds for each in side] for side in (ours, theirs))
+    ratio = median(one) / median(another)
+    return Finding(name, spread(one, "s"), f"{other}: {spread(another, 's')}", ratio)
+
+
+def of_small_invoices(stage: Stage) -> Iterator[Finding]:
+    many = INVOICES // 50 if stage.quick else INVOICES
     few, orders = many // 10, made_up_orders(many * ROWS_FOR_EACH)
     with stage.server() as server:
         user, billed = server.user(), orders[:: len(orders) // many]
         invoices = [invoice_for(order, at, user) for at, order in enumerate(billed)]
-    months = {n: (invoices[:n], export_of(orders[: len(orders) * n // many])) for n in (few, many)}
-
-    def plumber() -> tuple[float, float]:
-        start = time.perf_counter()
-        for invoice in invoices:
-            tables_of(invoice)
-        return time.perf_counter() - start, 0
-
+    months = [(invoices[:n], export_of(orders[: len(orders) * n // many])) for n in (few, many)]
     with stage.server() as server:
         user = server.user()
-        _, peak_of_few = run(server, user, *months[few])
-        turns = [lambda n=n: run(server, user, *months[n]) for n in (few, many)]
-        small, large, theirs = interleave(stage.rounds(3), [*turns, plumber])
-    growth = max(peak for _, peak in large) - peak_of_few
-    small, large, theirs = ([seconds for seconds, _ in each] for each in (small, large, theirs))
-    name = f"a month of {many:,} invoices and {many * ROWS_FOR_EACH:,} order rows"
-    beside = f"pdfplumber: {spread(theirs, 's')}"
-    ratio, peer = median(large) / median(theirs), "pdfplumber, on a month"
-    yield Finding(name, spread(large, "s"), beside, ratio, 1, peer=peer)
-    beside = f"a tenth of both: {spread(small, 's')}"
-    yield Finding(
-        "that month's growth in time", spread(large, "s"), beside, median(large) / median(small), 11
-    )
-    ours, beside = f"{peak_of_few + growth:,.0f} MiB", f"a tenth of both: {peak_of_few:,.0f} MiB"
-    yield Finding(
-        "that month's growth in the server's memory",
-        ours,
-        beside,
-        max(growth, 0),
-        MOST_GROWTH_MIB,
-        "MiB",
-    )
+        turns = [partial(run, server, user, *month) for month in months]
+        before = turns[0]().peak_mib
+        small, large, theirs = interleave(stage.rounds(3), [*turns, partial(plumber, invoices)])
+    for outcome in (*small, *large):
+        wanted = [
+            "pay" if int(each["number"][2:]) % 10 else "dispute" for each in outcome.documents
+        ]
+        decisions = [each["decision"] for each in outcome.documents]
+        require(decisions == wanted and len(wanted) in (few, many), "the run decided otherwise")
+    name = f"a month of {many:,} small invoices"
+    yield replace(beside(name, large, "pdfplumber", theirs), limit=1, peer="pdfplumber's tables")
+    yield replace(beside("that month's time", large, "a tenth of it", small), limit=11)
+    peak = max(each.peak_mib for each in large)
+    sizes = f"{peak:,.0f} MiB", f"a tenth of it: {before:,.0f} MiB"
+    name = "that month's growth of the server's memory"
+    yield Finding(name, *sizes, max(peak - before, 0), MOST_GROWTH_MIB, "MiB")
+
+
+def of_plain_invoices(stage: Stage) -> Finding:
+    """These have no orders in the export, so each is read and looked up, but not matched."""
+    paths = list(plain_invoices(stage)) * (1 if stage.quick else COPIES)
+    invoices = [fresh_copy(path) for path in paths]
+    export = export_of(made_up_orders(len(invoices) * ROWS_FOR_EACH))
+    with stage.server() as server:
+        user = server.user()
+        run(server, user, invoices[:1], export)
+        turns = [partial(run, server, user, invoices, export), partial(plumber, invoices)]
+        ours, theirs = interleave(stage.rounds(3), turns)
+    read = [each for outcome in ours for each in outcome.documents if each["read_from"]]
+    require(len(read) == len(invoices) * len(ours), "a plain invoice was not read")
+    return beside(f"a month of {len(invoices)} plain invoices", ours, "pdfplumber", theirs)
+
+
+def measure(stage: Stage) -> Iterator[Finding]:
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)
+    yield from of_small_invoices(stage)
+    yield of_plain_invoices(stage)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from ..parser.model import Outcome
 from ..parser.money import ZERO, rounded, sum_of
 from ..parser.reconcile import Joined
 from ..parser.reconcile.items import Item
@@ -51,6 +52,17 @@ class Assessment:
     def standing(self) -> list[Fault]:
         return [fault for fault in self.faults if fault.stands]
 
+    def checks(self) -> dict[str, Outcome]:
+        codes = {each.code for each in self.standing}
+        made = {
+            ("received", "not_received"): any(each.received is not None for each in self.billings),
+            ("billed_before", "over_order"): any(each.lines for each in self.billings),
+        }
+        return {
+            check: "failed" if code in codes else "passed" if is_made else "not_checked"
+            for (check, code), is_made in made.items()
+        }
+
     def shares(self) -> Iterator[Share]:
         """What the invoice uses up of its orders if it is paid as it stands."""
         for billing in self.billings:
@@ -59,7 +71,7 @@ class Assessment:
 
 
 def assess(
-    document: Document, found: Match, credits: Sequence[Credit], tolerance: Tolerance
+    document: Document, found: Match, tolerance: Tolerance, credits: Sequence[Credit]
 ) -> Assessment:
     due = document.amount_due
     if due and due + sum((credit.amount_due for credit in credits), ZERO) == 0:
@@ -91,9 +103,9 @@ def assess(
     return assessment
 
 
-def share_before_tax(document: Document, joined: Joined) -> Decimal:
+def share_before_tax(document: Document, joined: Joined | None) -> Decimal:
     """What part of the compared sums is not tax."""
-    return document.share_before_tax if joined.tax_basis == "gross" else Decimal(1)
+    return document.share_before_tax if joined and joined.tax_basis == "gross" else Decimal(1)
 
 
 def with_open_lines(joined: Joined, found: Match) -> Iterator[tuple[Item, list[OpenLine]]]:

@@ -12,6 +12,7 @@ from ..parser.places import Places
 from ..parser.wording import listed, named, plain_number, shorten
 from .assessment import Assessment
 from .billing import Billing, Fault
+from .documents import Document
 from .reasons import Reason
 
 MOST_OF_ONE_CODE = 50
@@ -24,7 +25,8 @@ _FIGURES = (
 )
 
 
-def reasons_of(assessment: Assessment, places: Places) -> list[Reason]:
+def reasons_of(assessment: Assessment, places: Places, is_duplicate: bool) -> list[Reason]:
+    """A duplicate bills every item a second time, which need not be said of each."""
     reasons = [
         Reason(fault.code, _told(fault, _fault(each, fault, places)), fault.at_stake, *_place(each))
         for each in assessment.billings
@@ -36,7 +38,20 @@ def reasons_of(assessment: Assessment, places: Places) -> list[Reason]:
         for fault, reason in assessment.others.items()
         if fault.stands
     )
+    if is_duplicate and (again := [each for each in reasons if each.code == "over_order"]):
+        amount = sum((each.amount or ZERO for each in again), ZERO)
+        reasons = [each for each in reasons if each.code != "over_order"]
+        reasons.append(Reason("over_order", "It bills more than is left on the order.", amount))
     return _at_most(reasons) + list(_remarks(assessment))
+
+
+def remarks_on_reading(document: Document) -> Iterator[Reason]:
+    if document.invoice and document.invoice.read_from == "scan":
+        message = "It was read from a scan. Check its number, item codes and IBAN by eye."
+        yield Reason("from_scan", message)
+    if document.invoice and document.number is None:
+        message = "No number was found on it, so only the very same file would count as a repeat."
+        yield Reason("no_number", message)
 
 
 def differences_of(assessment: Assessment, unit: Decimal) -> Iterator[dict[str, Any]]:

@@ -32,7 +32,7 @@ def apply_receipts(tables: list[list[Row]], orders: OpenOrders) -> list[Row]:
     named: set[str] = set()
     strays: list[Row] = []
     found = [table for rows in tables if (table := _Table(rows, orders)).order_column is not None]
-    if not found and any(rows[1:] for rows in tables):
+    if not found:
         raise invalid_csv(
             "missing_column",
             "The receipts file has no column with the numbers of the export's orders. Check that "
@@ -111,7 +111,7 @@ class _Table:
         hits = Counter(c for row, order, _ in rows for c in others if _item_in(row, c, order))
         if not hits:
             raise self._missing("the code or the description of an item in the row's order")
-        [(best, _)] = hits.most_common(1)
+        best, _ = hits.most_common()[0]  # With a count it imports heapq, which a child cannot.
         # A line's number may equal some short code by chance, so the others need a heading.
         return [c for c, _ in hits.most_common() if c == best or self._kinds(c) & ITEMS]
 

@@ -51,6 +51,7 @@ def test_an_order_without_a_receipt_has_received_nothing_unless_the_export_says_
 @pytest.mark.parametrize(
     ("source", "text", "said"),
     [
+        ("receipts", "", "no column with the numbers"),
         ("receipts", "Name,Town\nAda,Oslo", "no column with the numbers"),
         ("receipts", "Order,SKU,Foo,Bar\nPO-1,A-1,1,2", "the quantity received"),
         ("receipts", "Order,Pos,Qty\nPO-1,10,2", "the code or the description"),

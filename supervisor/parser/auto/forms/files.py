@@ -17,8 +17,8 @@ RECOGNISABLE = ("scan", "no_text", "unmapped_text")
 # The names under which Factur-X, ZUGFeRD and XRechnung embed an invoice.
 STANDARD_NAME = re.compile(r"(?:factur-x|zugferd-invoice|xrechnung)\.xml", re.IGNORECASE)
 HOW_TO_RECOGNISE = {
-    "off": "Tympan reads scans only with the setting ocr=on, as in `tympan serve --ocr on` or "
-    "`tympan compare --ocr on`.",
+    "off": "Tympan reads scans only with the setting ocr=on, as in `tympan serve --ocr on`. "
+    "Without a server, add `--ocr on` to the command.",
     "not_installed": "The setting ocr is on, but text recognition is not installed. The operator "
     "can add it with `scripts/install-extra ocr`.",
 }
