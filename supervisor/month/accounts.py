@@ -12,6 +12,8 @@ from ..parser.wording import listed
 from .documents import Document
 from .reasons import Reason
 
+FROM_SUPPLIERS = "from the suppliers file"
+
 _SHAPE = r"[A-Z]{2} ?\d\d(?:[ -]?[A-Z0-9]{4}){2,7}(?:[ -]?[A-Z0-9]{1,3})?\b"
 _LABELLED = re.compile(rf"\bIBAN\b[:. ]*({_SHAPE})")
 _COMPACT = re.compile(r"[A-Z]{2}\d\d[A-Z0-9]{11,30}")
@@ -50,19 +52,32 @@ class KnownAccounts:
         pay_into = usual or next(iter(valid), None)
         if not known or not printed:
             return Checked("not_checked", [], pay_into, printed)
-        if known.keys() & printed:
+        # An earlier invoice gave all the supplier's accounts. The user's table may have only one.
+        new = [each for each in header.accounts if each.value not in known]
+        if known.keys() & printed and (not new or FROM_SUPPLIERS in known.values()):
             outcome: Outcome = "passed" if usual else "not_checked"
-            return Checked(outcome, [], usual, [each for each in printed if each in known])
+            return Checked(
+                outcome,
+                [*map(_further, new[:1])],
+                usual,
+                [each for each in printed if each in known],
+            )
+        unknown = listed([each for each in printed if each not in known], str)
         message = (
-            f"It gives the account {listed(printed, str)}, but this supplier is known by "
+            f"It gives the account {unknown}, but this supplier is known by "
             f"{listed((f'{account} ({source})' for account, source in known.items()), str, 3)}. "
             "Confirm the change by a telephone number that you already have."
         )
-        place = next(iter(header.accounts), None)
+        place = next(iter(new), None)
         cite, box = (place.cite, place.box) if place else (None, None)
         return Checked(
             "failed", [Reason("other_iban", message, None, cite, box)], pay_into, printed
         )
+
+
+def _further(account: Cited[str]) -> Reason:
+    message = f"It also gives the account {account.value}, which is not known. Do not pay into it."
+    return Reason("further_iban", message, None, account.cite, account.box)
 
 
 def _misprinted(document: Document) -> list[str]:

@@ -45,8 +45,7 @@ def _in_the_orders_units(invoice: Invoice, order: Order, supplier: Supplier) -> 
     for item in pair_lines(invoice.lines, order.lines, {}, Places(invoice)):
         for line in item.billed if item.ordered else ():
             ordered = item.ordered[0]
-            names = (line.sku, ordered.sku, *ordered.other_codes, ordered.description)
-            if size := next(filter(None, (supplier.pack_sizes.get(x or "") for x in names)), None):
+            if size := supplier.pack_size_of(ordered) or supplier.pack_sizes.get(line.sku or ""):
                 converted[id(line)] = _repacked(line, size, listed_price(ordered))
     return replace(invoice, lines=tuple(converted.get(id(line), line) for line in invoice.lines))
 

@@ -1,12 +1,12 @@
 """What is left of an invoice's faults once its credit notes and the tolerance are allowed for."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from ..parser.model import Outcome
-from ..parser.money import ZERO, rounded, sum_of
+from ..parser.money import ZERO, rounded, sum_of, total_of
 from ..parser.reconcile import Joined
 from ..parser.reconcile.items import Item
 from .billing import Billing, Credited, Fault, Share, bill
@@ -14,6 +14,7 @@ from .documents import Document
 from .matching import Match
 from .open_orders import OpenItem, OpenLine
 from .reasons import Reason
+from .sections import orders_by_line
 
 # A credit that names no item is set against the faults in this order.
 _CREDITED_FIRST = (
@@ -73,8 +74,7 @@ class Assessment:
 def assess(
     document: Document, found: Match, tolerance: Tolerance, credits: Sequence[Credit]
 ) -> Assessment:
-    due = document.amount_due
-    if due and due + sum((credit.amount_due for credit in credits), ZERO) == 0:
+    if cancels(credits, document):
         return Assessment(is_cancelled=True)
     disputes = (reason for reason in found.reasons if reason.decision == "dispute")
     assessment = Assessment(others={Fault(x.code, x.amount or ZERO): x for x in disputes})
@@ -86,14 +86,15 @@ def assess(
         if not _offset_tax(assessment, credit):
             for part in credit.parts:
                 by_item[part.item].append(part._replace(amount=rounded(part.amount / share, unit)))
+    sections = orders_by_line(document, found.orders)
     for item, lines in with_open_lines(joined, found):
         if item.billed or sum_of(item.ordered) < 0:  # An agreed discount must be given.
             items = dict.fromkeys(line.item for line in lines)
             parts = [part for each in items for part in by_item.pop(each, ())]
-            assessment.billings.append(billing := bill(item, lines, parts, unit))
+            assessment.billings.append(billing := bill(item, lines, parts, unit, sections))
             _offset(billing.faults, rounded(billing.rebate, unit), unit)
     loose = [part.amount for part in by_item[None]]
-    if (kept := -sum(loose, ZERO)) > 0:
+    if (kept := -sum(loose, _discounts_of(joined))) > 0:
         message = f"The credit note keeps back {kept:f}, which the order does not provide for."
         fault = Fault("unordered_charge", kept)
         assessment.others[fault] = Reason(fault.code, message, kept)
@@ -101,6 +102,17 @@ def assess(
         _offset(assessment.faults, amount, unit)
     _tolerate(assessment.standing, tolerance, unit)
     return assessment
+
+
+def cancels(credits: Iterable[Credit], invoice: Document) -> bool:
+    credited = -sum((credit.amount_due for credit in credits), ZERO)
+    return bool(credited) and credited == invoice.gross
+
+
+def _discounts_of(joined: Joined) -> Decimal:
+    """Those that are in no price. A credit note for some of the goods takes a part of them back."""
+    unordered = (line for item in joined.items if not item.ordered for line in item.billed)
+    return -sum((min(total_of(line), ZERO) for line in (*joined.foot, *unordered)), ZERO)
 
 
 def share_before_tax(document: Document, joined: Joined | None) -> Decimal:

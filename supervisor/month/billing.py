@@ -1,10 +1,13 @@
 """Holds one billed item against what is left of its order's lines, and against what has arrived."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import product
 from typing import NamedTuple
 
+from ..parser.model import Cite
 from ..parser.money import ONE, ZERO, quantity_of, rounded, sum_of, total_of
 from ..parser.reconcile.charge_names import kind_of
 from ..parser.reconcile.charges import is_charge
@@ -30,6 +33,9 @@ class Credited(NamedTuple):
     item: OpenItem | None
     qty: Decimal | None  # In the order's unit.
     amount: Decimal
+
+    def opposite(self) -> "Credited":
+        return Credited(self.item, self.qty and -self.qty, -self.amount)
 
 
 @dataclass(eq=False)
@@ -74,8 +80,17 @@ class Billing:
             self.faults.append(Fault(code, amount, shares))
 
 
-def bill(item: Item, lines: list[OpenLine], credits: list[Credited], unit: Decimal) -> Billing:
-    """This changes no order. The shares count as billed once the invoice has passed."""
+def bill(
+    item: Item,
+    lines: list[OpenLine],
+    credits: list[Credited],
+    unit: Decimal,
+    sections: Mapping[Cite, str],
+) -> Billing:
+    """This changes no order. The shares count as billed once the invoice has passed.
+
+    `sections` has the order that each of the invoice's lines stands under, where it has several.
+    """
     billing = Billing(item, lines)
     if not item.ordered:
         code = "unordered_charge" if kind_of(item.billed[0]) else "unordered_item"
@@ -89,7 +104,7 @@ def bill(item: Item, lines: list[OpenLine], credits: list[Credited], unit: Decim
         billing.received = sum((each.received or ZERO for each in goods), ZERO) * scales[0]
     is_priced = all((line.qty or 0) > 0 and total_of(line) >= 0 for line in item.ordered)
     if is_priced and not any(map(has_no_price, item.billed)) and not is_charge(item):
-        _by_quantities(billing, scales, credits, unit)
+        _by_quantities(billing, scales, credits, unit, sections)
     else:
         _by_total(billing, sum((each.amount for each in credits), ZERO), unit)
     return billing
@@ -111,7 +126,11 @@ def _exact(qty: Decimal) -> Decimal:
 
 
 def _by_quantities(
-    billing: Billing, scales: list[Decimal], credits: list[Credited], unit: Decimal
+    billing: Billing,
+    scales: list[Decimal],
+    credits: list[Credited],
+    unit: Decimal,
+    sections: Mapping[Cite, str],
 ) -> None:
     billed_prices, ordered_prices = net_prices(billing.item, unit)
     billed = _quantities_by_price(billing, billed_prices, scales[0], credits, unit)
@@ -119,23 +138,33 @@ def _by_quantities(
     scale = dict(zip(billing.lines, scales, strict=True))
     left = {line: line.left for line in billing.lines}
     arrived = {line.item: line.item.received_unbilled for line in billing.lines}
+    stated: dict[str | None, Decimal] = defaultdict(Decimal)  # By order.
+    for each in billing.item.billed:
+        stated[sections.get(each.cite)] += each.qty or ZERO
     awaited: list[Share] = []
     excess = value = held = ZERO
 
-    # What has the order's very price goes first, and of equal lines one that has arrived.
-    rounds = ((same, price) for same in (True, False) for price in sorted(billed, reverse=True))
-    for has_same_price, price in rounds:
+    # First comes what stands under a line's own order, then what has the line's very price. Of
+    # equal lines, one that has arrived goes first.
+    rounds = product((True, False), (True, False), sorted(billed, reverse=True))
+    for is_as_stated, has_same_price, price in rounds:
         if not billed[price] or not (price or has_same_price):  # Free goods use up no order.
             continue
         fitting = [x for x in billing.lines if agreed[x] == price or not has_same_price]
         fitting.sort(key=lambda line: abs(agreed[line] - price))
         for has_arrived, line in ((each, line) for each in (True, False) for line in fitting):
             most = arrived[line.item] if has_arrived else None
-            qty = _exact(min(billed[price] / scale[line], left[line], *_if_known(most)))
+            wanted = (
+                min(billed[price], stated[line.item.order_number])
+                if is_as_stated
+                else billed[price]
+            )
+            qty = _exact(min(wanted / scale[line], left[line], *_if_known(most)))
             if qty <= 0:
                 continue
             counted = qty * scale[line]
             billed[price], left[line] = _exact(billed[price] - counted), left[line] - qty
+            stated[line.item.order_number] -= counted
             excess += counted * max(price - agreed[line], ZERO)
             value += counted * agreed[line] if price > agreed[line] else ZERO
             billing.is_cheaper |= rounded(counted * (agreed[line] - price), unit) > 0

@@ -12,7 +12,7 @@ from ..parser.model import Invoice
 from ..parser.money import ZERO
 from ..parser.places import Places
 from ..parser.reconcile.parties import name_key
-from .accounts import KnownAccounts, ibans_in
+from .accounts import FROM_SUPPLIERS, KnownAccounts, ibans_in
 from .assessment import Tolerance, assess, share_before_tax
 from .credits import as_positive
 from .entries import Entry
@@ -53,7 +53,7 @@ def decide(month: Month) -> None:
         entry.reasons.append(reason)
     for entry in bills:
         run.decide_bill(entry, netting)
-    netting.deduct_the_rest()
+    netting.settle_the_rest()
     for entry in in_turn:
         _conclude(entry)
 
@@ -69,7 +69,7 @@ class _Run:
         self._accounts = KnownAccounts()
         for supplier in suppliers.all():
             key = suppliers.key(supplier.names[0])
-            self._accounts.learn([key], sorted(supplier.ibans), "from the suppliers file")
+            self._accounts.learn([key], sorted(supplier.ibans), FROM_SUPPLIERS)
         for each in self.registered:
             if key := suppliers.key(each["supplier"]):
                 ibans = [iban for row in each.rows for iban in ibans_in(row["iban"])]
@@ -148,7 +148,7 @@ class _Run:
             entry.reasons.append(Reason("part_delivery", message))
         entry.payable = entry.document.amount_due
         self._accounts.learn(entry.supplier_keys, entry.accounts, f"from {entry.label}")
-        self._month.register.rows += rows_for(entry, "passed", by_line(shares))
+        self._month.register.rows += rows_for(entry, "passed", by_line(shares), entry.payable)
 
 
 def _conclude(entry: Entry) -> None:

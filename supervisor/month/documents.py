@@ -57,6 +57,12 @@ class Document:
         return ZERO - abs(due.value) if self.is_credit else due.value
 
     @property
+    def gross(self) -> Decimal | None:
+        """Its total with tax, before any deposit is taken off."""
+        gross = self.invoice.totals.gross if self.invoice else None
+        return gross.value if gross else self.amount_due
+
+    @property
     def net(self) -> Decimal | None:
         """The size of what it bills or credits, before tax."""
         if (invoice := self.invoice) is None:

@@ -37,19 +37,25 @@ class Registered:
         """The parts of its date, in whichever order a spreadsheet has put them."""
         return sorted(int(part) % 100 for part in re.findall(r"\d{1,4}", self["date"])[:3])
 
-    def as_credit(self, orders: OpenOrders) -> Credit:
-        parts = (
-            Credited(orders.find(row["order"], row["item"]), qty and -qty, -amount)
+    def parts(self, orders: OpenOrders) -> list[Credited]:
+        """What its rows bill. Those of a credit note are negative."""
+        return [
+            Credited(orders.find(row["order"], row["item"]), row.figure("quantity"), amount)
             for row in self.rows
-            for qty, amount in [(row.figure("quantity"), row.figure("net_amount") or ZERO)]
-        )
-        return Credit(self["number"] or None, self.amount_due or ZERO, tuple(parts))
+            if (amount := row.figure("net_amount")) is not None
+        ]
+
+    def as_credit(self, orders: OpenOrders) -> Credit:
+        parts = tuple(part.opposite() for part in self.parts(orders))
+        return Credit(self["number"] or None, self.amount_due or ZERO, parts)
 
 
 def documents_of(register: Register) -> list[Registered]:
     found: dict[tuple[str, ...], Registered] = defaultdict(Registered)
     for row in register.rows:
-        found[row["supplier"], row["number"], row["type"], row["fingerprint"]].rows.append(row)
+        # A credit note for several invoices counts as one for each.
+        key = ("supplier", "number", "type", "fingerprint", "corrects")
+        found[tuple(row[column] for column in key)].rows.append(row)
     return list(found.values())
 
 
@@ -65,6 +71,7 @@ def apply_billed(register: Register, orders: OpenOrders) -> None:
         elsewhere = sum((row.figure("billed_elsewhere") or ZERO for row in rows), ZERO)
         registered = sum((row.figure("quantity") or ZERO for row in rows), elsewhere)
         item.billed_elsewhere = max(item.billed - registered, ZERO)
+        item.unregistered = elsewhere + item.billed_elsewhere
         if registered > item.billed:
             for line in item.lines:
                 line.billed = ZERO
@@ -84,7 +91,11 @@ def _line_for(row: RegisterRow, item: OpenItem) -> OpenLine | None:
 
 
 def rows_for(
-    entry: Entry, status: str, parts: Iterable[Credited], corrects: str | None = None
+    entry: Entry,
+    status: str,
+    parts: Iterable[Credited],
+    due: Decimal | None,
+    corrects: str | None = None,
 ) -> list[RegisterRow]:
     """A row for each part, whose figures have the sign that the register gives them."""
     document, overrule = entry.document, entry.overrule
@@ -112,7 +123,7 @@ def rows_for(
     rows = rows or [RegisterRow(common)]
     # These stand once, so that a sum of the column is right.
     rows[0].cells |= {
-        "amount_due": document.amount_due,
+        "amount_due": due,
         "iban": None if document.is_credit else " ".join(entry.accounts),
         "note": f"Overruled by {overrule.by}: {overrule.reason}" if overrule else None,
     }

@@ -1,11 +1,13 @@
 """Finds a document's orders, and joins its lines with theirs as a single comparison does."""
 
+import re
 from dataclasses import dataclass, field, replace
 from decimal import Decimal, DecimalException, localcontext
 
 from ..parser.auto.order.mentions import Clues
 from ..parser.auto.order.selection import NotChosen, named
 from ..parser.model import ARITHMETIC, CENT, Invoice, Order, Outcome
+from ..parser.money import listed_price
 from ..parser.reconcile import Joined, join
 from ..parser.reconcile.parties import is_named_in, name_key, searchable
 from ..parser.wording import listed
@@ -15,6 +17,7 @@ from .open_orders import OpenOrder, OpenOrders
 from .reasons import Reason, reason_of
 from .suppliers import Suppliers
 
+_DIGIT = re.compile(r"\d")
 _NO_ORDER = Order(())
 _RENAMED = {"other_order": "no_order"}
 
@@ -87,7 +90,8 @@ def match(
     is_the_orders = invoice and found.orders and found.checks["currency"] != "failed"
     found.currency = billed.currency or (order.currency if is_the_orders else None)
     if found.joined:
-        found.reasons += _unknown_orders(document, found.joined, orders)
+        found.reasons += _unknown_orders(document, found.joined, numbers, orders)
+        found.reasons += _unclear_basis(document, found.joined, order)
     return found
 
 
@@ -132,13 +136,36 @@ def _supplier_of(document: Document, order: Order, suppliers: Suppliers) -> str 
     return None
 
 
-def _unknown_orders(document: Document, joined: Joined, orders: OpenOrders) -> list[Reason]:
-    """An item that seems unordered may be on a further order, which the export lacks."""
+def _unknown_orders(
+    document: Document, joined: Joined, numbers: list[str], orders: OpenOrders
+) -> list[Reason]:
+    """Some of its lines may be for a further order, which the export lacks."""
     absent = [x for x in document.header.order_numbers if orders.number_for(x.value) is None]
-    if not absent or all(item.ordered for item in joined.items):
+    if all(item.ordered for item in joined.items):
+        # Then it may be a misreading, unless it is numbered as the export's orders are.
+        shapes = {_DIGIT.sub("0", number) for number in numbers}
+        absent = [each for each in absent if _DIGIT.sub("0", each.value) in shapes]
+    if not absent:
         return []
     message = (
         f"It also names order {listed(each.value for each in absent)}, which is not in the export. "
-        "The items that seem unordered may be on that order."
+        "Check which of its lines are for that order."
     )
     return [Reason("unknown_order", message, None, absent[0].cite, absent[0].box)]
+
+
+def _unclear_basis(document: Document, joined: Joined, order: Order) -> list[Reason]:
+    """A price that is too high by just its tax is no ground for a dispute, nor for paying."""
+    if joined.tax_basis != "gross" or order.tax_basis or (share := document.share_before_tax) == 1:
+        return []
+    paired = (item for item in joined.items if item.billed and item.ordered)
+    prices = ((listed_price(item.billed[0]), listed_price(item.ordered[0])) for item in paired)
+    if not any(
+        0 < billed - agreed > 10 * abs(billed * share - agreed) for billed, agreed in prices
+    ):
+        return []
+    message = (
+        "Its prices include tax, and without that tax they are about the order's. The export does "
+        "not say whether its prices include tax. Check the prices by hand."
+    )
+    return [Reason("tax_basis_conflict", message)]

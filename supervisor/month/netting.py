@@ -1,13 +1,14 @@
 """Which invoice each credit note is netted against, and what that does to the payment."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..parser.money import ZERO
 from ..parser.wording import listed, named
-from .assessment import Assessment, Credit
-from .credits import Invoices, credit_of, deduct
+from .assessment import Assessment, Credit, cancels
+from .billing import Credited
+from .credits import Invoices, credit_of, deduct, split, stated_invoice
 from .entries import Entry
 from .history import Registered, rows_for
 from .open_orders import OpenOrders
@@ -48,16 +49,23 @@ class Netting:
         orders: OpenOrders,
         suppliers: Suppliers,
     ) -> None:
-        self._register, self._suppliers = register, suppliers
+        self._register, self._orders, self._suppliers = register, orders, suppliers
         self._of_run = Invoices((entry.document.number, entry) for entry in invoices)
         passed = (each for each in registered if not each.rows[0].is_credit)
         self._of_register = Invoices((each["number"], each) for each in passed)
         self._for_invoice: dict[Entry, list[Offer]] = defaultdict(list)
         self._for_order: dict[str, list[Offer]] = defaultdict(list)
-        self._for_any: list[Offer] = []  # Those of `_for_order`, each once and in its turn.
+        # Those that name no known invoice, each with the number that it gives, if it gives one.
+        self._unplaced: list[tuple[Offer, Entry, str | None]] = []
+        self._on_order: dict[str | None, list[Entry]] = defaultdict(list)
+        for entry in invoices:
+            for order in entry.match.orders:
+                self._on_order[order.number].append(entry)
         by_fingerprint = {entry.fingerprint: [entry] for entry in invoices}
         for each in (each for each in registered if each["status"] == "waiting"):
             meant = by_fingerprint.get(each["corrects"]) or self._of_run.numbered(each["corrects"])
+            if not each["corrects"]:
+                meant = self._on_order[orders.number_for(each["order"])]
             for entry in [x for x in meant if self._is_from(x, each["supplier"])][:1]:
                 self._for_invoice[entry].append(Offer(each.as_credit(orders), each))
 
@@ -72,20 +80,23 @@ class Netting:
         )
 
     def offer(self, note: Entry, meant: Named) -> None:
-        """To its one invoice, or else to every invoice of its orders."""
-        offer = Offer(credit_of(note), note)
-        if len(meant.now) == 1 and meant.now[0].match.currency == note.match.currency:
-            self._for_invoice[meant.now[0]].append(offer)
-        elif meant.passed and not meant.now:
-            self._deduct(note, offer.credit, meant.passed[0]["number"])
+        """To the invoices that it names, or else to every invoice of its orders."""
+        credit = credit_of(note)
+        if now := [each for each in meant.now if each.match.currency == note.match.currency]:
+            for invoice, share in split(credit, sorted(now, key=Entry.turn)):
+                self._for_invoice[invoice].append(Offer(share, note))
+        elif meant.passed:
+            self._correct_passed(note, credit, meant.passed[0])
         else:
-            self._for_any.append(offer)
-            for order in note.match.orders:
-                self._for_order[order.number].append(offer)
+            absent = stated_invoice(note.document)
+            self._unplaced.append((offer := Offer(credit, note), note, absent))
+            # With nothing billed before this run, the invoice that it names cannot have been paid.
+            if not (absent and self._is_unbilled(note, before_the_run=True)):
+                for order in note.match.orders:
+                    self._for_order[order.number].append(offer)
 
     def is_cancelled(self, invoice: Entry) -> bool:
-        credited = sum((x.credit.amount_due for x in self._for_invoice.get(invoice, ())), ZERO)
-        return bool(credited) and invoice.document.amount_due == -credited
+        return cancels((x.credit for x in self._for_invoice.get(invoice, ())), invoice.document)
 
     def take(self, invoice: Entry, assess: Callable[[list[Credit]], Assessment]) -> list[Offer]:
         """Assess the invoice with its own credit notes, and any of its orders' that help it."""
@@ -114,10 +125,30 @@ class Netting:
                 if invoice.payable is not None:
                     invoice.payable += offer.credit.amount_due
 
-    def deduct_the_rest(self) -> None:
-        for offer in self._for_any:
-            if isinstance(offer.source, Entry) and not offer.is_taken:
-                self._deduct(offer.source, offer.credit)
+    def settle_the_rest(self) -> None:
+        """Money is deducted only if something may have been paid that it can be taken from."""
+        for offer, note, absent in self._unplaced:
+            if offer.is_taken:
+                continue
+            numbers = note.match.numbers
+            withheld = [x for n in numbers for x in self._on_order[n] if x.decision != "pay"]
+            if note.overrule or not self._is_unbilled(note, bool(absent), bool(withheld)):
+                where = f"order {listed(numbers)}" if numbers else "no order"
+                _tell(note, f"It is netted against {where}.")
+                self._deduct(note, offer.credit, offer.credit.parts, absent)
+            elif withheld and not absent:
+                self._net(note, offer.credit, withheld[0], has_passed=False)
+            else:
+                meant = f"invoice {named(absent)}" if absent else "an invoice for its order"
+                _tell(note, f"It is deducted when {meant} is paid, which has not happened yet.")
+                self._record(note, offer.credit, "waiting", absent)
+
+    def _is_unbilled(self, note: Entry, before_the_run: bool, is_known: bool = False) -> bool:
+        """Whether its orders are known to have nothing billed that it could be for."""
+        items = [item for order in note.match.orders for item in order.items.values()]
+        # What the register has was billed by the invoices that it lists, and it names none of them.
+        billed = any(item.unregistered if before_the_run else item.billed for item in items)
+        return not billed and (is_known or self._register.was_given or self._orders.shows_billed)
 
     def _of_orders(self, invoice: Entry) -> Iterator[Offer]:
         return (x for order in invoice.match.orders for x in self._for_order.get(order.number, ()))
@@ -126,21 +157,36 @@ class Netting:
         return not supplier or is_from(entry, supplier, self._suppliers)
 
     def _net(self, note: Entry, credit: Credit, invoice: Entry, has_passed: bool) -> None:
-        note.netted_in, note.payable = invoice, credit.amount_due if has_passed else None
+        note.netted_in = note.netted_in or invoice
+        if has_passed:
+            note.payable = (note.payable or ZERO) + credit.amount_due
         waits = "" if has_passed else " It is deducted when that invoice is paid."
         _tell(note, f"It is netted against {named(invoice.label, 200)}.{waits}")
-        parts = (x._replace(qty=x.qty and -x.qty, amount=-x.amount) for x in credit.parts)
         corrects = invoice.document.number or invoice.fingerprint
-        status = "netted" if has_passed else "waiting"
-        self._register.rows += rows_for(note, status, parts, corrects)
+        self._record(note, credit, "netted" if has_passed else "waiting", corrects)
 
-    def _deduct(self, note: Entry, credit: Credit, corrects: str | None = None) -> None:
-        note.payable = note.document.amount_due
-        if corrects:
-            _tell(note, f"It corrects {named(corrects)}, which the register has as passed.")
-        elif note.match.numbers:
-            _tell(note, f"It is netted against order {listed(note.match.numbers)}.")
-        self._register.rows += rows_for(note, "deducted", deduct(credit), corrects)
+    def _record(self, note: Entry, credit: Credit, status: str, corrects: str | None) -> None:
+        parts = (part.opposite() for part in credit.parts)
+        self._register.rows += rows_for(note, status, parts, credit.amount_due, corrects)
+
+    def _correct_passed(self, note: Entry, credit: Credit, invoice: Registered) -> None:
+        """One that gives everything back frees all that its invoice billed, whatever its lines."""
+        is_all = invoice.amount_due == -credit.amount_due
+        verb = "cancels" if is_all else "corrects"
+        _tell(note, f"It {verb} {named(invoice['number'])}, which the register has as passed.")
+        parts = invoice.parts(self._orders) if is_all else credit.parts
+        self._deduct(note, credit, parts, invoice["number"], is_all)
+
+    def _deduct(
+        self,
+        note: Entry,
+        credit: Credit,
+        parts: Iterable[Credited],
+        corrects: str | None,
+        is_all: bool = False,
+    ) -> None:
+        note.payable, freed = credit.amount_due, deduct(parts, is_a_cancellation=is_all)
+        self._register.rows += rows_for(note, "deducted", freed, credit.amount_due, corrects)
 
 
 def _gravity(assessment: Assessment) -> tuple[object, ...]:

@@ -42,6 +42,7 @@ class OpenItem:
         self.received: Decimal | None = None  # None: nothing says.
         # What the export shows as billed beyond what the register does. The next register has it.
         self.billed_elsewhere = ZERO
+        self.unregistered = ZERO  # All that was billed by invoices which the register lacks.
 
     @property
     def ordered(self) -> Decimal:

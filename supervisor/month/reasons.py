@@ -14,7 +14,7 @@ _CODES: dict[Decision, str] = {
     "line_arithmetic total_mismatch",
     "hold": "not_received",
     # These are only remarks.
-    "pay": "part_delivery lower_price within_tolerance credited from_scan no_number",
+    "pay": "part_delivery lower_price within_tolerance credited from_scan no_number further_iban",
 }
 _DECISION_BY_CODE = {code: each for each, codes in _CODES.items() for code in codes.split()}
 

@@ -17,7 +17,7 @@ from ..parser.auto.order.vocabulary import phrase_of
 from ..parser.outputs import text_cell
 from ..parser.refusal import invalid_csv, quote
 from ..parser.wording import plain_number
-from .tables import TITLE_ROWS, Numbers
+from .tables import INVOICE_LABEL, TITLE_ROWS, Numbers
 
 COLUMNS = (
     *("supplier", "number", "type", "status", "date", "currency", "amount_due", "iban"),
@@ -29,7 +29,6 @@ FIGURES = ("amount_due", "quantity", "net_amount", "billed_elsewhere")
 # is `waiting` for its invoice to pass, or is `deducted` from its order.
 STATUSES = ("passed", "netted", "waiting", "deducted")
 
-_OTHER_HEADINGS = {"invoice": "number", "invoice_no": "number", "invoice_number": "number"}
 # A spreadsheet would drop its zeros, round it, or take it for a date.
 _LOOKS_LIKE_A_NUMBER = re.compile(r"0\d+|\d{12,}|\d+(?:[-./,]\d+){1,2}|\d+[eE]\d+")
 _ROUNDED_AWAY = re.compile(r"\d[.,]\d+E\+\d+")
@@ -58,6 +57,7 @@ class RegisterRow:
 class Register:
     rows: list[RegisterRow] = field(default_factory=list)
     own_columns: list[str] = field(default_factory=list)  # Those that the user has added.
+    was_given: bool = False
 
     def as_csv(self) -> bytes:
         text, columns = io.StringIO(), [*COLUMNS, *self.own_columns]
@@ -97,7 +97,9 @@ def _column_names(header: Row, width: int) -> list[str]:
     names: dict[str, None] = {}
     for column in range(width):
         cell = header[column]
-        name = _OTHER_HEADINGS.get(plain := phrase_of(cell).replace(" ", "_"), plain)
+        name = phrase_of(cell).replace(" ", "_")
+        if INVOICE_LABEL.fullmatch(phrase_of(cell)):
+            name = "number"
         if read_heading(cell).kinds & {"supplier", "supplier_name"}:
             name = "supplier"
         name = name if name in COLUMNS and name not in names else cell
@@ -122,7 +124,7 @@ def _read(rows: list[Row], names: list[str], header: Row) -> Register:
     filled = {name for row in register.rows for name, cell in row.cells.items() if cell}
     is_own = (name in filled or name == header[at] for at, name in enumerate(names))
     own = [name for name, keep in zip(names, is_own, strict=True) if keep and name not in COLUMNS]
-    return Register(register.rows, own)
+    return Register(register.rows, own, was_given=True)
 
 
 def _as_typed(cell: str) -> str:

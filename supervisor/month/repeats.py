@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 
 from ..parser.auto.order.vocabulary import phrase_of
 from ..parser.reconcile.parties import is_named_in, searchable
@@ -10,7 +11,7 @@ from ..parser.wording import named
 from .entries import Entry
 from .history import Registered
 from .reasons import Reason
-from .suppliers import Suppliers
+from .suppliers import Suppliers, is_part_of_either
 
 NumberKey = tuple[str, ...]
 
@@ -20,6 +21,13 @@ _GROUP = re.compile(r"\d+|[^\W\d_]+")
 def number_key(number: str | None) -> NumberKey:
     """Equal for `A-0017`, `a 17` and `A17`."""
     return tuple(group.lstrip("0") or "0" for group in _GROUP.findall(phrase_of(number or "")))
+
+
+def _keys(is_credit: bool, number: str | None, due: Decimal | None) -> list[object]:
+    """With an equal sum, the digits alone are enough: `RE-2026-0101` is then `20260101`."""
+    groups, digits = number_key(number), "".join(filter(str.isdigit, number or "")).lstrip("0")
+    by_digits = [(is_credit, digits, due)] if digits and due else []
+    return [(is_credit, groups), *by_digits] if groups else []
 
 
 def is_from(entry: Entry, supplier: str | None, suppliers: Suppliers) -> bool:
@@ -38,7 +46,7 @@ class Repeats:
         self._earlier: dict[object, list[Entry]] = defaultdict(list)
         for each in registered:
             is_credit = each.rows[0].is_credit
-            for key in (each["fingerprint"], (is_credit, number_key(each["number"]))):
+            for key in (each["fingerprint"], *_keys(is_credit, each["number"], each.amount_due)):
                 self._registered[key].append(each)
             if not is_credit:
                 self._registered[each.amount_due].append(each)
@@ -46,21 +54,22 @@ class Repeats:
     def duplicates(self, entry: Entry) -> Iterator[Reason]:
         """Each entry is asked about once, in its turn."""
         number = entry.document.header.number
-        key = (entry.document.is_credit, number_key(number.value)) if number else None
+        keys = _keys(entry.document.is_credit, entry.document.number, entry.document.amount_due)
         place = (number.cite, number.box) if number else (None, None)
-        same_file = self._earlier[entry.fingerprint] if entry.fingerprint else []
-        numbered = (x for x in self._earlier[key] if self._is_same(entry, x)) if key else iter(())
+        numbered = (x for key in keys for x in self._earlier[key] if self._is_same(entry, x))
+        same_file = self._earlier[entry.fingerprint] if entry.document.invoice else []
         if earlier := next(iter(same_file), None) or next(numbered, None):
             yield Reason("duplicate", _repeated(entry, earlier), None, *place)
         in_register = self._registered[entry.fingerprint] if entry.fingerprint else []
-        in_register = in_register or [x for x in self._registered[key] if self._was(entry, x)]
-        for each in in_register[:1]:
+        by_number = [x for key in keys for x in self._registered[key] if self._was(entry, x)]
+        for each in (in_register or by_number)[:1]:
             dated = f", dated {each['date']}" if each["date"] else ""
             message = f"The register already has {_name(each['number'])} of this supplier{dated}."
             yield Reason("in_register", message, None, *place)
         self._earlier[entry.fingerprint].append(entry)
         if entry.document.type != "other":  # A reminder must not keep its invoice from payment.
-            self._earlier[key].append(entry)
+            for key in keys:
+                self._earlier[key].append(entry)
 
     def twins(self, invoices: Collection[Entry]) -> Iterator[tuple[Entry, Reason]]:
         """Invoices that differ from another in nothing but their number."""
@@ -102,6 +111,8 @@ class Repeats:
     def _was(self, entry: Entry, registered: Registered) -> bool:
         if is_from(entry, registered["supplier"], self._suppliers):
             return True
+        if entry.supplier and is_part_of_either(entry.supplier, registered["supplier"]):
+            return True  # The register may have been typed by hand.
         # A supplier's name may have changed in the export, but not its invoice's sum and order.
         same_order = bool(registered.orders & {*entry.match.numbers})
         is_equal = entry.document.amount_due == registered.amount_due is not None

@@ -7,17 +7,13 @@ from ..parser.result import Json
 from ..parser.wording import listed, named
 from .deciding import Month
 from .entries import Entry
-from .tables import Sheets
 
 
-def run_notes(month: Month, sheets: Sheets, stray_receipts: list[Row]) -> list[Json]:
-    return [
-        {"code": code, "message": message}
-        for code, message in _notes(month, sheets, stray_receipts)
-    ]
+def run_notes(month: Month, stray_receipts: list[Row]) -> list[Json]:
+    return [{"code": code, "message": message} for code, message in _notes(month, stray_receipts)]
 
 
-def _notes(month: Month, sheets: Sheets, stray_receipts: list[Row]) -> Iterator[tuple[str, str]]:
+def _notes(month: Month, stray_receipts: list[Row]) -> Iterator[tuple[str, str]]:
     orders = month.orders
     if all(item.received is None for item in orders.items()):
         yield (
@@ -25,7 +21,7 @@ def _notes(month: Month, sheets: Sheets, stray_receipts: list[Row]) -> Iterator[
             "Delivery was not checked. The export has no column of received quantities, and no "
             "receipts were given.",
         )
-    if "register" not in sheets:
+    if not month.register.was_given:
         billed = "" if orders.shows_billed else ", and the export shows no billed quantities"
         yield (
             "no_register",
@@ -36,7 +32,7 @@ def _notes(month: Month, sheets: Sheets, stray_receipts: list[Row]) -> Iterator[
         places = listed((row.place for row in stray_receipts), str)
         yield (
             "receipts_not_matched",
-            f"These receipts are for no item of their order, and were not counted: {places}.",
+            f"These receipts fit no item or unit of their order and were left out: {places}.",
         )
     if faulty := [x for x, refusal in orders.faulty.items() if refusal.reason != "cancelled_order"]:
         yield (

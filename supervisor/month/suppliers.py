@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -10,11 +11,16 @@ from ..parser.auto.order.headings import ITEM_CODES, read_heading
 from ..parser.auto.order.naming import listed_headings
 from ..parser.auto.order.sheet import MAX_COLUMNS, Row
 from ..parser.auto.order.suppliers import supplier_name
-from ..parser.reconcile.parties import name_key
+from ..parser.auto.order.vocabulary import words_of
+from ..parser.model import Line
+from ..parser.reconcile.parties import is_named_in, name_key, searchable
 from ..parser.refusal import invalid_csv, quote
 from .accounts import ibans_in
-from .tables import TITLE_ROWS, Numbers, means
+from .tables import PHRASES, TITLE_ROWS, Numbers, means
 
+SAMPLE = 200  # Rows that show what a column holds.
+
+_CODE = re.compile(r"\S*\d\S*")
 _LIST_SEPARATOR = re.compile(r"[;|\n]")
 _PAIR = re.compile(r"\s*(?:->|[=→:])\s*")
 _NUMBERED = re.compile(r"\s*\d$")  # As in `IBAN 2`.
@@ -27,6 +33,11 @@ class Supplier:
     # For each code, the other codes of the same item. It does not matter which is whose.
     same_codes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     pack_sizes: dict[str, Decimal] = field(default_factory=dict)  # By any of an item's codes.
+
+    def pack_size_of(self, line: Line) -> Decimal | None:
+        names = [name for name in (line.sku, *line.other_codes, line.description) if name]
+        names += sorted(code for name in names for code in self.same_codes.get(name, ()))
+        return next(filter(None, map(self.pack_sizes.get, names)), None)
 
     def add_codes(self, codes: list[str]) -> None:
         for code in codes:
@@ -49,6 +60,22 @@ class Suppliers:
         supplier = self.find(name)
         return name_key(supplier.names[0] if supplier else name)
 
+    def link(self, in_export: Iterable[str]) -> None:
+        """Take `Nordmark` for the export's `Nordmark Industrie`, if neither could be another."""
+        names = sorted(set(in_export))
+        listed = set(map(self.find, names))
+        by_word: dict[str, list[Supplier]] = defaultdict(list)
+        for supplier in (each for each in self.all() if each not in listed):
+            by_word[words_of(supplier.names[0])[0]].append(supplier)
+        claims: dict[Supplier, list[str]] = defaultdict(list)
+        for name in (name for name in names if name_key(name) and not self.find(name)):
+            near = by_word.get(words_of(name)[0], [])
+            if len(fitting := [x for x in near if is_part_of_either(x.names[0], name)]) == 1:
+                claims[fitting[0]].append(name)
+        for supplier, (name, *others) in claims.items():
+            if not others:
+                self._by_key[name_key(name)] = supplier
+
     def add(self, names: list[str]) -> Supplier:
         supplier = self.find(names[0]) or Supplier([])
         for name in names:
@@ -57,45 +84,62 @@ class Suppliers:
         return supplier
 
 
+def is_part_of_either(one: str, other: str) -> bool:
+    """Whether one firm's name is a shorter form of the other."""
+    return is_named_in(one, searchable([other])) or is_named_in(other, searchable([one]))
+
+
 def read_suppliers(tables: list[list[Row]]) -> Suppliers:
     suppliers, is_read = Suppliers(), False
     for rows in tables:
         for at, header in enumerate(rows[:TITLE_ROWS]):
-            roles = _roles(header)
+            roles = _roles(header, rows[at + 1 : at + 1 + SAMPLE])
             if roles["supplier"] and any(roles[role] for role in roles.keys() - {"supplier", ""}):
                 _read_rows(rows[at + 1 :], roles, suppliers)
                 suppliers.unused_headings += [header[c] for c in roles[""] if header[c]]
                 is_read = True
                 break
-    if tables and not is_read:
+    if not is_read:
+        has = f"has the headings {listed_headings(tables[0][0])}" if tables else "is empty"
         raise invalid_csv(
             "missing_column",
-            f"The suppliers file has the headings {listed_headings(tables[0][0])}. It needs one "
-            "called 'Supplier', and at least one of 'IBAN', 'Other names', 'Supplier code', "
-            "'Our code' and 'Pack size'.",
+            f"The suppliers file {has}. It needs one called 'Supplier', and at least one of "
+            "'IBAN', 'Other names', 'Supplier code', 'Our code' and 'Pack size'.",
         )
     return suppliers
 
 
-def _roles(header: Row) -> dict[str, list[int]]:
+def _roles(header: Row, sample: list[Row]) -> dict[str, list[int]]:
     """The columns of each role. Those with none are under the empty name."""
     roles = defaultdict(list)
-    for column, cell in enumerate(header.cells[:MAX_COLUMNS]):
-        roles[_role(_NUMBERED.sub("", cell))].append(column)
+    for column, heading in enumerate(header.cells[:MAX_COLUMNS]):
+        cells = [row[column] for row in sample if not is_blank(row[column])]
+        roles[_role(_NUMBERED.sub("", heading), cells)].append(column)
     roles["supplier"] = (roles.pop("supplier_name", []) + roles["supplier"])[:1]
     return roles
 
 
-def _role(heading: str) -> str:
+def _role(heading: str, cells: list[str]) -> str:
+    """`Supplier` may head a number, and `Alias` a code, so the cells have a say too."""
+
+    def mostly(test: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(test(cell)) for cell in cells) > len(cells)
+
     kinds = read_heading(heading).kinds
-    for role in ("iban", "other_names", "pack_size"):
-        if means(role, heading):
-            return role
-    if means("their_code", heading) or means("our_code", heading):
-        return "code"
-    if kinds & {"supplier_name", "supplier", "party"}:
+    if means("iban", heading) or (cells and mostly(ibans_in)):
+        return "iban"
+    if means("pack_size", heading):
+        return "pack_size"
+    if means("other_names", heading):
+        return "code" if mostly(_CODE.fullmatch) else "other_names"
+    if kinds & {"supplier_name", "supplier", "party"} or means("firm", heading):
+        if cells and not mostly(supplier_name):
+            return ""
         return "supplier_name" if "supplier_name" in kinds else "supplier"
-    return "code" if kinds & ITEM_CODES and "identifier" not in kinds else ""
+    words = words_of(heading)
+    names_a_code = any(word.startswith(tuple(PHRASES["code"])) for word in words)
+    is_code = (kinds & ITEM_CODES and "identifier" not in kinds) or (names_a_code and not kinds)
+    return "code" if is_code else ""
 
 
 def _read_rows(rows: list[Row], roles: dict[str, list[int]], suppliers: Suppliers) -> None:

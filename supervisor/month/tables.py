@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from ..parser.auto.languages import by_key, read_toml
-from ..parser.auto.numbers import MARKS, Mark
-from ..parser.auto.order.figures import is_blank, read_figure
+from ..parser.auto.numbers import MARKS
+from ..parser.auto.order.figures import Figure, is_blank, read_figure
 from ..parser.auto.order.sheet import Row, filled_rows, read_lines
-from ..parser.auto.order.vocabulary import phrase_of
+from ..parser.auto.order.vocabulary import any_of, phrase_of, words_of
 from ..parser.auto.order.workbook import read_workbook
 from ..parser.refusal import Refusal, quote
 from .messages import converted
@@ -24,15 +24,25 @@ _SUBJECTS = {
     "suppliers": "The suppliers file",
     "register": "The register",
 }
-_WORDS = {
-    key: frozenset(phrase_of(word).replace(" ", "") for word in words)
-    for key, words in by_key(read_toml(__package__, "words.toml").values(), ",").items()
+PHRASES = {
+    key: frozenset(map(phrase_of, phrases))
+    for key, phrases in by_key(read_toml(__package__, "words.toml").values(), ",").items()
 }
+_UNSPACED = {key: {each.replace(" ", "") for each in found} for key, found in PHRASES.items()}
+# As in `Invoice no.` and `Rechnungsnummer`, once they are phrases.
+INVOICE_LABEL = re.compile(
+    rf"\b(?:{'|'.join(sorted(PHRASES['invoice']))})(?: ?{any_of('number', 'label_fillers')})*$"
+)
 
 
+@lru_cache(4096)
 def means(key: str, text: str) -> bool:
     """Whether the text is one of the phrases under that key of `words.toml`."""
-    return phrase_of(text).replace(" ", "") in _WORDS[key]
+    return phrase_of(text).replace(" ", "") in _UNSPACED[key]
+
+
+def has_word(key: str, text: str) -> bool:
+    return not PHRASES[key].isdisjoint(words_of(text))
 
 
 @dataclass(frozen=True)
@@ -85,25 +95,35 @@ def reading(name: str) -> Iterator[None]:
 class Numbers:
     """Reads the cells of some columns, under the decimal mark that those cells show."""
 
-    def __init__(self, rows: list[Row], *columns: int | None) -> None:
-        self._marks = cache(lambda: _marks_shown(row[c] for row in rows for c in columns))
+    def __init__(self, rows: list[Row], *columns: int) -> None:
+        self._rows, self._columns = rows, columns
 
-    def read(self, row: Row, column: int | None) -> Decimal | None:
-        if column is None or is_blank(row[column]):
+    def read(self, row: Row, column: int, most: Decimal | None = None) -> Decimal | None:
+        """`most` is the largest value that is likely, which may tell what `6,000` means."""
+        if is_blank(row[column]):
             return None
         figure = read_figure(row[column])
         if figure is None or figure.percent:
             raise row.refusal(column, "not_a_number", f"{quote(row[column])} is not a number.")
         if not figure.is_ambiguous:
             return figure.value(".")
-        if len(marks := self._marks()) != 1:
-            low, high = sorted(figure.values.values())
-            complaint = f"{quote(row[column])} may mean {low.normalize():f} or {high:f}. Write "
-            raise row.refusal(column, "ambiguous_number", f"{complaint}it as one of those.")
-        return figure.value(marks[0])
+        shown = {mark for each in self._figures if len(each.values) == 1 for mark in each.values}
+        if len(shown) == 1:
+            return figure.value(shown.pop())
+        low, high = sorted(figure.values.values(), key=abs)
+        if most is not None and abs(high) > most:
+            return low
+        # A column with three decimals would give them to every number.
+        if most is not None and any(
+            x.values.keys() == {*MARKS} and not x.is_ambiguous for x in self._figures
+        ):
+            return high
+        complaint = f"{quote(row[column])} may mean {low.normalize():f} or {high:f}. Write it"
+        raise row.refusal(column, "ambiguous_number", f"{complaint} as one of those.")
 
-
-def _marks_shown(cells: Iterator[str]) -> list[Mark]:
-    figures = filter(None, map(read_figure, cells))
-    shown = {mark for figure in figures if len(figure.values) == 1 for mark in figure.values}
-    return [mark for mark in MARKS if mark in shown]
+    @cached_property
+    def _figures(self) -> list[Figure]:
+        """One for each way in which the cells can be read."""
+        cells = {row[column] for row in self._rows for column in self._columns}
+        figures = filter(None, map(read_figure, cells))
+        return list({(*each.values, each.is_ambiguous): each for each in figures}.values())

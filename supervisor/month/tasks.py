@@ -136,14 +136,16 @@ def decide(inputs: Payload) -> Payload:
         if not orders.by_number:
             with reading("orders"):
                 raise next(iter(orders.faulty.values()))
+        suppliers = _suppliers(sheets)
+        suppliers.link(name for each in orders.by_number.values() for name in each.order.suppliers)
         if "receipts" in sheets:
             with reading("receipts"):
-                strays = apply_receipts(sheets.tables("receipts"), orders)
+                strays = apply_receipts(sheets.tables("receipts"), orders, suppliers)
         given = (request.price_tolerance, request.tolerance_limit)
         tolerance = Tolerance(*(None if each is None else Decimal(each) for each in given))
-        month = deciding.Month(entries, orders, _suppliers(sheets), _register(sheets), tolerance)
+        month = deciding.Month(entries, orders, suppliers, _register(sheets), tolerance)
         deciding.decide(month)
-        result = result_of(month, request, run_notes(month, sheets, strays))
+        result = result_of(month, request, run_notes(month, strays))
         outputs = {
             messages.RESULT: compact_json(result),
             messages.WORKBOOK: workbook_of(result, month),

@@ -112,3 +112,83 @@ def test_goods_that_are_credited_later_can_be_billed_again_but_a_rebate_frees_no
     assert second["c"]["payable"] == second["c"]["amount_due"]
     third = run({"b": invoice("F-200", item("A", 2, "5"))}, TEN, register=second.register)
     assert third["b"]["decision"] == decision
+
+
+def payable(found):
+    return found.result["totals"]["EUR"]["payable"]
+
+
+def test_a_credit_note_for_an_invoice_that_was_never_paid_is_not_deducted():
+    first = run({"a": TOO_DEAR}, TEN)
+    documents = {
+        "c": credit_note("C-1", item("A", 10, "6"), corrects="F-100"),
+        "b": invoice("F-101", item("A", 10, "5")),
+    }
+    second = run(documents, TEN, register=first.register)
+    assert (second.decisions, payable(second)) == ({"b": "pay", "c": "credit"}, "60.00")
+    again = run({"d": invoice("F-102", item("A", 10, "5"), day=9)}, TEN, register=second.register)
+    assert again["d"]["decision"] == "dispute"
+
+
+@pytest.mark.parametrize("corrects", ["F-100", None])
+def test_a_credit_note_that_comes_a_month_before_its_invoice_waits_for_it(corrects):
+    note = credit_note("C-1", item("A", 2, "5"), corrects=corrects)
+    first = run({"c": note}, TEN, register="supplier,number")
+    second = run({"a": TOO_MANY}, TEN, register=first.register)
+    assert (payable(first), second["a"]["decision"], payable(second)) == ("0.00", "pay", "60.00")
+
+
+def test_a_credit_note_for_an_invoice_that_was_paid_before_the_register_began_is_deducted():
+    orders = export(("PO-1", "A", 10, "5.00", 10), more="Billed")
+    note = credit_note("C-1", item("A", 2, "5"), corrects="F-100")
+    assert payable(run({"c": note}, orders, register="supplier,number")) == "-12.00"
+
+
+def test_a_credit_note_for_an_order_waits_while_that_orders_only_invoice_is_checked():
+    bill = invoice("F-100", item("A", 10, "6"), currency="USD")
+    assert payable(run({"a": bill, "c": credit_note("C-1", item("A", 10, "1"))}, TEN)) == "0.00"
+
+
+def test_cancelling_a_passed_invoice_in_one_line_frees_its_order():
+    first = run({"a": invoice("F-100", item("A", 10, "4"))}, TEN)
+    documents = {
+        "c": credit_note("C-1", item("X", 1, "40", "Cancellation"), corrects="F-100"),
+        "b": invoice("F-101", item("A", 10, "5")),
+    }
+    assert payable(run(documents, TEN, register=first.register)) == "12.00"
+
+
+def test_one_credit_note_may_correct_two_invoices():
+    rows = page_rows(sale("C-1", item("A", 10, "1.00")), title="Credit note")
+    documents = {
+        "a": invoice("F-100", item("A", 4, "6"), day=1),
+        "b": invoice("F-101", item("A", 6, "6"), day=2),
+        "c": pdf_of([*rows, "This corrects F-100 and F-101."]),
+    }
+    found = run(documents, TEN)
+    assert (found.decisions, payable(found)) == ({"a": "pay", "b": "pay", "c": "credit"}, "60.00")
+
+
+def test_a_credit_note_may_be_one_sum_with_no_quantity_and_no_price():
+    rows = page_rows(sale("C-1", item("", 1, "10.00", "Rebate on F-100")), title="Credit note")
+    note = pdf_of([row.replace("|1|10.00|", "|||") for row in rows])
+    assert run({"a": TOO_DEAR, "c": note}, TEN).decisions == {"a": "pay", "c": "credit"}
+
+
+def test_a_credit_note_that_equals_what_a_deposit_leaves_cancels_nothing():
+    documents = {
+        "a": invoice("F-100", item("A", 10, "5"), prepaid="30"),
+        "c": credit_note("C-1", item("A", 5, "5"), corrects="F-100"),
+        "b": invoice("F-101", item("A", 10, "5"), day=9),
+    }
+    assert run(documents, TEN)["b"]["at_stake"] == "25.00"
+
+
+def test_a_return_takes_its_share_of_the_invoices_discount_back():
+    documents = {
+        "a": invoice("F-100", item("A", 10, "5"), changes=(("Discount", "-5.00"),)),
+        "c": credit_note(
+            "C-1", item("A", 2, "5"), corrects="F-100", changes=(("Discount", "-1.00"),)
+        ),
+    }
+    assert run(documents, TEN)["a"]["decision"] == "pay"

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.einvoices import IBAN, OTHER_IBAN, changed, mail, page, page_rows, pdf_of
-from tests.supervisor.month.runs import RunRefused, export, invoice, item, run, sale
+from tests.supervisor.month.runs import RunRefused, export, invoice, item, register_rows, run, sale
 
 TEN = export(("PO-1", "A", 10, "5.00"))
 
@@ -150,15 +150,22 @@ def test_a_fault_in_one_order_spoils_only_that_order():
 
 def test_wrong_arithmetic_is_the_suppliers_to_correct():
     rows = page_rows(sale("A-17", item("A", 10, "5.00"), item("B", 2, "3.00")))
-    wrong = [row.replace("|10|5.00|50.00", "|10|5.00|53.70") for row in rows]
+    wrong = [row.replace("|10|5.00|50.00", "|10|5.00|55.00") for row in rows]
     found = run({"a": pdf_of(wrong)}, TEN)
-    assert outcome(found) == ("dispute", "3.70", ["line_arithmetic"])
+    assert outcome(found) == ("dispute", "5.00", ["line_arithmetic"])
     assert "10 x 5.00 is 50.00" in found.result["supplier_notes"][0]["text"]
 
 
 def test_no_file_stops_the_run_and_each_has_a_row():
     good = page(sale("A-17", item("A", 10, "5.00")))
-    documents = {"empty": b"", "noise": b"\0\1\2", "cut": good[:300], "xml": b"<a>", "good": good}
+    documents = {
+        "empty": b"",
+        "noise": b"\0\1\2",
+        "cut": good[:300],
+        "xml": b"<a>",
+        "same": b"<a>",
+        "good": good,
+    }
     found = run(documents, TEN)
     assert found.decisions == dict.fromkeys(documents, "check") | {"good": "pay"}
     assert (found["cut"]["at_stake"], found.codes("cut")) == (None, ["unreadable"])
@@ -178,6 +185,49 @@ def test_a_number_is_a_duplicate_however_it_is_written(again):
     four = item("A", 4, "5.00")
     found = run({"a": page(sale("A-17", four)), "b": invoice(again, four, day=9)}, TEN)
     assert outcome(found, "b") == ("duplicate", "20.00", ["duplicate"])
+
+
+def test_with_an_equal_sum_the_digits_of_a_number_are_enough():
+    def decision(qty):
+        documents = {
+            "a": invoice("RE-2026-0101", item("A", 4, "5")),
+            "b": invoice("20260101", item("A", qty, "5"), day=9),
+        }
+        return run(documents, TEN)["b"]["decision"]
+
+    assert (decision(4), decision(5)) == ("duplicate", "pay")
+
+
+def test_a_new_account_beside_the_known_one_is_never_the_one_to_pay_into():
+    def bill(number, qty, *more):
+        return pdf_of([*page_rows(sale(number, item("A", qty, "5.00"))), *more])
+
+    both = bill("A-20", 6, f"Our new account is IBAN {OTHER_IBAN}")
+    found = run({"a": bill("A-10", 4), "b": both}, TEN)
+    assert (found.codes("b"), found["b"]["iban"]) == (["other_iban"], IBAN)
+    found = run({"b": both}, TEN, suppliers=f"Supplier,IBAN\nFjord Fittings,{IBAN}")
+    assert (found["b"]["decision"], found["b"]["iban"]) == ("pay", IBAN)
+    assert "further_iban" in found.codes("b")
+
+
+def test_a_line_is_booked_to_the_order_that_it_stands_under():
+    orders = export(("PO-1001", "A", 10, "5.00"), ("PO-1002", "A", 10, "5.00"))
+    rows = page_rows(
+        sale("A-10", item("A", 3, "5.00"), item("A", 5, "5.00"), order="PO-1001, PO-1002")
+    )
+    rows[7:9] = ["|Order PO-1001", rows[7], "|Order PO-1002", rows[8]]
+    booked = register_rows(run({"a": pdf_of(rows)}, orders).register)
+    assert [(row["order"], row["quantity"]) for row in booked] == [
+        ("PO-1001", "3"),
+        ("PO-1002", "5"),
+    ]
+    closed = run({"a": pdf_of(rows)}, orders.replace(b"PO-1002", b"PO-1003"))
+    assert closed.codes("a") == ["unknown_order"]
+
+
+def test_prices_with_tax_are_not_disputed_against_an_export_that_states_no_basis():
+    documents = {"a": page(sale("A-10", item("A", 10, "5.00")), gross=True)}
+    assert run(documents, TEN).codes("a")[0] == "tax_basis_conflict"
 
 
 def test_two_suppliers_may_use_one_number():

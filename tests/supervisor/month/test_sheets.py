@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import count
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.supervisor.month.runs import RunRefused, export, invoice, item, regis
 from tests.supervisor.workbooks.books import Sheet, xlsx
 
 ORDERS = export(("PO-1", "A-1", 10, "5.00"), ("PO-1", "0017", 10, "2.00"))
+RETURNED = (("Goods in", 7), ("Returns", 3))
 SIX = {"a": invoice("1", item("A-1", 6, "5.00"))}
 
 
@@ -28,15 +30,31 @@ def refusal(**sheets):
         "Ref,Origin,Moves/Product,Moves/Demand,Moves/Quantity\nIN/1,PO-1,17,10,1\n,,[A-1] x,10,4",
         "Order,Item,Qty,Status\nPO-1,A-1,4,Done\nPO-1,A-1,5,Cancelled\nPO-1,A-1,5,Ready",
         "Order,Item,Received\nPO-1,A-1,7\nPO-1,A-1,-3\nTotal,,4",
+        "Bestellung;Material;Vorgang;Menge\nPO-1;A-1;Eingang;7\nPO-1;A-1;Rücklieferung;3",
+        "Bestellung;Material;BwA;Menge\nPO-1/10;A-1;101;7,000\nPO-1/10;A-1;122;3,000",
+        "Bestellung;Artikel;Menge;davon geliefert;Retourmenge\nPO-1;A-1;10;6;2",
+        "Bestellung;Artikel;Menge;Storniert\nPO-1;A-1;4;\nPO-1;A-1;5;X",
+        xlsx(*(Sheet(x, [["PO", "SKU", "Qty"], ["PO-1", "A-1", n]]) for x, n in RETURNED)),
         "Tilaus,Nimike,Xyz\nPO-1,A-1,4\n".encode("utf-16"),
         xlsx(Sheet("Notes", [["Hello"]]), Sheet("In", [["PO", "SKU", "Qty"], ["PO-1", "A-1", 4]])),
     ],
-    ids=range(8),
+    ids=count(),
 )
 def test_receipts_are_summed_for_each_line(receipts):
     found = run(SIX, ORDERS, receipts=receipts)
     assert (found["a"]["decision"], found["a"]["at_stake"]) == ("hold", "10.00")
     assert "receipts_not_matched" not in found.notes
+
+
+@pytest.mark.parametrize(("size", "at_stake"), [("12", "20.00"), ("", "30.00")])
+def test_pieces_that_are_received_do_not_count_as_the_orders_boxes(size, at_stake):
+    orders = export(("PO-1", "A-1", 10, "5.00", "box"), more="Unit")
+    sheets = {
+        "receipts": "Order,Item,Qty,Unit\nPO-1,88-1,24,pcs\nPO-999,Z,1,",
+        "suppliers": f"Supplier,SKU,Their code,Pack size\nFjord,A-1,88-1,{size}",
+    }
+    found = run(SIX, orders, **sheets)
+    assert (found["a"]["at_stake"], "receipts_not_matched" in found.notes) == (at_stake, not size)
 
 
 def test_an_order_without_a_receipt_has_received_nothing_unless_the_export_says_so():
@@ -56,7 +74,7 @@ def test_an_order_without_a_receipt_has_received_nothing_unless_the_export_says_
         ("receipts", "Order,SKU,Foo,Bar\nPO-1,A-1,1,2", "the quantity received"),
         ("receipts", "Order,Pos,Qty\nPO-1,10,2", "the code or the description"),
         ("receipts", "Order,SKU,Qty\nPO-1,A-1,1\nPO-1,A-1,2\nPO-1,A-1,few", "cell C4"),
-        ("receipts", "Order,SKU,Qty\nPO-1,A-1,1.000", "may mean 1 or 1000"),
+        ("receipts", "Order,SKU,Qty\nPO-1,A-1,2.000\nPO-1,Y,1.000", "may mean 1 or 1000"),
         ("receipts", b"%PDF-1.4", "The receipts file is a PDF"),
         ("suppliers", "Foo,Bar\n1,2", "needs one called 'Supplier'"),
         ("suppliers", "Supplier,IBAN\nFjord,12345", "The suppliers file, row 2, cell B2"),
@@ -79,6 +97,15 @@ def test_the_suppliers_file_gives_the_accounts():
 
     assert codes(OTHER_IBAN) == ["other_iban"]
     assert codes(f"{OTHER_IBAN}, de02 1203 0000 0000 2020 51") == ["part_delivery"]
+
+
+@pytest.mark.parametrize(
+    "headings", ["Kreditor;Name;IBAN", "Code fournisseur;Raison sociale;RIB / IBAN"]
+)
+def test_a_suppliers_name_may_follow_its_number_and_be_shorter_than_in_the_export(headings):
+    assert run(SIX, ORDERS, suppliers=f"{headings}\n70012;Fjord;{OTHER_IBAN}").codes("a") == [
+        "other_iban"
+    ]
 
 
 def test_a_supplier_is_one_under_all_its_names():
@@ -158,5 +185,5 @@ def test_the_register_survives_a_spreadsheet_and_keeps_its_rows(number):
 
 
 def test_a_register_can_be_begun_by_hand():
-    found = run(SIX, ORDERS, register="Vendor,Invoice no.\nFjord Fittings,1")
+    found = run(SIX, ORDERS, register="Lieferant;Rechnungsnummer\nFjord;1")
     assert (found["a"]["decision"], "no_register" in found.notes) == ("duplicate", False)

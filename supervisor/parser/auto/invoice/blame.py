@@ -60,7 +60,7 @@ def _may_hold(line: Item, reading: Reading) -> bool:
         if not any(c.holds(figure) for c in layout.of_role("amount") if "gross" in c.tags)
     ]
     near = _near(line.row, reading)
-    return bool(unread) or _is_explicable(plain, abs(line.amount), near, reading)
+    return bool(unread) or _is_explicable(plain, abs(line.amount), near, reading, abs(line.price))
 
 
 def _near(row: Row, reading: Reading) -> list[Row]:
@@ -103,15 +103,20 @@ def _sum_is_wrong(flaw: Flaw, reading: Reading) -> bool:
     return not _is_explicable(of_lines, abs(total.value), after, reading)
 
 
-def _is_explicable(ours: Decimal, printed: Decimal, rows: list[Row], reading: Reading) -> bool:
-    """By a usual factor, by a whole rate of tax or discount, or by one or two printed sums."""
+def _is_explicable(
+    ours: Decimal, printed: Decimal, rows: list[Row], reading: Reading, *used: Decimal
+) -> bool:
+    """By a usual factor, by a whole rate of tax or discount, or by one or two printed sums.
+
+    `used` are the sums that have gone into `ours` already.
+    """
     slack = 2 * half_unit(printed)
     factors = [*USUAL_FACTORS, *_rates(reading)]
     either_way = ((ours, printed), (printed, ours))
     if any(abs(a * f - b) <= slack * f for f in factors for a, b in either_way):
         return True
     values = {abs(f.value(reading.mark)) for row in rows for f in row.figures if f.looks_like_money}
-    sums = sorted(values - {ours, printed})[:MOST_FIGURES]
+    sums = sorted(values - {ours, printed, *used})[:MOST_FIGURES]
     pairs = (abs(one + sign * other) for one, other in combinations(sums, 2) for sign in (1, -1))
     return abs(ours - printed) in {*sums, *pairs}
 

@@ -78,7 +78,9 @@ def _layout(body: Sequence[Row], header: Header) -> Layout | None:
     amounts = [c for c in numeric if c.fit("amount") >= LIKELY]
     amount = min(reversed(amounts), key=lambda column: "gross" in column.tags, default=None)
     qty = next((c for c in numeric if c.fit("qty") >= NAMED and c is not amount), None)
-    if amount is None or any(c.fit("price") >= NAMED for c in columns if c is not amount):
+    if amount is None or any(
+        c.fit("price") >= NAMED and c.support for c in columns if c is not amount
+    ):
         return None
     # With nothing but quantities of 1, a column of prices adds up to the total too.
     if qty and amount.fit("amount") < NAMED and all(f.value(".") == 1 for f in qty.figures):
