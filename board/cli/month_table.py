@@ -16,10 +16,10 @@ from .common import plain
 
 # In the order of the table: what needs attention comes first.
 COLOURS = {
-    "dispute": "red",
-    "duplicate": "red",
     "check": "yellow",
+    "dispute": "red",
     "hold": "yellow",
+    "duplicate": "red",
     "credit": "cyan",
     "pay": "green",
 }

@@ -9,7 +9,7 @@ from ..parser.auto.order.selection import NotChosen, named
 from ..parser.model import ARITHMETIC, CENT, Invoice, Order, Outcome
 from ..parser.money import listed_price
 from ..parser.reconcile import Joined, join
-from ..parser.reconcile.parties import is_named_in, name_key, searchable
+from ..parser.reconcile.parties import check_order_number, is_named_in, name_key, searchable
 from ..parser.wording import listed
 from .aliases import with_suppliers_knowledge
 from .documents import Document
@@ -19,7 +19,6 @@ from .suppliers import Suppliers
 
 _DIGIT = re.compile(r"\d")
 _NO_ORDER = Order(())
-_RENAMED = {"other_order": "no_order"}
 
 
 @dataclass
@@ -37,7 +36,10 @@ class Match:
 def order_numbers(document: Document, orders: OpenOrders) -> list[str]:
     """Those of the export's orders that the document is for, in the export's own order."""
     if len(orders.index.numbers) == 1:
-        return list(orders.index.numbers)
+        # As in a single comparison, it is for that order unless it names another.
+        only = Order((), numbers=tuple(filter(None, orders.index.numbers)))
+        names_another = check_order_number(_without_lines(document), only)
+        return [] if names_another else list(orders.index.numbers)
     header = document.header
     printed = [each.value for each in header.order_numbers or header.possible_order_numbers]
     try:
@@ -68,7 +70,7 @@ def match(
     order = _as_one(found.orders) if found.orders else _NO_ORDER
     supplier = _supplier_of(document, order, suppliers)
     # Without its lines, a document can still be checked for its sender and its order.
-    billed = invoice or Invoice((), text=document.text, header=document.header)
+    billed = invoice or _without_lines(document)
     billed, compared = with_suppliers_knowledge(billed, order, suppliers, document.rows)
     try:
         with localcontext(ARITHMETIC):
@@ -78,21 +80,20 @@ def match(
         found.reasons.append(Reason("unreadable", message))
         return found
     findings = [each for each in joined.findings if found.orders or each.code != "unordered_charge"]
-    found.reasons += (
-        replace(reason_of(each), code=_RENAMED.get(each.code, each.code)) for each in findings
-    )
-    found.checks, found.unit = joined.checks, joined.smallest_unit
-    is_foreign = any(each.incomparable or each.code == "other_order" for each in findings)
-    if found.checks["order_number"] == "failed":
-        found.orders, found.numbers = [], printed or found.numbers
-    found.supplier = supplier
-    found.joined = joined if invoice and invoice.lines and found.orders and not is_foreign else None
+    found.reasons += map(reason_of, findings)
+    found.checks, found.unit, found.supplier = joined.checks, joined.smallest_unit, supplier
+    is_comparable = found.orders and not any(each.incomparable for each in findings)
+    found.joined = joined if invoice and invoice.lines and is_comparable else None
     is_the_orders = invoice and found.orders and found.checks["currency"] != "failed"
     found.currency = billed.currency or (order.currency if is_the_orders else None)
     if found.joined:
         found.reasons += _unknown_orders(document, found.joined, numbers, orders)
         found.reasons += _unclear_basis(document, found.joined, order)
     return found
+
+
+def _without_lines(document: Document) -> Invoice:
+    return Invoice((), text=document.rows, header=document.header)
 
 
 def _problem_with(document: Document, numbers: list[str], orders: OpenOrders) -> Reason | None:

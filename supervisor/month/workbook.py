@@ -1,13 +1,8 @@
-"""`reconciliation.xlsx`, for the person who pays.
-
-Every cell is written with its type, so that no text becomes a formula, a number or a link.
-"""
+"""`reconciliation.xlsx`, for the person who pays."""
 
 import datetime
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 from xlsxwriter import Workbook
 
@@ -17,9 +12,8 @@ from ..parser.result import Json
 from .deciding import Month
 from .messages import ATTENTION_FIRST, DECISIONS
 from .open_orders import OpenItem, OpenOrder
+from .sheet_writer import Column, Money, SheetWriter, figures
 
-LONGEST_CELL = 32_000
-FIRST_DAY = datetime.date(1900, 3, 1)  # Excel counts earlier days wrongly, or not at all.
 _COLOURS = {
     "pay": "#D9F0DD",
     "credit": "#DCE9F9",
@@ -32,35 +26,35 @@ _CHECK_NAMES = {name: check.name for name, check in CHECKS.items()}
 _CHECK_NAMES |= {"iban": "IBAN", "duplicate": "Duplicate"}
 
 
-class Money(NamedTuple):
-    amount: Decimal | None
-
-
-class Column(NamedTuple):
-    heading: str
-    width: int
-
-
-def _columns(*headings: str | tuple[str, int]) -> list[Column]:
-    return [Column(x, max(len(x) + 4, 12)) if isinstance(x, str) else Column(*x) for x in headings]
-
-
-_DOCUMENTS = _columns(
-    *(("File", 30), "Decision", ("Supplier", 28), ("Number", 16), "Date", "Due date", "Currency"),
-    *("Amount due", "Payable", "Withheld", "At stake", ("IBAN", 28), ("Orders", 14)),
-    *(("Reasons", 80), ("Overruled", 30), ("Cites", 60), ("Not checked", 40)),
-)
-_DIFFERENCES = _columns(
-    *(("File", 30), "Decision", ("Supplier", 28), ("Number", 16), ("Item", 16)),
-    *(("Description", 30), ("Difference", 20), "Billed quantity", "Billed price", "Billed total"),
-    *("Ordered quantity", "Ordered price", "Left to bill", "Received", "At stake", "Currency"),
-    *(("In the invoice", 20), ("In the export", 20)),
-)
-_ORDERS = _columns(
-    *(("Order", 14), ("Supplier", 28), ("Item", 16), ("Description", 30), "Ordered", "Received"),
-    *("Billed before", "Passed in this run", "Left to bill", "Received, not billed", "Currency"),
-    *("Value left", "Value received, not billed", ("In the export", 20)),
-)
+_FILE = [Column("File", 30, "lines"), Column("Decision", 12, "label")]
+_FILE += [Column("Supplier", 28), Column("Number", 16)]
+_DOCUMENTS = [
+    *_FILE,
+    *(Column(heading, 13) for heading in ("Date", "Due date", "Currency")),
+    *figures("Amount due", "Payable", "Withheld", "At stake"),
+    *(Column("IBAN", 30), Column("Orders", 16), Column("Reasons", 80, "lines")),
+    *(Column("Overruled", 30, "lines"), Column("Cites", 60), Column("Not checked", 40)),
+]
+_DIFFERENCES = [
+    *_FILE,
+    *(Column("Item", 18), Column("Description", 30), Column("Difference", 20)),
+    *figures("Billed quantity", "Billed price", "Billed total", "Ordered quantity"),
+    *figures("Ordered price", "Left to bill", "Received", "At stake"),
+    *(Column("Currency", 13), Column("In the invoice", 20), Column("In the export", 20)),
+]
+_ORDERS = [
+    *(Column("Order", 14), Column("Supplier", 28), Column("Item", 18), Column("Description", 30)),
+    *figures("Ordered", "Received", "Billed before", "Passed in this run", "Left to bill"),
+    *figures("Received, not billed"),
+    Column("Currency", 13),
+    *figures("Value left", "Value received, not billed"),
+    Column("In the export", 20),
+]
+_TOTALS = [
+    Column("Currency", 36),
+    *figures("Billed", "Payable", "Withheld", "Difference", "At stake", "Documents"),
+]
+_NOTES = [Column("Supplier", 28), Column("Note", 110, "lines")]
 
 
 def workbook_of(result: Json, month: Month) -> bytes:
@@ -68,71 +62,19 @@ def workbook_of(result: Json, month: Month) -> bytes:
     with Workbook(data, {"in_memory": True}) as book:
         # With today's date in it, the same run would give other bytes each time.
         book.set_properties({"created": datetime.datetime(2000, 1, 1, tzinfo=datetime.UTC)})
-        writer, documents = _Writer(book), sorted(result["documents"], key=_attention)
+        writer, documents = SheetWriter(book, _COLOURS), sorted(result["documents"], key=_attention)
         wrong_ibans = {entry.id for entry in month.entries if entry.has_invalid_iban}
         writer.table("Documents", _DOCUMENTS, (_document(x, wrong_ibans) for x in documents))
         writer.table("Differences", _DIFFERENCES, _differences(documents))
         writer.table("Orders", _ORDERS, _orders(month))
-        writer.table("Control totals", _columns(("Control", 34), *[("", 18)] * 6), _totals(result))
+        writer.table("Control totals", _TOTALS, _totals(result))
         notes = ([each["supplier"], each["text"]] for each in result["supplier_notes"])
-        writer.table("Supplier notes", _columns(("Supplier", 28), ("Note", 110)), notes)
+        writer.table("Supplier notes", _NOTES, notes)
     return data.getvalue()
 
 
 def _attention(document: Json) -> tuple[int, int]:
     return ATTENTION_FIRST.index(document["decision"]), document["id"]
-
-
-class _Writer:
-    def __init__(self, book: Workbook) -> None:
-        def style(**properties: Any) -> Any:
-            return book.add_format({"valign": "top", **properties})
-
-        self._book = book
-        self._heading = style(bold=True, bottom=1, bg_color="#F4F4F5")
-        self._text, self._number = style(num_format="@"), style()
-        self._long_text = style(text_wrap=True)
-        self._date = style(num_format="yyyy-mm-dd", align="left")
-        self._money = [style(num_format=f"#,##0.{'0' * n}".rstrip(".")) for n in range(7)]
-        self._decisions = {name: style(bold=True, bg_color=x) for name, x in _COLOURS.items()}
-
-    def table(self, name: str, columns: list[Column], rows: Iterable[Sequence[object]]) -> None:
-        sheet = self._book.add_worksheet(name)
-        for at, column in enumerate(columns):
-            sheet.set_column(at, at, column.width)
-            sheet.write_string(0, at, column.heading, self._heading)
-        number = 0
-        for number, row in enumerate(rows, 1):
-            for at, value in enumerate(row):
-                if value is not None:
-                    self._cell(sheet, number, at, value, columns[at])
-        sheet.freeze_panes(1, 1)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
-        if len(columns) > 7:
-            sheet.autofilter(0, 0, number, len(columns) - 1)
-
-    def _cell(self, sheet: Any, row: int, at: int, value: object, column: Column) -> None:
-        match value:
-            case Money(None) | "":
-                pass
-            case Money(Decimal() as amount):
-                decimals = min(max(-int(amount.as_tuple().exponent), 0), len(self._money) - 1)
-                sheet.write_number(row, at, amount, self._money[decimals])
-            case Decimal() | int():
-                sheet.write_number(row, at, value, self._number)
-            case datetime.date() if value >= FIRST_DAY:
-                sheet.write_datetime(row, at, value, self._date)
-            case _:
-                text = str(value)[:LONGEST_CELL].encode(errors="replace").decode()
-                style = self._long_text if column.heading in _WRAPPED else self._text
-                style = self._decisions[text] if column.heading == "Decision" else style
-                # The library takes text of this very shape for markup of its own.
-                text += " " if text.startswith("<r>") else ""
-                sheet.write_string(row, at, text, style)
-
-
-_WRAPPED = ("Reasons", "Overruled", "Note", "File")
 
 
 def _document(each: Json, wrong_ibans: set[int]) -> list[object]:
@@ -199,7 +141,7 @@ def _order_item(order: OpenOrder, item: OpenItem) -> list[object]:
         *(ordered, item.received, before, billed - before, max(ordered - billed, ZERO), unbilled),
         order.order.currency or order.order.currency_mark,
         Money(rounded(left, unit)),
-        Money(unbilled and rounded(item.value * unbilled / ordered, unit)),
+        Money(None if unbilled is None else rounded(item.value * unbilled / ordered, unit)),
         ", ".join(str(each.line.cite) for each in item.lines),
     ]
 
@@ -207,20 +149,19 @@ def _order_item(order: OpenOrder, item: OpenItem) -> list[object]:
 def _totals(result: Json) -> Iterator[list[object]]:
     counts, documents = result["counts"], result["documents"]
     files_out = sum(each["position"] == 1 for each in documents)
+    for currency, each in result["totals"].items():
+        sums = [each[name] for name in ("billed", "payable", "withheld")]
+        sums += [sums[0] - sums[1] - sums[2], each["at_stake"]]
+        yield [currency, *map(Money, sums), each["documents"]]
+    yield []
     yield ["Files in", counts["files"]]
     yield ["Files with a row", files_out, "agrees" if files_out == counts["files"] else "DIFFERS"]
     yield ["Further documents in those files", len(documents) - files_out]
     yield ["Rows out", len(documents)]
     yield from ([f"Rows with the decision {each}", counts[each]] for each in DECISIONS)
     yield []
-    yield ["Currency", "Billed", "Payable", "Withheld", "Difference", "At stake", "Documents"]
-    for currency, each in result["totals"].items():
-        sums = [each[name] for name in ("billed", "payable", "withheld")]
-        sums += [sums[0] - sums[1] - sums[2], each["at_stake"]]
-        yield [currency, *map(Money, sums), each["documents"]]
-    yield []
     percent, limit = result["tolerance"]["percent"], result["tolerance"]["limit"]
     yield ["Price tolerance, per cent", percent if percent is not None or limit else 0]
-    yield ["Tolerance limit", Money(limit)]
+    yield ["Tolerance limit", "none" if limit is None else Money(limit)]
     yield from (["Note", note["message"]] for note in result["notes"])
     yield from (["Skipped, as it is no document", name] for name in result["skipped"])

@@ -24,9 +24,9 @@ const reasons = texts({
   unreadable: ["Could not be read", "Kunne ikke leses"],
   not_an_invoice: ["Not an invoice", "Ikke en faktura"],
   no_number: ["No invoice number", "Mangler fakturanummer"],
-  no_order: ["Names no order", "Oppgir ingen ordre"],
+  no_order: ["No order in the export", "Ingen ordre i eksporten"],
   order_unreadable: ["The order cannot be read", "Ordren kan ikke leses"],
-  unknown_order: ["Order not in the export", "Ordren er ikke i eksporten"],
+  unknown_order: ["One of its orders is missing", "En av ordrene mangler"],
   other_supplier: ["Not the order's supplier", "Ikke ordrens leverandør"],
   currency_conflict: ["Not the order's currency", "Ikke ordrens valuta"],
   currency_unclear: ["Unclear currency", "Uklar valuta"],
@@ -35,10 +35,9 @@ const reasons = texts({
   unexplained_amount: ["Unexplained amount", "Uforklart beløp"],
   xml_differs: ["The XML differs from the pages", "XML-en avviker fra sidene"],
   other_iban: ["Another bank account", "Annet kontonummer"],
-  invalid_iban: ["Invalid IBAN", "Ugyldig IBAN"],
+  further_iban: ["A second, unknown bank account", "Et ukjent kontonummer i tillegg"],
   twin: ["Looks like another invoice", "Ligner en annen faktura"],
   unread_attachment: ["An attachment was not read", "Et vedlegg ble ikke lest"],
-  credit_unplaced: ["Credit with no invoice or order", "Kreditnota uten faktura eller ordre"],
   credit_note: ["Credit note", "Kreditnota"],
   price_too_high: ["Price too high", "For høy pris"],
   over_order: ["More than is left on the order", "Mer enn det som gjenstår på ordren"],
@@ -53,7 +52,6 @@ const reasons = texts({
   within_tolerance: ["Price within the tolerance", "Pris innenfor toleransen"],
   credited: ["Partly or wholly credited", "Helt eller delvis kreditert"],
   from_scan: ["Read from a scan", "Lest fra en skanning"],
-  overruled: ["Overruled", "Overstyrt"],
 });
 
 const notes = texts({
@@ -82,7 +80,7 @@ export const decisionBadge = (decision) => h(`span.badge.${TONES[decision]}`, de
 /** A newer server may have reasons that this page has no words for. */
 export const reasonTitle = (code) => (reasons.has(code) ? reasons(code) : code.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()));
 
-/** A document's reasons, the gravest first. That it was overruled is shown apart. */
+/** A document's reasons, with those that need attention first. */
 export function reasonsOf({ reasons: all }) {
-  return all.filter(({ code }) => code !== "overruled").sort((one, other) => needsAttention(other.decision) - needsAttention(one.decision));
+  return [...all].sort((one, other) => needsAttention(other.decision) - needsAttention(one.decision));
 }
