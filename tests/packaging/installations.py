@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from tests.einvoices import SALE, cii, mail, page
+from tests.months import MONTH, THREE, decisions, reconcile, zipped
 from tests.pdfs import text_of
 from tests.servers import ENVIRONMENT, ROOT, Client, Server
 from tests.supervisor.workbooks import books
@@ -124,12 +125,19 @@ def check_comparisons(ada):
     for workbook in (books.xlsx, books.xls, books.ods):
         compared = ada.compare(invoice, workbook(books.Sheet("Orders", rows))).json()
         assert (compared["verdict"], compared["invoice"]["read_from"]) == ("match", "text+xml")
+    sheets = {
+        "receipts": (MONTH / "receipts.csv").read_bytes(),
+        "suppliers": books.xlsx(books.Sheet("All", [["Supplier", "Other names"], ["Elm", "E"]])),
+        "register": b"supplier,number\nAlder Office Supplies,A-9001",
+    }
+    month = reconcile(ada, [("a.zip", zipped(THREE))], **sheets)
+    assert [decision for _, decision in decisions(month)] == ["duplicate", "pay", "dispute"]
 
 
 def check_cockpit(ada):
     assert "<script" in ada.get("/").text
     static = ROOT / "static"
-    for path in (*static.glob("app/**/*.[cj]*s"), *static.glob("samples/*")):
+    for path in (*static.glob("app/**/*.[cj]*s"), *static.glob("samples/**/*.*")):
         served = ada.get(f"/static/{path.relative_to(static)}")
         assert served.content == path.read_bytes(), path
     with ada.socket() as socket:

@@ -47,9 +47,7 @@ class DecidedDocument(OpenModel):
     """An invoice or a credit note, or a file that could not be read as either."""
 
     id: int = always("From 1. It stays the same when a decision is overruled")
-    file: str = always(
-        "Its path as it was sent. A ZIP counts as a folder"
-    )
+    file: str = always("Its path as it was sent. A ZIP counts as a folder")
     position: int = always("Its place among the documents of that file, from 1")
     attachment: str | None = always("Which attachment of a mail")
     pages: list[int]
