@@ -53,11 +53,13 @@ class Assessment:
     def standing(self) -> list[Fault]:
         return [fault for fault in self.faults if fault.stands]
 
-    def checks(self) -> dict[str, Outcome]:
+    def checks(self, knows_billed: bool) -> dict[str, Outcome]:
+        """`knows_billed` is whether anything says what was billed before this run."""
         codes = {each.code for each in self.standing}
         made = {
             ("received", "not_received"): any(each.received is not None for each in self.billings),
-            ("billed_before", "over_order"): any(each.lines for each in self.billings),
+            ("billed_before", "over_order"): knows_billed
+            and any(each.lines for each in self.billings),
         }
         return {
             check: "failed" if code in codes else "passed" if is_made else "not_checked"

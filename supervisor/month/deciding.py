@@ -122,7 +122,8 @@ class _Run:
         entry.reasons += reasons_of(entry.assessment, places, entry.is_repeated)
         if not entry.is_repeated:
             entry.differences = list(differences_of(entry.assessment, entry.unit))
-        entry.checks |= entry.assessment.checks()
+        knows_billed = self._month.register.was_given or self._month.orders.shows_billed
+        entry.checks |= entry.assessment.checks(knows_billed)
         if entry.decision == "pay":
             self._pass(entry)
         netting.settle(entry, taken)

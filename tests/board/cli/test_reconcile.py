@@ -71,13 +71,13 @@ def test_the_table_puts_attention_first_and_fits_80_columns(inbox, ada):
     table, note = done.stdout.split("--- A note for Alder Office Supplies Ltd ---")
     rows = [line.split() for line in table.splitlines()]
     assert [row for row in rows if row[1:] and row[1].startswith("inbox/")] == [
-        ["dispute", "inbox/04-part2-over.pdf", "1072.80", "EUR", "298.00"],
         ["check", 'inbox/[red]"\ufffd[2J\ufffd\ufffd.txt'],
+        ["dispute", "inbox/04-part2-over.pdf", "1072.80", "EUR", "298.00"],
         ["pay", "inbox/03-part1.pdf", "1366.80", "EUR"],
     ]
     assert ["EUR", "2", "2439.60", "1366.80", "1072.80", "298.00"] in rows
     assert max(map(len, table.splitlines())) <= 80
-    for part in ("3 documents in 3 files: 1 dispute, 1 check, 1 pay.", "inbox/.DS_Store", "  - "):
+    for part in ("3 documents in 3 files: 1 check, 1 dispute, 1 pay.", "inbox/.DS_Store", "  - "):
         assert part in table
     assert note.splitlines()[-1].startswith("Nothing was saved")
     assert [*Path().iterdir()] == [inbox]

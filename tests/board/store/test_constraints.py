@@ -96,7 +96,12 @@ def upgraded(settings):
 
 
 def all_rows(conn):
-    return [conn.execute(table.select()).all() for table in schema.metadata.sorted_tables]
+    """Without empty cells, so that a new column changes nothing unless it is filled."""
+    found = (conn.execute(sa.text(f"SELECT * FROM {name}")) for name in schema.metadata.tables)
+    return [
+        [{name: cell for name, cell in row.items() if cell is not None} for row in rows.mappings()]
+        for rows in found
+    ]
 
 
 def structure(conn):

@@ -72,7 +72,8 @@ def test_what_the_export_shows_as_received_and_billed(received, billed, expected
 def test_with_no_receipts_the_run_says_that_delivery_was_not_checked():
     found = run({"a": invoice("1", item("A", 6, "5.00"))}, TEN)
     assert "delivery_not_checked" in found.notes
-    assert found["a"]["checks"]["received"] == "not_checked"
+    checks = found["a"]["checks"]
+    assert (checks["received"], checks["billed_before"]) == ("not_checked", "not_checked")
 
 
 def test_ordered_freight_needs_no_receipt_but_is_paid_only_once():

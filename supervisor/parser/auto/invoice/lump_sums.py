@@ -78,9 +78,8 @@ def _layout(body: Sequence[Row], header: Header) -> Layout | None:
     amounts = [c for c in numeric if c.fit("amount") >= LIKELY]
     amount = min(reversed(amounts), key=lambda column: "gross" in column.tags, default=None)
     qty = next((c for c in numeric if c.fit("qty") >= NAMED and c is not amount), None)
-    if amount is None or any(
-        c.fit("price") >= NAMED and c.support for c in columns if c is not amount
-    ):
+    prices = [column for column in columns if column is not amount and column.fit("price") >= NAMED]
+    if amount is None or (prices and (qty or not _are_left_blank(prices, sample[0]))):
         return None
     # With nothing but quantities of 1, a column of prices adds up to the total too.
     if qty and amount.fit("amount") < NAMED and all(f.value(".") == 1 for f in qty.figures):
@@ -88,6 +87,14 @@ def _layout(body: Sequence[Row], header: Header) -> Layout | None:
     others = (column for column in numeric if column not in (amount, qty))
     is_understood = all(_holds_no_factor(column, columns) for column in others)
     return Layout(columns, qty, amount, amount) if is_understood else None
+
+
+def _are_left_blank(prices: Sequence[Column], first: Row) -> bool:
+    """As on a form for one lump sum. The first row must not be the total of lines that are lost."""
+    return not any(column.support for column in prices) and all(
+        label.right < prices[0].left and kind_of_name(label.text) not in ("total", "tax", "carry")
+        for label in _labels(first)
+    )
 
 
 def _holds_no_factor(column: Column, columns: Sequence[Column]) -> bool:
