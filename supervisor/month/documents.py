@@ -13,7 +13,7 @@ from ..parser.wording import named, shorten
 from .reasons import Reason
 
 LONGEST_MESSAGE = 1500
-_TOO_MANY_DIGITS = "A figure has more digits than can be reckoned with exactly. Check it by hand."
+TOO_MANY_DIGITS = "A figure has more digits than can be reckoned with exactly. Check it by hand."
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def documents_in(data: bytes, recognition: forms.Recognition) -> list[Document]:
     except Refusal as refusal:
         return [unreadable(refusal.refused.message, sha256)]
     except DecimalException:
-        return [unreadable(_TOO_MANY_DIGITS, sha256)]
+        return [unreadable(TOO_MANY_DIGITS, sha256)]
     # Such an attachment may be a second invoice, which must not be missed.
     unread = [each.name for each in found[0].passed_over if each.reason == "unreadable"]
     return [*(_document(each, sha256) for each in found), *(_unread(x, sha256) for x in unread)]

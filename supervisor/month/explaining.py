@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from ..parser.messages import LONGEST_NAME
 from ..parser.model import Box, Line, PageCite
 from ..parser.money import ZERO, quantity_of, rounded, sum_of
 from ..parser.outputs import outline
@@ -16,7 +17,6 @@ from .documents import Document
 from .reasons import Reason
 
 MOST_OF_ONE_CODE = 50
-LONGEST_NAME = 200
 PRICE_DECIMALS = 6
 
 _FIGURES = (

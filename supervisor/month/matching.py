@@ -12,7 +12,7 @@ from ..parser.reconcile import Joined, join
 from ..parser.reconcile.parties import check_order_number, is_named_in, name_key, searchable
 from ..parser.wording import listed
 from .aliases import with_suppliers_knowledge
-from .documents import Document
+from .documents import TOO_MANY_DIGITS, Document
 from .open_orders import OpenOrder, OpenOrders
 from .reasons import Reason, reason_of
 from .suppliers import Suppliers
@@ -76,8 +76,7 @@ def match(
         with localcontext(ARITHMETIC):
             joined = join(billed, compared, {})
     except DecimalException:
-        message = "A figure has more digits than can be reckoned with exactly. Check it by hand."
-        found.reasons.append(Reason("unreadable", message))
+        found.reasons.append(Reason("unreadable", TOO_MANY_DIGITS))
         return found
     findings = [each for each in joined.findings if found.orders or each.code != "unordered_charge"]
     found.reasons += map(reason_of, findings)
