@@ -96,7 +96,7 @@ def _cites(entry: Entry) -> Json:
 
 
 def _totals(entries: list[Entry]) -> Iterator[tuple[str, Json]]:
-    """A document whose sums could not be read is in none of them."""
+    """A document whose sums could not be read counts only if money is at stake in it."""
     by_currency = defaultdict(list)
     for entry in entries:
         if entry.document.amount_due is not None or entry.at_stake:
