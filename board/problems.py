@@ -104,6 +104,14 @@ class RenderFailed(Problem, code="pdf_render_failed", status=422):
     """The document could not be printed."""
 
 
+class PdfUnsupported(Problem, code="pdf_unsupported", status=422):
+    """The PDF is damaged or encrypted, or cannot be changed as was asked."""
+
+
+class PdfNonconforming(Problem, code="pdf_nonconforming", status=422):
+    """The PDF cannot be made to meet the standard."""
+
+
 class DigestMismatch(Problem, code="digest_mismatch", status=422):
     """The upload is not the file that was announced."""
 

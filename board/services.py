@@ -30,6 +30,7 @@ from .nodes.link_prints import PrintsOnOtherNodes
 from .nodes.roster import Roster
 from .nodes.shared_jobs import SharedJobs
 from .nodes.shared_orders import SharedGateOrders
+from .pdfs.kind import Pdfs
 from .problems import GateClosed, Interrupted, Problem
 from .reconciliations.documents import RunDocuments
 from .reconciliations.kind import Reconciliations
@@ -83,6 +84,8 @@ class Services:
         self.tasks = Tasks(TaskHost(witnesses), store.ledger, trees)
         self.parts = parts = JobParts(store, self.records, gates, trees, self.tasks, witnesses)
         self.kinds = kinds = {name: kind(parts) for name, kind in KINDS.items()}
+        for kind in kinds.values():
+            kind.connect(kinds)
 
         shared = store.ledger.shared
         self.other_nodes = SharedJobs(store, self.feed) if shared else OtherNodes()
@@ -100,6 +103,7 @@ class Services:
         self.janitor = Janitor(store, self.jobs, kinds.values())
 
         self.exports, self.comparisons = self.kind(Exports), self.kind(Comparisons)
+        self.pdfs = self.kind(Pdfs)
         self.one_step = OneStep(self.comparisons, self.jobs)
         self.reconciliations = self.kind(Reconciliations)
         self.run_results = Results(store, self.reconciliations, self.jobs.queries)

@@ -12,7 +12,7 @@ from .. import server
 from ..accounts.directory import NewUser
 from ..exports.content import Printable
 from ..exports.conversion.templates import Templates
-from ..exports.export import OUTPUT
+from ..exports.finished import OUTPUT
 from ..exports.kind import ESSENTIAL_PROBES
 from ..exports.options import Options
 from ..exports.template_folder import read_templates

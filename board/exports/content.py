@@ -18,6 +18,8 @@ from .options import Options
 
 # Python offers these as text encodings, but no document is saved in one, and some are very slow.
 _NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "undefined")
+# With `factur_x`, the invoice template puts its XML beside its page under this name.
+INVOICE_XML = "factur-x.xml"
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,10 @@ from ..validation import Line, validate
 from .content import Content, Conversion, Printable
 from .converter import Converter
 from .documents.library import Library
-from .export import OUTPUT, Export
+from .export import Export
+from .finished import OTHER_OUTPUTS, OUTPUT
+from .finisher import Finisher
+from .printer import Printer
 from .sources import Source
 from .tailoring import Tailoring
 
@@ -49,6 +52,7 @@ class Exports(Kind):
     gate_name = "export"
     requests = (SubmittedSource, SubmittedDocument)
     outputs = (OUTPUT,)
+    other_replies = OTHER_OUTPUTS
     timeout = RenderTimeout
 
     def __init__(self, parts: JobParts) -> None:
@@ -69,6 +73,8 @@ class Exports(Kind):
             for number in range(settings.export_slots)
         ]
         self.slot_workers = [*self._browsers]
+        self.printer = Printer(parts, self._browsers)
+        self.finisher = Finisher(parts, self.printer)
         self._fetcher = None
         if settings.export_allow_hosts:
             from .fetcher import Fetcher  # Few servers need an HTTP client, and it loads slowly.
@@ -120,7 +126,8 @@ class Exports(Kind):
         self, owner: User, open_content: Callable[[], Awaitable[Content]], filename: str | None
     ) -> Export:
         fetch = self._fetcher.for_job(owner.id) if self._fetcher else None
-        return Export(self.parts, self.converter, self._browsers, open_content, filename, fetch)
+        tools = self.converter, self.printer, self.finisher
+        return Export(self.parts, *tools, open_content, filename, fetch)
 
     async def at_start(self) -> None:
         await self.library.files.at_start()

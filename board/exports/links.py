@@ -37,7 +37,8 @@ from .documents.document_files import PDF
 from .documents.library import owned
 from .documents.prints import DOCUMENT_FAULTS, BegunElsewhere, PrintsElsewhere
 from .documents.versions import Precondition
-from .export import OUTPUT, Export
+from .export import Export
+from .finished import OUTPUT
 from .kind import Exports
 
 SLUG_BYTES = 16

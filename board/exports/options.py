@@ -3,13 +3,15 @@
 import re
 from dataclasses import fields
 from importlib import resources
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from ...supervisor.browser.messages import PrintOptions
 from ..basics import KIB
 from ..validation import Line, Model
+from .steps import AnyStep, Steps, check_order, with_standards
+from .steps.standards import FacturX, PdfA, PdfUA, WrittenLevel
 
 PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72, "pc": 6, "px": 96}
 PAPERS = {
@@ -174,6 +176,35 @@ class Options(Model):
     strict: bool = omitted_at(False, description="Fail if there is any warning")
     strict_assets: bool = Field(False, description="Fail if an asset is missing or blocked")
     filename: Line | None = Field(None, description="The name that the PDF is offered under")
+    pdfa: WrittenLevel | None = omitted_at(None, description="Make a PDF/A: 1b, 2b or 3b")
+    pdfua: bool = omitted_at(False, description="Make a PDF/UA-1, which a screen reader can read")
+    factur_x: bool = omitted_at(
+        False, description="With the invoice template: make a PDF/A-3b that carries its XML"
+    )
+    finish: Steps = omitted_at((), description="Steps to run on the PDF, as a JSON list")
+    separate: bool = omitted_at(
+        False, description="With a list of records: a ZIP that has a PDF for each"
+    )
+    record_name: Line | None = omitted_at(
+        None, description="With separate: each PDF's name, such as '{number} {buyer.name}'"
+    )
+
+    @model_validator(mode="after")
+    def _can_be_finished(self) -> Self:
+        check_order(self.steps)
+        return self
+
+    @property
+    def steps(self) -> tuple[AnyStep, ...]:
+        """Those of `finish`, and those that `pdfa`, `pdfua` and `factur_x` stand for."""
+        standards: list[PdfA | PdfUA | FacturX] = []
+        if self.pdfua:
+            standards.append(PdfUA(op="pdfua"))
+        if self.factur_x:
+            standards.append(FacturX(op="factur_x"))
+        if self.pdfa:
+            standards.append(PdfA(op="pdfa", level=self.pdfa))
+        return with_standards(self.finish, *standards)
 
     def for_printing(self) -> PrintOptions:
         values = self.model_dump(include={field.name for field in fields(PrintOptions)})
@@ -181,4 +212,5 @@ class Options(Model):
         values["margin"] = self.margin and margins(self.margin)
         if self.paper and _AUTO_HEIGHT.search(self.paper):
             values["one_page"] = True
+        values["tagged"] |= any(isinstance(step, PdfUA) for step in self.steps)
         return PrintOptions(**values)

@@ -66,6 +66,7 @@ class Kind(ABC):
     gate_name: ClassVar[GateName]
     requests: ClassVar[tuple[type[Keyed], ...]]  # What the WebSocket's `NAME.submit` takes.
     outputs: ClassVar[tuple[str, ...]]  # Every success has these. The first is the reply.
+    other_replies: ClassVar[tuple[str, ...]] = ()  # A job may have one of these as its first.
     timeout: ClassVar[type[Problem]]
     # Whether its work is long, and calls `Run.give_way` between its parts. Its gate keeps a queue.
     takes_turns: ClassVar[bool] = False
@@ -78,6 +79,13 @@ class Kind(ABC):
         self.parts, self.gate = parts, parts.gates[self.gate_name]
         self.probes: list[Probe] = []  # What `run` has found out about this host.
         self.slot_workers: list[Worker] = []  # Processes that stay between jobs, one to a slot.
+
+    def connect(self, kinds: Mapping[str, "Kind"]) -> None:  # noqa: B027
+        """Take what it needs from the kinds that it relies on, now that all have been made."""
+
+    def reply_of(self, job: Job) -> str:
+        """The name of the output that a caller who waited for this job is given."""
+        return next((name for name in self.other_replies if name in job.outputs), self.outputs[0])
 
     def public(self) -> PublicKind:
         warm = bool(self.slot_workers)

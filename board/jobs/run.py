@@ -54,6 +54,8 @@ class Work(ABC):
     """The steps of one attempt that are particular to its kind. The runner takes them in order."""
 
     seconds: float = 30  # For all of them together.
+    # The outputs that it may make in place of its kind's first, such as a ZIP for several PDFs.
+    other_replies: tuple[str, ...] = ()
 
     async def prepare(self, run: "Run") -> None:  # noqa: B027
         """Runs in the slot, before the job is recorded. A problem raised here is a refusal."""

@@ -136,7 +136,7 @@ class Runner:
         await trio.lowlevel.checkpoint_if_cancelled()
 
         mint = partial(store.vault.mint, run.job.owner_id, run.job.id)
-        run.reserved = {name: mint(name) for name in kind.outputs}
+        run.reserved = {name: mint(name) for name in (*kind.outputs, *run.work.other_replies)}
         with trio.CancelScope(shield=True):
             run.job = await store.ledger.write(self._record_start, run, submission)
         run.stage, run.admitted_job = Stage.WORKING, run.job
@@ -202,8 +202,11 @@ class Runner:
             files.reserve(conn, ours)
             return ours
 
+        replies = {self._kinds[job.kind].outputs[0], *run.work.other_replies}
+        reply = next((name for name in product.outputs if name in replies), None)
         for file in run.reserved.values():
-            await publish(file)
+            if reply is None or file.name == reply or file.name not in replies:
+                await publish(file)
         names = [name for name in product.outputs if name not in run.reserved]
         extras = [vault.mint(job.owner_id, job.id, name) for name in names]
         # The job's end discards those that were reserved and not published.

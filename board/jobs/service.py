@@ -85,7 +85,7 @@ class Jobs:
                 with trio.CancelScope(shield=True), surviving("cancelling a job"):
                     await self.stop(submitted.job, Cancelled(CALLER_LEFT))
             raise
-        name, product = self._kinds[job.kind].outputs[0], submitted.run and submitted.run.product
+        name, product = self._kinds[job.kind].reply_of(job), submitted.run and submitted.run.product
         if product and len(product.outputs[name]) <= SMALL_OUTPUT:
             return job, product.outputs[name]
         return job, await self.queries.output(job, name)

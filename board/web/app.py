@@ -29,6 +29,7 @@ from .routes import (  # noqa: F401  # Importing a module declares its routes.
     gotenberg,
     jobs,
     pages,
+    pdfs,
     reconciliations,
     status,
 )

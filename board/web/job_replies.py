@@ -38,7 +38,7 @@ async def reply_to(submitted: Submitted) -> Response:
     board = services()
     job, output = await board.jobs.wait(submitted)
     details = board.records.details(job)
-    response = of_output(job, board.kinds[job.kind].outputs[0], output, details.get("filename"))
+    response = of_output(job, board.kinds[job.kind].reply_of(job), output, details.get("filename"))
     if "warnings" in details:
         response.headers["Tympan-Warnings"] = str(len(details["warnings"]))
     await reach("replying")

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from quart import Response
 from quart_trio.wrappers import TrioResponse
 
+from ..exports.file_names import with_suffix
 from ..problems import Problem, Unauthenticated
 from ..store.ledger.jobs import Job
 from ..store.vault import Reader
@@ -62,9 +63,9 @@ def of_file(name: str, content: bytes | Reader, filename: str | None = None) -> 
     if isinstance(content, Reader):
         response.content_length = content.file.length or 0
     offered = name
-    if filename and name.endswith(".pdf"):
-        offered = filename if filename.lower().endswith(".pdf") else f"{filename}.pdf"
-    kind = "attachment" if name.endswith(".xlsx") else "inline"
+    if filename and name.endswith((".pdf", ".zip")):
+        offered = with_suffix(filename, name[-4:])
+    kind = "attachment" if name.endswith((".xlsx", ".zip")) else "inline"
     response.headers["Content-Disposition"] = disposition(offered, kind)
     return response
 

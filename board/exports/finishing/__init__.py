@@ -1,1 +1,1 @@
-"""Work on a PDF that the browser has printed. It runs only in tasks, never in the server."""
+"""Work on PDFs, printed or uploaded. It runs only in tasks, never in the server."""

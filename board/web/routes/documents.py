@@ -10,7 +10,7 @@ from ...accounts.credentials import Caller
 from ...exports.document_changes import MAX_SOURCE_BYTES
 from ...exports.documents.library import DocumentFilter, DocumentList, Publication, PublicDocument
 from ...exports.documents.versions import Precondition, etag_of
-from ...exports.export import OUTPUT
+from ...exports.finished import OUTPUT
 from ...exports.tailoring import Tailoring
 from ...problems import InvalidRequest, NotFound, OutputLost, PreconditionFailed
 from ...store.ledger.documents import StoredDocument

@@ -21,8 +21,19 @@ from ..routing import BYTES, FORM, JSON, PDF, TEXT, FormBody, Reply, Route
 PACKED_BYTES = MAX_BYTES + 4 * MIB  # With each part's head, a header and a footer.
 JSON_BYTES = PACKED_BYTES * 4 // 3
 
-PRINTING = (*ANY_JOB, p.CapacityExceeded, p.RenderFailed, p.RenderTimeout)
+PRINTING = (
+    *ANY_JOB,
+    *(p.CapacityExceeded, p.RenderFailed, p.RenderTimeout, p.PdfUnsupported, p.PdfNonconforming),
+)
 PRINTED = {200: Reply("The PDF", {PDF: BYTES}, (*OUTPUT_HEADERS, "Tympan-Warnings")), **ACCEPTED}
+FINISHED = {
+    200: Reply(
+        "The PDF, a ZIP if there are several, or JSON after the step `describe`",
+        {PDF: BYTES, "application/zip": BYTES, JSON: {"type": "object"}},
+        PRINTED[200].headers,
+    ),
+    **ACCEPTED,
+}
 FILES = {
     "type": "array",
     "items": BYTES,
@@ -41,7 +52,7 @@ BODIES = {
     FORM: FormBody({"files": FILES}, Options, {"entry": ENTRY_FIELD}),
 }
 
-printing_route = partial(Route, replies=PRINTED, problems=PRINTING, headers=WAITING)
+printing_route = partial(Route, replies=FINISHED, problems=PRINTING, headers=WAITING)
 
 
 class TemplateList(Shape):

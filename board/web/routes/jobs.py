@@ -27,7 +27,7 @@ OutputName = Annotated[
 
 
 def _any_output() -> Reply:
-    names = [name for kind in KINDS.values() for name in kind.outputs]
+    names = [name for kind in KINDS.values() for name in (*kind.outputs, *kind.other_replies)]
     types = [media_type(name).partition(";")[0] for name in (*names, "page-1.png")]
     content = {each: TEXT if each.startswith("text/") else BYTES for each in types}
     listed = "; ".join(f"`{name}` has {', '.join(kind.outputs)}" for name, kind in KINDS.items())

@@ -1,0 +1,51 @@
+"""Files inside a PDF."""
+
+import mimetypes
+import posixpath
+from datetime import UTC, datetime
+
+import pikepdf
+from pikepdf.models.metadata import encode_pdf_date
+
+from ..steps.contents import Attach
+from .batch import Batch, NamedPdf
+
+# With no file to read, this has only the types that Python itself knows, on every host alike.
+_TYPES = mimetypes.MimeTypes()
+
+
+def attach(step: Attach, named: NamedPdf, batch: Batch) -> None:
+    name = step.name or posixpath.basename(step.file)
+    media_type = step.media_type or _TYPES.guess_type(name)[0] or "application/octet-stream"
+    content, description = batch.assets[step.file], step.description or name
+    add_file(named.pdf, name, content, media_type, step.relationship, description)
+
+
+def add_file(
+    pdf: pikepdf.Pdf,
+    name: str,
+    content: bytes,
+    media_type: str,
+    relationship: str,
+    description: str,
+) -> None:
+    """Attach a file as PDF/A-3 wants it. It takes the place of one that has the same name."""
+    now = encode_pdf_date(datetime.now(UTC).replace(microsecond=0))
+    file = pikepdf.AttachedFileSpec(
+        pdf,
+        content,
+        description=description,
+        filename=name,
+        mime_type=media_type,
+        creation_date=now,
+        mod_date=now,
+        relationship=pikepdf.Name(f"/{relationship}"),
+    )
+    pdf.attachments[name] = file
+    list_as_associated(pdf)
+
+
+def list_as_associated(pdf: pikepdf.Pdf) -> None:
+    """Name each attachment in the catalog too, which is where an invoice's reader looks."""
+    files = [file.obj for file in pdf.attachments.values()]
+    pdf.Root.AF = pdf.make_indirect(pikepdf.Array(f for f in files if "/AFRelationship" in f))

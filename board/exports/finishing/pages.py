@@ -1,0 +1,64 @@
+"""The steps that decide which pages there are: merge, split, select and rotate."""
+
+from ...problems import InvalidRequest, TooLarge
+from ..bundles import MAX_FILES
+from ..file_names import stem_of
+from ..steps.pages import Merge, Rotate, Select, Split
+from .assembly import Source, assemble
+from .batch import Batch, NamedPdf
+from .opening import check_page_count, open_upload
+
+
+def merge(step: Merge, batch: Batch) -> NamedPdf:
+    """The result has the metadata of the first PDF that was in hand, and not that of a cover."""
+    before, after = (
+        [open_upload(path, batch.assets[path], batch) for path in paths]
+        for paths in (step.before, step.after)
+    )
+    all_of_them, main = [*before, *batch.pdfs, *after], batch.pdfs[0]
+    if len(all_of_them) == 1 and step.bookmarks == "keep":
+        return main
+    check_page_count(sum(len(named.pdf.pages) for named in all_of_them))
+    parts = [(Source(named), named.page_indexes(None)) for named in all_of_them]
+    name = main.name if len(batch.pdfs) == 1 else "merged.pdf"
+    return assemble(name, parts, main, batch, step.bookmarks)
+
+
+def split(step: Split, batch: Batch) -> list[NamedPdf]:
+    plans = [(named, _parts(step, named)) for named in batch.pdfs]
+    if sum(len(parts) for _, parts in plans) > MAX_FILES:
+        raise TooLarge(f"A split may make {MAX_FILES:,} files at most.")
+    check_page_count(sum(len(indexes) for _, parts in plans for indexes in parts))
+    made = []
+    for named, parts in plans:
+        source, digits = Source(named), len(str(len(parts)))
+        for number, indexes in enumerate(parts):
+            suffix = f"_{number}" if step.from_zero else f"-{number + 1:0{digits}}"
+            name = f"{stem_of(named.name)}{suffix}.pdf"
+            made.append(assemble(name, [(source, indexes)], named, batch))
+    return made
+
+
+def _parts(step: Split, named: NamedPdf) -> list[list[int]]:
+    if step.parts:
+        return [_some_pages(named, pages) for pages in step.parts]
+    indexes, every = named.page_indexes(None), step.every or 1
+    return [indexes[start : start + every] for start in range(0, len(indexes), every)]
+
+
+def select(step: Select, named: NamedPdf, batch: Batch) -> None:
+    indexes = _some_pages(named, step.pages)
+    check_page_count(len(indexes))
+    if indexes != named.page_indexes(None):
+        named.pdf = assemble(named.name, [(Source(named), indexes)], named, batch).pdf
+
+
+def _some_pages(named: NamedPdf, pages: str) -> list[int]:
+    if indexes := named.page_indexes(pages):
+        return indexes
+    raise InvalidRequest(f"{named.name} has no page that is among {pages!r}.")
+
+
+def rotate(step: Rotate, named: NamedPdf, batch: Batch) -> None:
+    for index in set(named.page_indexes(step.pages)):
+        named.pdf.pages[index].rotate(step.angle, relative=True)

@@ -1,0 +1,13 @@
+"""PLACEHOLDER"""
+
+
+def load() -> None:
+    pass
+
+
+def conform(named, level, batch) -> None:
+    raise NotImplementedError
+
+
+def save_options(level):
+    raise NotImplementedError

@@ -1,0 +1,9 @@
+"""PLACEHOLDER"""
+
+
+def load() -> None:
+    pass
+
+
+def conform(named, batch) -> None:
+    raise NotImplementedError

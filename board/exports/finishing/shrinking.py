@@ -1,0 +1,9 @@
+"""PLACEHOLDER"""
+
+
+def load() -> None:
+    pass
+
+
+def shrink(step, named, batch) -> None:
+    raise NotImplementedError
