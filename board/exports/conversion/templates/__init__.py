@@ -2,7 +2,7 @@
 
 import jinja2
 
-from ....problems import Problem
+from ....problems import Problem, mistake
 from ...template_folder import BUILT_IN, SCHEMA, TemplateFiles, name_of, read_templates, unusable
 from . import cv, invoice
 from .fields import Json
@@ -20,13 +20,19 @@ class Templates:
         self._templates = {name: Template(name, files, _VIEWS[name]) for name, files in built_in}
         for entry, files in own.items():
             self._templates[name_of(entry)] = _compile(entry, dict(files))
+        self._electronic = {"invoice"} - set(map(name_of, own))
         self.names = sorted(self._templates)
 
-    def render(self, name: str, data: Json, *, has_footer: bool = False) -> dict[str, bytes]:
+    def render(
+        self, name: str, data: Json, *, has_footer: bool = False, factur_x: bool = False
+    ) -> dict[str, bytes]:
         """The document's files by path.
 
-        `has_footer` tells the template that the export brings a footer of its own.
+        `has_footer` tells the template that the export brings a footer of its own. With
+        `factur_x`, the invoice's XML is among the files.
         """
+        if factur_x and name not in self._electronic:
+            raise mistake("options.factur_x", "only the built-in invoice template can make its XML")
         return self._templates[name].render(data, has_footer)
 
 
