@@ -135,14 +135,24 @@ sys.exit(hashlib.sha256(sys.stdin.buffer.read()).hexdigest() != sys.argv[1])' "$
   echo "$wanted" >"$folder/installed"
 }
 
-# The S3 server of the slow tests. Debian has no package of it.
-ensure_seaweedfs() {
-  local prefix=$venv/seaweedfs
-  [ ! -x "$prefix/bin/weed" ] || return 0
-  say "installing SeaweedFS from conda-forge in .venv/seaweedfs"
+# ensure_from_conda_forge NAME PACKAGE VERSION PROGRAM, for what Debian has no package of.
+ensure_from_conda_forge() {
+  local prefix=$venv/$2
+  [ ! -x "$prefix/bin/$4" ] || return 0
+  say "installing $1 from conda-forge in .venv/$2"
   rm -rf "$prefix"
-  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge seaweedfs=4.18 >&2 || {
-    say "the slow tests need SeaweedFS: put micromamba on PATH, or a weed program in $prefix/bin"
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$2=$3" >&2 || {
+    say "the slow tests need $1: put micromamba on PATH, or a $4 program in $prefix/bin"
     return 1
   }
+}
+
+# The S3 server of the slow tests.
+ensure_seaweedfs() {
+  ensure_from_conda_forge SeaweedFS seaweedfs 4.18 weed
+}
+
+# The validator of PDF/A and PDF/UA in the slow tests, with a Java of its own.
+ensure_verapdf() {
+  ensure_from_conda_forge veraPDF verapdf 1.31.79 verapdf
 }
