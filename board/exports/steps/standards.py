@@ -1,8 +1,8 @@
 """The steps that ask for a standard. Wherever they stand, the finished file meets it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from .step import AssetPath, Step
 
@@ -13,6 +13,8 @@ def _short_form(level: object) -> object:
 
 PdfALevel = Literal["1b", "2b", "3b"]
 WrittenLevel = Annotated[PdfALevel, BeforeValidator(_short_form)]
+# COMFORT is a profile of Order-X, which is the same standard for orders.
+Profile = Literal["MINIMUM", "BASIC WL", "BASIC", "EN 16931", "EXTENDED", "XRECHNUNG", "COMFORT"]
 
 
 class PdfA(Step):
@@ -35,11 +37,19 @@ class FacturX(Step):
     file: AssetPath | None = Field(
         None, description="The asset that is the XML; else the invoice template makes it"
     )
-    profile: Literal["MINIMUM", "BASIC WL", "BASIC", "EN 16931", "EXTENDED", "XRECHNUNG"] = (
-        "EN 16931"
-    )
+    profile: Profile | None = Field(None, description="Else the profile that the XML names")
     document_type: Literal["INVOICE", "ORDER", "ORDER_RESPONSE", "ORDER_CHANGE"] = "INVOICE"
     version: Annotated[str, StringConstraints(pattern=r"^[0-9][0-9.p]{0,9}$")] = "1.0"
+    check: bool = Field(
+        True, description="Refuse a file that is not the XML of such a document; else only warn"
+    )
+
+    @model_validator(mode="after")
+    def _fits_the_template(self) -> Self:
+        is_other = self.profile not in (None, "EN 16931") or self.document_type != "INVOICE"
+        if is_other and not self.file:
+            raise ValueError("give the XML as file: the template makes only an EN 16931 invoice")
+        return self
 
     @property
     def assets(self) -> tuple[str, ...]:

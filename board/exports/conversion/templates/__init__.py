@@ -33,7 +33,9 @@ class Templates:
         """
         if factur_x and name not in self._electronic:
             raise mistake("options.factur_x", "only the built-in invoice template can make its XML")
-        return self._templates[name].render(data, has_footer)
+        return self._templates[name].render(
+            data, has_footer, invoice.xml_files if factur_x else None
+        )
 
 
 def _compile(entry: str, files: dict[str, bytes]) -> Template:

@@ -66,11 +66,18 @@ class Template:
     def _load(self, path: str) -> tuple[str, str, None] | None:
         return (self._sources[path], path, None) if path in self._sources else None
 
-    def render(self, data: Json, has_footer: bool) -> dict[str, bytes]:
+    def render(
+        self,
+        data: Json,
+        has_footer: bool,
+        more_files: Callable[[Json], dict[str, bytes]] | None = None,
+    ) -> dict[str, bytes]:
+        """`more_files` makes other files from the same variables as the page."""
         try:
             variables = {"has_footer": has_footer} | self._view(data)
+            files = self._assets | (more_files(variables) if more_files else {})
             pieces = self._environment.get_template(ENTRY).generate(variables)
-            return self._assets | {ENTRY: as_page(without_controls("".join(_bounded(pieces))))}
+            return files | {ENTRY: as_page(without_controls("".join(_bounded(pieces))))}
         except (Problem, MemoryError):
             raise
         except Exception as error:
