@@ -24,6 +24,7 @@ from .finished import JSON_OUTPUT, OUTPUT, ZIP_OUTPUT
 from .printed_marks import print_marks
 from .printer import Printer
 from .steps import AnyStep
+from .steps.contents import Encrypt
 
 _FINISH = Task(
     f"{__package__}.finishing.tasks",
@@ -37,6 +38,17 @@ _FINISH = Task(
 _OF_PRINTS = Step(_FINISH, "finishing", RenderTimeout, RenderFailed, RenderFailed)
 _OF_UPLOADS = Step(_FINISH, "finishing", RenderTimeout, TooLarge, PdfUnsupported)
 _REFUSALS = (InvalidRequest.code, TooLarge.code, PdfUnsupported.code, PdfNonconforming.code)
+_MEMBERS = ("errors", "causes", "reason")
+
+
+@dataclass(frozen=True)
+class Section:
+    """One of the records that were printed together. It is to become a PDF of its own."""
+
+    name: str
+    title: str
+    pages: int
+    invoice_xml: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,7 @@ class Unfinished:
     name: str
     content: Printed | bytes = field(repr=False)
     invoice_xml: bytes | None = field(default=None, repr=False)
+    sections: Sequence[Section] = ()
 
 
 class _Warning(Model):
@@ -88,16 +101,17 @@ class Finisher:
         *,
         warnings: Sequence[Mapping[str, object]] = (),
         strict: bool = False,
-        as_zip: bool = False,
+        separate: bool = False,
     ) -> Product:
-        """One PDF, or a ZIP if there are several or `as_zip` asks for it.
+        """One PDF, or a ZIP if there are several.
 
+        With `separate` it is always a ZIP, and a merge leaves the PDFs apart.
         `warnings` are those that the job has so far. With `strict`, a new one fails it.
         """
-        if not (steps or as_zip) and (ready := _ready(pdfs)):
+        if not (steps or separate) and (ready := _ready(pdfs)):
             return Product({OUTPUT: ready}, {"warnings": [*warnings]})
         marks, new = await print_marks(run, self._printer, steps, assets)
-        inputs = _inputs(pdfs, steps, assets, marks, as_zip)
+        inputs = _inputs(pdfs, steps, assets, marks, separate)
         is_printed = all(isinstance(pdf.content, Printed) for pdf in pdfs)
         outputs = _outputs(
             await self._tasks.run(run, _OF_PRINTS if is_printed else _OF_UPLOADS, inputs)
@@ -111,6 +125,8 @@ class Finisher:
         if output not in (OUTPUT, *run.work.other_replies):
             raise PdfUnsupported("The process that read it gave a reply that makes no sense.")
         details: dict[str, Any] = {"warnings": [*warnings, *new][:MAX_WARNINGS]}
+        if any(isinstance(step, Encrypt) and step.user_password for step in steps):
+            details["encrypted"] = True
         if reply.name and not is_printed:
             details["pdf_name"] = reply.name
         return Product({output: content}, details)
@@ -129,7 +145,7 @@ def _inputs(
     steps: Sequence[AnyStep],
     assets: Mapping[str, bytes],
     marks: Mapping[str, bytes],
-    as_zip: bool,
+    separate: bool,
 ) -> Payload:
     files = {f"asset/{path}": assets[path] for step in steps for path in step.assets}
     files |= {f"mark/{key}": mark for key, mark in marks.items()}
@@ -143,15 +159,22 @@ def _inputs(
         else:
             parts["pdf"] = printed
         files |= {f"{part}/{number}": data for part, data in parts.items() if data is not None}
+        about["sections"] = [
+            {"name": section.name, "title": section.title, "pages": section.pages}
+            for section in each.sections
+        ]
+        for index, section in enumerate(each.sections):
+            if section.invoice_xml:
+                files[f"section/{number}/{index}"] = section.invoice_xml
         described.append(about)
     written = [step.model_dump(mode="json") for step in steps]
-    return Payload({"pdfs": described, "steps": written, "as_zip": as_zip}, files)
+    return Payload({"pdfs": described, "steps": written, "separate": separate}, files)
 
 
 def _outputs(reply: Payload | Refused) -> Payload:
     """A document may have taken the child over, so it cannot choose just any problem."""
     if isinstance(reply, Refused):
         code = reply.code if reply.code in _REFUSALS else PdfUnsupported.code
-        kept = {name: reply.extra[name] for name in ("errors", "causes") if name in reply.extra}
+        kept = {name: reply.extra[name] for name in _MEMBERS if name in reply.extra}
         reply = Refused(code, reply.message, kept)
     return outputs_of(reply)

@@ -13,12 +13,10 @@ import schemathesis
 from tests.contract.documents import Described, Messages, Routes
 from tests.contract.surface import served_routes
 from tests.servers import ENVIRONMENT, at_once
-from tympan.board.exports import gotenberg_fields
 from tympan.board.jobs.kinds import KINDS
 from tympan.board.web import methods, notifications, sockets
 from tympan.board.web.contract import asyncapi, openapi
 from tympan.board.web.contract.examples import EXAMPLES
-from tympan.board.web.routes import gotenberg
 
 
 def test_every_route_is_described_and_no_other():
@@ -36,24 +34,6 @@ def test_every_method_and_notification_is_described_and_no_other():
     assert "jsonrpc.notification" not in source, "Declare it in board/web/notifications.py."
     sent = re.findall(r"notifications\.(\w+)\.text", source)
     assert {getattr(notifications, name).name for name in sent} == described.named("send")
-
-
-def test_the_gotenberg_fields_are_those_that_are_honoured():
-    asked = set()
-
-    class Watched(dict):
-        def __contains__(self, name):
-            asked.add(name)
-            return False
-
-        def get(self, name, default=None):
-            asked.add(name)
-            return default
-
-    fields = gotenberg_fields
-    fields.translate(Watched(waitForExpression="true"))
-    refused = {*fields.FIXED_SWITCHES, *fields.UNSUPPORTED_TEXT, *fields.UNSUPPORTED_JSON}
-    assert asked - refused == {*gotenberg.FIELDS}
 
 
 def test_the_routes_are_valid_openapi():

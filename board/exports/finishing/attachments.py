@@ -3,6 +3,7 @@
 import mimetypes
 import posixpath
 from datetime import UTC, datetime
+from itertools import chain, count
 
 import pikepdf
 from pikepdf.models.metadata import encode_pdf_date
@@ -43,6 +44,35 @@ def add_file(
     )
     pdf.attachments[name] = file
     list_as_associated(pdf)
+
+
+def copy_all(pdf: pikepdf.Pdf, source: pikepdf.Pdf) -> None:
+    """A file whose name is taken by another file gets a number."""
+    for name, file in source.attachments.items():
+        stem, suffix = posixpath.splitext(name)
+        for free in chain([name], (f"{stem} ({number}){suffix}" for number in count(2))):
+            if free not in pdf.attachments:
+                copy = pdf.copy_foreign(source.make_indirect(file.obj))
+                if free != name:
+                    copy.F = copy.UF = free
+                _names(pdf)[free] = copy
+                break
+            if _content(pdf.attachments[free]) == _content(file):
+                break
+    if source.attachments:
+        list_as_associated(pdf)
+
+
+def _names(pdf: pikepdf.Pdf) -> pikepdf.NameTree:
+    if "/Names" not in pdf.Root:
+        pdf.Root.Names = pikepdf.Dictionary()
+    if "/EmbeddedFiles" not in pdf.Root.Names:
+        pdf.Root.Names.EmbeddedFiles = pikepdf.NameTree.new(pdf).obj
+    return pikepdf.NameTree(pdf.Root.Names.EmbeddedFiles)
+
+
+def _content(file: pikepdf.AttachedFileSpec) -> bytes:
+    return file.get_file().read_bytes()
 
 
 def list_as_associated(pdf: pikepdf.Pdf) -> None:

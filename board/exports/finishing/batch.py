@@ -16,6 +16,12 @@ class NamedPdf:
     pdf: pikepdf.Pdf
     is_printed: bool = False  # Whether all of it came from our browser, and none from an upload.
     invoice_xml: bytes | None = field(default=None, repr=False)
+    upload: bytes | None = field(default=None, repr=False)  # As it came.
+    least_version: str = "1.3"  # That of the newest PDF that it has pages of.
+
+    @property
+    def version(self) -> str:
+        return max(self.pdf.pdf_version, self.least_version)
 
     def page_indexes(self, pages: str | None) -> list[int]:
         """From 0. None stands for all pages."""

@@ -9,7 +9,7 @@ def description_of(named: NamedPdf) -> dict[str, object]:
     return {
         "name": named.name,
         "pages": len(pdf.pages),
-        "version": pdf.pdf_version,
+        "version": named.version,
         "tagged": "/StructTreeRoot" in pdf.Root,
         "metadata": metadata.read(pdf),
         "bookmarks": bookmarks.read(pdf),

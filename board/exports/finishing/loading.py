@@ -34,5 +34,5 @@ def sample_runs() -> Iterator[Payload]:
         {"op": "split"},
     ]
     for last in ({"op": "describe"}, {"op": "encrypt", "user_password": "é"}):
-        values = {"pdfs": [printed, {"name": "b.pdf"}], "steps": [*changes, last], "as_zip": False}
+        values = {"pdfs": [printed, {"name": "b.pdf"}], "steps": [*changes, last]}
         yield Payload(values, files)

@@ -4,8 +4,10 @@ from ...problems import InvalidRequest, TooLarge
 from ..bundles import MAX_FILES
 from ..file_names import stem_of
 from ..steps.pages import Merge, Rotate, Select, Split
+from . import metadata
 from .assembly import Source, assemble
 from .batch import Batch, NamedPdf
+from .damage import blaming
 from .opening import check_page_count, open_upload
 
 
@@ -21,7 +23,16 @@ def merge(step: Merge, batch: Batch) -> NamedPdf:
     check_page_count(sum(len(named.pdf.pages) for named in all_of_them))
     parts = [(Source(named), named.page_indexes(None)) for named in all_of_them]
     name = main.name if len(batch.pdfs) == 1 else "merged.pdf"
-    return assemble(name, parts, main, batch, step.bookmarks)
+    headings = [_heading(step, named) for named in all_of_them if step.bookmarks.startswith("by_")]
+    keeps = step.bookmarks != "none"
+    merged = assemble(name, parts, main, batch, headings=headings, keeps_bookmarks=keeps)
+    merged.invoice_xml = main.invoice_xml if len(batch.pdfs) == 1 else None
+    return merged
+
+
+def _heading(step: Merge, named: NamedPdf) -> str:
+    title = metadata.read(named.pdf).get("title") if step.bookmarks == "by_title" else None
+    return str(title or stem_of(named.name))
 
 
 def split(step: Split, batch: Batch) -> list[NamedPdf]:
@@ -31,11 +42,16 @@ def split(step: Split, batch: Batch) -> list[NamedPdf]:
     check_page_count(sum(len(indexes) for _, parts in plans for indexes in parts))
     made = []
     for named, parts in plans:
-        source, digits = Source(named), len(str(len(parts)))
+        with blaming(named.name):
+            source, digits = Source(named, is_divided=True), len(str(len(parts)))
+            # They may hold what is on every page, and each part is for other eyes.
+            if attached := ", ".join(sorted(named.pdf.attachments)[:5]):
+                message = f"The parts of {named.name} do not have its attachments: {attached}."
+                batch.warn("attachments_dropped", named.name, message)
         for number, indexes in enumerate(parts):
             suffix = f"_{number}" if step.from_zero else f"-{number + 1:0{digits}}"
             name = f"{stem_of(named.name)}{suffix}.pdf"
-            made.append(assemble(name, [(source, indexes)], named, batch))
+            made.append(assemble(name, [(source, indexes)], named, batch, keeps_attachments=False))
     return made
 
 
@@ -50,7 +66,8 @@ def select(step: Select, named: NamedPdf, batch: Batch) -> None:
     indexes = _some_pages(named, step.pages)
     check_page_count(len(indexes))
     if indexes != named.page_indexes(None):
-        named.pdf = assemble(named.name, [(Source(named), indexes)], named, batch).pdf
+        made = assemble(named.name, [(Source(named, is_divided=True), indexes)], named, batch)
+        named.pdf, named.least_version = made.pdf, made.least_version
 
 
 def _some_pages(named: NamedPdf, pages: str) -> list[int]:
@@ -60,5 +77,8 @@ def _some_pages(named: NamedPdf, pages: str) -> list[int]:
 
 
 def rotate(step: Rotate, named: NamedPdf, batch: Batch) -> None:
+    all_pages = list(
+        named.pdf.pages
+    )  # pikepdf makes the whole list for each page that is asked for.
     for index in set(named.page_indexes(step.pages)):
-        named.pdf.pages[index].rotate(step.angle, relative=True)
+        all_pages[index].rotate(step.angle % 360, relative=True)

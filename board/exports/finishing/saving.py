@@ -9,19 +9,26 @@ import pikepdf
 
 from ...problems import PdfNonconforming
 from ..steps import AnyStep
-from ..steps.contents import Encrypt
+from ..steps.contents import Encrypt, Shrink
 from ..steps.standards import FacturX, PdfA, PdfALevel, PdfUA
 from . import factur_x, metadata, pdfa, pdfua
 from .batch import Batch, NamedPdf
 
 _BASIC_LEVELS: dict[str, PdfALevel] = {"1": "1b", "2": "2b", "3": "3b"}
+_NEWEST_FOR_UA = "1.7"
 
 
 def finished(named: NamedPdf, steps: Sequence[AnyStep], batch: Batch) -> bytes:
     """The standards come after all changes, so that no change can make a label untrue."""
     encrypt = next((step for step in steps if isinstance(step, Encrypt)), None)
     level = _meet_standards(named, steps, batch, is_encrypted=encrypt is not None)
-    options: dict[str, Any] = dict(pdfa.save_options(level)) if level else {}
+    options: dict[str, Any] = {"min_version": named.version}
+    if level:
+        options = dict(pdfa.save_options(level))
+    elif named.version > _NEWEST_FOR_UA and metadata.read(named.pdf).get("pdfua"):
+        options = {"force_version": _NEWEST_FOR_UA}
+    if level != "1b" and any(isinstance(step, Shrink) for step in steps):
+        options["object_stream_mode"] = pikepdf.ObjectStreamMode.generate
     if encrypt:
         options["encryption"] = _encryption(encrypt)
     named.pdf.save(file := io.BytesIO(), **{"fix_metadata_version": False, **options})

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import pikepdf
@@ -12,22 +13,21 @@ import pydantic
 from ....supervisor.browser.messages import MAX_OUTPUT_BYTES
 from ....supervisor.tasks.messages import Payload, Refused
 from ...basics import MIB
-from ...problems import PdfUnsupported, Problem, TooLarge
+from ...problems import Problem, TooLarge
 from ..file_names import names_in_zip
 from ..finished import JSON_OUTPUT, OUTPUT, ZIP_OUTPUT
-from ..steps import AnyStep, Steps
-from ..steps.contents import Describe
+from ..steps import AnyStep, NamedStep
+from ..steps.contents import Describe, Shrink
 from ..steps.pages import Merge, Split
-from . import attachments, bookmarks, flattening, marks, metadata, pages, prints, shrinking
+from . import attachments, bookmarks, flattening, marks, metadata, pages, prints, records, shrinking
 from .batch import Batch, NamedPdf
+from .damage import blaming
 from .description import description_of
 from .loading import load_libraries, sample_runs
-from .opening import check_page_count, open_upload
+from .opening import SIGNATURE_BROKEN, check_page_count, open_upload
 from .saving import finished
 
-# What Python raises when a dictionary of a PDF lacks a member, or has one of another type.
-_OF_WRONG_STRUCTURE = (LookupError, AttributeError, TypeError, ValueError, RecursionError)
-_STEPS: pydantic.TypeAdapter[tuple[AnyStep, ...]] = pydantic.TypeAdapter(Steps)
+_STEPS: pydantic.TypeAdapter[list[AnyStep]] = pydantic.TypeAdapter(list[NamedStep])
 # These change each PDF on its own. The steps that are not named here take effect in `finished`.
 _CHANGES: Mapping[str, Callable[[Any, NamedPdf, Batch], None]] = {
     "select": pages.select,
@@ -54,13 +54,6 @@ def finish(inputs: Payload) -> Payload | Refused:
         return _finish(inputs)
     except Problem as problem:
         return Refused(problem.code, problem.detail, problem.members)
-    except (pikepdf.PdfError, pikepdf.DataDecodingError, *_OF_WRONG_STRUCTURE) as error:
-        if all(about.get("is_printed") for about in inputs.values["pdfs"]) and not any(
-            name.startswith("asset/") for name in inputs.files
-        ):
-            raise
-        cause = f"its structure is not what the format demands ({type(error).__name__})"
-        return Refused(PdfUnsupported.code, f"A PDF is damaged: {cause}.")
 
 
 def _finish(inputs: Payload) -> Payload:
@@ -68,19 +61,35 @@ def _finish(inputs: Payload) -> Payload:
     batch = Batch([], _under("asset/", inputs.files), _under("mark/", inputs.files))
     page_count = 0
     for number, about in enumerate(inputs.values["pdfs"]):
-        batch.pdfs.append(_opened(number, about, inputs.files, batch))
-        check_page_count(page_count := page_count + len(batch.pdfs[-1].pdf.pages))
+        named = _opened(number, about, inputs.files, batch)
+        check_page_count(page_count := page_count + len(named.pdf.pages))
+        if sections := about.get("sections"):
+            xmls = _under(f"section/{number}/", inputs.files)
+            batch.pdfs += records.divide(named, sections, xmls, batch)
+        else:
+            batch.pdfs.append(named)
+    separate = inputs.values.get("separate", False)
     for step in steps:
-        if isinstance(step, Merge):
-            batch.pdfs = [pages.merge(step, batch)]
+        if isinstance(step, Merge) and separate:
+            batch.pdfs = records.merge_each(step, batch)
+        elif isinstance(step, Merge):
+            batch.pdfs = [merged := pages.merge(step, batch)]
+            if merged.is_printed:
+                records.share_repeats(merged.pdf)
         elif isinstance(step, Split):
             batch.pdfs = pages.split(step, batch)
         elif change := _CHANGES.get(step.op):
             for named in batch.pdfs:
-                change(step, named, batch)
-    files = _outputs(batch, steps, inputs.values["as_zip"])
+                with _blaming_uploads(named):
+                    change(step, named, batch)
+    files = _outputs(batch, steps, separate)
     name = batch.pdfs[0].name if OUTPUT in files else None
     return Payload({"warnings": batch.warnings, "name": name}, files)
+
+
+def _blaming_uploads(named: NamedPdf) -> AbstractContextManager[None]:
+    """With a PDF that we printed, the fault can only be ours."""
+    return nullcontext() if named.is_printed else blaming(named.name)
 
 
 def _under(prefix: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -103,17 +112,31 @@ def _opened(
 
 
 def _outputs(batch: Batch, steps: Sequence[AnyStep], as_zip: bool) -> dict[str, bytes]:
+    def content_of(named: NamedPdf) -> bytes:
+        with _blaming_uploads(named):
+            content = finished(named, steps, batch)
+        only_shrinks = all(isinstance(step, Shrink) for step in steps)
+        if only_shrinks and named.upload and len(named.upload) <= len(content):
+            batch.warnings = [each for each in batch.warnings if each["url"] != named.name]
+            return named.upload
+        return content
+
+    def described(named: NamedPdf) -> object:
+        with _blaming_uploads(named):
+            return description_of(named)
+
     if steps and isinstance(steps[-1], Describe):
-        described = {"pdfs": [description_of(named) for named in batch.pdfs]}
-        return {JSON_OUTPUT: json.dumps(described, ensure_ascii=False).encode(errors="replace")}
+        batch.warnings = [each for each in batch.warnings if each["code"] != SIGNATURE_BROKEN]
+        text = json.dumps({"pdfs": [*map(described, batch.pdfs)]}, ensure_ascii=False)
+        return {JSON_OUTPUT: text.encode(errors="replace")}
     if len(batch.pdfs) == 1 and not as_zip:
-        content = finished(batch.pdfs[0], steps, batch)
+        content = content_of(batch.pdfs[0])
         _check_size(len(content))
         return {OUTPUT: content}
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         names = names_in_zip(named.name for named in batch.pdfs)
         for name, named in zip(names, batch.pdfs, strict=True):
-            archive.writestr(name, finished(named, steps, batch))
+            archive.writestr(name, content_of(named))
             _check_size(file.tell())
     return {ZIP_OUTPUT: file.getvalue()}
 

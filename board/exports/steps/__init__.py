@@ -57,11 +57,8 @@ def _possible(steps: tuple[AnyStep, ...]) -> tuple[AnyStep, ...]:
     return steps
 
 
-Steps = Annotated[
-    tuple[Annotated[AnyStep, Field(discriminator="op")], ...],
-    BeforeValidator(_from_text),
-    AfterValidator(_possible),
-]
+NamedStep = Annotated[AnyStep, Field(discriminator="op")]
+Steps = Annotated[tuple[NamedStep, ...], BeforeValidator(_from_text), AfterValidator(_possible)]
 
 
 def check_order(steps: tuple[AnyStep, ...]) -> None:

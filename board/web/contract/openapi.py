@@ -44,7 +44,12 @@ SECURITY = {
     "key": {"type": "apiKey", "in": "header", "name": "X-Api-Key", "description": "A token"},
 }
 # What the Gotenberg routes answer with in place of the problem's own status.
-GOTENBERG_STATUSES = {p.RenderTimeout: (503,), p.RenderFailed: (400, 409, 500)}
+GOTENBERG_STATUSES = {
+    p.RenderTimeout: (503,),
+    p.RenderFailed: (400, 409, 500),
+    p.PdfUnsupported: (400,),
+    p.PdfNonconforming: (400,),
+}
 PROBLEM_HEADERS = {401: ["WWW-Authenticate"], 429: ["Retry-After"], 503: ["Retry-After"]}
 AFTER_ADMISSION = (409, 422, 500, 503, 504, 507)
 EVERYWHERE: tuple[type[p.Problem], ...] = (p.InvalidRequest, p.RateLimited, p.InternalError)
