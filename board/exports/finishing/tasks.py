@@ -18,6 +18,7 @@ from ..file_names import names_in_zip
 from ..finished import JSON_OUTPUT, OUTPUT, ZIP_OUTPUT
 from ..steps import AnyStep, NamedStep
 from ..steps.contents import Describe, Shrink
+from ..steps.marks import Mark
 from ..steps.pages import Merge, Split
 from . import attachments, bookmarks, flattening, marks, metadata, pages, prints, records, shrinking
 from .batch import Batch, NamedPdf
@@ -32,8 +33,6 @@ _STEPS: pydantic.TypeAdapter[list[AnyStep]] = pydantic.TypeAdapter(list[NamedSte
 _CHANGES: Mapping[str, Callable[[Any, NamedPdf, Batch], None]] = {
     "select": pages.select,
     "rotate": pages.rotate,
-    "stamp": marks.draw,
-    "watermark": marks.draw,
     "metadata": metadata.write,
     "bookmarks": bookmarks.write,
     "attach": attachments.attach,
@@ -78,6 +77,8 @@ def _finish(inputs: Payload) -> Payload:
                 records.share_repeats(merged.pdf)
         elif isinstance(step, Split):
             batch.pdfs = pages.split(step, batch)
+        elif isinstance(step, Mark):
+            marks.draw_on_all(step, batch, steps)
         elif change := _CHANGES.get(step.op):
             for named in batch.pdfs:
                 with _blaming_uploads(named):

@@ -1,9 +1,0 @@
-"""PLACEHOLDER"""
-
-
-def load() -> None:
-    pass
-
-
-def flatten(step, named, batch) -> None:
-    raise NotImplementedError

@@ -1,9 +1,0 @@
-"""PLACEHOLDER"""
-
-
-def load() -> None:
-    pass
-
-
-def draw(step, named, batch) -> None:
-    raise NotImplementedError
