@@ -8,7 +8,7 @@ import nh3
 
 from ...problems import InvalidRequest, RenderFailed, TooLarge
 from ..bundles import ENTRY
-from ..gotenberg_files import flat_name, markdown_files
+from ..gotenberg.files import flat_name, is_markdown
 from .markdown import MAX_CHARACTERS, decode_markdown, markdown_fragment
 
 # The wrapper is a Go template. Of its actions, only toHTML and comments are of use without data.
@@ -23,6 +23,7 @@ _GO_ACTION = re.compile(
     re.VERBOSE,
 )
 _MAX_ACTION = 1024
+_MAX_MISSING = 20
 
 _SANITISER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | {"section", "tfoot", "input"},
@@ -35,7 +36,8 @@ _SANITISER = nh3.Cleaner(
 
 
 def filled_wrapper(files: Mapping[str, bytes]) -> bytes:
-    sources = markdown_files(files)
+    sources = {name: data for name, data in files.items() if is_markdown(name)}
+    missing: list[str] = []
     characters_left = MAX_CHARACTERS  # Each use counts, or a small form could grow without end.
 
     @cache
@@ -57,10 +59,14 @@ def filled_wrapper(files: Mapping[str, bytes]) -> bytes:
                 f'{ENTRY}: the only supported action is {{{{ toHTML "name.md" }}}}.'
             )
         if (name := flat_name(call[2])) not in sources:
-            raise InvalidRequest(f"{ENTRY} asks for {name!r}, which is not among the .md files.")
+            missing.append(f"'{name[:200]}'")
+            return b""
         characters, html = convert(name)
         if (characters_left := characters_left - characters) < 0:
             raise TooLarge(f"Markdown may have {MAX_CHARACTERS:,} characters at most.")
         return html
 
-    return _ACTION.sub(perform, files[ENTRY])
+    page = _ACTION.sub(perform, files[ENTRY])
+    if missing:
+        raise InvalidRequest("Markdown file(s) not found: " + "\n".join(missing[:_MAX_MISSING]))
+    return page

@@ -163,10 +163,12 @@ def test_an_exception_fails_the_conversion_only_if_asked(ada):
 
 def test_what_cannot_be_honoured_is_refused_by_name_before_any_job(ada):
     for name, value in {
-        "metadata": '{"Author": "Ada"}',
-        "pdfa": "PDF/A-2b",
-        "userPassword": "0",
-        "allowCopying": "false",
+        "userAgent": "Lynx",
+        "extraHttpHeaders": '{"X-Tenant": "7;scope=example"}',
+        "failOnResourceHttpStatusCodes": "[499]",
+        "omitBackground": "true",
+        "downloadFrom": '[{"url": "http://files.example/index.html"}]',
+        "titleBookmarks": "true",
         "failOnHttpStatusCodes": "[299]",
         "cookies": "{",
         "landscape": "yes",
@@ -186,10 +188,10 @@ def test_what_cannot_be_honoured_is_refused_by_name_before_any_job(ada):
     notes, hook = [("a.md", "x")], {"Gotenberg-Webhook-Url": "http://hook.example"}
     for refused, cause in (
         (convert(ada, headers=hook), "Gotenberg-Webhook-Url"),
-        (ada.post(HTML, files={"embeds": ("a.xml", "x")}), "embeds"),
+        (convert(ada, headers={"Gotenberg-Output-Filename": "x" * 200}), "Output-Filename"),
         (ada.post(HTML, files={"files": ("Index.html", "x")}), "index.html"),
         (convert(ada, route=MARKDOWN), ".md"),
-        (convert(ada, '{{ toHTML "b.md" }}', notes, MARKDOWN), "b.md"),
+        (convert(ada, '{{toHTML "b.md"}}{{toHTML "c.md"}}', notes, MARKDOWN), "'b.md'\n'c.md'"),
         (convert(ada, "{{ if true }}x{{ end }}", notes, MARKDOWN), "action"),
     ):
         assert (refused.status_code, cause in refused.text) == (400, True), refused.text
@@ -216,7 +218,7 @@ def test_a_page_that_lacks_its_style_or_script_is_no_success(ada):
     assert convert(ada, '<img src="gone.png">').status_code == 200
     assert convert(ada, '<img src="gone.png">', **strict).status_code == 409
     beyond = convert(ada, nativePageRanges="5")
-    assert (beyond.status_code, beyond.text.split()[0]) == (400, "nativePageRanges")
+    assert (beyond.status_code, "'5' (nativePageRanges)" in beyond.text) == (400, True)
 
 
 def test_an_expression_or_a_selector_that_is_at_fault_is_named(ada):
@@ -227,7 +229,7 @@ def test_an_expression_or_a_selector_that_is_at_fault_is_named(ada):
         ("waitForSelector", "p["),
     ):
         refused = convert(ada, **{name: value})
-        assert (refused.status_code, refused.text.split()[0]) == (400, name)
+        assert (refused.status_code, f"'{value}' ({name})" in refused.text) == (400, True)
     assert convert(ada, waitForExpression="Promise.resolve(true)").status_code == 200
 
 
