@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.app.closing import expect_done
 from tests.app.comparing import compare
+from tests.app.exporting import choose, submit
 from tests.app.visitors import PATIENCE_MS, Visitor, launch
 from tests.einvoices import SALE, Item, order_csv, ubl
 from tests.engines.postgres import Postgres
@@ -87,6 +88,19 @@ def take_month_end(visitor, file):
     save(page, page.locator("section", has=page.locator(".month-rows")), file)
 
 
+def take_pdf_tools(visitor, file):
+    page = visitor.open("pdf")
+    for count, name in enumerate(("Cover.pdf", "Report.pdf", "Terms.pdf"), 1):
+        choose(page, name, INVOICE.read_bytes())
+        expect(page.locator(".pdf-list li")).to_have_count(count)
+    page.locator("[name=merge]").check()
+    submit(page)
+    expect(page.locator(".pdf h2")).to_be_visible()
+    page.evaluate("scrollTo(0, 0)")
+    page.mouse.move(0, 0)
+    page.screenshot(path=file)
+
+
 def take_nodes(chromium, scratch, file):
     (store := scratch / "store").mkdir()
     with closing(Postgres()) as postgres:
@@ -125,6 +139,7 @@ def main(folder):
         take_comparison(visitor(chromium, people[0]), folder / "compare.png")
         take_xml_invoice(visitor(chromium, people[0]), folder / "compare-xml.png")
         take_month_end(visitor(chromium, people[0]), folder / "month-end.png")
+        take_pdf_tools(visitor(chromium, people[0]), folder / "pdf-tools.png")
         take_nodes(chromium, Path(scratch), folder / "nodes.png")
 
 

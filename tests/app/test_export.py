@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
+from tests.app.exporting import choose, paste, saved, submit
 from tests.app.visitors import MARKUP, barriers, drop, requests_to
 from tests.servers import ASYNC, STUCK, until
 from tympan.board.exports.options import Options
@@ -23,6 +24,7 @@ NOTE_UPLOADS = """() => {
     return send(address, options);
   };
 }"""
+FINISHING = {"pdfa", "pdfua", "factur_x", "finish", "separate", "record_name"}
 FORMATS = {
     "html": [
         "<style>\n* { margin: 0 }\n</style>\n<h1>Sale</h1>",
@@ -54,27 +56,9 @@ def write(folder, files):
     return folder
 
 
-def choose(page, name, content):
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("[name=files]").set_input_files(file)
-
-
-def paste(page, text):
-    page.locator(".export-tabs label").last.click()
-    page.locator("[name=text]").fill(text)
-
-
-def submit(page):
-    page.locator(".export-actions .primary:not([aria-busy])").click()
-
-
 def download(page, name):
     """The pages of the PDF that is offered under that name."""
-    expect(page.locator(".pdf h2")).to_have_text(name)
-    with page.expect_download() as started:
-        page.locator(".pdf a[download]").click()
-    assert started.value.suggested_filename == name
-    return PdfReader(started.value.path()).pages
+    return PdfReader(io.BytesIO(saved(page, name))).pages
 
 
 def test_a_dropped_folder_becomes_a_download(visit, server, ada, tmp_path):
@@ -230,7 +214,8 @@ def test_every_option_has_a_control_whose_value_the_server_takes(visit, server, 
     page = visit(server, "export", ada, width=320)
     paste(page, "Receipt")
     page.locator(".export-more summary").click()
-    for name in Options.model_fields:
+    # These have the tests of test_finishing.py and test_mail_merge.py.
+    for name in Options.model_fields.keys() - FINISHING:
         expect(page.locator(f".export-options [name={name}]")).to_be_visible()
     page.get_by_label("Paper").select_option(label="Another roll")
     for name in ("fit_width", "strict"):

@@ -62,7 +62,7 @@ def barriers(page):
 
 def drop(page, *paths):
     """As from a file manager, so that a folder arrives as one."""
-    box = page.locator(".dropzone").last.bounding_box()
+    box = page.locator(".dropzone:visible").last.bounding_box()
     data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
     devtools = page.context.new_cdp_session(page)
     for step in ("dragEnter", "dragOver", "drop"):

@@ -39,7 +39,7 @@ POLICY = (
     "frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
 )
-PAGE_NAMES = "export, cv, compare, reconcile, account, welcome"
+PAGE_NAMES = "export, pdf, cv, compare, reconcile, account, welcome"
 UNCHANGED = {304: Reply("The ETag in If-None-Match is still the right one", headers=["ETag"])}
 PAGE = {200: Reply("The page", {"text/html": TEXT}, ["ETag"]), **UNCHANGED}
 FILE = {200: Reply("The file", {"*/*": BYTES}, ["ETag"]), **UNCHANGED}

@@ -26,6 +26,11 @@ export const optionLabel = texts({
   delay: ["Wait, in seconds", "Vent, i sekunder"],
   wait_for: ["Wait for an element", "Vent på et element"],
   wait_expression: ["Wait until this JavaScript is true", "Vent til dette JavaScript-uttrykket er sant"],
+  pdfa: ["Archive copy (PDF/A)", "Arkivkopi (PDF/A)"],
+  pdfua: ["Accessible (PDF/UA)", "Universelt utformet (PDF/UA)"],
+  factur_x: ["Electronic invoice (Factur-X)", "Elektronisk faktura (Factur-X)"],
+  separate: ["The records become", "Postene blir til"],
+  record_name: ["Name of each PDF", "Navn på hver PDF"],
 });
 
 const marks = texts({ quoted: [({ label }) => `“${label}”`, ({ label }) => `«${label}»`] });

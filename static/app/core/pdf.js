@@ -1,37 +1,43 @@
-// The PDF of an export that succeeded, with its warnings and a download.
+// What an export or the PDF tools made, with its warnings and a download. Mostly it is a PDF.
 
 import { h } from "./dom.js";
+import { outputName } from "./file-names.js";
 import { instant } from "./format.js";
 import { texts } from "./language.js";
 import { warningList } from "./warnings.js";
 import { icon } from "./widgets.js";
 
 const t = texts({
-  ready: ["Your PDF is ready", "PDF-en er klar"],
+  pdf: ["Your PDF is ready", "PDF-en er klar"],
+  zip: ["Your PDFs are ready", "PDF-ene er klare"],
+  json: ["The list is ready", "Listen er klar"],
+  inZip: ["They are packed in one ZIP file.", "De er pakket i én ZIP-fil."],
+  lockedZip: ["Each of them asks for the password.", "Hver av dem ber om passordet."],
+  locked: [
+    "It has a password, so it cannot be shown here. Download it, and give the password when you open it.",
+    "Den har passord, så den kan ikke vises her. Last den ned, og oppgi passordet når du åpner den.",
+  ],
   download: ["Download", "Last ned"],
   open: ["Open in a new tab", "Åpne i ny fane"],
   preview: [({ name }) => `Preview of ${name}`, ({ name }) => `Forhåndsvisning av ${name}`],
 });
 
-export function pdfName({ details }) {
-  const name = details?.filename ?? "document";
-  return /\.pdf$/i.test(name) ? name : `${name}.pdf`;
-}
-
 /** The job must have its `details`, as `GET api/jobs/ID` gives them. `withheld` is as for `warningList`. */
 export function pdfView(job, withheld) {
-  const [href, name] = [`api/jobs/${job.id}/outputs/document.pdf`, pdfName(job)];
+  const [[output], name, isLocked] = [job.outputs, outputName(job), job.details?.encrypted];
+  const [href, type] = [`api/jobs/${job.id}/outputs/${output}`, output.split(".").at(-1)];
   const title = h("div.pdf-title", h("h2", name), h("p.hint", instant(job.created_at)));
+  const note = type === "zip" ? [t("inZip"), isLocked && [" ", t("lockedZip")]] : isLocked && t("locked");
   const actions = h(
     "div.row",
-    h("a.button", { href, target: "_blank" }, t("open")),
+    !note && h("a.button", { href, target: "_blank" }, t("open")),
     h("a.button.primary", { href, download: name }, icon("download"), t("download")),
   );
   const warnings = warningList(job.details?.warnings, withheld);
   // Without a viewer, a frame would download the file unasked.
-  if (!navigator.pdfViewerEnabled) {
-    const sheet = h("div.pdf-sheet", { "aria-hidden": true }, "PDF");
-    const card = h("div.pdf-card", sheet, h("span.badge.good", t("ready")), title, actions);
+  if (type !== "pdf" || isLocked || !navigator.pdfViewerEnabled) {
+    const sheet = h("div.pdf-sheet", { "aria-hidden": true }, h("span.row", isLocked && icon("lock"), type.toUpperCase()));
+    const card = h("div.pdf-card", sheet, h("span.badge.good", t(type)), title, note && h("p.muted", note), actions);
     return h("div.stack.pdf", card, warnings);
   }
   const frame = h("iframe.pdf-frame", { src: `${href}#navpanes=0&view=FitH`, title: t("preview", { name }) });

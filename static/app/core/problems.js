@@ -1,6 +1,7 @@
 // What each error code means for a person. The server's own detail is in English, and comes second.
 
 import { h } from "./dom.js";
+import { faultList } from "./faults.js";
 import { texts } from "./language.js";
 import { quotedLabel as option, withLabels } from "./option-names.js";
 
@@ -56,6 +57,17 @@ const t = texts({
   too_large: ["That is too large.", "Det er for stort."],
   storage_full: ["There is no room to store more.", "Det er ikke plass til å lagre mer."],
   pdf_render_failed: ["The document could not be printed.", "Dokumentet kunne ikke skrives ut."],
+  pdf_unsupported: ["A PDF cannot be changed in that way.", "En PDF kan ikke endres på den måten."],
+  pdf_encrypted: [
+    "A PDF has a password or restrictions. Save a copy without them, and use that.",
+    "En PDF har passord eller begrensninger. Lagre en kopi uten, og bruk den.",
+  ],
+  pdf_damaged: ["A PDF is damaged. Get a new copy of it.", "En PDF er skadet. Skaff en ny kopi av den."],
+  pdf_not_a_pdf: ["A file is not a PDF.", "En fil er ikke en PDF."],
+  pdf_nonconforming: [
+    "The PDF cannot be made to meet the standard that you asked for.",
+    "PDF-en kan ikke bringes i samsvar med standarden du ba om.",
+  ],
   stoppedByAssets: [
     () => `A file did not load, and ${option("strict_assets")} is ticked. Include the file, or untick it.`,
     () => `En fil ble ikke lastet, og ${option("strict_assets")} er valgt. Legg ved filen, eller fjern haken.`,
@@ -63,6 +75,10 @@ const t = texts({
   stoppedByWarnings: [
     () => `There were warnings, and ${option("strict")} is ticked. Mend what they name, or untick it.`,
     () => `Det kom advarsler, og ${option("strict")} er valgt. Rett det de nevner, eller fjern haken.`,
+  ],
+  fewerRecords: [
+    "Nothing was kept. Divide the list, and print fewer records at a time.",
+    "Ingenting ble tatt vare på. Del opp listen, og skriv ut færre poster om gangen.",
   ],
   noSuchPages: [
     () => `The document has none of the pages that you chose under ${option("page_ranges")}.`,
@@ -109,9 +125,10 @@ export const isSaidInFull = ({ code }) => SAID_IN_FULL.test(code);
 export const isOutage = ({ code, gate, state }) => code === "gate_closed" && state === "unavailable" && !gate;
 
 export function sentence(problem) {
-  const { code, limit, cause, source } = problem;
+  const { code, limit, cause, source, reason } = problem;
   if (isOutage(problem)) return t("outage");
   if (code === "pdf_capacity_exceeded" && limit === "owner") return t("busy_with_yours");
+  if (code === "pdf_unsupported" && t.has(`pdf_${reason}`)) return t(`pdf_${reason}`);
   if (code === "invoice_unproven" && t.has(`unproven_by_${cause}`)) return t(`unproven_by_${cause}`);
   if (code === "compare_quota_exceeded" && limit?.startsWith("run")) return t("tooManyRuns");
   if (code === "csv_invalid" && t.has(`invalid_${source}`)) return t(`invalid_${source}`);
@@ -128,6 +145,7 @@ const FAULTS_OF_OPTIONS = {
 
 /** For a print that failed because of an option. It takes the place of the server's detail. */
 function adviceOn({ code, reason, detail }) {
+  if (code === "pdf_render_timeout" && detail?.startsWith("The mail merge")) return t("fewerRecords");
   if (code !== "pdf_render_failed") return null;
   if (reason === "warnings") return t("stoppedByWarnings");
   const fault = Object.keys(FAULTS_OF_OPTIONS).find((key) => FAULTS_OF_OPTIONS[key].test(detail));
@@ -138,13 +156,15 @@ function adviceOn({ code, reason, detail }) {
 export function explain(problem, ...more) {
   if (!problem.code) reportError(problem);
   const advice = problem.advice ?? adviceOn(problem);
-  const detail = !advice && !isSaidInFull(problem) && problem.detail && withLabels(problem.detail);
+  const faults = !advice && faultList(problem);
+  const detail = !advice && !faults && !isSaidInFull(problem) && problem.detail && withLabels(problem.detail);
   return h(
     "div.notice.bad",
     { role: "alert", "data-code": problem.code },
     h("strong", sentence(problem)),
     detail && h("p", { lang: "en" }, detail),
     advice && h("p", advice),
+    faults,
     more,
   );
 }

@@ -49,11 +49,63 @@ const t = texts({
     "Something that the page or your options asked for could not be done. Check the PDF, and change what is named here if it matters.",
     "Noe som siden eller valgene dine ba om, kunne ikke gjøres. Se over PDF-en, og endre det som er nevnt her, hvis det har betydning.",
   ],
+  standard_lost: [
+    "The PDF met a standard, such as PDF/A, and the result does not. Keep the original if the standard matters.",
+    "PDF-en fulgte en standard, som PDF/A, og det gjør ikke resultatet. Ta vare på originalen hvis standarden har betydning.",
+  ],
+  signature_broken: [
+    "Any change makes a digital signature invalid. Keep the signed original.",
+    "Enhver endring gjør en digital signatur ugyldig. Ta vare på den signerte originalen.",
+  ],
+  pdf_repaired: [
+    "The PDF had a fault, which was repaired. Check that nothing is missing.",
+    "PDF-en hadde en feil, som ble reparert. Kontroller at ingenting mangler.",
+  ],
+  attachments_dropped: [
+    "Files that were attached to the PDF are not in the result. They are still in the original.",
+    "Filer som var lagt ved PDF-en, er ikke med i resultatet. De finnes fortsatt i originalen.",
+  ],
+  glyph_missing: [
+    "The server has no font for some of the characters in a stamp or a watermark. Use other characters, or a picture.",
+    "Serveren har ingen skrift for noen av tegnene i et stempel eller vannmerke. Bruk andre tegn eller et bilde.",
+  ],
+  mark_differs: [
+    "A stamp or a watermark is not quite as you asked. Look at it in the PDF.",
+    "Et stempel eller vannmerke ble ikke helt slik du ba om. Se på det i PDF-en.",
+  ],
+  flatten_differs: [
+    "Some form fields or comments could not be locked just as they looked. Look at them in the PDF.",
+    "Noen skjemafelt eller kommentarer kunne ikke låses akkurat slik de så ut. Se på dem i PDF-en.",
+  ],
+  language_assumed: [
+    "The document does not say which language it is in, so a screen reader may pronounce it wrongly.",
+    "Dokumentet oppgir ikke hvilket språk det er på, så en skjermleser kan uttale det feil.",
+  ],
+  structure_assumed: [
+    "A part of the document's structure had to be guessed. Check that a screen reader reads it as you meant.",
+    "En del av dokumentets struktur måtte gjettes. Kontroller at en skjermleser leser det slik du mente.",
+  ],
+  xml_unchecked: [
+    "The invoice's XML was attached as it is. Make sure that it says the same as the pages.",
+    "Fakturaens XML ble lagt ved slik den er. Forsikre deg om at den sier det samme som sidene.",
+  ],
+  xml_invalid: [
+    "The attached XML is not an electronic invoice, so the buyer's system will not be able to read it.",
+    "Den vedlagte XML-filen er ikke en elektronisk faktura, så kjøperens system kan ikke lese den.",
+  ],
+  xml_profile_differs: [
+    "The PDF and its XML name different profiles of the standard, so the buyer's system may refuse the invoice.",
+    "PDF-en og XML-filen oppgir ulike profiler av standarden, så kjøperens system kan avvise fakturaen.",
+  ],
+  xml_replaced: [
+    "The PDF already had an invoice as XML. Only the new one is in the result.",
+    "PDF-en hadde allerede en faktura som XML. Bare den nye er med i resultatet.",
+  ],
   more_warnings: ["There were more problems than are listed here.", "Det var flere problemer enn de som vises her."],
 });
 
-// For these, only the server's message says which part of the page is meant.
-const ABOUT_THE_PAGE = ["content_cut", "print_differs"];
+// For these, the file's name says enough. For the rest, only the server's message says what is meant.
+const SAID_BY_THE_NAME = /^(asset_(missing|blocked|unreadable|stalled)|more_warnings|signature_broken|pdf_repaired)$/;
 
 /** Null if there are none. `withheld` has the missing files that this tab chose not to send. */
 export function warningList(warnings = [], withheld = []) {
@@ -81,7 +133,9 @@ function item({ code, url, message, similar, line }) {
     const thrown = h("span.mono", message.replace(` (line ${line})`, ""));
     return h("li", place && [place, line && t("line", { line }), ": "], thrown);
   }
-  if (ABOUT_THE_PAGE.includes(code)) return h("li", { lang: "en" }, withLabels(message));
-  if (!t.has(code)) return h("li", place && [place, ": "], h("span", { lang: "en" }, withLabels(message)));
+  if (["content_cut", "print_differs"].includes(code)) return h("li", { lang: "en" }, withLabels(message));
+  if (!SAID_BY_THE_NAME.test(code)) {
+    return h("li", place && !message.includes(url) && [place, ": "], h("span", { lang: "en" }, withLabels(message)));
+  }
   return place && h("li", { title: withLabels(message) }, place, similar && [" – ", t("similar", { similar })]);
 }

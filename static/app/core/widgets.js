@@ -30,6 +30,7 @@ const ICONS = {
   plus: "M12 5v14M5 12h14",
   arrow: "M12 19V5m-6 6 6-6 6 6",
   trash: "M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13",
+  lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
   link: "M10 14l4-4M9 9l-3 3a4.2 4.2 0 0 0 6 6l3-3M15 15l3-3a4.2 4.2 0 0 0-6-6L9 9",
 };
 

@@ -3,9 +3,10 @@
 import { dropzone, takeFiles } from "../core/dropzone.js";
 import { fill, h, set } from "../core/dom.js";
 import { size } from "../core/format.js";
+import { Unfit } from "../core/unfit.js";
 import { field, icon } from "../core/widgets.js";
 import { fromRoots, hiddenAssetsOf } from "./hidden.js";
-import { Unfit, nameOf, select } from "./selection.js";
+import { checkUnchanged, nameOf, select } from "./selection.js";
 import { t } from "./text.js";
 
 /** `onchange(unfit?)` is called whenever files were offered. */
@@ -45,9 +46,7 @@ export function createFiles(onchange) {
 
   function describe({ files, bytes, folder, pages }) {
     const name = folder ?? pages[0] ?? files[0].path;
-    const facts = h("span.hint", files.length > 1 && [t("files", { count: files.length }), " · "], size(bytes));
-    const remove = h("button.quiet.small", { type: "button", "aria-label": t("remove"), onclick: clear }, icon("close"));
-    return h("div.export-chosen", icon("file"), h("div", h("strong", name), facts), remove);
+    return chosenCard(name, [files.length > 1 && [t("files", { count: files.length }), " · "], size(bytes)], clear);
   }
 
   function clear() {
@@ -60,7 +59,7 @@ export function createFiles(onchange) {
     const page = pageChoice.value || undefined;
     const [name, { files, hidden }] = [nameOf(selection, page), selection];
     await Promise.all(files.map(checkUnchanged));
-    if (!page) return { name, asRequest: (options) => asZip(files[0].file, options) };
+    if (!page) return { name, asRequest: (options) => asForm(files, options) };
     const used = await hiddenAssetsOf(page, files, hidden).catch(() => {
       throw new Unfit(t("changed", { name: selection.folder ?? page }));
     });
@@ -77,15 +76,12 @@ export function createFiles(onchange) {
   return { element, extra: folderButton, offer, focus, read };
 }
 
-/** A browser will not read a file that was saved after it was chosen, and `fetch` would not say why. */
-async function checkUnchanged({ path, file }) {
-  await file.slice(0, 1).arrayBuffer().catch(() => {
-    throw new Unfit(t("changed", { name: path }));
-  });
+export function chosenCard(name, facts, onremove) {
+  const remove = h("button.quiet.small", { type: "button", "aria-label": t("remove"), onclick: onremove }, icon("close"));
+  return h("div.export-chosen", icon("file"), h("div", h("strong", name), h("span.hint", facts)), remove);
 }
 
-const asZip = (file, options) => ({ body: file, query: options, headers: { "Content-Type": "application/zip" } });
-
+/** Even a ZIP goes in a form. As a body of its own, it would need the options in the address, with any password. */
 function asForm(files, options) {
   const body = new FormData();
   for (const [name, value] of Object.entries(options)) body.append(name, value);

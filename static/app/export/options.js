@@ -1,6 +1,7 @@
 // The export's options as a form, and in the API's terms.
 
 import { h, set } from "../core/dom.js";
+import { asFilename } from "../core/file-names.js";
 import { optionLabel } from "../core/option-names.js";
 import { field } from "../core/widgets.js";
 import { t } from "./text.js";
@@ -58,14 +59,14 @@ export function createOptions() {
   );
   const more = h("details.export-more", h("summary", t("more")), rest, zones);
 
-  /** `name` is what the PDF is called, unless the form says otherwise. */
-  function read(name) {
+  /** `name` is what the result is called, unless the form says otherwise. */
+  function read(name, ending) {
     const values = {};
     for (const [key, input] of Object.entries(controls)) {
       values[key] = input.type === "checkbox" ? input.checked : input.value.trim();
       set(input, { "aria-invalid": null });
     }
-    return inApiTerms({ ...values, filename: values.filename || name });
+    return inApiTerms({ ...values, filename: asFilename(values.filename || name, ending) });
   }
 
   /** If the server refused one of the options, goes to it and gives what to say. */
@@ -94,15 +95,9 @@ function inApiTerms({ header_html: header, footer_html: footer, pageNumbers, rol
     margin: values.margin === "0" ? `${header ? "12mm" : 0} 0 ${foot ? "12mm" : 0}` : values.margin,
     header_html: header && runningLine(asHtml(header)),
     footer_html: foot && runningLine(foot),
-    filename: asFilename(values.filename),
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== ""));
 }
 
 const asHtml = (text) => text.replace(/[&<]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 const runningLine = (html) => `<div style="width:100%;text-align:center;font:8pt sans-serif;color:#555">${html}</div>`;
-
-function asFilename(name) {
-  const line = name.replace(/\.pdf$/i, "").replace(/[\p{C}\p{Z}]+/gu, " ").replace(/[/\\]/g, "-");
-  return `${[...line].slice(0, 120).join("").trim() || "document"}.pdf`;
-}

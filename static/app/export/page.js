@@ -1,28 +1,31 @@
 // The export page: a document and its options on one side, and the PDF on the other.
 
-import { pageName, remember } from "../core/address.js";
 import { request } from "../core/api.js";
 import { fill, h, set } from "../core/dom.js";
-import { history } from "../core/history.js";
 import { keep, recall } from "../core/tab-memory.js";
-import { attempt } from "../core/widgets.js";
+import { Unfit } from "../core/unfit.js";
+import { createChoices } from "../finish/choices.js";
+import { createData } from "./data.js";
 import { createFiles } from "./files.js";
 import { createOptions } from "./options.js";
 import { createPaste } from "./paste.js";
-import { createResult } from "./result.js";
-import { Unfit } from "./selection.js";
 import { t } from "./text.js";
+import { createWorkspace, refusal } from "./workspace.js";
 
-const refusal = (reason) => h("div.notice.bad", { role: "alert" }, reason);
+const MARK = ["text", "position"];
+const CHOICES = { factur_x: [], pdfa: null, pdfua: null, stamp: MARK, watermark: MARK, encrypt: ["user_password"] };
+const STANDARDS = ["factur_x", "pdfa", "pdfua"];
 
 export function create() {
-  const [sourceOutlet, outlet, extra] = [h("div.outlet"), h("div.outlet"), h("div")];
+  const [sourceOutlet, extra] = [h("div.outlet"), h("div")];
   const complain = (unfit) => fill(sourceOutlet, unfit && refusal(unfit.reason));
-  const sources = { files: createFiles(complain), paste: createPaste() };
-  const [options, result] = [createOptions(), createResult(noteOpen)];
-  const earlier = history({ kind: "export", describe, open: reopen });
-  const button = h("button.primary", { onclick: ignoreSecondClick }, t("export"));
-  const sample = h("button", { type: "button", onclick: trySample }, t("sample"));
+  const data = createData(complain, offerInvoice);
+  const sources = { files: createFiles(complain), paste: createPaste(), data };
+  const options = createOptions();
+  const choices = createChoices(CHOICES);
+  const blame = (problem) => options.blame(problem) ?? choices.blame(problem) ?? source.blame?.(problem);
+  const workspace = createWorkspace({ kind: "export", path: "api/exports", words: t, blame });
+  const sample = h("button", { type: "button", onclick: (event) => event.detail < 2 && workspace.start(trySample) }, t("sample"));
   const radios = {};
   let source;
 
@@ -38,91 +41,61 @@ export function create() {
     Object.values(sources).forEach((each) => set(each.element, { hidden: each !== source }));
     fill(extra, source.extra);
     complain(null);
+    source.prepare?.();
+    offerInvoice();
   }
 
-  function trySample(event) {
-    if (event.detail < 2) start(chooseSample);
+  function offerInvoice() {
+    choices.offer("factur_x", source === data && data.template() === "invoice");
+    data.keepApart(choices.has("factur_x"));
   }
 
-  async function chooseSample() {
-    const file = await (await request("GET", "static/samples/page.html")).blob();
-    use("files");
-    sources.files.offer([{ path: `${t("sampleName")}.html`, file }]);
-  }
-
-  function start(prepare) {
-    return attempt(button, outlet, async () => {
-      complain(null);
-      await prepare?.();
-      await send().catch(explainRefusal);
-    });
+  async function trySample() {
+    const fetched = async (name) => (await request("GET", `static/samples/${name}`)).blob();
+    if (source === data) {
+      await data.offer([{ path: `${t("sampleName")}.json`, file: await fetched("invoice-data.json") }], "invoice");
+    } else {
+      const file = await fetched("page.html");
+      use("files");
+      sources.files.offer([{ path: `${t("sampleName")}.html`, file }]);
+    }
+    await send();
   }
 
   async function send() {
-    const { name, asRequest, isWithheld } = await source.read();
-    await result.run(asRequest(options.read(name)), isWithheld);
-  }
-
-  function explainRefusal(problem) {
-    if (problem instanceof Unfit) {
-      complain(problem);
+    complain(null);
+    let chosen;
+    try {
+      chosen = await source.read();
+    } catch (unfit) {
+      if (!(unfit instanceof Unfit)) throw unfit;
+      complain(unfit);
       return source.focus();
     }
-    const rule = options.blame(problem);
-    if (!rule) throw problem;
-    fill(outlet, refusal(rule));
-  }
-
-  async function reopen(job) {
-    await result.open(job.id);
-    result.element.focus({ preventScroll: true });
-    result.reveal();
-  }
-
-  function noteOpen(job) {
-    earlier.mark(job);
-    if (pageName() === "export") remember({ job });
-  }
-
-  function onsubmit(event) {
-    event.preventDefault();
-    start();
+    const { name, ending, asRequest, isWithheld } = chosen;
+    await workspace.run(asRequest({ ...options.read(name, ending), ...asOptions(choices.read().steps) }), isWithheld);
   }
 
   const tabs = h("div.export-tabs", { role: "radiogroup", "aria-label": t("source") }, Object.keys(sources).map(tab));
   const form = h(
     "form.card.stack.export-form",
-    { onsubmit, novalidate: true, ondragenter: (event) => event.dataTransfer.types.includes("Files") && use("files") },
+    { ondragenter: (event) => event.dataTransfer.types.includes("Files") && source === sources.paste && use("files") },
     h("div.row.apart", tabs, extra),
     Object.values(sources).map(({ element }) => element),
     sourceOutlet,
     options.element,
-    outlet,
-    h("div.row.export-actions", button, sample),
+    h("fieldset.export-group", { onchange: offerInvoice }, h("legend", t("finishing")), choices.element),
   );
   use(recall("source") ?? "files");
+  return workspace.around(form, send, sample);
+}
 
+/** An export has an option for each standard, as these also bear on how the page is printed. */
+function asOptions(steps) {
+  const standards = steps.filter(({ op }) => STANDARDS.includes(op));
+  const finish = steps.filter((step) => !standards.includes(step));
   return {
-    element: h(
-      "div.stack",
-      h("header", h("h1", t("title")), h("p.muted", t("lead"))),
-      h("div.export-layout", form, result.element, earlier.element),
-    ),
-    show(parameters) {
-      earlier.refresh();
-      const job = parameters.get("job");
-      if (job) result.open(job).then(result.reveal);
-      else remember({ job: result.id() });
-    },
+    ...Object.fromEntries(standards.map(({ op, level }) => [op, level ?? true])),
+    ...(finish.length > 0 && { finish: JSON.stringify(finish) }),
   };
-}
-
-/** A refusal can be back before the second half of a double click. */
-function ignoreSecondClick(event) {
-  if (event.detail > 1) event.preventDefault();
-}
-
-function describe({ details }) {
-  const count = details.warnings?.length;
-  return [details.label, count > 0 && h("span.badge.warn", t("warnings", { count }))];
 }

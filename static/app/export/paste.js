@@ -2,8 +2,8 @@
 
 import { fill, h } from "../core/dom.js";
 import { keep, recall } from "../core/tab-memory.js";
+import { Unfit } from "../core/unfit.js";
 import { guessFormat } from "./format.js";
-import { Unfit } from "./selection.js";
 import { t } from "./text.js";
 
 const FORMATS = { html: "HTML", markdown: "Markdown" };

@@ -1,22 +1,24 @@
-// The export that is open: on its way, as a PDF, or why there is none. The board says when it ends.
+// The job that is open: on its way, as a PDF, or why there is none. The board says when it ends.
 
 import { Problem, call } from "../core/api.js";
 import { board } from "../core/board.js";
 import { fill, h, set } from "../core/dom.js";
-import { pdfName, pdfView } from "../core/pdf.js";
+import { outputName } from "../core/file-names.js";
+import { pdfView } from "../core/pdf.js";
 import { explain } from "../core/problems.js";
 import { keep, recall } from "../core/tab-memory.js";
 import { warningList } from "../core/warnings.js";
 import { attempt, emptyState } from "../core/widgets.js";
 import { t } from "./text.js";
 
-const invitation = () => emptyState(t("nothingYet"), h("p", t("nothingYetMeans")));
-
-/** `onchange(id)` hears which job is open, or null. */
-export function createResult(onchange) {
+/** `onchange(id)` hears which job is open, or null. The rest is as for `createWorkspace`. */
+export function createResult({ kind, path: submitPath, words, onchange }) {
+  const invitation = () => emptyState(words("nothingYet"), h("p", words("nothingYetMeans")));
+  const [bar, count] = [h("progress", { "aria-label": t("recordsPrinted") }), h("span")];
+  const meter = h("div.export-meter", { hidden: true }, bar, count);
   const [phase, announcement] = [h("strong"), h("p.visually-hidden", { role: "status" })];
   const cancelButton = h("button", { type: "button", onclick: () => attempt(cancelButton, null, cancel) }, t("cancel"));
-  const progress = h("div.empty.export-progress", { hidden: true }, h("span.spinner"), phase, cancelButton);
+  const progress = h("div.empty.export-progress", { hidden: true }, h("span.spinner"), phase, meter, cancelButton);
   const outcome = h("div.stack", invitation());
   const element = h("section.card.export-result", announcement, progress, outcome);
   set(element, { tabindex: -1, "aria-label": t("result") });
@@ -36,13 +38,32 @@ export function createResult(onchange) {
     [progress.hidden, outcome.hidden] = [!saying, Boolean(saying)];
     fill(phase, saying);
     fill(announcement, saying);
+    meter.hidden = true;
+  }
+
+  function showCount({ done, total }) {
+    meter.hidden = !total;
+    set(bar, { max: total, value: done });
+    fill(count, t("printedSoFar", { done, total }));
+  }
+
+  function showRunning(job) {
+    showProgress(t("running", job.details));
+    if (job.progress) showCount(job.progress);
+  }
+
+  /** News of a job's progress has all that the bar needs. */
+  function hear(job) {
+    if (job.id !== id || isSettled) return;
+    if (job.state === "running" && job.progress && !meter.hidden) showCount(job.progress);
+    else load();
   }
 
   function settle(...content) {
     if (outcome.contains(document.activeElement)) element.focus({ preventScroll: true });
     isSettled = true;
     fill(outcome, content);
-    showProgress(upload && t("sending"));
+    showProgress(upload && words("sending"));
     onsettled?.();
   }
 
@@ -53,8 +74,8 @@ export function createResult(onchange) {
     if (job instanceof Problem) {
       settle(explain(job));
       isSettled = job.code === "not_found"; // Otherwise it is read when the connection is back.
-    } else if (job.kind !== "export" || !job.details) settle(explain({ code: "not_found" }));
-    else if (job.state === "running") showProgress(t("running", job.details));
+    } else if (job.kind !== kind || !job.details) settle(explain({ code: "not_found" }));
+    else if (job.state === "running") showRunning(job);
     else if (job.state === "succeeded") showPdf(job);
     else showFailure(job);
   }
@@ -68,12 +89,12 @@ export function createResult(onchange) {
 
   function showPdf(job) {
     settle(pdfView(job, withheldAmong(job.details.warnings)));
-    fill(announcement, t("ready", { name: pdfName(job), count: job.details.warnings.length }));
+    fill(announcement, t("ready", { name: outputName(job), count: job.details.warnings.length }));
   }
 
   function showFailure({ state, error, details }) {
     const problem = details.problem ?? error;
-    const notice = state === "cancelled" ? h("div.notice.plain", { role: "alert" }, t("cancelled")) : explain(problem);
+    const notice = state === "cancelled" ? h("div.notice.plain", { role: "alert" }, words("cancelled")) : explain(problem);
     settle(h("h2", details.label), notice, warningList(problem.warnings, withheldAmong(problem.warnings)));
   }
 
@@ -89,15 +110,15 @@ export function createResult(onchange) {
   /** Sends one request, and returns when its job has ended or another is opened. A refusal is thrown. */
   async function run({ headers, ...request }, isWithheld) {
     upload = new AbortController();
-    showProgress(t("sending"));
+    showProgress(words("sending"));
     let job;
     try {
       const options = { ...request, headers: { ...headers, Prefer: "respond-async" }, signal: upload.signal };
-      job = await call("POST", "api/exports", options);
+      job = await call("POST", submitPath, options);
     } catch (problem) {
       showProgress(null);
       if (!isSettled) load();
-      if (upload.signal.aborted) return fill(announcement, t("cancelled"));
+      if (upload.signal.aborted) return fill(announcement, words("cancelled"));
       throw problem;
     } finally {
       upload = null;
@@ -113,7 +134,7 @@ export function createResult(onchange) {
     if (top < 0 || top > innerHeight / 2) element.scrollIntoView();
   }
 
-  board.on("job", ({ job }) => job.id === id && !isSettled && load());
+  board.on("job", ({ job }) => hear(job));
   board.on("job.removed", (removed) => removed.id === id && open(null));
   board.on("status", (status) => status === "live" && !isSettled && load());
   return { element, open, run, reveal, id: () => id };

@@ -1,22 +1,15 @@
 // What a heap of chosen files amounts to: a ZIP, or pages with their assets. No DOM and no network.
 
+import { Unfit } from "../core/unfit.js";
 import { t } from "./text.js";
 
 const MOST_FILES = 1000;
-const MOST_BYTES = 32 * 2 ** 20;
+export const MOST_BYTES = 32 * 2 ** 20;
 const HIDDEN = /(^|\/)(\.|__MACOSX\/|Thumbs\.db$|desktop\.ini$)/i;
 const HTML = /\.html?$/i;
 export const MARKDOWN = /\.(md|markdown)$/i;
 export const ASSET = /\.(png|jpe?g|gif|webp|avif|svg|css|m?js|woff2?|[ot]tf)$/i;
 const OFFICE = /\.(docx?|odt|rtf|pages|xlsx?|ods|pptx?|odp)$/i;
-
-/** Files that cannot be exported. `reason` is a phrase. */
-export class Unfit extends Error {
-  constructor(reason) {
-    super("unfit");
-    this.reason = reason;
-  }
-}
 
 const isPage = (path) => HTML.test(path) || MARKDOWN.test(path);
 const depth = (path) => path.split("/").length;
@@ -47,7 +40,7 @@ export function select(chosen, earlier) {
 }
 
 /** Paths start inside the folder that was chosen, so that `/logo.png` means what it does on a site. */
-function visible(chosen) {
+export function visible(chosen) {
   const top = chosen[0].path.split("/")[0];
   const folder = chosen.every(({ path }) => path.startsWith(`${top}/`)) ? top : null;
   const files = chosen.map(({ path, file }) => ({ path: folder ? path.slice(top.length + 1) : path, file }));
@@ -59,7 +52,15 @@ function whyNoPage(files, folder) {
   if (folder || files.length !== 1) return t("noPage");
   const name = files[0].path;
   if (/\.pdf$/i.test(name)) return t("alreadyPdf", { name });
+  if (/\.json$/i.test(name)) return t("dataFile", { name });
   return t(OFFICE.test(name) ? "officeFile" : "otherFile", { name });
+}
+
+/** A browser will not read a file that was saved after it was chosen, and `fetch` would not say why. */
+export async function checkUnchanged({ path, file }) {
+  await file.slice(0, 1).arrayBuffer().catch(() => {
+    throw new Unfit(t("changed", { name: path }));
+  });
 }
 
 /** An index or a README is named after its folder. */

@@ -1,3 +1,4 @@
+import { number } from "../core/format.js";
 import { texts } from "../core/language.js";
 
 const warnings = [
@@ -7,14 +8,18 @@ const warnings = [
 
 export const t = texts({
   title: ["Export to PDF", "Eksporter til PDF"],
-  lead: ["Turn a web page or a Markdown text into a PDF.", "Gjør en nettside eller en Markdown-tekst om til PDF."],
-  export: ["Make the PDF", "Lag PDF"],
+  lead: ["Turn a web page, a Markdown text or data into a PDF.", "Gjør en nettside, en Markdown-tekst eller data om til PDF."],
+  tabs: ["Make or change a PDF", "Lag eller endre en PDF"],
+  makeTab: ["Make a new PDF", "Lag en ny PDF"],
+  toolsTab: ["PDF tools", "PDF-verktøy"],
+  submit: ["Make the PDF", "Lag PDF"],
   sample: ["Try a sample", "Prøv et eksempel"],
   sampleName: ["Sample", "Eksempel"],
 
   source: ["What to export", "Hva som skal eksporteres"],
   filesTab: ["Files", "Filer"],
   pasteTab: ["Paste", "Lim inn"],
+  dataTab: ["Data", "Data"],
   drop: ["Drop files or a folder, or click to choose", "Slipp filer eller en mappe, eller klikk for å velge"],
   dropWhat: ["HTML or Markdown with its pictures, or a ZIP", "HTML eller Markdown med bilder, eller en ZIP-fil"],
   chooseFolder: ["Choose a folder", "Velg en mappe"],
@@ -37,8 +42,12 @@ export const t = texts({
     "Det er ingen HTML- eller Markdown-side blant disse filene. En ZIP-fil må velges alene.",
   ],
   alreadyPdf: [
-    ({ name }) => `“${name}” is a PDF already. Choose an HTML, Markdown or ZIP file.`,
-    ({ name }) => `«${name}» er allerede en PDF. Velg en HTML-, Markdown- eller ZIP-fil.`,
+    ({ name }) => `“${name}” is a PDF already. To change it, go to “PDF tools” at the top of the page.`,
+    ({ name }) => `«${name}» er allerede en PDF. Gå til «PDF-verktøy» øverst på siden for å endre den.`,
+  ],
+  dataFile: [
+    ({ name }) => `“${name}” is data, which needs a template. Choose “Data” above, and drop it there.`,
+    ({ name }) => `«${name}» er data og trenger en mal. Velg «Data» ovenfor, og slipp filen der.`,
   ],
   officeFile: [
     ({ name }) => `“${name}” is an office document, which cannot be exported here. Save it as a web page (HTML) first.`,
@@ -62,6 +71,46 @@ export const t = texts({
     ({ name }) => `«${name}» er endret eller flyttet etter at du valgte den. Velg den på nytt.`,
   ],
 
+  dropData: ["Drop a JSON file, or click to choose", "Slipp en JSON-fil, eller klikk for å velge"],
+  dropDataWhat: ["One record or a list of them, with any pictures", "Én post eller en liste, med eventuelle bilder"],
+  records: [
+    ({ count }) => (count === 1 ? "1 record" : `${number(count)} records`),
+    ({ count }) => (count === 1 ? "1 post" : `${number(count)} poster`),
+  ],
+  pictures: [
+    ({ count }) => (count === 1 ? "1 picture" : `${count} pictures`),
+    ({ count }) => (count === 1 ? "1 bilde" : `${count} bilder`),
+  ],
+  template: ["Template", "Mal"],
+  template_invoice: ["Invoice", "Faktura"],
+  template_cv: ["CV", "CV"],
+  oneFile: ["One PDF with all of them, to print", "Én PDF med alle, til utskrift"],
+  fileEach: ["A PDF for each, in a ZIP", "En PDF for hver, i en ZIP-fil"],
+  invoicesApart: ["Each electronic invoice must be a file of its own.", "Hver elektroniske faktura må være en egen fil."],
+  recordNameHint: [
+    ({ example }) => `A field's name in braces, such as {${example}}, stands for its value in each record.`,
+    ({ example }) => `Et feltnavn i krøllparenteser, som {${example}}, står for verdien i hver post.`,
+  ],
+  noData: ["Choose a JSON file first.", "Velg en JSON-fil først."],
+  oneDataFile: ["Choose one JSON file, together with any pictures that it names.", "Velg én JSON-fil, sammen med eventuelle bilder den nevner."],
+  notJson: [
+    ({ name }) => `“${name}” is not a JSON file. A table in CSV can be printed with the command tympan export.`,
+    ({ name }) => `«${name}» er ikke en JSON-fil. En tabell i CSV kan skrives ut med kommandoen tympan export.`,
+  ],
+  brokenJson: [
+    ({ name, line }) => `“${name}” has a mistake in its JSON, on line ${line}.`,
+    ({ name, line }) => `«${name}» har en feil i JSON-koden, på linje ${line}.`,
+  ],
+  notUnicode: [
+    ({ name }) => `Some letters in “${name}” cannot be read. Save it as UTF-8, and choose it again.`,
+    ({ name }) => `Noen bokstaver i «${name}» kan ikke leses. Lagre filen som UTF-8, og velg den på nytt.`,
+  ],
+  noRecords: [
+    ({ name }) => `“${name}” holds no record. It should hold one JSON object, or a list of them.`,
+    ({ name }) => `«${name}» har ingen poster. Den skal inneholde ett JSON-objekt eller en liste av dem.`,
+  ],
+
+  finishing: ["The finished PDF", "Den ferdige PDF-en"],
   asInDocument: ["As in document", "Som i dokumentet"],
   roll: [({ width }) => `Receipt roll, ${width} mm`, ({ width }) => `Kvitteringsrull, ${width} mm`],
   otherRoll: ["Another roll", "Annen rull"],
@@ -94,6 +143,12 @@ export const t = texts({
   nothingYetMeans: ["Choose a document, or try the sample.", "Velg et dokument, eller prøv eksempelet."],
   sending: ["Sending the document…", "Sender dokumentet …"],
   running: [({ label }) => `Making ${label}…`, ({ label }) => `Lager ${label} …`],
+  recordsPrinted: ["Records printed", "Poster skrevet ut"],
+  printedSoFar: [
+    ({ done, total }) => `${number(done)} of ${number(total)} records`,
+    ({ done, total }) => `${number(done)} av ${number(total)} poster`,
+  ],
+  hasPassword: ["Password", "Passord"],
   cancel: ["Cancel", "Avbryt"],
   cancelled: ["The export was cancelled.", "Eksporten ble avbrutt."],
   warnings,

@@ -7,7 +7,7 @@ import { fill, h, set } from "../core/dom.js";
 import { clock } from "../core/format.js";
 import { LANGUAGES, language, setLanguage } from "../core/language.js";
 import { attempt } from "../core/widgets.js";
-import { PAGES } from "./pages.js";
+import { PAGES, TABS } from "./pages.js";
 import { t } from "./text.js";
 
 export const brand = () => [h("img", { src: "static/app/icon.svg", alt: "", width: 26, height: 26 }), "Tympan"];
@@ -38,10 +38,12 @@ export function frame(main) {
 }
 
 function navigation() {
-  const links = Object.entries(PAGES).map(([path, name]) => [path, h("a", { href: `./${path}` }, t(name))]);
+  const linked = Object.entries(PAGES).filter(([path]) => !TABS[path]);
+  const links = linked.map(([path, name]) => [path, h("a", { href: `./${path}` }, t(name))]);
   const nav = h("nav", { "aria-label": t("pages") }, links.map(([, link]) => link));
   function mark() {
-    links.forEach(([path, link]) => set(link, { "aria-current": path === pageName() ? "page" : null }));
+    const current = { [TABS[pageName()]]: "true", [pageName()]: "page" };
+    links.forEach(([path, link]) => set(link, { "aria-current": current[path] }));
     // On a narrow phone the links scroll sideways.
     requestAnimationFrame(() => (nav.scrollLeft = nav.querySelector("[aria-current]")?.offsetLeft - nav.clientWidth / 2));
   }

@@ -7,7 +7,9 @@ import { fill, h } from "../core/dom.js";
 import { explain } from "../core/problems.js";
 import { t } from "./text.js";
 
-export const PAGES = { "": "cockpit", export: "export", cv: "cv", compare: "compare", reconcile: "reconcile", account: "account" };
+export const PAGES = { "": "cockpit", export: "export", pdf: "pdf", cv: "cv", compare: "compare", reconcile: "reconcile", account: "account" };
+/** These have no link in the header. Each is a tab beside the page that it names. */
+export const TABS = { pdf: "export" };
 
 export const reloadButton = () => h("button.primary", { onclick: () => location.reload() }, t("reload"));
 

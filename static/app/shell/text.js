@@ -3,6 +3,7 @@ import { texts } from "../core/language.js";
 export const t = texts({
   cockpit: ["Cockpit", "Oversikt"],
   export: ["Export", "Eksporter"],
+  pdf: ["PDF tools", "PDF-verktøy"],
   cv: ["CV", "CV"],
   compare: ["Compare", "Sammenlign"],
   reconcile: ["Month end", "Månedsavslutning"],
