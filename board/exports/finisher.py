@@ -47,6 +47,7 @@ class Section:
 
     name: str
     title: str
+    language: str
     pages: int
     invoice_xml: bytes | None = field(default=None, repr=False)
 
@@ -160,7 +161,7 @@ def _inputs(
             parts["pdf"] = printed
         files |= {f"{part}/{number}": data for part, data in parts.items() if data is not None}
         about["sections"] = [
-            {"name": section.name, "title": section.title, "pages": section.pages}
+            {name: value for name, value in vars(section).items() if name != "invoice_xml"}
             for section in each.sections
         ]
         for index, section in enumerate(each.sections):

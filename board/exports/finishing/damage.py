@@ -22,7 +22,7 @@ _OF_WRONG_STRUCTURE = (LookupError, AttributeError, TypeError, ValueError, Recur
 _REBUILT = "reconstruct cross-reference table"
 _LOSSES = re.compile(
     "not found in file|unable to recover stream|non-dictionary object|EOF while reading"
-    "|unknown token|unexpected EOF|too many errors|error decoding stream|error reading object"
+    "|unknown token|unexpected (EOF|[>)])|too many errors|error decoding stream|error reading object"
     "|non-name object|as null|ended prematurely|/Type key should be /Page"
 )
 _PICTURE_FILTERS = {"/DCTDecode", "/JPXDecode", "/JBIG2Decode", "/CCITTFaxDecode"}

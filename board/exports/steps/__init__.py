@@ -16,7 +16,7 @@ from .pages import Merge, Rotate, Select, Split
 from .standards import FacturX, PdfA, PdfUA
 
 MAX_STEPS = 100
-MAX_JSON_CHARACTERS = 2**20
+MAX_JSON_CHARACTERS = 2**18
 
 AnyStep = (
     Merge
