@@ -8,6 +8,7 @@ CELLS = frozenset({"TH", "TD"})
 ROW_GROUPS = frozenset({"THead", "TBody", "TFoot"})
 HEADINGS = frozenset({"H", "H1", "H2", "H3", "H4", "H5", "H6"})
 GROUPS = frozenset({"Document", "Part", "Art", "Sect", "Div", "BlockQuote"})
+HOLD_NO_CONTENT = frozenset({"Table", "TR", "L", "TOC", *ROW_GROUPS})
 STANDARD_ROLES = frozenset(
     {
         *(*GROUPS, "Caption", "TOC", "TOCI", "Index", "NonStruct", "Private"),

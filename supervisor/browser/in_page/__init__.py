@@ -35,6 +35,7 @@ FILL_REFERENCES = _with_state("fillReferences", "styles", "references")
 FIT_TABLES = _with_state("fitTables", "styles", "tables")
 HYPHENATE = _function("hyphenate", "hyphens")
 REPLACE_PHOTOS = _with_state("replacePhotos", "styles", "photos")
+DESCRIBE_PICTURES = _with_state("describePictures", "accessibility")
 WATCH_PRINT = _with_state("watchPrint", "cuts", "measure")
 
 OPEN_BOXES = _with_state("openBoxes", "cuts")

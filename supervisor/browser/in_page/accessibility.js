@@ -1,0 +1,62 @@
+// Makes the tags of the PDF say what the page says about its pictures. Where the page says too
+// little, a note takes the place of the description, and the check for PDF/UA refuses it by name.
+function describePictures() {
+  const ICON = 48;  // pixels. A drawing that is no larger is taken for decoration.
+  const SHAPES = 'path, rect, circle, ellipse, polygon, polyline, line, image, use';
+  state.postponing?.replaceSync('');
+  const isMeant = element => element.checkVisibility({visibilityProperty: true})
+    && !element.closest('[aria-hidden=true i]') && !element.parentElement?.closest('[role=img]');
+  const isDecoration = element => /^(none|presentation)$/i.test(element.getAttribute('role'))
+    || element.getAttribute('alt')?.trim() === '';
+  const description = element => [
+    ...['aria-label', 'alt', 'title', 'aria-labelledby'].map(name => element.getAttribute(name)),
+    element.querySelector(':scope > title')?.textContent,
+    element.localName === 'canvas' ? element.textContent : '',
+  ].find(text => text?.trim())?.trim();
+  const nameOf = element => {
+    const source = element.getAttribute('src') ?? element.getAttribute('srcset') ?? '';
+    const id = element.id ? ` id="${element.id}"` : '';
+    return source && !/^\s*(data|blob):/i.test(source) ? source : `<${element.localName}${id}>`;
+  };
+  const describe = (element, text) => {
+    element.setAttribute('role', 'img');
+    element.setAttribute('aria-label', text.slice(0, 2000));
+  };
+
+  const pictures = [...document.querySelectorAll('img, svg:not(svg svg), canvas')]
+    .filter(picture => isMeant(picture) && !isDecoration(picture));
+  const sizes = pictures.map(picture => picture.getBoundingClientRect());
+  const lost = [...document.body?.querySelectorAll(':not(svg *)') ?? []].flatMap(element => {
+    if (!isRasterised(element) || !isMeant(element)) return [];
+    const inside = pictures.filter(picture => element.contains(picture)).map(nameOf);
+    return [element.innerText?.trim(), ...inside].filter(Boolean).slice(0, 1);
+  });
+  pictures.forEach((picture, at) => {
+    const {width, height} = sizes[at], text = description(picture);
+    if (picture.localName === 'img') {
+      if (!text) describe(picture, `tympan-undescribed:${nameOf(picture)}`);
+    } else if (picture.hasAttribute('aria-labelledby')) {
+      picture.setAttribute('role', 'img');
+    } else if (text) {
+      describe(picture, text);
+    } else if (picture.localName === 'canvas'
+        || (Math.min(width, height) > ICON && picture.querySelector(SHAPES))) {
+      describe(picture, `tympan-undescribed:${nameOf(picture)}`);
+    }
+  });
+  // What is rasterised gets no tag at all, so a dot carries its note. The PDF is never delivered.
+  for (const text of lost.slice(0, 10)) {
+    const dot = document.documentElement.appendChild(document.createElement('canvas'));
+    dot.style.cssText = 'all: initial; position: fixed; inset: 0; width: 1px; height: 1px';
+    dot.getContext('2d').fillRect(0, 0, dot.width, dot.height);
+    describe(dot, `tympan-unreadable:${text}`);
+  }
+}
+
+function isRasterised(element) {
+  const {filter, transform} = getComputedStyle(element);
+  if (filter !== 'none') return true;
+  if (!transform.startsWith('matrix3d')) return false;
+  const {m14, m24} = new DOMMatrix(transform);
+  return m14 !== 0 || m24 !== 0;
+}
