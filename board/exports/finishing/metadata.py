@@ -91,11 +91,21 @@ def label_pdfua(pdf: pikepdf.Pdf, title: str) -> None:
 def label_invoice(pdf: pikepdf.Pdf, namespace: str, properties: Mapping[str, str]) -> None:
     """Set the `fx:` properties of Factur-X or Order-X, in the place of an earlier invoice's."""
     with editing(pdf) as xmp:
-        for earlier in _invoices(xmp):
-            xmp.remove(*xmp.names_in(earlier))
+        _remove_invoices(xmp)
         xmp.prefixes[namespace] = "fx"
         for name, text in properties.items():
             xmp.set(f"{{{namespace}}}{name}", text)
+
+
+def is_invoice(pdf: pikepdf.Pdf) -> bool:
+    """Whether it is labelled as a Factur-X or ZUGFeRD invoice."""
+    return bool(_invoices(Xmp(pdf)))
+
+
+def drop_invoice_label(pdf: pikepdf.Pdf) -> None:
+    if _invoices(xmp := Xmp(pdf)):
+        _remove_invoices(xmp)
+        xmp.store()
 
 
 def take_labels(pdf: pikepdf.Pdf) -> Labels:
@@ -243,3 +253,8 @@ def _invoices(xmp: Xmp) -> dict[str, str]:
     """The name of the attached XML, by namespace. Each version of ZUGFeRD has its own."""
     names = [name for name in xmp.properties if local_name(name) == "DocumentFileName"]
     return {namespace_of(name): (xmp.text(name) or "").strip() for name in names}
+
+
+def _remove_invoices(xmp: Xmp) -> None:
+    for namespace in _invoices(xmp):
+        xmp.remove(*xmp.names_in(namespace))
