@@ -7,29 +7,41 @@ unread, and a task turns them into a page once the job has a slot.
 import codecs
 import hashlib
 import io
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...supervisor.browser.messages import Document
 from ...supervisor.tasks.messages import Payload
+from ..basics import MIB
 from ..problems import InvalidRequest
 from .bundles import Bundle, is_markdown
+from .option_checks import check_named_assets, check_options
 from .options import Options
+from .records import Group, Record
 
 # Python offers these as text encodings, but no document is saved in one, and some are very slow.
 _NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "undefined")
 # With `factur_x`, the invoice template puts its XML beside its page under this name.
 INVOICE_XML = "factur-x.xml"
+MAX_RECORDS_BYTES = 64 * MIB  # For all the pages of a mail merge.
 
 
 @dataclass(frozen=True)
 class Printable:
     document: Document
     options: Options
+    invoice_xml: bytes | None = field(default=None, repr=False)  # If its template made any.
+    # In a mail merge, each record's page takes the place of the document's.
+    records: Sequence[Record] = field(default=(), repr=False)
+    groups: Mapping[int, Group] = field(default_factory=dict, repr=False)  # By first record.
 
     def identity(self) -> list[object]:
         """JSON that is equal for equal content. Blocks."""
-        return [self.document.entry, _digests(self.document.files), self.options.model_dump()]
+        page = [self.document.entry, _digests(self.document.files), self.options.model_dump()]
+        made = {f"{index} {record.name}": record.page for index, record in enumerate(self.records)}
+        made |= {INVOICE_XML: self.invoice_xml} if self.invoice_xml else {}
+        # Keys and links remember this, so it stays as it was for a page that has neither.
+        return [*page, _digests(made)] if made else [*page]
 
     def named(self, filename: str | None) -> "Printable":
         """With that name for its PDF, unless it has chosen one."""
@@ -68,6 +80,17 @@ class Conversion:
 
 
 Content = Printable | Conversion
+
+
+def check_content(content: Content) -> None:
+    """Refuse the options that do not fit it. Those of a source are checked when that is read."""
+    if isinstance(content, Printable):
+        check_options(content.options)
+        check_named_assets(content.options, content.document.files)
+    elif content.options and (form := content.values["form"]) != "source":
+        check_options(content.options)
+        if form != "archive":
+            check_named_assets(content.options, content.files)
 
 
 def of_files(bundle: Bundle, options: Options) -> Content:

@@ -12,7 +12,6 @@ from typing import TypeVar
 
 import trio
 
-from ...supervisor.browser.messages import Document
 from ...supervisor.tasks.messages import Payload, Refused, Task
 from ..basics import MIB
 from ..jobs.gates import Gate
@@ -21,11 +20,10 @@ from ..jobs.run import Run
 from ..jobs.tasks import Pace, Step, outputs_of
 from ..logs import log
 from ..problems import InvalidRequest, RenderFailed, RenderTimeout, TooLarge
-from ..validation import validate
-from .bundles import Bundle, clean_path, rooted
-from .content import Content, Conversion, Printable, StoredSource
+from .bundles import rooted
+from .content import MAX_RECORDS_BYTES, Content, Conversion, Printable, StoredSource
+from .conversion_reply import from_reply
 from .document_changes import MAX_SOURCE_BYTES, read_change
-from .options import Options
 from .sources import Source, check_template, read_source
 from .tailoring import NO_TAILORING
 from .template_folder import BUILT_IN, name_of, read_templates
@@ -45,7 +43,7 @@ class Converter:
     def __init__(self, parts: JobParts, gate: Gate) -> None:
         self._tasks, self._gate = parts.tasks, gate
         folder = parts.store.settings.templates_dir
-        own = read_templates(folder) if folder else {}
+        self._own = own = read_templates(folder) if folder else {}
         if own:
             from .conversion.templates import Templates
 
@@ -55,7 +53,7 @@ class Converter:
         setup = {f"{entry}/{path}": data for entry in own for path, data in own[entry].items()}
         family, held_mb = f"{__package__}.conversion.tasks", sum(map(len, setup.values())) // MIB
         self._tasks.host.setups[family] = Payload(files=setup)
-        memory_mb, max_reply = MEMORY_MB + held_mb, MAX_SOURCE_BYTES + MIB
+        memory_mb, max_reply = MEMORY_MB + held_mb, MAX_SOURCE_BYTES + MAX_RECORDS_BYTES
         task = Task(family, "convert", memory_mb, CPU_SECONDS, max_reply, needs_memory_limit=False)
         self._step = Step(task, "converting", RenderTimeout, TooLarge, RenderFailed)
         self._readers = trio.CapacityLimiter(2)
@@ -73,14 +71,15 @@ class Converter:
             return unread
         outputs = await self._check(owner_id, "quick_check", "check_source", unread.inputs)
         if outputs.files:
-            return _printable(unread, outputs)
+            return from_reply(outputs, None)
         return replace(unread, digest=str(outputs.values["digest"]))
 
     def of_source(self, source: Source) -> Content:
-        if source.html is not None:
-            return Printable(source.document(), source.options)
         if source.template is not None:
             check_template(source.template, self.templates)
+        source.check_assets(self._own)
+        if source.html is not None:
+            return Printable(source.document(), source.options)
         text = source.model_dump_json(include=set(Source.model_fields)).encode()
         return Conversion({"form": "source"}, {"source": text}, source.options, source.digest())
 
@@ -88,14 +87,15 @@ class Converter:
         """As a step of a job."""
         if isinstance(content, Conversion):
             reply = await self._tasks.run(run, self._step, await content.inputs())
-            content = _printable(content, _outputs(reply))
+            content = from_reply(_outputs(reply), content.options)
         return replace(content, document=rooted(content.document))
 
     async def check(self, owner_id: str, content: Content, pace: Pace = "slow_check") -> Printable:
         """Without a job."""
         if isinstance(content, Printable):
             return content
-        return _printable(content, await self._check(owner_id, pace, "convert", content.inputs))
+        outputs = await self._check(owner_id, pace, "convert", content.inputs)
+        return from_reply(outputs, content.options)
 
     async def read_change(
         self, owner_id: str, body: bytes, is_new: bool, original: StoredSource | None = None
@@ -129,7 +129,7 @@ def _is_small(files: Mapping[str, bytes], stored: StoredSource | None) -> bool:
     return sum(map(len, files.values())) + (stored.length if stored else 0) <= SMALL_JSON
 
 
-# A document may have taken the child over, so these two check its reply as they would a request.
+# A document may have taken the child over, so it cannot choose just any problem.
 def _outputs(reply: Payload | Refused) -> Payload:
     if isinstance(reply, Refused):
         if fault := _FAULT.fullmatch(str(reply.extra.get("fault"))):
@@ -138,8 +138,3 @@ def _outputs(reply: Payload | Refused) -> Payload:
         errors = {"errors": reply.extra["errors"]} if "errors" in reply.extra else {}
         reply = Refused(code, reply.message, errors)
     return outputs_of(reply)
-
-
-def _printable(content: Conversion, outputs: Payload) -> Printable:
-    document = Document(Bundle(outputs.files).files, clean_path(outputs.values["entry"]))
-    return Printable(document, content.options or validate(Options, outputs.values["options"]))

@@ -14,6 +14,7 @@ from ...supervisor.tasks.messages import Payload
 from ..basics import MIB
 from ..problems import TooLarge
 from ..validation import Line, Model, parse_json, validate
+from .options import Options
 from .sources import Source
 from .tailoring import Members, Tailoring
 
@@ -65,9 +66,22 @@ def read_change(inputs: Payload, convert: Callable[[Source], object] | None = No
         convert(source)
     elif source.html is not None:
         source.document()  # Its assets' names and sizes may be wrong.
+        source.check_assets({})
     content = pydantic_core.to_json(members)
     if len(content) > MAX_SOURCE_BYTES:
         raise TooLarge(f"A stored source may be {MAX_SOURCE_BYTES // MIB} MiB at most.")
     form = next(form for form in FORMS if form in members)
     about = {"kind": form, "template": members.get("template"), "filename": source.options.filename}
+    if instead := _instead_of_a_pdf(source.options):
+        about["gives"] = instead
     return Payload({"name": request.name, "about": about}, {"source": content})
+
+
+def _instead_of_a_pdf(options: Options) -> str | None:
+    """What an export with these options gives, and why, unless it is sure to be one PDF."""
+    ops = [step.op for step in options.steps if step.op in ("merge", "split", "describe")]
+    if "describe" in ops:
+        return "JSON, because of the step describe"
+    if options.separate:
+        return "a ZIP, because of the option separate"
+    return "a ZIP, because of the step split" if ops[-1:] == ["split"] else None

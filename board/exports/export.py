@@ -1,6 +1,6 @@
 """The steps of one export: convert its content, print it, and finish the PDF.
 
-Most exports need only the second step.
+Most exports need only the second step. A mail merge prints many times, and finishes once.
 """
 
 from collections.abc import Awaitable, Callable, Mapping
@@ -8,16 +8,19 @@ from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
+import trio
 
 from ...supervisor.browser.messages import Fetch
 from ..jobs.kinds import JobParts
 from ..jobs.run import Product, Run, Work
-from .content import INVOICE_XML, Content, Printable
+from .content import Content, Printable
 from .converter import Converter
 from .file_names import with_suffix
 from .finished import OUTPUT
 from .finisher import Finisher, Unfinished, check_assets, other_outputs
+from .mail_merge import MailMerge
 from .printer import Printer
+from .steps.pages import Merge
 
 
 class Export(Work):
@@ -33,7 +36,7 @@ class Export(Work):
     ) -> None:
         """`filename` is the PDF's, unless the content's options choose one."""
         self.seconds = parts.store.settings.export_timeout
-        self._records, self._converter = parts.records, converter
+        self._records, self._tasks, self._converter = parts.records, parts.tasks, converter
         self._printer, self._finisher = printer, finisher
         self._open_content, self._filename, self._fetch = open_content, filename, fetch
         self.printable: Printable | None = None  # Known once it has been prepared.
@@ -43,7 +46,7 @@ class Export(Work):
             self.printable = await self._converter.convert(run, await self._open_content())
         document, options = self.printable.document, self.printable.options
         check_assets(options.steps, document.files)
-        self.other_replies = other_outputs(options.steps, 1)
+        self.other_replies = other_outputs(options.steps, 2 if options.separate else 1)
         self._filename = filename = options.filename or self._filename
         details = {"label": filename or document.entry, "filename": filename}
         run.job = replace(run.job, sealed_details=self._records.sealed_with(run.job, details))
@@ -55,14 +58,37 @@ class Export(Work):
     async def perform(self, run: Run) -> Product:
         assert self.printable is not None
         document, options = self.printable.document, self.printable.options
-        printed = await self._printer.print(run, document, options.for_printing(), self._fetch)
         name = with_suffix(self._filename or OUTPUT, ".pdf")
-        invoice_xml = document.files.get(INVOICE_XML) if options.factur_x else None
+        if self.printable.records:
+            return await self._merge(run, self.printable, name)
+        printed = await self._printer.print(run, document, options.for_printing(), self._fetch)
         return await self._finisher.finish(
             run,
-            [Unfinished(name, printed, invoice_xml)],
+            [Unfinished(name, printed, self.printable.invoice_xml)],
             options.steps,
             document.files,
             warnings=[warning.as_json() for warning in printed.warnings],
             strict=options.strict,
         )
+
+    async def _merge(self, run: Run, printable: Printable, name: str) -> Product:
+        """`name` is that of the print file, if there is one."""
+        merge = MailMerge(run, self._tasks, self._printer, printable, self._fetch)
+        options, steps = printable.options, printable.options.steps
+        try:
+            pdfs = await merge.print()
+            if not options.separate:
+                pdfs = [replace(pdf, name=name) for pdf in pdfs]
+                steps = (Merge(op="merge"), *steps) if len(pdfs) > 1 else steps
+            return await self._finisher.finish(
+                run,
+                pdfs,
+                steps,
+                printable.document.files,
+                warnings=merge.warnings,
+                strict=options.strict,
+                separate=options.separate,
+            )
+        except trio.Cancelled:
+            run.stopped_by = run.stopped_by or merge.timeout()  # If nobody did, its time is up.
+            raise

@@ -19,7 +19,7 @@ from ..problems import RenderTimeout, Unreachable
 from ..store.ledger.documents import StoredDocument
 from ..store.ledger.users import User
 from ..validation import Line, validate
-from .content import Content, Conversion, Printable
+from .content import Content, Conversion, Printable, check_content
 from .converter import Converter
 from .documents.library import Library
 from .export import Export
@@ -105,6 +105,8 @@ class Exports(Kind):
         return self.of_content(owner, content, self.library.details(stored)["name"])
 
     def of_content(self, owner: User, content: Content, filename: str | None = None) -> Submission:
+        check_content(content)
+
         async def open_content() -> Content:
             return content
 

@@ -34,7 +34,7 @@ from ..store.ledger.users import User
 from ..store.vault import Reader
 from .content import Printable
 from .documents.document_files import PDF
-from .documents.library import owned
+from .documents.library import check_publishable, owned
 from .documents.prints import DOCUMENT_FAULTS, BegunElsewhere, PrintsElsewhere
 from .documents.versions import Precondition
 from .export import Export
@@ -82,14 +82,18 @@ class Links:
         slug = secrets.token_hex(SLUG_BYTES)
         digest, sealed = self._digest(slug), self._keys.seal(slug, stored.id)
 
-        def publish(conn: sa.Connection) -> StoredDocument:
-            current = expected.check(owned(conn, stored.owner_id, stored.id))
-            if current.slug_digest:
+        def publish(conn: sa.Connection, checked: StoredDocument) -> StoredDocument:
+            current = expected.check(owned(conn, checked.owner_id, checked.id))
+            if current.slug_digest or current.source_id != checked.source_id:
                 return current
             link = {"slug_digest": digest, "sealed_slug": sealed, "published_at": time.time()}
             return documents.update(conn, current, **link)
 
-        return await self._ledger.write(publish)
+        # The check needs the keys, so a change between it and the write means another round.
+        while True:
+            check_publishable(self._library.details(stored), "Leave that out to publish it.")
+            if (stored := await self._ledger.write(publish, stored)).slug_digest:
+                return stored
 
     async def unpublish(self, stored: StoredDocument, expected: Precondition) -> None:
         def unpublish(conn: sa.Connection) -> None:

@@ -212,5 +212,6 @@ class Options(Model):
         values["margin"] = self.margin and margins(self.margin)
         if self.paper and _AUTO_HEIGHT.search(self.paper):
             values["one_page"] = True
-        values["tagged"] |= any(isinstance(step, PdfUA) for step in self.steps)
+        values["accessible"] = any(isinstance(step, PdfUA) for step in self.steps)
+        values["tagged"] |= values["accessible"]
         return PrintOptions(**values)

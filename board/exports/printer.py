@@ -1,6 +1,7 @@
 """Prints a page for a job, with the browser of the job's slot."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from ...supervisor.browser.messages import Document, Fetch, Printed, PrintFailed, PrintOptions
 from ...supervisor.browser.slot import BrowserSlot
@@ -18,6 +19,10 @@ class Printer:
     def tree(self, run: Run) -> TreeRecord | None:
         """The record of the slot's browser, if it has one now."""
         return self._browsers[run.slot].tree
+
+    def one_job(self, run: Run) -> AbstractContextManager[None]:
+        """For a job that prints many times, and should not wait for a new browser each time."""
+        return self._browsers[run.slot].one_job()
 
     async def print(
         self, run: Run, document: Document, options: PrintOptions, fetch: Fetch | None = None

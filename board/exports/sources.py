@@ -3,16 +3,19 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from ...supervisor.browser.messages import Document
 from ..problems import mistake
 from ..validation import Base64, Line, Model, parse_json, validate
-from .bundles import ENTRY, Bundle, as_page, check_count
+from .bundles import ENTRY, Bundle, as_page, check_count, clean_path
+from .option_checks import check_named_assets, check_options
 from .options import Options
-from .tailoring import Tailoring
+from .records import check_records
+from .tailoring import Members, Tailoring
+from .template_folder import TemplateFiles, name_of
 
 
 def _few_enough(assets: object) -> object:
@@ -21,7 +24,11 @@ def _few_enough(assets: object) -> object:
     return assets
 
 
-def _finite(data: dict[str, Any]) -> dict[str, Any]:
+def _one_or_a_list(data: object) -> object:
+    if isinstance(data, list):
+        check_records(data)
+    elif not isinstance(data, dict):
+        raise ValueError("expected a JSON object, or a list of them")
     try:
         json.dumps(data, allow_nan=False)
     except ValueError:  # 1e999 is read as infinity, which cannot be written again.
@@ -35,11 +42,23 @@ class Source(Model):
     html: str | None = None
     markdown: str | None = None
     template: Line | None = None
-    data: Annotated[dict[str, Any], AfterValidator(_finite)] | None = None
+    data: Annotated[Members | list[Members], BeforeValidator(_one_or_a_list)] | None = Field(
+        None, description="What the template shows. A list of such records makes a mail merge"
+    )
     assets: Annotated[dict[str, Base64], BeforeValidator(_few_enough)] = Field(
         {}, description="Files that it refers to, in base64, by path"
     )
     options: Options = Options()
+    separate: bool = Field(False, exclude=True, description="Short for the option of that name")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_separate_as_an_option(cls, members: object) -> object:
+        if not (isinstance(members, dict) and "separate" in members):
+            return members
+        if isinstance(options := members.get("options", {}), dict):
+            options = {"separate": members["separate"], **options}
+        return {**members, "options": options}
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -47,12 +66,21 @@ class Source(Model):
             raise ValueError("give exactly one of html, markdown and template")
         if (self.template is None) != (self.data is None):
             raise ValueError("template and data go together")
+        has_records = isinstance(self.data, list)
+        check_options(self.options, "options.", template=self.template, has_records=has_records)
         return self
 
     def digest(self) -> str:
         """The same for two sources that differ only in how their JSON was written."""
         members = self.model_dump(mode="json", include=set(Source.model_fields))
         return hashlib.sha256(json.dumps(members, sort_keys=True).encode()).hexdigest()
+
+    def check_assets(self, templates: TemplateFiles) -> None:
+        """Refuse a step that names a file which neither it nor the operator's template has."""
+        if any(step.assets for step in self.options.steps):
+            own = (templates[entry] for entry in templates if name_of(entry) == self.template)
+            paths = {ENTRY, *map(clean_path, self.assets), *next(own, ())}
+            check_named_assets(self.options, paths, "options.")
 
     def document(self, converted: Mapping[str, bytes] | None = None) -> Document:
         """The page with its assets. Unless the source is HTML, give what it was converted to."""

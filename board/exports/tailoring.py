@@ -1,10 +1,12 @@
 """A variant of a stored source, described by JSON Merge Patches (RFC 7396)."""
 
+import json
 from typing import Any
 
 from pydantic import Field
 
-from ..problems import mistake
+from ..basics import MIB
+from ..problems import TooLarge, mistake
 from ..validation import Model
 
 Members = dict[str, Any]
@@ -26,13 +28,19 @@ def merge_patch(target: object, patch: object) -> Any:
 
 
 class Tailoring(Model):
-    tailor: Members | None = Field(None, description="A JSON Merge Patch on the template's data")
+    tailor: Members | None = Field(
+        None, description="A JSON Merge Patch on the data, or on each record"
+    )
     options: Members | None = Field(None, description="A JSON Merge Patch on the stored options")
 
     def applied_to(self, source: Members) -> Members:
         if self.tailor and not source.get("template"):
             rule = "only a document that is made of a template and data can be tailored"
             raise mistake("tailor", rule)
-        patches = {"data": self.tailor, "options": self.options}
+        patches: dict[str, object] = {"data": self.tailor, "options": self.options}
+        if self.tailor and isinstance(records := source["data"], list):
+            if len(json.dumps(self.tailor)) * len(records) > MIB:
+                raise TooLarge("tailor is added to every record, and may add 1 MiB in all.")
+            patches["data"] = [merge_patch(record, self.tailor) for record in records]
         tailored: Members = merge_patch(source, {name: p for name, p in patches.items() if p})
         return tailored

@@ -27,6 +27,8 @@ MEASURES = (
     "commands",
     "pages",
     "animation",
+    "archive",
+    "mail_merge",
     "compare",
     "scans",
     "month",

@@ -18,6 +18,7 @@ from .tab import Tab
 LAUNCH_PATIENCE = 30.0
 RESET_PATIENCE = 10.0
 _REAPING_PATIENCE = 2.0
+_PRINTS_IN_ONE_JOB = 200  # A job that prints many times may keep its browser for this many.
 _MEMORY_INTERVAL_BUSY, _MEMORY_INTERVAL_IDLE = 0.1, 0.5
 
 
@@ -105,8 +106,8 @@ class Browser:
             await tab.call("Page.getFrameTree")
         return tab
 
-    def take_back(self, *, printed: bool) -> None:
-        """End the job. Its tab is reset in the background, or the whole browser is recycled."""
+    def take_back(self, *, printed: bool, job_goes_on: bool) -> None:
+        """End the print. Its tab is reset in the background, or the whole browser is recycled."""
         tab, self._lent = self._lent, None
         assert tab
         if tab.fetches:
@@ -115,10 +116,14 @@ class Browser:
         if not printed:
             tab.taint()
         self._prints += 1
-        if self._is_damaged or self._prints >= self._settings.recycle_after:
-            self.end()
+        if not job_goes_on or self._is_damaged or self._prints >= _PRINTS_IN_ONE_JOB:
+            self.recycle_if_due()
         self._returned = tab
         self._changed.notify()
+
+    def recycle_if_due(self) -> None:
+        if self._is_damaged or self._prints >= self._settings.recycle_after:
+            self.end()
 
     async def _reset_tabs(self) -> None:
         while True:

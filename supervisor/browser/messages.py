@@ -46,6 +46,7 @@ class PrintOptions:
     delay: float = 0
     scroll: bool = False
     tagged: bool = False
+    accessible: bool = False  # The PDF is to become a PDF/UA.
     outline: bool = False
     strict: bool = False
     strict_assets: bool = False
@@ -58,6 +59,7 @@ class PrintOptions:
     needs_files: bool = False  # fail if an asset is missing
     needs_boolean: bool = False  # fail if wait_expression throws, or gives anything else
     needs_scripts: bool = False  # fail if a script throws
+    has_sections: bool = False  # It holds several documents, as the module `sections` describes.
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,7 @@ class Printed:
     has_soft_hyphens: bool = False
     # With header_from: the PDF's first pages once more, without the header and the footer.
     bare_pages: bytes | None = field(default=None, repr=False)
+    section_pages: tuple[int, ...] = ()  # How many pages each has, unless they were not numbered.
 
 
 @dataclass(frozen=True)

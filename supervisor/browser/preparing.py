@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import trio
 
@@ -58,6 +58,14 @@ async def prepare(tab: Tab, site: Site) -> Prepared:
         with attempt(site, "fitting the tables"):
             await tab.run(in_page.FIT_TABLES)
     return page
+
+
+async def prepare_for_reading(tab: Tab, site: Site, page: Prepared, locale: str | None) -> None:
+    """Pass on to the PDF what a screen reader needs, and what the page fails to say."""
+    if not page.metadata.language:  # Chromium would claim its own. "und" is "undetermined".
+        page.metadata = replace(page.metadata, language=(locale or "und").partition("-u-")[0])
+    with attempt(site, "finding the pictures' descriptions"):
+        await tab.run(in_page.DESCRIBE_PICTURES)
 
 
 @contextmanager

@@ -14,7 +14,8 @@ from .long_messages import LongString
 from .messages import MAX_OUTPUT_BYTES, Printed, PrintFailed, PrintOptions
 from .paging import Paging
 from .pdf_update import Metadata, UnknownFormat, update_of
-from .preparing import Prepared, prepare
+from .preparing import Prepared, prepare, prepare_for_reading
+from .sections import number_pages, page_counts
 from .site import Site
 from .tab import Tab
 
@@ -71,12 +72,17 @@ class Printing:
 
         self.phase = "printing"
         page = await prepare(tab, site)
+        if options.accessible:
+            await prepare_for_reading(tab, site, page, options.locale)
+        if options.has_sections:
+            await number_pages(tab)
         paging = Paging(tab, site, options, page, parameters)
         encoded, bare = await paging.print(), await paging.print_bare_pages()
         papers = self._exact_papers(page, paging)
         pdf = await self._finished(encoded, page.metadata, papers)
         bare_pages = await self._finished(bare, Metadata(), papers) if bare else None
-        return Printed(pdf, site.warnings, page.has_soft_hyphens, bare_pages)
+        counts = await page_counts(tab) if options.has_sections else ()
+        return Printed(pdf, site.warnings, page.has_soft_hyphens, bare_pages, counts)
 
     def _exact_papers(self, page: Prepared, paging: Paging) -> list[tuple[float, float]]:
         """The papers on which a strip of a fifth of a millimetre would be noticed."""

@@ -1,8 +1,8 @@
 """A slot: one browser at a time, kept warm, and killed whole after any abnormal end."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import trio
 
@@ -41,6 +41,7 @@ class BrowserSlot:
         self._printing: Printing | None = None
         self._keep_warm = False
         self._stopped = False
+        self._job_goes_on = False
         self._nudge = trio.Event()
 
     @property
@@ -86,6 +87,17 @@ class BrowserSlot:
             if self._browser:
                 self._forget(self._browser)
 
+    @contextmanager
+    def one_job(self) -> Iterator[None]:
+        """The prints in this block share a browser, even if each job is to have a new one."""
+        self._job_goes_on = True
+        try:
+            yield
+        finally:
+            self._job_goes_on = False
+            if self._browser:
+                self._browser.recycle_if_due()
+
     async def print(
         self,
         document: Document,
@@ -119,12 +131,12 @@ class BrowserSlot:
                 await _kill(browser)
                 raise
             tree.set_deadline(None)
-            browser.take_back(printed=False)
+            browser.take_back(printed=False, job_goes_on=self._job_goes_on)
             raise
         finally:
             self._printing = None
         tree.set_deadline(None)
-        browser.take_back(printed=True)
+        browser.take_back(printed=True, job_goes_on=self._job_goes_on)
         return printed
 
     async def _borrow_tab(self, owner: str) -> tuple[Browser, Tab]:

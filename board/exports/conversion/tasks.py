@@ -12,28 +12,30 @@ from ...basics import STATIC
 from ...problems import Problem
 from .. import document_changes
 from ..bundles import ENTRY, Bundle, as_page, is_markdown
-from ..gotenberg_files import html_document
-from ..sources import Source, check_template, read_source
+from ..content import Printable
+from ..conversion_reply import to_reply
+from ..gotenberg.files import html_document
+from ..sources import Source, read_source
 from ..template_folder import TemplateFiles
 from .archives import unzip
+from .filling import Filler
 from .loading import load_libraries
 from .markdown import decode_markdown, markdown_page
-from .templates import Templates
 from .wrapper import filled_wrapper
 
 _SAMPLES = STATIC / "samples"
 
-_templates: Templates
+_filler: Filler
 
 
 def warm_up(setup: Payload) -> None:
     """`setup` has the files of the operator's templates, each as ENTRY/PATH."""
-    global _templates
+    global _filler
     own: TemplateFiles = defaultdict(dict)
     for name, content in setup.files.items():
         entry, _, path = name.partition("/")
         own[entry][path] = content
-    _templates = Templates(own)
+    _filler = Filler(own)
     load_libraries(all_locales=bool(own))
     # One conversion of each sort builds the parsers and validators that all children then share.
     markdown_page(decode_markdown("# é\n\n- [ ] *a* https://é.example\n\n|a|\n|-|\n|b|".encode()))
@@ -56,11 +58,11 @@ def _refusing(function: Callable[[Payload], Payload]) -> Callable[[Payload], Pay
 
 @_refusing
 def convert(inputs: Payload) -> Payload:
-    """Gives a document's files and its `entry`, and the `options` if the inputs held them."""
+    """Gives what `conversion_reply.from_reply` reads."""
     files = inputs.files
     match inputs.values:
         case {"form": "source"}:
-            return _with_options(read_source(files))
+            return to_reply(_of_source(read_source(files)))
         case {"form": "archive"}:
             document = _of_bundle(unzip(files["archive"]))
         case {"form": "wrapper"}:
@@ -78,9 +80,8 @@ def check_source(inputs: Payload) -> Payload:
     """Validates a source. A posted one that needs no conversion is given as `convert` would."""
     source = read_source(inputs.files)
     if source.html is not None and "source" in inputs.files:
-        return _with_options(source)
-    if source.template is not None:
-        check_template(source.template, _templates.names)
+        return to_reply(_of_source(source))
+    _filler.check(source)
     return Payload({"digest": source.digest()})
 
 
@@ -103,17 +104,9 @@ def _of_bundle(bundle: Bundle, entry: str | None = None) -> Document:
     return bundle.document_at(page)
 
 
-def _with_options(source: Source) -> Payload:
-    document, options = _of_source(source), source.options.model_dump(mode="json")
-    return Payload({"entry": document.entry, "options": options}, document.files)
-
-
-def _of_source(source: Source) -> Document:
+def _of_source(source: Source) -> Printable:
+    _filler.check(source)
     if source.template is not None:
-        check_template(source.template, _templates.names)
-        has_footer = bool(source.options.footer_html)
-        made = _templates.render(source.template, source.data or {}, has_footer=has_footer)
-        return source.document(made)
-    if source.markdown is not None:
-        return source.document({ENTRY: as_page(markdown_page(source.markdown))})
-    return source.document()
+        return _filler.fill(source)
+    page = None if source.markdown is None else {ENTRY: as_page(markdown_page(source.markdown))}
+    return Printable(source.document(page), source.options)

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from ....supervisor.tasks.messages import Payload
 from ...basics import new_id, rfc3339
-from ...problems import NotFound, OutputLost, Unauthenticated
+from ...problems import InvalidRequest, NotFound, OutputLost, Unauthenticated
 from ...shapes import NextPage, Shape, Time
 from ...store import Store
 from ...store.ledger import documents, files, users
@@ -62,6 +62,13 @@ def owned(conn: sa.Connection, owner_id: str, document_id: str) -> StoredDocumen
     if stored := documents.get(conn, owner_id, document_id):
         return stored
     raise NotFound("There is no such document.")
+
+
+def check_publishable(details: Members, remedy: str) -> None:
+    if instead := details.get("gives"):
+        raise InvalidRequest(
+            f"A public link is one PDF, and this document gives {instead}. {remedy}"
+        )
 
 
 def _with_source(conn: sa.Connection, stored: StoredDocument) -> tuple[StoredDocument, File]:
@@ -152,10 +159,13 @@ class Library:
         former = (await self._ledger.read(files.held_by, stored.id)).get(SOURCE)
         if former and former.sha256 == digest.hexdigest() and await self._is_whole(former):
             return await self._rename(stored, name, expected)
-        sealed = self._keys.seal({"name": name, **change.values["about"]}, stored.id)
+        about = change.values["about"]
+        sealed = self._keys.seal({"name": name, **about}, stored.id)
 
         def revise(conn: sa.Connection, source: File) -> tuple[str, StoredDocument]:
             current = expected.check(owned(conn, owner.id, stored.id))
+            if current.slug_digest:
+                check_publishable(about, "Unpublish it first, or leave that out.")
             files.discard_named(conn, stored.id, PDF)
             changes = {"sealed_details": sealed, "source_id": source.id, "printed_from": None}
             revised = documents.update(conn, current, **changes, updated_at=time.time())

@@ -38,7 +38,7 @@ FILES = {
     "type": "array",
     "items": BYTES,
     "minItems": 1,
-    "description": "The page, as index.html, and its assets. Each goes by its file name",
+    "description": "The page, as index.html, and its assets, each by its file name. Or one ZIP",
 }
 ENTRY_FIELD = TEXT | {
     "maxLength": MAX_PATH,
@@ -112,7 +112,12 @@ async def _read_form() -> Content:
         elif data:  # A browser sends the fields that were left empty, too.
             fields[field] = as_text(data)
     entry, options = fields.pop("entry", None), validate(Options, fields)
-    return of_files(bundle, options) if entry is None else _of_entry(bundle, entry, options)
+    if entry is not None:
+        return _of_entry(bundle, entry, options)
+    match [*bundle.files.items()]:
+        case [(name, archive)] if name.lower().endswith(".zip"):  # No option need be in the URL.
+            return Conversion({"form": "archive"}, {"archive": archive}, options)
+    return of_files(bundle, options)
 
 
 def _of_entry(bundle: Bundle, entry: str, options: Options) -> Content:

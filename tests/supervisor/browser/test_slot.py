@@ -171,6 +171,22 @@ async def test_the_warden_keeps_the_deadline_of_a_print_and_no_longer(
         assert rig.registry.witnesses[0].cause == "deadline"
 
 
+async def test_the_prints_of_one_job_share_a_browser_that_the_next_job_does_not_get(
+    tmp_path, launcher
+):
+    async with running(tmp_path, launcher, recycle_after=1) as rig:
+        generations = []
+
+        async def note(record):
+            generations.append(record.binding.generation)
+
+        with rig.slot.one_job():
+            for _ in range(3):
+                await rig.print("text", on_tree=note)
+        await rig.print("text", on_tree=note)
+        assert generations == [1, 1, 1, 2]
+
+
 async def test_a_warm_slot_replaces_its_browser_after_so_many_jobs(tmp_path, launcher):
     async with running(tmp_path, launcher, recycle_after=2) as rig:
         generations = []
