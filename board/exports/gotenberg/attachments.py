@@ -5,12 +5,12 @@ from functools import partial
 from typing import get_args
 
 from ..steps.contents import Attach
-from ..steps.standards import FacturX
+from ..steps.standards import FacturX, Profile
 from .form import INVALID, GotenbergForm
 from .values import object_of, shortened
 
 _MEMBERS = {"mimeType": "media_type", "relationship": "relationship", "description": "description"}
-PROFILES = get_args(FacturX.model_fields["profile"].annotation)
+PROFILES = get_args(Profile)
 DOCUMENT_TYPES = get_args(FacturX.model_fields["document_type"].annotation)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cmp_to_key
 from typing import NamedTuple
 
 from ....supervisor.browser.messages import Document
@@ -32,20 +33,36 @@ def is_markdown(name: str) -> bool:
 
 
 def in_merge_order(pdfs: list[Upload]) -> list[Upload]:
-    """Names with a number in front, then those with one before `.pdf`, then the rest.
+    """Names with a number in front or before `.pdf` come first, and the others follow.
 
-    Gotenberg compares a name of the first kind with one of the second by what is left without the
-    numbers, which gives no consistent order. Here the first kind always leads.
+    Gotenberg orders two names with a number in front by those numbers, and any other two by what is
+    left without the numbers. That can contradict itself, so the names are first sorted plainly,
+    which makes the result independent of the order of the uploads.
     """
+    plainly = sorted(pdfs, key=lambda pdf: pdf.name)
+    parts = {pdf.name: _number_and_rest(pdf.name) for pdf in pdfs}
 
-    def place(pdf: Upload) -> tuple[int, str, int, str]:
-        rest = pdf.name.lstrip(_DIGITS)
-        if number := pdf.name.removesuffix(rest):
-            return 0, "", int(number), rest
-        stem, dot, extension = pdf.name.rpartition(".")
-        rest = stem.rstrip(_DIGITS)
-        if number := stem.removeprefix(rest):
-            return 1, rest + dot + extension, int(number), pdf.name
-        return 2, pdf.name, 0, ""
+    def compare(one: Upload, other: Upload) -> int:
+        pair = parts[one.name], parts[other.name]
+        if all(each.leads for each in pair):
+            first, second = ((each.number, each.rest) for each in pair)
+            return (first > second) - (first < second)
+        early, late = ((each.number < 0, each.rest, not each.leads, each.number) for each in pair)
+        return (early > late) - (early < late)
 
-    return sorted(pdfs, key=place)
+    return sorted(plainly, key=cmp_to_key(compare))
+
+
+class _Numbered(NamedTuple):
+    number: int  # -1 if there is none.
+    rest: str
+    leads: bool = False
+
+
+def _number_and_rest(name: str) -> _Numbered:
+    rest = name.lstrip(_DIGITS)
+    if number := name.removesuffix(rest):
+        return _Numbered(int(number), rest, leads=True)
+    stem, dot, extension = name.rpartition(".")
+    rest = stem.rstrip(_DIGITS)
+    return _Numbered(int(stem.removeprefix(rest) or -1), rest + dot + extension)

@@ -11,6 +11,9 @@ T = TypeVar("T")
 Members = dict[str, object]
 
 DEFAULT_POINTS = 24
+DEFAULT_SCALE = 0.5
+# pdfcpu measures a text before turning it, and the step after. This is for upright paper.
+_WIDTH_ON_DIAGONAL = 0.7
 # How pdfcpu draws a mark that has no options.
 _DEFAULTS: Members = {
     "position": "center",
@@ -74,7 +77,12 @@ def _sized(members: Members, is_text: bool) -> Members:
         members["font_size"] = factor * (points if isinstance(points, float) else DEFAULT_POINTS)
     elif "scale" in members or not is_text:
         members.pop("font_size", None)
-    return members if members.keys() & {"zoom", "font_size"} else {"scale": 0.5} | members
+    if members.keys() & {"zoom", "font_size"}:
+        return members
+    scale = members.get("scale", DEFAULT_SCALE)
+    if is_text and isinstance(members["rotation"], str) and isinstance(scale, float):
+        scale *= _WIDTH_ON_DIAGONAL
+    return members | {"scale": scale}
 
 
 def _scale(text: str) -> Members:
