@@ -15,7 +15,7 @@ from .printer import Printer
 from .steps import AnyStep
 from .steps.marks import PRINTED_SIZE, Lettering, Mark, svg_key
 
-_OPTIONS = PrintOptions(paper=(150, 150), margin=(2, 2, 2, 2), background=False)
+_OPTIONS = PrintOptions(paper=(150, 150), margin=(2, 2, 2, 2))
 _GENERIC_FONTS = ("serif", "sans-serif", "monospace", "cursive", "fantasy", "system-ui")
 _LINK = '<a href="https://mark.invalid/">'
 _SVG_PAGE = f"""<!doctype html><style>
@@ -68,5 +68,5 @@ p {{
   width: {"auto" if is_numbered else f"{lettering.line_ems}em"};
 }}
 p:last-of-type {{ break-after: auto }}
-a {{ color: {lettering.color}; text-decoration: none }}
+a {{ color: {lettering.color}; text-decoration: none; print-color-adjust: exact }}
 </style>{"".join(pieces)}"""

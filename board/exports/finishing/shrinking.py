@@ -82,7 +82,7 @@ def _filters(picture: Stream) -> list[str]:
     return [str(each) for each in ([named] if isinstance(named, Name) else items(named))]
 
 
-def _mode(picture: Stream) -> str | None:
+def _mode(picture: pikepdf.Object) -> str | None:
     space = picture.get("/ColorSpace")
     family, *details = items(space) or [space]
     if family == Name.ICCBased and details:
@@ -106,8 +106,8 @@ def _is_readable(picture: object) -> bool:
 
 def _can_change(picture: Stream) -> bool:
     mask = picture.get("/SMask")
-    # A range of unseen colours, or a matte, holds only for the samples as they are.
-    if isinstance(picture.get("/Mask"), Array) or member(mask, "/Matte") is not None:
+    # A range of unseen colours, a stencil's edge and a matte suit only the samples as they are.
+    if "/Mask" in picture or member(mask, "/Matte") is not None:
         return False
     if mask is not None and not (
         _is_readable(mask) and _mode(mask) == "L" and "/Decode" not in mask
@@ -184,11 +184,14 @@ def _resized(pixels: Image.Image, size: tuple[int, int]) -> Image.Image:
 
 def _resized_as_seen(pixels: Image.Image, alpha: Image.Image, size: tuple[int, int]) -> Image.Image:
     """The colours of unseen pixels must not run into those that are seen."""
-    plain, mode = _resized(pixels, size), pixels.mode
+    result, mode = _resized(pixels, size), pixels.mode
     pixels.putalpha(_resized(alpha, pixels.size))
     weighted = _resized(pixels, size)
-    is_seen = weighted.getchannel("A").point(lambda level: 255 * (level > 0))
-    return Image.composite(weighted.convert(mode), plain, is_seen)
+    # A viewer averages pixels too, so unseen ones near an edge take the colour of their neighbours.
+    spread = weighted.reduce(4).resize(size, Image.Resampling.BILINEAR)
+    for layer in (spread, weighted):
+        result.paste(layer.convert(mode), layer.getchannel("A").point(lambda it: 255 * (it > 8)))
+    return result
 
 
 def _flate(pixels: Image.Image) -> _Encoded:

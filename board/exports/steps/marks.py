@@ -19,10 +19,10 @@ DIGITS = "0123456789"
 PRINTED_SIZE = 48  # In points. The browser prints every text at this size, and a task scales it.
 
 Position = Literal[
-    *("top-left", "top", "top-right"),
-    *("left", "center", "right"),
-    *("bottom-left", "bottom", "bottom-right"),
-]
+    "top-left", "top", "top-right",
+    "left", "center", "right",
+    "bottom-left", "bottom", "bottom-right",
+]  # fmt: skip
 Alignment = Literal["left", "center", "right"]
 
 _NUMBER = re.compile(r"(\{pages?\})")

@@ -134,5 +134,5 @@ class TextBox:
             yield line.rstrip()
 
     def _drawn(self, runs: list[tuple[float, float, str]], size: float) -> str:
-        shown = (f"1 0 0 1 {written(x, y)} Tm {self.font.operand(text)} Tj" for x, y, text in runs)
+        shown = (f"1 0 0 1 {written(x, y)} Tm {self.font.shown(text, size)}" for x, y, text in runs)
         return "\n".join([f"BT {FONT} {written(size)} Tf {self.style.colour}", *shown, "ET\n"])

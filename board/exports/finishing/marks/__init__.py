@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Sequence
 
 import pikepdf
-from pikepdf import Dictionary, Matrix, Name, Rectangle
+from pikepdf import Dictionary, Name, Rectangle
 
 from ....basics import KIB
 from ...steps import AnyStep
@@ -22,13 +22,17 @@ from ..page_content import add_resource, draw_over, matrix_of, new_form, numbers
 from ..pillow import load_pillow
 from .pdf_pages import PdfPage
 from .pictures import picture_drawing
-from .placement import Drawing, View, place
+from .placement import Drawing, View, place, shared_area
 from .printed import Texts, svg_drawing
 from .underlay import draw_under
 
 _FAINT = 0.3
 _STRIPE_PITCH = 1.7  # In points.
 _MAX_STRIPES = 2000
+_STRIPED = (
+    "A picture or a box would hide the watermark, and PDF/A-1 allows no transparency. "
+    "The watermark is drawn over it in fine stripes. PDF/A-2b avoids that."
+)
 
 
 def load() -> None:
@@ -89,6 +93,8 @@ class _Marking:
         step, view = self._step, View.of(page)
         in_view = place(step, drawing, view)
         matrix = in_view @ view.to_page
+        if not shared_area(in_view.transform(drawing.box), view.box):
+            self._warn("The offset puts the mark outside a page, where it is not seen.")
         is_watermark = isinstance(step, Watermark)
         opacity = step.opacity
         if opacity is None:
@@ -96,7 +102,7 @@ class _Marking:
 
         def content(form: pikepdf.Object) -> str:
             drawn = placed(add_resource(page, "/XObject", form), matrix)
-            return self._as_artifact(drawn, drawing.text, in_view)
+            return self._as_artifact(drawn)
 
         if is_watermark and opacity == 1 and (step.opacity == 1 or not self._may_blend):
             paper, area = view.to_page.transform(view.box), matrix.transform(drawing.box)
@@ -105,7 +111,7 @@ class _Marking:
                 return
             if not self._may_blend:
                 opacity = _FAINT
-                self._warn_of_stripes()
+                self._warn(_STRIPED)
         # Multiplied, white vanishes and black stays. A faint text must also show on a dark page.
         multiplies = is_watermark and self._may_blend and (drawing.kind != "text" or opacity > 0.5)
         key = (drawing.form.objgen, opacity, multiplies)
@@ -138,22 +144,13 @@ class _Marking:
         content = f"{''.join(stripes)}W n /Mark Do" if opacity else ""
         return new_form(self._pdf, content, box, {"/XObject": {"/Mark": form}})
 
-    def _as_artifact(self, content: str, text: str, in_view: Matrix) -> str:
+    def _as_artifact(self, content: str) -> str:
         """An artifact is no part of the document's text, so it needs no tag in a PDF/UA."""
-        if text and min(abs(in_view.a), abs(in_view.b)) > 1e-6:
-            # Programs that extract text would take each slanted letter for a line of its own.
-            spelled = f"\ufeff{' '.join(text.split())}".encode("utf-16-be").hex()
-            content = f"/Span <</ActualText <{spelled}>>> BDC\n{content}EMC\n"
         subtype = "/Subtype /Watermark" if isinstance(self._step, Watermark) else ""
         return f"/Artifact <</Type /Pagination {subtype}>> BDC\n{content}EMC\n"
 
-    def _warn_of_stripes(self) -> None:
-        name = self._named.name
-        message = (
-            f"A picture or a box in {name} would hide the watermark, and PDF/A-1 allows no "
-            "transparency. The watermark is drawn over it in fine stripes. PDF/A-2b avoids that."
-        )
-        self._batch.warn("mark_differs", name, message)
+    def _warn(self, message: str) -> None:
+        self._batch.warn("mark_differs", self._named.name, f"{self._named.name}: {message}")
 
 
 def _reach(form: pikepdf.Object) -> Rectangle:

@@ -5,7 +5,7 @@ import zlib
 
 import pikepdf
 from pikepdf import Matrix, Name, Rectangle
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from ....problems import TooLarge, mistake
 from ..batch import Batch
@@ -27,7 +27,7 @@ def picture_drawing(path: str, batch: Batch, *, may_blend: bool) -> Drawing:
             raise TooLarge(f"{path} has {size} pixels, and a mark may have {MAX_PIXELS:,} in all.")
         is_photo, longest = image.format in ("JPEG", "MPO"), max(image.size)
         pixels = _upright_in_srgb(image)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise mistake("finish", f"{path} is not a PNG, JPEG, WebP, GIF, SVG or PDF") from None
     except (TooLarge, MemoryError):
         raise

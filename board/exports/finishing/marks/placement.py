@@ -18,10 +18,9 @@ class Drawing:
     """A form that draws a mark from the origin to this width and height."""
 
     kind: Literal["text", "picture", "page"]
-    form: pikepdf.Object
+    form: pikepdf.Stream
     width: float
     height: float
-    text: str = ""
 
     @property
     def box(self) -> Rectangle:
@@ -64,7 +63,7 @@ def shared_area(one: Rectangle, other: Rectangle) -> float:
 def place(step: Mark, drawing: Drawing, view: View) -> Matrix:
     """From the drawing's coordinates to the view's."""
     position = _position(step, drawing)
-    turn = Matrix().rotated(_rotation(step, drawing, view, position))
+    turn = Matrix().rotated(_degrees(step, view))
     turned = turn.transform(drawing.box)
     factor = _factor(step, drawing, view, turned)
     x = _start(view.width - turned.width * factor, step.margin, position, "left", "right")
@@ -81,14 +80,22 @@ def _position(step: Mark, drawing: Drawing) -> Position:
     return "bottom" if step.is_page_number else "top-right"
 
 
-def _rotation(step: Mark, drawing: Drawing, view: View, position: Position) -> float:
+def _rotation(step: Mark) -> float | str:
+    if step.rotation is not None:
+        return step.rotation
+    is_across = isinstance(step, Watermark) and step.text and step.position in (None, "center")
+    return "diagonal" if is_across else 0
+
+
+def is_slanted(step: Mark) -> bool:
+    return isinstance(rotation := _rotation(step), str) or rotation % 90 != 0
+
+
+def _degrees(step: Mark, view: View) -> float:
+    if not isinstance(rotation := _rotation(step), str):
+        return rotation
     diagonal = math.degrees(math.atan2(view.height, view.width))
-    if step.rotation is None:
-        is_across = isinstance(step, Watermark) and drawing.kind == "text" and position == "center"
-        return diagonal if is_across else 0
-    if isinstance(step.rotation, str):
-        return diagonal if step.rotation == "diagonal" else -diagonal
-    return step.rotation
+    return diagonal if rotation == "diagonal" else -diagonal
 
 
 def _factor(step: Mark, drawing: Drawing, view: View, turned: Rectangle) -> float:

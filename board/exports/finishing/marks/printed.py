@@ -2,16 +2,25 @@
 
 import io
 import re
-from dataclasses import dataclass
 
 import pikepdf
-from pikepdf import Matrix, Rectangle
+from pikepdf import Matrix, Name, Rectangle
 
 from ....problems import mistake
 from ...steps.marks import PAGE, PAGES, PRINTED_SIZE, Lettering, Mark, Stamp
 from ..batch import Batch
-from ..page_content import box_outline, grown, items, new_form, placed, rectangle, written
-from .placement import Drawing
+from ..page_content import (
+    bare,
+    box_outline,
+    grown,
+    instructions_of,
+    items,
+    new_form,
+    placed,
+    rectangle,
+    written,
+)
+from .placement import Drawing, is_slanted
 
 _ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
 _FRAME_WIDTH = 0.09 * PRINTED_SIZE
@@ -20,17 +29,12 @@ _PADDING = (0.4 * PRINTED_SIZE, 0.15 * PRINTED_SIZE)
 _MISSING_GLYPH = re.compile(rb"<(?:[0-9A-F]{4})*?0000(?:[0-9A-F]{4})*> Tj")
 
 
-@dataclass(frozen=True)
-class _Piece:
-    form: pikepdf.Stream
-    box: Rectangle
-
-
 def svg_drawing(path: str, printed: bytes, batch: Batch) -> Drawing:
     batch.sources.append(pdf := pikepdf.open(io.BytesIO(printed)))
-    piece = _piece(pdf, pdf.pages[0], path, 0)
-    piece.form.Matrix = Matrix().translated(-piece.box.llx, -piece.box.lly).as_array()
-    return Drawing("picture", piece.form, piece.box.width, piece.box.height)
+    content, box = _printed(page := pdf.pages[0], path)
+    form = new_form(pdf, content, box, page.obj.Resources)
+    form.Matrix = Matrix().translated(-box.llx, -box.lly).as_array()
+    return Drawing("picture", form, box.width, box.height)
 
 
 class Texts:
@@ -43,12 +47,15 @@ class Texts:
         if len(self._pdf.pages) != len(lettering.pieces):
             raise mistake("finish", "the text of the mark is too long for a page")
         self._pieces = {
-            text: _piece(self._pdf, page, "the text", PRINTED_SIZE)
+            text: _piece(self._pdf, page)
             for text, page in zip(lettering.pieces, self._pdf.pages, strict=True)
         }
         if any(_MISSING_GLYPH.search(piece.form.read_bytes()) for piece in self._pieces.values()):
             message = "No font on the server has all the characters of a mark, so it shows boxes."
             batch.warn("glyph_missing", "finish", message)
+        if is_slanted(step) and not lettering.is_right_to_left:
+            for text, piece in self._pieces.items():
+                _spell_out(piece.form, text)
         self._drawings: dict[str, Drawing] = {}
 
     def on_page(self, number: int, count: int) -> Drawing:
@@ -60,23 +67,23 @@ class Texts:
                 [self._pieces[each] for part in line[::order] for each in values.get(part, [part])]
                 for line in self._lettering.lines
             ]
-            self._drawings[text] = self._composed(lines, text)
+            self._drawings[text] = self._composed(lines)
         return self._drawings[text]
 
-    def _composed(self, lines: list[list[_Piece]], text: str) -> Drawing:
+    def _composed(self, lines: list[list[Drawing]]) -> Drawing:
         step = self._step
         has_border = isinstance(step, Stamp) and not step.is_page_number
         has_border = has_border if step.border is None else step.border
         side, y = _PADDING if has_border or step.background else (0, 0)
-        foot, widths = y, [sum(piece.box.width for piece in line) for line in lines]
+        foot, widths = y, [sum(piece.width for piece in line) for line in lines]
         content, forms = "", dict[str, pikepdf.Stream]()
         for line, width in zip(lines[::-1], widths[::-1], strict=True):
             x = side + (max(widths) - width) * _ALIGNMENTS[step.align]
             for piece in line:
                 forms[name := f"/P{piece.form.objgen[0]}"] = piece.form
-                content += placed(name, Matrix().translated(x - piece.box.llx, y - piece.box.lly))
-                x += piece.box.width
-            y += max(piece.box.height for piece in line)
+                content += placed(name, Matrix().translated(x, y))
+                x += piece.width
+            y += max(piece.height for piece in line)
         box = Rectangle(0, 0, max(widths) + 2 * side, y + foot)
         outline = box_outline(grown(box, -_FRAME_WIDTH / 2), PRINTED_SIZE / 5 * has_border)
         if has_border:
@@ -85,11 +92,19 @@ class Texts:
         if step.background:
             content = f"q {_operands(step.background)} rg {outline} f Q\n{content}"
         form = new_form(self._pdf, content, grown(box, PRINTED_SIZE), {"/XObject": forms})
-        return Drawing("text", form, box.width, box.height, text)
+        return Drawing("text", form, box.width, box.height)
 
 
-def _piece(pdf: pikepdf.Pdf, page: pikepdf.Page, what: str, overhang: float) -> _Piece:
-    """`overhang` is how far outside its box it may draw, as accents and slanted letters do."""
+def _piece(pdf: pikepdf.Pdf, page: pikepdf.Page) -> Drawing:
+    content, box = _printed(page, "the text")
+    # Accents and slanted letters reach beyond the box.
+    reach = grown(Rectangle(0, 0, box.width, box.height), PRINTED_SIZE)
+    moved = f"q 1 0 0 1 {written(-box.llx, -box.lly)} cm\n".encode() + content + b"\nQ"
+    return Drawing("text", new_form(pdf, moved, reach, page.obj.Resources), box.width, box.height)
+
+
+def _printed(page: pikepdf.Page, what: str) -> tuple[bytes, Rectangle]:
+    """The page's content, and the box around its links."""
     boxes = [box for link in items(page.obj.get("/Annots")) if (box := rectangle(link.Rect))]
     boxes = [box for box in boxes if box.width and box.height]
     if not boxes:
@@ -97,8 +112,19 @@ def _piece(pdf: pikepdf.Pdf, page: pikepdf.Page, what: str, overhang: float) -> 
     left, bottom = min(box.llx for box in boxes), min(box.lly for box in boxes)
     whole = Rectangle(left, bottom, max(box.urx for box in boxes), max(box.ury for box in boxes))
     page.contents_coalesce()
-    content = page.obj.Contents.read_bytes()
-    return _Piece(new_form(pdf, content, grown(whole, overhang), page.obj.Resources), whole)
+    return page.obj.Contents.read_bytes(), whole
+
+
+def _spell_out(form: pikepdf.Stream, text: str) -> None:
+    """Programs that extract text would take each slanted letter for a line of its own."""
+    kept = [it for it in instructions_of(form) if str(it.operator) not in ("BMC", "BDC", "EMC")]
+    texts = [at for at, each in enumerate(kept) if str(each.operator) in ("BT", "ET")]
+    if texts:
+        spelled = pikepdf.Dictionary(ActualText=" ".join(text.split()))
+        span = pikepdf.ContentStreamInstruction([Name.Span, spelled], pikepdf.Operator("BDC"))
+        kept.insert(texts[-1] + 1, bare("EMC"))
+        kept.insert(texts[0], span)
+        form.write(pikepdf.unparse_content_stream(kept))
 
 
 def _operands(color: str) -> str:
