@@ -42,6 +42,7 @@ from ._errors import (
     UnexpectedReply,
 )
 from ._month_form import ReconcileOptions
+from ._pdf_form import FinishOptions
 from ._reconciliation import (
     Difference,
     Note,
@@ -100,6 +101,7 @@ __all__ = [
     "ExportWarning",
     "Files",
     "Finding",
+    "FinishOptions",
     "Gate",
     "GateClosed",
     "GatesChanged",

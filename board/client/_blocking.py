@@ -103,6 +103,8 @@ class Client:
     export = _blocking(AsyncClient.export)
     submit_export = _blocking(AsyncClient.submit_export)
     export_result = _blocking(AsyncClient.export_result)
+    finish = _blocking(AsyncClient.finish)
+    submit_finish = _blocking(AsyncClient.submit_finish)
     compare = _blocking(AsyncClient.compare)
     submit_compare = _blocking(AsyncClient.submit_compare)
     compare_result = _blocking(AsyncClient.compare_result)

@@ -15,14 +15,15 @@ from ._comparison import Comparison
 from ._errors import Busy, StillRunning, TympanError, error_of
 from ._folders import Documents
 from ._month_form import ReconcileOptions, to_reconcile
+from ._pdf_form import FinishOptions, Pdfs, to_finish
 from ._reconciliation import Reconciliation
-from ._records import Document, Export, ExportWarning, Gate, Job, Node, Page, Publication, Status
+from ._records import Document, Export, Gate, Job, Node, Page, Publication, Status
 from ._replies import (
     job_of,
-    parse,
     read,
     read_all,
     read_comparison,
+    read_export,
     read_page,
     read_reconciliation,
     refusal,
@@ -33,6 +34,7 @@ from ._requests import (
     ExportOptions,
     File,
     Source,
+    Steps,
     Storable,
     given,
     path_of,
@@ -43,6 +45,7 @@ from ._requests import (
 from ._wire import DEFAULT_TIMEOUT, Request, TrioWire, Wire, check_seconds, exchange, http_settings
 
 DEFAULT_PATIENCE = 300
+EXPORT_OUTPUTS = ("document.pdf", "documents.zip", "description.json")  # A job has one of these.
 RUN_TIMEOUT = 24 * 3600  # A month of scans takes hours, and may have to wait for others.
 PROGRESS_SECONDS = 0.25
 
@@ -85,16 +88,21 @@ class AsyncClient:
         self,
         source: Source,
         *,
+        on_progress: Callable[[Job], object] | None = None,
         wait: float = 0,
         idempotency_key: str | None = None,
         **options: Unpack[ExportOptions],
     ) -> Export:
-        """Print a PDF. A busy gate is tried again for `wait` seconds, and then raises `Busy`."""
+        """Print a PDF. A busy gate is tried again for `wait` seconds, and then raises `Busy`.
+
+        `on_progress` is given the job whenever it has changed.
+        """
         request = await self._wire.offload(to_export, source, options)
-        response = await self._start(request, wait, idempotency_key)
-        job_id = job_of(response)
-        job = await self.job(job_id) if response.headers.get("Tympan-Warnings") != "0" else None
-        return Export(job=job_id, pdf=response.content, warnings=_warnings(job))
+        if on_progress is None:
+            return await self._export(await self._start(request, wait, idempotency_key))
+        job = read(Job, await self._start(_detached(request), wait, idempotency_key))
+        await self._attend(job.id, RUN_TIMEOUT, on_progress, idempotency_key)
+        return await self.export_result(job.id)
 
     async def submit_export(
         self,
@@ -109,10 +117,36 @@ class AsyncClient:
         return read(Job, await self._start(_detached(request), wait, idempotency_key))
 
     async def export_result(self, job_id: str, *, timeout: float = DEFAULT_TIMEOUT) -> Export:
-        """Wait for a submitted export, and return or raise what `export` would have."""
+        """Wait for a submitted job, and return or raise what `export` or `finish` would have."""
         job = await self._success(job_id, timeout)
-        pdf = await self.output(job_id, "document.pdf")
-        return Export(job=job_id, pdf=pdf, warnings=_warnings(job))
+        name = next((name for name in EXPORT_OUTPUTS if name in job.outputs), EXPORT_OUTPUTS[0])
+        return read_export(await self._ask("GET", "jobs", job_id, "outputs", name), job)
+
+    async def finish(
+        self,
+        pdfs: Pdfs,
+        steps: Steps,
+        *,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[FinishOptions],
+    ) -> Export:
+        """Run steps on PDFs: one or a list, each as bytes or a path, or a mapping by name."""
+        request = await self._wire.offload(to_finish, pdfs, steps, options)
+        return await self._export(await self._start(request, wait, idempotency_key))
+
+    async def submit_finish(
+        self,
+        pdfs: Pdfs,
+        steps: Steps,
+        *,
+        wait: float = 0,
+        idempotency_key: str | None = None,
+        **options: Unpack[FinishOptions],
+    ) -> Job:
+        """As `finish`, but give the job once it is admitted. It outlives this client."""
+        request = await self._wire.offload(to_finish, pdfs, steps, options)
+        return read(Job, await self._start(_detached(request), wait, idempotency_key))
 
     async def compare(
         self,
@@ -168,15 +202,7 @@ class AsyncClient:
         job = await self.submit_reconcile(
             documents, orders, wait=wait, idempotency_key=idempotency_key, **options
         )
-        try:
-            await self._follow(job.id, timeout, PROGRESS_SECONDS, on_progress)
-        except TympanError as error:
-            raise error_of({**error.problem, "job": job.id}) from error.__cause__
-        except BaseException:
-            if idempotency_key is None:
-                with suppress(TympanError):
-                    await self._wire.before_leaving(lambda: self.cancel_job(job.id))
-            raise
+        await self._attend(job.id, timeout, on_progress, idempotency_key)
         return await self.reconciliation(job.id)
 
     async def submit_reconcile(
@@ -345,6 +371,28 @@ class AsyncClient:
                     raise
             await self._wire.sleep(min(next(delays), left))
 
+    async def _export(self, response: httpx.Response) -> Export:
+        has_warnings = response.headers.get("Tympan-Warnings") != "0"
+        return read_export(response, await self.job(job_of(response)) if has_warnings else None)
+
+    async def _attend(
+        self,
+        job_id: str,
+        timeout: float,
+        on_progress: Callable[[Job], object] | None,
+        key: str | None,
+    ) -> None:
+        """Wait for a submitted job. Unless it has a key, cancel it if the caller leaves."""
+        try:
+            await self._follow(job_id, timeout, PROGRESS_SECONDS, on_progress)
+        except TympanError as error:
+            raise error_of({**error.problem, "job": job_id}) from error.__cause__
+        except BaseException:
+            if key is None:
+                with suppress(TympanError):
+                    await self._wire.before_leaving(lambda: self.cancel_job(job_id))
+            raise
+
     async def _follow(
         self,
         job_id: str,
@@ -409,7 +457,3 @@ def _overrule_path(job_id: str, document: int) -> str:
 
 def _conditional(request: Request, if_match: str | None) -> Request:
     return replace(request, headers={**request.headers, **given({"If-Match": if_match})})
-
-
-def _warnings(job: Job | None) -> tuple[ExportWarning, ...]:
-    return parse(tuple[ExportWarning, ...], job.details.get("warnings", ())) if job else ()

@@ -67,10 +67,12 @@ class GateClosed(TympanError):
 
 
 class DocumentRefused(TympanError):
-    """The page cannot be printed, or the invoice or the order cannot be read."""
+    """A page cannot be printed, a PDF cannot be finished, or an invoice or order is unreadable."""
 
     _codes = (
         "pdf_render_failed",
+        "pdf_unsupported",
+        "pdf_nonconforming",
         "invoice_unsupported",
         "invoice_unproven",
         "invoice_not_found",
@@ -83,6 +85,11 @@ class DocumentRefused(TympanError):
     def cause(self) -> str | None:
         """Of `invoice_unproven`: `invoice` if its figures disagree, `layout` if it was not read."""
         return self.problem.get("cause")
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """Of `pdf_nonconforming`: each thing that keeps the PDF from meeting the standard."""
+        return tuple(self.problem.get("causes", ()))
 
     @property
     def headings(self) -> tuple[str, ...]:

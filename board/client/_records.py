@@ -4,9 +4,12 @@ States and kinds are plain strings, and unknown members are let through, so that
 read a later server.
 """
 
+import io
+import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import pydantic
@@ -47,7 +50,7 @@ class JobError:
 
 @dataclass(frozen=True, kw_only=True)
 class Progress:
-    """How many of its files a month-end run has read."""
+    """How many files a month-end run has read, or how many records an export has printed."""
 
     done: int
     total: int
@@ -85,9 +88,22 @@ class ExportWarning:
 
 @dataclass(frozen=True, kw_only=True)
 class Export:
+    """The result of `export` or `finish`: a `pdf`, a `zip` of several, or a `description`."""
+
     job: str
-    pdf: bytes = field(repr=False)
+    pdf: bytes = field(repr=False)  # Empty if the result is one of the other two.
     warnings: tuple[ExportWarning, ...]
+    zip: bytes | None = field(default=None, repr=False)
+    description: Mapping[str, Any] | None = field(default=None, repr=False)
+    filename: str = "document.pdf"  # The name that the server offers the result under.
+
+    @cached_property
+    def files(self) -> Mapping[str, bytes]:
+        """Every PDF by its name, in order, whether there is one or there are several."""
+        if self.zip is None:
+            return {self.filename: self.pdf} if self.pdf else {}
+        with zipfile.ZipFile(io.BytesIO(self.zip)) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from email.parser import HeaderParser
+from email.utils import collapse_rfc2231_value
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,7 +13,7 @@ import pydantic
 from ._comparison import Comparison
 from ._errors import TympanError, UnexpectedReply, error_of
 from ._reconciliation import Reconciliation
-from ._records import Page
+from ._records import Export, ExportWarning, Job, Page
 
 T = TypeVar("T")
 
@@ -37,6 +39,30 @@ def read_page(kind: type[T], member: str, response: httpx.Response) -> Page[T]:
 def read_all(kind: type[T], member: str, response: httpx.Response) -> tuple[T, ...]:
     with understanding(response):
         return tuple(parse(kind, each) for each in response.json()[member])
+
+
+def read_export(response: httpx.Response, job: Job | None) -> Export:
+    """The job is needed only for its warnings."""
+    with understanding(response):
+        kind = response.headers["Content-Type"].partition(";")[0]
+        is_zip, is_json = kind == "application/zip", kind == "application/json"
+        warnings = job.details.get("warnings", ()) if job else ()
+        return Export(
+            job=job_of(response),
+            pdf=b"" if is_zip or is_json else response.content,
+            zip=response.content if is_zip else None,
+            description=response.json() if is_json else None,
+            filename=_offered_name(response),
+            warnings=parse(tuple[ExportWarning, ...], warnings),
+        )
+
+
+def _offered_name(response: httpx.Response) -> str:
+    header = "Content-Disposition"
+    message = HeaderParser().parsestr(f"{header}: {response.headers.get(header, '')}")
+    # A name that is not ASCII comes twice, and the parser puts its exact form last.
+    parameters = dict(message.get_params([], header))
+    return collapse_rfc2231_value(parameters.get("filename", "document.pdf"))
 
 
 def read_comparison(response: httpx.Response) -> Comparison:

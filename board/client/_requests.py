@@ -3,7 +3,7 @@
 import base64
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +17,7 @@ from ._wire import Request
 # Among a page's files a string could be meant as either, so there it is neither a path nor text.
 Content = bytes | os.PathLike[str]
 File = Content | str
+Steps = Sequence[Mapping[str, Any]]
 
 
 class ExportOptions(TypedDict, total=False):
@@ -43,6 +44,12 @@ class ExportOptions(TypedDict, total=False):
     locale: str | None
     timezone: str | None
     pixel_ratio: float | None
+    pdfa: Literal["1b", "2b", "3b"] | None
+    pdfua: bool
+    factur_x: bool
+    finish: Steps | None
+    separate: bool
+    record_name: str | None
 
 
 class CompareOptions(TypedDict, total=False):
@@ -74,10 +81,13 @@ class Markdown:
 
 @dataclass(frozen=True)
 class Template:
-    """Data for one of the server's templates. It may hold `Decimal`s and dates."""
+    """Data for one of the server's templates, or a list of records to print one after another.
+
+    It may hold `Decimal`s and dates.
+    """
 
     name: str
-    data: Mapping[str, Any]
+    data: Mapping[str, Any] | Sequence[Mapping[str, Any]]
     _: KW_ONLY
     assets: Mapping[str, Content] = field(default_factory=dict)
 
@@ -117,6 +127,14 @@ def given(members: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in members.items() if value is not None}
 
 
+def as_fields(options: Mapping[str, Any]) -> dict[str, Any]:
+    """For a form, which has the steps as the text of their JSON."""
+    fields = given(options)
+    if not isinstance(fields.get("finish", ""), str):
+        fields["finish"] = _as_json(fields["finish"])
+    return fields
+
+
 def to_export(source: Source, options: ExportOptions) -> Request:
     path = path_of("exports")
     match source:
@@ -129,10 +147,17 @@ def to_export(source: Source, options: ExportOptions) -> Request:
         case Files():
             if not source.files:
                 raise ValueError("There are no files to print.")
-            parts = [("files", (name, _asset(name, file))) for name, file in source.files.items()]
-            return Request("POST", path, {"files": parts, "data": given(options)})
+            parts = [
+                ("files", (name, read_asset(name, file))) for name, file in source.files.items()
+            ]
+            return Request("POST", path, {"files": parts, "data": as_fields(options)})
+        case Zip() if options.get("finish"):
+            # The steps may hold a password, and proxies write each URL to their logs.
+            parts = [("files", ("document.zip", read_file(source.archive)))]
+            return Request("POST", path, {"files": parts, "data": as_fields(options)})
         case Zip():
-            body = {"content": _read(source.archive), "params": given(options)}
+            query = given({**options, "finish": None})
+            body = {"content": read_file(source.archive), "params": query}
             return Request("POST", path, body, {"Content-Type": "application/zip"})
     kind = type(source).__name__
     raise TypeError(f"Give Html, Markdown, Template, Stored, Files or Zip, not {kind}.")
@@ -155,7 +180,7 @@ def to_compare(invoice: File, order: File, options: CompareOptions) -> Request:
     for option, value in choices.items():
         if isinstance(value, Mapping):
             choices[option] = json.dumps(dict(value), ensure_ascii=False, separators=(",", ":"))
-    files = {"invoice": (label, _read(invoice)), "order": ("order.csv", _read(order))}
+    files = {"invoice": (label, read_file(invoice)), "order": ("order.csv", read_file(order))}
     return Request("POST", path_of("comparisons"), {"files": files, "params": choices})
 
 
@@ -174,25 +199,30 @@ def _members(source: Storable) -> dict[str, Any]:
             kind = type(source).__name__
             raise TypeError(f"Give Html, Markdown, Template or Stored, not {kind}.")
     members["assets"] = {
-        name: base64.b64encode(_asset(name, file)).decode() for name, file in source.assets.items()
+        name: base64.b64encode(read_asset(name, file)).decode()
+        for name, file in source.assets.items()
     }
     return members
 
 
 def _with_json(method: str, path: str, body: object) -> Request:
-    text = json.dumps(body, ensure_ascii=False, allow_nan=False, default=_jsonable)
-    return Request(method, path, {"content": text.encode()}, {"Content-Type": "application/json"})
+    content = _as_json(body).encode()
+    return Request(method, path, {"content": content}, {"Content-Type": "application/json"})
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_jsonable)
 
 
 def _jsonable(value: object) -> object:
     return dict(value) if isinstance(value, Mapping) else pydantic_core.to_jsonable_python(value)
 
 
-def _asset(name: str, content: Content) -> bytes:
+def read_asset(name: str, content: Content) -> bytes:
     if isinstance(content, str):
         raise TypeError(f"Give {name} as bytes or as a Path, not as a string.")
-    return _read(content)
+    return read_file(content)
 
 
-def _read(file: File) -> bytes:
+def read_file(file: File) -> bytes:
     return bytes(file) if isinstance(file, bytes | bytearray) else Path(file).read_bytes()
