@@ -44,8 +44,24 @@ def _leaves(context):
     if not isinstance(group := context.command, click.Group):
         yield context
         return
+    if "\n\n" in inspect.cleandoc(group.help):  # It says what its subcommands have in common.
+        yield context
     for name in group.list_commands(context):
         yield from _leaves(click.Context(group.get_command(context, name), context, name))
+
+
+def _options_of(command):
+    return {each.name: each for each in command.params if isinstance(each, click.Option)}
+
+
+def _shared(group):
+    """The options that most of its subcommands have."""
+    everyones = [_options_of(command) for command in group.commands.values()]
+    return {
+        name: option
+        for name, option in everyones[0].items()
+        if 2 * sum(name in options for options in everyones) > len(everyones)
+    }
 
 
 def _described(context):
@@ -53,14 +69,27 @@ def _described(context):
     command = context.command
     usage = ["tympan", context.command_path.strip(), *command.collect_usage_pieces(context)[1:]]
     lines = ["", f"## `{' '.join(usage)}`", "", inspect.cleandoc(command.help)]
-    options = {each.name: each for each in command.params if isinstance(each, click.Option)}
-    elsewhere = {"config", "server", *Settings.model_fields, *Options.model_fields}
+    if command.epilog:
+        lines += ["", "```", *(line.strip() for line in command.epilog.splitlines()[2:]), "```"]
+    options = _options_of(command)
+    if isinstance(command, click.Group):
+        options = _shared(command)
+    elif "\n\n" in inspect.cleandoc(context.parent.command.help):
+        shared = _shared(context.parent.command)
+        options = {name: each for name, each in options.items() if name not in shared}
+    is_export = options.keys() >= Options.model_fields.keys()
+    elsewhere = {
+        "config",
+        "server",
+        *Settings.model_fields,
+        *(Options.model_fields if is_export else ()),
+    }
     if own := [option for name, option in options.items() if name not in elsewhere]:
         rows = ["| `{}` | {} |".format(*option.get_help_record(context)) for option in own]
         lines += ["", "| flag | meaning |", "|---|---|", *rows]
     if "server" in options:
         lines += ["", "It takes `--server URL`."]
-    if options.keys() >= Options.model_fields.keys():
+    if is_export:
         lines += ["", "Each [export option](export.md#options) is a flag too."]
     if named := [f"`{name}`" for name in Settings.model_fields if name in options]:
         every = len(named) == len(Settings.model_fields)

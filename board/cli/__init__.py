@@ -9,6 +9,7 @@ from .. import __version__
 COMMANDS = (
     "serve",
     "export",
+    "pdf",
     "compare",
     "reconcile",
     "jobs",
@@ -38,4 +39,4 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="tympan")
 def tympan() -> None:
-    """Export HTML to PDF, compare invoices with orders, and decide which of them to pay."""
+    """Make and finish PDFs, compare invoices with orders, and decide which of them to pay."""

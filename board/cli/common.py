@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Awaitable, Callable, Collection, Iterable
+import sys
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -31,6 +33,17 @@ class Failure(click.ClickException):
 
 def interrupted() -> Failure:
     return Failure(Interrupted("The command was stopped before it had finished."))
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Gives a problem or a Ctrl-C the message and the exit status of a failure."""
+    try:
+        yield
+    except Problem as problem:
+        raise Failure(problem) from None
+    except (KeyboardInterrupt, click.Abort):
+        raise interrupted() from None
 
 
 def plain(text: object) -> str:
@@ -68,7 +81,7 @@ def flags(model: type[pydantic.BaseModel], names: Iterable[str] | None = None) -
         for name in reversed(list(names or model.model_fields)):
             field, flag = model.model_fields[name], name.replace("_", "-")
             text = field.description
-            if field.annotation is bool:
+            if field.annotation in (bool, bool | None):
                 switch = f"--{flag}/--no-{flag}"
                 command = click.option(switch, name, default=None, help=text)(command)
                 continue
@@ -134,10 +147,25 @@ def read_file(path: Path, limit: int) -> bytes:
     return data
 
 
+def read_input(name: str, limit: int) -> bytes:
+    """A file, or stdin if the name is `-`."""
+    if name != "-":
+        return read_file(Path(name), limit)
+    if len(data := sys.stdin.buffer.read(limit + 1)) > limit:
+        raise TooLarge(f"stdin holds more than {limit // MIB} MiB.")
+    return data
+
+
+def check_not_input(path: Path, inputs: Iterable[Path]) -> None:
+    for each in inputs if os.path.isfile(path) else ():
+        with suppress(OSError):
+            if path.samefile(each):
+                raise Failure(f"Will not write over the input {path}.")
+
+
 def write_file(path: Path, data: bytes, inputs: Iterable[Path]) -> None:
+    check_not_input(path, inputs)
     try:
-        if path.is_file() and any(each.exists() and path.samefile(each) for each in inputs):
-            raise Failure(f"Will not write over the input {path}.")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
     except OSError as error:

@@ -1,25 +1,21 @@
 import json
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from ...supervisor.month.messages import MOST_BYTES, OUTPUTS, SHEET_BYTES, SHEET_NAMES
 from ..basics import MIB
-from ..client import AsyncClient, Job, Reconciliation
+from ..client import AsyncClient, Reconciliation
 from ..client._folders import gather
 from ..client._requests import Content
-from ..problems import Problem
 from ..settings import SHARED_BY_NODES, Settings
-from .common import Failure, column_flag, interrupted, read_file, setting_flags, take_settings
+from .common import Failure, column_flag, read_file, reporting, setting_flags, take_settings
 from .connect import anywhere, server_flag
 from .month_outputs import OutputFolder
 from .month_table import SETTLED, show_month
+from .progress import JobBar, progress_bars
 from .result_table import show_refusal
 
 NOT_SAVED = "Nothing was saved. Give --out-dir DIR for the workbook and the register."
@@ -50,12 +46,8 @@ def command(as_json: bool, **given: Any) -> None:
     could not be made.
     """
     try:
-        try:
+        with reporting():
             month, saved = _run(take_settings(given, SHARED_BY_NODES), **given)
-        except Problem as problem:
-            raise Failure(problem) from None
-        except KeyboardInterrupt:
-            raise interrupted() from None
     except Failure as failure:
         if as_json:
             click.echo(json.dumps(failure.problem.to_json(), indent=2))
@@ -87,12 +79,13 @@ def _run(
     outputs: dict[str, bytes] = {}
 
     async def reconcile(client: AsyncClient) -> Reconciliation:
-        month = await client.reconcile(documents, on_progress=show_progress, **choices)
+        month = await client.reconcile(documents, on_progress=bar.show, **choices)
         for name in OUTPUTS if folder else ():
             outputs[name] = await client.output(month.job, name)
         return month
 
-    with _progress_bar() as show_progress:
+    with progress_bars() as bars:
+        bar = JobBar(bars, "Reading", "Deciding")
         month = anywhere(server, _with_room(settings), "reconcile", reconcile)
     return month, folder.save(outputs, sheets.get("register")) if folder else [NOT_SAVED]
 
@@ -116,25 +109,3 @@ def _with_room(settings: Settings) -> Settings:
     room = {"storage_per_owner_mb": 4 * MOST_BYTES // MIB}
     patience = {"upload_window_seconds": 3600, "upload_stall_seconds": 300}
     return settings.model_copy(update=room | patience)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[Job], None]]:
-    console = Console(stderr=True)
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    task = bar.add_task("Sending", total=None)
-
-    def show(job: Job) -> None:
-        if job.progress is None:
-            bar.update(task, description="Queued" if job.state == "queued" else "Starting")
-        else:
-            done, total = job.progress.done, job.progress.total
-            doing = "Reading" if done < total else "Deciding"
-            bar.update(task, description=doing, completed=done, total=total)
-
-    if console.file.isatty():
-        with bar:
-            yield show
-    else:
-        yield show
