@@ -67,7 +67,7 @@ def compare_lines(page: Invoice, xml: XmlInvoice) -> tuple[tuple[Line, ...], lis
 
 def _entries(invoice: Invoice, sources: Iterable[XmlLine | None]) -> list[Entry]:
     foot = [as_lump_sum(each) for each in (*invoice.charges, *invoice.discounts)]
-    sign = -1 if sum(map(total_of, invoice.lines)) < 0 else 1
+    sign = -1 if (sum(map(total_of, invoice.lines)) or sum(map(total_of, foot))) < 0 else 1
     return [
         *(
             Entry(line, sign * (total_of(line) - (line.included_tax or 0)), True, source)

@@ -246,7 +246,9 @@ def _tax_with_its_base(entry: Entry, group: _Group, layout: Layout, mark: Mark) 
         if can_have_a_base and others and _same_currency(others[0], tax):
             base = others[0]
     value = tax.value(mark)
-    taxed = base.value(mark).copy_sign(value) if base else None
+    taxed = base.value(mark) if base else None
+    if taxed and value:  # A tax of zero has no sign to give.
+        taxed = taxed.copy_sign(value)
     if base and taxed:
         yield Entry(entry.row, base, taxed, entry.label, "total", by_rate=True)
     rows = () if rate is None else (TaxRow(entry.label, rate, taxed, value, entry.row),)

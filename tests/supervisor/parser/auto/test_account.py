@@ -30,6 +30,13 @@ def objections(invoice):
     return [each.code for each in invoice.findings] + [str(each.amount) for each in invoice.charges]
 
 
+def test_a_base_without_tax_keeps_its_sign():
+    returned = "Returned book               -1        100.00       -100.00"
+    taxes = ("VAT 20% of 1,000.00|200.00", "VAT 0% of -100.00|0.00")
+    invoice = read("Subtotal|900.00", *taxes, "Total|1,100.00", table=(*TABLE, returned))
+    assert (objections(invoice), invoice.totals.amount_due.value) == ([], Decimal("1100.00"))
+
+
 @pytest.mark.parametrize(
     ("rows", "due"),
     [
