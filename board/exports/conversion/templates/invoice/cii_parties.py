@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .data import Invoice, Party, legible
-from .elements import Node, day_node, empty_node, node
+from .elements import Node, day_node, node
 from .identifiers import identifiers_of
 
 _COUNTRY_CODES = {"XK": "1A"}  # The standard has its own code for Kosovo.
@@ -54,9 +54,9 @@ def _country(code: str) -> Node:
 
 def delivery(invoice: Invoice, *, needs_country: bool) -> Node:
     country = invoice.delivery_country or (invoice.buyer.country if needs_country else "")
-    given = node(
-        name := "ApplicableHeaderTradeDelivery",
-        node("ShipToTradeParty/PostalTradeAddress", _country(country)),
-        day_node("ActualDeliverySupplyChainEvent/OccurrenceDateTime", invoice.delivery_date),
-    )
-    return empty_node(name) if given is None else given  # The schema wants it even if empty.
+    place = node("PostalTradeAddress", _country(country))
+    day = day_node("ActualDeliverySupplyChainEvent/OccurrenceDateTime", invoice.delivery_date)
+    if place is None and day is None:
+        # The part is required, and validators warn if it is empty. This says what silence means.
+        place = node("Name", invoice.buyer.name)
+    return node("ApplicableHeaderTradeDelivery", node("ShipToTradeParty", place), day)

@@ -19,11 +19,15 @@ Node = etree._Element | None
 
 
 def node(path: str, *content: Node | str | Decimal, **attributes: str) -> Node:
-    """Nested elements, with the content in the innermost. None if there is no content."""
+    """Nested elements, with the content in the innermost. None if there is no content.
+
+    The path has names with `/` between them. A name without a prefix has `ram`.
+    """
     outer, _, inner = path.partition("/")
     if inner:
         return node(outer, node(inner, *content, **attributes))
-    element = empty_node(outer)
+    prefix, _, name = outer.rpartition(":")
+    element = etree.Element(f"{{{NAMESPACES[prefix or 'ram']}}}{name}")
     element.attrib.update({name: value for name, value in attributes.items() if value})
     for each in content:
         if isinstance(each, Decimal):
@@ -33,11 +37,6 @@ def node(path: str, *content: Node | str | Decimal, **attributes: str) -> Node:
         elif each is not None:
             element.append(each)
     return element if element.text or len(element) else None
-
-
-def empty_node(name: str) -> etree._Element:
-    prefix, _, local = name.rpartition(":")
-    return etree.Element(f"{{{NAMESPACES[prefix or 'ram']}}}{local}")
 
 
 def day_node(path: str, day: datetime.date | None, prefix: str = "udt") -> Node:

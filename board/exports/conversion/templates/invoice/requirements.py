@@ -37,7 +37,7 @@ def check_for_en_16931(view: Json) -> None:
 @cache
 def current_currencies() -> frozenset[str]:
     uses = (use for uses in get_global("territory_currencies").values() for use in uses)
-    return frozenset(code for code, _, end, _ in uses if end is None)
+    return frozenset(code for code, _, end, is_tender in uses if is_tender and end is None)
 
 
 def _heading(invoice: Invoice, places: int) -> Iterator[Fault]:

@@ -67,6 +67,8 @@ def _sums(invoice: Invoice, language: str) -> Json:
     net = sum(item["amount"] for item in lines + charges)
     total = net + sum(tax.amount for tax in taxes)
     prepaid = rounded(invoice.prepaid, places)
+    if prepaid and (prepaid < 0) != (total < 0):
+        refuse([("prepaid", "give a positive amount, or on a credit note a negative one")])
     return {
         "places": places,
         "lines": lines,
