@@ -8,6 +8,7 @@ import io
 import math
 import zlib
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pikepdf
@@ -20,7 +21,7 @@ from .drawn_sizes import DrawnSizes
 from .page_content import items, member
 from .pillow import load_pillow
 
-MAX_PIXELS = 50_000_000  # Decoded at once. Each takes about ten bytes while it is worked on.
+MAX_PIXELS = 50_000_000  # Decoded at once.
 
 _MODES = {"/DeviceGray": "L", "/CalGray": "L", "/DeviceRGB": "RGB", "/CalRGB": "RGB"}
 _MODES_BY_COUNT = {1: "L", 3: "RGB"}
@@ -65,7 +66,8 @@ def shrink(step: Shrink, named: NamedPdf, batch: Batch) -> None:
             size = _needed(size[0], width, step.dpi), _needed(size[1], height, step.dpi)
         mask = picture.get("/SMask")
         has_own_mask = mask is not None and masks[mask.objgen] == 1 and mask.objgen not in pictures
-        _shrink(picture, size, step.quality, has_own_mask)
+        with suppress(MemoryError):  # It stays as it is, and the others are still shrunk.
+            _shrink(picture, size, step.quality, has_own_mask)
 
 
 def _needed(pixels: int, points: float, dpi: int) -> int:
