@@ -27,7 +27,11 @@ reading_route = partial(
     form_route,
     body={FORM: FormBody(PDFS)},
     replies={
-        200: Reply("A member for each file's name", {JSON: {"type": "object"}}, ["Tympan-Job"]),
+        200: Reply(
+            "A member for each file's name",
+            {JSON: {"type": "object"}},
+            ["Tympan-Job", "Tympan-Warnings"],
+        ),
         **OTHER_REPLIES,
     },
 )
