@@ -16,7 +16,8 @@ Row = Mapping[str, Cell]
 
 _PLACE = re.compile(r"\bdata\.([0-9]+)((?:\.[^\s.:;,]+)*)")
 # A record's number would only be mistaken for that of its row.
-_RECORD_NUMBER = re.compile(r"In records? [0-9][0-9a-z, ]* of [0-9]+(?:, | \((data[^()]*)\))")
+_RECORD_NUMBER = re.compile(r" ?In record [0-9]+ of [0-9]+, ")
+_RECORD_NUMBERS = re.compile(r"In records? [0-9, ]+?( and [0-9]+ more)? of [0-9]+ \((data[^()]*)\)")
 _ADVICE = {
     "expected a list": "If each row is one line of a record, gather the rows with --group-by.",
     "unknown name": "Rename or remove a column that the template does not know.",
@@ -55,8 +56,8 @@ class Records:
     def by_rows(self, message: str) -> str:
         """The server's message, with a row and a column in the place of each `data.N.member`."""
         advice = [text for sign, text in _ADVICE.items() if sign in message]
-        told = _PLACE.sub(self._place, _RECORD_NUMBER.sub(r"\1", message))
-        return " ".join([f"{told.removesuffix('.')}.", *advice]) if advice else told
+        message = _RECORD_NUMBERS.sub(r"\2\1", _RECORD_NUMBER.sub("\n  ", message)).lstrip()
+        return "\n".join([_PLACE.sub(self._place, message), *advice])
 
     def _place(self, found: re.Match[str]) -> str:
         if int(found[1]) >= len(self._trees):

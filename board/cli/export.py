@@ -89,6 +89,8 @@ def command(
         raise click.UsageError("A flag for CSV was given, and no input is a .csv file.")
     if "group_into" in csv_flags and "group_by" not in csv_flags:
         raise click.UsageError("--group-into goes with --group-by.")
+    if given["record_name"] and not given["separate"]:
+        raise click.UsageError("--record-name names the files of --separate. Give both.")
     if output and (out_dir or len(inputs) > 1):
         raise click.UsageError("-o names the PDF of one input. For several, use --out-dir.")
     settings = take_settings(given, SHARED_BY_NODES)
@@ -182,8 +184,9 @@ class _Exporter:
         self, client: AsyncClient, bars: Progress, prepared: Input, stem: str
     ) -> Export:
         options = self.options
-        if self.outcome != "pdf" and (name := plain(stem).replace("\n", " ")[:190].strip()):
-            options = {"filename": name} | options  # The files of a split are named after it.
+        name = plain(stem).replace("\n", " ")[:190].strip()
+        if name and (self.listed.steps or self.outcome != "pdf"):
+            options = {"filename": name} | options  # Parts and bookmarks are named after it.
         try:
             if not prepared.is_mail_merge:
                 return await client.export(prepared.document, **options)

@@ -59,6 +59,7 @@ def pdf(ada, monkeypatch):
     return lambda line, **options: invoke(f"pdf {line}", **options)
 
 
+@pytest.mark.slow
 def test_files_merge_in_the_order_given_with_no_server():
     Path("old").mkdir()
     Path("old/a.pdf").write_bytes(pdf_of("old"))
