@@ -28,7 +28,7 @@ def own_drawings(holder: Object) -> Object:
     resources = Dictionary(dict(member(holder, "/Resources").items()))
     resources.XObject = Dictionary(dict(member(resources, "/XObject").items()))
     holder.Resources = resources
-    return holder.Resources.XObject
+    return member(holder, "/Resources", "/XObject")
 
 
 def twins(

@@ -5,7 +5,7 @@ links. A file also has indexes that lead from the pages to the tags. Those are n
 always made anew.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
@@ -94,7 +94,7 @@ def new_element(pdf: pikepdf.Pdf, role: str, kids: Iterable[Node] = ()) -> Eleme
 
 
 def new_tree(pdf: pikepdf.Pdf) -> Element:
-    return Element(pdf.make_indirect(Dictionary(Type=Name.StructTreeRoot)), ROOT)
+    return Element(pdf.make_indirect(Dictionary()), ROOT)
 
 
 def read_tree(pdf: pikepdf.Pdf) -> Element | None:
@@ -160,6 +160,7 @@ def write_tree(pdf: pikepdf.Pdf, root: Element) -> None:
         if isinstance(identifier := obj.get("/ID"), pikepdf.String):
             by_id.setdefault(bytes(identifier), obj)
     top = root.obj
+    top.Type = Name.StructTreeRoot
     top.K = Array([kid.obj for kid in root.kids if isinstance(kid, Element)])
     numbers = parents.numbered(pdf)
     top.ParentTree = pdf.make_indirect(Dictionary(Nums=Array(numbers)))
@@ -195,7 +196,7 @@ class _Parents:
         return numbers
 
 
-def _write_kids(element: Element, pages: list[Object], parents: _Parents) -> None:
+def _write_kids(element: Element, pages: Sequence[Object], parents: _Parents) -> None:
     obj, own_page, kids = element.obj, None, list[Any]()
     for kid in element.kids:
         if isinstance(kid, Element):

@@ -111,7 +111,7 @@ class _Pages:
                 yield order, leaf.parent, Whole(place, held)
 
     def _annotations_by_key(self, page: Object) -> dict[int, Object]:
-        own, by_key = [], {}
+        own, by_key = [], dict[int, Object]()
         for annotation in as_list(page.get("/Annots")):
             key = annotation.get("/StructParent") if isinstance(annotation, Dictionary) else None
             if isinstance(key, int):

@@ -23,6 +23,7 @@ function describePictures() {
     element.setAttribute('aria-label', text.slice(0, 2000));
   };
 
+  for (const image of document.images) if (image.alt && !image.alt.trim()) image.alt = '';
   const pictures = [...document.querySelectorAll('img, svg:not(svg svg), canvas')]
     .filter(picture => isMeant(picture) && !isDecoration(picture));
   const sizes = pictures.map(picture => picture.getBoundingClientRect());
@@ -38,7 +39,9 @@ function describePictures() {
     } else if (picture.hasAttribute('aria-labelledby')) {
       picture.setAttribute('role', 'img');
     } else if (text) {
-      describe(picture, text);
+      // As a picture it hides the words in it, which a screen reader has read until now.
+      const words = picture.matches('[role=img]') ? [] : [...picture.querySelectorAll('text')];
+      describe(picture, [text, ...words.map(word => word.textContent)].join(' '));
     } else if (picture.localName === 'canvas'
         || (Math.min(width, height) > ICON && picture.querySelector(SHAPES))) {
       describe(picture, `tympan-undescribed:${nameOf(picture)}`);

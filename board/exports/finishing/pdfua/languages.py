@@ -51,12 +51,12 @@ def guess_language(text: str) -> str:
     by_script = Counter(_SCRIPTS[script] for script in letters if script in _SCRIPTS)
     if by_script["ja"]:  # It is written with Chinese characters too.
         by_script["ja"] += by_script.pop("zh", 0)
-    for language, count in by_script.most_common(1):
+    for language, count in by_script.most_common():
         if count > len(letters) / 3:
             return language
     words = Counter(word.strip('.,;:!?()“”"') for word in text.lower().split())
     scores = Counter(
         {name: sum(words[it] for it in common.split()) for name, common in _COMMON_WORDS.items()}
     )
-    (best, score), (_, next_score) = scores.most_common(2)
+    (best, score), (_, next_score), *_ = scores.most_common()
     return best if score >= max(_LEAST_WORDS, next_score * _LEAD) else UNDETERMINED

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 import pikepdf
 
@@ -117,23 +116,25 @@ class Placing:
                 continue
             if stretch.texts:
                 texts.append(stretch)
-        tagged = following = None
-        next_tagged = {}
-        for stretch in reversed(texts):
-            next_tagged[stretch], following = following, stretch if stretch.mark else following
+        return self._add_left_out(texts, last)
+
+    def _add_left_out(self, texts: list[Stretch], last: Node | None) -> Node | None:
+        """Tag those of the texts that have no tag, each beside its neighbour."""
+        tagged = [stretch for stretch in reversed(texts) if stretch.mark]
+        before: Stretch | None = None
         paragraph: Element | None = None
-        for before, stretch in pairwise([None, *texts]):
-            if stretch.mark:
-                tagged, last, paragraph = stretch, stretch.mark, None
-                continue
-            if not self._is_printed:
-                self._findings.assume(_LEFT_OUT, content.index)
-            if before and paragraph and _goes_on(before, stretch):
+        for stretch in texts:
+            if tagged and stretch is tagged[-1]:
+                last, paragraph = tagged.pop().mark, None
+            elif before and paragraph and _goes_on(before, stretch):
                 paragraph.add([stretch.tag("P")])
-            elif self._add_to_line(stretch, before if tagged else None, next_tagged[stretch]):
-                paragraph = None
             else:
-                last = self._add_after(last, [paragraph := self._paragraph([stretch])])
+                if not self._is_printed:
+                    self._findings.assume(_LEFT_OUT, stretch.page)
+                paragraph = None
+                if not self._add_to_line(stretch, before, tagged[-1] if tagged else None):
+                    last = self._add_after(last, [paragraph := self._paragraph([stretch])])
+            before = stretch
         return last
 
     def _check_tagged(self, stretch: Stretch, mark: Mark) -> None:

@@ -40,8 +40,8 @@ def _is_empty(node: Node) -> bool:
 
 
 def remove_wrappers(top: Element) -> None:
-    """Chromium has an element without a role for each <div>, also between a list and its items."""
-    for element in reversed(top.elements()):
+    """Chromium has an element without a role for each <div>, even between a list and its items."""
+    for element in top.elements():
         if element.role in HOLD_NO_CONTENT and any(map(_is_wrapper, element.kids)):
             kids, waiting = [], element.kids[::-1]
             while waiting:
