@@ -7,26 +7,6 @@ import pikepdf
 
 from tests.pdfs import text_of
 
-XML = ("invoice.xml", b"<invoice/>")
-# For each route, the fields and the files of a form that it takes, besides a PDF.
-ENGINE_FORMS = {
-    "merge": {},
-    "split": {"splitMode": "intervals", "splitSpan": "1"},
-    "flatten": {},
-    "optimize": {},
-    "convert": {"pdfa": "PDF/A-2b"},
-    "metadata/read": {},
-    "metadata/write": {"metadata": '{"Title": "Report"}'},
-    "bookmarks/read": {},
-    "bookmarks/write": {"bookmarks": '[{"title": "Start", "page": 1}]'},
-    "encrypt": {"userPassword": "secret"},
-    "embed": {"embeds": XML},
-    "watermark": {"watermarkSource": "text", "watermarkExpression": "DRAFT"},
-    "stamp": {"stampSource": "text", "stampExpression": "PAID"},
-    "rotate": {"rotateAngle": "90"},
-    "factur-x": {"facturxXml": XML, "facturxConformanceLevel": "BASIC"},
-}
-
 
 def lettered(*texts, title=None, bookmark=None):
     """A PDF with a page for each text. An empty text needs no font, and so can become a PDF/A."""
@@ -45,6 +25,28 @@ def lettered(*texts, title=None, bookmark=None):
                 outline.root.append(pikepdf.OutlineItem(bookmark, len(texts) - 1))
         pdf.save(file := io.BytesIO())
     return file.getvalue()
+
+
+SEAL = ("seal.pdf", lettered("seal"))  # Unlike a text, this mark needs no real browser.
+XML = ("invoice.xml", b"<invoice/>")
+# For each route, the fields and the files of a form that it takes, besides a PDF.
+ENGINE_FORMS = {
+    "merge": {},
+    "split": {"splitMode": "intervals", "splitSpan": "1"},
+    "flatten": {},
+    "optimize": {},
+    "convert": {"pdfa": "PDF/A-2b"},
+    "metadata/read": {},
+    "metadata/write": {"metadata": '{"Title": "Report"}'},
+    "bookmarks/read": {},
+    "bookmarks/write": {"bookmarks": '[{"title": "Start", "page": 1}]'},
+    "encrypt": {"userPassword": "secret"},
+    "embed": {"embeds": XML},
+    "watermark": {"watermarkSource": "pdf", "watermark": SEAL},
+    "stamp": {"stampSource": "pdf", "stamp": SEAL},
+    "rotate": {"rotateAngle": "90"},
+    "factur-x": {"facturxXml": XML, "facturxConformanceLevel": "BASIC"},
+}
 
 
 def parts_of(fields):
