@@ -1,9 +1,14 @@
 """What people do on the export page and among the PDF tools."""
 
 import io
+import json
 import zipfile
 
 from playwright.sync_api import expect
+
+from tests.servers import ROOT
+
+INVOICE = json.loads((ROOT / "static/samples/invoice-data.json").read_text())
 
 
 def as_file(name, content):

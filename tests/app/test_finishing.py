@@ -79,6 +79,7 @@ def test_standards_and_marks_are_chosen_in_plain_words(visit, server, ada):
     submit(page)
     refusal = page.locator("[data-code=pdf_nonconforming]")
     expect(refusal).to_contain_text("kan ikke bringes i samsvar")
+    expect(refusal).to_contain_text("Brev.pdf cannot be made a PDF/UA-1.")
     expect(refusal.get_by_role("listitem")).to_contain_text(["alt"])
     assert barriers(page) == []
 
@@ -90,13 +91,25 @@ def test_standards_and_marks_are_chosen_in_plain_words(visit, server, ada):
     assert re.search(r"pdfuaid:part\W+1", xmp_of(pdf))
 
 
+@pytest.mark.slow
+def test_a_cv_is_previewed_as_an_accessible_pdf(visit, server, ada):
+    page = visit(server, "cv", ada)
+    page.get_by_role("button", name="Try a sample").click()
+    page.get_by_label("Accessible").check()
+    page.get_by_role("button", name="Preview PDF").click()
+    assert re.search(r"pdfuaid:part\W+1", xmp_of(saved(page, "CV – Ingrid Solheim.pdf")))
+    page.get_by_label("Accessible").uncheck()
+    expect(page.get_by_text("You have made changes since this PDF.")).to_be_visible()
+
+
 def test_every_warning_of_a_step_has_its_own_advice(visit, server):
     source = "\n".join(path.read_text() for path in (ROOT / "board/exports").rglob("*.py"))
     codes = {
         code or re.search(rf'^{constant} = "(\w+)"', source, re.MULTILINE)[1]
         for code, constant in WARNED.findall(source)
     }
-    assert "standard_lost" in codes
+    codes |= set(re.findall(r'\bcode(?:: str = |=)"(\w+_assumed)"', source))
+    assert {"standard_lost", "signature_broken", "language_assumed"} <= codes
     page = visit(server)
     expect(page.locator(".door")).to_be_visible()
     advice = page.evaluate(
@@ -109,4 +122,5 @@ def test_every_warning_of_a_step_has_its_own_advice(visit, server):
         [sorted(codes), MARKUP],
     )
     assert [code for code, said in zip(sorted(codes), advice, strict=True) if not said] == []
-    expect(page.get_by_role("listitem")).to_contain_text([MARKUP] * len(codes))
+    expect(page.get_by_role("listitem").last).to_contain_text(MARKUP)
+    expect(page.locator("img")).to_have_count(0)

@@ -8,12 +8,10 @@ import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from tests.app.exporting import as_file, choose, saved, submit, unzipped, use_source
+from tests.app.exporting import INVOICE, as_file, choose, saved, submit, unzipped, use_source
 from tests.app.visitors import MARKUP, barriers, requests_to
 from tests.pdfs import text_of
-from tests.servers import ROOT
 
-INVOICE = json.loads((ROOT / "static/samples/invoice-data.json").read_text())
 LOGO = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
 
 
@@ -24,6 +22,7 @@ def invoices(count):
 def choose_data(page, data, name="March.json"):
     use_source(page, "data")
     choose(page, name, json.dumps(data).encode(), "data")
+    expect(page.locator(".export-chosen")).to_contain_text(name)
 
 
 def test_a_list_is_refused_by_its_bad_record_and_then_printed_both_ways(visit, server, ada):
@@ -36,7 +35,6 @@ def test_a_list_is_refused_by_its_bad_record_and_then_printed_both_ways(visit, s
     assert barriers(page) == []
 
     choose_data(page, records, "April.json")
-    expect(page.locator(".export-chosen")).to_contain_text("April.json")
     submit(page)
     numbers = re.findall(r"F-\d", text_of(saved(page, "April.pdf")))
     assert list(dict.fromkeys(numbers)) == ["F-1", "F-2", "F-3"]

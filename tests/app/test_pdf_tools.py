@@ -10,13 +10,10 @@ from PIL import Image
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from tests.app.exporting import as_file, choose, saved, submit, unzipped
+from tests.app.exporting import INVOICE, as_file, choose, saved, submit, unzipped
 from tests.app.visitors import MARKUP, barriers, drop, requests_to
 from tests.pdfs import picture_of
-from tests.servers import ROOT
 from tympan.board.exports.steps import AnyStep
-
-SAMPLES = ROOT / "static" / "samples"
 
 
 def pdf_of(*widths, **saving):
@@ -82,6 +79,7 @@ def test_pdfs_are_put_in_order_merged_and_found_again(visit, server, ada, tmp_pa
     assert page.url == address
 
 
+@pytest.mark.slow
 def test_a_split_is_a_zip_and_an_encrypted_upload_is_explained(visit, server, ada):
     page = visit(server, "pdf", ada, locale="nb-NO", width=320, color_scheme="dark")
     sent = requests_to(page, "POST", "/api/pdfs")
@@ -145,6 +143,15 @@ def test_every_step_has_a_control_whose_value_the_server_takes(visit, server, ad
     expect(page.locator(".pdf-warnings")).to_contain_text("The PDF met a standard")
 
     page.locator("[name=encrypt]").uncheck()
+    tick(page, "factur_x")
+    source = {"template": "invoice", "data": INVOICE, "options": {"factur_x": True}}
+    invoice = ada.post("/api/exports", json=source).content
+    [xml] = PdfReader(io.BytesIO(invoice)).attachments["factur-x.xml"]
+    choose(page, "mine.xml", xml, "factur_x_file")
+    submit(page)
+    expect(page.locator(".pdf-warnings")).to_contain_text("says the same as the pages")
+    assert PdfReader(io.BytesIO(saved(page, "Archive.pdf"))).attachments["factur-x.xml"] == [xml]
+
     tick(page, "describe")
     submit(page)
-    assert len(json.loads(saved(page, "Archive.json"))["pdfs"]) == 1
+    assert len(json.loads(saved(page, "description.json"))["pdfs"]) == 1

@@ -21,7 +21,11 @@ const isPosition = (part) => /^\d+$/.test(part);
 
 /** Null if the problem has no such list. */
 export function faultList({ causes, errors, detail }) {
-  if (causes?.length) return listOf("correctCauses", causes.map((cause) => inEnglish(cause.message ?? cause)));
+  if (causes?.length) {
+    // The detail names the file and the standard, and then repeats the first few causes.
+    const [opening] = detail.split(causes[0]);
+    return [h("p", inEnglish(opening)), listOf("correctCauses", causes.map(inEnglish))];
+  }
   if (!errors?.length || !errors.every(({ field }) => field.startsWith("data."))) return null;
   const mistakes = errors.map(({ field, message }) => [h("strong", placeOf(field)), ": ", inEnglish(message)]);
   const unlisted = /(\d+) more records? \w+ wrong too\.$/.exec(detail)?.[1];

@@ -9,9 +9,9 @@ export function asLine(name, most) {
 export const withoutEnding = (name) => name.replace(/\.(pdf|zip)$/i, "");
 export const asFilename = (name, ending = "pdf") => `${asLine(withoutEnding(name), 120) || "document"}.${ending}`;
 
-/** What a job's one output is offered as. The job must have its `details`. */
+/** The name that the server offers a job's one output under. The job must have its `details`. */
 export function outputName({ details, outputs: [output = "document.pdf"] = [] }) {
-  if (!details?.filename) return output;
   const ending = output.split(".").at(-1);
+  if (!details?.filename || ending === "json") return output;
   return details.filename.toLowerCase().endsWith(`.${ending}`) ? details.filename : `${withoutEnding(details.filename)}.${ending}`;
 }

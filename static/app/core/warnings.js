@@ -77,6 +77,10 @@ const t = texts({
     "Some form fields or comments could not be locked just as they looked. Look at them in the PDF.",
     "Noen skjemafelt eller kommentarer kunne ikke låses akkurat slik de så ut. Se på dem i PDF-en.",
   ],
+  pdfa_changed: [
+    "The PDF had to be changed to become an archive copy. Keep the original if the change matters.",
+    "PDF-en måtte endres for å bli en arkivkopi. Ta vare på originalen hvis endringen har betydning.",
+  ],
   language_assumed: [
     "The document does not say which language it is in, so a screen reader may pronounce it wrongly.",
     "Dokumentet oppgir ikke hvilket språk det er på, så en skjermleser kan uttale det feil.",
@@ -126,7 +130,7 @@ function kindOf({ code, url, similar, cause }, withheld) {
 }
 
 function item({ code, url, message, similar, line }) {
-  if (code === "page_unsettled") return null;
+  if (code === "page_unsettled" || code === "glyph_missing") return null;
   const place = url && h("span.mono", url);
   if (code === "script_error") {
     // These are the script's own words, so no name in them is an option's.

@@ -36,8 +36,8 @@ export function createChoices(offered) {
   function read() {
     const assets = [];
     function send(file) {
-      // Two files may have one name, so each gets a folder of its own. A form would escape a quotation mark.
-      const path = `${assets.length + 1}/${asLine(file.name, 200).replaceAll('"', "'")}`;
+      let path = asLine(file.name, 200).replaceAll('"', "'").normalize(); // A form would escape a quotation mark.
+      while (assets.some((asset) => asset.path === path)) path = `_${path}`;
       assets.push({ path, file });
       return path;
     }

@@ -41,7 +41,7 @@ export const STEPS = {
   stamp: mark("top-right"),
   watermark: mark("center"),
   metadata: {
-    fields: { title: TEXT, author: TEXT, subject: TEXT, keywords: TEXT },
+    fields: { title: TEXT, author: TEXT, subject: TEXT, keywords: TEXT, language: TEXT },
     steps(values) {
       if (!Object.keys(values).length) throw new Mistake("title");
       return [values];

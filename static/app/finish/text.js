@@ -85,6 +85,9 @@ export const t = texts({
   metadata_author: ["Author", "Forfatter"],
   metadata_subject: ["Subject", "Emne"],
   metadata_keywords: ["Keywords", "Nøkkelord"],
+  metadata_language: ["Language of the text", "Tekstens språk"],
+  metadata_language_example: ["en-GB", "nb-NO"],
+  metadata_language_rule: ["Write the language like this: en-GB.", "Skriv språket slik: nb-NO."],
 
   bookmarks: ["Add bookmarks", "Legg til bokmerker"],
   bookmarks_items: ["Page and title, one bookmark on each line", "Side og tittel, ett bokmerke på hver linje"],
@@ -135,8 +138,8 @@ export const t = texts({
   pdfa_level_1b: ["PDF/A-1b, for older archives", "PDF/A-1b, for eldre arkiver"],
   pdfa_level_3b: ["PDF/A-3b, which can hold files", "PDF/A-3b, som kan ha vedlegg"],
   pdfua_means: [
-    "A screen reader can read it aloud. The document needs a title, and each picture a description.",
-    "En skjermleser kan lese den høyt. Dokumentet må ha en tittel, og hvert bilde en beskrivelse.",
+    "A screen reader can read it aloud. Each picture in it needs a description.",
+    "En skjermleser kan lese den høyt. Hvert bilde i den må ha en beskrivelse.",
   ],
 
   encrypt: ["Protect with a password", "Beskytt med passord"],

@@ -99,7 +99,7 @@ export function createList(onchange) {
     fill(said, announcement);
   }
 
-  return { element: h("div.stack.export-source", zone, list, foot, said), offer, chosen, focus };
+  return { element: h("div.stack.export-source", zone, list, foot, said), chosen, focus };
 }
 
 const bytesOf = (entries) => entries.reduce((sum, { file }) => sum + file.size, 0);
