@@ -13,6 +13,8 @@ WHOLE = [
     "stdnum",
     "tzdata",
 ]
+# What the compiled modules of fontTools import, which PyInstaller cannot see.
+HIDDEN = ["fontTools.misc.arrayTools", "fontTools.misc.cython", "fontTools.misc.transform"]
 # Optional imports of our libraries, which Tympan never reaches.
 UNUSED = ["_distutils_hack", "pkg_resources", "readline", "setuptools", "tkinter"]
 # The `ocr` extra, which would make the binary several times as large.
@@ -38,7 +40,7 @@ for package in WHOLE:
 
 found = Analysis(
     [str(Path(SPECPATH, "entry.py"))],
-    hiddenimports=modules,
+    hiddenimports=modules + HIDDEN,
     datas=data,
     binaries=libraries,
     excludes=UNUSED + OCR,

@@ -11,7 +11,16 @@ from pikepdf.models.metadata import decode_pdf_date, encode_pdf_date
 
 from ..steps.metadata import LABEL_PREFIXES, STANDARD_NAMES, Metadata
 from .batch import Batch, NamedPdf
-from .xmp import NAMESPACES, Container, Xmp, local_name, namespace_of, xml_text
+from .xmp import (
+    NAMESPACES,
+    Container,
+    Xmp,
+    container_of,
+    full_name,
+    local_name,
+    namespace_of,
+    xml_text,
+)
 
 # Where XMP has each member of the step.
 _PROPERTIES: Mapping[str, tuple[str, Container | None]] = {
@@ -50,8 +59,9 @@ class Labels:
 
 
 def load() -> None:
-    with pikepdf.new() as pdf, editing(pdf):
+    with pikepdf.new() as pdf:
         pdf.docinfo.CreationDate = "D:20200101000000Z"
+        reconcile(pdf)
         read(pdf)
 
 
@@ -126,6 +136,12 @@ def take_labels(pdf: pikepdf.Pdf) -> Labels:
     if "/Metadata" in pdf.Root and (len(xmp.properties) != count or not count):
         xmp.store()
     return labels
+
+
+def reconcile(pdf: pikepdf.Pdf) -> None:
+    """Give each of the two places what only the other has."""
+    with editing(pdf):
+        pass
 
 
 @contextmanager
@@ -207,7 +223,11 @@ def _as_text(value: object) -> str:
 def _set(pdf: pikepdf.Pdf, xmp: Xmp, member: str, text: str) -> None:
     name, container = _PROPERTIES[member]
     # An unchanged value keeps its translations, or its further languages.
-    if container not in ("Alt", "Bag") or (xmp.text(name) or "") != text:
+    element = xmp.properties.get(full_name(name))
+    is_list = (
+        container in ("Alt", "Bag") and element is not None and container_of(element) == container
+    )
+    if not (is_list and xmp.text(name) == text):
         xmp.set(name, text, container)
     if member == "language":
         _put(pdf.Root, "Lang", text)

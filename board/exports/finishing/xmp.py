@@ -30,8 +30,8 @@ NAMESPACES = {
     "pdfaSchema": "http://www.aiim.org/pdfa/ns/schema#",
     "pdfaProperty": "http://www.aiim.org/pdfa/ns/property#",
 }
-LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _XML = "http://www.w3.org/XML/1998/namespace"
+_LANGUAGE = f"{{{_XML}}}lang"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PACKET = b'<?xpacket begin="\xef\xbb\xbf" id="W5M0MpCehiHzreSzNTczkc9d"?>\n%s<?xpacket end="w"?>'
 
@@ -55,6 +55,19 @@ def local_name(name: str) -> str:
 def xml_text(text: str) -> str:
     """Without the characters that XML cannot hold."""
     return _NOT_IN_XML.sub("", text)
+
+
+def container_of(element: Element) -> str | None:
+    """Alt, Bag or Seq, if the property is a well-formed list of plain texts."""
+    if len(element) != 1 or element.attrib or element[0].attrib or not len(element[0]):
+        return None
+    kind, items = local_name(str(element[0].tag)), list(element[0])
+    if element[0].tag != full_name(f"rdf:{kind}"):
+        return None
+    if kind == "Alt" and items[0].get(_LANGUAGE) != "x-default":
+        return None
+    plain = (full_name("rdf:li"), 0, [_LANGUAGE] if kind == "Alt" else [])
+    return kind if all((item.tag, len(item), item.keys()) == plain for item in items) else None
 
 
 class Xmp:
@@ -86,7 +99,7 @@ class Xmp:
         if (element := self.properties.get(full_name(name))) is None:
             return []
         items = element.findall("*/rdf:li", NAMESPACES) or [element]
-        items.sort(key=lambda item: item.get(LANGUAGE) != "x-default")
+        items.sort(key=lambda item: item.get(_LANGUAGE) != "x-default")
         return [item.text for item in items if item.text and not len(item)]
 
     def text(self, name: str) -> str | None:
@@ -102,7 +115,7 @@ class Xmp:
             items = etree.SubElement(element, full_name(f"rdf:{container}"))
             element = etree.SubElement(items, full_name("rdf:li"))
             if container == "Alt":
-                element.set(LANGUAGE, "x-default")
+                element.set(_LANGUAGE, "x-default")
         element.text = xml_text(text)
 
     def remove(self, *names: str) -> None:

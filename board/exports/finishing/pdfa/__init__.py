@@ -8,14 +8,16 @@ import itertools
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pikepdf
 
-from ....problems import PdfNonconforming
+from ....problems import PdfNonconforming, PdfUnsupported
 from ...steps.standards import PdfALevel
+from .. import metadata
 from ..batch import Batch, NamedPdf
-from .annotations import check_annotations, check_form
+from ..damage import blaming
+from .annotations import Annotations
 from .colours import define_device_spaces, set_output_intent
 from .content import MAX_NESTING, Drawings
 from .document import check_catalog, check_page
@@ -53,11 +55,12 @@ def conform(named: NamedPdf, level: PdfALevel, batch: Batch) -> None:
     with _reporting_damage(named, review):
         inks = set_output_intent(review)
         check_catalog(review)
-        check_form(review)
+        annotations = Annotations(review, inks)
         for review.page, page in enumerate(named.pdf.pages, 1):
             check_page(page.obj, review)
-            check_annotations(page.obj, inks, review)
-        _follow_drawings(named, review, batch)
+            annotations.check(page.obj)
+        _follow_drawings(named, review)
+        metadata.reconcile(named.pdf)
         check_objects(review)
         associate_files(review)
         define_device_spaces(review, inks)
@@ -74,9 +77,10 @@ def conform(named: NamedPdf, level: PdfALevel, batch: Batch) -> None:
 
 
 def font_faults(named: NamedPdf, batch: Batch) -> dict[str, list[int]]:
-    """Repair the fonts, and give the pages of each fault that is left. PDF/UA has the same rules."""
+    """Repair the fonts, and give the pages of each fault that is left. For PDF/UA as well."""
     review = Review(named.pdf, "2b")
-    _follow_drawings(named, review, batch)
+    with _reporting_damage(named, review):
+        _follow_drawings(named, review)
     faults = {c: sorted(pages) for c, pages in review.faults.items() if c in review.font_causes}
     if faults:
         review.undo()
@@ -85,17 +89,16 @@ def font_faults(named: NamedPdf, batch: Batch) -> dict[str, list[int]]:
 
 @contextmanager
 def _reporting_damage(named: NamedPdf, review: Review) -> Iterator[None]:
-    """A wrong structure is one more cause, so that a PDF that only loses its label is still saved."""
+    """A wrong structure is one more cause, so a PDF that only loses its label is still saved."""
     try:
-        yield
-    except (pikepdf.PdfError, LookupError, AttributeError, TypeError, ValueError, RecursionError):
-        if named.is_printed:
-            raise
-        review.fault("the structure is not what the PDF format demands")
+        with nullcontext() if named.is_printed else blaming(named.name):
+            yield
+    except PdfUnsupported:
+        review.font_fault("the structure is not what the PDF format demands")
 
 
-def _follow_drawings(named: NamedPdf, review: Review, batch: Batch) -> None:
-    if not review.is_part_1 and _is_plain_print(named, batch):
+def _follow_drawings(named: NamedPdf, review: Review) -> None:
+    if not review.is_part_1 and _is_plain_print(named):
         return
     drawings = Drawings(review)
     for review.page, page in enumerate(named.pdf.pages, 1):
@@ -104,12 +107,12 @@ def _follow_drawings(named: NamedPdf, review: Review, batch: Batch) -> None:
     drawings.finish()
 
 
-def _is_plain_print(named: NamedPdf, batch: Batch) -> bool:
+def _is_plain_print(named: NamedPdf) -> bool:
     """Whether the browser drew it all, and without the few things that it can get wrong.
 
     It embeds every font and states true widths, so most prints need no look at each instruction.
     """
-    if not named.is_printed or any(b"%PDF-" in asset[:1024] for asset in batch.assets.values()):
+    if not named.is_printed:
         return False
     for scope in named.pdf.content_scopes(kinds=("page", "form", "pattern", "softmask")):
         parts = listed(scope.content.get("/Contents")) if scope.kind == "page" else [scope.content]

@@ -5,19 +5,24 @@ from pikepdf import Array, Dictionary, Name, Object, String
 from .limits import MAX_STRING
 from .review import Review, listed, name_of
 
-SCRIPTS_LOST = "its scripts and other actions are removed"
+SCRIPTS_LOST = "its scripts, and the links and actions that PDF/A forbids, are removed"
 _ALLOWED = {"/GoTo", "/GoToR", "/Thread", "/URI", "/SubmitForm"}
+_TRIGGERS = {
+    *("/E", "/X", "/D", "/U", "/Fo", "/Bl", "/PO", "/PC", "/PV", "/PI", "/O", "/C", "/K", "/F"),
+    *("/V", "/WC", "/WS", "/DS", "/WP", "/DP"),
+}
 _TURNS = {"/NextPage", "/PrevPage", "/FirstPage", "/LastPage"}
 
 
 def check_actions(holder: Object, review: Review) -> None:
     """For any dictionary. The same keys name other things in some, so the values decide."""
     triggers = holder.get("/AA")
-    if isinstance(triggers, Dictionary) and all(map(_is_action, triggers.values())):
+    if isinstance(triggers, Dictionary) and _are_triggers(triggers):
         review.remove(holder, "/AA", loss=SCRIPTS_LOST if triggers.keys() else None)
-    is_widget = holder.get("/Subtype") == Name.Widget
+    if holder.get("/Subtype") == Name.Widget:
+        review.remove(holder, "/A", "/AA", loss=SCRIPTS_LOST)
     for key in ("/A", "/OpenAction", "/PA"):
-        if _is_action(action := holder.get(key)) and (is_widget or not _is_allowed(action, review)):
+        if _is_action(holder.get(key)) and not _is_allowed(holder[key], review):
             review.remove(holder, key, loss=SCRIPTS_LOST)
     if _is_action(holder):
         following = listed(holder.get("/Next"))
@@ -27,17 +32,18 @@ def check_actions(holder: Object, review: Review) -> None:
             review.losses.add(SCRIPTS_LOST)
 
 
+def _are_triggers(value: Object) -> bool:
+    return value.keys() <= _TRIGGERS or any(map(_is_action, value.values()))
+
+
 def _is_action(value: object) -> bool:
     """The attributes of a tag are under /A too, and name their owner with /O."""
-    return (
-        isinstance(value, Dictionary)
-        and "/S" in value
-        and not ("/O" in value and "/F" not in value)
-    )
+    if not isinstance(value, Dictionary) or "/S" not in value:
+        return False
+    return not isinstance(value.get("/O"), Name) or "/F" in value
 
 
-def _is_allowed(action: Object | None, review: Review) -> bool:
-    assert action is not None
+def _is_allowed(action: Object, review: Review) -> bool:
     kind = name_of(action.get("/S"))
     if isinstance(address := action.get("/URI"), String) and len(bytes(address)) > MAX_STRING:
         return False

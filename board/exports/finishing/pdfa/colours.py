@@ -5,7 +5,7 @@ from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from .limits import as_utf_8
 from .profiles import SPACES, as_version_2, header_of, standard_profile
-from .review import ONLY_LATER_LEVELS, Review, dictionary_in, listed, name_of
+from .review import ONLY_LATER_LEVELS, Review, dictionary_in, listed, name_of, number
 
 DEVICE_SPACES = {"/DeviceRGB": 3, "/DeviceCMYK": 4}
 RENDERING_INTENTS = {"/RelativeColorimetric", "/AbsoluteColorimetric", "/Perceptual", "/Saturation"}
@@ -79,7 +79,7 @@ def _stream(pdf: pikepdf.Pdf, components: int) -> Object:
 def _repair_profile(profile: Object, classes: tuple[bytes, ...], review: Review) -> bool:
     """Whether PDF/A accepts it now."""
     content = profile.read_bytes()
-    header, space = header_of(content), SPACES.get(profile.get("/N"))  # type: ignore[arg-type]
+    header, space = header_of(content), SPACES.get(int(number(profile.get("/N"))))
     if not header or header.device_class not in classes or header.version > 4:
         return False
     if header.space != space and (header.space, space, classes) != (

@@ -43,10 +43,14 @@ class CompositeFont(Font):
         self.is_vertical = found.is_vertical
         self.review.put(encoding, "/WMode", int(found.is_vertical))
         # The map and the font must name the same set of characters.
-        if characters := dictionary_in(encoding, "/CIDSystemInfo"):
-            self.review.put(self._part, "/CIDSystemInfo", Dictionary(characters))
-        else:
-            self.review.put(encoding, "/CIDSystemInfo", Dictionary(self._part.CIDSystemInfo))
+        given = dictionary_in(encoding, "/CIDSystemInfo") or self._part.CIDSystemInfo
+        for holder in (encoding, self._part):
+            characters = Dictionary(
+                Registry=str(given.Registry),
+                Ordering=str(given.Ordering),
+                Supplement=int(number(given.get("/Supplement"))),
+            )
+            self.review.put(holder, "/CIDSystemInfo", characters)
         return found
 
     def codes_in(self, text: bytes) -> Iterable[bytes]:
@@ -63,7 +67,8 @@ class CompositeFont(Font):
         cid, program = self._cid_of(code), self._program
         stated, glyph = number(self._widths.get(cid), self._other_width), self._glyphs.get(cid)
         if isinstance(program, TrueType):
-            if cid and glyph:
+            # Only part 1 allows the glyph that stands for missing ones.
+            if (cid and glyph) or (glyph == 0 and self.review.is_part_1):
                 return Glyph(stated, program.width(int(glyph)))
             return Glyph(stated, None, program.is_blank(int(glyph or 0)))
         if cid and glyph:
@@ -72,11 +77,11 @@ class CompositeFont(Font):
 
     def _state_widths(self, widths: dict[bytes, float]) -> None:
         every = cid_widths(self._part) | {self._cid_of(code): each for code, each in widths.items()}
-        listing = Array()
+        listing: list[object] = []
         for _, run in itertools.groupby(enumerate(sorted(every)), lambda at: at[1] - at[0]):
             cids = [cid for _, cid in run]
             listing.extend([cids[0], Array(every[cid] for cid in cids)])
-        self.review.put(self._part, "/W", listing)
+        self.review.put(self._part, "/W", Array(listing))
 
 
 def _bits(cids: Collection[int]) -> bytes:

@@ -11,7 +11,7 @@ from pikepdf import Array, Dictionary, Name, Object, Operator, Stream
 
 from .colours import DEVICE_SPACES, RENDERING_INTENTS
 from .images import check_inline_image, make_opaque
-from .limits import may_exceed, operand_within_limits
+from .limits import check_length, may_exceed, operand_within_limits
 from .review import ONLY_LATER_LEVELS, Review, dictionary_in, listed, name_of, number
 from .text import INVISIBLE, Texts, TextStyle
 
@@ -25,10 +25,9 @@ _HARMLESS = frozenset(
     " MP BMC EMC BX EX".split()
 )
 # For each operator that paints a path, the one that only fills it and the one that only strokes it.
-_PAINTS = {
-    **{"f": ("f", ""), "F": ("f", ""), "f*": ("f*", ""), "S": ("", "S"), "s": ("", "s")},
-    **{"B": ("f", "S"), "B*": ("f*", "S"), "b": ("f", "s"), "b*": ("f*", "s")},
-}
+_PAINTS = {"f": ("f", ""), "F": ("f", ""), "f*": ("f*", ""), "S": ("", "S"), "s": ("", "s")}
+_PAINTS |= {"B": ("f", "S"), "B*": ("f*", "S"), "b": ("f", "s"), "b*": ("f*", "s")}
+_PLAIN_SPACES = ("/DeviceGray", "/Pattern")
 _ODD_HEX = re.compile(rb"<\s*+(?:[0-9A-Fa-f]\s*+[0-9A-Fa-f]\s*+)*+[0-9A-Fa-f]\s*+>")
 _TRANSPARENT = f"something is drawn with transparency{ONLY_LATER_LEVELS}"
 
@@ -128,10 +127,11 @@ class _Drawing:
                 new = method(self, operator, operands)
             else:
                 new = None if operator in _HARMLESS else []  # Viewers skip what they do not know.
-            if checks_numbers or operator in _WITH_TEXT:
+            if checks_numbers:
                 given = [(operands, operator)] if new is None else new
-                limited = [([self._limited(each) for each in its], op) for its, op in given]
-                new = new if _written(limited) == _written(given) else limited
+                new = [
+                    ([operand_within_limits(o, self._review) for o in its], op) for its, op in given
+                ]
             if new is not None:
                 changes[place] = new
         if not changes and not _ODD_HEX.search(content):
@@ -142,18 +142,15 @@ class _Drawing:
         )
         return b"\n".join(parts) + b"\n"
 
-    def _limited(self, operand: object) -> object:
-        if operand is None:
-            self._review.fault("the drawing instructions are damaged")
-        return operand_within_limits(operand, self._review)
-
     def _resource(self, category: str, operands: list[Any]) -> Object | None:
-        """Old PDFs leave a drawing's resources to the page, which PDF/A does not allow."""
+        """Old PDFs leave a drawing's resources to the page or the form, but PDF/A does not."""
         if not operands or not isinstance(name := operands[0], Name):
             return None
         key = bytes(name).decode(errors="surrogateescape")
         if (found := dictionary_in(self._resources, category).get(key)) is None:
-            if (found := dictionary_in(self._page.Resources, category).get(key)) is None:
+            of_form = dictionary_in(dictionary_in(self._review.pdf.Root, "/AcroForm"), "/DR")
+            others = (dictionary_in(each, category) for each in (self._page.Resources, of_form))
+            if (found := next((each[key] for each in others if key in each), None)) is None:
                 return None
             if not isinstance(self._resources.get(category), Dictionary):
                 self._review.put(self._resources, category, Dictionary())
@@ -199,9 +196,8 @@ class _Drawing:
     def set_space(self, operator: str, operands: list[Any]) -> None:
         if (space := name_of(operands[0])) in DEVICE_SPACES:
             self._review.device_spaces.add(space)
-        elif space not in ("/DeviceGray", "/Pattern"):
-            if self._resource("/ColorSpace", operands) is None:
-                self._review.fault("a colour space is used but not defined")
+        elif space not in _PLAIN_SPACES and self._resource("/ColorSpace", operands) is None:
+            self._review.fault("a colour space is used but not defined")
 
     def set_colour(self, operator: str, operands: list[Any]) -> None:
         if operands and isinstance(operands[-1], Name):
@@ -250,6 +246,7 @@ class _Drawing:
         return None
 
     def mark(self, operator: str, operands: list[Any]) -> _Instructions | None:
+        operand_within_limits(operands[-1], self._review)
         if isinstance(operands[-1], Name) and self._resource("/Properties", operands[-1:]) is None:
             return [(operands[:1], "BMC" if operator == "BDC" else "MP")]
         return None
@@ -268,15 +265,23 @@ class _Drawing:
         if operator == '"':
             self._style(word_spacing=number(operands[0]), character_spacing=number(operands[1]))
             before = [(operands[:1], "Tw"), (operands[1:2], "Tc"), *before]
-        style = self._state.text
-        pieces = self._every.texts.corrected(listed(operands[-1] if operands else None), style)
+        state, style = self._state, self._state.text
+        given = listed(operands[-1]) if operands else []
+        if not operands or any(each is None for each in (*operands, *given)):
+            self._review.fault("the drawing instructions are damaged")
+            return None
+        if operator == "TJ" and isinstance(operands[-1], Array):
+            check_length(operands[-1], self._review)
+        pieces = self._every.texts.corrected(given, style)
         if style.font:
             self._every.follow_glyphs(style.font, self._page)
+        new = None if pieces is None else [*before, *[([Array(pieces)], "TJ")] * bool(pieces)]
+        if self._review.is_part_1 and style.mode == 0 and state.fill_alpha == 0:
+            shown = [(operands, operator)] if new is None else new
+            return [([INVISIBLE], "Tr"), *shown, ([0], "Tr")]
         if style.mode % 4 != INVISIBLE:
             self._check_opaque(fills=style.mode % 4 != 1, strokes=style.mode % 4 != 0)
-        if pieces is None:
-            return None
-        return [*before, ([Array(pieces)], "TJ")] if pieces else before
+        return new
 
 
 def _written(instructions: _Instructions) -> bytes:
@@ -284,8 +289,6 @@ def _written(instructions: _Instructions) -> bytes:
 
 
 _TEXT_STYLES = {"Tr": "mode", "Tc": "character_spacing", "Tw": "word_spacing"}
-_SHOWS = ("Tj", "TJ", "'", '"')
-_WITH_TEXT = frozenset((*_SHOWS, "BDC", "DP"))
 _METHODS: Mapping[str, Callable[[_Drawing, str, list[Any]], _Instructions | None]] = {
     "q": _Drawing.save,
     "Q": _Drawing.restore,
@@ -300,5 +303,5 @@ _METHODS: Mapping[str, Callable[[_Drawing, str, list[Any]], _Instructions | None
     **dict.fromkeys(("scn", "SCN"), _Drawing.set_colour),
     **dict.fromkeys(("BDC", "DP"), _Drawing.mark),
     **dict.fromkeys(_TEXT_STYLES, _Drawing.set_text_style),
-    **dict.fromkeys(_SHOWS, _Drawing.show),
+    **dict.fromkeys(("Tj", "TJ", "'", '"'), _Drawing.show),
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pikepdf import Array, Dictionary, Name, Object
+from pikepdf import Array, Dictionary, Name, Object, String
 
 from .actions import SCRIPTS_LOST
 from .review import ONLY_LATER_LEVELS, Review, dictionary_in, listed, number
@@ -30,14 +30,14 @@ def check_page(page: Object, review: Review) -> None:
         if len(box := [number(each) for each in listed(page.get(key))]) != 4:
             continue
         sides = abs(box[2] - box[0]), abs(box[3] - box[1])
-        if _MIN_SIDE <= min(sides) and max(sides) <= _MAX_SIDE:
+        if min(sides) >= _MIN_SIDE and max(sides) <= _MAX_SIDE:
             continue
         if key not in ("/MediaBox", "/CropBox"):
             review.remove(page, key)
         elif min(sides) < _MIN_SIDE:
             review.fault("a side of the page is shorter than 3 points, the least that PDF/A allows")
         else:
-            review.fault("a side of the page is longer than 5,080 mm, the most that PDF/A allows")
+            review.fault(f"the page is longer than the 5,080 mm that PDF/A-{review.level} allows")
 
 
 def _check_single_layer(layers: Object, review: Review) -> None:
@@ -57,6 +57,9 @@ def _has_condition(thing: object) -> bool:
 
 def _check_layers(layers: Object, review: Review) -> None:
     every = [each for each in listed(layers.get("/OCGs")) if isinstance(each, Dictionary)]
+    for count, layer in enumerate(every, 1):
+        if not isinstance(layer.get("/Name"), String):
+            review.put(layer, "/Name", f"Layer {count}")
     names: set[str] = set()
     for count, view in enumerate([layers.get("/D"), *listed(layers.get("/Configs"))], 1):
         if not isinstance(view, Dictionary):

@@ -2,7 +2,7 @@
 
 import re
 
-from pikepdf import Array, Dictionary, Name, Object, Stream
+from pikepdf import Array, Dictionary, Name, Object, Stream, String
 
 from .review import Review, dictionary_in, listed, name_of
 
@@ -11,15 +11,14 @@ _MEDIA_TYPE = re.compile(r"/[-\w+.]+/[-\w+.]+", re.ASCII)
 
 def check_file(file: Object, review: Review) -> None:
     contents = [each for each in dictionary_in(file, "/EF").values() if isinstance(each, Stream)]
-    if not contents and not review.is_part_1:
-        return
-    name = file.get("/UF", file.get("/F", "attachment"))
+    names = (file.get("/UF"), file.get("/F"), String("attachment"))
+    name = next(each for each in names if isinstance(each, String))
     if review.level != "3b":
         # Part 2 allows one that is a PDF/A itself, which Tympan does not check.
         review.fault(f"the file {str(name)[:80]} is attached, and that needs PDF/A-3b")
         return
     for key in ("/F", "/UF"):
-        if key not in file:
+        if not isinstance(file.get(key), String):
             review.put(file, key, name)
     if not isinstance(file.get("/AFRelationship"), Name):
         review.put(file, "/AFRelationship", Name.Unspecified)
@@ -38,7 +37,9 @@ def associate_files(review: Review) -> None:
         if review.is_part_1:
             review.remove(dictionary_in(pdf.Root, "/Names"), "/EmbeddedFiles")
         return
-    files = [each for each in listed(pdf.Root.get("/AF")) if isinstance(each, Dictionary)]
+    files: list[Object] = [
+        each for each in listed(pdf.Root.get("/AF")) if isinstance(each, Dictionary)
+    ]
     known = {file.objgen for file in files if file.is_indirect}
     for file in review.attached:
         if file.objgen not in known:

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pikepdf import Name, Object, Stream
 
 from .font_programs import Compact, PostScript, TrueType, compact_part, type_1
-from .limits import as_utf_8
 from .review import Review, dictionary_in, name_of
 
-_TOLERANCE = 0.9  # Of a width, in thousandths of the font's size. The standard allows 1.
+_TOLERANCE = 0.9999  # Of a width, in thousandths of the font's size. The standard allows 1.
 
 
 class UnusableFont(Exception):
@@ -30,6 +29,11 @@ class Glyph:
         width = self.true_width
         return width is not None and abs(width - self.stated_width) <= _TOLERANCE
 
+    @property
+    def correction(self) -> int:
+        """To the stated width. It is whole, as some viewers drop the fraction of a width."""
+        return 0 if self.true_width is None else round(self.true_width - self.stated_width)
+
 
 class Font:
     """Making one repairs its dictionaries, or raises `UnusableFont`."""
@@ -39,8 +43,8 @@ class Font:
     def __init__(self, font: Object, review: Review) -> None:
         self.font, self.review = font, review
         self.glyphs: dict[bytes, Glyph] = {}  # Those that are drawn, by code.
-        _name(font, "/BaseFont", review)
         review.put(font, "/Type", Name.Font)
+        _ensure_name(font, review)
 
     def codes_in(self, text: bytes) -> Iterable[bytes]:
         return [text[start : start + 1] for start in range(len(text))]
@@ -54,7 +58,7 @@ class Font:
     def finish(self) -> None:
         """State the true widths, once the text has been spaced so that nothing moves."""
         wrong = {
-            code: glyph.true_width
+            code: glyph.stated_width + glyph.correction
             for code, glyph in self.glyphs.items()
             if glyph.true_width is not None and not glyph.is_right
         }
@@ -92,12 +96,12 @@ def program_of(font: Object, review: Review) -> TrueType | PostScript:
     stream = next((each for key in keys if isinstance(each := descriptor.get(key), Stream)), None)
     if stream is None:
         raise UnusableFont("is not embedded")
-    _name(font, "/BaseFont", review)
-    _name(descriptor, "/FontName", review)
+    _ensure_name(font, review)
     content, kind = stream.read_bytes(), name_of(font.get("/Subtype"))
     if content.startswith(b"OTTO"):
         review.write(stream, content := compact_part(content) or b"")
     program: TrueType | PostScript
+    kinds: tuple[str, ...]
     if content.startswith(b"%!"):
         program, key, kinds = type_1(content), "/FontFile", ("/Type1", "/MMType1")
     elif content.startswith((b"\0\1\0\0", b"true")):
@@ -117,9 +121,6 @@ def program_of(font: Object, review: Review) -> TrueType | PostScript:
     return program
 
 
-def _name(holder: Object, key: str, review: Review) -> None:
-    if not isinstance(name := holder.get(key), Name):
-        if holder.get("/Subtype") != Name.Type3:
-            review.put(holder, key, Name.Unnamed)
-    elif substitute := as_utf_8(bytes(name)):
-        review.put(holder, key, substitute)
+def _ensure_name(font: Object, review: Review) -> None:
+    if not isinstance(font.get("/BaseFont"), Name) and font.get("/Subtype") != Name.Type3:
+        review.put(font, "/BaseFont", Name.Unnamed)

@@ -9,7 +9,7 @@ from lxml import etree
 
 from ...steps.standards import PdfALevel
 from .. import metadata
-from ..xmp import LANGUAGE, NAMESPACES, Element, Xmp, full_name, local_name, namespace_of
+from ..xmp import NAMESPACES, Element, Xmp, container_of, full_name, local_name, namespace_of
 
 # The properties that every part of PDF/A knows, by type. It knows more, which are seldom used.
 _KNOWN_BY_TYPE = {
@@ -22,8 +22,7 @@ _KNOWN_BY_TYPE = {
     "seq Text": "dc:creator",
 }
 _KNOWN = {full_name(name): kind for kind, names in _KNOWN_BY_TYPE.items() for name in names.split()}
-_CONTAINERS = {full_name("rdf:Alt"): "Lang Alt", full_name("rdf:Bag"): "bag Text"}
-_CONTAINERS[full_name("rdf:Seq")] = "seq Text"
+_LISTS: Mapping[str | None, str] = {"Alt": "Lang Alt", "Bag": "bag Text", "Seq": "seq Text"}
 _FORMATS = {
     full_name("xmpRights:Marked"): "True|False",
     full_name("dc:format"): r"[-\w+.]+/[-\w+.]+",
@@ -35,6 +34,7 @@ _UA_PART = full_name("pdfuaid:part")
 
 def write_label(pdf: pikepdf.Pdf, level: PdfALevel) -> None:
     with metadata.editing(pdf) as xmp:
+        # What is left out is structures, such as the history of changes, and faulty values.
         own: dict[str, str] = {}
         for name, element in xmp.properties.copy().items():
             kind, namespace = _type_of(element), namespace_of(name)
@@ -50,18 +50,10 @@ def write_label(pdf: pikepdf.Pdf, level: PdfALevel) -> None:
 
 
 def _type_of(element: Element) -> str | None:
-    """None for a structure, such as the history of changes, and for what is not well formed."""
-    if element.attrib:
-        return None
-    if not len(element):
-        is_valid = re.fullmatch(_FORMATS.get(str(element.tag), ".*"), element.text or "", re.DOTALL)
-        return "Text" if is_valid else None
-    container, *others = element
-    kind = _CONTAINERS.get(str(container.tag))
-    attributes = [LANGUAGE] if kind == "Lang Alt" else []
-    items = [(item.tag, len(item), item.keys()) for item in container]
-    is_plain = all(item == (full_name("rdf:li"), 0, attributes) for item in items)
-    return kind if items and is_plain and not others and not container.attrib else None
+    if len(element):
+        return _LISTS.get(container_of(element))
+    is_valid = re.fullmatch(_FORMATS.get(str(element.tag), ".*"), element.text or "", re.DOTALL)
+    return "Text" if is_valid and not element.attrib else None
 
 
 def _define(types: Mapping[str, str], xmp: Xmp) -> None:

@@ -10,6 +10,7 @@ from pikepdf import Array, Dictionary, Name, String
 from .review import ONLY_LATER_LEVELS, Review
 
 MAX_STRING = 32_767
+TOO_LONG = f"a piece of text is longer than {MAX_STRING:,} bytes"
 _MAX_NAME = 127
 _MAX_INTEGER = 2**31 - 1
 _MAX_REAL_IN_PART_1 = 32_767
@@ -35,7 +36,7 @@ def within_limits(value: object, review: Review) -> object:
     if isinstance(value, Name):
         return _substitute(name) if len(name := bytes(value)) > _MAX_NAME else value
     if isinstance(value, String) and len(bytes(value)) > MAX_STRING:
-        review.fault(f"a piece of text is longer than {MAX_STRING:,} bytes")
+        review.fault(TOO_LONG)
     return value
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
+from ..page_content import member
 from .actions import check_actions
 from .colours import DEVICE_SPACES, RENDERING_INTENTS, check_space
 from .files import check_file
@@ -70,25 +71,28 @@ def _check_dictionary(holder: Object, review: Review) -> None:
         _check_stream(holder, review)
     if not keys.isdisjoint(("/A", "/AA", "/OpenAction", "/Next", "/PA")):
         check_actions(holder, review)
-    if "/EF" in keys:
+    if "/EF" in keys and "/Subtype" not in dictionary_in(holder, "/EF"):  # Not a font's name.
         check_file(holder, review)
-    if "/Metadata" in keys and isinstance(holder.get("/Metadata"), Stream):
-        # That of a picture or a font would have to follow the rules of the document's own.
-        if holder.objgen != review.pdf.Root.objgen:
-            review.remove(holder, "/Metadata")
+    if "/Metadata" in keys and holder.objgen != review.pdf.Root.objgen:
+        _remove_own_metadata(holder, review)
     if "/ExtGState" in keys:
         given = dictionary_in(holder, "/ExtGState")
         for parameters in [given] if "/PatternType" in keys else given.values():
             if isinstance(parameters, Dictionary):
                 _check_parameters(parameters, review)
-    if "/Group" in keys and review.is_part_1:
-        if dictionary_in(holder, "/Group").get("/S") == Name.Transparency:
-            review.remove(holder, "/Group")
-    if "/S" in keys and isinstance(role := holder.get("/S"), Name):
-        if substitute := as_utf_8(bytes(role)):
-            review.put(holder, "/S", substitute)
+    if review.is_part_1 and member(holder, "/Group", "/S") == Name.Transparency:
+        review.remove(holder, "/Group")
+    for key in keys & {"/S", "/BaseFont", "/FontName"}:  # Names that people read.
+        if isinstance(name := holder.get(key), Name) and (substitute := as_utf_8(bytes(name))):
+            review.put(holder, key, substitute)
     if "/RoleMap" in keys:
         _check_roles(dictionary_in(holder, "/RoleMap"), review)
+
+
+def _remove_own_metadata(holder: Object, review: Review) -> None:
+    """That of a picture or a font would have to follow the same rules as the document's."""
+    if isinstance(holder.get("/Metadata"), Stream):
+        review.remove(holder, "/Metadata")
 
 
 def _check_stream(stream: Object, review: Review) -> None:

@@ -41,7 +41,7 @@ def standard_profile(components: int) -> bytes:
     curve = _curve(_linear)
     if components == 1:
         return _profile(b"mntr", b"GRAY", b"XYZ ", "Grey", {b"kTRC": curve})
-    tags = {}
+    tags: dict[bytes, bytes] = {}
     for letter, primary in zip((b"r", b"g", b"b"), _PRIMARIES, strict=True):
         tags |= {letter + b"XYZ": _xyz(primary), letter + b"TRC": curve}
     return _profile(b"mntr", b"RGB ", b"XYZ ", "sRGB IEC61966-2.1", tags)
@@ -69,7 +69,7 @@ def _without_formula(tag: bytes) -> bytes:
         return tag
     kind = int.from_bytes(tag[8:10])
     given = [each / 65536 for each in struct.unpack_from(f">{(1, 3, 4, 5, 7)[kind]}i", tag, 12)]
-    g, a, b, c, d, e, f = (*given, *(1, 1, 0, 0, 0, 0, 0)[len(given) :])
+    g, a, b, c, d, e, f = given + [1.0, 1, 0, 0, 0, 0, 0][len(given) :]
     if kind in (1, 2):
         c, d, e, f = 0, -b / a, c, c
     return _curve(lambda x: math.pow(max(a * x + b, 0), g) + e if x >= d else c * x + f)

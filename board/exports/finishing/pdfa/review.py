@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 import pikepdf
-from pikepdf import Array, Dictionary, Object, Stream
+from pikepdf import Array, Dictionary, Object
 
 from ...steps.standards import PdfALevel
+from ..page_content import member
 
 ONLY_LATER_LEVELS = ", which PDF/A-1b forbids and 2b allows"
 _LISTED_PAGES = 5
@@ -41,8 +42,8 @@ class Review:
     def put(self, holder: Object, key: str | int, value: object) -> None:
         """Set a member of a dictionary or an array. None removes it from a dictionary."""
         before = holder[key] if isinstance(key, int) else holder.get(key)
-        self._reversals.append(partial(_put, holder, key, before))
         _put(holder, key, value)
+        self._reversals.append(partial(_put, holder, key, before))
 
     def remove(self, holder: Object, *keys: str, loss: str | None = None) -> None:
         for key in keys:
@@ -51,7 +52,10 @@ class Review:
                 self.losses.update([loss] if loss else [])
 
     def write(self, stream: Object, content: bytes) -> None:
-        filters = {"filter": stream.get("/Filter"), "decode_parms": stream.get("/DecodeParms")}
+        filters: dict[str, Any] = {
+            "filter": stream.get("/Filter"),
+            "decode_parms": stream.get("/DecodeParms"),
+        }
         raw = stream.read_raw_bytes()
         self._reversals.append(lambda: stream.write(raw, **filters, type_check=False))
         stream.write(content)
@@ -85,8 +89,7 @@ def _pages(numbers: Sequence[int]) -> str:
 
 def dictionary_in(holder: object, key: str) -> Object:
     """An empty one, which is not in the PDF, if the member is missing or something else."""
-    value = holder.get(key) if isinstance(holder, Dictionary | Stream) else None
-    return value if isinstance(value, Dictionary) else Dictionary()
+    return value if isinstance(value := member(holder, key), Dictionary) else Dictionary()
 
 
 def listed(value: object) -> list[Any]:

@@ -2,8 +2,9 @@
 
 import pikepdf
 from fontTools import agl
-from pikepdf import Array, Name, Object, Stream
+from pikepdf import Array, Dictionary, Object, Stream
 
+from ..page_content import numbers
 from .font_encodings import (
     MACINTOSH_CODES,
     NO_GLYPH,
@@ -29,13 +30,14 @@ class SimpleFont(Font):
         if not widths:
             raise UnusableFont("does not say how wide its glyphs are")
         last = min(int(number(font.get("/LastChar"), 255)), first + len(widths) - 1)
-        self._widths = dict(zip(range(first, last + 1), widths, strict=False))
+        self._widths = dict(zip(range(first, last + 1), map(number, widths), strict=False))
         self._other_width = number(self.descriptor.get("/MissingWidth"))
-        if (font.get("/FirstChar"), font.get("/LastChar")) != (first, first + len(widths) - 1):
+        ends = font.get_int("/FirstChar"), font.get_int("/LastChar")
+        if ends != (first, first + len(widths) - 1) or len(numbers(font.Widths)) < len(widths):
             self._state_widths({})
 
     def _stated_width(self, code: bytes) -> float:
-        return number(self._widths.get(code[0]), self._other_width) * self._scale
+        return self._widths.get(code[0], self._other_width) * self._scale
 
     def _state_widths(self, widths: dict[bytes, float]) -> None:
         every = self._widths | {code[0]: width / self._scale for code, width in widths.items()}
@@ -67,14 +69,18 @@ class Type3Font(SimpleFont):
     """Its glyphs are drawing instructions in the PDF."""
 
     def __init__(self, font: Object, review: Review) -> None:
-        self._scale = number(font.FontMatrix[0]) * 1000 or 1
+        matrix = numbers(font.get("/FontMatrix"))
+        if len(matrix) != 6 or not isinstance(font.get("/CharProcs"), Dictionary):
+            raise UnusableFont("is damaged")
+        self._scale = matrix[0] * 1000 or 1
         super().__init__(font, review)
-        self._names = glyph_names(font)
+        self._names = glyph_names(font, built_in=())
 
     def _look_up(self, code: bytes) -> Glyph:
         name = self._names.get(code[0], NO_GLYPH)
-        key = b"/" + name.encode("latin-1")
-        drawing = dictionary_in(self.font, "/CharProcs").get(key.decode(errors="surrogateescape"))
+        drawing = self.font.CharProcs.get(
+            f"/{name}".encode("latin-1").decode(errors="surrogateescape")
+        )
         if not isinstance(drawing, Stream):
             return Glyph(self._stated_width(code), None, is_blank=True)
         first, *rest = pikepdf.parse_content_stream(drawing)
@@ -140,7 +146,7 @@ class TrueTypeFont(SimpleFont):
         review, pdf = self.review, self.review.pdf
         content = self._program.as_symbol_font(self._selected)
         # Other fonts may share the descriptor and the program.
-        descriptor = pdf.make_indirect(pikepdf.Dictionary(self.descriptor))
+        descriptor = pdf.make_indirect(Dictionary(dict(self.descriptor.items())))
         descriptor.FontFile2 = pdf.make_stream(content, Length1=len(content))
         descriptor.Flags = int(number(descriptor.get("/Flags"))) & ~_NOT_SYMBOLIC | _SYMBOLIC
         if self._is_by_name and "/ToUnicode" not in self.font:
@@ -154,7 +160,7 @@ class UnseenFont(Font):
     """One of the fonts that every viewer has. It needs no embedding for invisible text."""
 
     NAMES = frozenset(
-        Name(f"/{family}{style}")
+        f"/{family}{style}"
         for family, styles in (
             ("Helvetica", ("", "-Bold", "-Oblique", "-BoldOblique")),
             ("Courier", ("", "-Bold", "-Oblique", "-BoldOblique")),

@@ -8,6 +8,7 @@ from pikepdf import Object, String
 from .composite_fonts import CompositeFont
 from .font_programs import TrueType
 from .fonts import Font, UnusableFont, program_of, reading_font, title_of
+from .limits import MAX_STRING, TOO_LONG
 from .review import Review, name_of
 from .simple_fonts import TrueTypeFont, Type1Font, Type3Font, UnseenFont
 
@@ -38,6 +39,8 @@ class Texts:
             self._review.font_fault("some text has no font")
             return None
         texts = [bytes(piece) for piece in pieces if isinstance(piece, String)]
+        if any(len(text) > MAX_STRING for text in texts):
+            self._review.fault(TOO_LONG)
         right = self._right.setdefault(style.font, set())
         if not any(texts):
             return [piece for piece in pieces if not isinstance(piece, String)] if texts else None
@@ -52,14 +55,20 @@ class Texts:
                 return None
             return [new for piece in pieces for new in _spaced(piece, font, style)]
         except UnusableFont as cause:
-            title = title_of(self._review.pdf.get_object(style.font))
-            self._review.font_fault(f"the font {title} {cause}")
+            self._report(style.font, cause)
             return None
 
     def finish(self) -> None:
-        for font in self._fonts.values():
-            if isinstance(font, Font):
-                font.finish()
+        for key, font in self._fonts.items():
+            try:
+                with reading_font():
+                    if isinstance(font, Font):
+                        font.finish()
+            except UnusableFont as cause:
+                self._report(key, cause)
+
+    def _report(self, key: _Key, cause: UnusableFont) -> None:
+        self._review.font_fault(f"the font {title_of(self._review.pdf.get_object(key))} {cause}")
 
     def _font(self, key: _Key) -> Font:
         if key not in self._fonts:
@@ -79,9 +88,9 @@ def _read(font: Object, review: Review) -> Font:
         return CompositeFont(font, review)
     if kind == "/Type3":
         return Type3Font(font, review)
-    if kind == "/Type1" and "/FontDescriptor" not in font:
-        if font.get("/BaseFont") in UnseenFont.NAMES:
-            return UnseenFont(font, review)
+    is_standard = kind == "/Type1" and name_of(font.get("/BaseFont")) in UnseenFont.NAMES
+    if is_standard and "/FontDescriptor" not in font:
+        return UnseenFont(font, review)
     program = program_of(font, review)
     if isinstance(program, TrueType):
         return TrueTypeFont(font, program, review)
@@ -100,7 +109,7 @@ def _spaced(piece: object, font: Font, style: TextStyle) -> list[object]:
             run += code
             if glyph.is_right:
                 continue
-            gap = glyph.true_width - glyph.stated_width
+            gap: float = glyph.correction
         elif glyph.is_blank or style.mode == INVISIBLE:
             spacing = style.character_spacing + (style.word_spacing if code == b" " else 0)
             gap = -glyph.stated_width - (spacing * 1000 / style.size if style.size else 0)
