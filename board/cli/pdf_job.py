@@ -12,6 +12,7 @@ from ..basics import MIB
 from ..client import Export
 from ..client._folders import as_text
 from ..exports.file_names import names_in_zip, stem_of
+from ..exports.steps.marks import Mark
 from ..exports.steps.step import Step
 from ..pdfs.kind import MAX_BYTES, PdfOptions, PdfRequest
 from ..problems import InvalidRequest, TooLarge
@@ -131,11 +132,12 @@ def run_steps(
     """Tells the warnings."""
     assets = listed.files.assets
     PdfRequest([*pdfs.items()], assets, options).checked()  # Before a private server is started.
+    needs_browser = any(isinstance(step, Mark) for step in options.finish)
     try:
         result = anywhere(
             server,
             take_settings(settings, SHARED_BY_NODES),
-            "pdf",
+            "export" if needs_browser else "pdf",
             lambda client: client.finish(pdfs, listed.steps, assets=assets, strict=options.strict),
         )
     except Failure as failure:

@@ -81,7 +81,7 @@ class Kind(ABC):
         self.slot_workers: list[Worker] = []  # Processes that stay between jobs, one to a slot.
 
     def connect(self, kinds: Mapping[str, "Kind"]) -> None:  # noqa: B027
-        """Take what it needs from the kinds that it relies on, now that all have been made."""
+        """Take what it needs from other kinds, now that all have been made."""
 
     def reply_of(self, job: Job) -> str:
         """The name of the output that a caller who waited for this job is given."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
 import trio
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from ..accounts.credentials import Caller
 from ..basics import HOUR, MIB
@@ -26,8 +26,16 @@ from ..validation import Base64, Line, Model
 MAX_BYTES = 100 * MIB
 
 
+def _not_empty(steps: Steps) -> Steps:
+    if not steps:
+        raise ValueError("give at least one step")
+    return steps
+
+
 class PdfOptions(Model):
-    finish: Steps = Field(min_length=1, description="The steps to run, as a JSON list")
+    finish: Annotated[Steps, AfterValidator(_not_empty)] = Field(
+        description="The steps to run, as a JSON list"
+    )
     filename: Line | None = Field(None, description="The name that the result is offered under")
     strict: bool = Field(False, description="Fail if there is any warning")
 
@@ -108,10 +116,9 @@ class Pdfs(Kind):
     outputs = (OUTPUT,)
     other_replies = OTHER_OUTPUTS
     timeout = RenderTimeout
-    relies_on = ("export",)  # Its browsers print the texts of stamps, and it opens the gate.
 
     def connect(self, kinds: Mapping[str, Kind]) -> None:
-        exports = kinds[Exports.name]
+        exports = kinds[Exports.name]  # Its browsers print the texts of stamps.
         assert isinstance(exports, Exports)
         self._finisher = exports.finisher
 

@@ -43,7 +43,12 @@ def before_call(context, case, kwargs):
                 kwargs["files"] = form(THREE[:1])
             if "files" in body:
                 fields = [(name, (None, str(body[name]))) for name in body if name != "files"]
-                kwargs["files"] = [("files", ("index.html", "<p>hello")), *fields]
+                file = ("index.html", "<p>hello")
+                if "pdf" in case.path:
+                    file = ("a.pdf", FILES["invoice"])
+                if case.path == "/api/pdfs":
+                    fields = [("finish", (None, '[{"op": "split"}]'))]
+                kwargs["files"] = [("files", file), *fields]
     for options in (case.query, body, body.get("options")):
         delay = options.get("delay") if isinstance(options, dict) else None
         if isinstance(delay, int | float) and LONGEST_DELAY < delay <= 60:

@@ -1,18 +1,24 @@
 """A tour of every route and method. Each reply must be as described, with no member more."""
 
+import base64
+import json
+
 import httpx
 import pytest
 
 from tests import standin
 from tests.board.comparisons.test_auto import PENS
 from tests.board.comparisons.test_auto import invoice as drawn_invoice
+from tests.board.exports.finishing.books import book
 from tests.contract.documents import Messages, Routes
+from tests.gotenberg import ENGINE_FORMS, use_engine
 from tests.months import MONTH, THREE, reconcile
 from tests.pairs import strict_csv
 from tests.servers import ASYNC, INVOICE, LINES, ORDER, ROOT, Server, announcement
 from tympan.board.web.contract.examples import EXAMPLES
 
 SAMPLES = ROOT / "static" / "samples"
+BOOK = book("a")
 HANGING = standin.marker("hang")
 # A job must have been interrupted first. They reply with the same record as cancelling does.
 RETRIES = {"retry_job", "job.retry"}
@@ -109,6 +115,16 @@ def visit_gotenberg(ada):
     ada.post("/forms/chromium/convert/html", files=[page])
     ada.post("/forms/chromium/convert/markdown", files=[page, ("files", ("a.md", "# A"))])
     assert ada.post("/forms/chromium/convert/html", json={}).status_code == 415
+    for route in ENGINE_FORMS:
+        use_engine(ada, route)
+
+
+def visit_pdfs(ada):
+    for op in ("merge", "split", "describe"):
+        form = {"files": {"files": ("a.pdf", BOOK)}, "data": {"finish": json.dumps([{"op": op}])}}
+        job = ada.job(ada.post("/api/pdfs", **form).headers["Tympan-Job"])
+        ada.get(f"/api/jobs/{job['id']}/outputs/{job['outputs'][0]}")
+    assert ada.post("/api/pdfs", **form | {"files": {"files": ("a.pdf", "x")}}).status_code == 422
 
 
 def visit_accounts(olga):
@@ -128,6 +144,7 @@ def test_every_route_replies_as_described(own):
     ada, olga = watched(own.user(), routes), watched(own.operator(), routes)
     for visit in (visit_exports, visit_documents, visit_comparisons, visit_runs, visit_gotenberg):
         visit(ada)
+    visit_pdfs(ada)
     visit_accounts(olga)
     for gate in ("export", "compare"):
         olga.post(f"/api/gates/{gate}/pause")
@@ -177,6 +194,8 @@ def test_every_method_and_notification_is_as_described(own):
         job = oscar.ended(call("export.submit", **EXAMPLES["SubmittedSource"])["id"])["id"]
         call("job.get", id=job)
         call("job.output", id=job, name="document.pdf")
+        pdfs = [{"name": "a.pdf", "data": base64.b64encode(BOOK).decode()}]
+        oscar.ended(call("pdf.submit", pdfs=pdfs, finish=[{"op": "split"}])["id"])
         pair = call("pair.reserve", **announcement())["id"]
         oscar.upload(pair, "invoice", INVOICE)
         oscar.upload(pair, "order", ORDER)

@@ -1,6 +1,7 @@
 """Requests generated from /openapi.json, valid and not, against a server of the test's own."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -37,6 +38,10 @@ OUT_OF_REACH = {
 }
 
 
+# These read their fields with the code of the merge route, which stands for them all.
+LIKE_MERGE = "^/forms/pdfengines/(?!merge)"
+
+
 @pytest.mark.slow
 @pytest.mark.timeout(300)
 def test_generated_requests_get_described_replies(serve, tmp_path):
@@ -71,6 +76,7 @@ def test_generated_requests_get_described_replies(serve, tmp_path):
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {olga.token}", "--checks", ",".join(CHECKS)),
             *("--seed=1", "--max-examples=5", "--generation-database=none", "--no-shrink"),
+            *("--exclude-path-regex", LIKE_MERGE),
             *("--continue-on-failure", "--suppress-health-check=all", "--no-color"),
         ],
         cwd=tmp_path,
@@ -83,7 +89,7 @@ def test_generated_requests_get_described_replies(serve, tmp_path):
     answers = [line.split() for line in (tmp_path / "reached").read_text().splitlines()]
     succeeded = {name for name, status in answers if status.startswith("2")}
     operations = Routes(olga.get("/openapi.json").json()).operations()
-    everything = {operation["operationId"] for *_, operation in operations}
+    everything = {it["operationId"] for _, path, it in operations if not re.match(LIKE_MERGE, path)}
     assert everything - succeeded - OUT_OF_REACH == set()
     assert {gate["state"] for gate in olga.get("/api/status").json()["gates"].values()} == {"open"}
     assert "ERROR" not in server.log

@@ -19,7 +19,7 @@ HERE = "@@"  # Where the text goes in a request.
 IN_HEAD = 60_000  # A head may be this long if it arrives all at once.
 IN_SMALL_BODY = 63 * KIB
 IN_DOCUMENT = MIB - KIB  # The most JSON that the server reads itself.
-TAKES_DOCUMENTS = ("/api/exports", "/api/documents", "/forms/")
+TAKES_DOCUMENTS = ("/api/exports", "/api/documents", "/api/pdfs", "/forms/")
 BOUNDARY = "multipart/form-data; boundary=b"
 UNITS = (
     *" \t\n,;=.-/\\\"'0a*%:(<[{",
@@ -85,7 +85,7 @@ class Fields:
     """`known` gives real ids, by the names that parameters and members have."""
 
     def __init__(self, user, known):
-        self._user, self._known = user, known
+        self._user, self._known, self._walked_once = user, known, set()
 
     def all(self):
         return [*self._of_routes(), *self._of_socket(), *self._of_headers(), *self._of_forms()]
@@ -112,11 +112,13 @@ class Fields:
         for parameter in operation["parameters"]:
             name, where = parameter["name"], parameter["in"]
             title = f"{route} {where} {name}"
+            if "/forms/" in route and not self._is_first(f"{where} {name}"):
+                continue
             if where == "header":
                 yield Field(title, self._head(line(), usual | {name: HERE}), usual_body, in_header)
                 continue
             target = line(name) if where == "path" else f"{line()}?{name}={HERE}"
-            limit = min(limit for _, _, limit in self._places(parameter.get("schema", {})))
+            limit = self._limit(parameter.get("schema", {}))
             yield Field(title, self._head(target, usual), usual_body, in_address, limit=limit)
 
         room = IN_DOCUMENT if any(map(route.count, TAKES_DOCUMENTS)) else IN_SMALL_BODY
@@ -127,8 +129,11 @@ class Fields:
         if content := contents.get("multipart/form-data"):
             fields = self._head(line(), {"Content-Type": BOUNDARY})
             for name, schema in content["schema"]["properties"].items():
-                body = form(part(f'name="{name}"', HERE))
-                limit = min(limit for _, _, limit in self._places(schema))
+                if "/forms/" in route and not self._is_first(f"form {name}"):
+                    continue  # One piece of code reads the fields of all Gotenberg's routes.
+                pdf = part('name="files"; filename="a.pdf"', "x") if "pdf" in route else ""
+                body = form(part(f'name="{name}"', HERE), pdf)
+                limit = self._limit(schema)
                 yield Field(f"{route} form {name}", fields, body, as_it_is, room, limit)
 
     def _of_socket(self):
@@ -143,13 +148,27 @@ class Fields:
         for name in ("jsonrpc", "id", "method"):
             yield Field(f"call {name}", None, json.dumps(call | {name: HERE}), in_json, IN_DOCUMENT)
 
+    def _is_first(self, name):
+        is_first = name not in self._walked_once
+        self._walked_once.add(name)
+        return is_first
+
+    def _limit(self, schema):
+        if "JSON list" in schema.get("description", ""):
+            return math.inf  # It is sent as text, and its members are tried in a JSON body.
+        return min(limit for _, _, limit in self._places(schema))
+
     def _places(self, schema):
         """For each place in such a value: its name, a value with HERE there, and its limit.
 
         Numbers and switches count too, since they may be sent as text.
         """
         if "$ref" in schema:
-            yield from self._places(self._schemas[schema["$ref"].rpartition("/")[2]])
+            named = self._schemas[name := schema["$ref"].rpartition("/")[2]]
+            # Steps are the same wherever they stand, and a bookmark holds bookmarks.
+            repeats = name == "Bookmark" or "op" in named.get("properties", {})
+            if not repeats or self._is_first(name):
+                yield from self._places(named)
         elif choices := schema.get("anyOf") or schema.get("oneOf"):
             for choice in choices:
                 if choice.get("type") != "null":
@@ -161,6 +180,8 @@ class Fields:
             example = schema.get("examples", [{}])[0]
             valid = {name: self._known.get(name, value) for name, value in example.items()}
             members = schema.get("properties", {})
+            if "op" in members:
+                valid["op"] = members["op"]["const"]
             yield ".(name)", valid | {HERE: "AAAA"}, math.inf
             if not members:
                 others = schema.get("additionalProperties")

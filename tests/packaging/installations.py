@@ -1,5 +1,6 @@
 """Tympan as an operator has it: outside the checkout, and run by an ordinary user."""
 
+import io
 import json
 import os
 import pwd
@@ -10,7 +11,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from PIL import Image
 
+from tests.board.exports.finishing.books import book
 from tests.einvoices import SALE, cii, mail, page
 from tests.months import MONTH, THREE, decisions, reconcile, zipped
 from tests.pdfs import text_of
@@ -112,6 +115,39 @@ def check_exports(ada):
     assert (finished.isalpha(), "".join(filter(str.isalpha, finished))) == (False, "syltetøy")
 
 
+def check_finishing(ada):
+    """Each step needs libraries or data that are loaded by name."""
+    data = json.loads((SAMPLES / "invoice-data.json").read_text())
+    options = {"factur_x": True, "pdfua": True, "finish": [{"op": "stamp", "text": "نسخة"}]}
+    invoice = _export(ada, template="invoice", data=data, options=options)
+    compared = ada.compare(invoice, (SAMPLES / "order.csv").read_bytes()).json()
+    assert (compared["verdict"], compared["invoice"]["read_from"]) == ("match", "text+xml")
+    merged = _export(ada, template="invoice", data=[data, data], options={"pdfa": "1b"})
+    assert text_of(merged).count("Page 1 of 1") == 2
+
+    def finish(pdfs, *steps):
+        Image.new("RGB", (900, 900), "teal").save(picture := io.BytesIO(), "WEBP")
+        files = [*(("files", ("a.pdf", pdf)) for pdf in pdfs), ("assets", ("a.webp", picture))]
+        response = ada.post("/api/pdfs", files=files, data={"finish": json.dumps(steps)})
+        assert response.status_code == 200, response.text
+        return response.content
+
+    mark, title = {"op": "watermark", "file": "a.webp"}, {"op": "metadata", "title": "Både"}
+    archived = finish(
+        [merged, invoice],
+        {"op": "merge"},
+        mark,
+        {"op": "shrink"},
+        title,
+        {"op": "pdfa", "level": "3b"},
+    )
+    [described] = json.loads(finish([archived], {"op": "describe"}))["pdfs"]
+    assert (described["pages"], described["metadata"]["pdfa"]) == (3, "3b")
+    form = book("a", form=True)
+    assert "value a2" in text_of(finish([form], {"op": "flatten"}))
+    assert finish([form], {"op": "split"}, {"op": "encrypt", "user_password": "x"})[:2] == b"PK"
+
+
 def check_comparisons(ada):
     assert ada.compare(profile="strict").json()["verdict"] == "match"
     order = (SAMPLES / "order.csv").read_text().encode("utf-16")
@@ -146,6 +182,7 @@ def check_cockpit(ada):
 
 def check_everything(server, ada):
     check_exports(ada)
+    check_finishing(ada)
     check_layers(server, ada)
     check_comparisons(ada)
     check_cockpit(ada)

@@ -1,5 +1,7 @@
 """The steps that decide which pages there are: merge, split, select and rotate."""
 
+import posixpath
+
 from ...problems import InvalidRequest, TooLarge
 from ..bundles import MAX_FILES
 from ..file_names import stem_of
@@ -27,12 +29,19 @@ def merge(step: Merge, batch: Batch) -> NamedPdf:
     keeps = step.bookmarks != "none"
     merged = assemble(name, parts, main, batch, headings=headings, keeps_bookmarks=keeps)
     merged.invoice_xml = main.invoice_xml if len(batch.pdfs) == 1 else None
+    if any(metadata.is_invoice(named.pdf) for named in all_of_them if named is not main):
+        metadata.drop_invoice_label(merged.pdf)
+        message = (
+            f"{name} is not an electronic invoice, though it has the XML of one as an attachment. "
+            "A merge stays one only if the invoice is the first of the PDFs, and the only invoice."
+        )
+        batch.warn("standard_lost", name, message)
     return merged
 
 
 def _heading(step: Merge, named: NamedPdf) -> str:
     title = metadata.read(named.pdf).get("title") if step.bookmarks == "by_title" else None
-    return str(title or stem_of(named.name))
+    return str(title or stem_of(posixpath.basename(named.name)))
 
 
 def split(step: Split, batch: Batch) -> list[NamedPdf]:

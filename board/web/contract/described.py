@@ -21,6 +21,7 @@ from ...settings import Profile
 from ...shapes import Json
 from ...validation import Line
 from .models import Number, OpenModel, always, sometimes
+from .pdfs import PdfDescriptions
 from .reconciliation import Reconciliation, RunCounts
 from .result import (
     ComparisonResult,
@@ -34,7 +35,7 @@ from .result import (
 
 ErrorCode = StrEnum("ErrorCode", [*problems.Problem.by_code])  # type: ignore[misc]
 
-JsonOutput = ComparisonResult | Manifest | Reconciliation
+JsonOutput = ComparisonResult | Manifest | Reconciliation | PdfDescriptions
 InvoiceOrNull = InvoiceAsRead | None
 
 
@@ -67,6 +68,7 @@ class Problem(OpenModel):
     limit: str = sometimes("The limit that was hit, such as `slots` or `owner`")
     errors: list[FieldError] = sometimes("What is wrong with the request")
     reason: str = sometimes("A finer cause, for programs")
+    causes: list[str] = sometimes("Why a PDF cannot meet its standard")
     gate: GateName = sometimes("The closed gate. Absent if the database or the store is away")
     state: str = sometimes("That of the gate or the pair")
     warnings: list[AssetWarning] = sometimes()
@@ -99,8 +101,9 @@ class JobDetails(OpenModel):
 
     label: str
     problem: Problem = sometimes("Why it did not succeed")
-    filename: str | None = sometimes("Of an export")
-    warnings: list[AssetWarning] = sometimes("Of an export that succeeded")
+    filename: str | None = sometimes("Of an export, or of work on PDFs")
+    encrypted: bool = sometimes("True if the result needs a password to be opened")
+    warnings: list[AssetWarning] = sometimes("Of an export or work on PDFs that succeeded")
     verdict: Verdict = sometimes("Of a comparison that succeeded")
     counts: RunCounts = sometimes("Of a month-end run that succeeded")
     profile: Profile = sometimes("This and the members after it are a comparison's")

@@ -51,7 +51,7 @@ GOTENBERG_STATUSES = {
     p.PdfNonconforming: (400,),
 }
 PROBLEM_HEADERS = {401: ["WWW-Authenticate"], 429: ["Retry-After"], 503: ["Retry-After"]}
-AFTER_ADMISSION = (409, 422, 500, 503, 504, 507)
+AFTER_ADMISSION = (400, 409, 413, 422, 500, 503, 504, 507)
 EVERYWHERE: tuple[type[p.Problem], ...] = (p.InvalidRequest, p.RateLimited, p.InternalError)
 
 

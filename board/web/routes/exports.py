@@ -29,7 +29,7 @@ PRINTED = {200: Reply("The PDF", {PDF: BYTES}, (*OUTPUT_HEADERS, "Tympan-Warning
 FINISHED = {
     200: Reply(
         "The PDF, a ZIP if there are several, or JSON after the step `describe`",
-        {PDF: BYTES, "application/zip": BYTES, JSON: {"type": "object"}},
+        {PDF: BYTES, "application/zip": BYTES, JSON: "PdfDescriptions"},
         PRINTED[200].headers,
     ),
     **ACCEPTED,

@@ -130,8 +130,10 @@ def _header(name: str) -> str:
 def _plainly(problem: Problem) -> Response:
     response = of_problem(problem)
     response.status_code, response.content_type = _status(problem), PLAIN
-    # A client may compare the whole text of a refused form, so that one has no code added.
-    code = "" if isinstance(problem, InvalidRequest) else f" ({problem.code})\n"
+    # A client of Gotenberg's may compare the whole text of a refused form. But on the Chromium
+    # routes, a client of an earlier Tympan may look for the code.
+    is_verbatim = isinstance(problem, InvalidRequest) and "/forms/pdfengines/" in request.path
+    code = "" if is_verbatim else f" ({problem.code})\n"
     response.set_data(problem.detail + code)
     if isinstance(problem, Unauthenticated):
         response.headers["WWW-Authenticate"] = 'Basic realm="Tympan"'
