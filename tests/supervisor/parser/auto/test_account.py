@@ -31,10 +31,16 @@ def objections(invoice):
 
 
 def test_a_base_without_tax_keeps_its_sign():
-    returned = "Returned book               -1        100.00       -100.00"
-    taxes = ("VAT 20% of 1,000.00|200.00", "VAT 0% of -100.00|0.00")
-    invoice = read("Subtotal|900.00", *taxes, "Total|1,100.00", table=(*TABLE, returned))
-    assert (objections(invoice), invoice.totals.amount_due.value) == ([], Decimal("1100.00"))
+    table = (
+        "Credit note no. 2042",
+        *TABLE[1:3],
+        "Desk lamp                   -4        150.00       -600.00",
+        "Floor lamp                  -2        200.00       -400.00",
+    )
+    taxes = ("VAT 20% of -925.00|-185.00", "VAT 0% of -75.00|0.00")
+    invoice = read("Total excl. VAT|-1,000.00", *taxes, "Total|-1,185.00", table=table)
+    assert objections(invoice) == []
+    assert invoice.totals.amount_due.value == Decimal("-1185.00")
 
 
 @pytest.mark.parametrize(

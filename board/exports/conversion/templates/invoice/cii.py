@@ -3,13 +3,13 @@
 The schema fixes the order of the elements. Nothing is worked out here that the page also shows.
 """
 
-from decimal import localcontext
+from decimal import Decimal, localcontext
 
 from lxml import etree
 
 from ..fields import Json
 from .cii_parties import agreement, delivery
-from .data import Category, Invoice, Means, Payment, legible
+from .data import Category, EarlierInvoice, Invoice, Means, Payment, legible
 from .elements import NAMESPACES, Node, day_node, node
 from .identifiers import compact
 from .sums import PRECISION, Tax
@@ -123,11 +123,6 @@ def _taxation(name: str, item: Json) -> Node:
 
 def _settlement(view: Json, sign: int) -> Node:
     invoice: Invoice = view["invoice"]
-    earlier = invoice.corrects and node(
-        "InvoiceReferencedDocument",
-        node("IssuerAssignedID", invoice.corrects.number),
-        day_node("FormattedIssueDateTime", invoice.corrects.date, "qdt"),
-    )
     return node(
         "ApplicableHeaderTradeSettlement",
         node("PaymentReference", invoice.payment.reference),
@@ -141,7 +136,15 @@ def _settlement(view: Json, sign: int) -> Node:
             day_node("DueDateDateTime", invoice.due_date),
         ),
         _totals(view, sign),
-        earlier,
+        _earlier(invoice.corrects) if invoice.corrects else None,
+    )
+
+
+def _earlier(earlier: EarlierInvoice) -> Node:
+    return node(
+        "InvoiceReferencedDocument",
+        node("IssuerAssignedID", earlier.number),
+        day_node("FormattedIssueDateTime", earlier.date, "qdt"),
     )
 
 
@@ -193,8 +196,8 @@ def _totals(view: Json, sign: int) -> Node:
     return node(
         "SpecifiedTradeSettlementHeaderMonetarySummation",
         node("LineTotalAmount", sign * view["subtotal"]),
-        node("ChargeTotalAmount", sum(charges) if charges else None),
-        node("AllowanceTotalAmount", sum(allowances) if allowances else None),
+        node("ChargeTotalAmount", Decimal(sum(charges)) if charges else None),
+        node("AllowanceTotalAmount", Decimal(sum(allowances)) if allowances else None),
         node("TaxBasisTotalAmount", sign * view["net"]),
         node("TaxTotalAmount", sign * tax, currencyID=view["invoice"].currency),
         node("GrandTotalAmount", sign * view["total"]),
