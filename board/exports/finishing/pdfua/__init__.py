@@ -12,8 +12,8 @@ from . import structure
 from .annotations import Annotations
 from .elements import Attributes
 from .findings import Findings, quoted
-from .page_content import Reading
 from .placing import Placing
+from .reading import Reading
 from .settings import mend_settings, set_language, title_for
 from .tables import mend_tables
 

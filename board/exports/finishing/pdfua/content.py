@@ -19,7 +19,7 @@ from .forms import SHOWS_TEXT, resources_of, used
 from .geometry import IDENTITY, MOVES, Cursor, State, numbers, union
 from .glyphs import Glyphs
 from .languages import is_language
-from .page_content import PageContent
+from .reading import PageContent
 
 _PAINTS = ("S", "s", "f", "F", "f*", "B", "B*", "b", "b*", "sh")
 _WORD_GAP = -200  # In thousandths of the font's size.
@@ -151,7 +151,10 @@ class _Reader:
             stretch = self._stretch(index, index, joins=joins)
             stretch.place = stretch.place or place
         if inside.meaning is None:
-            stretch.texts.append(text)
+            # No space is drawn where a line was broken.
+            earlier, stretch.baseline = stretch.baseline, self._cursor.baseline
+            step = 0 if earlier is None else abs(stretch.baseline - earlier)
+            stretch.texts.append(f" {text}" if step > 0.8 * self._cursor.state.font_size else text)
 
     def _text(self, operands: Any, font: Glyphs) -> str:
         text, inside = "", self._inside

@@ -76,6 +76,7 @@ class Stretch:
     mark: Mark | None = None
     texts: list[str] = field(default_factory=list)
     place: Place | None = None  # Where its text begins.
+    baseline: float | None = None  # Of its last glyph.
     has_picture: bool = False
     curves: int = 0  # Of the shape that has the most.
     holds_marks: bool = False

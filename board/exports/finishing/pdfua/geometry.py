@@ -43,6 +43,11 @@ class Cursor:
         self._text_matrix, self._x, self._y = IDENTITY, 0.0, 0.0
 
     @property
+    def baseline(self) -> float:
+        """In the unit of the font's size. It is quicker to tell than the place."""
+        return self._text_matrix.f / (self._text_matrix.d or 1) + self._y
+
+    @property
     def place(self) -> Place:
         matrix = self._text_matrix.translated(self._x, self._y) @ self.state.matrix
         a, b, c, d, x, y = matrix.shorthand

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 import pikepdf
 
+from ..page_content import rectangle
 from ..tag_roles import GROUPS, HOLD_NO_CONTENT
 from ..tag_tree import Element, Mark, Node, Whole, new_element
 from .content import read_page
 from .drawings import Stretch
 from .elements import ancestors, is_described
 from .findings import Findings
-from .page_content import PageContent, Reading
+from .reading import PageContent, Reading
 
 _PLAIN_CURVES = 24  # A rounded frame has 8 or 16. A logo, or a word in outlines, has more.
 _LINE_SPACING = 1.7  # In sizes of the font. A wider gap begins a paragraph.
@@ -116,6 +117,7 @@ class Placing:
                 continue
             if stretch.texts:
                 texts.append(stretch)
+        _fill_empty_links(content, texts)
         return self._add_left_out(texts, last)
 
     def _add_left_out(self, texts: list[Stretch], last: Node | None) -> Node | None:
@@ -182,6 +184,26 @@ def add_after(last: Node | None, blocks: list[Element], top: Element) -> None:
             last = ancestor
     holder = last.parent
     holder.add(blocks, None if holder.kids[-1] is last else holder.kids.index(last) + 1)
+
+
+def _fill_empty_links(content: PageContent, texts: list[Stretch]) -> None:
+    """CSS can make all the text of a link, as in a table of contents. It lies within the link."""
+    untagged = [(it.place, it) for it in texts if it.place and not it.mark]
+    if not untagged:
+        return
+    areas = [
+        (area, whole.parent)
+        for whole in content.wholes.values()
+        if whole.parent.role == "Link" and (area := rectangle(whole.obj.get("/Rect")))
+        if all(isinstance(kid, Whole) for kid in whole.parent.kids)
+    ]
+    for place, stretch in sorted(untagged, key=lambda it: (-round(it[0].y / 3), it[0].x)):
+        x, y = place.x + place.size / 4, place.y + place.size / 4
+        for area, link in areas:
+            if area.llx <= x <= area.urx and area.lly <= y <= area.ury:
+                stretch.texts.append(" ")
+                link.add([stretch.tag("Link")])
+                break
 
 
 def _has_text(content: PageContent) -> bool:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 
 import pikepdf
 import pytest
@@ -161,10 +162,12 @@ def test_an_upload_is_repaired_and_looks_the_same(name):
     assert read_aloud(run_steps(after, PDFUA).content) == expected
 
 
-def test_what_was_assumed_of_an_untagged_upload_is_said():
-    finished = run_steps({"To you.pdf": drawn(letter, "More")}, PDFUA)
-    assert finished.codes == ["structure_assumed", "language_assumed"]
-    assert "pages 1 and 2" in finished.warnings[0]["message"]
+def test_what_was_assumed_of_an_untagged_upload_is_said(ada):
+    files = {"files": ("To you.pdf", drawn(letter, "More"))}
+    finished = ada.post("/api/pdfs", files=files, data={"finish": json.dumps([PDFUA])})
+    warnings = warnings_of(ada, finished)
+    assert warnings.keys() == {"structure_assumed", "language_assumed"}
+    assert "pages 1 and 2" in warnings["structure_assumed"]
     with pikepdf.open(io.BytesIO(finished.content)) as pdf:
         assert (pdf.docinfo.Title, pdf.Root.Lang) == ("To you", "en")
         assert pdf.pages[0].Annots[0].Contents == "https://example.com/"
@@ -235,6 +238,14 @@ def test_a_print_has_all_its_text_in_the_tags_but_for_what_is_in_the_margins(ada
     with pikepdf.open(io.BytesIO(response.content)) as pdf:
         assert (pdf.docinfo.Title, pdf.pages[0].Annots[0].Contents) == ("Title", "and there")
         assert elements(pdf, "Figure")[0].Alt == "Red"
+
+
+def test_a_link_is_described_by_its_words_even_if_they_wrap_or_come_from_css(ada):
+    page = """<style>#made::after { content: "Made by CSS" }</style>
+        <p style="width: 1em"><a href="https://example.com/">Two lines</a>
+        <p><a id="made" href="https://example.com/"></a>"""
+    with pikepdf.open(io.BytesIO(ada.export(page, pdfua=True).content)) as pdf:
+        assert {str(link.Contents) for link in pdf.pages[0].Annots} == {"Two lines", "Made by CSS"}
 
 
 def test_a_page_is_refused_with_the_name_of_each_picture_that_lacks_a_description(ada):

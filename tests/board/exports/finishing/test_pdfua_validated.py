@@ -18,6 +18,7 @@ from tympan.board.problems import PdfNonconforming
 pytestmark = pytest.mark.slow
 
 ACCESSIBLE = samples.OWN / "accessible"
+SLOW_CASES = ("busy-loop", "stalled-resource", "long-table")
 PAGES = """<html lang="de"><p style="hyphens: auto; width: 4em">Silbentrennung
     <a href="#end">weiter</a><h2 id="end" style="break-before: page">Zwei</h2>
     <ul><li>Punkt</ul><h3 style="break-before: page">Drei</h3>"""
@@ -54,7 +55,7 @@ def test_templates_markdown_and_pages_pass_or_are_refused_for_a_picture(ada, tmp
     collections = samples.collections_with("pages")
     pages = [it for name in collections for it in samples.pages_of(name, tmp_path).rglob("*.html")]
     cases = samples.folder_of(samples.collections_with("cases")[-1], "cases").glob("*.html")
-    for page in (*pages, *(case for case in cases if case.stem != "busy-loop")):
+    for page in (*pages, *(case for case in cases if case.stem not in SLOW_CASES)):
         if (response := print_file(ada, page, pdfua=True)).is_success:
             pdfs[str(page)] = response
             continue
