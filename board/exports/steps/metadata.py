@@ -18,6 +18,7 @@ STANDARD_NAMES = {
     "created": "CreationDate",
     "modified": "ModDate",
     "trapped": "Trapped",
+    "copyright": "Copyright",  # Not the format's, but where ExifTool looks.
 }
 # Names that start so say that a PDF meets a standard, such as PDF/X.
 LABEL_PREFIXES = ("GTS_", "ISO_")

@@ -21,8 +21,12 @@ def check_actions(holder: Object, review: Review) -> None:
         review.remove(holder, "/AA", loss=SCRIPTS_LOST if triggers.keys() else None)
     if holder.get("/Subtype") == Name.Widget:
         review.remove(holder, "/A", "/AA", loss=SCRIPTS_LOST)
+    # In an annotation, a bookmark or the catalog, even a dictionary without a kind is an action.
+    has_actions = any(key in holder for key in ("/Rect", "/Title", "/Pages"))
     for key in ("/A", "/OpenAction", "/PA"):
-        if _is_action(holder.get(key)) and not _is_allowed(holder[key], review):
+        value = holder.get(key)
+        is_action = _is_action(value) or (has_actions and isinstance(value, Dictionary))
+        if is_action and not _is_allowed(holder[key], review):
             review.remove(holder, key, loss=SCRIPTS_LOST)
     if _is_action(holder):
         following = listed(holder.get("/Next"))

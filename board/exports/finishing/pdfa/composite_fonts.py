@@ -18,7 +18,12 @@ class CompositeFont(Font):
         review.put(part, "/Type", Name.Font)
         program = self._program = program_of(part, review)
         self._map = self._character_map()
-        self._widths, self._other_width = cid_widths(part), number(part.get("/DW"), 1000)
+        self._other_width = number(part.get("/DW"), 1000)
+        stated = list(cid_widths(part))
+        self._widths = {cid: number(width) for cid, width in stated}
+        # Viewers differ on a CID that has two widths, or something else in the place of one.
+        if len(self._widths) < len(stated) or any(number(w, -1) == -1 for _, w in stated):
+            self._state_widths({})
         self._glyphs: Mapping[int, int | str]
         if not isinstance(program, TrueType):
             self._glyphs = program.names_by_cid()
@@ -65,7 +70,7 @@ class CompositeFont(Font):
 
     def _look_up(self, code: bytes) -> Glyph:
         cid, program = self._cid_of(code), self._program
-        stated, glyph = number(self._widths.get(cid), self._other_width), self._glyphs.get(cid)
+        stated, glyph = self._widths.get(cid, self._other_width), self._glyphs.get(cid)
         if isinstance(program, TrueType):
             # Only part 1 allows the glyph that stands for missing ones.
             if (cid and glyph) or (glyph == 0 and self.review.is_part_1):
@@ -76,7 +81,8 @@ class CompositeFont(Font):
         return Glyph(stated, None, program.is_blank(program.names[0]))
 
     def _state_widths(self, widths: dict[bytes, float]) -> None:
-        every = cid_widths(self._part) | {self._cid_of(code): each for code, each in widths.items()}
+        every = {cid: number(width) for cid, width in cid_widths(self._part)}
+        every |= {self._cid_of(code): width for code, width in widths.items()}
         listing: list[object] = []
         for _, run in itertools.groupby(enumerate(sorted(every)), lambda at: at[1] - at[0]):
             cids = [cid for _, cid in run]

@@ -1,5 +1,6 @@
 """How the bytes of a text select glyphs."""
 
+import itertools
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -39,10 +40,12 @@ def base_of(font: Object) -> str:
 def differences_of(font: Object) -> dict[int, str]:
     encoding, names, code = font.get("/Encoding"), {}, 0
     for item in listed(encoding.get("/Differences")) if isinstance(encoding, Dictionary) else ():
-        if isinstance(item, int):
+        if type(item) is int:
             code = item
-        else:
+        elif isinstance(item, pikepdf.Name):
             names[code], code = bytes(item)[1:].decode("latin-1"), code + 1
+        else:
+            raise ValueError("an encoding has only codes and names")
     return names
 
 
@@ -102,17 +105,15 @@ class CharacterMap:
         return 0
 
 
-def cid_widths(font: Object) -> dict[int, object]:
+def cid_widths(font: Object) -> Iterator[tuple[int, object]]:
     """They are listed as a first CID and an array, or as a first CID, a last one and a width."""
-    widths: dict[int, object] = {}
     items = iter(listed(font.get("/W")))
     for first, second in zip(items, items, strict=False):
         if isinstance(second, pikepdf.Array):
-            widths.update(enumerate(second.as_list(), int(first)))
+            yield from enumerate(second.as_list(), int(first))
         else:
             cids = range(max(int(first), 0), min(int(second), MAX_CID) + 1)
-            widths.update(dict.fromkeys(cids, next(items, 0)))
-    return widths
+            yield from zip(cids, itertools.repeat(next(items, None)))
 
 
 def glyphs_by_cid(table: bytes) -> dict[int, int]:

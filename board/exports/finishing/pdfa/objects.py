@@ -11,7 +11,7 @@ from .colours import DEVICE_SPACES, RENDERING_INTENTS, check_space
 from .files import check_file
 from .images import FILTERS, check_image
 from .limits import as_utf_8, check_length, short_key, within_limits
-from .review import Review, dictionary_in, listed, name_of
+from .review import Review, dictionary_in, listed, name_of, number
 
 _BLEND_MODES = frozenset(
     f"/{mode}"
@@ -126,7 +126,7 @@ def _check_parameters(parameters: Object, review: Review) -> None:
     if "/RI" in parameters and name_of(parameters.RI) not in RENDERING_INTENTS:
         review.put(parameters, "/RI", Name.RelativeColorimetric)
     review.overprints |= bool(parameters.get("/OP") or parameters.get("/op"))
-    review.overprints_some_inks |= parameters.get("/OPM") == 1
+    review.overprints_some_inks |= number(parameters.get("/OPM")) != 0
     if review.is_part_1:  # What is drawn with these has been reported as a fault.
         review.remove(parameters, "/SMask", "/BM", "/CA", "/ca")
     elif "/BM" in parameters and name_of(parameters.BM) not in _BLEND_MODES:

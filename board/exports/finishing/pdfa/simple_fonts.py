@@ -70,7 +70,9 @@ class Type3Font(SimpleFont):
 
     def __init__(self, font: Object, review: Review) -> None:
         matrix = numbers(font.get("/FontMatrix"))
-        if len(matrix) != 6 or not isinstance(font.get("/CharProcs"), Dictionary):
+        if len(matrix) != 6 or not all(
+            isinstance(each, Stream) for each in font.CharProcs.values()
+        ):
             raise UnusableFont("is damaged")
         self._scale = matrix[0] * 1000 or 1
         super().__init__(font, review)
