@@ -36,6 +36,7 @@ class Browser:
     def __init__(self, settings: BrowserSettings) -> None:
         self.launched: Launched | None = None
         self.came_up = False
+        self.quit_early = False  # It ended by itself before it had come up.
         self.had_job = False
         self._prints = 0
         self._is_damaged = False
@@ -156,6 +157,7 @@ class Browser:
         except Oversize:
             self.end(too_large())
         except Disconnected:
+            self.quit_early = not (self.came_up or self.failure)
             self.end()
 
     async def _watch_memory(self, launched: Launched) -> None:

@@ -140,7 +140,11 @@ class BrowserSlot:
         return printed
 
     async def _borrow_tab(self, owner: str) -> tuple[Browser, Tab]:
-        """Take a tab from the browser that is there, or else from one launched for this job."""
+        """Take a tab from the browser that is there, or else from one launched for this job.
+
+        Chromium may crash as it starts. It has had no document then, so it gets a second try.
+        """
+        may_try_again = True
         for _ in range(_BROWSERS_PER_JOB):
             if self._stopped or self._registry.unconfirmed:
                 break
@@ -152,8 +156,11 @@ class BrowserSlot:
                     return browser, await browser.lend_tab(owner)
             except BaseException as error:
                 await _kill(browser)
-                if not (inherited and isinstance(error, PrintFailed) and browser.gone.is_set()):
+                if not (isinstance(error, PrintFailed) and browser.gone.is_set()):
                     raise
+                if not (inherited or (browser.quit_early and may_try_again)):
+                    raise
+                may_try_again &= bool(inherited)
         raise launch_failed()
 
     async def _next_browser(self, pause: float) -> Browser:
@@ -177,6 +184,8 @@ class BrowserSlot:
             with browser.scope:
                 async with launch(self.settings, binding, self._witnesses, self._registry) as it:
                     await browser.serve(it)
+            if browser.quit_early:
+                log.warning("browser quit at launch slot=%s exit=%s", self.name, self.last_exit)
         except* Exception as errors:
             with suppress(Exception):  # not even a broken logger may strand the slot
                 kind = type(errors.exceptions[0]).__name__

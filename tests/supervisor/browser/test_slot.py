@@ -112,9 +112,19 @@ async def test_a_failed_launch_strands_nothing(tmp_path, launcher, monkeypatch, 
         with monkeypatch.context() as patch:
             patch.setattr(browser_module, "LAUNCH_PATIENCE", 0.5)
             assert await reason_of(rig.print("text")) == "launch"
-        assert len(rig.registry.endings) == 1
+        assert len(rig.registry.endings) == (1 if fault == "launch_hang" else 2)
         standin.set_fault(launcher, None)
         assert await rig.text("next") == "STAND-IN"
+
+
+async def test_one_crash_at_launch_fails_no_job(tmp_path, launcher, caplog):
+    once = tmp_path / "crashes-once"
+    once.write_text(f'#!/bin/sh\nmkdir "$0.done" && kill -SEGV $$\nexec "{launcher}" "$@"\n')
+    once.chmod(0o700)
+    async with running(tmp_path, once) as rig:
+        assert await rig.text("text") == "STAND-IN"
+        assert len(rig.registry.records) == 2
+    assert "browser quit at launch slot=slot-1 exit=-11" in caplog.text
 
 
 @pytest.mark.parametrize(
