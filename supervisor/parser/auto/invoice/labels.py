@@ -247,7 +247,8 @@ def _tax_with_its_base(entry: Entry, group: _Group, layout: Layout, mark: Mark) 
             base = others[0]
     value = tax.value(mark)
     taxed = base.value(mark) if base else None
-    if taxed and value:  # A tax of zero has no sign to give.
+    # A tax of zero has no sign to give. But brackets around a base need not mean a minus.
+    if base and taxed and (value or base.is_bracketed):
         taxed = taxed.copy_sign(value)
     if base and taxed:
         yield Entry(entry.row, base, taxed, entry.label, "total", by_rate=True)
