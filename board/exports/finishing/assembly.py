@@ -9,10 +9,21 @@ import pikepdf
 from . import attachments, bookmarks
 from .batch import Batch, NamedPdf
 from .damage import blaming
+from .destinations import Destinations
+from .page_content import inherited, items, member
 from .page_labels import Label, labels_of, write_labels
 from .tags import Tags, copy_tags
+from .unused_resources import remove_unused
 
-_SETTINGS = ("/Lang", "/Metadata", "/OutputIntents", "/PageLayout", "/ViewerPreferences")
+_MAX_ACTIONS = 100  # A chain of them may be a circle.
+_SETTINGS = (
+    "/Lang",
+    "/Metadata",
+    "/OutputIntents",
+    "/PageLayout",
+    "/PageMode",
+    "/ViewerPreferences",
+)
 
 
 class Source:
@@ -20,16 +31,31 @@ class Source:
 
     def __init__(self, named: NamedPdf, *, is_divided: bool = False) -> None:
         self.named, self.pdf = named, named.pdf
-        if is_divided:  # Pages may share one list of pictures, which would take them all along.
-            self.pdf.remove_unreferenced_resources()
+        self._destinations = Destinations(self.pdf)
+        if is_divided:
+            remove_unused(self.pdf)
         for page in self.pdf.pages:
             for annotation in _annotations(page):
-                # It leads to a tag, and by way of that to the tags of all pages.
-                if (
-                    isinstance(action := annotation.get("/A"), pikepdf.Dictionary)
-                    and "/SD" in action
-                ):
-                    del action.SD
+                self._spell_out(annotation, "/Dest")
+                for action in _actions(annotation):
+                    self._detach(action)
+
+    def _detach(self, action: pikepdf.Dictionary) -> None:
+        """Let it refer to nothing that would bring other pages' content along."""
+        if "/SD" in action:  # It leads to a tag, and by way of that to the tags of all pages.
+            del action.SD
+        if action.get("/S") == "/GoTo":
+            self._spell_out(action, "/D")
+        for key in ("/Fields", "/T"):  # A button that resets, sends or hides fields.
+            if isinstance(fields := action.get(key), pikepdf.Array):
+                action[key] = pikepdf.Array(map(_by_name, fields.as_list()))
+            elif fields is not None:
+                action[key] = _by_name(fields)
+
+    def _spell_out(self, holder: pikepdf.Dictionary, key: str) -> None:
+        """pikepdf takes along only those destinations that it can follow."""
+        if not self._destinations.is_usual(target := holder.get(key)):
+            holder[key] = pikepdf.Array(self._destinations.place(target))
 
     @cached_property
     def tags(self) -> Tags:
@@ -66,10 +92,10 @@ def assemble(
         batch.sources.append(source.pdf)
         with blaming(source.named.name):
             _add_pages(pdf, source, indexes, start)
-            items = source.bookmarks.of_pages(indexes, start) if keeps_bookmarks else []
+            kept = source.bookmarks.of_pages(indexes, start) if keeps_bookmarks else []
             if keeps_attachments:
                 attachments.copy_all(pdf, source.pdf)
-        outline += [bookmarks.Item(headings[number], start, children=items)] if headings else items
+        outline += [bookmarks.Item(headings[number], start, children=kept)] if headings else kept
         start += len(indexes)
     with blaming(name):
         _prune_fields(pdf)
@@ -93,8 +119,26 @@ def _add_pages(pdf: pikepdf.Pdf, source: Source, indexes: Sequence[int], start: 
 
 
 def _annotations(page: pikepdf.Page) -> list[pikepdf.Dictionary]:
-    listed = page.obj.get("/Annots", pikepdf.Array()).as_list()
-    return [each for each in listed if isinstance(each, pikepdf.Dictionary)]
+    return [each for each in items(page.obj.get("/Annots")) if isinstance(each, pikepdf.Dictionary)]
+
+
+def _actions(annotation: pikepdf.Dictionary) -> list[pikepdf.Dictionary]:
+    """What a click or another event does, and what follows on that."""
+    events = annotation.get("/AA")
+    found = [
+        annotation.get("/A"),
+        *(events.values() if isinstance(events, pikepdf.Dictionary) else ()),
+    ]
+    for action in islice(found, _MAX_ACTIONS):
+        if (following := member(action, "/Next")) is not None:
+            found += items(following)[:_MAX_ACTIONS] or [following]
+    return [each for each in found if isinstance(each, pikepdf.Dictionary)]
+
+
+def _by_name(field: pikepdf.Object) -> pikepdf.Object:
+    """An action may name a field in place of referring to it."""
+    is_field = isinstance(field, pikepdf.Dictionary) and inherited(field, "/FT") is not None
+    return pikepdf.String(pikepdf.AcroFormField(field).fully_qualified_name) if is_field else field
 
 
 def _disarm_if_dead(link: pikepdf.Dictionary, lost: set[str]) -> None:

@@ -10,6 +10,7 @@ from pikepdf.models.metadata import encode_pdf_date
 
 from ..steps.contents import Attach
 from .batch import Batch, NamedPdf
+from .page_content import member
 
 # With no file to read, this has only the types that Python itself knows, on every host alike.
 _TYPES = mimetypes.MimeTypes()
@@ -42,7 +43,7 @@ def add_file(
         mod_date=now,
         relationship=pikepdf.Name(f"/{relationship}"),
     )
-    pdf.attachments[name] = file
+    _names(pdf)[name] = pdf.make_indirect(file.obj)
     list_as_associated(pdf)
 
 
@@ -66,13 +67,18 @@ def copy_all(pdf: pikepdf.Pdf, source: pikepdf.Pdf) -> None:
 def _names(pdf: pikepdf.Pdf) -> pikepdf.NameTree:
     if "/Names" not in pdf.Root:
         pdf.Root.Names = pikepdf.Dictionary()
-    if "/EmbeddedFiles" not in pdf.Root.Names:
+    if not any(member(pdf.Root.Names, "/EmbeddedFiles", key) for key in ("/Names", "/Kids")):
         pdf.Root.Names.EmbeddedFiles = pikepdf.NameTree.new(pdf).obj
-    return pikepdf.NameTree(pdf.Root.Names.EmbeddedFiles)
+    return pikepdf.NameTree(pdf.make_indirect(pdf.Root.Names.EmbeddedFiles))
 
 
 def _content(file: pikepdf.AttachedFileSpec) -> bytes:
-    return file.get_file().read_bytes()
+    """For an entry that only names a file outside the PDF, that is the entry itself."""
+    stored = (member(file.obj, "/EF", key) for key in ("/UF", "/F"))
+    stream = next((each for each in stored if isinstance(each, pikepdf.Stream)), None)
+    if stream is None:
+        return file.obj.unparse(resolved=True)
+    return stream.read_bytes(pikepdf.StreamDecodeLevel.specialized)
 
 
 def list_as_associated(pdf: pikepdf.Pdf) -> None:

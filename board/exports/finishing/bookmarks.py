@@ -8,6 +8,10 @@ import pikepdf
 
 from ..steps.contents import Bookmark, Bookmarks
 from .batch import Batch, NamedPdf
+from .destinations import Destinations
+
+_LEADING_ELSEWHERE = ("/URI", "/GoToR", "/Launch", "/Named")
+_OF_ACTIONS = ("/S", "/URI", "/F", "/UF", "/FS", "/Type", "/D", "/N", "/NewWindow")
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,7 @@ class Item:
     page: int | None  # From 0.
     view: Sequence[Any] = (pikepdf.Name.Fit,)  # Where on the page it leads.
     children: Sequence["Item"] = ()
-    address: str | None = None  # Where it leads if that is on the web.
+    action: Mapping[str, Any] | None = None  # If it leads elsewhere, such as to the web.
     looks: Mapping[str, Any] = field(default_factory=dict)  # Its colour and type face.
     is_closed: bool = False
 
@@ -27,7 +31,7 @@ class Outline:
     """All the bookmarks of a PDF."""
 
     def __init__(self, pdf: pikepdf.Pdf) -> None:
-        self._pdf = pdf
+        self._destinations = Destinations(pdf)
         self._indexes = {page.obj.objgen: index for index, page in enumerate(pdf.pages)}
         self.items = [self._read(item) for item in pdf.open_outline(max_depth=64).root]
 
@@ -35,7 +39,8 @@ class Outline:
         action = (
             item.action if isinstance(item.action, pikepdf.Dictionary) else pikepdf.Dictionary()
         )
-        target = self._place(action.get("/D") if action.get("/S") == "/GoTo" else item.destination)
+        is_jump = action.get("/S") == "/GoTo"
+        target = self._destinations.place(action.get("/D") if is_jump else item.destination)
         page = target[0] if target else None
         own = item.obj or pikepdf.Dictionary()
         return Item(
@@ -43,22 +48,10 @@ class Outline:
             self._indexes.get(page.objgen) if isinstance(page, pikepdf.Dictionary) else None,
             [_plain(part) for part in target[1:]],
             [self._read(child) for child in item.children],
-            str(action.URI) if "/URI" in action else None,
+            _plain(action) if action.get("/S") in _LEADING_ELSEWHERE else None,
             {key: _plain(own[key]) for key in ("/C", "/F") if key in own},
             item.is_closed,
         )
-
-    def _place(self, target: object) -> list[pikepdf.Object]:
-        """A page and a view of it, for a destination that may go by a name."""
-        root = self._pdf.Root
-        if isinstance(target, pikepdf.Name):
-            target = root.get("/Dests", pikepdf.Dictionary()).get(target)
-        elif isinstance(target, pikepdf.String):
-            names = root.get("/Names", pikepdf.Dictionary()).get("/Dests")
-            target = names and pikepdf.NameTree(self._pdf.make_indirect(names)).get(str(target))
-        if isinstance(target, pikepdf.Dictionary):
-            target = target.get("/D")
-        return list(target.as_list()) if isinstance(target, pikepdf.Array) else []
 
     def of_pages(self, indexes: Sequence[int], start: int) -> list[Item]:
         """Those that lead to these pages, once the pages stand in this order from `start` on."""
@@ -79,11 +72,16 @@ class Outline:
         return kept(self.items)
 
 
-def _plain(thing: object) -> object:
-    """The same value, belonging to no PDF."""
-    if isinstance(thing, pikepdf.Array):
-        return [_plain(each) for each in thing.as_list()]
-    return pikepdf.Name(str(thing)) if isinstance(thing, pikepdf.Name) else thing
+def _plain(thing: object, depth: int = 3) -> Any:
+    """The same value, belonging to no PDF. What lies deeper, or could hold a page, is left out."""
+    if isinstance(thing, pikepdf.Array) and depth:
+        return [_plain(each, depth - 1) for each in thing.as_list()]
+    if isinstance(thing, pikepdf.Dictionary) and depth:
+        members = {key: _plain(thing[key], depth - 1) for key in _OF_ACTIONS if key in thing}
+        return {key: value for key, value in members.items() if value is not None}
+    if isinstance(thing, pikepdf.Name | pikepdf.String):
+        return pikepdf.Object.parse(thing.unparse(resolved=True))
+    return None if isinstance(thing, pikepdf.Array | pikepdf.Dictionary | pikepdf.Stream) else thing
 
 
 def append(pdf: pikepdf.Pdf, items: Sequence[Item]) -> None:
@@ -95,8 +93,8 @@ def append(pdf: pikepdf.Pdf, items: Sequence[Item]) -> None:
         members = {"/Title": item.title, **item.looks}
         if item.page is not None:
             members["/Dest"] = [pages[item.page], *item.view]
-        elif item.address:
-            members["/A"] = pikepdf.Dictionary(S=pikepdf.Name.URI, URI=item.address)
+        elif item.action:
+            members["/A"] = pikepdf.Dictionary(item.action)
         stored = pdf.make_indirect(pikepdf.Dictionary(members))
         made = pikepdf.OutlineItem.from_dictionary_object(stored)
         made.is_closed = item.is_closed

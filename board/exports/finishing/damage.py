@@ -22,10 +22,11 @@ _OF_WRONG_STRUCTURE = (LookupError, AttributeError, TypeError, ValueError, Recur
 _REBUILT = "reconstruct cross-reference table"
 _LOSSES = re.compile(
     "not found in file|unable to recover stream|non-dictionary object|EOF while reading"
-    "|unknown token|unexpected (EOF|[>)])|too many errors|error decoding stream|error reading object"
-    "|non-name object|as null|ended prematurely|/Type key should be /Page"
+    "|unknown token|unexpected (EOF|[>)])|too many errors|error decoding stream"
+    "|error reading object|non-name object|as null|ended prematurely|/Type key should be /Page"
 )
-_PICTURE_FILTERS = {"/DCTDecode", "/JPXDecode", "/JBIG2Decode", "/CCITTFaxDecode"}
+_OVER_LIMIT = re.compile("memory limit exceeded|bad_alloc")
+_PICTURE_FILTERS = {"/DCT", "/CCF", "/DCTDecode", "/JPXDecode", "/JBIG2Decode", "/CCITTFaxDecode"}
 
 
 def damaged(name: str, cause: str) -> PdfUnsupported:
@@ -39,14 +40,25 @@ def blaming(name: str) -> Iterator[None]:
     try:
         yield
     except (pikepdf.PdfError, pikepdf.DataDecodingError, *_OF_WRONG_STRUCTURE) as error:
+        if _OVER_LIMIT.search(str(error)):
+            raise _unpacks_to_too_much(name) from None
         cause = f"its structure is not that of a PDF ({type(error).__name__})"
         raise damaged(name, cause) from None
+
+
+def limit_unpacking() -> None:
+    """For what qpdf unpacks itself, such as a file's index and data behind several filters."""
+    pikepdf.settings.set_qpdf_limits(
+        flate_max_memory=MAX_STREAM_BYTES, run_length_max_memory=MAX_STREAM_BYTES
+    )
 
 
 def check_whole(name: str, content: bytes, pdf: pikepdf.Pdf) -> bool:
     """Raise the reason if something is lost. True if the file's index had to be made anew."""
     objects = list(pdf.objects)
     complaints = "\n".join(pdf.get_warnings())
+    if _OVER_LIMIT.search(complaints):
+        raise _unpacks_to_too_much(name)
     was_rebuilt = _REBUILT in complaints
     if was_rebuilt and b"%%EOF" not in content.rstrip(b"\0")[-2 * KIB :]:
         raise damaged(name, "it is cut short")
@@ -58,15 +70,19 @@ def check_whole(name: str, content: bytes, pdf: pikepdf.Pdf) -> bool:
     for stream in (each for each in objects if isinstance(each, pikepdf.Stream)):
         try:
             size = _unpacked_size(stream, limit := min(room, MAX_STREAM_BYTES))
-        except (zlib.error, pikepdf.PdfError, pikepdf.DataDecodingError):
+        except (zlib.error, pikepdf.PdfError, pikepdf.DataDecodingError) as error:
+            if _OVER_LIMIT.search("\n".join([str(error), *pdf.get_warnings()])):
+                raise _unpacks_to_too_much(name) from None
             raise damaged(name, f"the data of object {stream.objgen[0]} is corrupt") from None
         if size > limit:
-            most = (
-                f"{MAX_STREAM_BYTES // MIB} MiB in one piece, or {MAX_UNPACKED_BYTES // MIB:,} MiB"
-            )
-            raise TooLarge(f"{name} unpacks to more than {most} in all.")
+            raise _unpacks_to_too_much(name)
         room -= size
     return was_rebuilt
+
+
+def _unpacks_to_too_much(name: str) -> TooLarge:
+    most = f"{MAX_STREAM_BYTES // MIB} MiB in one piece, or {MAX_UNPACKED_BYTES // MIB:,} MiB"
+    return TooLarge(f"{name} unpacks to more than {most} in all.")
 
 
 def _has_contents(page: pikepdf.Page) -> bool:
@@ -78,7 +94,7 @@ def _has_contents(page: pikepdf.Page) -> bool:
 def _unpacked_size(stream: pikepdf.Stream, limit: int) -> int:
     """It stops counting once it has passed the limit."""
     filters = [str(each) for each in _listed(stream.get("/Filter", pikepdf.Array()))]
-    if filters[:1] == ["/FlateDecode"]:
+    if filters[:1] == ["/FlateDecode"] and _PICTURE_FILTERS.issuperset(filters[1:]):
         return _inflated_size(stream.read_raw_bytes(), limit)
     if not filters or _PICTURE_FILTERS.intersection(filters):
         return 0

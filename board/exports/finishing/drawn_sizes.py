@@ -59,7 +59,7 @@ class DrawnSizes:
         for operator, instruction, matrix in with_matrices(instructions, start):
             if not (instruction.operands and isinstance(name := instruction.operands[-1], Name)):
                 continue
-            drawn = member(resources, "/XObject" if operator == "Do" else "/Pattern", str(name))
+            drawn = member(resources, "/XObject" if operator == "Do" else "/Pattern", name)
             if not isinstance(drawn, Stream):
                 continue
             if drawn.get("/Subtype") == Name.Image:

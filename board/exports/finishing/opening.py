@@ -7,7 +7,7 @@ import pikepdf
 from ...basics import KIB
 from ...problems import PdfUnsupported, TooLarge
 from .batch import Batch, NamedPdf
-from .damage import blaming, check_whole, damaged
+from .damage import blaming, check_whole, damaged, limit_unpacking
 
 MAX_PAGES = 10_000
 MAX_OBJECTS = 1_000_000
@@ -18,6 +18,7 @@ def open_upload(name: str, content: bytes, batch: Batch) -> NamedPdf:
     if b"%PDF-" not in content[:KIB]:
         what = "not a PDF" if content else "empty"
         raise PdfUnsupported(f"{name} is {what}.", reason="not_a_pdf")
+    limit_unpacking()
     try:
         pdf = pikepdf.open(io.BytesIO(content), inherit_page_attributes=False)
     except pikepdf.PasswordError:

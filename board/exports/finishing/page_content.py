@@ -24,11 +24,16 @@ def inherited(node: Object, key: str) -> Any:
     return None
 
 
-def member(holder: object, *keys: str) -> Any:
+def member(holder: object, *keys: str | Name) -> Any:
     """The value at that path of dictionaries, or None."""
     for key in keys:
         holder = holder.get(key) if isinstance(holder, Dictionary | Stream) else None
     return holder
+
+
+def name_text(name: object) -> str:
+    """With its slash, or empty for anything but a name. Its bytes need not be UTF-8."""
+    return bytes(name).decode(errors="replace") if isinstance(name, Name) else ""
 
 
 def items(array: object) -> list[Any]:

@@ -2,6 +2,8 @@
 
 import posixpath
 
+import pikepdf
+
 from ...problems import InvalidRequest, TooLarge
 from ..bundles import MAX_FILES
 from ..file_names import stem_of
@@ -11,6 +13,7 @@ from .assembly import Source, assemble
 from .batch import Batch, NamedPdf
 from .damage import blaming
 from .opening import check_page_count, open_upload
+from .page_content import inherited
 
 
 def merge(step: Merge, batch: Batch) -> NamedPdf:
@@ -86,8 +89,8 @@ def _some_pages(named: NamedPdf, pages: str) -> list[int]:
 
 
 def rotate(step: Rotate, named: NamedPdf, batch: Batch) -> None:
-    all_pages = list(
-        named.pdf.pages
-    )  # pikepdf makes the whole list for each page that is asked for.
+    all_pages = list(named.pdf.pages)  # pikepdf makes the whole list for each page asked for.
     for index in set(named.page_indexes(step.pages)):
-        all_pages[index].rotate(step.angle % 360, relative=True)
+        page = all_pages[index].obj
+        turned = pikepdf.as_float(inherited(page, "/Rotate"), 0.0)  # Some programs write 90.0.
+        page.Rotate = (int(turned / 90) * 90 + step.angle) % 360

@@ -16,6 +16,7 @@ from ..page_content import (
     items,
     matrix_of,
     member,
+    name_text,
     placed,
     rectangle,
 )
@@ -87,7 +88,7 @@ class _Flattening:
 
     def _content(self, annotation: Object, page: pikepdf.Page) -> str | None:
         """What draws the annotation. None if it has to stay an annotation."""
-        kind, rect = str(annotation.get("/Subtype")), rectangle(annotation.get("/Rect"))
+        kind, rect = name_text(annotation.get("/Subtype")), rectangle(annotation.get("/Rect"))
         if kind in _KEPT:
             return None
         if kind == "/Redact":

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import pikepdf
 from pikepdf import Dictionary, Matrix, Name, Object, Rectangle, Stream
 
-from ..page_content import box_outline, items, member, new_form, numbers, written
+from ..page_content import box_outline, items, member, name_text, new_form, numbers, written
 from .fields import inset, line_width, pen_of, text_of
 from .fonts import Fonts
 from .text_boxes import FONT, Style, TextBox, colour_of
@@ -19,7 +19,7 @@ def comment_appearance(
     pdf: pikepdf.Pdf, annotation: Object, rect: Rectangle, fonts: Fonts
 ) -> tuple[Stream, bool] | None:
     """With whether its text fits. None if it is of a kind that is not drawn. Raises `NoFont`."""
-    kind, resources, fits = str(annotation.get("/Subtype")), Dictionary(), True
+    kind, resources, fits = name_text(annotation.get("/Subtype")), Dictionary(), True
     if kind == "/FreeText":
         content, fits = _free_text(pdf, annotation, rect, fonts, resources)
     elif draw := _DRAWINGS.get(kind):

@@ -11,7 +11,7 @@ import pikepdf
 from pikepdf import Dictionary, Name, Object
 from pypdf._codecs.core_font_metrics import CORE_FONT_METRICS
 
-from ..page_content import written
+from ..page_content import name_text, written
 from .glyphs import WINDOWS_CODES, glyphs_of
 
 # The standard fonts have these as well, and they get the codes from 1. Viewers may lack any other.
@@ -78,7 +78,7 @@ class Fonts:
                 self._own[key] = Font(asked, dict(glyphs_of(asked)))
             if self._own[key].has(letters):
                 return self._own[key]
-            name = str(asked.get("/BaseFont", name))
+            name = name_text(asked.get("/BaseFont")) or name
         if (standard := _standard_name(name)) not in self._standard:
             self._standard[standard] = self._standard_font(standard)
         return self._standard[standard] if self._standard[standard].has(letters) else None

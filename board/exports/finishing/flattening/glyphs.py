@@ -7,7 +7,7 @@ import pikepdf
 from pikepdf import Array, Name, Object, Stream, String
 from pypdf._codecs import adobe_glyphs, charset_encoding
 
-from ..page_content import items, member
+from ..page_content import items, member, name_text
 
 WINDOWS_CODES = {
     letter: code
@@ -41,7 +41,8 @@ def glyphs_of(font: Object) -> Iterator[tuple[str, tuple[bytes, float]]]:
         enumerate((pikepdf.as_float(it, 0.0) for it in items(font.get("/Widths"))), first)
     )
     # A subset's encoding may name letters that were left out.
-    letters = {} if _SUBSET.match(str(font.get("/BaseFont"))) else _letters_by_encoding(font)
+    is_subset = _SUBSET.match(name_text(font.get("/BaseFont")))
+    letters = {} if is_subset else _letters_by_encoding(font)
     for code, letter in (letters | dict(_letters_by_map(font))).items():
         is_there = widths.get(code) and (is_embedded or letter in WINDOWS_CODES)
         if is_there and 0 <= code < 256 and font.get("/Subtype") != Name.Type3:
@@ -51,12 +52,12 @@ def glyphs_of(font: Object) -> Iterator[tuple[str, tuple[bytes, float]]]:
 def _letters_by_encoding(font: Object) -> dict[int, str]:
     encoding = font.get("/Encoding")
     base = encoding if isinstance(encoding, Name) else member(encoding, "/BaseEncoding")
-    letters, code = dict(enumerate(charset_encoding.get(str(base), []))), 0
+    letters, code = dict(enumerate(charset_encoding.get(name_text(base), []))), 0
     for each in items(member(encoding, "/Differences")):
         if isinstance(each, int):
             code = each
         else:
-            letters[code], code = adobe_glyphs.get(str(each), ""), code + 1
+            letters[code], code = adobe_glyphs.get(name_text(each), ""), code + 1
     return letters
 
 

@@ -9,12 +9,13 @@ from typing import Self
 import pikepdf
 from pikepdf import Array, Name, Object, Rectangle
 
-from ..page_content import instructions_of, member, numbers, written
+from ..page_content import instructions_of, member, name_text, numbers, written
 from .fonts import Font, Fonts
 
 FONT = "/Font"  # Its name in the appearance's resources.
 LEADING = 1.15
 
+_USUAL_FONT = Name.Helv
 _ASCENT, _DESCENT = 0.9, 0.22
 _AUTOMATIC_SIZES = [half / 2 for half in range(24, 7, -1)]  # For several lines, largest first.
 _COLOUR_OPERATORS = {1: "g", 3: "rg", 4: "k"}
@@ -42,7 +43,7 @@ def plain(text: str) -> str:
 class Style:
     """What a default appearance, such as `/Helv 10 Tf 0 g`, asks for."""
 
-    font: str = "/Helv"
+    font: Name = _USUAL_FONT
     size: float = 0  # 0 is as large as fits.
     colour: str = "0 g"
 
@@ -55,13 +56,13 @@ class Style:
             if str(instruction.operator) != "Tf":
                 colour = colour_of(Array(operands)) or colour
             elif len(operands) == 2 and isinstance(operands[0], Name):
-                font, size = str(operands[0]), abs(pikepdf.as_float(operands[1], 0.0))
+                font, size = operands[0], abs(pikepdf.as_float(operands[1], 0.0))
         return cls(font, size, colour)
 
     def font_for(self, text: str, fonts: Fonts, *resources: Object | None) -> Font:
         listed = (member(each, "/Font", self.font) for each in resources)
         asked = next((font for font in listed if font is not None), None)
-        if font := fonts.for_text(text, asked, self.font):
+        if font := fonts.for_text(text, asked, name_text(self.font)):
             return font
         raise NoFont
 

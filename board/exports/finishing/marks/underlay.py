@@ -73,7 +73,7 @@ def _paints(
             box = Rectangle(min(across), min(up), max(across), max(up))
             yield index, operator, matrix.transform(box)
         elif operator == "Do" and instruction.operands:
-            drawn = member(resources, "/XObject", str(instruction.operands[0]))
+            drawn = member(resources, "/XObject", instruction.operands[0])
             yield from (
                 (index, operator, box) for box in _hidden_by(drawn, resources, matrix, depth)
             )
