@@ -40,7 +40,7 @@ def conform(named: NamedPdf, batch: Batch) -> None:
     Annotations(pdf, top, placing.texts, findings).tag(attributes)
     structure.remove_empty(top)
     structure.remove_wrappers(top)
-    structure.check_figures(top, placing.with_shapes, findings)
+    structure.check_figures(top, placing.with_shapes, findings, named.is_printed)
     structure.number_headings(top)
     mend_tables(pdf, top, attributes)
     structure.mend_lists(pdf, top)

@@ -13,16 +13,18 @@ from .languages import is_language
 
 # The browser is made to put this in the place of a description that the page lacks.
 _NOTE_OF_BROWSER = re.compile(r"tympan-(undescribed|unreadable):(.*)", re.DOTALL)
+_REMEDY_IN_PAGE = (
+    "Give it an alt attribute, or an aria-label if it is no <img>. "
+    'Mark decoration with alt="" or aria-hidden="true".'
+)
+_REMEDY_IN_UPLOAD = (
+    "Give it an alternative text in the program that it comes from, and export a tagged PDF there."
+)
 _NOTED_CAUSES = {
-    "undescribed": "A picture on {{pages}} has no description: {}. Give it an alt attribute, or an "
-    'aria-label if it is no <img>. Mark decoration with alt="" or aria-hidden="true".',
+    "undescribed": "A picture on {{pages}} has no description: {}. " + _REMEDY_IN_PAGE,
     "unreadable": "A CSS filter or a perspective turns {} into a picture, which a screen reader "
     'cannot read. Remove the effect in print, or mark decoration with aria-hidden="true".',
 }
-_UNDESCRIBED = (
-    "A {} on {{pages}} has no description. Give it an alternative text in the program that it "
-    "comes from, and export a tagged PDF there."
-)
 
 
 def remove_empty(top: Element) -> None:
@@ -60,7 +62,10 @@ def _is_wrapper(node: Node) -> bool:
     )
 
 
-def check_figures(top: Element, with_shapes: Collection[Mark], findings: Findings) -> None:
+def check_figures(
+    top: Element, with_shapes: Collection[Mark], findings: Findings, is_printed: bool
+) -> None:
+    remedy = _REMEDY_IN_PAGE if is_printed else _REMEDY_IN_UPLOAD
     for figure in top.elements():
         if figure.role not in ("Figure", "Formula"):
             continue
@@ -73,7 +78,7 @@ def check_figures(top: Element, with_shapes: Collection[Mark], findings: Finding
             figure.role = "Div"
         else:
             kind = "picture" if figure.role == "Figure" else "formula"
-            findings.refuse(_UNDESCRIBED.format(kind), page)
+            findings.refuse(f"A {kind} on {{pages}} has no description. {remedy}", page)
 
 
 def _is_frame(figure: Element, with_shapes: Collection[Mark]) -> bool:

@@ -248,6 +248,13 @@ def test_a_link_is_described_by_its_words_even_if_they_wrap_or_come_from_css(ada
         assert {str(link.Contents) for link in pdf.pages[0].Annots} == {"Two lines", "Made by CSS"}
 
 
+def test_the_remedy_for_a_picture_without_a_name_is_one_for_html(ada):
+    page = '<div role="img" style="height: 99px; background: red"></div>'
+    files = [("file", ("index.html", page))]
+    [cause] = ada.post("/api/exports", files=files, data={"pdfua": "true"}).json()["causes"]
+    assert "page 1 has no description. Give it an alt attribute, or an aria-label" in cause
+
+
 def test_a_page_is_refused_with_the_name_of_each_picture_that_lacks_a_description(ada):
     page = """<img src="art/logo.png"><p style="filter: blur(1px)">Blurred words</p>
         <svg id="chart" width="99" height="99" style="break-before: page; display: block">
