@@ -22,6 +22,7 @@ _ADVICE = {
     "expected a list": "If each row is one line of a record, gather the rows with --group-by.",
     "unknown name": "Rename or remove a column that the template does not know.",
     "give a date such as": "Or say how the file writes dates, as with --date-format %d.%m.%Y",
+    "is not a number": "Name each column of numbers with --number, and fill in all its cells.",
 }
 
 

@@ -69,6 +69,8 @@ class Filler:
                     raise
                 faults[index] = fault
             except Problem as problem:
+                if faults:  # The first bad record must not be hidden by a later one.
+                    break
                 detail = said_of([index], len(data), problem.detail)
                 raise type(problem)(detail, **problem.members) from None
             if size > MAX_RECORDS_BYTES or time.process_time() > deadline:

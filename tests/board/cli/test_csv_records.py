@@ -157,6 +157,11 @@ def test_what_cannot_be_read_for_certain_is_refused_with_its_place(text, choices
         ("In records 1, 2 of 2 (data.0, data.1): cut", "row 3, row 4: cut"),
         ("In records 2 and 7 more of 9 (data.1): cut", "row 4 and 7 more: cut"),
         ("In record 1 of 2, data.0: a. In record 2 of 2, data.1: b.", "row 3: a.\n  row 4: b."),
+        (
+            "In record 1 of 2 (data.0): '1,200.50' is not a number",
+            "row 3: '1,200.50' is not a number\n"
+            "Name each column of numbers with --number, and fill in all its cells.",
+        ),
         ("data.9 and metadata.0", "data.9 and metadata.0"),
     ],
 )

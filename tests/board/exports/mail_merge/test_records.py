@@ -83,6 +83,12 @@ def test_a_record_that_is_empty_or_breaks_its_template_is_named_too(fill):
         fill("note", [{"text": "a"}, {"text": "a", "by": 0}])
 
 
+def test_a_record_that_breaks_its_template_does_not_hide_a_bad_one_before_it(fill):
+    with pytest.raises(InvalidRequest) as refusal:
+        fill("note", [{"text": "a"}, {}, {"text": "a", "by": 0}])
+    assert fields_of(refusal) == ["data.1.text"]
+
+
 def test_limits_say_how_many_records_fit(fill, monkeypatch):
     with pytest.raises(TooLarge, match="1,000 records at most, and this one has 1,001"):
         fill("note", [{}] * (MAX_RECORDS + 1))
