@@ -8,6 +8,8 @@ import pytest
 from tests.board.exports.templates.support import export, pages_of, sample, squeezed
 from tests.servers import ROOT, refusal
 from tympan.board.exports.conversion.templates import invoice
+from tympan.board.exports.conversion.templates.invoice.data import read_invoice
+from tympan.board.problems import InvalidRequest
 
 THINGS = [
     "Blåbærsyltetøy, 400 g",
@@ -137,3 +139,14 @@ def test_control_characters_leave_no_mark(ada):
         return pages_of(export(ada, "invoice", data))
 
     assert printed("Ac\0me\x1b", "Blue\x7f\x9b\vpen\x08") == printed("Acme", "Blue\npen")
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [("discount", "charges"), ("reverse_charge", "tax_category"), ("type", "negative quantities")],
+)
+def test_a_member_of_other_formats_is_refused_with_what_to_give_instead(name, remedy):
+    data = {"lines": [{"sku": "INK", "unit_price": 1}]}
+    with pytest.raises(InvalidRequest, match=f"data.{name}: unknown name: .*{remedy}"):
+        read_invoice({**data, name: 1})
+    assert read_invoice({**data, name: None}) == read_invoice(data)

@@ -16,13 +16,20 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from .....problems import InvalidRequest
 from .....validation import validate
 from ...control_characters import without_controls
-from ..fields import Json, Part, Picture, Text, Texts
+from ..fields import Json, Part, Picture, Text, Texts, is_blank
 
 MAX_LINES = 5000
 MAX_FAULTS = 50
 # Babel has names for these too, but ISO 3166 has not given them to a country.
 _NO_COUNTRIES = "AC CP CQ DG EA EU EZ IC QO TA UN XA XB ZZ"
 _NO_CHARACTERS = re.compile("[\ud800-\udfff\ufffe\uffff]")
+_CREDIT = "a negative total makes a credit note, so give negative quantities"
+# What other formats say with a member of the invoice, and how this one says it.
+_SAID_OTHERWISE = {
+    "discount": "give a line a discount in per cent, or add a negative amount to charges",
+    "reverse_charge": "give reverse_charge as the tax_category",
+    **dict.fromkeys(("credit_note", "type", "document_type"), _CREDIT),
+}
 
 Fault = tuple[str, str]  # A field's path below `data`, and what is wrong with it.
 
@@ -176,4 +183,9 @@ class _Request(Part):
 
 
 def read_invoice(data: Json) -> Invoice:
+    refuse(
+        (name, f"unknown name: {advice}")
+        for name, advice in _SAID_OTHERWISE.items()
+        if not is_blank(data.get(name))
+    )
     return validate(_Request, {"data": data}).data
