@@ -62,6 +62,8 @@ class Shrink(Step):
 def _fits(password: str) -> str:
     if len(password.encode()) > MAX_PASSWORD_BYTES:
         raise ValueError(f"may have {MAX_PASSWORD_BYTES} bytes at most")
+    if "\0" in password:
+        raise ValueError("may not have the character NUL")
     return password
 
 

@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 
+import pikepdf
 import pypdf
 import pytest
 
@@ -165,3 +166,22 @@ def test_it_takes_an_export_slot(ada):
     finally:
         ada.post(f"/api/jobs/{stuck}/cancel")
     until(lambda: send(ada, [SPLIT]).status_code == 200)
+
+
+def test_each_job_chooses_a_key_of_its_own(ada):
+    def key():
+        with pikepdf.open(io.BytesIO(send(ada, [ENCRYPT]).content), password="x") as pdf:
+            return pdf.encryption.encryption_key
+
+    assert key() != key()
+
+
+def test_a_pdf_that_needs_many_random_bytes_is_encrypted(ada):
+    response = send(ada, [ENCRYPT], [("a.pdf", book("a", 400))])  # Each text and stream takes 16.
+    last = pypdf.PdfReader(io.BytesIO(response.content), password="x").pages[-1]
+    assert last.extract_text().strip() == "a400"
+
+
+def test_a_password_that_no_pdf_can_have_is_the_callers_mistake(ada):
+    response = send(ada, [{"op": "encrypt", "user_password": "a\0b"}])
+    assert (response.status_code, "NUL" in response.json()["detail"]) == (400, True)
