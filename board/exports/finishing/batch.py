@@ -32,8 +32,9 @@ class NamedPdf:
             raise self.no_page(beyond.args[0]) from None
 
     def no_page(self, number: int) -> InvalidRequest:
-        count = len(self.pdf.pages)
-        return InvalidRequest(f"{self.name} has no page {number}: it ends with page {count}.")
+        """A negative number counts from the end."""
+        count, page = len(self.pdf.pages), str(number).replace("-", "r")
+        return InvalidRequest(f"{self.name} has no page {page}: it ends with page {count}.")
 
 
 @dataclass

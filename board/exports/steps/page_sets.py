@@ -19,7 +19,8 @@ _FORM = "give pages and rising ranges, such as 1-3,7 or 2-last, or odd or even"
 def pages_of(text: str, count: int) -> list[int]:
     """The pages' indexes from 0, in the order given. A range stops at the last page.
 
-    Raises `LookupError` with the number of a page that lies beyond the last.
+    Raises `LookupError` with the number of a page that lies beyond the last. For one that lies
+    before the first, the number is counted from the end, and negative.
     """
     parts, is_filter = _parts(text), text.lower().startswith(_AMONG)
     indexes = [*range(count)] if parts[0].startswith("!") else []
@@ -31,6 +32,8 @@ def pages_of(text: str, count: int) -> list[int]:
             indexes = sorted({*indexes, *_indexes(part, count)})
         elif part not in _EVERY_SECOND and (first := _ends(part, count)[0]) > count:
             raise LookupError(first)
+        elif part not in _EVERY_SECOND and (last := _ends(part, count)[1]) < 1:
+            raise LookupError(last - count - 1)
         else:
             indexes += _indexes(part, count)
     return indexes

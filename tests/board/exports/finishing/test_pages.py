@@ -203,3 +203,8 @@ def test_names_in_a_zip_unpack_side_by_side_on_any_system():
     wanted = ["a.pdf", "A.PDF", "a (2)", "../x/y?", "nul", " . ", "é" * 300]
     made = ["a.pdf", "A (2).pdf", "a (2) (2).pdf", "_x_y_.pdf", "_nul.pdf", "document.pdf"]
     assert names_in_zip(wanted) == [*made, "é" * 100 + ".pdf"]
+
+
+def test_a_page_before_the_first_is_named_as_it_was_written():
+    with pytest.raises(InvalidRequest, match=r"a\.pdf has no page r4: it ends with page 3"):
+        run_steps(A, {"op": "rotate", "angle": 90, "pages": "r4"})
