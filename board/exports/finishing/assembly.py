@@ -15,7 +15,7 @@ from .page_labels import Label, labels_of, write_labels
 from .tags import Tags, copy_tags
 from .unused_resources import remove_unused
 
-_MAX_ACTIONS = 100  # A chain of them may be a circle.
+_MAX_LINKED = 100  # A chain of actions, or of a field's parents, may be a circle.
 _SETTINGS = (
     "/Lang",
     "/Metadata",
@@ -129,16 +129,21 @@ def _actions(annotation: pikepdf.Dictionary) -> list[pikepdf.Dictionary]:
         annotation.get("/A"),
         *(events.values() if isinstance(events, pikepdf.Dictionary) else ()),
     ]
-    for action in islice(found, _MAX_ACTIONS):
+    for action in islice(found, _MAX_LINKED):
         if (following := member(action, "/Next")) is not None:
-            found += items(following)[:_MAX_ACTIONS] or [following]
+            found += items(following)[:_MAX_LINKED] or [following]
     return [each for each in found if isinstance(each, pikepdf.Dictionary)]
 
 
 def _by_name(field: pikepdf.Object) -> pikepdf.Object:
     """An action may name a field in place of referring to it."""
-    is_field = isinstance(field, pikepdf.Dictionary) and inherited(field, "/FT") is not None
-    return pikepdf.String(pikepdf.AcroFormField(field).fully_qualified_name) if is_field else field
+    node, names = field, list[str]()
+    for _ in range(_MAX_LINKED):
+        if (name := member(node, "/T")) is not None:
+            names.insert(0, str(name))
+        node = member(node, "/Parent")
+    is_field = bool(names) and (inherited(field, "/FT") is not None or "/Kids" in field)
+    return pikepdf.String(".".join(names)) if is_field else field
 
 
 def _disarm_if_dead(link: pikepdf.Dictionary, lost: set[str]) -> None:

@@ -25,6 +25,7 @@ _LOSSES = re.compile(
     "|unknown token|unexpected (EOF|[>)])|too many errors|error decoding stream"
     "|error reading object|non-name object|as null|ended prematurely|/Type key should be /Page"
 )
+_OBJECT_START = re.compile(rb"\d\sobj\b")
 _OVER_LIMIT = re.compile("memory limit exceeded|bad_alloc")
 _PICTURE_FILTERS = {"/DCT", "/CCF", "/DCTDecode", "/JPXDecode", "/JBIG2Decode", "/CCITTFaxDecode"}
 
@@ -60,7 +61,7 @@ def check_whole(name: str, content: bytes, pdf: pikepdf.Pdf) -> bool:
     if _OVER_LIMIT.search(complaints):
         raise _unpacks_to_too_much(name)
     was_rebuilt = _REBUILT in complaints
-    if was_rebuilt and b"%%EOF" not in content.rstrip(b"\0")[-2 * KIB :]:
+    if was_rebuilt and _is_cut_short(content):
         raise damaged(name, "it is cut short")
     # Where bytes are gone, the objects after them have moved, and one is cut off or missing.
     has_gap = was_rebuilt and ("expected end" in complaints or any(o is None for o in objects))
@@ -83,6 +84,12 @@ def check_whole(name: str, content: bytes, pdf: pikepdf.Pdf) -> bool:
 def _unpacks_to_too_much(name: str) -> TooLarge:
     most = f"{MAX_STREAM_BYTES // MIB} MiB in one piece, or {MAX_UNPACKED_BYTES // MIB:,} MiB"
     return TooLarge(f"{name} unpacks to more than {most} in all.")
+
+
+def _is_cut_short(content: bytes) -> bool:
+    """Other things may follow the end, such as the page that a web server sent along."""
+    end = content.rfind(b"%%EOF")
+    return end < 0 or _OBJECT_START.search(content, end) is not None
 
 
 def _has_contents(page: pikepdf.Page) -> bool:

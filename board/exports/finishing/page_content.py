@@ -24,7 +24,7 @@ def inherited(node: Object, key: str) -> Any:
     return None
 
 
-def member(holder: object, *keys: str | Name) -> Any:
+def member(holder: object, *keys: Any) -> Any:
     """The value at that path of dictionaries, or None."""
     for key in keys:
         holder = holder.get(key) if isinstance(holder, Dictionary | Stream) else None

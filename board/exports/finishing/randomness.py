@@ -2,7 +2,7 @@
 
 By itself, qpdf opens /dev/urandom once and reads it through a buffer. A confined child cannot open
 the file, and every child would inherit the fork server's buffer, and so choose the same key.
-qpdf lets a program set another source, but pikepdf does not offer that, so it is set through ctypes.
+qpdf lets a program set another source, but pikepdf does not offer that, so ctypes does it.
 """
 
 import ctypes

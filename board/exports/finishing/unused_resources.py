@@ -6,6 +6,7 @@ sorts out only fonts and XObjects, but a pattern or a soft mask can hold a page'
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import pikepdf
 from pikepdf import Dictionary, Name, Object, Stream
@@ -41,7 +42,7 @@ class _Pruning:
         kinds = {kind: it for kind in _KINDS if isinstance(it := resources.get(kind), Dictionary)}
         kept, lacking, waiting = {kind: Dictionary() for kind in kinds}, set(), list(names)
         for name in waiting:
-            key = Object.parse(b"/" + b"".join(b"#%02x" % byte for byte in name[1:] if byte))
+            key: Any = Object.parse(b"/" + b"".join(b"#%02x" % byte for byte in name[1:] if byte))
             if not (having := [kind for kind in kinds if key in kinds[kind]]):
                 lacking.add(name)
             for kind in having:
@@ -57,6 +58,7 @@ class _Pruning:
         """Prunes a resource that is a drawing itself, and gives the names that it lacks."""
         mask = member(resource, "/SMask", "/G")
         holder = resource if mask is None else mask
+        contents: list[Object]
         if isinstance(holder, Stream) and holder.get("/Subtype") != Name.Image:
             contents = [holder] if "/BBox" in holder and "/ShadingType" not in holder else []
         else:

@@ -72,6 +72,12 @@ def test_a_wrong_index_is_made_anew_with_a_warning():
     assert (texts(result.content), result.codes) == (PAGES, ["pdf_repaired"])
 
 
+def test_a_page_of_html_behind_the_end_is_no_damage_but_half_an_update_is():
+    assert texts(run_steps(GOOD + b"<p>Thank you</p>" * 300, TURN).content) == PAGES
+    with pytest.raises(PdfUnsupported, match="cut short"):
+        run_steps(GOOD + b"99 0 obj\n(" + b"text " * 300, TURN)
+
+
 def test_a_file_that_unpacks_to_too_much_or_claims_too_many_pages_is_refused(monkeypatch):
     monkeypatch.setattr(damage, "MAX_STREAM_BYTES", 2**20)
     with pytest.raises(TooLarge, match=r"a\.pdf unpacks to more than 1 MiB"):
