@@ -65,6 +65,10 @@ async def _read_form() -> PdfRequest:
         elif filename and field != "finish":
             pdfs.append((filename, data))
         elif data:  # A browser sends the fields that were left empty, too.
+            if field in ("files", "assets"):
+                raise p.mistake(field, "send each as a file, with a file name")
+            if field in fields:
+                raise p.mistake(field[:200], "is given twice")
             fields[field] = as_text(data).removeprefix("\ufeff")
     return PdfRequest(pdfs, assets, await trio.to_thread.run_sync(validate, PdfOptions, fields))
 

@@ -185,3 +185,12 @@ def test_a_pdf_that_needs_many_random_bytes_is_encrypted(ada):
 def test_a_password_that_no_pdf_can_have_is_the_callers_mistake(ada):
     response = send(ada, [{"op": "encrypt", "user_password": "a\0b"}])
     assert (response.status_code, "NUL" in response.json()["detail"]) == (400, True)
+
+
+@pytest.mark.parametrize(
+    ("field", "words"), [("finish", "is given twice"), ("files", "with a file name")]
+)
+def test_a_field_that_would_be_lost_is_refused(ada, field, words):
+    parts = [("finish", (None, json.dumps([ENCRYPT]))), (field, (None, json.dumps([MERGE])))]
+    response = ada.post("/api/pdfs", files=[("files", ("a.pdf", A)), *parts])
+    assert (response.status_code, words in response.json()["detail"]) == (400, True)
