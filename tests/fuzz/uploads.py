@@ -171,4 +171,7 @@ async def _check_source(data):
 
 def _converted(form, files):
     outputs = outputs_of(tasks.convert(Payload({"form": form}, files)))
-    return Document(outputs.files, outputs.values["entry"])
+    # A mail merge sends its records' pages beside the document, under names that begin with /.
+    apart = ("/page/", "/group/", "/xml")
+    own = {name: outputs.files[name] for name in outputs.files if not name.startswith(apart)}
+    return Document(own, outputs.values["entry"])

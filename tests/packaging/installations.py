@@ -10,6 +10,7 @@ import sys
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import pikepdf
 import psutil
 from PIL import Image
 
@@ -145,7 +146,10 @@ def check_finishing(ada):
     assert (described["pages"], described["metadata"]["pdfa"]) == (3, "3b")
     form = book("a", form=True)
     assert "value a2" in text_of(finish([form], {"op": "flatten"}))
-    assert finish([form], {"op": "split"}, {"op": "encrypt", "user_password": "x"})[:2] == b"PK"
+    assert finish([form], {"op": "split"})[:2] == b"PK"
+    locked = [finish([form], {"op": "encrypt", "user_password": "x"}) for _ in range(2)]
+    opened = [pikepdf.open(io.BytesIO(each), password="x") for each in locked]
+    assert len({pdf.encryption.encryption_key for pdf in opened}) == 2
 
 
 def check_comparisons(ada):

@@ -3,6 +3,7 @@
 function describePictures() {
   const ICON = 48;  // pixels. A drawing that is no larger is taken for decoration.
   const SHAPES = 'path, rect, circle, ellipse, polygon, polyline, line, image, use';
+  const EMBEDDED = 'input[type=image i], video[poster], embed, object[data]';
   state.postponing?.replaceSync('');
   const isMeant = element => element.checkVisibility({visibilityProperty: true})
     && !element.closest('[aria-hidden=true i]') && !element.parentElement?.closest('[role=img]');
@@ -14,7 +15,8 @@ function describePictures() {
     element.localName === 'canvas' ? element.textContent : '',
   ].find(text => text?.trim())?.trim();
   const nameOf = element => {
-    const source = element.getAttribute('src') ?? element.getAttribute('srcset') ?? '';
+    const source = ['poster', 'src', 'srcset', 'data']
+      .map(name => element.getAttribute(name)).find(Boolean);
     const id = element.id ? ` id="${element.id}"` : '';
     return source && !/^\s*(data|blob):/i.test(source) ? source : `<${element.localName}${id}>`;
   };
@@ -47,12 +49,26 @@ function describePictures() {
       describe(picture, `tympan-undescribed:${nameOf(picture)}`);
     }
   });
-  // What is rasterised gets no tag at all, so a dot carries its note. The PDF is never delivered.
-  for (const text of lost.slice(0, 10)) {
+  const framed = [...document.querySelectorAll('iframe, object')].filter(isMeant)
+    .filter(frame => frame.contentDocument?.contentType === 'text/html')
+    .flatMap(frame => [...frame.contentDocument.images]);
+  const embedded = [...document.querySelectorAll(EMBEDDED)]
+    .filter(element => element.contentDocument?.contentType !== 'text/html');
+  const unnamed = [...framed, ...embedded]
+    .filter(picture => isMeant(picture) && !isDecoration(picture) && !description(picture));
+  for (const element of embedded) {
+    if (description(element)) describe(element, description(element));
+  }
+  // These get no tag at all, so a dot carries the note of each. The PDF is never delivered.
+  const notes = [
+    ...lost.map(text => `tympan-unreadable:${text}`),
+    ...unnamed.map(picture => `tympan-undescribed:${nameOf(picture)}`),
+  ];
+  for (const note of notes.slice(0, 10)) {
     const dot = document.documentElement.appendChild(document.createElement('canvas'));
     dot.style.cssText = 'all: initial; position: fixed; inset: 0; width: 1px; height: 1px';
     dot.getContext('2d').fillRect(0, 0, dot.width, dot.height);
-    describe(dot, `tympan-unreadable:${text}`);
+    describe(dot, note);
   }
 }
 

@@ -200,7 +200,7 @@ def test_bookmarks_are_set_added_to_and_read_back():
 
 
 def test_names_in_a_zip_unpack_side_by_side_on_any_system():
-    wanted = ["a.pdf", "A.PDF", "a (2)", "../x/y?", "nul", " . ", "é" * 300]
+    wanted = ["a.pdf", "A.PDF", "a (2)", "../x\u202ey?", "nul", " . ", "é" * 300]
     made = ["a.pdf", "A (2).pdf", "a (2) (2).pdf", "_x_y_.pdf", "_nul.pdf", "document.pdf"]
     assert names_in_zip(wanted) == [*made, "é" * 100 + ".pdf"]
 

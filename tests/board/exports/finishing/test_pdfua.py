@@ -255,6 +255,14 @@ def test_the_remedy_for_a_picture_without_a_name_is_one_for_html(ada):
     assert "page 1 has no description. Give it an alt attribute, or an aria-label" in cause
 
 
+def test_a_picture_in_a_frame_or_a_button_needs_a_description_too(ada):
+    page = '<p>Text</p><iframe src="frame.html"></iframe><input type="image" src="go.png">'
+    assets = {"index.html": page, "frame.html": '<img src="in.png">', "in.png": RED, "go.png": RED}
+    files = [("file", each) for each in assets.items()]
+    causes = ada.post("/api/exports", files=files, data={"pdfua": "true"}).json()["causes"]
+    assert all(f"“{name}”" in " ".join(causes) for name in ("in.png", "go.png"))
+
+
 def test_a_page_is_refused_with_the_name_of_each_picture_that_lacks_a_description(ada):
     page = """<img src="art/logo.png"><p style="filter: blur(1px)">Blurred words</p>
         <svg id="chart" width="99" height="99" style="break-before: page; display: block">
