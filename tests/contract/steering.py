@@ -46,6 +46,8 @@ def before_call(context, case, kwargs):
                 file = ("index.html", "<p>hello")
                 if "pdf" in case.path:
                     file = ("a.pdf", FILES["invoice"])
+                if calls[case.operation.label] % 10 == 1:  # Among many fields, one is always wrong.
+                    fields = []
                 if case.path == "/api/pdfs":
                     fields = [("finish", (None, '[{"op": "split"}]'))]
                 kwargs["files"] = [("files", file), *fields]
