@@ -71,10 +71,10 @@ class Counted:
         assert work[CALLS], "nothing was counted"
         return work
 
-    def excesses(self, units_for):
+    def excesses(self, units_for, share=slice(None)):
         return [
             excess
-            for field in self.fields
+            for field in self.fields[share]
             for units in units_for(field)
             for text in field.texts(units)
             # The first use of a route may import modules, so an excess must show twice.
@@ -106,5 +106,7 @@ def test_no_field_is_costly_with_a_run_of_each_kind(counted):
 
 @pytest.mark.slow
 @pytest.mark.timeout(1800)
-def test_no_field_is_costly_with_one_long_run_of_any_kind(counted):
-    assert counted.excesses(lambda field: [[unit] for unit in field.units]) == []
+@pytest.mark.parametrize("quarter", range(4))  # So that the workers can share them.
+def test_no_field_is_costly_with_one_long_run_of_any_kind(counted, quarter):
+    share = slice(quarter, None, 4)
+    assert counted.excesses(lambda field: [[unit] for unit in field.units], share) == []

@@ -1,7 +1,6 @@
 """Marks that the browser prints, and the other steps that draw, in a confined task."""
 
 import json
-import shutil
 import subprocess
 
 import pikepdf
@@ -59,7 +58,7 @@ def test_page_numbers_count_each_page(ada):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("op", "text"),
     [
