@@ -58,7 +58,6 @@ def test_page_numbers_count_each_page(ada):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("op", "text"),
     [
