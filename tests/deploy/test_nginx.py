@@ -60,10 +60,10 @@ def test_an_operator_goes_from_the_printed_link_to_a_pdf_and_signs_out(behind, v
     nginx.user().export().raise_for_status()
     expect(page.get_by_role("row").filter(has_text="ada")).to_be_visible()
 
-    for name in ("cv", "compare", "account", "export"):
+    for name in ("cv", "compare", "account", "pdf", "export"):
         page.goto(f"{nginx.url}/{name}")
         expect(page.locator("#connection")).to_have_text("Live")
-    page.locator(".export-tabs label").last.click()
+    page.locator(".export-tabs label:has([value=paste])").click()
     page.locator("[name=text]").fill("<h1>Hello</h1>")
     page.locator(".export-actions .primary").click()
     with page.expect_download() as started:
