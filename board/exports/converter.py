@@ -26,6 +26,7 @@ from .conversion_reply import from_reply
 from .document_changes import MAX_SOURCE_BYTES, read_change
 from .sources import Source, check_template, read_source
 from .tailoring import NO_TAILORING
+from .task_refusals import restricted
 from .template_folder import BUILT_IN, name_of, read_templates
 
 T = TypeVar("T")
@@ -134,7 +135,5 @@ def _outputs(reply: Payload | Refused) -> Payload:
     if isinstance(reply, Refused):
         if fault := _FAULT.fullmatch(str(reply.extra.get("fault"))):
             log.warning("template failed name=%s error=%s at=%s", *fault.groups())
-        code = reply.code if reply.code in _REFUSALS else RenderFailed.code
-        errors = {"errors": reply.extra["errors"]} if "errors" in reply.extra else {}
-        reply = Refused(code, reply.message, errors)
+        reply = restricted(reply, _REFUSALS, RenderFailed.code, ["errors"])
     return outputs_of(reply)

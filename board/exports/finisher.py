@@ -25,6 +25,7 @@ from .printed_marks import print_marks
 from .printer import Printer
 from .steps import AnyStep
 from .steps.contents import Encrypt
+from .task_refusals import restricted
 
 _FINISH = Task(
     f"{__package__}.finishing.tasks",
@@ -173,9 +174,6 @@ def _inputs(
 
 
 def _outputs(reply: Payload | Refused) -> Payload:
-    """A document may have taken the child over, so it cannot choose just any problem."""
     if isinstance(reply, Refused):
-        code = reply.code if reply.code in _REFUSALS else PdfUnsupported.code
-        kept = {name: reply.extra[name] for name in _MEMBERS if name in reply.extra}
-        reply = Refused(code, reply.message, kept)
+        reply = restricted(reply, _REFUSALS, PdfUnsupported.code, _MEMBERS)
     return outputs_of(reply)

@@ -202,11 +202,10 @@ class Runner:
             files.reserve(conn, ours)
             return ours
 
-        replies = {self._kinds[job.kind].outputs[0], *run.work.other_replies}
-        reply = next((name for name in product.outputs if name in replies), None)
-        for file in run.reserved.values():
-            if reply is None or file.name == reply or file.name not in replies:
-                await publish(file)
+        usual, *others = self._kinds[job.kind].outputs
+        reply = next((name for name in run.work.other_replies if name in product.outputs), usual)
+        for name in (reply, *others):
+            await publish(run.reserved[name])
         names = [name for name in product.outputs if name not in run.reserved]
         extras = [vault.mint(job.owner_id, job.id, name) for name in names]
         # The job's end discards those that were reserved and not published.

@@ -2,20 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
-from functools import wraps
 from pathlib import PurePosixPath
 
 from ....supervisor.browser.messages import Document
-from ....supervisor.tasks.messages import Payload, Refused
+from ....supervisor.tasks.messages import Payload
 from ...basics import STATIC
-from ...problems import Problem
 from .. import document_changes
 from ..bundles import ENTRY, Bundle, as_page, is_markdown
 from ..content import Printable
 from ..conversion_reply import to_reply
 from ..gotenberg.files import html_document
 from ..sources import Source, read_source
+from ..task_refusals import refusing
 from ..template_folder import TemplateFiles
 from .archives import unzip
 from .filling import Filler
@@ -45,18 +43,7 @@ def warm_up(setup: Payload) -> None:
         check_change(Payload({"is_new": True}, {"body": body}))
 
 
-def _refusing(function: Callable[[Payload], Payload]) -> Callable[[Payload], Payload | Refused]:
-    @wraps(function)
-    def task(inputs: Payload) -> Payload | Refused:
-        try:
-            return function(inputs)
-        except Problem as problem:
-            return Refused(problem.code, problem.detail, problem.members)
-
-    return task
-
-
-@_refusing
+@refusing
 def convert(inputs: Payload) -> Payload:
     """Gives what `conversion_reply.from_reply` reads."""
     files = inputs.files
@@ -75,7 +62,7 @@ def convert(inputs: Payload) -> Payload:
     return Payload({"entry": document.entry}, document.files)
 
 
-@_refusing
+@refusing
 def check_source(inputs: Payload) -> Payload:
     """Validates a source. A posted one that needs no conversion is given as `convert` would."""
     source = read_source(inputs.files)
@@ -85,10 +72,10 @@ def check_source(inputs: Payload) -> Payload:
     return Payload({"digest": source.digest()})
 
 
-read_change = _refusing(document_changes.read_change)
+read_change = refusing(document_changes.read_change)
 
 
-@_refusing
+@refusing
 def check_change(inputs: Payload) -> Payload:
     """As `read_change`, and the source is converted to see that it can be."""
     return document_changes.read_change(inputs, _of_source)

@@ -13,6 +13,7 @@ import pikepdf
 
 from ...basics import KIB, MIB
 from ...problems import PdfUnsupported, TooLarge
+from .page_content import listed
 
 MAX_STREAM_BYTES = 256 * MIB  # Unpacked.
 MAX_UNPACKED_BYTES = 2048 * MIB
@@ -95,21 +96,17 @@ def _is_cut_short(content: bytes) -> bool:
 def _has_contents(page: pikepdf.Page) -> bool:
     """A blank page may have none, but what a page names as its drawing must be one."""
     named = page.obj.get("/Contents", pikepdf.Array())
-    return all(isinstance(each, pikepdf.Stream) for each in _listed(named))
+    return all(isinstance(each, pikepdf.Stream) for each in listed(named))
 
 
 def _unpacked_size(stream: pikepdf.Stream, limit: int) -> int:
     """It stops counting once it has passed the limit."""
-    filters = [str(each) for each in _listed(stream.get("/Filter", pikepdf.Array()))]
+    filters = [str(each) for each in listed(stream.get("/Filter", pikepdf.Array()))]
     if filters[:1] == ["/FlateDecode"] and _PICTURE_FILTERS.issuperset(filters[1:]):
         return _inflated_size(stream.read_raw_bytes(), limit)
     if not filters or _PICTURE_FILTERS.intersection(filters):
         return 0
     return len(stream.read_bytes(pikepdf.StreamDecodeLevel.specialized))
-
-
-def _listed(thing: pikepdf.Object) -> list[pikepdf.Object]:
-    return list(thing.as_list()) if isinstance(thing, pikepdf.Array) else [thing]
 
 
 def _inflated_size(data: bytes, limit: int) -> int:

@@ -54,10 +54,6 @@ class _Placement:
     relationship: str = "Alternative"
 
 
-def load() -> None:
-    """lxml needs nothing more once it is imported."""
-
-
 def embed(step: FacturX, named: NamedPdf, batch: Batch) -> None:
     if step.file:
         xml, place = batch.assets[step.file], _placement_of(step.file, step, named.name, batch)

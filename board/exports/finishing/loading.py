@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import pikepdf
 
 from ....supervisor.tasks.messages import Payload
-from . import factur_x, flattening, marks, metadata, pdfa, pdfua, randomness, shrinking
+from . import marks, metadata, pdfa, pdfua, randomness, shrinking
 
 _LATE_IMPORTS = ("encodings.cp437", "encodings.utf_16", "encodings.utf_16_be", "encodings.ascii")
 
@@ -15,7 +15,7 @@ _LATE_IMPORTS = ("encodings.cp437", "encodings.utf_16", "encodings.utf_16_be", "
 def load_libraries() -> None:
     for name in _LATE_IMPORTS:
         importlib.import_module(name)
-    for module in (factur_x, flattening, marks, metadata, pdfa, pdfua, randomness, shrinking):
+    for module in (marks, metadata, pdfa, pdfua, randomness, shrinking):
         module.load()
 
 

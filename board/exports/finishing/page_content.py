@@ -41,6 +41,11 @@ def items(array: object) -> list[Any]:
     return list(array.as_list()) if isinstance(array, Array) else []
 
 
+def listed(value: object) -> list[Any]:
+    """The items of a member that may be an array, a single value or missing."""
+    return items(value) if isinstance(value, Array) or value is None else [value]
+
+
 def numbers(array: object) -> list[float]:
     return [number for each in items(array) if (number := pikepdf.as_float(each)) is not None]
 

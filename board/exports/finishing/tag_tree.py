@@ -14,6 +14,7 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
+from .page_content import listed
 from .tag_roles import STANDARD_ROLES, standard_role
 
 _MAX_MARK_NUMBER = 200_000
@@ -84,11 +85,6 @@ def text_in(dictionary: Object, key: str) -> str:
     return str(value).strip("\0 \t\r\n") if isinstance(value, pikepdf.String) else ""
 
 
-def as_list(value: Any) -> list[Any]:
-    """Where PDF allows an array, it mostly allows a single value or nothing as well."""
-    return list(value) if isinstance(value, Array) else [] if value is None else [value]
-
-
 def new_element(pdf: pikepdf.Pdf, role: str, kids: Iterable[Node] = ()) -> Element:
     return Element(pdf.make_indirect(Dictionary()), role).add(kids)
 
@@ -109,7 +105,7 @@ def read_tree(pdf: pikepdf.Pdf) -> Element | None:
     while waiting:
         element, own_page = waiting.pop()
         kids: list[Node] = []
-        for kid in as_list(element.obj.get("/K")):
+        for kid in listed(element.obj.get("/K")):
             if isinstance(kid, int):
                 kids += _marks(own_page, kid, None)
             if not isinstance(kid, Dictionary):

@@ -7,9 +7,10 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
+from .page_content import listed
 from .tag_holders import member, twins
 from .tag_roles import CELLS
-from .tag_tree import Element, Mark, Whole, as_list, new_element, new_tree, read_tree, write_tree
+from .tag_tree import Element, Mark, Whole, new_element, new_tree, read_tree, write_tree
 
 # These stand for all that an element holds, so they could repeat a page that is left out.
 _TEXTS = frozenset({"/ActualText", "/E", "/T"})
@@ -112,7 +113,7 @@ class _Pages:
 
     def _annotations_by_key(self, page: Object) -> dict[int, Object]:
         own, by_key = [], dict[int, Object]()
-        for annotation in as_list(page.get("/Annots")):
+        for annotation in listed(page.get("/Annots")):
             key = annotation.get("/StructParent") if isinstance(annotation, Dictionary) else None
             if isinstance(key, int):
                 if not annotation.is_indirect or annotation.objgen in self._annotations:
@@ -193,7 +194,7 @@ class _Copy:
                 self._identifiers.add(bytes(value))
                 obj[key] = self._renamed(value)
             elif key == "/C":
-                names = [str(name) for name in as_list(value) if isinstance(name, Name)]
+                names = [str(name) for name in listed(value) if isinstance(name, Name)]
                 self._classes.update(names)
                 obj[key] = Array(Name(f"/{self._prefix}{name[1:]}") for name in names)
 
@@ -201,10 +202,10 @@ class _Copy:
         return pikepdf.String(self._prefix.encode() + bytes(identifier))
 
     def _attributes(self, attributes: Object | None) -> Object:
-        copies = [_plain(each) for each in as_list(attributes) if isinstance(each, Dictionary)]
+        copies = [_plain(each) for each in listed(attributes) if isinstance(each, Dictionary)]
         for copy in copies:
             if "/Headers" in copy:
-                named = (it for it in as_list(copy.Headers) if isinstance(it, pikepdf.String))
+                named = (it for it in listed(copy.Headers) if isinstance(it, pikepdf.String))
                 copy.Headers = [self._renamed(it) for it in named if bytes(it) in self._identifiers]
         return Array(copies)
 

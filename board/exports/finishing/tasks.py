@@ -11,15 +11,16 @@ import pikepdf
 import pydantic
 
 from ....supervisor.browser.messages import MAX_OUTPUT_BYTES
-from ....supervisor.tasks.messages import Payload, Refused
+from ....supervisor.tasks.messages import Payload
 from ...basics import MIB
-from ...problems import Problem, TooLarge
+from ...problems import TooLarge
 from ..file_names import names_in_zip
 from ..finished import JSON_OUTPUT, OUTPUT, ZIP_OUTPUT
 from ..steps import AnyStep, NamedStep
 from ..steps.contents import Describe, Shrink
 from ..steps.marks import Mark
 from ..steps.pages import Merge, Split
+from ..task_refusals import refusing
 from . import attachments, bookmarks, flattening, marks, metadata, pages, prints, records, shrinking
 from .batch import Batch, NamedPdf
 from .damage import blaming
@@ -46,13 +47,6 @@ def warm_up(setup: Payload) -> None:
     load_libraries()
     for inputs in sample_runs():
         _finish(inputs)
-
-
-def finish(inputs: Payload) -> Payload | Refused:
-    try:
-        return _finish(inputs)
-    except Problem as problem:
-        return Refused(problem.code, problem.detail, problem.members)
 
 
 def _finish(inputs: Payload) -> Payload:
@@ -86,6 +80,9 @@ def _finish(inputs: Payload) -> Payload:
     files = _outputs(batch, steps, separate)
     name = batch.pdfs[0].name if OUTPUT in files else None
     return Payload({"warnings": batch.warnings, "name": name}, files)
+
+
+finish = refusing(_finish)
 
 
 def _blaming_uploads(named: NamedPdf) -> AbstractContextManager[None]:

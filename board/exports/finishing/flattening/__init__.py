@@ -32,10 +32,6 @@ _UNSEEN = AnnotationFlag.hidden.value | AnnotationFlag.no_view.value
 _REMEDY = "Open it in a PDF viewer and save it there, which stores how each value looks."
 
 
-def load() -> None:
-    """The imports of this package load all that it needs."""
-
-
 def flatten(step: Flatten, named: NamedPdf, batch: Batch) -> None:
     root = named.pdf.Root
     is_dynamic = root.get("/NeedsRendering") or not items(member(root, "/AcroForm", "/Fields"))

@@ -17,6 +17,7 @@ from ...steps.standards import PdfALevel
 from .. import metadata
 from ..batch import Batch, NamedPdf
 from ..damage import blaming
+from ..page_content import listed
 from .annotations import Annotations
 from .colours import define_device_spaces, set_output_intent
 from .content import MAX_NESTING, Drawings
@@ -26,7 +27,7 @@ from .label import write_label
 from .limits import MAX_STRING
 from .objects import check_objects
 from .profiles import standard_profile
-from .review import Review, describe_faults, listed
+from .review import Review, describe_faults
 
 __all__ = ["conform", "describe_faults", "font_faults", "load", "save_options"]
 

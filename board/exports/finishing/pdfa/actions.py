@@ -2,8 +2,9 @@
 
 from pikepdf import Array, Dictionary, Name, Object, String
 
+from ..page_content import listed, name_text
 from .limits import MAX_STRING
-from .review import Review, listed, name_of
+from .review import Review
 
 SCRIPTS_LOST = "its scripts, and the links and actions that PDF/A forbids, are removed"
 _ALLOWED = {"/GoTo", "/GoToR", "/Thread", "/URI", "/SubmitForm"}
@@ -48,9 +49,9 @@ def _is_action(value: object) -> bool:
 
 
 def _is_allowed(action: Object, review: Review) -> bool:
-    kind = name_of(action.get("/S"))
+    kind = name_text(action.get("/S"))
     if isinstance(address := action.get("/URI"), String) and len(bytes(address)) > MAX_STRING:
         return False
     if kind == "/Named":
-        return name_of(action.get("/N")) in _TURNS
+        return name_text(action.get("/N")) in _TURNS
     return kind in _ALLOWED or (kind == "/GoToE" and not review.is_part_1)

@@ -6,8 +6,8 @@ from ..flattening.comments import comment_appearance
 from ..flattening.fields import Widget
 from ..flattening.fonts import Fonts
 from ..flattening.text_boxes import NoFont
-from ..page_content import inherited, member, rectangle
-from .review import ONLY_LATER_LEVELS, Review, dictionary_in, listed, name_of, number
+from ..page_content import inherited, listed, member, name_text, rectangle
+from .review import ONLY_LATER_LEVELS, Review, dictionary_in, number
 
 _KINDS_IN_PART_1 = frozenset(
     (
@@ -34,7 +34,7 @@ class Annotations:
         if len(kept) < len(given):
             review.put(page, "/Annots", Array(kept))
         for annotation in kept:
-            kind = name_of(annotation.get("/Subtype"))[1:]
+            kind = name_text(annotation.get("/Subtype"))[1:]
             if kind not in _KINDS_IN_PART_1 and (review.is_part_1 or kind not in _LATER_KINDS):
                 why = ONLY_LATER_LEVELS if kind in _LATER_KINDS else ", which PDF/A forbids"
                 review.fault(f"there is an annotation of the kind {kind[:40]}{why}")

@@ -3,9 +3,10 @@
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
+from ..page_content import listed, name_text
 from .limits import as_utf_8
 from .profiles import SPACES, as_version_2, header_of, standard_profile
-from .review import ONLY_LATER_LEVELS, Review, dictionary_in, listed, name_of, number
+from .review import ONLY_LATER_LEVELS, Review, dictionary_in, number
 
 DEVICE_SPACES = {"/DeviceRGB": 3, "/DeviceCMYK": 4}
 RENDERING_INTENTS = {"/RelativeColorimetric", "/AbsoluteColorimetric", "/Perceptual", "/Saturation"}
@@ -63,7 +64,7 @@ def define_device_spaces(review: Review, inks: int) -> None:
 
 def check_space(space: Object, review: Review) -> None:
     """For any array, as a colour space can stand in many places."""
-    family = name_of(space[0])
+    family = name_text(space[0])
     if family == "/ICCBased" and isinstance(profile := space[1], Stream):
         _check_profile(profile, review)
     elif family == "/Separation" and len(space) == 4 and not review.is_part_1:
@@ -115,7 +116,7 @@ def _check_spot_colour(space: Object, review: Review) -> None:
         review.put(space, 1, substitute)
     definition = _definition(space[2]), _definition(space[3])
     if review.spot_colours.setdefault(bytes(space[1]), definition) != definition:
-        review.fault(f"the spot colour {name_of(space[1])[1:]} is defined in two ways")
+        review.fault(f"the spot colour {name_text(space[1])[1:]} is defined in two ways")
 
 
 def _definition(value: object) -> object:
@@ -137,5 +138,5 @@ def _check_inks(space: Object, review: Review) -> None:
         return
     defined = dictionary_in(space[4], "/Colorants") if len(space) > 4 else Dictionary()
     for ink in inks:
-        if as_utf_8(bytes(ink)) or not (name_of(ink) in _PROCESS_INKS or ink in defined):
-            review.fault(f"the spot colour {name_of(ink)[1:]} is mixed in but not defined")
+        if as_utf_8(bytes(ink)) or not (name_text(ink) in _PROCESS_INKS or ink in defined):
+            review.fault(f"the spot colour {name_text(ink)[1:]} is mixed in but not defined")

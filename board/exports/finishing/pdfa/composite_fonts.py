@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
+from ..page_content import name_text
 from .font_encodings import CharacterMap, cid_widths, glyphs_by_cid
 from .font_programs import TrueType
 from .fonts import Font, Glyph, UnusableFont, program_of
-from .review import Review, dictionary_in, name_of, number
+from .review import Review, dictionary_in, number
 
 
 class CompositeFont(Font):
@@ -40,7 +41,7 @@ class CompositeFont(Font):
     def _character_map(self) -> CharacterMap | None:
         """None if each two bytes are a CID."""
         encoding = self.font.get("/Encoding")
-        if name_of(encoding) in ("/Identity-H", "/Identity-V"):
+        if name_text(encoding) in ("/Identity-H", "/Identity-V"):
             self.is_vertical = encoding == "/Identity-V"
             return None
         if not isinstance(encoding, Stream) or not (found := CharacterMap(encoding)).is_whole:

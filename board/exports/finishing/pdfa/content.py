@@ -9,10 +9,11 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Operator, Stream
 
+from ..page_content import listed, name_text
 from .colours import DEVICE_SPACES, RENDERING_INTENTS
 from .images import check_inline_image, make_opaque
 from .limits import check_length, may_exceed, operand_within_limits
-from .review import ONLY_LATER_LEVELS, Review, dictionary_in, listed, name_of, number
+from .review import ONLY_LATER_LEVELS, Review, dictionary_in, number
 from .text import INVISIBLE, Texts, TextStyle
 
 MAX_NESTING = 28
@@ -194,7 +195,7 @@ class _Drawing:
         self._review.device_spaces.add("/DeviceCMYK" if operator in "kK" else "/DeviceRGB")
 
     def set_space(self, operator: str, operands: list[Any]) -> None:
-        if (space := name_of(operands[0])) in DEVICE_SPACES:
+        if (space := name_text(operands[0])) in DEVICE_SPACES:
             self._review.device_spaces.add(space)
         elif space not in _PLAIN_SPACES and self._resource("/ColorSpace", operands) is None:
             self._review.fault("a colour space is used but not defined")
@@ -206,7 +207,7 @@ class _Drawing:
             self._every.follow(pattern, self._page, _State())
 
     def set_intent(self, operator: str, operands: list[Any]) -> _Instructions | None:
-        is_known = name_of(operands[0]) in RENDERING_INTENTS
+        is_known = name_text(operands[0]) in RENDERING_INTENTS
         return None if is_known else [([Name.RelativeColorimetric], operator)]
 
     def set_parameters(self, operator: str, operands: list[Any]) -> _Instructions | None:
@@ -217,7 +218,7 @@ class _Drawing:
             state.text,
             number(given.get("/ca"), state.fill_alpha),
             number(given.get("/CA"), state.stroke_alpha),
-            name_of(modes[0]) not in ("/Normal", "/Compatible") if modes else state.is_blended,
+            name_text(modes[0]) not in ("/Normal", "/Compatible") if modes else state.is_blended,
             state.is_masked if mask is None else isinstance(mask, Dictionary),
         )
         if font := listed(given.get("/Font")):

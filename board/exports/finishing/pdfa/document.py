@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from pikepdf import Array, Dictionary, Name, Object, String
 
+from ..page_content import listed
 from .actions import SCRIPTS_LOST
-from .review import ONLY_LATER_LEVELS, Review, dictionary_in, listed, number
+from .review import ONLY_LATER_LEVELS, Review, dictionary_in, number
 
 _MIN_SIDE, _MAX_SIDE = 3, 14_400  # In points.
 

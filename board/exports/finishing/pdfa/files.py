@@ -4,7 +4,8 @@ import re
 
 from pikepdf import Array, Dictionary, Name, Object, Stream, String
 
-from .review import Review, dictionary_in, listed, name_of
+from ..page_content import listed, name_text
+from .review import Review, dictionary_in
 
 _MEDIA_TYPE = re.compile(r"/[-\w+.]+/[-\w+.]+", re.ASCII)
 
@@ -23,7 +24,7 @@ def check_file(file: Object, review: Review) -> None:
     if not isinstance(file.get("/AFRelationship"), Name):
         review.put(file, "/AFRelationship", Name.Unspecified)
     for content in contents:
-        if not _MEDIA_TYPE.fullmatch(media_type := name_of(content.get("/Subtype"))):
+        if not _MEDIA_TYPE.fullmatch(media_type := name_text(content.get("/Subtype"))):
             plain = media_type.partition(";")[0].strip()
             known = plain if _MEDIA_TYPE.fullmatch(plain) else "/application/octet-stream"
             review.put(content, "/Subtype", Name(known))

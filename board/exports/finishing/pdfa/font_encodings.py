@@ -10,7 +10,7 @@ from fontTools.encodings.MacRoman import MacRoman
 from fontTools.encodings.StandardEncoding import StandardEncoding
 from pikepdf import Dictionary, Object
 
-from .review import listed, name_of
+from ..page_content import listed, name_text
 
 NO_GLYPH = ".notdef"
 MAX_CID = 65_535
@@ -34,7 +34,9 @@ MACINTOSH_CODES = {name: code for code, name in enumerate(MacRoman) if code >= 3
 
 def base_of(font: Object) -> str:
     encoding = font.get("/Encoding")
-    return name_of(encoding.get("/BaseEncoding") if isinstance(encoding, Dictionary) else encoding)
+    return name_text(
+        encoding.get("/BaseEncoding") if isinstance(encoding, Dictionary) else encoding
+    )
 
 
 def differences_of(font: Object) -> dict[int, str]:
@@ -87,7 +89,7 @@ class CharacterMap:
                 self._ranges += [(bytes(a), bytes(b), int(c)) for a, b, c in _groups(values, 3)]
             elif operator == "usecmap":
                 self.is_whole = False
-            elif operator == "def" and len(values) == 2 and name_of(values[0]) == "/WMode":
+            elif operator == "def" and len(values) == 2 and name_text(values[0]) == "/WMode":
                 self.is_vertical = values[1] == 1
         lasts = (cid + int.from_bytes(b) - int.from_bytes(a) for a, b, cid in self._ranges)
         self.is_whole &= max(lasts, default=0) <= MAX_CID

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from pikepdf import Name, Object, Stream
 
+from ..page_content import name_text
 from .font_programs import Compact, PostScript, TrueType, compact_part, type_1
-from .review import Review, dictionary_in, name_of
+from .review import Review, dictionary_in
 
 _TOLERANCE = 0.9999  # Of a width, in thousandths of the font's size. The standard allows 1.
 
@@ -75,7 +76,7 @@ class Font:
 def title_of(font: Object) -> str:
     """Without the six letters that mark a subset."""
     name = font.get("/BaseFont", dictionary_in(font, "/FontDescriptor").get("/FontName"))
-    title = name_of(name)[1:80]
+    title = name_text(name)[1:80]
     return (title[7:] if title[6:7] == "+" else title) or "without a name"
 
 
@@ -97,7 +98,7 @@ def program_of(font: Object, review: Review) -> TrueType | PostScript:
     if stream is None:
         raise UnusableFont("is not embedded")
     _ensure_name(font, review)
-    content, kind = stream.read_bytes(), name_of(font.get("/Subtype"))
+    content, kind = stream.read_bytes(), name_text(font.get("/Subtype"))
     if content.startswith(b"OTTO"):
         review.write(stream, content := compact_part(content) or b"")
     program: TrueType | PostScript

@@ -5,8 +5,9 @@ import struct
 import pikepdf
 from pikepdf import Name, Object, Stream
 
+from ..page_content import listed, name_text
 from .colours import DEVICE_SPACES, RENDERING_INTENTS
-from .review import ONLY_LATER_LEVELS, Review, listed, name_of
+from .review import ONLY_LATER_LEVELS, Review
 
 _INLINE_FILTERS = {
     *("/ASCIIHexDecode", "/ASCII85Decode", "/FlateDecode", "/RunLengthDecode"),
@@ -18,7 +19,7 @@ _CIE_JAB = 19  # Among the colour spaces of JPEG 2000.
 
 def check_image(image: Object, review: Review) -> None:
     review.remove(image, "/Alternates", "/OPI", "/Interpolate")
-    if name_of(image.get("/Intent")) not in RENDERING_INTENTS:
+    if name_text(image.get("/Intent")) not in RENDERING_INTENTS:
         review.remove(image, "/Intent")
     _check_depth(image, review)
     if Name.JPXDecode in listed(image.get("/Filter")):
@@ -31,11 +32,11 @@ def check_image(image: Object, review: Review) -> None:
 def check_inline_image(image: Object, review: Review) -> None:
     """It is a part of the drawing instructions, and so is not repaired."""
     _check_depth(image, review)
-    filters = {name_of(each) for each in listed(image.get("/Filter"))}
-    intent = name_of(image.get("/Intent", Name.Perceptual))
+    filters = {name_text(each) for each in listed(image.get("/Filter"))}
+    intent = name_text(image.get("/Intent", Name.Perceptual))
     if image.get("/Interpolate") or filters - _INLINE_FILTERS or intent not in RENDERING_INTENTS:
         review.fault("an inline picture is packed or smoothed in a way that PDF/A forbids")
-    for space in map(name_of, listed(image.get("/ColorSpace"))):
+    for space in map(name_text, listed(image.get("/ColorSpace"))):
         review.device_spaces |= {space, f"/Device{space[1:]}"} & DEVICE_SPACES.keys()
 
 

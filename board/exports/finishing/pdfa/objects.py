@@ -5,13 +5,13 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
-from ..page_content import member
+from ..page_content import listed, member, name_text
 from .actions import check_actions
 from .colours import DEVICE_SPACES, RENDERING_INTENTS, check_space
 from .files import check_file
 from .images import FILTERS, check_image
 from .limits import as_utf_8, check_length, short_key, within_limits
-from .review import Review, dictionary_in, listed, name_of, number
+from .review import Review, dictionary_in, number
 
 _BLEND_MODES = frozenset(
     f"/{mode}"
@@ -57,7 +57,7 @@ def _visit(start: Object, seen: set[tuple[int, int]], review: Review) -> None:
                     pending.append(value)
             elif (limited := within_limits(value, review)) is not value:
                 review.put(holder, key, limited)
-            elif isinstance(value, Name) and (name := name_of(value)) in DEVICE_SPACES:
+            elif isinstance(value, Name) and (name := name_text(value)) in DEVICE_SPACES:
                 # A profile's alternative is only for viewers that do not follow PDF/A.
                 review.device_spaces.update([name] if key != "/Alternate" else [])
             if isinstance(key, str) and len(key) > 30 and (shorter := short_key(key)) != key:
@@ -98,12 +98,12 @@ def _remove_own_metadata(holder: Object, review: Review) -> None:
 def _check_stream(stream: Object, review: Review) -> None:
     if any(key in stream for key in ("/F", "/FFilter", "/FDecodeParms")):
         review.fault("a part of the PDF is kept in another file")
-    if {name_of(each) for each in listed(stream.get("/Filter"))} - FILTERS:
+    if {name_text(each) for each in listed(stream.get("/Filter"))} - FILTERS:
         try:
             review.write(stream, stream.read_bytes(pikepdf.StreamDecodeLevel.specialized))
         except (pikepdf.PdfError, pikepdf.DataDecodingError):
             review.fault("some data is packed in a way that PDF/A forbids")
-    kind = name_of(stream.get("/Subtype"))
+    kind = name_text(stream.get("/Subtype"))
     if kind == "/Image":
         check_image(stream, review)
         if review.is_part_1:  # One that is drawn has lost its mask by now, or is a fault.
@@ -119,18 +119,18 @@ def _check_stream(stream: Object, review: Review) -> None:
 def _check_parameters(parameters: Object, review: Review) -> None:
     """Those of the graphics state."""
     for key in ("/TR", "/TR2"):
-        if {name_of(each) for each in listed(parameters.get(key))} - {"/Identity", "/Default"}:
+        if {name_text(each) for each in listed(parameters.get(key))} - {"/Identity", "/Default"}:
             review.fault("colours are changed by a transfer function, which PDF/A forbids")
     # Halftones are for one kind of printer.
     review.remove(parameters, "/TR", "/TR2", "/HT", "/HTP")
-    if "/RI" in parameters and name_of(parameters.RI) not in RENDERING_INTENTS:
+    if "/RI" in parameters and name_text(parameters.RI) not in RENDERING_INTENTS:
         review.put(parameters, "/RI", Name.RelativeColorimetric)
     review.overprints |= bool(parameters.get("/OP") or parameters.get("/op"))
     review.overprints_some_inks |= number(parameters.get("/OPM")) != 0
     if review.is_part_1:  # What is drawn with these has been reported as a fault.
         review.remove(parameters, "/SMask", "/BM", "/CA", "/ca")
-    elif "/BM" in parameters and name_of(parameters.BM) not in _BLEND_MODES:
-        known = (mode for mode in listed(parameters.BM) if name_of(mode) in _BLEND_MODES)
+    elif "/BM" in parameters and name_text(parameters.BM) not in _BLEND_MODES:
+        known = (mode for mode in listed(parameters.BM) if name_text(mode) in _BLEND_MODES)
         review.put(parameters, "/BM", next(known, Name.Normal))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import pikepdf
-from pikepdf import Array, Dictionary, Object
+from pikepdf import Dictionary, Object
 
 from ...steps.standards import PdfALevel
 from ..page_content import member
@@ -92,17 +92,5 @@ def dictionary_in(holder: object, key: str) -> Object:
     return value if isinstance(value := member(holder, key), Dictionary) else Dictionary()
 
 
-def listed(value: object) -> list[Any]:
-    """The items of a member that may be an array, a single value or missing."""
-    if isinstance(value, Array):
-        return list(value.as_list())
-    return [] if value is None else [value]
-
-
 def number(value: object, default: float = 0) -> float:
     return float(value) if isinstance(value, int | Decimal) else default
-
-
-def name_of(value: object) -> str:
-    """A name with its slash, whatever bytes it has. Empty for anything else."""
-    return bytes(value).decode(errors="replace") if isinstance(value, pikepdf.Name) else ""

@@ -4,7 +4,7 @@ import pikepdf
 from fontTools import agl
 from pikepdf import Array, Dictionary, Object, Stream
 
-from ..page_content import numbers
+from ..page_content import listed, numbers
 from .font_encodings import (
     MACINTOSH_CODES,
     NO_GLYPH,
@@ -15,7 +15,7 @@ from .font_encodings import (
 )
 from .font_programs import MACINTOSH_MAP, SYMBOL_MAP, UNICODE_MAP, PostScript, TrueType
 from .fonts import Font, Glyph, UnusableFont
-from .review import Review, dictionary_in, listed, number
+from .review import Review, dictionary_in, number
 
 _SYMBOLIC, _NOT_SYMBOLIC = 4, 32  # Among a font's flags.
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from pikepdf import Object, String
 
+from ..page_content import name_text
 from .composite_fonts import CompositeFont
 from .font_programs import TrueType
 from .fonts import Font, UnusableFont, program_of, reading_font, title_of
 from .limits import MAX_STRING, TOO_LONG
-from .review import Review, name_of
+from .review import Review
 from .simple_fonts import TrueTypeFont, Type1Font, Type3Font, UnseenFont
 
 INVISIBLE = 3  # Among the modes of drawing text.
@@ -83,12 +84,12 @@ class Texts:
 
 
 def _read(font: Object, review: Review) -> Font:
-    kind = name_of(font.get("/Subtype"))
+    kind = name_text(font.get("/Subtype"))
     if kind == "/Type0":
         return CompositeFont(font, review)
     if kind == "/Type3":
         return Type3Font(font, review)
-    is_standard = kind == "/Type1" and name_of(font.get("/BaseFont")) in UnseenFont.NAMES
+    is_standard = kind == "/Type1" and name_text(font.get("/BaseFont")) in UnseenFont.NAMES
     if is_standard and "/FontDescriptor" not in font:
         return UnseenFont(font, review)
     program = program_of(font, review)

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object
 
+from ..page_content import listed
 from ..tag_holders import member
-from ..tag_tree import Element, Mark, Node, Whole, as_list, new_element, text_in
+from ..tag_tree import Element, Mark, Node, Whole, new_element, text_in
 from .elements import Attributes, description
 from .findings import Findings
 from .placing import add_after
@@ -64,7 +65,7 @@ class Annotations:
     def _own_annotations(self, page: Object, seen: set[tuple[int, int]]) -> list[Object]:
         """Those that must be tagged. One that an earlier page has too is copied."""
         own = []
-        for annotation in as_list(page.get("/Annots")):
+        for annotation in listed(page.get("/Annots")):
             if isinstance(annotation, Dictionary):
                 if not annotation.is_indirect or annotation.objgen in seen:
                     annotation = self._pdf.make_indirect(Dictionary(dict(annotation.items())))

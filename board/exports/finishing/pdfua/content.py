@@ -11,8 +11,9 @@ from typing import Any, ClassVar
 import pikepdf
 from pikepdf import Dictionary, Matrix, Name, Object, Rectangle, Stream
 
+from ..page_content import listed
 from ..tag_holders import is_form, member
-from ..tag_tree import as_list, text_in
+from ..tag_tree import text_in
 from .drawings import END, Drawing, Stretch, opening
 from .elements import is_described
 from .forms import SHOWS_TEXT, resources_of, used
@@ -30,7 +31,7 @@ def read_page(page: pikepdf.Page, content: PageContent) -> None:
     instructions = list(pikepdf.parse_content_stream(page))
     drawing = Drawing(content.reading.pdf, page.obj, member(page.obj, "/Resources"), instructions)
     _Reader(content, drawing, State(), _Inside()).read()
-    for annotation in as_list(page.obj.get("/Annots")):
+    for annotation in listed(page.obj.get("/Annots")):
         if isinstance(annotation, Dictionary):
             shown = member(annotation, "/AP", "/N")
             for form in [shown] if isinstance(shown, Stream) else shown.values():
@@ -97,7 +98,7 @@ class _Reader:
         settings = used(self._drawing.resources, "/ExtGState", instruction)
         if "/SMask" in settings:
             _read_aside(self._page, member(settings, "/SMask").get("/G"), self._drawing.resources)
-        if len(font := as_list(settings.get("/Font"))) == 2 and isinstance(font[0], Dictionary):
+        if len(font := listed(settings.get("/Font"))) == 2 and isinstance(font[0], Dictionary):
             self._cursor.state.font = self._page.reading.glyphs(font[0])
             [self._cursor.state.font_size] = numbers(font[1:], 1)
 
@@ -158,7 +159,7 @@ class _Reader:
 
     def _text(self, operands: Any, font: Glyphs) -> str:
         text, inside = "", self._inside
-        for part in as_list(operands[-1]) if len(operands) else ():
+        for part in listed(operands[-1]) if len(operands) else ():
             if not isinstance(part, pikepdf.String):
                 text += " " * (numbers([part], 1)[0] < _WORD_GAP)
                 continue
@@ -266,7 +267,7 @@ class _Reader:
             reading.changed_in_place.add(form.objgen)
         if not (inside.is_artifact or inside.stretch or read.has_text or read.has_marks):
             inside = replace(inside, stretch=self._stretch(index, index, joins=False))
-        own_matrix = Matrix(*numbers(as_list(form.get("/Matrix", IDENTITY.as_array())), 6))
+        own_matrix = Matrix(*numbers(listed(form.get("/Matrix", IDENTITY.as_array())), 6))
         state = replace(self._cursor.state, matrix=own_matrix @ self._cursor.state.matrix)
         _Reader(page, drawing, state, replace(inside, forms=(*inside.forms, form.objgen))).read()
         if inside.is_artifact:

@@ -7,8 +7,9 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object
 
+from ..page_content import listed
 from ..tag_holders import member
-from ..tag_tree import ROOT, Element, Node, as_list, new_element
+from ..tag_tree import ROOT, Element, Node, new_element
 
 
 def ancestors(node: Node) -> Iterator[Element]:
@@ -48,10 +49,10 @@ class Attributes:
         self._classes = member(root.obj, "/ClassMap")
 
     def of(self, element: Element, owner: str) -> dict[str, Any]:
-        names = (name for name in as_list(element.obj.get("/C")) if isinstance(name, Name))
-        sets = [each for name in names for each in as_list(self._classes.get(str(name)))]
+        names = (name for name in listed(element.obj.get("/C")) if isinstance(name, Name))
+        sets = [each for name in names for each in listed(self._classes.get(str(name)))]
         found: dict[str, Any] = {}
-        for each in (*sets, *as_list(element.obj.get("/A"))):
+        for each in (*sets, *listed(element.obj.get("/A"))):
             if _is_of(each, owner):
                 found.update(each.items())
         return found
@@ -59,7 +60,7 @@ class Attributes:
     def update(self, element: Element, owner: str, changes: dict[str, Any]) -> None:
         """Other elements may share the old dictionaries, so those are left as they are."""
         values = self.of(element, owner) | changes | {"/O": Name(owner)}
-        others = [each for each in as_list(element.obj.get("/A")) if isinstance(each, Object)]
+        others = [each for each in listed(element.obj.get("/A")) if isinstance(each, Object)]
         kept = (each for each in others if not _is_of(each, owner))
         element.obj.A = Array([Dictionary(values), *kept])
 

@@ -9,8 +9,9 @@ from fontTools import agl
 from fontTools.encodings.StandardEncoding import StandardEncoding
 from pikepdf import Array, Name, Object, Stream
 
+from ..page_content import listed
 from ..tag_holders import member
-from ..tag_tree import as_list, text_in
+from ..tag_tree import text_in
 
 UNKNOWN = "\ufffd"
 _CODECS = {"/WinAnsiEncoding": "cp1252", "/MacRomanEncoding": "mac_roman"}
@@ -29,7 +30,7 @@ class Glyphs:
         self._stated = dict(_stated_characters(font.get("/ToUnicode")))
         self._characters = {code: text for code, text in self._stated.items() if _is_valid(text)}
         self._by_name = dict(_named_characters(font)) if self._is_simple else {}
-        inner = next(iter(as_list(font.get("/DescendantFonts"))), font)
+        inner = next(iter(listed(font.get("/DescendantFonts"))), font)
         self._is_public = text_in(member(inner, "/CIDSystemInfo"), "/Ordering") in _PUBLIC_ORDERINGS
         self._sizes = [1 if self._is_simple else 2]
         if not (self._is_simple or font.get("/Encoding") in ("/Identity-H", "/Identity-V")):
@@ -98,7 +99,7 @@ def _range(first: Object, last: Object, meaning: Object) -> Iterator[tuple[bytes
     if not all(isinstance(part, pikepdf.String | Array) for part in (first, last, meaning)):
         return
     low, high, size = int.from_bytes(bytes(first)), int.from_bytes(bytes(last)), len(bytes(first))
-    texts = [bytes(it) for it in as_list(meaning) if isinstance(it, pikepdf.String)]
+    texts = [bytes(it) for it in listed(meaning) if isinstance(it, pikepdf.String)]
     if texts and not isinstance(meaning, Array):
         start, length = int.from_bytes(texts[0]), max(len(texts[0]), 2)
         texts = [(start + step).to_bytes(length) for step in range(min(high - low + 1, 2**16))]
@@ -122,7 +123,7 @@ def _named_characters(font: Object) -> Iterator[tuple[bytes, str]]:
         if not (names or (isinstance(flags, int) and flags & _SYMBOLIC)):
             names = dict(enumerate(StandardEncoding))
     code = 0
-    for entry in as_list(member(font, "/Encoding").get("/Differences")):
+    for entry in listed(member(font, "/Encoding").get("/Differences")):
         if isinstance(entry, Name):
             names[code], code = entry.unparse().decode()[1:], code + 1
         elif isinstance(entry, int):

@@ -3,7 +3,8 @@
 import pikepdf
 from pikepdf import Object, Rectangle
 
-from ..tag_tree import Mark, Whole, as_list
+from ..page_content import listed
+from ..tag_tree import Mark, Whole
 from .drawings import Drawing, Stretch
 from .forms import Forms
 from .geometry import numbers
@@ -41,7 +42,7 @@ class PageContent:
         # Around the outermost clips that are smaller than the page.
         self.text_area: Rectangle | None = None
         self.has_unclipped_marks = False
-        box = Rectangle(*numbers(as_list(page.mediabox), 4))
+        box = Rectangle(*numbers(listed(page.mediabox), 4))
         self.area = box.width * box.height
         self.marks: dict[tuple[int, int], dict[int, Mark]] = {}  # By their holder and number.
         for leaf in leaves:

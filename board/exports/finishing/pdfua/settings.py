@@ -9,9 +9,10 @@ from pikepdf import Dictionary, Object, Stream
 from ...file_names import stem_of
 from .. import metadata
 from ..batch import NamedPdf
+from ..page_content import listed
 from ..tag_holders import member
 from ..tag_roles import HEADINGS
-from ..tag_tree import Element, Mark, as_list, text_in
+from ..tag_tree import Element, Mark, text_in
 from .annotations import words_of
 from .findings import Findings
 from .languages import UNDETERMINED, guess_language, is_language
@@ -61,12 +62,12 @@ def mend_settings(pdf: pikepdf.Pdf, findings: Findings) -> None:
     preferences = dict(member(root, "/ViewerPreferences").items())
     root.ViewerPreferences = Dictionary(preferences | {"/DisplayDocTitle": True})
     layers = member(root, "/OCProperties")
-    for number, choice in enumerate([layers.get("/D"), *as_list(layers.get("/Configs"))]):
+    for number, choice in enumerate([layers.get("/D"), *listed(layers.get("/Configs"))]):
         if isinstance(choice, Dictionary):
             choice.Name = text_in(choice, "/Name") or f"Layers {number + 1}"
             if "/AS" in choice:
                 del choice["/AS"]
-    form = as_list(member(root, "/AcroForm").get("/XFA"))
+    form = listed(member(root, "/AcroForm").get("/XFA"))
     if any(isinstance(it, Stream) and b"dynamicRender>required" in it.read_bytes() for it in form):
         findings.refuse(_DYNAMIC_FORM)
     for file in _embedded_files(pdf):
@@ -77,8 +78,8 @@ def mend_settings(pdf: pikepdf.Pdf, findings: Findings) -> None:
 
 
 def _embedded_files(pdf: pikepdf.Pdf) -> list[Object]:
-    files = [file.obj for file in pdf.attachments.values()] + as_list(pdf.Root.get("/AF"))
+    files = [file.obj for file in pdf.attachments.values()] + listed(pdf.Root.get("/AF"))
     for page in pdf.pages:
-        annotations = (it for it in as_list(page.obj.get("/Annots")) if isinstance(it, Dictionary))
+        annotations = (it for it in listed(page.obj.get("/Annots")) if isinstance(it, Dictionary))
         files += [member(annotation, "/FS") for annotation in annotations]
     return [file for file in files if isinstance(file, Dictionary) and "/EF" in file]

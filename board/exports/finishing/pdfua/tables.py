@@ -5,8 +5,9 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Name
 
+from ..page_content import listed
 from ..tag_roles import CELLS, ROW_GROUPS
-from ..tag_tree import Element, Node, as_list, new_element
+from ..tag_tree import Element, Node, new_element
 from .elements import Attributes, role_of, wrap_runs
 
 _OWNER = "/Table"
@@ -74,7 +75,7 @@ class _Grid:
         heads_columns = number == 0 or all(it.role == "TH" or not it.kids for it in _cells(row))
         for cell in _cells(row):
             stated = self._attributes.of(cell, _OWNER)
-            named = [it for it in as_list(stated.get("/Headers")) if isinstance(it, pikepdf.String)]
+            named = [it for it in listed(stated.get("/Headers")) if isinstance(it, pikepdf.String)]
             # Chromium leaves out an empty cell, but the next one's header tells its column.
             own_column = max((self._columns.get(bytes(it), 0) for it in named), default=0)
             across = _span(stated.get("/ColSpan"))
