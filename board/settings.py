@@ -137,6 +137,17 @@ class Settings(pydantic.BaseModel):
     export_allow_hosts: Annotated[tuple[Host, ...], Commas] = Field(
         (), description="Hosts that pages may load from: names, *.domain or addresses"
     )
+    gotenberg_blocked_assets: Literal["fail", "warn"] = Field(
+        "fail",
+        description="For a blocked script or stylesheet under /forms: fail or warn",
+    )
+    webhook_allow_hosts: Annotated[tuple[Host, ...], Commas] = Field(
+        (), description="Hosts that webhooks may be sent to, written like export_allow_hosts"
+    )
+    libreoffice: str | None = Field(
+        None, min_length=1, description="LibreOffice's soffice; by default found on PATH"
+    )
+    office_memory_mb: int = _number(1024, 256, 65536, "Memory for converting one office file")
     templates_dir: Location | None = Field(
         None, description="Folder of your own templates, which are read and checked at start"
     )

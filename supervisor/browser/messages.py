@@ -4,6 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from .picture_options import PictureOptions
+from .visitor import Visitor
+
 MAX_OUTPUT_BYTES = 100 * 2**20
 MAX_WARNINGS = 50
 MAX_WARNING_CHARS = 300
@@ -59,6 +62,14 @@ class PrintOptions:
     needs_files: bool = False  # fail if an asset is missing
     needs_boolean: bool = False  # fail if wait_expression throws, or gives anything else
     needs_scripts: bool = False  # fail if a script throws
+    picture: PictureOptions | None = None  # With this, a screenshot is made in place of a PDF.
+    transparent: bool = False  # no white behind the page
+    page_background: bool = True  # False clears the backgrounds of html and body only
+    # The statuses that fail the print if the page has one. None: any from 400 up.
+    failing_statuses: frozenset[int] | None = None
+    failing_asset_statuses: frozenset[int] = frozenset()
+    ignored_status_domains: tuple[str, ...] = ()  # and those below them, for assets' statuses
+    waits_for_idle_network: bool = False
     has_sections: bool = False  # It holds several documents, as the module `sections` describes.
 
 
@@ -68,6 +79,8 @@ class Document:
 
     files: Mapping[str, bytes] = field(repr=False)
     entry: str = field(default="index.html", repr=False)
+    url: str | None = field(default=None, repr=False)  # If set, the page is there, not in `files`.
+    visitor: Visitor = field(default=Visitor(), repr=False)
 
 
 @dataclass(frozen=True)

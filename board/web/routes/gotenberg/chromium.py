@@ -13,7 +13,9 @@ from ...requests import services
 from ...routing import FORM, FormBody
 from ..exports import FILES, PACKED_BYTES
 from .fields import FINISHING_FIELDS, PRINTING_FIELDS
-from .wire import Client, as_download, form_route, read_form, wanted_filename
+from .reading import read_form
+from .replying import as_download, wanted_filename
+from .wire import Client, form_route
 
 route = partial(
     form_route, body={FORM: FormBody({"files": FILES}, PRINTING_FIELDS | FINISHING_FIELDS)}

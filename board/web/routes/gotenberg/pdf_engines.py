@@ -18,7 +18,9 @@ from ...requests import services
 from ...routing import FORM, JSON, FormBody, Reply
 from ..pdfs import FORM_BYTES
 from .fields import FINISHING_FIELDS, MERGING_FIELDS, files
-from .wire import OTHER_REPLIES, Client, as_download, form_route, read_form, wanted_filename
+from .reading import read_form
+from .replying import as_download, wanted_filename
+from .wire import OTHER_REPLIES, Client, form_route
 
 PDFS = {"files": files("The PDFs. Each name must end in .pdf") | {"minItems": 1}}
 

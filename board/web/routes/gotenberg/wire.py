@@ -1,4 +1,4 @@
-"""What all of Gotenberg's routes share: signing in, the form, the headers and the errors."""
+"""What all of Gotenberg's routes share: signing in, the headers and the errors."""
 
 import uuid
 from collections.abc import Awaitable, Callable
@@ -8,8 +8,6 @@ from typing import Annotated
 from quart import Response, request
 
 from ....accounts.credentials import Caller
-from ....exports.gotenberg.files import flat_name
-from ....exports.gotenberg.form import GotenbergForm, unsupported
 from ....logs import as_problem
 from ....problems import (
     Forbidden,
@@ -20,18 +18,15 @@ from ....problems import (
     RenderFailed,
     RenderTimeout,
     Unauthenticated,
-    mistake,
 )
 from ...job_replies import ACCEPTED, WAITING
-from ...multipart import Form, as_text
-from ...requests import body, check_origin, signed_in
-from ...responses import disposition, of_problem
+from ...requests import check_origin, signed_in
+from ...responses import of_problem
 from ...routing import BYTES, PDF, TEXT, Access, Reply, Route
 from ..exports import PRINTED, PRINTING
 
 PLAIN = "text/plain; charset=UTF-8"
 ZIP = "application/zip"
-MAX_NAME = 196  # With its extension, as long as the option `filename` may be.
 STATUS_BY_REASON = dict.fromkeys(("options", "navigated", "too_large", "no_output"), 400) | {
     "assets": 409,
     "warnings": 409,
@@ -61,7 +56,7 @@ async def _as_gotenberg(answer: Callable[[], Awaitable[Response]]) -> Response:
     except Exception as error:
         response = _plainly(as_problem(error, "request"))
     if request.method == "POST":
-        response.headers["Gotenberg-Trace"] = _header("Gotenberg-Trace") or str(uuid.uuid4())
+        response.headers["Gotenberg-Trace"] = header("Gotenberg-Trace") or str(uuid.uuid4())
     return response
 
 
@@ -81,48 +76,7 @@ form_route = partial(
 )
 
 
-async def read_form(most_bytes: int) -> GotenbergForm:
-    boundary = request.mimetype_params.get("boundary")
-    if request.mimetype != "multipart/form-data" or not boundary:
-        raise NotAForm("Content-Type must be multipart/form-data, with a boundary.")
-    if _header("Gotenberg-Webhook-Url"):
-        raise InvalidRequest(unsupported("Gotenberg-Webhook-Url"))
-    parts, form = Form(body(most_bytes).hold_some, boundary), GotenbergForm()
-    while part := await parts.next_part():
-        (field, filename), content = part, await parts.read_all()
-        if filename:
-            form.add_file(field, filename, content)
-        else:
-            form.add_field(field, as_text(content))
-    for name in ("downloadFrom", "stages"):
-        if form.text(name).strip() not in ("", "[]", "null"):
-            raise InvalidRequest(unsupported(name))
-    return form
-
-
-def wanted_filename() -> str | None:
-    """Gotenberg adds the extension, even to a name that has it."""
-    name = flat_name(_header("Gotenberg-Output-Filename"))
-    if len(name) > MAX_NAME or not name.isprintable():
-        raise mistake("Gotenberg-Output-Filename", f"give {MAX_NAME} printable characters at most")
-    return f"{name}.pdf" if name else None
-
-
-def as_download(response: Response, filename: str | None, *, keeps_name: bool = False) -> Response:
-    """Without a `filename` the result gets a random one, but for one PDF that `keeps_name`."""
-    if response.status_code != 200:
-        return response
-    is_zip = response.mimetype == ZIP
-    if keeps_name and not (filename or is_zip):
-        offer = "attachment;" + response.headers["Content-Disposition"].partition(";")[2]
-    else:
-        stem = filename.removesuffix(".pdf") if filename else uuid.uuid4()
-        offer = disposition(f"{stem}.{'zip' if is_zip else 'pdf'}", "attachment")
-    response.headers["Content-Disposition"] = offer
-    return response
-
-
-def _header(name: str) -> str:
+def header(name: str) -> str:
     """Clients write UTF-8, which reaches us read as Latin-1."""
     return request.headers.get(name, "").encode("latin-1").decode(errors="replace")
 
