@@ -26,6 +26,7 @@ class Task:
     # If false, the task also runs on a system that cannot limit its memory, such as macOS.
     needs_memory_limit: bool = True
     alarm_seconds: int = 30  # By the clock, so that a child that only waits ends too.
+    scratch_mb: int = 0  # If not 0, the child runs in a new folder in memory, of at most this size.
 
 
 @dataclass(frozen=True)
