@@ -1,6 +1,7 @@
 """The steps of one export: convert its content, print it, and finish the PDF.
 
-Most exports need only the second step. A mail merge prints many times, and finishes once.
+Most exports need only the second step, and a screenshot never has the third. A mail merge prints
+many times, and finishes once.
 """
 
 from collections.abc import Awaitable, Callable, Mapping
@@ -16,7 +17,7 @@ from ..jobs.run import Product, Run, Work
 from .content import Content, Printable
 from .converter import Converter
 from .file_names import with_suffix
-from .finished import OUTPUT
+from .finished import OUTPUT, PICTURE_OUTPUTS, SCREENSHOT
 from .finisher import Finisher, Unfinished, check_assets, other_outputs
 from .mail_merge import MailMerge
 from .printer import Printer
@@ -47,6 +48,9 @@ class Export(Work):
         document, options = self.printable.document, self.printable.options
         check_assets(options.steps, document.files)
         self.other_replies = other_outputs(options.steps, 2 if options.separate else 1)
+        if picture := PICTURE_OUTPUTS.get(options.format):
+            # The format of a large source is not known until it has been converted.
+            self.other_replies, run.job = (picture,), replace(run.job, kind=SCREENSHOT)
         self._filename = filename = options.filename or self._filename
         details = {"label": filename or document.entry, "filename": filename}
         run.job = replace(run.job, sealed_details=self._records.sealed_with(run.job, details))
@@ -62,12 +66,15 @@ class Export(Work):
         if self.printable.records:
             return await self._merge(run, self.printable, name)
         printed = await self._printer.print(run, document, options.for_printing(), self._fetch)
+        warnings = [warning.as_json() for warning in printed.warnings]
+        if picture := PICTURE_OUTPUTS.get(options.format):
+            return Product({picture: printed.pdf}, {"warnings": warnings})
         return await self._finisher.finish(
             run,
             [Unfinished(name, printed, self.printable.invoice_xml)],
             options.steps,
             document.files,
-            warnings=[warning.as_json() for warning in printed.warnings],
+            warnings=warnings,
             strict=options.strict,
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 _MAX_STEM_BYTES = 200  # File systems allow 255, and a number and a suffix must still fit.
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069/\\:*?"<>|]')
+_PICTURE_SUFFIX = re.compile(r"(?i)\.(png|jpe?g|webp)$")
 _WINDOWS_DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com[0-9]|lpt[0-9])(\.|$)")
 
 
@@ -14,7 +15,10 @@ def stem_of(name: str) -> str:
 
 def with_suffix(name: str, suffix: str) -> str:
     """`report`, `report.pdf` and `report.zip` all name the same result."""
-    return name if name.lower().endswith(suffix) else stem_of(name) + suffix
+    if name.lower().endswith((suffix, suffix.replace(".jpeg", ".jpg"))):
+        return name
+    is_picture = suffix not in (".pdf", ".zip")
+    return stem_of(_PICTURE_SUFFIX.sub("", name) if is_picture else name) + suffix
 
 
 def names_in_zip(names: Iterable[str]) -> list[str]:

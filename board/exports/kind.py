@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import trio
@@ -23,7 +24,7 @@ from .content import Content, Conversion, Printable, check_content
 from .converter import Converter
 from .documents.library import Library
 from .export import Export
-from .finished import OTHER_OUTPUTS, OUTPUT
+from .finished import OTHER_OUTPUTS, OUTPUT, SCREENSHOT
 from .finisher import Finisher
 from .printer import Printer
 from .sources import Source
@@ -84,8 +85,10 @@ class Exports(Kind):
     def retention_seconds(self) -> float:
         return self.parts.store.settings.export_retention_hours * HOUR
 
-    def read_request(self, members: Mapping[str, Any]) -> Keyed:
-        return validate(SubmittedDocument if "document" in members else SubmittedSource, members)
+    def read_request(self, members: Mapping[str, Any]) -> SubmittedSource | SubmittedDocument:
+        if "document" in members:
+            return validate(SubmittedDocument, members)
+        return validate(SubmittedSource, members)
 
     async def submission(
         self, caller: Caller, request: SubmittedSource | SubmittedDocument
@@ -122,7 +125,10 @@ class Exports(Kind):
         # The first release converted before the gate, and so knew every request by its page.
         as_before = identify_by_page if isinstance(content, Conversion) else None
         work = self.export(owner, open_content, filename)
-        return Submission(self.draft(owner, {}), identify, work=work, identify_as_before=as_before)
+        job = self.draft(owner, {})
+        if content.options and content.options.format != "pdf":
+            job = replace(job, kind=SCREENSHOT)
+        return Submission(job, identify, work=work, identify_as_before=as_before)
 
     def export(
         self, owner: User, open_content: Callable[[], Awaitable[Content]], filename: str | None

@@ -26,6 +26,8 @@ def check_options(
             option = "separate" if options.separate else "record_name"
             raise mistake(prefix + option, "needs a template, and a list of records as its data")
         return
+    if options.format != "pdf":
+        raise mistake(prefix + "format", "a screenshot shows one record, and the data is a list")
     if options.record_name:
         check_pattern(options.record_name)
     if any(isinstance(step, FacturX) for step in options.steps):

@@ -5,11 +5,21 @@ from dataclasses import fields
 from importlib import resources
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from ...supervisor.browser.messages import PrintOptions
+from ...supervisor.browser.picture_options import PictureOptions
 from ..basics import KIB
 from ..validation import Line, Model
+from .formats import APPLIES_TO, Format, check_applies, format_named, viewport_size
 from .steps import AnyStep, Steps, check_order, with_standards
 from .steps.standards import FacturX, PdfA, PdfUA, WrittenLevel
 
@@ -82,6 +92,11 @@ def _paper(paper: str) -> str:
     return paper
 
 
+def _viewport(viewport: str) -> str:
+    viewport_size(viewport)
+    return viewport
+
+
 def _as_margin_text(margin: object) -> str:
     if isinstance(margin, dict) and set(margin) <= set(SIDES):
         return " ".join(str(margin.get(side, 0)) for side in SIDES)
@@ -137,6 +152,10 @@ Markup = Annotated[str, StringConstraints(max_length=1024 * KIB)]
 
 
 class Options(Model):
+    # It comes first, because the others are checked against it.
+    format: Annotated[Format, BeforeValidator(format_named)] = omitted_at(
+        "pdf", description="pdf, or png, jpeg or webp for a screenshot"
+    )
     paper: Annotated[Short, AfterValidator(_paper)] | None = Field(
         None, description="A4, Letter, 100x150mm, 80mmxauto and so on; else the page's own, else A4"
     )
@@ -150,7 +169,9 @@ class Options(Model):
         None, description="Pages to keep, such as 1-3,7"
     )
     background: bool = Field(True, description="Print background colours and images")
-    media: Literal["print", "screen"] = Field("print", description="CSS media: print or screen")
+    media: Literal["print", "screen"] = Field(
+        "print", description="CSS media: print or screen. A screenshot has screen by default"
+    )
     header_html: Markup | None = Field(None, description="HTML for the top of every page")
     footer_html: Markup | None = Field(None, description="HTML for the foot of every page")
     header_from: int = omitted_at(
@@ -163,8 +184,24 @@ class Options(Model):
         None, description="The time zone of scripts and the header, such as Asia/Tokyo"
     )
     pixel_ratio: float | None = omitted_at(
-        None, ge=1, le=8, description="The page's devicePixelRatio, for sharp canvases"
+        None,
+        ge=0.1,
+        le=8,
+        description="The page's devicePixelRatio, for sharp canvases and screenshots",
     )
+    viewport: Annotated[Short, AfterValidator(_viewport)] | None = omitted_at(
+        None, description="For a screenshot: the window's size in pixels; else 1280x720"
+    )
+    capture: Literal["page", "viewport"] = omitted_at(
+        "page", description="For a screenshot: the whole page, or the viewport only"
+    )
+    element: Snippet | None = omitted_at(
+        None, description="For a screenshot: a selector of the one element to show"
+    )
+    quality: int | None = omitted_at(
+        None, ge=0, le=100, description="Of a JPEG or WebP, from 0 to 100"
+    )
+    transparent: bool = omitted_at(False, description="Put no white behind the page")
     wait_for: Snippet | None = Field(None, description="Wait until this selector matches")
     wait_expression: Snippet | None = Field(None, description="Wait until this script is true")
     delay: Annotated[float, BeforeValidator(_seconds)] = Field(
@@ -175,7 +212,7 @@ class Options(Model):
     outline: bool = Field(False, description="Make bookmarks from the headings")
     strict: bool = omitted_at(False, description="Fail if there is any warning")
     strict_assets: bool = Field(False, description="Fail if an asset is missing or blocked")
-    filename: Line | None = Field(None, description="The name that the PDF is offered under")
+    filename: Line | None = Field(None, description="The name that the file is offered under")
     pdfa: WrittenLevel | None = omitted_at(None, description="Make a PDF/A: 1b, 2b or 3b")
     pdfua: bool = omitted_at(False, description="Make a PDF/UA-1, which a screen reader can read")
     factur_x: bool = omitted_at(
@@ -188,6 +225,35 @@ class Options(Model):
     record_name: Line | None = omitted_at(
         None, description="With separate: each PDF's name, such as '{number} {buyer.name}'"
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_screen_for_a_picture(cls, members: object) -> object:
+        if isinstance(members, dict) and format_named(members.get("format", "pdf")) != "pdf":
+            return {"media": "screen", **members}
+        return members
+
+    @field_validator(*APPLIES_TO)
+    @classmethod
+    def _applies_to_the_format(cls, value: object, info: ValidationInfo) -> object:
+        assert info.field_name
+        if "format" in info.data and value != cls.model_fields[info.field_name].default:
+            check_applies(info.field_name, info.data["format"])
+        return value
+
+    @field_validator("pixel_ratio")
+    @classmethod
+    def _shrinks_only_a_picture(cls, ratio: float | None, info: ValidationInfo) -> float | None:
+        if ratio and ratio < 1 and info.data.get("format") == "pdf":
+            raise ValueError("must be from 1 to 8 for a PDF")
+        return ratio
+
+    @field_validator("element")
+    @classmethod
+    def _is_all_that_is_captured(cls, element: str | None, info: ValidationInfo) -> str | None:
+        if element and info.data.get("capture") == "viewport":
+            raise ValueError("give either this or capture=viewport")
+        return element
 
     @model_validator(mode="after")
     def _can_be_finished(self) -> Self:
@@ -214,4 +280,12 @@ class Options(Model):
             values["one_page"] = True
         values["accessible"] = any(isinstance(step, PdfUA) for step in self.steps)
         values["tagged"] |= values["accessible"]
-        return PrintOptions(**values)
+        return PrintOptions(**values, picture=self._picture())
+
+    def _picture(self) -> PictureOptions | None:
+        if self.format == "pdf":
+            return None
+        values = self.model_dump(include={field.name for field in fields(PictureOptions)})
+        if self.viewport:
+            values["viewport"] = viewport_size(self.viewport)
+        return PictureOptions(**values)

@@ -10,6 +10,7 @@ from quart import Response
 from quart_trio.wrappers import TrioResponse
 
 from ..exports.file_names import with_suffix
+from ..exports.finished import PICTURE_OUTPUTS
 from ..problems import Problem, Unauthenticated
 from ..store.ledger.jobs import Job
 from ..store.vault import Reader
@@ -17,6 +18,7 @@ from ..store.vault import Reader
 TYPES = {
     "md": "text/markdown; charset=utf-8",
     "csv": "text/csv; charset=utf-8",
+    "webp": "image/webp",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
@@ -63,8 +65,8 @@ def of_file(name: str, content: bytes | Reader, filename: str | None = None) -> 
     if isinstance(content, Reader):
         response.content_length = content.file.length or 0
     offered = name
-    if filename and name.endswith((".pdf", ".zip")):
-        offered = with_suffix(filename, name[-4:])
+    if filename and (name.endswith((".pdf", ".zip")) or name in PICTURE_OUTPUTS.values()):
+        offered = with_suffix(filename, name[name.rindex(".") :])
     kind = "attachment" if name.endswith((".xlsx", ".zip")) else "inline"
     response.headers["Content-Disposition"] = disposition(offered, kind)
     return response

@@ -10,7 +10,9 @@ def emulation(options: PrintOptions, screen: tuple[int, int]) -> dict[str, dict[
     """By option, the commands with their parameters. An option that is not set is switched off."""
     features = [{"name": name, "value": value} for name, value in options.media_features.items()]
     locale, ratio = options.locale or "", options.pixel_ratio or 1
-    metrics = {"width": screen[0], "height": screen[1], "mobile": False, "deviceScaleFactor": ratio}
+    width, height = options.picture.viewport if options.picture else screen
+    backdrop = {"color": dict.fromkeys("rgba", 0)} if options.transparent else {}
+    metrics = {"width": width, "height": height, "mobile": False, "deviceScaleFactor": ratio}
     return {
         "media": {"Emulation.setEmulatedMedia": {"media": options.media, "features": features}},
         "locale": {
@@ -19,4 +21,5 @@ def emulation(options: PrintOptions, screen: tuple[int, int]) -> dict[str, dict[
         },
         "timezone": {"Emulation.setTimezoneOverride": {"timezoneId": options.timezone or ""}},
         "pixel_ratio": {"Emulation.setDeviceMetricsOverride": metrics},
+        "transparent": {"Emulation.setDefaultBackgroundColorOverride": backdrop},
     }

@@ -5,6 +5,8 @@ from typing import Literal
 
 PictureFormat = Literal["png", "jpeg", "webp"]
 
+MAX_VIEWPORT_SIDE = 16384
+
 
 @dataclass(frozen=True)
 class PictureOptions:
