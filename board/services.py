@@ -12,6 +12,7 @@ from .comparisons.one_step import OneStep
 from .exports.documents.prints import PrintsElsewhere
 from .exports.kind import Exports
 from .exports.links import Links
+from .exports.screenshots import Screenshots
 from .janitor import Janitor
 from .jobs.dispatcher import Dispatcher
 from .jobs.feed import Feed
@@ -103,7 +104,7 @@ class Services:
         self.janitor = Janitor(store, self.jobs, kinds.values())
 
         self.exports, self.comparisons = self.kind(Exports), self.kind(Comparisons)
-        self.pdfs = self.kind(Pdfs)
+        self.pdfs, self.screenshots = self.kind(Pdfs), self.kind(Screenshots)
         self.one_step = OneStep(self.comparisons, self.jobs)
         self.reconciliations = self.kind(Reconciliations)
         self.run_results = Results(store, self.reconciliations, self.jobs.queries)
