@@ -7,17 +7,20 @@ unread, and a task turns them into a page once the job has a slot.
 import codecs
 import hashlib
 import io
+import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from ...supervisor.browser.messages import Document
+from ...supervisor.browser.visitor import Visitor
 from ...supervisor.tasks.messages import Payload
 from ..basics import MIB
-from ..problems import InvalidRequest
+from ..problems import InvalidRequest, mistake
 from .bundles import Bundle, is_markdown
 from .option_checks import check_named_assets, check_options
 from .options import Options
 from .records import Group, Record
+from .visits import check_visitor, document_at
 
 # Python offers these as text encodings, but no document is saved in one, and some are very slow.
 _NOT_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "undefined")
@@ -40,7 +43,8 @@ class Printable:
         page = [self.document.entry, _digests(self.document.files), self.options.model_dump()]
         made = {f"{index} {record.name}": record.page for index, record in enumerate(self.records)}
         made |= {INVOICE_XML: self.invoice_xml} if self.invoice_xml else {}
-        # Keys and links remember this, so it stays as it was for a page that has neither.
+        made |= _visit(self.document.url, self.document.visitor)
+        # Keys and links remember this, so it stays as it was for a page that has none of these.
         return [*page, _digests(made)] if made else [*page]
 
     def named(self, filename: str | None) -> "Printable":
@@ -66,13 +70,16 @@ class Conversion:
     options: Options | None = None  # None if they are inside the files.
     digest: str | None = None  # That of the source, if the files have been read as one.
     stored: StoredSource | None = None
+    visitor: Visitor = field(default=Visitor(), repr=False)  # The task is not told of it.
 
     def identity(self) -> list[object]:
         """JSON that is equal for equal content. Blocks."""
+        visit = [*_digests(_visit(None, self.visitor)).values()]
         if self.digest:
-            return [self.digest]
+            return [self.digest, *visit]
         options = self.options and self.options.model_dump()
-        return [self.values, _digests(self.files), options, self.stored and self.stored.sha256]
+        stored = self.stored and self.stored.sha256
+        return [self.values, _digests(self.files), options, stored, *visit]
 
     async def inputs(self) -> Payload:
         stored = {"stored": await self.stored.read()} if self.stored else {}
@@ -107,6 +114,28 @@ def of_page(name: str, page: bytes, charset: str | None, options: Options) -> Co
         # The byte order mark overrules any charset that the page declares.
         page = codecs.BOM_UTF8 + page.removeprefix(codecs.BOM_UTF8)
     return of_files(Bundle({name: page}), options)
+
+
+def of_url(
+    url: str, visitor: Visitor, options: Options, files: Mapping[str, bytes] | None = None
+) -> Content:
+    """A page on the web. `files` are for its header, its footer and its finishing steps."""
+    return Printable(document_at(url, visitor, Bundle(files or {}).files), options)
+
+
+def visited_by(content: Content, visitor: Visitor) -> Content:
+    """An uploaded page whose requests to other hosts carry these headers and cookies."""
+    check_visitor(visitor)
+    if not all(cookie.domain for cookie in visitor.cookies):
+        raise mistake("cookies", "each needs a domain, since the page has no host of its own")
+    if isinstance(content, Conversion):
+        return replace(content, visitor=visitor)
+    return replace(content, document=replace(content.document, visitor=visitor))
+
+
+def _visit(url: str | None, visitor: Visitor) -> dict[str, bytes]:
+    is_plain = url is None and visitor == Visitor()
+    return {} if is_plain else {"/visit": json.dumps([url, asdict(visitor)]).encode()}
 
 
 def _codec_of(charset: str) -> str:

@@ -9,19 +9,22 @@ import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import trio
 
 from ...supervisor.tasks.messages import Payload, Refused, Task
 from ..basics import MIB
+from ..hosts import PORTS, AllowedHosts
 from ..jobs.gates import Gate
 from ..jobs.kinds import JobParts
 from ..jobs.run import Run
 from ..jobs.tasks import Pace, Step, outputs_of
 from ..logs import log
-from ..problems import InvalidRequest, RenderFailed, RenderTimeout, TooLarge
+from ..problems import Forbidden, InvalidRequest, RenderFailed, RenderTimeout, TooLarge
+from ..validation import validate
 from .bundles import rooted
-from .content import MAX_RECORDS_BYTES, Content, Conversion, Printable, StoredSource
+from .content import MAX_RECORDS_BYTES, Content, Conversion, Printable, StoredSource, of_url
 from .conversion_reply import from_reply
 from .document_changes import MAX_SOURCE_BYTES, read_change
 from .sources import Source, check_template, read_source
@@ -43,6 +46,7 @@ _FAULT = re.compile(r"([\w. -]{1,60})/(\w{1,60})/([\w./ -]{1,100}(?::[0-9]{1,6})
 class Converter:
     def __init__(self, parts: JobParts, gate: Gate) -> None:
         self._tasks, self._gate = parts.tasks, gate
+        self._hosts = AllowedHosts(parts.store.settings.export_allow_hosts)
         folder = parts.store.settings.templates_dir
         self._own = own = read_templates(folder) if folder else {}
         if own:
@@ -71,6 +75,9 @@ class Converter:
         if files.get("tailoring") == NO_TAILORING:  # It was validated when it was stored.
             return unread
         outputs = await self._check(owner_id, "quick_check", "check_source", unread.inputs)
+        if "visit" in outputs.values:
+            source = validate(Source, outputs.values["visit"])
+            return of_url(source.url or "", source.visitor(), source.options, outputs.files)
         if outputs.files:
             return from_reply(outputs, None)
         return replace(unread, digest=str(outputs.values["digest"]))
@@ -79,16 +86,23 @@ class Converter:
         if source.template is not None:
             check_template(source.template, self.templates)
         source.check_assets(self._own)
-        if source.html is not None:
+        if source.html is not None or source.url is not None:
             return Printable(source.document(), source.options)
         text = source.model_dump_json(include=set(Source.model_fields)).encode()
         return Conversion({"form": "source"}, {"source": text}, source.options, source.digest())
+
+    def check_host(self, content: Content) -> None:
+        """Refuse a URL whose host is not listed. Its address is judged when it is looked up."""
+        if isinstance(content, Printable) and content.document.url:
+            parts = urlsplit(content.document.url)
+            if not self._hosts.lists(parts.hostname or "", parts.port or PORTS[parts.scheme]):
+                raise Forbidden(f"The host {parts.netloc} is not in export_allow_hosts.")
 
     async def convert(self, run: Run, content: Content) -> Printable:
         """As a step of a job."""
         if isinstance(content, Conversion):
             reply = await self._tasks.run(run, self._step, await content.inputs())
-            content = from_reply(_outputs(reply), content.options)
+            content = _converted(content, _outputs(reply))
         return replace(content, document=rooted(content.document))
 
     async def check(self, owner_id: str, content: Content, pace: Pace = "slow_check") -> Printable:
@@ -96,7 +110,7 @@ class Converter:
         if isinstance(content, Printable):
             return content
         outputs = await self._check(owner_id, pace, "convert", content.inputs)
-        return from_reply(outputs, content.options)
+        return _converted(content, outputs)
 
     async def read_change(
         self, owner_id: str, body: bytes, is_new: bool, original: StoredSource | None = None
@@ -124,6 +138,11 @@ class Converter:
         """Read small JSON in the server, for two requests at a time."""
         async with self._readers:
             return await trio.to_thread.run_sync(reader, await load())
+
+
+def _converted(content: Conversion, outputs: Payload) -> Printable:
+    printable = from_reply(outputs, content.options)
+    return replace(printable, document=replace(printable.document, visitor=content.visitor))
 
 
 def _is_small(files: Mapping[str, bytes], stored: StoredSource | None) -> bool:

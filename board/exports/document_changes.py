@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field
 
 from ...supervisor.tasks.messages import Payload
 from ..basics import MIB
-from ..problems import TooLarge
+from ..problems import TooLarge, mistake
 from ..validation import Line, Model, parse_json, validate
 from .options import Options
 from .sources import Source
@@ -62,6 +62,8 @@ def read_change(inputs: Payload, convert: Callable[[Source], object] | None = No
             return Payload({"from": copy.original})
         members = copy.applied_to(json.loads(files["original"]))
     source = validate(Source, members)
+    if source.url is not None:  # A link keeps its PDF until the source changes, which no URL does.
+        raise mistake("url", "a document cannot be stored as a URL. Export the URL each time")
     if convert:
         convert(source)
     elif source.html is not None:

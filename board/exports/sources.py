@@ -1,4 +1,4 @@
-"""A source is a document as JSON: its HTML, Markdown or template data, its assets and options."""
+"""A source is a document as JSON: its HTML, Markdown, template data or URL, assets and options."""
 
 import hashlib
 import json
@@ -9,13 +9,14 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ...supervisor.browser.messages import Document
 from ..problems import mistake
-from ..validation import Base64, Line, Model, parse_json, validate
+from ..validation import Base64, Line, parse_json, validate
 from .bundles import ENTRY, Bundle, as_page, check_count, clean_path
 from .option_checks import check_named_assets, check_options
 from .options import Options
 from .records import check_records
 from .tailoring import Members, Tailoring
 from .template_folder import TemplateFiles, name_of
+from .visits import Visit, document_at
 
 
 def _few_enough(assets: object) -> object:
@@ -36,8 +37,8 @@ def _one_or_a_list(data: object) -> object:
     return data
 
 
-class Source(Model):
-    """A document, as exactly one of `html`, `markdown` and `template` (with `data`)."""
+class Source(Visit):
+    """A document, as exactly one of `html`, `markdown`, `template` (with `data`) and `url`."""
 
     html: str | None = None
     markdown: str | None = None
@@ -62,8 +63,10 @@ class Source(Model):
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
-        if [self.html, self.markdown, self.template].count(None) != 2:
-            raise ValueError("give exactly one of html, markdown and template")
+        if [self.html, self.markdown, self.template, self.url].count(None) != 3:
+            raise ValueError("give exactly one of html, markdown and template, or else a url")
+        if self.url is None and (self.headers or self.cookies or self.user_agent is not None):
+            raise ValueError("headers, cookies and user_agent need a url")
         if (self.template is None) != (self.data is None):
             raise ValueError("template and data go together")
         has_records = isinstance(self.data, list)
@@ -83,7 +86,9 @@ class Source(Model):
             check_named_assets(self.options, paths, "options.")
 
     def document(self, converted: Mapping[str, bytes] | None = None) -> Document:
-        """The page with its assets. Unless the source is HTML, give what it was converted to."""
+        """The page with its assets. For Markdown or a template, give what it was converted to."""
+        if self.url is not None:
+            return document_at(self.url, self.visitor(), Bundle(self.assets).files)
         page = converted or {ENTRY: as_page(self.html or "")}
         return Bundle(page, self.assets).document_at(ENTRY)
 

@@ -21,6 +21,11 @@ Reason = Literal[
     "warnings",  # there was a warning, and an option asked for that to fail the print
     "navigated",  # the page left the document
     "no_output",  # the browser gave no complete PDF
+    "forbidden",  # the page's address, or one that it led to, is on a host that is not allowed
+    "unreachable",  # the page's host gave no answer that could be used
+    "status",  # the page's host answered with a status that fails the print
+    "asset_status",  # so did an asset's
+    "not_a_page",  # the address is that of a download
 ]
 
 
@@ -90,6 +95,11 @@ class Request:
     method: str
     url: str = field(repr=False)
     headers: Mapping[str, str] = field(repr=False)
+    body: bytes = field(default=b"", repr=False)
+    # For a document with a `url`: whether this is the page itself, data for a script, or an asset.
+    # Such a request is sent as it is. Any other must be a GET, and is stripped of most headers.
+    part: Literal["page", "data", "asset"] | None = None
+    given: Mapping[str, str] = field(default_factory=dict, repr=False)  # the visitor's headers
 
 
 @dataclass(frozen=True)
@@ -98,14 +108,20 @@ class Response:
     content_type: str
     body: bytes = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cookies: tuple[str, ...] = field(default=(), repr=False)  # each Set-Cookie header
+    is_cut: bool = False  # It is the beginning of a stream that went on.
 
 
 class NotFetched(Exception):
     """A request that got no response, with the code and the message of its warning."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(
+        self, code: str, message: str, error: str = "net::ERR_FAILED", cause: str | None = None
+    ) -> None:
         super().__init__(message)
         self.code = code
+        self.error = error  # what a browser would call it
+        self.cause = cause  # as in a warning
 
 
 # Answers within a bounded time, or raises NotFetched.
@@ -121,7 +137,20 @@ class PrintWarning:
     message: str
     line: int | None = None  # of a script_error
     similar: str | None = None  # of an asset_missing: the file whose name differs only in case
-    cause: str | None = None  # of an asset_blocked: "cors", if that is why
+    cause: str | None = None  # of an asset_blocked: "cors", "host" or "websocket", if that is why
+
+    def as_json(self) -> dict[str, object]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class FailedRequest:
+    """A request that made a print fail. It has either a status or an error."""
+
+    url: str  # as in a warning
+    type: str  # as DevTools calls it: Document, Stylesheet, Image, Script, Font, XHR and so on
+    status: int | None = None
+    error: str | None = None  # as a browser would call it, such as net::ERR_CONNECTION_REFUSED
 
     def as_json(self) -> dict[str, object]:
         return {name: value for name, value in asdict(self).items() if value is not None}
@@ -151,8 +180,13 @@ class PrintFailed(Exception):
     """A print that gave no PDF. The message is for the document's owner, never for a log."""
 
     def __init__(
-        self, reason: Reason, message: str, warnings: tuple[PrintWarning, ...] = ()
+        self,
+        reason: Reason,
+        message: str,
+        warnings: tuple[PrintWarning, ...] = (),
+        requests: tuple[FailedRequest, ...] = (),
     ) -> None:
         super().__init__(message)
         self.reason = reason
         self.warnings = warnings
+        self.requests = requests

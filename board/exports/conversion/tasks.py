@@ -15,6 +15,7 @@ from ..gotenberg.files import html_document
 from ..sources import Source, read_source
 from ..task_refusals import refusing
 from ..template_folder import TemplateFiles
+from ..visits import Visit
 from .archives import unzip
 from .filling import Filler
 from .loading import load_libraries
@@ -69,6 +70,9 @@ def check_source(inputs: Payload) -> Payload:
     if source.html is not None and "source" in inputs.files:
         return to_reply(_of_source(source))
     _filler.check(source)
+    if source.url is not None:
+        visit = source.model_dump(mode="json", include={*Visit.model_fields, "options"})
+        return Payload({"visit": visit}, source.document().files)
     return Payload({"digest": source.digest()})
 
 
