@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated
 
-from quart import Response, request
+from quart import Response, g, request
 
 from ....accounts.credentials import Caller
+from ....exports.gotenberg.failures import is_in_their_words
 from ....logs import as_problem
 from ....problems import (
     Forbidden,
@@ -15,12 +16,13 @@ from ....problems import (
     PdfNonconforming,
     PdfUnsupported,
     Problem,
+    RateLimited,
     RenderFailed,
     RenderTimeout,
     Unauthenticated,
 )
 from ...job_replies import ACCEPTED, WAITING
-from ...requests import check_origin, signed_in
+from ...requests import check_origin, services, signed_in
 from ...responses import of_problem
 from ...routing import BYTES, PDF, TEXT, Access, Reply, Route
 from ..exports import PRINTED, PRINTING
@@ -31,7 +33,19 @@ STATUS_BY_REASON = dict.fromkeys(("options", "navigated", "too_large", "no_outpu
     "assets": 409,
     "warnings": 409,
 }
-OTHER_REPLIES = {**ACCEPTED, 415: Reply("The body is not a form", {"text/plain": TEXT})}
+OTHER_REPLIES = {
+    **ACCEPTED,
+    204: Reply("The result will be sent to `Gotenberg-Webhook-Url`"),
+    415: Reply("The body is not a form", {"text/plain": TEXT}),
+}
+WEBHOOK_HEADERS = [
+    f"Gotenberg-Webhook-{name}"
+    for name in ("Url", "Method", "Error-Url", "Error-Method", "Events-Url", "Extra-Http-Headers")
+]
+# Tympan's first release had these, and ended each of their errors with its code.
+_FIRST_PATHS = ("/forms/chromium/convert/html", "/forms/chromium/convert/markdown")
+# chromiumly sends no password at all if the user name is empty.
+_HOW_TO_SIGN_IN = "Send a token as the password, with any user name that is not empty."
 
 
 class NotAForm(InvalidRequest):
@@ -55,8 +69,8 @@ async def _as_gotenberg(answer: Callable[[], Awaitable[Response]]) -> Response:
         response = await answer()
     except Exception as error:
         response = _plainly(as_problem(error, "request"))
-    if request.method == "POST":
-        response.headers["Gotenberg-Trace"] = header("Gotenberg-Trace") or str(uuid.uuid4())
+    if request.method == "POST" or header("Gotenberg-Trace"):
+        response.headers["Gotenberg-Trace"] = trace()
     return response
 
 
@@ -71,8 +85,8 @@ form_route = partial(
         ),
         **OTHER_REPLIES,
     },
-    problems=[*PRINTING, Forbidden],
-    headers=["Gotenberg-Output-Filename", "Gotenberg-Trace", *WAITING],
+    problems=[*PRINTING, Forbidden, RateLimited],
+    headers=["Gotenberg-Output-Filename", "Gotenberg-Trace", *WEBHOOK_HEADERS, *WAITING],
 )
 
 
@@ -81,20 +95,37 @@ def header(name: str) -> str:
     return request.headers.get(name, "").encode("latin-1").decode(errors="replace")
 
 
+def trace() -> str:
+    """What marks the reply to this request, and the calls to its webhooks."""
+    return str(g.setdefault("gotenberg_trace", header("Gotenberg-Trace") or uuid.uuid4()))
+
+
 def _plainly(problem: Problem) -> Response:
     response = of_problem(problem)
-    response.status_code, response.content_type = _status(problem), PLAIN
-    # A client of Gotenberg's may compare the whole text of a refused form. But on the Chromium
-    # routes, a client of an earlier Tympan may look for the code.
-    is_verbatim = isinstance(problem, InvalidRequest) and "/forms/pdfengines/" in request.path
-    code = "" if is_verbatim else f" ({problem.code})\n"
-    response.set_data(problem.detail + code)
+    response.status_code, response.content_type = status_of(problem), PLAIN
+    response.set_data(_text_of(problem))
+    response.headers["Tympan-Problem"] = problem.code
+    if setting := problem.members.get("setting"):
+        response.headers["Tympan-Setting"] = setting
     if isinstance(problem, Unauthenticated):
         response.headers["WWW-Authenticate"] = 'Basic realm="Tympan"'
     return response
 
 
-def _status(problem: Problem) -> int:
+def _text_of(problem: Problem) -> str:
+    """Clients may compare the whole of a text that Gotenberg has. Any other ends with its code."""
+    match problem:
+        # While the setting is empty, the refusal is not the operator's choice, and is explained.
+        case Forbidden(members={"setting": name}) if getattr(services().settings, name):
+            return "Forbidden"
+        case Unauthenticated():
+            return f"{problem.detail} {_HOW_TO_SIGN_IN} ({problem.code})\n"
+        case InvalidRequest() if request.path not in _FIRST_PATHS:
+            return problem.detail
+    return problem.detail if is_in_their_words(problem) else f"{problem.detail} ({problem.code})\n"
+
+
+def status_of(problem: Problem) -> int:
     match problem:
         case NotAForm():
             return 415

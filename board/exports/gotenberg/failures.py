@@ -1,0 +1,49 @@
+"""What Gotenberg says when Chromium cannot make a page, in place of what Tympan says."""
+
+import http.client
+
+from ...problems import InvalidRequest, Problem, RenderFailed
+from .form import INVALID, GotenbergForm
+from .values import shortened
+
+# How Gotenberg's own texts begin. Tympan's forms and its browser use some of them directly.
+_THEIR_OPENINGS = (
+    *(INVALID, "Invalid HTTP status code ", "Chromium ", "Markdown file(s) not found"),
+    *("The page ranges '", "The expression '", "The selector '", "The requested "),
+    "omitBackground requires ",
+)
+# For an option that the browser refused: the field, and what Gotenberg says of its value.
+_REFUSED_BY_BROWSER = {
+    "page_ranges": ("nativePageRanges", "The page ranges {} exceeds the page count"),
+    "wait_expression": (
+        "waitForExpression",
+        "The expression {} returned an exception or undefined",
+    ),
+    "wait_for": ("waitForSelector", "The selector {} returned an exception or undefined"),
+    "element": ("selector", "The selector {} matched no element with a visible box"),
+}
+
+
+def is_in_their_words(problem: Problem) -> bool:
+    return getattr(problem, "is_verbatim", False) or problem.detail.startswith(_THEIR_OPENINGS)
+
+
+def in_their_words(form: GotenbergForm, problem: Problem) -> Problem | None:
+    """None if Gotenberg has no other words for it."""
+    if not isinstance(problem, RenderFailed):
+        return None
+    members = problem.members
+    if status := members.get("http_status"):
+        answer = f"{status}: {http.client.responses.get(status, '')}"
+        text = f"Invalid HTTP status code from the main page: {answer}"
+        return RenderFailed(text, **members | {"reason": "assets"})
+    if net_error := members.get("net_error"):
+        return InvalidRequest(f"Chromium returned {net_error}: {problem.detail}", **members)
+    # The browser's complaint opens with the name of the option.
+    if known := _REFUSED_BY_BROWSER.get(problem.detail.partition(" ")[0]):
+        return InvalidRequest(known[1].format(quoted(form, known[0])), **members)
+    return None
+
+
+def quoted(form: GotenbergForm, name: str) -> str:
+    return f"'{shortened(form.text(name))}' ({name})"
