@@ -1,25 +1,27 @@
 """The options of an office job, as people write them."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
-from ..exports.options import Short, paper_size
+from ..exports.options import Options, Short, paper_size
 from ..exports.steps import AnyStep, Steps, check_order, with_standards
 from ..exports.steps.marks import Color, Font
 from ..exports.steps.standards import FacturX, PdfA, PdfUA, WrittenLevel
+from ..problems import mistake
 from ..validation import Line, Model
 
-_RANGE = re.compile(r"(?P<first>[1-9][0-9]{0,5})?(?:-(?P<last>[1-9][0-9]{0,5})?)?")
+_RANGE = re.compile(r"([1-9][0-9]{0,5})?(?:-([1-9][0-9]{0,5})?)?")
 
 
 def plain_ranges(text: str) -> str:
     """Without blanks. LibreOffice would pass over whatever it does not understand in them."""
     parts = [re.sub(r"\s*-\s*", "-", part.strip()) for part in re.split("[,;]", text)]
     for found in map(_RANGE.fullmatch, parts):
-        if not found or not any(found.groups()):
-            raise ValueError("give pages and ranges, such as 1-3,7 or 5-")
+        if not found or not any(found.groups()) or int(found[1] or 1) > int(found[2] or 10**6):
+            raise ValueError("give pages and rising ranges, such as 1-3,7 or 5-")
     return ",".join(parts)
 
 
@@ -118,8 +120,6 @@ class Exporting(Model):
             raise ValueError("first_page_left needs page_layout=facing")
         if self.initial_fit and self.initial_zoom:
             raise ValueError("give initial_fit or initial_zoom, and not both")
-        if self.single_page_sheets and (self.paper or self.landscape):
-            raise ValueError("single_page_sheets chooses the paper: leave out paper and landscape")
         return self
 
 
@@ -149,3 +149,12 @@ class OfficeOptions(Exporting):
         accessible = [PdfUA(op="pdfua")] if self.pdfua else []
         archival = [PdfA(op="pdfa", level=self.pdfa)] if self.pdfa else []
         return with_standards(self.finish, *accessible, *archival)
+
+
+def without_page_options(given: Mapping[str, object], prefix: str = "") -> dict[str, object]:
+    """Refuses those that only a web page has. `prefix` stands before their names in the request."""
+    given = {name: value for name, value in given.items() if (name, value) != ("format", "pdf")}
+    for name in given:
+        if name in Options.model_fields and name not in OfficeOptions.model_fields:
+            raise mistake(prefix + name, "is for HTML and Markdown, and not for an office file")
+    return given

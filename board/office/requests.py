@@ -16,12 +16,19 @@ from ..problems import InvalidRequest, TooLarge, mistake
 from ..validation import Base64, Model
 from .options import OfficeOptions
 
+_CHANGES_PAGES = ("landscape", "paper", "watermark", "tiled_watermark")
+
 
 @dataclass(frozen=True)
 class OfficeFile:
     name: str = field(repr=False)  # Its suffix says what the file is.
     content: bytes = field(repr=False)
     charset: str | None = None  # Of a text, if its sender named one.
+
+    @property
+    def is_pdf(self) -> bool:
+        """Such a file is not converted. It only joins the others."""
+        return suffix_of(self.name) == ".pdf"
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,9 @@ class OfficeRequest:
             if suffix_of(file.name) not in OFFICE_SUFFIXES | OTHER_SUFFIXES:
                 rule = "needs the suffix of an office file, such as .docx, .xlsx or .odp"
                 raise mistake("files", f"{file.name[:100]} {rule}")
+            for option in _CHANGES_PAGES if file.is_pdf else ():
+                if getattr(self.options, option):
+                    raise mistake(option, f"cannot change {file.name[:100]}, which is a PDF")
         assets = {clean_path(path): data for path, data in self.assets.items()}
         check_assets(self.options.finish, assets)
         for path in sorted(assets.keys() - {p for it in self.options.finish for p in it.assets}):

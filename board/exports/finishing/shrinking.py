@@ -52,6 +52,8 @@ def load() -> None:
 
 
 def shrink(step: Shrink, named: NamedPdf, batch: Batch) -> None:
+    if not step.pictures:
+        return
     masks = Counter(
         mask.objgen
         for each in named.pdf.objects

@@ -111,6 +111,9 @@ def _opened(
 
 def _outputs(batch: Batch, steps: Sequence[AnyStep], as_zip: bool) -> dict[str, bytes]:
     def content_of(named: NamedPdf) -> bytes:
+        if named.upload and not steps:  # It only goes into a ZIP.
+            batch.warnings = [each for each in batch.warnings if each["url"] != named.name]
+            return named.upload
         with _blaming_uploads(named):
             content = finished(named, steps, batch)
         only_shrinks = all(isinstance(step, Shrink) for step in steps)

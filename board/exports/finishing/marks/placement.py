@@ -62,14 +62,23 @@ def shared_area(one: Rectangle, other: Rectangle) -> float:
 
 def place(step: Mark, drawing: Drawing, view: View) -> Matrix:
     """From the drawing's coordinates to the view's."""
-    position = _position(step, drawing)
     turn = Matrix().rotated(_degrees(step, view))
+    if step.x is not None and step.y is not None:
+        return _stretch(step, drawing) @ turn @ Matrix().translated(step.x, step.y)
+    position = _position(step, drawing)
     turned = turn.transform(drawing.box)
     factor = _factor(step, drawing, view, turned)
     x = _start(view.width - turned.width * factor, step.margin, position, "left", "right")
     y = _start(view.height - turned.height * factor, step.margin, position, "bottom", "top")
     to_origin = Matrix().translated(-turned.llx, -turned.lly)
     return turn @ to_origin @ Matrix(factor, 0, 0, factor, x + step.offset_x, y + step.offset_y)
+
+
+def _stretch(step: Mark, drawing: Drawing) -> Matrix:
+    """For a mark at `x` and `y`. One of width and height alone keeps its proportions."""
+    own = (step.font_size or 20) / PRINTED_SIZE if drawing.kind == "text" else step.zoom or 1
+    across, up = (step.width or 0) / drawing.width, (step.height or 0) / drawing.height
+    return Matrix().scaled(across or up or own, up or across or own)
 
 
 def _position(step: Mark, drawing: Drawing) -> Position:

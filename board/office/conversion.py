@@ -1,0 +1,143 @@
+"""The steps of an office job: convert each file in a child of its own, and finish the PDFs."""
+
+from dataclasses import replace
+from typing import get_args
+
+from ...supervisor.browser.messages import MAX_OUTPUT_BYTES, MAX_WARNINGS
+from ...supervisor.office.messages import Conversion, Converted, Failure, conversion_task
+from ...supervisor.tasks.messages import Refused
+from ..basics import MIB
+from ..exports.finished import OUTPUT
+from ..exports.finisher import Finisher, Unfinished, other_outputs
+from ..exports.options import paper_size
+from ..exports.steps.pages import Select
+from ..jobs.kinds import JobParts
+from ..jobs.run import Product, Run, Work
+from ..jobs.tasks import Step
+from ..office_formats import suffix_of
+from ..problems import RenderFailed, RenderTimeout, TooLarge
+from .filter_data import OPTION_NAMES, filter_data
+from .requests import OfficeFile, OfficeRequest
+
+_MAX_TEXT = 500  # Of whatever a child says.
+
+
+def _failed(file: OfficeFile, reason: str, message: str) -> RenderFailed:
+    return RenderFailed(f"{file.name}: {message[:_MAX_TEXT]}", reason=reason, file=file.name)
+
+
+class OfficeConversion(Work):
+    def __init__(self, parts: JobParts, finisher: Finisher, request: OfficeRequest) -> None:
+        settings = parts.store.settings
+        self.seconds = settings.export_timeout
+        self.other_replies = other_outputs(request.options.steps, len(request.files))
+        self._tasks, self._finisher = parts.tasks, finisher
+        self._request, self._options = request, request.options
+        task = conversion_task(settings.office_memory_mb)
+        self._step = Step(task, "converting", RenderTimeout, RenderFailed, RenderFailed)
+        self._warnings: list[dict[str, str]] = []
+        self._needed_password = False
+
+    async def perform(self, run: Run) -> Product:
+        files, options, steps = self._request.files, self._options, self._options.steps
+        pdfs = await self._convert_all(run)
+        if options.embed_source and steps:
+            message = "embed_source has no effect on a PDF that is finished. Use the step attach."
+            self._warn("option_unused", "embed_source", message)
+        if options.strict and self._warnings:
+            first = self._warnings[0]["message"]
+            detail = f"The option strict allows no warning, and there is one: {first}"
+            raise RenderFailed(detail, reason="warnings", warnings=self._warnings)
+        if len(files) == 1 and not steps and not files[0].is_pdf:
+            filename = options.filename or self._request.pdf_name(files[0])
+            return Product({OUTPUT: pdfs[0]}, {"warnings": self._warnings, "filename": filename})
+        product = await self._finisher.finish(
+            run,
+            [
+                Unfinished(*named)
+                for named in zip(map(self._request.pdf_name, files), pdfs, strict=True)
+            ],
+            steps,
+            self._request.assets,
+            warnings=self._warnings,
+            strict=options.strict,
+        )
+        details = dict(product.details)
+        own_name = details.pop("pdf_name", None)
+        return Product(product.outputs, details | {"filename": options.filename or own_name})
+
+    async def _convert_all(self, run: Run) -> list[bytes]:
+        files, pdfs, size = self._request.files, [], 0
+        for file in files:
+            if not file.content:
+                raise _failed(file, "unreadable", "The file is empty.")
+        for file in files:
+            pdfs.append(
+                await (self._select(run, file) if file.is_pdf else self._convert(run, file))
+            )
+            if (size := size + len(pdfs[-1])) > MAX_OUTPUT_BYTES:
+                raise TooLarge(f"The result is larger than {MAX_OUTPUT_BYTES // MIB} MiB.")
+            if len(files) > 1:
+                await self._tasks.note_progress(run, len(pdfs), len(files))
+        # Whoever gives a password for nothing may believe that it protects the PDF.
+        if self._options.password and not self._needed_password:
+            remedy = "Leave password out. To protect the PDF, use the step encrypt."
+            raise _failed(files[0], "password_not_needed", f"It has no password. {remedy}")
+        return pdfs
+
+    async def _select(self, run: Run, file: OfficeFile) -> bytes:
+        """A PDF stays as it is, but for its choice of pages."""
+        if not (ranges := self._options.page_ranges):
+            return file.content
+        step = Select(op="select", pages=f"among {ranges}")
+        product = await self._finisher.finish(
+            run, [Unfinished(file.name, file.content)], [step], {}
+        )
+        self._warnings += product.details["warnings"]
+        return product.outputs[OUTPUT]
+
+    async def _convert(self, run: Run, file: OfficeFile) -> bytes:
+        options = self._options
+        wanted = Conversion(
+            file.content,
+            suffix_of(file.name),
+            password=options.password,
+            landscape=options.landscape,
+            update_indexes=options.update_indexes,
+            page_ranges=options.page_ranges or "",
+            export=filter_data(options),
+            stem=file.name.rpartition(".")[0],
+            charset=file.charset,
+            paper=paper_size(options.paper) if options.paper else None,
+        )
+        reply = await self._tasks.run(run, self._step, wanted.to_payload())
+        if not (isinstance(reply, Refused) and reply.code == "password_not_needed"):
+            self._needed_password = True
+        elif len(self._request.files) > 1:  # The password may be for one of the others.
+            reply = await self._tasks.run(
+                run, self._step, replace(wanted, password=None).to_payload()
+            )
+        if isinstance(reply, Refused):
+            reason = reply.code if reply.code in get_args(Failure) else "unreadable"
+            raise _failed(file, reason, reply.message)
+        try:
+            converted = Converted.from_payload(reply)
+        except ValueError:
+            raise _failed(
+                file, "crashed", "LibreOffice gave a reply that makes no sense."
+            ) from None
+        for notice in converted.notices:
+            target, message = notice.target, notice.message
+            if notice.code == "option_unused" and target in OPTION_NAMES:
+                target, message = (
+                    OPTION_NAMES[target],
+                    message.replace(target, OPTION_NAMES[target]),
+                )
+            self._warn(notice.code, target or file.name, f"{file.name}: {message}")
+        return converted.pdf
+
+    def _warn(self, code: str, about: str, message: str) -> None:
+        if len(self._warnings) < MAX_WARNINGS:
+            self._warnings.append(
+                {"code": code, "url": about[:_MAX_TEXT], "message": message[:_MAX_TEXT]}
+            )
