@@ -135,11 +135,15 @@ class Settings(pydantic.BaseModel):
     export_memory_mb: int = _number(1024, 128, 65536, "Memory of one slot's browser")
     export_recycle_after: int = _number(200, 1, 100_000, "Jobs before a browser is replaced")
     export_allow_hosts: Annotated[tuple[Host, ...], Commas] = Field(
-        (), description="Hosts that pages may load from: names, *.domain or addresses"
+        (), description="Hosts that pages may be fetched or load from: names, *.domain, addresses, "
+ "networks, or * for any public host"
     )
     gotenberg_blocked_assets: Literal["fail", "warn"] = Field(
         "fail",
         description="For a blocked script or stylesheet under /forms: fail or warn",
+    )
+    gotenberg_webhook_sync: Literal["on", "off"] = Field(
+        "off", description="Under /forms, answer only once the webhook has been sent: on or off"
     )
     webhook_allow_hosts: Annotated[tuple[Host, ...], Commas] = Field(
         (), description="Hosts that webhooks may be sent to, written like export_allow_hosts"

@@ -13,6 +13,7 @@ COMMANDS = (
     "compare",
     "reconcile",
     "jobs",
+    "webhook",
     "gate",
     "node",
     "user",

@@ -1,5 +1,6 @@
 """What the commands share: flags made from models, settings, and how a failure is shown."""
 
+import json
 import os
 import re
 import sys
@@ -94,6 +95,17 @@ def flags(model: type[pydantic.BaseModel], names: Iterable[str] | None = None) -
     return decorate
 
 
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    """Several flags as one decorator. The help lists them in this order."""
+
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
 def as_pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     """Each is split at its first `=`, unless a backslash stands before that."""
     pairs: dict[str, str] = {}
@@ -154,6 +166,15 @@ def read_input(name: str, limit: int) -> bytes:
     if len(data := sys.stdin.buffer.read(limit + 1)) > limit:
         raise TooLarge(f"stdin holds more than {limit // MIB} MiB.")
     return data
+
+
+def read_text(name: str, limit: int) -> str:
+    """Of a file, or of stdin. Windows' editors and shells write a mark, or UTF-16."""
+    data = read_input(name, limit)
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise Failure(f"The text in {'stdin' if name == '-' else name} is not UTF-8.") from None
 
 
 def check_not_input(path: Path, inputs: Iterable[Path]) -> None:

@@ -18,7 +18,7 @@ from .common import (
     take_settings,
     write_file,
 )
-from .connect import anywhere, server_flag
+from .connect import anywhere, server_flag, webhook_flag
 from .result_table import show_refusal, show_result
 
 MAX_SOURCE = 16 * MIB
@@ -42,6 +42,7 @@ MAX_SOURCE = 16 * MIB
 @click.option("--json", "as_json", is_flag=True, help="Print the result, or the problem, as JSON")
 @click.option("--out-dir", type=click.Path(path_type=Path), help="A folder for all the outputs")
 @server_flag()
+@webhook_flag
 @setting_flags("compare_profiles", "ocr")
 def command(
     invoice: Path,
@@ -54,6 +55,7 @@ def command(
     as_json: bool,
     out_dir: Path | None,
     server: str | None,
+    webhook: str | None,
     **given: Any,
 ) -> None:
     """Compare an invoice with an order.
@@ -72,6 +74,7 @@ def command(
         comparison = await client.compare(
             *sources,
             label=plain(invoice.name),
+            webhook=webhook,
             profile=profile,
             order_number=order_number,
             invoice_number=invoice_number,
@@ -86,7 +89,7 @@ def command(
         return comparison.raw
 
     try:
-        result = anywhere(server, take_settings(given, SHARED_BY_NODES), "compare", compare)
+        result = anywhere(server, take_settings(given, SHARED_BY_NODES), ["compare"], compare)
     except Failure as failure:
         if as_json:
             click.echo(json.dumps(failure.problem.to_json(), indent=2))

@@ -1,7 +1,7 @@
 """Gives a command a client: of a running server, or of a private one inside this process."""
 
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from typing import Any, TypeVar
 
 import click
@@ -31,9 +31,24 @@ def server_flag(default: str | None = None) -> Callable[[F], F]:
         default=default,
         show_default=True,
         show_envvar=True,
+        is_eager=True,  # Other flags ask whether there is one.
         metavar="URL",
         help="A running server, for which TYMPAN_TOKEN holds a token",
     )
+
+
+def _needs_server(context: click.Context, _: click.Parameter, url: str | None) -> str | None:
+    if url is not None and not context.params.get("server"):
+        raise click.UsageError("--webhook needs a running server. Name it with --server.")
+    return url
+
+
+webhook_flag = click.option(
+    "--webhook",
+    metavar="URL",
+    callback=_needs_server,
+    help="With --server: an address that is told when the job ends",
+)
 
 
 def on_server(server: str, job: Job[T]) -> T:
@@ -57,13 +72,14 @@ async def _with_client(client: AsyncClient, job: Job[T]) -> T:
             raise as_problem(error) from None
 
 
-def anywhere(server: str | None, settings: Settings, kind: str, job: Job[T]) -> T:
+def anywhere(server: str | None, settings: Settings, kinds: Collection[str], job: Job[T]) -> T:
+    """A private server makes only those `kinds` of job ready."""
     if server:
         return on_server(server, job)
-    return run(_in_process, settings, kind, job)
+    return run(_in_process, settings, kinds, job)
 
 
-async def _in_process(settings: Settings, kind: str, job: Job[T]) -> T:
+async def _in_process(settings: Settings, kinds: Collection[str], job: Job[T]) -> T:
     """The same routes, gate and supervisor as a server's, with no port."""
     # Imported here, so that a command that only talks to a server starts quickly.
     from .. import server
@@ -91,7 +107,7 @@ async def _in_process(settings: Settings, kind: str, job: Job[T]) -> T:
                 except Exception as error:  # Raised once the services have stopped in order.
                     failures.append(error)
 
-            await server.run(services, [kind], main, signals)
+            await server.run(services, kinds, main, signals)
     if not results:
         raise failures[0] if failures else interrupted()
     return results[0]

@@ -13,10 +13,12 @@ from typing import Literal, Self
 import click
 
 from ..client import Export
+from ..exports.formats import PICTURE_FORMATS
 from .common import Failure, check_not_input, write_file
 from .step_lists import Outcome
 
 STDOUT = "-"
+_SUFFIXES = {"several": ".zip", "description": ".description.json"}
 OUTPUT_HELP = "A PDF, a .zip, a folder (end it with /), or - for stdout"
 
 
@@ -34,7 +36,9 @@ class Destination:
         destination = cls(path, form, inputs, may_replace)
         if output == STDOUT:
             if outcome != "description" and sys.stdout.isatty():
-                raise Failure("Will not write a PDF to a terminal. Name a file with -o.")
+                raise Failure(
+                    f"Will not write a {_noun(outcome)} to a terminal. Name a file with -o."
+                )
             return destination
         folders = [path, *path.parents] if form == "folder" else path.parents
         if (nearest := next(filter(os.path.exists, folders), None)) and not nearest.is_dir():
@@ -44,12 +48,13 @@ class Destination:
         return destination
 
     def save(self, result: Export, name: str | None = None) -> str:
-        """Gives words for what was written. `name` is that of a lone PDF in a folder or a ZIP."""
+        """Gives words for what was written. `name` is that of a lone file in a folder or a ZIP."""
         if result.description is not None:
             text = json.dumps(result.description, indent=2, ensure_ascii=False)
             files: Mapping[str, bytes] = {"description.json": f"{text}\n".encode()}
         else:
-            files = {name: result.pdf} if name and result.pdf else result.files
+            lone = result.pdf or result.picture
+            files = {name: lone} if name and lone else result.files
         count = f" ({len(files):,} PDFs)" if len(files) > 1 else ""
         if self.form == "folder":
             # Only the last part of a name is used, whatever a server may send.
@@ -83,7 +88,15 @@ def is_folder(output: str) -> bool:
 
 
 def default_output(stem: str, outcome: Outcome) -> str:
-    return {"pdf": f"{stem}.pdf", "several": f"{stem}.zip", "description": STDOUT}[outcome]
+    return STDOUT if outcome == "description" else stem + suffix_for(outcome)
+
+
+def suffix_for(outcome: Outcome) -> str:
+    return _SUFFIXES.get(outcome, f".{outcome}")
+
+
+def _noun(outcome: Outcome) -> str:
+    return "picture" if outcome in PICTURE_FORMATS else "PDF"
 
 
 def _form(output: str, outcome: Outcome) -> Literal["file", "zip", "folder"]:
@@ -91,7 +104,7 @@ def _form(output: str, outcome: Outcome) -> Literal["file", "zip", "folder"]:
         return "folder"
     if output.lower().endswith(".zip") or (output == STDOUT and outcome == "several"):
         return "zip"
-    if outcome != "pdf" and output.lower().endswith(".pdf"):
+    if outcome in ("several", "description") and output.lower().endswith(".pdf"):
         raise Failure(
             f"This may give several PDFs, so -o must name a .zip or a folder, and not {output}."
             if outcome == "several"

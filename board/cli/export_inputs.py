@@ -1,4 +1,4 @@
-"""Reads one input of `tympan export`: a page, a folder, an archive or a template's data."""
+"""Reads one input of `tympan export`: a page, a folder, an archive, an office file or data."""
 
 import os
 from collections.abc import Mapping
@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..client import ExportWarning, Files, Template, Zip
+from ..client import ExportWarning, Files, Office, Template, Url, Zip
 from ..exports.bundles import MARKDOWN_SUFFIXES, MAX_BYTES, Bundle, as_page, is_markdown
 from ..exports.sources import Source
+from ..office_formats import is_office_file
 from ..problems import InvalidRequest
 from ..validation import parse_json, validate
 from .common import read_file
@@ -25,7 +26,7 @@ DATA_SUFFIXES = (".json", *TABLE_SUFFIXES)
 @dataclass(frozen=True)
 class Input:
     path: Path
-    document: Files | Zip | Template
+    document: Files | Zip | Template | Office | Url
     # The files that were left out for lying outside the page's folder.
     outside: Mapping[str, str] = field(default_factory=dict)
     records: "Records | None" = None  # Of a CSV file.
@@ -53,6 +54,13 @@ class Input:
         return reason and f"{path}: {reason}"
 
 
+def needs_libreoffice(source: Path, template: str | None) -> bool:
+    """A CSV file is always a template's data, and a text file is if there is a template."""
+    data_suffixes = DATA_SUFFIXES if template else (".csv", ".tsv")
+    is_data = source.suffix.lower() in data_suffixes
+    return is_office_file(source.name) and not is_data and not os.path.isdir(source)
+
+
 def prepare(
     source: Path, template: str | None, csv_flags: Mapping[str, Any], extra: Mapping[str, bytes]
 ) -> Input:
@@ -76,7 +84,10 @@ def prepare(
         example = "cv" if suffix == ".json" else "invoice"
         raise InvalidRequest(f"Say which template this data is for, such as --template {example}.")
     elif suffix not in (".html", ".htm", ".xhtml", *MARKDOWN_SUFFIXES) and os.path.isfile(source):
-        raise InvalidRequest("An input is an .html, .md, .json, .csv or .zip file, or a folder.")
+        raise InvalidRequest(
+            "An input is an .html, .md, .json, .csv or .zip file, an office file such as a .docx, "
+            "a folder, or an address that begins with http:// or https://."
+        )
     else:
         bundle, outside = gather(source, _as_html(source, read_file(source, MAX_BYTES)))
     return Input(source, Files(Bundle(bundle.files, extra).files), outside)

@@ -1,13 +1,12 @@
 """Takes a password from a file, stdin, a variable or a prompt: never from an argument."""
 
-import json
 import os
 import sys
 
 import click
 
 from ..basics import KIB
-from .common import Failure, read_input
+from .common import Failure, read_text
 
 
 def stated_password(flag: str, file: str | None, variable: str | None) -> str | None:
@@ -23,19 +22,15 @@ def stated_password(flag: str, file: str | None, variable: str | None) -> str | 
     return None if file is None else _first_line(file)
 
 
-def asked_password() -> str:
-    """Typed twice at a terminal, or else read from stdin."""
+def asked_password(*, is_new: bool = True) -> str:
+    """Typed at a terminal, twice if it is new, or else read from stdin."""
     if not sys.stdin.isatty():
         return _first_line("-")
-    return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    return str(click.prompt("Password", hide_input=True, confirmation_prompt=is_new, err=True))
 
 
 def _first_line(file: str) -> str:
-    data, place = read_input(file, 1024 * KIB), "stdin" if file == "-" else file
-    try:  # Windows' editors and shells write a mark, or UTF-16.
-        lines = data.decode(json.detect_encoding(data)).splitlines()
-    except UnicodeDecodeError:
-        raise Failure(f"The password in {place} is not UTF-8.") from None
+    lines, place = read_text(file, 1024 * KIB).splitlines(), "stdin" if file == "-" else file
     if not (lines and lines[0]):
         raise Failure(f"There is no password on the first line of {place}.")
     return lines[0]

@@ -10,7 +10,7 @@ import click
 
 from ..basics import MIB
 from ..client import Export
-from ..client._folders import as_text
+from ..client._requests import as_text
 from ..exports.file_names import names_in_zip, stem_of
 from ..exports.steps.marks import Mark
 from ..exports.steps.step import Step
@@ -18,8 +18,8 @@ from ..pdfs.kind import MAX_BYTES, PdfOptions, PdfRequest
 from ..problems import InvalidRequest, TooLarge
 from ..settings import SHARED_BY_NODES
 from ..validation import validate
-from .common import Failure, plain, read_input, reporting, setting_flags, take_settings
-from .connect import anywhere, server_flag
+from .common import Failure, plain, read_input, reporting, setting_flags, take_settings, together
+from .connect import anywhere, server_flag, webhook_flag
 from .destination import OUTPUT_HELP, STDOUT, Destination, default_output, is_folder
 from .step_lists import StepFiles, StepList, outcome_of
 
@@ -31,6 +31,7 @@ SAVING_FLAGS = (
     click.option("--out-dir", metavar="DIR", help="A folder for the PDFs"),
     click.option("--force", is_flag=True, help="Replace files that exist, but never an input"),
     click.option("--strict", is_flag=True, help="Fail if there is any warning"),
+    webhook_flag,
 )
 
 
@@ -53,10 +54,7 @@ def makes_pdfs(label: str, *flags: Decorator) -> Decorator:
             with reporting():
                 _make_pdfs(label, make_steps, given)
 
-        decorated = takes_pdfs(command)
-        for flag in reversed((*flags, *SAVING_FLAGS)):
-            decorated = flag(decorated)
-        return decorated
+        return together(*flags, *SAVING_FLAGS)(takes_pdfs(command))
 
     return decorate
 
@@ -84,8 +82,8 @@ def _by_flag(fault: Mapping[str, str]) -> str:
 
 
 def _make_pdfs(label: str, make_steps: Callable[..., StepList], given: dict[str, Any]) -> None:
-    names = ("files", "output", "out_dir", "force", "strict", "server", "config")
-    files, output, out_dir, force, strict, server, config = map(given.pop, names)
+    names = ("files", "output", "out_dir", "force", "strict", "server", "webhook", "config")
+    files, output, out_dir, force, strict, server, webhook, config = map(given.pop, names)
     where = {name: given.pop(name) for name in ("chromium", "chromium_sandbox", "export_timeout")}
     if output and out_dir:
         raise click.UsageError("Give -o or --out-dir, not both.")
@@ -105,7 +103,7 @@ def _make_pdfs(label: str, make_steps: Callable[..., StepList], given: dict[str,
     inputs = [*(Path(file) for file in files if file != STDIN), *listed.inputs]
     is_named &= outcome != "several" or output.lower().endswith(".zip")
     destination = Destination.of(output, outcome, inputs, force or is_named)
-    result = run_steps(pdfs, listed, options, server, {"config": config, **where})
+    result = run_steps(pdfs, listed, options, server, {"config": config, **where}, webhook)
     saved = destination.save(result)
     if output != STDOUT:
         click.echo(plain(f"Wrote {saved}"), err=True)
@@ -128,6 +126,7 @@ def run_steps(
     options: PdfOptions,
     server: str | None,
     settings: dict[str, Any],
+    webhook: str | None = None,
 ) -> Export:
     """Tells the warnings."""
     assets = listed.files.assets
@@ -137,8 +136,10 @@ def run_steps(
         result = anywhere(
             server,
             take_settings(settings, SHARED_BY_NODES),
-            "export" if needs_browser else "pdf",
-            lambda client: client.finish(pdfs, listed.steps, assets=assets, strict=options.strict),
+            ["export" if needs_browser else "pdf"],
+            lambda client: client.finish(
+                pdfs, listed.steps, assets=assets, strict=options.strict, webhook=webhook
+            ),
         )
     except Failure as failure:
         failure.problem.detail = listed.files.as_named(failure.problem.detail)

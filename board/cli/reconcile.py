@@ -12,7 +12,7 @@ from ..client._folders import gather
 from ..client._requests import Content
 from ..settings import SHARED_BY_NODES, Settings
 from .common import Failure, column_flag, read_file, reporting, setting_flags, take_settings
-from .connect import anywhere, server_flag
+from .connect import anywhere, server_flag, webhook_flag
 from .month_outputs import OutputFolder
 from .month_table import SETTLED, show_month
 from .progress import JobBar, progress_bars
@@ -35,6 +35,7 @@ NOT_SAVED = "Nothing was saved. Give --out-dir DIR for the workbook and the regi
     "--out-dir", metavar="DIR", help="A folder for the workbook, the JSON and the register"
 )
 @server_flag()
+@webhook_flag
 @setting_flags("ocr")
 def command(as_json: bool, **given: Any) -> None:
     """Decide which of a month's invoices to pay.
@@ -86,7 +87,7 @@ def _run(
 
     with progress_bars() as bars:
         bar = JobBar(bars, "Reading", "Deciding")
-        month = anywhere(server, _with_room(settings), "reconcile", reconcile)
+        month = anywhere(server, _with_room(settings), ["reconcile"], reconcile)
     return month, folder.save(outputs, sheets.get("register")) if folder else [NOT_SAVED]
 
 

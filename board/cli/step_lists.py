@@ -10,7 +10,7 @@ from typing import Any, Literal
 import click
 
 from ..basics import MIB
-from ..client._folders import as_text
+from ..client._requests import as_text
 from ..exports.bundles import MARKDOWN_SUFFIXES, clean_path
 from ..exports.steps import MAX_JSON_CHARACTERS, AnyStep
 from ..exports.steps.pages import Split
@@ -18,7 +18,7 @@ from ..problems import InvalidRequest
 from ..validation import parse_json
 from .common import read_file, read_input
 
-Outcome = Literal["pdf", "several", "description"]
+Outcome = Literal["pdf", "several", "description", "png", "jpeg", "webp"]
 
 MAX_FILE_BYTES = 100 * MIB
 FINISH_HELP = "Steps to run on the PDF: a JSON list, a file that holds one, or - for stdin"

@@ -74,9 +74,11 @@ from ._requests import (
     Files,
     Html,
     Markdown,
+    Office,
     Source,
     Stored,
     Template,
+    Url,
     Zip,
 )
 
@@ -118,6 +120,7 @@ __all__ = [
     "Node",
     "NotFound",
     "Note",
+    "Office",
     "Order",
     "OrderSummary",
     "Overrule",
@@ -148,5 +151,6 @@ __all__ = [
     "TympanError",
     "Unauthenticated",
     "UnexpectedReply",
+    "Url",
     "Zip",
 ]

@@ -127,6 +127,8 @@ class Client:
     delete_document = _blocking(AsyncClient.delete_document)
     publish = _blocking(AsyncClient.publish)
     unpublish = _blocking(AsyncClient.unpublish)
+    webhook_secret = _blocking(AsyncClient.webhook_secret)
+    replace_webhook_secret = _blocking(AsyncClient.replace_webhook_secret)
     status = _blocking(AsyncClient.status)
     pause_gate = _blocking(AsyncClient.pause_gate)
     resume_gate = _blocking(AsyncClient.resume_gate)

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from ._requests import Content
+from ._requests import Content, as_text
 
 Location = str | os.PathLike[str]
 Documents = Location | Iterable[Location] | Mapping[str, Content]
@@ -82,11 +82,6 @@ def _walk(paths: list[Path]) -> Iterator[Path]:
 
 def _plainness(path: Path) -> tuple[bool, int, str]:
     return os.path.islink(path), len(path.parts), str(path)
-
-
-def as_text(name: str) -> str:
-    """A file's name may hold bytes that are not UTF-8."""
-    return "".join("\ufffd" if "\ud800" <= letter <= "\udfff" else letter for letter in name)
 
 
 def _unused(name: str, taken: Mapping[str, object]) -> str:

@@ -14,8 +14,8 @@ from typing import Any, TypedDict
 from urllib.parse import quote
 
 from ._errors import error_of
-from ._folders import Documents, as_text, gather
-from ._requests import Content, File, given, path_of
+from ._folders import Documents, gather
+from ._requests import Content, File, as_text, given, path_of
 from ._wire import Request
 
 # The server's limits, which the client cannot import.

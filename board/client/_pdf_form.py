@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypedDict
 
-from ._folders import as_text
-from ._requests import Content, File, Steps, as_fields, path_of, read_asset, read_file
+from ._requests import Content, File, Steps, as_fields, as_text, path_of, read_asset, read_file
 from ._wire import Request
 
 Pdfs = File | Iterable[File] | Mapping[str, Content]

@@ -88,20 +88,22 @@ class ExportWarning:
 
 @dataclass(frozen=True, kw_only=True)
 class Export:
-    """The result of `export` or `finish`: a `pdf`, a `zip` of several, or a `description`."""
+    """The result of `export` or `finish`: a `pdf`, a `zip`, a `picture` or a `description`."""
 
     job: str
-    pdf: bytes = field(repr=False)  # Empty if the result is one of the other two.
+    pdf: bytes = field(repr=False)  # Empty if the result is one of the others.
     warnings: tuple[ExportWarning, ...]
     zip: bytes | None = field(default=None, repr=False)
     description: Mapping[str, Any] | None = field(default=None, repr=False)
     filename: str = "document.pdf"  # The name that the server offers the result under.
+    picture: bytes | None = field(default=None, repr=False)
 
     @cached_property
     def files(self) -> Mapping[str, bytes]:
-        """Every PDF by its name, in order, whether there is one or there are several."""
+        """Every PDF or picture by its name, in order, whether there is one or there are several."""
         if self.zip is None:
-            return {self.filename: self.pdf} if self.pdf else {}
+            content = self.picture or self.pdf
+            return {self.filename: content} if content else {}
         with zipfile.ZipFile(io.BytesIO(self.zip)) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
 

@@ -46,10 +46,12 @@ def read_export(response: httpx.Response, job: Job | None) -> Export:
     with understanding(response):
         kind = response.headers["Content-Type"].partition(";")[0]
         is_zip, is_json = kind == "application/zip", kind == "application/json"
+        is_picture = kind.startswith("image/")
         warnings = job.details.get("warnings", ()) if job else ()
         return Export(
             job=job_of(response),
-            pdf=b"" if is_zip or is_json else response.content,
+            pdf=b"" if is_zip or is_json or is_picture else response.content,
+            picture=response.content if is_picture else None,
             zip=response.content if is_zip else None,
             description=response.json() if is_json else None,
             filename=_offered_name(response),
@@ -75,6 +77,11 @@ def read_reconciliation(job_id: str, response: httpx.Response) -> Reconciliation
     with understanding(response):
         sent = response.json()
         return parse(Reconciliation, {**sent, "job": job_id, "raw": sent})
+
+
+def read_secret(response: httpx.Response) -> str:
+    with understanding(response):
+        return parse(str, response.json()["secret"])
 
 
 def job_of(response: httpx.Response) -> str:

@@ -50,6 +50,12 @@ class ExportOptions(TypedDict, total=False):
     finish: Steps | None
     separate: bool
     record_name: str | None
+    format: Literal["pdf", "png", "jpeg", "webp"]
+    viewport: str | None
+    capture: Literal["page", "viewport"]
+    element: str | None
+    quality: int | None
+    transparent: bool
 
 
 class CompareOptions(TypedDict, total=False):
@@ -115,8 +121,36 @@ class Zip:
     archive: File
 
 
+@dataclass(frozen=True)
+class Url:
+    """A page that the server fetches. The headers go to its own origin alone.
+
+    `cookies` maps names to values, or is a list of cookies with `name`, `value`, `domain` and more.
+    """
+
+    url: str = field(repr=False)
+    _: KW_ONLY
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cookies: Mapping[str, str] | Sequence[Mapping[str, Any]] = field(default=(), repr=False)
+    user_agent: str | None = None
+
+
+@dataclass(frozen=True)
+class Office:
+    """Files for LibreOffice: a path, a list of paths, or contents by name. The suffix counts.
+
+    `options` are those that only office files have. `assets` are the files that steps name.
+    """
+
+    files: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | Mapping[str, Content]
+    _: KW_ONLY
+    password: str | None = field(default=None, repr=False)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    assets: Mapping[str, Content] = field(default_factory=dict)
+
+
 Storable = Html | Markdown | Template | Stored
-Source = Storable | Files | Zip
+Source = Storable | Files | Zip | Url | Office
 
 
 def path_of(*parts: str) -> str:
@@ -125,6 +159,11 @@ def path_of(*parts: str) -> str:
 
 def given(members: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in members.items() if value is not None}
+
+
+def as_text(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8."""
+    return "".join("\ufffd" if "\ud800" <= letter <= "\udfff" else letter for letter in name)
 
 
 def as_fields(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -140,6 +179,11 @@ def to_export(source: Source, options: ExportOptions) -> Request:
     match source:
         case Html() | Markdown() | Template():
             return _with_json("POST", path, {**_members(source), "options": given(options)})
+        case Url():
+            return _with_json("POST", path, {**_visit(source), "options": given(options)})
+        case Office():
+            fields = as_fields({**source.options, **options, "password": source.password})
+            return Request("POST", path, {"files": _office_parts(source), "data": fields})
         case Stored():
             # Here None is kept: as in the patch, it takes a stored option away.
             tailoring = given({"tailor": source.tailor, "options": options})
@@ -160,7 +204,9 @@ def to_export(source: Source, options: ExportOptions) -> Request:
             body = {"content": read_file(source.archive), "params": query}
             return Request("POST", path, body, {"Content-Type": "application/zip"})
     kind = type(source).__name__
-    raise TypeError(f"Give Html, Markdown, Template, Stored, Files or Zip, not {kind}.")
+    raise TypeError(
+        f"Give Html, Markdown, Template, Stored, Files, Zip, Url or Office, not {kind}."
+    )
 
 
 def to_store(
@@ -203,6 +249,33 @@ def _members(source: Storable) -> dict[str, Any]:
         for name, file in source.assets.items()
     }
     return members
+
+
+def _visit(source: Url) -> dict[str, Any]:
+    cookies = source.cookies
+    if isinstance(cookies, Mapping):
+        cookies = [{"name": name, "value": value} for name, value in cookies.items()]
+    members = {"headers": source.headers, "cookies": cookies, "user_agent": source.user_agent}
+    return {"url": source.url, **given(members)}
+
+
+def _office_parts(source: Office) -> list[tuple[str, tuple[str, bytes]]]:
+    files = source.files
+    if isinstance(files, bytes | bytearray):
+        raise TypeError('Give an office file with its name, as in {"report.docx": content}.')
+    if isinstance(files, Mapping):
+        named = [(name, read_asset(name, content)) for name, content in files.items()]
+    else:
+        paths = [files] if isinstance(files, str | os.PathLike) else files
+        named = [(Path(path).name, read_file(path)) for path in paths]
+    if not named:
+        raise ValueError("There are no files to convert.")
+    assets = [(name, read_asset(name, content)) for name, content in source.assets.items()]
+    return [
+        (part, (as_text(name), content))
+        for part, group in (("files", named), ("assets", assets))
+        for name, content in group
+    ]
 
 
 def _with_json(method: str, path: str, body: object) -> Request:

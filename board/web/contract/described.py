@@ -52,7 +52,7 @@ class AssetWarning(OpenModel):
     message: str
     line: int = sometimes("Of a script_error")
     similar: str = sometimes("Of an asset_missing: the file whose name differs only in case")
-    cause: str = sometimes("Of an asset_blocked: `cors`, if that is why")
+    cause: str = sometimes("Of an asset_blocked: `host`, `cors` or `websocket`, if that is why")
 
 
 class Problem(OpenModel):
@@ -68,6 +68,11 @@ class Problem(OpenModel):
     limit: str = sometimes("The limit that was hit, such as `slots` or `owner`")
     errors: list[FieldError] = sometimes("What is wrong with the request")
     reason: str = sometimes("A finer cause, for programs")
+    setting: str = sometimes("The setting that does not allow a host")
+    host: str = sometimes("That host")
+    http_status: int = sometimes("What the page's host answered")
+    net_error: str = sometimes("Why the page's host gave no answer, as Chromium would name it")
+    file: str = sometimes("The office file that could not be converted")
     causes: list[str] = sometimes("Why a PDF cannot meet its standard")
     gate: GateName = sometimes("The closed gate. Absent if the database or the store is away")
     state: str = sometimes("That of the gate or the pair")

@@ -22,7 +22,16 @@ IN_REQUEST = {
     "If-Match": _says(
         TEXT, "The `etag` of the document as you read it. If it has changed since, nothing is done"
     ),
-    "Gotenberg-Output-Filename": _says(TEXT, "The PDF's name, without its extension"),
+    "Tympan-Webhook": _says(
+        TEXT, "An address that is told when the job ends. The job outlives the connection"
+    ),
+    "Gotenberg-Webhook-Url": _says(TEXT, "Where the result is sent. The answer is then 204"),
+    "Gotenberg-Webhook-Method": _says(TEXT, "For the result: POST (the default), PUT or PATCH"),
+    "Gotenberg-Webhook-Error-Url": _says(TEXT, "Where an error is sent"),
+    "Gotenberg-Webhook-Error-Method": _says(TEXT, "For an error: POST (the default), PUT or PATCH"),
+    "Gotenberg-Webhook-Events-Url": _says(TEXT, "Is told of a success or an error"),
+    "Gotenberg-Webhook-Extra-Http-Headers": _says(TEXT, "A JSON object of headers for those"),
+    "Gotenberg-Output-Filename": _says(TEXT, "The result's name, without its extension"),
     "Gotenberg-Trace": _says(TEXT, "Repeated in the reply"),
 }
 IN_REPLY = {
@@ -34,6 +43,9 @@ IN_REPLY = {
     "Preference-Applied": _says(TEXT, "`respond-async`"),
     "Set-Cookie": _says(TEXT, "The session's cookie"),
     "Gotenberg-Trace": _says(TEXT, "That of the request, or a new one"),
+    "Tympan-Problem": _says(TEXT, "The error's code"),
+    "Tympan-Setting": _says(TEXT, "The setting that does not allow the host"),
+    "Tympan-Ignored-Fields": _says(TEXT, "The fields and files that had no effect"),
     "Retry-After": _says(INTEGER, "Seconds to wait before trying again"),
     "WWW-Authenticate": _says(TEXT, "How to sign in"),
 }

@@ -30,6 +30,12 @@ class ReadMetadata(OpenModel):
     pdfua: str | None = always("The PDF/UA that it claims to be, such as 1. This is not checked")
 
 
+class ReadAttachment(OpenModel):
+    name: str
+    media_type: str | None
+    relationship: str | None
+
+
 class PdfDescription(OpenModel):
     name: str
     pages: int
@@ -38,6 +44,9 @@ class PdfDescription(OpenModel):
     metadata: ReadMetadata
     bookmarks: list[ReadBookmark]
     attachments: list[str] = always("Their names")
+    attached: list[ReadAttachment] = always("The same files, with what the PDF says of them")
+    linearized: bool
+    has_form: bool
 
 
 class PdfDescriptions(OpenModel):
