@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
@@ -12,6 +12,7 @@ import click
 
 from ..basics import KIB
 from ..client import Url
+from ..exports.visits import checked_url
 from ..hosts import PORTS, entries_for_page, with_private_addresses
 from .common import Failure, read_text, together
 
@@ -56,7 +57,7 @@ class Address:
 
     def __post_init__(self) -> None:
         if host_of(self.url) is None:
-            raise Failure("An input begins like a web address, but has no valid host or port.")
+            raise Failure("An input is not a valid web address. Look at its host and its port.")
 
     def __str__(self) -> str:
         parts = urlsplit(self.url)
@@ -141,7 +142,8 @@ def _pairs(lines: Iterable[str], separator: str, rule: str) -> dict[str, str]:
 def allowed_hosts(inputs: Sequence[object], named: Sequence[str]) -> list[str]:
     """The hosts of the inputs and of `--allow-host`. Whoever typed them vouches for them."""
     try:
-        own = [entries_for_page(each.url) for each in inputs if isinstance(each, Address)]
+        urls = [checked_url(each.url) for each in inputs if isinstance(each, Address)]
+        own = [*map(entries_for_page, urls)]
         others = [
             with_private_addresses(host.strip()) for each in named for host in each.split(",")
         ]
@@ -150,9 +152,13 @@ def allowed_hosts(inputs: Sequence[object], named: Sequence[str]) -> list[str]:
     return [entry for entries in (*own, *others) for entry in entries]
 
 
-def how_to_allow(urls: Iterable[str], *, is_remote: bool) -> str | None:
-    """Advice on addresses that were blocked for their hosts."""
-    hosts = [*dict.fromkeys(filter(None, map(host_of, urls)))][:_MOST_HOSTS_NAMED]
+def how_to_allow(outcome: Mapping[str, Any], *, is_remote: bool) -> str | None:
+    """Advice on the hosts that a job was kept from. `outcome` is as a problem's members."""
+    warnings = outcome.get("warnings", ())
+    blocked = [host_of(each["url"]) for each in warnings if each.get("cause") == "host"]
+    if outcome.get("setting") == "export_allow_hosts":
+        blocked.append(outcome.get("host"))
+    hosts = [*dict.fromkeys(filter(None, blocked))][:_MOST_HOSTS_NAMED]
     if not hosts:
         return None
     if is_remote:

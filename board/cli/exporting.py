@@ -1,6 +1,6 @@
 """Exports one input of `tympan export`, saves the result, and tells how that went."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -52,16 +52,15 @@ class Exporter:
             members = error.members if isinstance(error, Problem) else {}
             if members.get("reason") == "password_needed":
                 lines.append(f"{source}: note: {PASSWORD_ADVICE}")
-            return lines + self._advice(source, members.get("warnings", ())), True
+            return lines + self._advice(source, members), True
         for each in result.warnings:
             warning = await trio.to_thread.run_sync(prepared.explained, each)
             lines.append(f"{source}: warning: {files.as_named(warning)}")
-        lines += self._advice(source, [vars(each) for each in result.warnings])
+        lines += self._advice(source, {"warnings": [*map(vars, result.warnings)]})
         return [*lines, f"{source} -> {saved}"], False
 
-    def _advice(self, source: Path | Address, warnings: Sequence[dict[str, Any]]) -> list[str]:
-        blocked = [each["url"] for each in warnings if each.get("cause") == "host"]
-        advice = how_to_allow(blocked, is_remote=self.is_remote)
+    def _advice(self, source: Path | Address, outcome: Mapping[str, Any]) -> list[str]:
+        advice = how_to_allow(outcome, is_remote=self.is_remote)
         return [f"{source}: note: {advice}"] if advice else []
 
     async def _make(

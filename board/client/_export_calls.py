@@ -54,7 +54,7 @@ class ExportCalls(JobCalls):
         if on_progress is None:
             return await self._export(await self._start(request, wait, idempotency_key, webhook))
         job = read(Job, await self._start(detached(request), wait, idempotency_key, webhook))
-        await self._attend(job.id, RUN_TIMEOUT, on_progress, idempotency_key)
+        await self._attend(job.id, RUN_TIMEOUT, on_progress, idempotency_key or webhook)
         return await self.export_result(job.id)
 
     async def submit_export(

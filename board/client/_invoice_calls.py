@@ -76,7 +76,7 @@ class InvoiceCalls(JobCalls):
         """Decide a month's documents: paths of files, folders and ZIPs, or bytes by name.
 
         `on_progress` is given the job whenever it has changed. A caller that is cancelled or
-        interrupted cancels the job, unless it gave a key.
+        interrupted cancels the job, unless it gave a key or a webhook.
         """
         check_seconds("timeout", timeout)
         # Submitted and then asked after, as a proxy would cut a request that is silent for hours.
@@ -88,7 +88,7 @@ class InvoiceCalls(JobCalls):
             webhook=webhook,
             **options,
         )
-        await self._attend(job.id, timeout, on_progress, idempotency_key)
+        await self._attend(job.id, timeout, on_progress, idempotency_key or webhook)
         return await self.reconciliation(job.id)
 
     async def submit_reconcile(

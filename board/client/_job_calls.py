@@ -91,15 +91,15 @@ class JobCalls(Sender):
         job_id: str,
         timeout: float,
         on_progress: Callable[[Job], object] | None,
-        key: str | None,
+        key_or_webhook: str | None,
     ) -> None:
-        """Wait for a submitted job. Unless it has a key, cancel it if the caller leaves."""
+        """Wait for a submitted job. If it has neither of those, cancel it if the caller leaves."""
         try:
             await self._follow(job_id, timeout, PROGRESS_SECONDS, on_progress)
         except TympanError as error:
             raise error_of({**error.problem, "job": job_id}) from error.__cause__
         except BaseException:
-            if key is None:
+            if key_or_webhook is None:
                 with suppress(TympanError):
                     await self._wire.before_leaving(lambda: self.cancel_job(job_id))
             raise

@@ -84,6 +84,7 @@ class ExportWarning:
     url: str
     message: str
     line: int | None = None  # Of a script_error.
+    cause: str | None = None  # Of an asset_blocked: `host`, `cors` or `websocket`.
 
 
 @dataclass(frozen=True, kw_only=True)

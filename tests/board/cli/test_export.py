@@ -27,15 +27,15 @@ def test_every_kind_of_input_in_one_run_with_no_server(tmp_path):
     (site / 'a "wide" [b].html').write_text(STYLED, "utf-16")
     (site / "old.HTM").write_text(f"<meta charset=windows-1252>{STYLED}", "cp1252")
     (site / "outside.html").write_text(f"{STYLED}<img src=../private.png>")
-    (tmp_path / "notes.txt").write_text("no page")
+    (tmp_path / "notes.log").write_text("no page")
     (temporary := tmp_path / "tmp").mkdir()
     archive = shutil.make_archive(tmp_path / "index", "zip", tmp_path, site.name)
     pages = sorted(path for path in site.iterdir() if path.is_file())
-    inputs = ["absent.html", "notes.txt", "x" * 300, *pages, site, archive]
+    inputs = ["absent.html", "notes.log", "x" * 300, *pages, site, archive]
     done = tympan("export", *inputs, "--out-dir=out", cwd=tmp_path, env={"TMPDIR": str(temporary)})
     assert (done.returncode, done.stdout) == (2, ""), done.stderr
     assert "absent.html: error: Cannot read absent.html: No such file" in done.stderr
-    assert "notes.txt: error: An input is" in done.stderr
+    assert "notes.log: error: An input is" in done.stderr
     assert "warning: ../private.png: Files outside the page's folder" in done.stderr
     texts = {path.stem: text_of(path.read_bytes()) for path in (tmp_path / "out").iterdir()}
     names = ['a "wide" [b]', "index", "old", "outside", "site.v2", "index-2"]
