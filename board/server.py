@@ -1,8 +1,8 @@
 """Starts the server's parts in order, and stops them in order.
 
 There are two nurseries. The inner one holds what takes on new work, and is cancelled as soon as the
-server is told to stop. The outer one holds the runner and the event feed, which go on a little
-longer, until every job's end is recorded and every WebSocket has been told.
+server is told to stop. The outer one holds the runner, the event feed and the sender of webhooks.
+They go on a little longer, until every job's end is recorded and every WebSocket has been told.
 """
 
 import signal
@@ -74,6 +74,7 @@ async def run(
         await lasting.start(services.other_nodes.run, services.runner.runs)
         await lasting.start(services.runner.run)
         lasting.start_soon(services.gate_news.run)
+        lasting.start_soon(services.webhook_sender.run)
 
         async with trio.open_nursery() as work:
             work.start_soon(_stop_on_signal, signals, services, work)
@@ -100,6 +101,7 @@ async def run(
 
         with trio.move_on_after(STOP_JOBS_SECONDS):
             await services.runner.wait_until_idle()
+            await services.webhook_sender.finish()
             await services.roster.leave()
         await services.feed.finish()
         lasting.cancel_scope.cancel()

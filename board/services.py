@@ -31,6 +31,7 @@ from .nodes.link_prints import PrintsOnOtherNodes
 from .nodes.roster import Roster
 from .nodes.shared_jobs import SharedJobs
 from .nodes.shared_orders import SharedGateOrders
+from .office.kind import Office
 from .pdfs.kind import Pdfs
 from .problems import GateClosed, Interrupted, Problem
 from .reconciliations.documents import RunDocuments
@@ -40,6 +41,8 @@ from .reconciliations.results import Results
 from .shapes import Shape
 from .store import Store
 from .waiting import DebouncedSignal, Signal
+from .webhooks.courier import Courier
+from .webhooks.sender import Sender
 
 K = TypeVar("K", bound=Kind)
 
@@ -56,6 +59,14 @@ class Retention(Shape):
     export_hours: float
 
 
+class Offers(Shape):
+    """What this server is set up for."""
+
+    urls: Annotated[bool, "Whether `export_allow_hosts` has any host"]
+    office: Annotated[bool, "Whether it can convert office files"]
+    webhooks: Annotated[bool, "Whether `webhook_allow_hosts` has any host"]
+
+
 class PublicStatus(Shape):
     version: str
     node: Annotated[str, "The one that answered, which the other members are about"]
@@ -63,6 +74,7 @@ class PublicStatus(Shape):
     kinds: list[PublicKind]
     confinement: Annotated[dict[str, Layer], "What was probed at start, by name"]
     retention: Retention
+    offers: Offers
 
 
 class Services:
@@ -91,7 +103,9 @@ class Services:
         shared = store.ledger.shared
         self.other_nodes = SharedJobs(store, self.feed) if shared else OtherNodes()
         self.runner = Runner(parts, kinds, self.other_nodes)
-        self.jobs = Jobs(parts, kinds, self.runner, self.feed, self.other_nodes)
+        self.courier = Courier(store)
+        self.webhook_sender = Sender(store, self.records.outbox, self.courier)
+        self.jobs = Jobs(parts, kinds, self.runner, self.feed, self.other_nodes, self.courier)
         self.dispatchers = {
             name: Dispatcher(gate, parts, kinds, self.runner, self.feed)
             for name, gate in gates.items()
@@ -105,6 +119,7 @@ class Services:
 
         self.exports, self.comparisons = self.kind(Exports), self.kind(Comparisons)
         self.pdfs, self.screenshots = self.kind(Pdfs), self.kind(Screenshots)
+        self.office = self.kind(Office)
         self.one_step = OneStep(self.comparisons, self.jobs)
         self.reconciliations = self.kind(Reconciliations)
         self.run_results = Results(store, self.reconciliations, self.jobs.queries)
@@ -150,5 +165,10 @@ class Services:
             "retention": {
                 "compare_days": self.store.settings.compare_retention_days,
                 "export_hours": self.store.settings.export_retention_hours,
+            },
+            "offers": {
+                "urls": bool(self.settings.export_allow_hosts),
+                "office": self.office.missing is None,
+                "webhooks": bool(self.settings.webhook_allow_hosts),
             },
         }

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ..accounts.credentials import Caller
@@ -11,6 +11,7 @@ from ..failure_points import reach
 from ..jobs.service import Jobs, Submitted
 from ..problems import InvalidRequest
 from ..store.vault import Source
+from ..webhooks.messages import Webhook
 from .choices import JobChoices
 from .kind import Comparisons
 from .pairs import SIDES, PairChoices, Side
@@ -41,10 +42,11 @@ class OneStep:
         uploads: NextUpload,
         key: str | None,
         outlives_caller: bool,
+        webhook: Webhook | None = None,
     ) -> Submitted:
         if earlier := await self._jobs.keys.earlier(caller.id, key):
             identity, _ = await _receive(choices, uploads, _discard)
-            return Submitted(self._jobs.keys.confirm(earlier, identity))
+            return self._jobs.repeated(self._jobs.keys.confirm(earlier, identity), webhook)
         comparisons, submitted = self._comparisons, None
         with comparisons.cleanup.sparing(new_id()) as pair_id:
             pair = await comparisons.pairs.reserve(caller, choices, pair_id)
@@ -53,6 +55,7 @@ class OneStep:
                 keep = partial(comparisons.uploads.upload, caller, pair.id)
                 identity, label = await _receive(choices, uploads, keep)
                 wanted = comparisons.of_pair(caller, pair, choices, identity, label)
+                wanted = replace(wanted, webhook=webhook)
                 submitted = await self._jobs.submit(wanted, key, outlives_caller=outlives_caller)
                 return submitted
             finally:

@@ -6,16 +6,18 @@ same key, it gets the job that the first one made. The same key with another req
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import TypeVar
+from typing import Annotated, TypeVar
 from weakref import WeakValueDictionary
 
 import trio
+from pydantic import AfterValidator, Field
 
 from ..problems import IdempotencyMismatch, InvalidRequest, Problem
 from ..store import Store
 from ..store.ledger import jobs
 from ..store.ledger.jobs import Job
 from ..validation import Model
+from ..webhooks.courier import checked_url
 from .run import Submission
 
 T = TypeVar("T")
@@ -26,6 +28,9 @@ REVISED = "2:"  # Begins the digest of a request that an earlier version identif
 
 class Keyed(Model):
     idempotency_key: str | None = None
+    webhook: Annotated[str, AfterValidator(checked_url)] | None = Field(
+        None, description="An address that is told when the job ends"
+    )
 
 
 class IdempotencyKeys:

@@ -20,6 +20,7 @@ from ..store.ledger.jobs import OPEN, Job, PublicJob, PublicStep, State
 from ..store.ledger.trees import Processes
 from ..store.vault import Reader
 from ..validation import Line, Model
+from ..webhooks.outbox import PublicWebhook
 from .kinds import KINDS
 from .records import JobRecords
 
@@ -54,6 +55,7 @@ class JobInFull(PublicJob):
     proof: Annotated[str | None, "How its processes are known to have ended"]
     timeline: Sequence[PublicStep]
     attempts: list[Attempt]
+    webhook: Annotated[PublicWebhook | None, "Null if it has none, and for all but its owner"]
 
 
 class JobList(Shape):
@@ -75,6 +77,7 @@ class JobQueries:
         job = await self.visible(caller, job_id)
         nonces = [job.earlier_tree, job.tree] if job.attempt > 1 else [job.tree]
         found = await self._store.ledger.read(lambda conn: [trees.get(conn, n) for n in nonces])
+        is_own = job.owner_id == caller.id
         return {
             **self._detailed(caller, job),
             "proof": found[-1].proof if found[-1] else None,
@@ -83,6 +86,7 @@ class JobQueries:
                 {"attempt": number, "processes": tree.public() if tree else None}
                 for number, tree in enumerate(found, 1)
             ],
+            "webhook": await self._records.outbox.describe(job) if is_own else None,
         }
 
     async def page(self, caller: Caller, wanted: JobFilter) -> JobList:

@@ -7,7 +7,7 @@ may quote a document, so they are encrypted before they reach the ledger.
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,10 +17,12 @@ from ..failure_points import reach, reach_in_thread
 from ..logs import log, surviving
 from ..problems import Problem
 from ..store import Store
-from ..store.ledger import files, jobs
+from ..store.ledger import deliveries, files, jobs
 from ..store.ledger.files import File
 from ..store.ledger.jobs import OPEN, Job, State
 from ..store.ledger.users import User
+from ..webhooks.messages import Wording, plainly
+from ..webhooks.outbox import Outbox
 from .outcomes import Outcomes
 from .states import check_move
 
@@ -32,6 +34,7 @@ class Ending:
     retryable: bool = False
     outputs: Sequence[File] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
+    wording: Wording = plainly  # Of its problem, for a webhook of Gotenberg's.
 
 
 def move(conn: sa.Connection, job: Job, state: State, **changes: Any) -> Job:
@@ -41,7 +44,7 @@ def move(conn: sa.Connection, job: Job, state: State, **changes: Any) -> Job:
 
 class JobRecords:
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self.outbox = store, Outbox(store)
         self.outcomes: defaultdict[str, Outcomes] = defaultdict(Outcomes)  # By kind.
 
     def draft(self, kind: str, state: State, owner: User, details: Mapping[str, Any]) -> Job:
@@ -52,6 +55,8 @@ class JobRecords:
 
     def add(self, conn: sa.Connection, job: Job) -> Job:
         self._store.check_storage_quota(conn, job.owner_id)
+        if job.sealed_webhook:
+            self.outbox.check_room(conn, job.owner_id)
         job = jobs.insert(conn, job)
         reach_in_thread("admission uncommitted")
         return job
@@ -76,25 +81,33 @@ class JobRecords:
         problem = {"problem": ending.problem.to_json()} if ending.problem else {}
         sealed = self.sealed_with(job, {**ending.details, **problem})
         now, is_open = time.time(), ending.state in OPEN
+        changes: dict[str, Any] = {
+            "ended_at": None if is_open else now,
+            "error": ending.problem and ending.problem.code,
+            "retryable": ending.retryable,
+            "outputs": [file.name for file in ending.outputs],
+            "sealed_details": sealed,
+        }
+        to_deliver = []
+        if job.sealed_webhook and not is_open:
+            to_be = replace(job, state=ending.state, revision=job.revision + 1, **changes)
+            filename = self.details(to_be).get("filename")
+            to_deliver = self.outbox.for_end_of(to_be, ending.problem, ending.wording, filename)
 
         def write(conn: sa.Connection) -> Job:
             files.mark_stored(conn, ending.outputs)
             if not is_open:  # Otherwise what was written may yet be adopted.
                 files.discard(conn, job.id, only="reserved")
-            moved = move(
-                conn,
-                job,
-                ending.state,
-                ended_at=None if is_open else now,
-                error=ending.problem and ending.problem.code,
-                retryable=ending.retryable,
-                outputs=[file.name for file in ending.outputs],
-                sealed_details=sealed,
-            )
+            moved = move(conn, job, ending.state, **changes)
+            deliveries.add(conn, to_deliver)
             reach_in_thread("end uncommitted")
             return moved
 
-        ended = await self._store.ledger.write(write)
+        try:
+            ended = await self._store.ledger.write(write)
+        finally:
+            if to_deliver:  # A write that failed may have happened.
+                self.outbox.changed.notify()
         await reach("ended")
         seconds = max(0, now - (job.started_at or now))
         self.outcomes[job.kind].add(ended, seconds)

@@ -16,6 +16,7 @@ from ..problems import Interrupted, Problem
 from ..store.ledger.files import File
 from ..store.ledger.jobs import Job
 from ..waiting import Signal, on_trio_clock
+from ..webhooks.messages import Webhook
 from .gates import Gate
 
 Admit = Callable[[sa.Connection, Job], Job]
@@ -86,6 +87,7 @@ class Submission:
     identify_as_before: Callable[[], Awaitable[object]] | None = None
     # Called if no job was made of it, because it was refused or repeats an earlier request.
     release: Callable[[], Awaitable[None]] | None = None
+    webhook: Webhook | None = None  # Set by whoever submits it, and not by its kind.
 
 
 class Run:

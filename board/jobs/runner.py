@@ -84,7 +84,10 @@ class Runner:
             with run.slot_holder:
                 unrecorded = await self._admit(run, submission, waited)
                 if run.stage is Stage.WORKING:
-                    unrecorded = await self._record(run, await self._attempt(run))
+                    ending = await self._attempt(run)
+                    if submission and submission.webhook:
+                        ending = replace(ending, wording=submission.webhook.wording)
+                    unrecorded = await self._record(run, ending)
         finally:
             self._finish(run)
         if unrecorded:

@@ -5,7 +5,7 @@ HTTP, the WebSocket and the Gotenberg routes all make these calls, for every kin
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import sqlalchemy as sa
@@ -15,10 +15,12 @@ from ..accounts.credentials import Caller
 from ..basics import KIB
 from ..failure_points import reach
 from ..logs import surviving
-from ..problems import Cancelled, Conflict, Interrupted
+from ..problems import Cancelled, Conflict, IdempotencyMismatch, Interrupted
 from ..store.ledger import jobs
 from ..store.ledger.jobs import Fenced, Job
 from ..store.vault import Reader
+from ..webhooks.courier import Courier
+from ..webhooks.messages import Webhook
 from .feed import Feed
 from .idempotency import IdempotencyKeys
 from .kinds import JobParts, Kind
@@ -51,9 +53,10 @@ class Jobs:
         runner: Runner,
         feed: Feed,
         others: OtherNodes,
+        courier: Courier,
     ) -> None:
         self._store, self._records, self._kinds = parts.store, parts.records, kinds
-        self._runner, self._feed, self._others = runner, feed, others
+        self._runner, self._feed, self._others, self._courier = runner, feed, others, courier
         self.queries = JobQueries(parts.store, parts.records)
         self.keys = IdempotencyKeys(parts.store)
 
@@ -62,11 +65,17 @@ class Jobs:
     ) -> Submitted:
         """Returns once the job is in the ledger, and raises the refusal if no job was made.
 
-        A job with an idempotency key always outlives its caller, who may come back for it.
+        A job with an idempotency key always outlives its caller, who may come back for it. So does
+        one with a webhook.
         """
-        accept = partial(self._accept, trio.current_time(), outlives_caller or key is not None)
+        outlives_caller = outlives_caller or key is not None or submission.webhook is not None
+        accept = partial(self._accept, trio.current_time(), outlives_caller)
         accepted: Submitted | Job | None = None
         try:
+            if webhook := submission.webhook:
+                await self._courier.check(webhook)
+                sealed = self._records.outbox.seal(webhook, submission.job)
+                submission = replace(submission, job=replace(submission.job, sealed_webhook=sealed))
             if key is None:
                 accepted = await accept(submission)
             else:
@@ -74,7 +83,14 @@ class Jobs:
         finally:
             if not isinstance(accepted, Submitted):
                 await self._release(submission)
-        return Submitted(accepted) if isinstance(accepted, Job) else accepted
+        return self.repeated(accepted, webhook) if isinstance(accepted, Job) else accepted
+
+    def repeated(self, earlier: Job, webhook: Webhook | None) -> Submitted:
+        """A repeat adds no webhook to the job, so it must not ask for one that the job lacks."""
+        had = self._records.outbox.webhook_of(earlier)
+        if webhook and (had is None or had.urls != webhook.urls):
+            raise IdempotencyMismatch("That key's job does not have this webhook.", job=earlier.id)
+        return Submitted(earlier)
 
     async def wait(self, submitted: Submitted) -> tuple[Job, bytes | Reader]:
         """The job once it has succeeded, and its main output. Otherwise raises its problem."""

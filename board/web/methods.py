@@ -5,6 +5,7 @@ every kind of job gets its `KIND.submit` from the registry of kinds.
 """
 
 import base64
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -27,6 +28,7 @@ from ..store.ledger.jobs import PublicJob
 from ..store.ledger.pairs import PublicPair
 from ..store.vault import Reader
 from ..validation import Line, Model, validate
+from ..webhooks.messages import Webhook
 from .rpc_table import MethodTable
 
 OUTPUT_PIECE = 512 * KIB  # In base64 it still fits a message.
@@ -72,6 +74,8 @@ class Methods:
     async def _submit(self, kind: Kind, params: Json) -> PublicJob:
         request = kind.read_request(params)
         submission = await kind.submission(self._caller, request)
+        if request.webhook:
+            submission = replace(submission, webhook=Webhook(request.webhook))
         return (await self._jobs.submit(submission, request.idempotency_key)).job.public()
 
     @METHODS.declare("board.activity")

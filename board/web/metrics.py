@@ -20,6 +20,7 @@ from ..services import Services
 from ..shapes import Json
 from ..store.ledger import nodes
 from ..store.ledger.jobs import State
+from ..webhooks.sender import Result
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 ENDINGS: tuple[State, ...] = ("succeeded", "failed", "cancelled", "blocked", "unknown")
@@ -42,6 +43,7 @@ class _Reading(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from self._gates()
         yield from self._jobs()
+        yield from self._webhooks()
         yield self._nodes()
         yield Gauge("tympan_disk_free_bytes", "Free space for the vault.", self.free_bytes)
         floor = self.services.settings.min_free_mb * MIB
@@ -66,6 +68,14 @@ class _Reading(Collector):
             for name, gate in self.services.gates.items():
                 gauge.add_metric([name], cast(Json, gate.public())[level])
             yield gauge
+
+    def _webhooks(self) -> Iterator[Metric]:
+        sender = self.services.webhook_sender
+        attempts = Counter("tympan_webhook_attempts", "Attempts by result.", labels=["result"])
+        for result in get_args(Result):
+            attempts.add_metric([result], sender.results[result])
+        yield attempts
+        yield Gauge("tympan_webhooks_pending", "Deliveries that have not ended.", sender.pending)
 
     def _nodes(self) -> Metric:
         gauge = Gauge("tympan_nodes", "Nodes in each state, as this one sees it.", labels=["state"])

@@ -9,9 +9,11 @@ from quart import current_app, request
 from quart.wrappers.base import BaseRequestWebsocket
 
 from ..accounts.credentials import Caller
-from ..problems import Forbidden, InvalidRequest, SessionContextRequired, Unauthenticated
+from ..problems import Forbidden, InvalidRequest, SessionContextRequired, Unauthenticated, mistake
 from ..services import Services
 from ..validation import parse_json, validate
+from ..webhooks.courier import WANTED_URL, checked_url
+from ..webhooks.messages import Webhook
 from .bodies import SCOPE_KEY, SMALL, Body
 from .forwarded import is_trusted, original_client
 
@@ -157,3 +159,13 @@ def prefers_async() -> bool:
 
 def idempotency_key() -> str | None:
     return request.headers.get("Idempotency-Key")
+
+
+def wanted_webhook() -> Webhook | None:
+    given = request.headers.getlist("Tympan-Webhook")
+    if len(given) > 1:
+        raise mistake("Tympan-Webhook", "given more than once")
+    try:
+        return Webhook(checked_url(given[0].encode("latin-1").decode())) if any(given) else None
+    except ValueError:
+        raise mistake("Tympan-Webhook", WANTED_URL) from None

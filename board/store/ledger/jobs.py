@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from ...basics import rfc3339
 from ...problems import Conflict, Problem
 from ...shapes import ErrorCode, Json, KindName, Shape, Time, described_as
-from . import events, files, rows
+from . import deliveries, events, files, rows
 from .schema import jobs, pairs, users
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled", "blocked", "unknown"]
@@ -98,6 +98,7 @@ class Job:
     request_digest: str | None = None
     cancellation: str | None = None  # Why another node wants it stopped.
     progress: Progress | None = None
+    sealed_webhook: bytes | None = None
 
     def public(self) -> PublicJob:
         error = None
@@ -166,12 +167,17 @@ def amend(conn: sa.Connection, job: Job, **changes: Any) -> Job:
 
 
 def remove(conn: sa.Connection, job: Job) -> None:
-    """Remove an ended job and its pair, and discard their files."""
+    """Remove an ended job and its pair, and discard their files.
+
+    A delivery of its webhook that is still pending stays.
+    """
     if conn.execute(jobs.delete().where(jobs.c.id == job.id, ~_is_open)).rowcount != 1:
         raise Conflict("The job has not ended. Cancel it first.")
     pair_ids = conn.scalars(pairs.delete().where(pairs.c.job_id == job.id).returning(pairs.c.id))
     for holder in (job.id, *pair_ids):
         files.discard(conn, holder)
+    if job.sealed_webhook:
+        deliveries.forget_ended(conn, job.id)
     events.append(conn, job.owner_id, job.id, None)
 
 

@@ -115,6 +115,7 @@ jobs = Table(
     Column("request_digest", Text),
     Column("cancellation", Text),
     Column("progress", JSON(none_as_null=True)),
+    Column("sealed_webhook", LargeBinary),
     Index("ix_jobs_by_owner", "owner_id", "seq"),
     Index("ix_jobs_by_owner_name", "owner", "seq"),
     Index("ix_jobs_by_state", "state", "seq"),
@@ -220,6 +221,36 @@ pairs = Table(
     ),
     Check("(state = 'bound') = (job_id IS NOT NULL)", "ck_pairs_job"),
     Check("generation BETWEEN 0 AND 2", "ck_pairs_generation"),
+)
+
+webhook_secrets = Table(
+    "webhook_secrets",
+    metadata,
+    Column("owner_id", ForeignKey("users.id", ondelete="CASCADE"), primary_key=True),
+    Column("sealed_secret", LargeBinary, nullable=False),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner_id", ForeignKey("users.id", ondelete="CASCADE"), nullable=False),
+    Column("job_id", Text, nullable=False, index=True),
+    Column("purpose", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("sealed_message", LargeBinary),
+    Column("created_at", Double, nullable=False),
+    Column("due_at", Double),
+    Column("sender", Text),
+    Column("attempts", Integer, nullable=False),
+    Column("attempted_at", Double),
+    Column("status", Integer),
+    Column("error", Text),
+    Index("ix_deliveries_by_state", "state", "owner_id"),
+    Check("state IN ('pending', 'delivered', 'failed')", "ck_deliveries_state"),
+    Check("(state = 'pending') = (due_at IS NOT NULL)", "ck_deliveries_due"),
+    Check("(state = 'pending') = (sealed_message IS NOT NULL)", "ck_deliveries_message"),
+    Check("state = 'pending' OR sender IS NULL", "ck_deliveries_sender"),
 )
 
 # These two have rows only in a ledger that nodes share.

@@ -60,7 +60,7 @@ class LedgerDatabase(BlockingLedger, PostgresLedger):
         if facts.get(conn, MOVE_DONE) == move_id:
             return False
         is_ours = facts.get(conn, opening.MOVE_CLAIM) in (None, move_id)
-        content = (table for table in schema.metadata.sorted_tables if table is not schema.facts)
+        content = (table for table in tables.tables_in(conn) if table is not schema.facts)
         if not is_ours or any(conn.execute(table.select().limit(1)).first() for table in content):
             raise CannotStart(
                 f"The database {self.name} already holds a ledger, and a move replaces nothing. "

@@ -10,10 +10,15 @@ _NUMBERED = [table for table in metadata.sorted_tables if "seq" in table.c]
 _sqlite_sequence = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
 
+def tables_in(conn: sa.Connection) -> list[sa.Table]:
+    """A ledger of an older format lacks the tables that came later, and some columns too."""
+    present = sa.inspect(conn).get_table_names()
+    return [table for table in metadata.sorted_tables if table.name in present]
+
+
 def copy(source: sa.Connection, target: sa.Connection) -> None:
     """The target's tables must be empty."""
-    for table in metadata.sorted_tables:
-        # A ledger of an older format lacks the columns that came later.
+    for table in tables_in(target):
         present = {column["name"] for column in sa.inspect(target).get_columns(table.name)}
         query = sa.select(*(column for column in table.c if column.name in present))
         if table is credentials:  # A session refers to the token that opened it.

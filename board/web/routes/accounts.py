@@ -1,4 +1,4 @@
-"""The routes of sessions, users and tokens."""
+"""The routes of sessions, users, tokens and webhook secrets."""
 
 from contextlib import suppress
 from functools import partial
@@ -51,6 +51,10 @@ class IssuedToken(Token):
 
 class TokenList(Shape):
     tokens: list[Token]
+
+
+class WebhookSecret(Shape):
+    secret: Annotated[str, "`whsec_` and then base64, as Standard Webhooks writes it"]
 
 
 async def _visitor() -> str:
@@ -166,3 +170,18 @@ async def create_token(caller: Caller, new: JsonBody[NewToken]) -> IssuedToken:
 async def revoke_token(caller: Caller, token_id: TokenId) -> None:
     """Revoke a token."""
     await services().directory.revoke_token(token_id, caller.sees)
+
+
+@route("GET /api/webhook-secret")
+async def get_webhook_secret(caller: Caller) -> WebhookSecret:
+    """Get the secret that your webhooks are signed with."""
+    return {"secret": await services().courier.secrets.of(caller.id)}
+
+
+@route("POST /api/webhook-secret")
+async def replace_webhook_secret(caller: Caller) -> WebhookSecret:
+    """Replace the secret that your webhooks are signed with.
+
+    Every later attempt is signed with the new one.
+    """
+    return {"secret": await services().courier.secrets.replace(caller.id)}

@@ -26,6 +26,7 @@ from ..requests import (
     query,
     query_with_objects,
     services,
+    wanted_webhook,
 )
 from ..routing import BYTES, FORM, JSON, FormBody, InPath, JsonBody, Route, json_of
 
@@ -82,8 +83,9 @@ async def _submit_form(caller: Caller) -> Submitted:
         part = await form.next_part()
         return part and Upload(*part, form.read_some)
 
-    key = idempotency_key()
-    return await services().one_step.submit(caller, choices, next_upload, key, prefers_async())
+    board, key, webhook = services(), idempotency_key(), wanted_webhook()
+    await board.courier.check(webhook)  # Before anything is stored.
+    return await board.one_step.submit(caller, choices, next_upload, key, prefers_async(), webhook)
 
 
 @route("POST /api/pairs", status=201, problems=[*NOT_ADMITTED, p.NotFound, p.GateClosed])

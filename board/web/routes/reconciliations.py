@@ -18,7 +18,7 @@ from ...store.ledger.jobs import Job
 from ...validation import validate
 from ..job_replies import ACCEPTED, ANY_JOB, OUTPUT_HEADERS, WAITING, submit_and_reply
 from ..multipart import Form
-from ..requests import body, idempotency_key, query_with_objects, services
+from ..requests import body, idempotency_key, query_with_objects, services, wanted_webhook
 from ..responses import of_download, of_file, of_output
 from ..routing import BYTES, FORM, JSON, FormBody, InPath, JsonBody, Query, Reply, Route, json_of
 
@@ -83,6 +83,7 @@ async def reconcile(caller: Caller) -> Response:
         while names := await form.next_part():
             yield Part(*names, form.read_some)
 
+    await services().courier.check(wanted_webhook())  # Before anything is stored.
     kind = services().reconciliations
     return await submit_and_reply(await kind.receive(caller, choices, parts(), idempotency_key()))
 

@@ -2,6 +2,8 @@
 
 import uuid
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
 
 import trio
 from quart import Response
@@ -10,12 +12,38 @@ from ....accounts.credentials import Caller
 from ....exports.gotenberg.descriptions import Reading, by_file_name, check_length
 from ....exports.gotenberg.files import flat_name
 from ....jobs.run import Submission
-from ....problems import Problem, mistake
+from ....logs import as_problem
+from ....problems import (
+    CapacityExceeded,
+    GateClosed,
+    IdempotencyMismatch,
+    Interrupted,
+    InvalidRequest,
+    Problem,
+    RateLimited,
+    StorageFull,
+    mistake,
+)
+from ....webhooks.courier import ReceiverNotAllowed
+from ....webhooks.gotenberg import attachment, of_failure
+from ....webhooks.messages import Failure, Webhook
 from ...job_replies import submit_and_reply
-from ...responses import disposition
-from .wire import ZIP, header
+from ...requests import idempotency_key, services
+from ...responses import disposition, no_content
+from .webhook_headers import read_webhook
+from .wire import ZIP, header, status_of
 
 MAX_NAME = 196  # With its extension, as long as the option `filename` may be.
+SYNC_SECONDS = 60  # With `gotenberg_webhook_sync`, the longest wait for the webhook's receivers.
+NO_FILE = (
+    "The webhook middleware can only work with multipart/form-data routes that results in output "
+    "files"
+)
+# Even with a webhook the caller hears of these, as only the caller can send the request again.
+NOT_TAKEN = (
+    *(CapacityExceeded, GateClosed, Interrupted, RateLimited, StorageFull),
+    *(IdempotencyMismatch, ReceiverNotAllowed),
+)
 
 Translate = Callable[[], Awaitable[Submission]]
 Reword = Callable[[Problem], Problem | None]
@@ -34,13 +62,15 @@ async def submit_and_answer(
     `reword` gives what Gotenberg says in place of a problem, if it says something else. With
     `keeps_name`, one PDF goes by the name that its job gave it. With `reading` the answer is JSON.
     """
+    stem = wanted_filename("") or ""
+    if webhook := await read_webhook(stem, keeps_name, partial(_failure, reword)):
+        await _submit_with_webhook(caller, translate, webhook, gives_file=reading is None)
+        return no_content()
     try:
-        response = await submit_and_reply(await translate())
+        response = await submit_and_reply(await translate(), partial(attachment, stem, keeps_name))
     except Problem as problem:
         raise reword(problem) or problem from None
-    if reading is None:
-        return as_download(response, wanted_filename(), keeps_name=keeps_name)
-    if response.status_code == 200:
+    if reading and response.status_code == 200:
         check_length(response.content_length or 0)
         description = await response.get_data(as_text=False)
         response.set_data(await trio.to_thread.run_sync(by_file_name, description, reading))
@@ -54,6 +84,38 @@ def wanted_filename(suffix: str = ".pdf") -> str | None:
     if len(name) > MAX_NAME or not name.isprintable():
         raise mistake("Gotenberg-Output-Filename", f"give {MAX_NAME} printable characters at most")
     return name + suffix if name else None
+
+
+async def _submit_with_webhook(
+    caller: Caller, translate: Translate, webhook: Webhook, *, gives_file: bool
+) -> None:
+    """A mistake in the form makes no job, and yet it is reported to the webhook."""
+    assert webhook.gotenberg
+    board, run = services(), None
+    try:
+        submission = replace(await translate(), webhook=webhook)
+        if not gives_file:
+            raise InvalidRequest(NO_FILE)
+        submitted = await board.jobs.submit(submission, idempotency_key())
+        job_id, run = submitted.job.id, submitted.run
+    except NOT_TAKEN:
+        raise
+    except Problem as problem:
+        messages = of_failure(webhook.gotenberg, webhook.wording(problem))
+        job_id = await board.records.outbox.post(messages, caller.id)
+    if board.settings.gotenberg_webhook_sync == "on":
+        if run:
+            await run.over.wait()
+        with trio.move_on_after(SYNC_SECONDS):
+            await board.webhook_sender.until_sent(job_id)
+
+
+def _failure(reword: Reword, problem: Problem) -> Failure:
+    try:
+        problem = reword(problem) or problem
+    except Exception as error:  # The job's end must be recorded all the same.
+        as_problem(error, "rewording")
+    return Failure(status_of(problem), problem.detail)
 
 
 def as_download(response: Response, filename: str | None, *, keeps_name: bool = False) -> Response:
