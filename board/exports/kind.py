@@ -109,6 +109,7 @@ class Exports(Kind):
 
     def of_content(self, owner: User, content: Content, filename: str | None = None) -> Submission:
         check_content(content)
+        self.converter.check_host(content)
 
         async def open_content() -> Content:
             return content

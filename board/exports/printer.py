@@ -9,7 +9,7 @@ from ...supervisor.witness import TreeRecord
 from ..failure_points import reach
 from ..jobs.kinds import JobParts
 from ..jobs.run import Run
-from ..problems import RenderFailed
+from ..problems import Forbidden, RenderFailed
 
 
 class Printer:
@@ -41,5 +41,10 @@ class Printer:
                 fetch=fetch,
             )
         except PrintFailed as failure:
+            detail, members = str(failure), failure.members
+            if failure.reason == "forbidden":
+                raise Forbidden(detail, setting="export_allow_hosts", **members) from None
             warnings = [warning.as_json() for warning in failure.warnings]
-            raise RenderFailed(str(failure), reason=failure.reason, warnings=warnings) from None
+            raise RenderFailed(
+                detail, reason=failure.reason, warnings=warnings, **members
+            ) from None

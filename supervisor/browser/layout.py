@@ -39,6 +39,7 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
             site.entry_url,
             (width - left - right) * PIXELS_PER_INCH,
             dating if any(dating.values()) else None,
+            site.url is not None,
         )
         needed = _TEMPLATE_INSET + template["height"] / PIXELS_PER_INCH + _TEMPLATE_GAP
         return template["html"], margin if options.margin else max(margin, min(needed, height / 3))
@@ -68,8 +69,6 @@ async def print_parameters(tab: Tab, site: Site, options: PrintOptions) -> Json:
 
 async def override_page_rules(tab: Tab, options: PrintOptions, parameters: Json) -> None:
     """Make the options that were given win over the document's own @page rules."""
-    if options.style:
-        await tab.run(in_page.ADD_STYLE, options.style)
     if options.verbatim:
         return
     if (options.header_html or options.footer_html) and not options.margin:

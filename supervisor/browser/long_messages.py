@@ -7,18 +7,39 @@ a POST or a line for the console, and its beginning is enough.
 So long strings are taken out of the message as it arrives, and only what is left is parsed as JSON.
 """
 
+import base64
 import io
 import json
 import re
 from typing import Any
 
+import trio
+
 LONG_BYTES = 2**16
+_BASE64_PIECE = 2**20
 _MAX_REST_BYTES = 2**22
 _UNFINISHED_ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{0,3})?\Z")
 
 
 class LongString(io.BytesIO):
     """A string as JSON spells it, without its quotes. It can be sent back in a command as it is."""
+
+    @classmethod
+    def of(cls, text: "str | LongString") -> "LongString":
+        """For base64 in an answer, which is an ordinary string if it is short."""
+        return cls(text.encode()) if isinstance(text, str) else text
+
+
+async def decode_in_place(encoded: LongString) -> None:
+    """Decode a file over its own base64, so that it is in memory only once."""
+    size = 0
+    with encoded.getbuffer() as view:
+        for start in range(0, len(view), _BASE64_PIECE):
+            piece = base64.b64decode(bytes(view[start : start + _BASE64_PIECE]), validate=True)
+            view[size : size + len(piece)] = piece
+            size += len(piece)
+            await trio.lowlevel.checkpoint()
+    encoded.truncate(size)
 
 
 class LongMessage:

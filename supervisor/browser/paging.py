@@ -160,8 +160,7 @@ class Paging:
             if complaint := _complaint(str(refusal)):
                 raise PrintFailed("options", complaint, self._site.warnings) from refusal
             raise
-        data = answer.get("data", "")
-        return data if isinstance(data, LongString) else LongString(str(data).encode())
+        return LongString.of(answer.get("data", ""))
 
     def _differs(self, message: str) -> None:
         self._site.warn_of_page("print_differs", message)

@@ -1,30 +1,34 @@
-"""Printing one document in a tab: load it, wait until it is ready, and check what comes out."""
+"""Printing one document in a tab: load it, wait until it is ready, and check what comes out.
 
-import base64
+A screenshot takes the same way, up to the point where the page is put onto paper.
+"""
+
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 
 import trio
 
+from . import in_page
 from .devtools import Json, Refused
-from .layout import PIXELS_PER_INCH, fit_screen, override_page_rules, print_parameters
+from .layout import PIXELS_PER_INCH, fit_screen, override_page_rules, print_parameters, screen_for
 from .links import remove_origin
 from .loading import Loading
-from .long_messages import LongString
+from .long_messages import LongString, decode_in_place
 from .messages import MAX_OUTPUT_BYTES, Printed, PrintFailed, PrintOptions
 from .paging import Paging
 from .pdf_update import Metadata, UnknownFormat, update_of
 from .preparing import Prepared, prepare, prepare_for_reading
+from .screenshot import Screenshot
 from .sections import number_pages, page_counts
 from .site import Site
 from .tab import Tab
 
-_BASE64_PIECE = 2**20
 _SMALL_PAPER = 5.5 * PIXELS_PER_INCH  # a side that is shorter than those of A5
 
 
 def too_large() -> PrintFailed:
-    return PrintFailed("too_large", f"The PDF is larger than {MAX_OUTPUT_BYTES // 2**20} MiB.")
+    return PrintFailed("too_large", f"The result is larger than {MAX_OUTPUT_BYTES // 2**20} MiB.")
 
 
 class Printing:
@@ -33,12 +37,18 @@ class Printing:
         self._tab = tab
         self._site = site
         self._options = options
-        self._loading = Loading(tab, site, options)
+        self._while_waiting = (
+            replace(options, media="screen") if options.waits_on_screen else options
+        )
+        self._loading = Loading(tab, site, self._while_waiting)
+        self._screenshot = options.picture and Screenshot(tab, site, options, self._loading)
 
     async def run(self) -> Printed:
         tab, loading = self._tab, self._loading
         await loading.set_scene()
         parameters = await print_parameters(tab, self._site, self._options)
+        if self._screenshot:
+            await self._screenshot.set_scene()
         await loading.open()
         # A page may move on to another of the document's files, and then all starts again.
         while True:
@@ -46,7 +56,10 @@ class Printing:
             await loading.until_loaded()
             moves = tab.moves
             try:
-                printed = await self._print(parameters)
+                self.phase = "waiting"
+                await self._wait_as_asked()
+                screenshot = self._screenshot
+                printed = await (self._take(screenshot) if screenshot else self._print(parameters))
             except Refused:
                 # The news of a navigation can trail the refusal that it caused.
                 with trio.move_on_after(0.5):
@@ -60,10 +73,24 @@ class Printing:
                     return printed
             self._site.noted.of_page.clear()
 
+    async def _wait_as_asked(self) -> None:
+        tab, options = self._tab, self._options
+        changes_media = self._while_waiting.media != options.media
+        if changes_media:  # After a navigation, this is not the first time.
+            await tab.emulate(self._while_waiting, screen_for(options))
+        await self._loading.as_long_as_asked()
+        if changes_media:
+            await tab.emulate(options, screen_for(options))
+
+    async def _take(self, screenshot: Screenshot) -> Printed:
+        await self._loading.until_at_rest()
+        await screenshot.reveal()
+        self._loading.check_warnings()
+        self.phase = "printing"
+        return await screenshot.take()
+
     async def _print(self, parameters: Json) -> Printed:
         tab, site, options, loading = self._tab, self._site, self._options, self._loading
-        self.phase = "waiting"
-        await loading.as_long_as_asked()
         await override_page_rules(tab, options, parameters)
         if not tab.inert:
             await fit_screen(tab, options, parameters)
@@ -71,6 +98,8 @@ class Printing:
         loading.check_warnings()
 
         self.phase = "printing"
+        if not options.page_background:
+            await tab.run(in_page.CLEAR_PAGE_BACKGROUND)
         page = await prepare(tab, site)
         if options.accessible:
             await prepare_for_reading(tab, site, page, options.locale)
@@ -95,7 +124,7 @@ class Printing:
     async def _finished(
         self, encoded: LongString, metadata: Metadata, papers: Sequence[tuple[float, float]]
     ) -> bytes:
-        await _decode(encoded)
+        await decode_in_place(encoded)
         with encoded.getbuffer() as view:
             if bytes(view[:5]) != b"%PDF-" or not bytes(view[-16:]).rstrip().endswith(b"%%EOF"):
                 raise PrintFailed("no_output", "The browser did not produce a complete PDF.")
@@ -111,15 +140,3 @@ class Printing:
         if encoded.tell() > MAX_OUTPUT_BYTES:
             raise too_large()
         return encoded.getvalue()
-
-
-async def _decode(encoded: LongString) -> None:
-    """Decode the PDF over its own base64, so that it is in memory only once."""
-    size = 0
-    with encoded.getbuffer() as view:
-        for start in range(0, len(view), _BASE64_PIECE):
-            piece = base64.b64decode(bytes(view[start : start + _BASE64_PIECE]), validate=True)
-            view[size : size + len(piece)] = piece
-            size += len(piece)
-            await trio.lowlevel.checkpoint()
-    encoded.truncate(size)

@@ -1,7 +1,8 @@
 """The JavaScript functions that we run in a page.
 
-All but CLOCK and HOLDS run in a world of our own, which the page's scripts cannot see. That world
-lasts as long as the document, so one function can leave something in `state` for the next.
+All but CLOCK, FOLLOW_WATCHERS and HOLDS run in a world of our own, which the page's scripts cannot
+see. That world lasts as long as the document, so one function can leave something in `state` for
+the next.
 """
 
 import re
@@ -21,14 +22,13 @@ def _with_state(name: str, *files: str) -> str:
     return f"(state => {_function(name, *files)})(globalThis[Symbol.for('tympan')] ??= {{}})"
 
 
-CLOCK = _function("installClock", "animations", "activity", "clock")
+CLOCK = _function("installClock", "wrap", "animations", "activity", "clock")
 SETTLE = _function("settle", "animations", "settle")
 PREPARE_TEMPLATE = _function("prepareTemplate", "template")
 OVERRIDE_PAGE = _with_state("overridePage", "styles", "page_rules")
 MAKE_ROOM = _function("makeRoom", "styles", "page_rules")
 PRINTABLE_WIDTH = _function("printableWidth", "styles", "page_rules")
 UNPAGINATE = _with_state("unpaginate", "styles", "page_rules")
-ADD_STYLE = _function("css => void addStyle(css)", "styles")
 INSPECT = _function("inspect", "styles", "inspect")
 RESTORE_CSS = _with_state("restoreCss", "styles", "inspect", "references", "dropped_css")
 FILL_REFERENCES = _with_state("fillReferences", "styles", "references")
@@ -39,6 +39,19 @@ DESCRIBE_PICTURES = _with_state("describePictures", "accessibility")
 WATCH_PRINT = _with_state("watchPrint", "cuts", "measure")
 
 OPEN_BOXES = _with_state("openBoxes", "cuts")
+
+FOLLOW_WATCHERS = _function("followWatchers", "wrap", "watchers")
+REVEAL = _function("reveal", "page_area")
+FRAME = _function("frame", "styles", "page_area", "framing")
+
+# An important declaration on the element itself beats every rule. A transition would beat that.
+CLEAR_PAGE_BACKGROUND = """() => {
+  for (const element of [document.documentElement, document.body]) {
+    for (const name of ['transition', 'background']) {
+      element?.style?.setProperty(name, 'none', 'important');
+    }
+  }
+}"""
 
 # Keeps a new document from being laid out, until it is printed. The blank page has its own uses.
 POSTPONE_LAYOUT = _with_state("""() => {

@@ -1,10 +1,3 @@
-// Puts `apply` in the place of each of the owner's methods that is named.
-function wrap(owner, names, apply) {
-  for (const name of names.split(' ')) {
-    if (typeof owner?.[name] === 'function') owner[name] = new Proxy(owner[name], {apply});
-  }
-}
-
 // Notices what a page's scripts are doing. It sets `acted` whenever they do something, and
 // `isWaiting` tells whether the browser is doing something for them. `now` is the real clock.
 function watchActivity(now) {

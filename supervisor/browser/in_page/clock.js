@@ -144,12 +144,14 @@ function installClock(key, quiet, maxLead) {
 // Keeps a page from doing what it has in mind for after the print.
 function actAsPaper(isAhead) {
   // What is brought forward must not take the page away. There is nothing to go back to, either.
+  // A page on the web may still send its visitor on, unless it has asked to be printed.
+  let mayLeave = !location.hostname.endsWith('.tympan.localhost');
   globalThis.navigation?.addEventListener('navigate', event => {
-    if (isAhead() && !event.destination.sameDocument) event.preventDefault();
+    if (isAhead() && !mayLeave && !event.destination.sameDocument) event.preventDefault();
   });
   wrap(History.prototype, 'back go', (...call) => isAhead() || Reflect.apply(...call));
   // A page may be printed several times, but it is to know of one print that never ends.
-  wrap(globalThis, 'print', () => {});
+  wrap(globalThis, 'print', () => { mayLeave = false; });
   let isPrinting = false;
   addEventListener('beforeprint', event => {
     if (isPrinting) event.stopImmediatePropagation();

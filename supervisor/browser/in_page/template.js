@@ -1,6 +1,6 @@
 // Chromium loads nothing for a header or footer, so its assets go into it as data. This runs on
 // the blank page, and returns the finished template with its height in CSS pixels.
-async function prepareTemplate(html, base, width, dating) {
+async function prepareTemplate(html, base, width, dating, isOnTheWeb) {
   const load = async (address, from) => {
     try {
       const response = await fetch(new URL(address, from));
@@ -54,7 +54,7 @@ async function prepareTemplate(html, base, width, dating) {
       if (address) image.setAttribute(name, await inline(address, base));
     }
   }
-  for (const field of all('.url')) {  // Chromium would fill in the made-up origin
+  for (const field of isOnTheWeb ? [] : all('.url')) {  // Chromium would fill in the made-up origin
     field.classList.remove('url');
     field.textContent = decodeURIComponent(new URL(base).pathname.slice(1));
   }
@@ -72,7 +72,7 @@ async function prepareTemplate(html, base, width, dating) {
   box.style = `display: flex; align-items: start; width: ${width}px`;
   box.innerHTML = template;
   document.body.replaceChildren(box);
-  for (const field of box.querySelectorAll('.pageNumber, .totalPages, .date, .title')) {
+  for (const field of box.querySelectorAll('.pageNumber, .totalPages, .date, .title, .url')) {
     field.textContent = '0';
   }
   await Promise.allSettled([...document.images].map(image => image.decode()));
