@@ -1,11 +1,13 @@
-"""Requests to the routes under /forms/pdfengines, and small PDFs to send them."""
+"""Requests to the routes under /forms/pdfengines and /forms/pdf, and small PDFs to send them."""
 
 import io
 import zipfile
 
 import pikepdf
+from PIL import Image
 
 from tests.pdfs import text_of
+from tympan.board.exports.gotenberg.form import GotenbergForm
 
 
 def lettered(*texts, title=None, bookmark=None):
@@ -24,6 +26,11 @@ def lettered(*texts, title=None, bookmark=None):
             with pdf.open_outline() as outline:
                 outline.root.append(pikepdf.OutlineItem(bookmark, len(texts) - 1))
         pdf.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def coloured(colour, size):
+    Image.new("RGB", size, colour).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
@@ -47,6 +54,25 @@ ENGINE_FORMS = {
     "rotate": {"rotateAngle": "90"},
     "factur-x": {"facturxXml": XML, "facturxConformanceLevel": "BASIC"},
 }
+STAGE_FORMS = {
+    "pipe": {"stages": '[{"op": "rotate", "angle": 90}]'},
+    "merge": {},
+    "split": {"every": "1"},
+    "select": {"pages": "2,1"},
+    "delete": {"pages": "1"},
+    "rotate": {"angle": "90"},
+    "stamp-text": {"text": "PAID"},
+    "stamp-image": {"image": "logo.png", "logo": ("logo.png", coloured("red", (20, 10)))},
+    "stamp-pdf": {"source": "seal.pdf", "seal": SEAL},
+    "set-metadata": {"title": "Report"},
+    "set-bookmarks": {"bookmarks": '[{"title": "Start", "pageNumber": 1}]'},
+    "flatten-form": {},
+    "attach": {"file": "invoice.xml", "invoice": XML},
+    "optimize": {},
+    "encrypt": {"userPassword": "secret"},
+    "remediate": {"profile": "PDF/A-2b"},
+    **{reading: {} for reading in ("info", "metadata", "bookmarks", "attachments")},
+}
 
 
 def parts_of(fields):
@@ -56,6 +82,27 @@ def parts_of(fields):
         for name, values in fields.items()
         for value in (values if isinstance(values, list) else [values])
     ]
+
+
+def form_of(fields, form=None):
+    form = form or GotenbergForm()
+    for name, (filename, content) in parts_of(fields):
+        if filename:
+            form.add_file(name, filename, content)
+        else:
+            form.add_field(name, content)
+    return form
+
+
+def stage(user, route, pdfs, headers=None, **fields):
+    parts = parts_of({"files": [*pdfs.items()], **fields})
+    return user.post(f"/forms/pdf/{route}", files=parts, headers=headers)
+
+
+def use_stage(user, route):
+    reply = stage(user, route, {"a.pdf": lettered("", "")}, **STAGE_FORMS[route])
+    assert reply.status_code == 200, (route, reply.text)
+    return reply
 
 
 def engine(user, route, pdfs, headers=None, **fields):

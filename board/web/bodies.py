@@ -100,6 +100,13 @@ class Body:
     async def read_all(self) -> bytes:
         return await read_to_end(self.hold_some)
 
+    def hold_more(self, count: int) -> None:
+        """Count bytes that the request brings in by another way, as if they were in its body."""
+        self._received += count
+        self._check_size()
+        if self._received > SMALL:
+            self._buffer.take(self, count)
+
     def hold_reply(self, content: bytes) -> bytes:
         """Count a reply that cannot be streamed, as a slow reader keeps it in memory too."""
         if len(content) > SMALL:

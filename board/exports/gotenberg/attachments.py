@@ -15,7 +15,7 @@ DOCUMENT_TYPES = get_args(FacturX.model_fields["document_type"].annotation)
 
 
 def attach_steps(form: GotenbergForm) -> list[Attach]:
-    embeds = form.uploads.get("embeds", [])
+    embeds = form.uploaded("embeds")
     names = Counter(upload.name for upload in embeds)
     for name, count in names.items():
         if count > 1:
@@ -50,7 +50,7 @@ def _members_by_name(names: Counter[str], given: object) -> dict[str, dict[str, 
 
 def invoice_steps(form: GotenbergForm) -> list[FacturX]:
     """As in Gotenberg, XML that is not an invoice of the stated level is attached all the same."""
-    level, files = "facturxConformanceLevel", form.uploads.get("facturxXml", [])
+    level, files = "facturxConformanceLevel", form.uploaded("facturxXml")
     profile = form.read(level, partial(_one_of, PROFILES, "conformance level"), None)
     kind = form.read("facturxDocumentType", partial(_one_of, DOCUMENT_TYPES, "document type"), None)
     version = form.text("facturxVersion") or "1.0"

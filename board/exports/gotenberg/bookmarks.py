@@ -44,15 +44,15 @@ def _without_nulls(items: object) -> list[dict[str, object]]:
     ]
 
 
-def bookmarks_of(described: Mapping[str, Any]) -> list[dict[str, object]]:
+def bookmarks_of(described: Mapping[str, Any], page: str = "page") -> list[dict[str, object]]:
     """The bookmarks of one PDF, from what the step `describe` says of it."""
-    return _as_theirs(described["bookmarks"])
+    return _as_theirs(described["bookmarks"], page)
 
 
-def _as_theirs(items: Sequence[Mapping[str, Any]]) -> list[dict[str, object]]:
+def _as_theirs(items: Sequence[Mapping[str, Any]], page: str) -> list[dict[str, object]]:
     """Their clients need a number for each page, so one that leads to no page has 0."""
     return [
-        {"title": item["title"], "page": item["page"] or 0}
-        | ({"children": _as_theirs(item["children"])} if item["children"] else {})
+        {"title": item["title"], page: item["page"] or 0}
+        | ({"children": _as_theirs(item["children"], page)} if item["children"] else {})
         for item in items
     ]

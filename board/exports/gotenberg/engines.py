@@ -13,7 +13,7 @@ from .files import Upload, in_merge_order
 from .finish import finish_steps
 from .form import INVALID, GotenbergForm
 
-_NO_CHANGE = Select(op="select", pages="1-")
+NO_CHANGE = Select(op="select", pages="1-")
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,31 @@ def pdfs_and_steps(route: str, form: GotenbergForm) -> tuple[list[Upload], list[
         form.refuse(INVALID + lack)
     if engine.switched_on:
         form.fields[engine.switched_on] = ["true"]
-    pdfs = in_merge_order([file for file in form.files if file.name.lower().endswith(".pdf")])
+    steps = finish_steps(form, {*filter(is_pdf, dict(form.files))}, merges=engine.merges)
+    pdfs = uploaded_pdfs(form, reads=engine.reads)
+    if engine.reads and steps:
+        changes = ", ".join(dict.fromkeys(step.op for step in steps))
+        form.refuse(f"{INVALID}this route only reads, and the form asks for changes: {changes}")
+    form.check()
+    return pdfs, [Describe(op="describe")] if engine.reads else steps or [NO_CHANGE]
+
+
+def is_pdf(name: str) -> bool:
+    return name.lower().endswith(".pdf")
+
+
+def uploaded_pdfs(form: GotenbergForm, *, reads: bool) -> list[Upload]:
+    """In the order of their names. Any other file is refused."""
+    pdfs = in_merge_order([file for file in form.files if is_pdf(file.name)])
     names = Counter(pdf.name for pdf in pdfs)
-    steps = finish_steps(form, names, merges=engine.merges)
     if not pdfs:
         form.fault("no form file found for extensions: [.pdf]")
     for file in form.files:
         if file.name not in names:
             form.refuse(f"{INVALID}the name of the form file '{file.name}' does not end in .pdf")
-        elif engine.reads and names[file.name] > 1:  # The reply has one member for each name.
+        elif reads and names[file.name] > 1:  # The reply has one member for each name.
             form.refuse(f"{INVALID}two form files are named '{file.name}'")
-    if engine.reads and steps:
-        changes = ", ".join(dict.fromkeys(step.op for step in steps))
-        form.refuse(f"{INVALID}this route only reads, and the form asks for changes: {changes}")
-    form.check()
-    return pdfs, [Describe(op="describe")] if engine.reads else steps or [_NO_CHANGE]
+    return pdfs
 
 
 def _lack(route: str, form: GotenbergForm) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from ..steps import MAX_STEPS, AnyStep
+from ..steps import MAX_STEPS, AnyStep, check_order
 from ..steps.contents import PERMISSIONS, Bookmarks, Encrypt, Flatten, Shrink
 from ..steps.pages import Merge
 from ..steps.standards import PdfA, PdfUA
@@ -44,10 +44,31 @@ def finish_steps(
     first = _merge_steps(form, by_file) if merges else _without_merge(form, by_file)
     archive = _archive_steps(form, is_invoice=bool(invoice), is_encrypted=bool(encrypt))
     steps: list[AnyStep] = [*first, *split, *marks, *rotate, *flatten, *shrink, *bookmarks]
-    steps += [*metadata, *attach, *accessible, *invoice, *archive, *encrypt]
+    steps += [*metadata, *attach]
+    steps = _with_stages(form, steps, [*accessible, *invoice, *archive, *encrypt])
     if len(steps) > MAX_STEPS:
         counted = "each of embeds, each stamp, each watermark and each file's bookmarks is one"
         form.refuse(f"{INVALID}a request may ask for {MAX_STEPS} changes at most, and {counted}")
+    return steps
+
+
+def _with_stages(form: GotenbergForm, early: list[AnyStep], late: list[AnyStep]) -> list[AnyStep]:
+    """Gotenberg 9's stages run after 8's changes, and before its standards and encryption."""
+    if not (form.text("stages") and form.stages):
+        return [*early, *late]
+    staged = {step.op: step for step in form.stages}
+    for step in (*early, *late):
+        is_the_same = isinstance(step, PdfA | PdfUA) and step == staged.get(step.op)
+        if step.op in staged and not (is_the_same or isinstance(step, Merge)):
+            form.refuse(
+                f"{INVALID}both 'stages' and a field of Gotenberg 8 ask for the step {step.op}; "
+                "send one of the two"
+            )
+    steps = sorted([*early, *form.stages, *late], key=lambda step: isinstance(step, Encrypt))
+    try:
+        check_order(tuple(steps))
+    except ValueError as error:
+        form.refuse(f"{INVALID}form field 'stages' is invalid: {error}")
     return steps
 
 

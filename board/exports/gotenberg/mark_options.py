@@ -38,7 +38,7 @@ _POSITIONS = {
     "bottom-center": "bottom",
 }
 _ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
-_STANDARD_FONT = re.compile(r"(Helvetica|Times|Courier)(?:-Roman|-(Bold)?(Italic|Oblique)?)?")
+STANDARD_FONT = re.compile(r"(Helvetica|Times|Courier)(?:-Roman|-(Bold)?(Italic|Oblique)?)?")
 _FAMILIES = {"Helvetica": "sans-serif", "Times": "serif", "Courier": "monospace"}
 
 
@@ -92,7 +92,7 @@ def _scale(text: str) -> Members:
 
 
 def _font(text: str) -> Members:
-    if standard := _STANDARD_FONT.fullmatch(text):
+    if standard := STANDARD_FONT.fullmatch(text):
         family, bold, italic = standard.groups()
         return {"font": _FAMILIES[family], "bold": bool(bold), "italic": bool(italic)}
     return {"font": text}

@@ -22,7 +22,7 @@ def mark_steps(form: GotenbergForm, kind: Kind) -> list[Stamp | Watermark]:
 
     The marks that need a file take the uploaded ones in turn.
     """
-    files = iter(form.uploads.get(kind, ()))
+    files = iter(form.uploaded(kind))
     rows = zip_longest(*(form.texts(kind + part) for part in PARTS), fillvalue="")
     steps: list[Stamp | Watermark] = []
     for source, expression, pages, options in [row for row in rows if any(row)][: MAX_STEPS + 1]:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from ...validation import Line, Model
-from .step import AssetPath, Step
+from .step import AssetPath, Step, added
 
 MAX_PASSWORD_BYTES = 127  # AES-256 in PDF ignores the rest.
 PERMISSIONS = ("printing", "copying", "modifying", "annotating", "filling_forms", "assembling")
@@ -57,6 +57,7 @@ class Shrink(Step):
     op: Literal["shrink"]
     quality: int = Field(80, ge=1, le=100, description="Of the JPEG")
     dpi: int | None = Field(150, ge=30, le=2400, description="Null keeps each picture's pixels")
+    pictures: bool = added(True, description="False only packs the file, and changes no picture")
 
 
 def _fits(password: str) -> str:

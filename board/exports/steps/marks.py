@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 from tinycss2.color3 import RGBA, parse_color
 
 from .page_sets import PageSet
-from .step import AssetPath, Step
+from .step import AssetPath, Step, added
 
 MAX_LINES = 40
 MAX_NUMBERED_CHARACTERS = 200
@@ -27,6 +27,7 @@ Alignment = Literal["left", "center", "right"]
 
 _NUMBER = re.compile(r"(\{pages?\})")
 _LINE_POINTS = 540  # About what fits across A4 or Letter.
+_LONGEST_LINE_EMS = 200  # About what fits on the paper that texts are printed on.
 
 
 def _drawable(text: str) -> str:
@@ -119,6 +120,16 @@ class Mark(Step):
     margin: float = Field(18, ge=0, le=14400, description="Points to keep from the page's edge")
     offset_x: float = Field(0, ge=-14400, le=14400, description="Points to the right")
     offset_y: float = Field(0, ge=-14400, le=14400, description="Points upwards")
+    x: float | None = added(
+        None,
+        ge=-14400,
+        le=14400,
+        description="With y, in place of position: points from the page's left edge to the mark's "
+        "lower left corner. The mark turns around that corner, and is never made smaller to fit",
+    )
+    y: float | None = added(None, ge=-14400, le=14400, description="Points from the bottom edge")
+    width: float | None = added(None, gt=0, le=14400, description="In points, with x and y")
+    height: float | None = added(None, gt=0, le=14400, description="In points, with x and y")
     rotation: (
         Annotated[float, Field(ge=-360, le=360)] | Literal["diagonal", "antidiagonal"] | None
     ) = Field(None, description="Degrees, anticlockwise. A watermark's text is else diagonal")
@@ -152,6 +163,16 @@ class Mark(Step):
             raise ValueError("give either text or file")
         return self
 
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if (self.x is None) != (self.y is None):
+            raise ValueError("give both x and y")
+        if self.x is None and (self.width or self.height):
+            raise ValueError("width and height need x and y")
+        if self.x is not None and (self.position or self.scale or self.offset_x or self.offset_y):
+            raise ValueError("x and y take the place of position, scale and the offsets")
+        return self
+
     @property
     def assets(self) -> tuple[str, ...]:
         return (self.file,) if self.file else ()
@@ -166,6 +187,7 @@ class Mark(Step):
         if self.text is None:
             return None
         color = "#b3141c" if isinstance(self, Stamp) else "#808080"
+        fitting = min(max(int(_LINE_POINTS / (self.font_size or 20)), 20), 100)
         return Lettering(
             self.text,
             self.font or "sans-serif",
@@ -173,7 +195,7 @@ class Mark(Step):
             not self.is_page_number if self.bold is None else self.bold,
             self.italic,
             self.align,
-            min(max(int(_LINE_POINTS / (self.font_size or 20)), 20), 100),
+            fitting if self.x is None else _LONGEST_LINE_EMS,
         )
 
 

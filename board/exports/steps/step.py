@@ -1,8 +1,8 @@
 """What all steps have in common."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from ...problems import InvalidRequest
 from ...validation import Model
@@ -14,6 +14,11 @@ class Step(Model):
     def assets(self) -> tuple[str, ...]:
         """The paths of the files that it needs, besides the PDFs that it works on."""
         return ()
+
+
+def added(default: object, **field: Any) -> Any:
+    """A member that stays out of a dump while it has its default, so that old digests hold."""
+    return Field(default, exclude_if=lambda value: value == default, **field)
 
 
 def _clean(path: str) -> str:

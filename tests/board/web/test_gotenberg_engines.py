@@ -290,11 +290,6 @@ def test_a_refused_form_gets_its_text_alone_and_makes_no_job(ada):
     assert refused.text == "Invalid form data: form field 'rotateAngle' is required"
     assert (refused.status_code, refused.headers["Gotenberg-Trace"]) == (400, "t")
     assert refused.headers["Content-Type"] == "text/plain; charset=UTF-8"
-    for headers, fields, name in (
-        ({"Gotenberg-Webhook-Url": "http://hook.example"}, {}, "Gotenberg-Webhook-Url"),
-        ({}, {"downloadFrom": '[{"url": "http://files.example/a.pdf"}]'}, "downloadFrom"),
-    ):
-        assert engine(ada, "merge", {"a.pdf": b""}, headers, **fields).text.startswith(name)
     assert ada.jobs() == []
 
 

@@ -6,12 +6,10 @@ from contextlib import suppress
 
 import pytest
 
-from tests.gotenberg import ENGINE_FORMS, XML, parts_of
-from tympan.board.exports.gotenberg.chromium import content_of
+from tests.gotenberg import ENGINE_FORMS, XML, form_of
 from tympan.board.exports.gotenberg.descriptions import by_file_name
-from tympan.board.exports.gotenberg.engines import ENGINES, pdfs_and_steps
+from tympan.board.exports.gotenberg.engines import pdfs_and_steps
 from tympan.board.exports.gotenberg.files import Upload, in_merge_order
-from tympan.board.exports.gotenberg.form import GotenbergForm
 from tympan.board.exports.gotenberg.metadata import tags_of
 from tympan.board.exports.gotenberg.pages import page_set
 from tympan.board.exports.steps import check_order
@@ -24,16 +22,6 @@ TEXT = {"stampSource": "text", "stampExpression": "PAID"}
 INVOICE = ENGINE_FORMS["factur-x"]
 
 
-def form_of(fields, form=None):
-    form = form or GotenbergForm()
-    for name, (filename, content) in parts_of(fields):
-        if filename:
-            form.add_file(name, filename, content)
-        else:
-            form.add_field(name, content)
-    return form
-
-
 def steps_of(route="flatten", **fields):
     return pdfs_and_steps(route, form_of({"files": PDF} | fields))[1]
 
@@ -42,25 +30,6 @@ def refusal_of(route="flatten", **fields):
     with pytest.raises(InvalidRequest) as raised:
         steps_of(route, **fields)
     return raised.value.detail
-
-
-def test_openapi_lists_the_fields_that_are_honoured_and_no_other():
-    asked = set()
-
-    class Watched(GotenbergForm):
-        def texts(self, name):
-            asked.add(name)
-            return super().texts(name)
-
-    pdfs_and_steps("merge", form_of({"files": PDF}, Watched()))
-    files = {"embeds", "stamp", "watermark", "facturxXml"}
-    assert asked | files == {*described.FINISHING_FIELDS, *described.MERGING_FIELDS}
-    asked.clear()
-    content_of(form_of({"files": PAGE}, Watched()), None, has_markdown=False)
-    refused = {"omitBackground", "cookies", "userAgent", "extraHttpHeaders", "titleBookmarks"}
-    refused.add("failOnResourceHttpStatusCodes")
-    assert (asked | files) - refused == {*described.PRINTING_FIELDS, *described.FINISHING_FIELDS}
-    assert ENGINE_FORMS.keys() == ENGINES.keys()
 
 
 def test_the_steps_come_in_gotenbergs_order():

@@ -2,6 +2,8 @@
 
 from ....exports.gotenberg.attachments import DOCUMENT_TYPES, PROFILES
 from ....exports.gotenberg.finish import FORMATS, PERMISSION_FIELDS
+from ....exports.gotenberg.page_options import PICTURE_FORMATS
+from ....exports.gotenberg.renamed_fields import OF_LIBREOFFICE, PAPER_SIZES
 from ....exports.options import SIDES
 from ....shapes import Json
 from ...routing import BYTES, TEXT
@@ -33,27 +35,60 @@ def _of_marks(kind: str) -> dict[str, Json]:
 
 
 PAGES = _text("Such as 1-3,7 or 2-l or odd or 1-,!4")
+_STATUSES = _text("A JSON list of status codes. 499 stands for all from 400 to 499, and so on")
+SOURCE_FIELDS = {
+    "downloadFrom": _text(
+        "A JSON list of {url, extraHttpHeaders, field}: files to fetch from export_allow_hosts"
+    ),
+    "archives": files("ZIP files. Each entry counts as an uploaded file"),
+}
+STAGES = _text('A JSON list of Gotenberg 9\'s stages, such as [{"op": "rotate", "angle": 90}]')
+PAPER_SIZE = _one_of(*PAPER_SIZES)
+LOADING_FIELDS = {
+    **SOURCE_FIELDS,
+    **dict.fromkeys(("waitForWindowStatus", "waitWindowStatus"), TEXT),
+    **dict.fromkeys(
+        (
+            *("skipNetworkIdleEvent", "skipNetworkAlmostIdleEvent", "omitBackground"),
+            *("failOnResourceLoadingFailed", "failOnConsoleExceptions"),
+        ),
+        SWITCH,
+    ),
+    **dict.fromkeys(("waitForExpression", "waitForSelector", "userAgent"), TEXT),
+    "waitDelay": _text("Such as 500ms or 1.5s"),
+    "emulatedMediaType": _one_of("print", "screen"),
+    "emulatedMediaFeatures": _text("A JSON object, or a list of {name, value}"),
+    "failOnHttpStatusCodes": _STATUSES,
+    "failOnResourceHttpStatusCodes": _STATUSES,
+    "ignoreResourceHttpStatusDomains": _text("A JSON list of domains"),
+    "cookies": _text("A JSON list of {name, value, domain, path, secure, httpOnly, sameSite}"),
+    "extraHttpHeaders": _text("A JSON object. `;scope=REGEX` after a value says which URLs get it"),
+}
 PRINTING_FIELDS = {
     **dict.fromkeys(
         ("paperWidth", "paperHeight", *(f"margin{side.title()}" for side in SIDES)),
         _text("In inches, or with a unit"),
     ),
-    **dict.fromkeys(
-        (
-            *("preferCssPageSize", "landscape", "printBackground", "generateTaggedPdf"),
-            *("generateDocumentOutline", "skipNetworkIdleEvent", "skipNetworkAlmostIdleEvent"),
-            *("failOnResourceLoadingFailed", "failOnConsoleExceptions", "singlePage"),
-        ),
-        SWITCH,
-    ),
-    **dict.fromkeys(("nativePageRanges", "waitForExpression", "waitForSelector"), TEXT),
+    **dict.fromkeys(("preferCssPageSize", "landscape", "printBackground", "singlePage"), SWITCH),
+    **dict.fromkeys(("generateTaggedPdf", "generateDocumentOutline"), SWITCH),
+    **dict.fromkeys(("nativeTaggedPdf", "nativeBookmarks"), SWITCH),
+    **dict.fromkeys(("nativePageRanges", "nativePages"), TEXT),
+    "paperSize": PAPER_SIZE,
     "scale": {"type": "number"},
-    "emulatedMediaType": _one_of("print", "screen"),
-    "emulatedMediaFeatures": _text("A JSON object, or a list of {name, value}"),
-    "failOnHttpStatusCodes": _text("A JSON list that does not cover 200"),
-    "waitDelay": _text("Such as 500ms or 1.5s"),
+}
+PICTURE_FIELDS = {
+    "format": _one_of(*PICTURE_FORMATS),
+    "width": {"type": "integer", "default": 800},
+    "height": {"type": "integer", "default": 600},
+    "clip": SWITCH | {"description": "Show only the width and the height, and not the whole page"},
+    "selector": _text("Show only this element"),
+    "quality": {"type": "integer", "minimum": 0, "maximum": 100},
+    "deviceScaleFactor": {"type": "number"},
+    "optimizeForSpeed": SWITCH,
 }
 FINISHING_FIELDS = {
+    **SOURCE_FIELDS,
+    "stages": STAGES,
     "splitMode": _one_of("intervals", "pages"),
     "splitSpan": _text("With intervals, how many pages go in a file. With pages, which to take"),
     "splitUnify": SWITCH | {"description": "With pages: one file, and not one for each page"},
@@ -75,3 +110,6 @@ FINISHING_FIELDS = {
     **dict.fromkeys(("userPassword", "ownerPassword"), TEXT | {"format": "password"}),
 }
 MERGING_FIELDS = dict.fromkeys(("autoIndexBookmarks", "titleBookmarks"), SWITCH)
+RENAMED_OFFICE_FIELDS = {
+    name: _text(f"Gotenberg 9's name for {twin.old}") for name, twin in OF_LIBREOFFICE.items()
+} | {"paperSize": PAPER_SIZE}

@@ -1,5 +1,6 @@
 """The routes that change or read uploaded PDFs. Each request is one job of the kind `pdf`."""
 
+from collections.abc import Callable
 from functools import partial
 
 import trio
@@ -7,19 +8,19 @@ from quart import Response
 
 from ....accounts.credentials import Caller
 from ....exports.gotenberg.bookmarks import bookmarks_of
-from ....exports.gotenberg.descriptions import Reading, by_file_name, check_length
+from ....exports.gotenberg.descriptions import Reading
 from ....exports.gotenberg.engines import pdfs_and_steps
 from ....exports.gotenberg.form import GotenbergForm
 from ....exports.gotenberg.metadata import tags_of
+from ....jobs.run import Submission
 from ....pdfs.kind import PdfOptions, PdfRequest
 from ....validation import validate
-from ...job_replies import submit_and_reply
 from ...requests import services
 from ...routing import FORM, JSON, FormBody, Reply
 from ..pdfs import FORM_BYTES
-from .fields import FINISHING_FIELDS, MERGING_FIELDS, files
+from .fields import FINISHING_FIELDS, MERGING_FIELDS, SOURCE_FIELDS, files
 from .reading import read_form
-from .replying import as_download, wanted_filename
+from .replying import submit_and_answer, wanted_filename
 from .wire import OTHER_REPLIES, Client, form_route
 
 PDFS = {"files": files("The PDFs. Each name must end in .pdf") | {"minItems": 1}}
@@ -27,12 +28,12 @@ PDFS = {"files": files("The PDFs. Each name must end in .pdf") | {"minItems": 1}
 route = partial(form_route, body={FORM: FormBody(PDFS, FINISHING_FIELDS)})
 reading_route = partial(
     form_route,
-    body={FORM: FormBody(PDFS)},
+    body={FORM: FormBody(PDFS, SOURCE_FIELDS)},
     replies={
         200: Reply(
             "A member for each file's name",
             {JSON: {"type": "object"}},
-            ["Tympan-Job", "Tympan-Warnings"],
+            ["Tympan-Job", "Tympan-Warnings", "Tympan-Ignored-Fields"],
         ),
         **OTHER_REPLIES,
     },
@@ -132,24 +133,28 @@ async def gotenberg_pdf_bookmarks_read(caller: Client) -> Response:
 
 
 async def _change(caller: Caller, engine: str) -> Response:
-    response = await _run(caller, engine)
-    return as_download(response, wanted_filename(), keeps_name=engine != "merge")
+    return await run_steps(caller, partial(_request, engine), keeps_name=engine != "merge")
 
 
 async def _read(caller: Caller, engine: str, reading: Reading) -> Response:
-    response = await _run(caller, engine)
-    if response.status_code == 200:
-        check_length(response.content_length or 0)
-        description = await response.get_data(as_text=False)
-        response.set_data(await trio.to_thread.run_sync(by_file_name, description, reading))
-        del response.headers["Content-Disposition"]
-    return response
+    return await run_steps(caller, partial(_request, engine), reading=reading)
 
 
-async def _run(caller: Caller, engine: str) -> Response:
+async def run_steps(
+    caller: Caller,
+    request_of: Callable[[GotenbergForm, str | None], PdfRequest],
+    *,
+    keeps_name: bool = False,
+    reading: Reading | None = None,
+) -> Response:
+    """`request_of` is given the form, and the name that was asked for the result."""
     form = await read_form(FORM_BYTES)
-    wanted = await trio.to_thread.run_sync(_request, engine, form, wanted_filename())
-    return await submit_and_reply(services().pdfs.of_request(caller.user, wanted))
+
+    async def translate() -> Submission:
+        wanted = await trio.to_thread.run_sync(request_of, form, wanted_filename())
+        return services().pdfs.of_request(caller.user, wanted)
+
+    return await submit_and_answer(caller, translate, keeps_name=keeps_name, reading=reading)
 
 
 def _request(engine: str, form: GotenbergForm, filename: str | None) -> PdfRequest:
