@@ -108,7 +108,7 @@ def of_files(bundle: Bundle, options: Options) -> Content:
 
 def of_page(name: str, page: bytes, charset: str | None, options: Options) -> Content:
     """One HTML or Markdown file, and the charset that its request named."""
-    if charset and ((codec := _codec_of(charset)) != "utf-8" or is_markdown(name)):
+    if charset and ((codec := codec_of(charset)) != "utf-8" or is_markdown(name)):
         return Conversion({"form": "files", "charset": codec}, {name: page}, options)
     if charset and page.strip():
         # The byte order mark overrules any charset that the page declares.
@@ -138,7 +138,7 @@ def _visit(url: str | None, visitor: Visitor) -> dict[str, bytes]:
     return {} if is_plain else {"/visit": json.dumps([url, asdict(visitor)]).encode()}
 
 
-def _codec_of(charset: str) -> str:
+def codec_of(charset: str) -> str:
     try:
         codec = codecs.lookup(charset[:40]).name
         # This refuses a codec that is not for text, such as `hex`.

@@ -96,7 +96,8 @@ class Converter:
         if isinstance(content, Printable) and content.document.url:
             parts = urlsplit(content.document.url)
             if not self._hosts.lists(parts.hostname or "", parts.port or PORTS[parts.scheme]):
-                raise Forbidden(f"The host {parts.netloc} is not in export_allow_hosts.")
+                detail = f"The host {parts.netloc} is not in export_allow_hosts."
+                raise Forbidden(detail, setting="export_allow_hosts", host=parts.netloc)
 
     async def convert(self, run: Run, content: Content) -> Printable:
         """As a step of a job."""

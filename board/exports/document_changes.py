@@ -74,6 +74,8 @@ def read_change(inputs: Payload, convert: Callable[[Source], object] | None = No
         raise TooLarge(f"A stored source may be {MAX_SOURCE_BYTES // MIB} MiB at most.")
     form = next(form for form in FORMS if form in members)
     about = {"kind": form, "template": members.get("template"), "filename": source.options.filename}
+    if source.options.format != "pdf":
+        about["format"] = source.options.format
     if instead := _instead_of_a_pdf(source.options):
         about["gives"] = instead
     return Payload({"name": request.name, "about": about}, {"source": content})
@@ -81,6 +83,8 @@ def read_change(inputs: Payload, convert: Callable[[Source], object] | None = No
 
 def _instead_of_a_pdf(options: Options) -> str | None:
     """What an export with these options gives, and why, unless it is sure to be one PDF."""
+    if options.format != "pdf":
+        return "a picture, because of the option format"
     ops = [step.op for step in options.steps if step.op in ("merge", "split", "describe")]
     if "describe" in ops:
         return "JSON, because of the step describe"

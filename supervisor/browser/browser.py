@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 import trio
 
 from ..changes import Signal
-from . import processes
+from . import interception, processes
 from .devtools import Connection, Disconnected, Json, Oversize, Refused
 from .launch import Launched
-from .messages import BrowserSettings, PrintFailed, Request, Response
+from .messages import BrowserSettings, PrintFailed
 from .printing import too_large
-from .site import BLANK_PAGE, BLANK_URL, Site
 from .tab import Tab
 
 LAUNCH_PATIENCE = 30.0
@@ -39,6 +37,7 @@ class Browser:
         self.quit_early = False  # It ended by itself before it had come up.
         self.had_job = False
         self._prints = 0
+        self._expects_the_web = False  # whether the last job was for a page on the web
         self._is_damaged = False
         self.failure: PrintFailed | None = None  # set once, by whatever ends the browser
         self.scope = trio.CancelScope()
@@ -92,11 +91,16 @@ class Browser:
                     self.end(PrintFailed("no_output", "The browser could not print the document."))
         raise self.failure or crashed()
 
-    async def lend_tab(self, owner: str) -> Tab:
-        """An empty tab that has just shown a sign of life."""
-        while self._returned or not (self._spare or (self._kept and self._kept.owner == owner)):
+    async def lend_tab(self, owner: str, *, for_the_web: bool = False) -> Tab:
+        """An empty tab that has just shown a sign of life. A page on the web gets an unused one."""
+
+        def may_reuse() -> bool:
+            return bool(self._kept and self._kept.owner == owner and not for_the_web)
+
+        self._expects_the_web = for_the_web
+        while self._returned or not (self._spare or may_reuse()):
             await self._changed.next.wait()
-        if self._kept and self._kept.owner == owner:
+        if self._kept and may_reuse():
             tab, self._kept = self._kept, None
         else:
             assert self._spare
@@ -111,8 +115,6 @@ class Browser:
         """End the print. Its tab is reset in the background, or the whole browser is recycled."""
         tab, self._lent = self._lent, None
         assert tab
-        if tab.fetches:
-            tab.fetches.cancel()
         tab.site = tab.fetches = None
         if not printed:
             tab.taint()
@@ -148,7 +150,7 @@ class Browser:
             while self._spare or ((busy := self._lent or self._returned) and busy.inert):
                 await self._changed.next.wait()
             with trio.fail_after(LAUNCH_PATIENCE):
-                self._spare = await Tab.open(self._connection, self.end)
+                self._spare = await Tab.open(self._connection, self.end, self._expects_the_web)
             self._changed.notify()
 
     async def _listen(self, launched: Launched) -> None:
@@ -185,45 +187,4 @@ class Browser:
             if self._lent and self._lent.context == target.get("browserContextId"):
                 self._lent.members.add(target["targetId"])
         elif event == "Fetch.requestPaused":
-            self._answer(details)
-
-    def _answer(self, details: Json) -> None:
-        url, use, tab = details["request"]["url"], details["resourceType"], self._lent
-        site = response = None
-        if url == BLANK_URL or (tab and url == tab.resting_at):
-            response = BLANK_PAGE
-        elif tab and (site := tab.site_asking(details["frameId"], url)):
-            site.note_use(url, use)
-            in_main_frame = use == "Document" and details["frameId"] == tab.frame
-            if tab.fetches and not (in_main_frame or site.holds(url)):
-                reply = partial(self._reply, details, site)
-                tab.fetches.start(self._nursery, _request(details["request"]), reply)
-                return
-            response = site.respond(url, use)
-            if in_main_frame and (response is None or response.status != 200):
-                tab.leave_for(url)
-        self._reply(details, site, response)
-
-    def _reply(self, details: Json, site: Site | None, response: Response | None) -> None:
-        request = details["requestId"]
-        if site and response:
-            site.note_response(details["request"]["url"], details["resourceType"], response)
-        if response is None:
-            # Unlike any other failure, an aborted navigation shows no error page.
-            reason = "Aborted" if details["resourceType"] == "Document" else "BlockedByClient"
-            self._connection.post("Fetch.failRequest", requestId=request, errorReason=reason)
-            return
-        headers = {"content-type": response.content_type, **response.headers}
-        self._connection.post(
-            "Fetch.fulfillRequest",
-            body=response.body,
-            requestId=request,
-            responseCode=response.status,
-            responsePhrase="-",  # without one, Chromium refuses a status that it does not know
-            responseHeaders=[{"name": name, "value": value} for name, value in headers.items()],
-        )
-
-
-def _request(fields: Json) -> Request:
-    headers = {name.lower(): value for name, value in fields["headers"].items()}
-    return Request(fields["method"], fields["url"], headers)
+            interception.answer(self._connection, self._nursery, self._lent, details)

@@ -6,7 +6,7 @@ can take longer than a few frames to arrive. The renderer's word comes in order 
 
 from .devtools import Json
 
-_AWAITED = ("Fetch", "XHR", "Script")
+_AWAITED = ("Fetch", "XHR", "EventSource", "Script")
 
 
 class Deliveries:

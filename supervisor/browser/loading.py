@@ -8,7 +8,7 @@ import json
 
 import trio
 
-from . import in_page
+from . import in_page, visit
 from .emulation import SCREEN
 from .layout import screen_for
 from .messages import PrintFailed, PrintOptions, Reason
@@ -37,7 +37,7 @@ class Loading:
         tab.show(bool(is_lively or uses_frames or options.wait_expression or tab.fetches))
         if is_lively:
             await tab.begin_documents_with("clock")
-        elif tab.is_shown or self._site.needs_screen_layout():
+        elif tab.is_shown or options.picture or self._site.needs_screen_layout():
             await tab.begin_documents_with(None)
         else:  # Laying it out for a screen would take a seventh of the time, and serve nothing.
             await tab.begin_documents_with("postponed_layout")
@@ -48,23 +48,35 @@ class Loading:
             raise self.failure("options", f"{unknown}: The browser does not know this one.")
 
     async def open(self) -> None:
-        if self._site.may_ask_for_data():
-            await self._tab.follow_deliveries()
-        await self._tab.navigate(self._site.entry_url)
+        tab, site = self._tab, self._site
+        if site.url or site.may_ask_for_data():
+            await tab.follow_deliveries()
+        if site.url:
+            await visit.open_page(tab, site, site.url)
+            self.check_still_here()
+        else:
+            await tab.navigate(site.entry_url)
 
     async def until_loaded(self) -> None:
-        tab = self._tab
-        await tab.until(lambda: tab.parsed or tab.left_for or tab.moves > _MAX_MOVES)
-        self.check_still_here()
-        with trio.move_on_after(LOAD_PATIENCE) as patience:
-            await tab.until(lambda: tab.loaded or tab.left_for)
+        tab, site = self._tab, self._site
+        while True:
+            await tab.until(lambda: tab.parsed or tab.left_for or tab.moves > _MAX_MOVES)
+            self.check_still_here()
+            with trio.move_on_after(LOAD_PATIENCE) as patience:
+                await tab.until(lambda: tab.loaded or tab.left_for or tab.moves > _MAX_MOVES)
+            self.check_still_here()
+            if not (site.url and await visit.moves_on(tab)):
+                break
         if patience.cancelled_caught or tab.cut_short:
-            self._site.warn("asset_stalled", self._site.entry_url)
-        self.check_still_here()
+            site.warn("asset_stalled", site.url or site.entry_url)
 
     async def as_long_as_asked(self) -> None:
         """Do the waiting that the options ask for."""
         options = self._options
+        if self._site.url and options.failing_asset_statuses:
+            await visit.ask_for_icon(self._tab)
+        if options.waits_for_idle_network and not self._tab.inert:
+            await Resting(self._tab, self._site).wait_for_idle_network()
         if options.scroll:
             await self._tab.run(in_page.SCROLL, SCROLL_PATIENCE * 1000)
         while not await self._conditions_hold():
@@ -110,30 +122,38 @@ class Loading:
         return bool(holds)
 
     def check_still_here(self) -> None:
+        if failure := self._site.failure:
+            failure.warnings = self._site.warnings
+            raise failure
         if self._tab.moves > _MAX_MOVES:
             raise self.failure("navigated", "The page keeps navigating, so it cannot be printed.")
         if url := self._tab.left_for:
             address = self._site.as_written(url)
-            message = f"The page navigated to {address}, which is not one of the document's files."
-            raise self.failure("navigated", message)
+            fault = (
+                "could not be opened" if self._site.url else "is not one of the document's files"
+            )
+            raise self.failure("navigated", f"The page navigated to {address}, which {fault}.")
 
     def check_warnings(self) -> None:
         """Fail if there is a warning that the options do not put up with."""
         options, site = self._options, self._site
+        failing, ignored = options.failing_asset_statuses, options.ignored_status_domains
+        if message := site.failed.with_status(failing, ignored):
+            raise self.failure("assets", message)
+        if options.needs_files and (message := site.failed.with_error()):
+            raise self.failure("assets", message)
+        if options.needs_scripts and (errors := site.noted.of_scripts.values()):
+            listed = "".join(f"\n{error.url}: {error.message}" for error in errors)
+            raise self.failure("warnings", f"Chromium console exceptions:{listed}")
         if options.needs_code and (url := site.blocked_code):
             raise self.failure(
                 "assets",
                 f"The script or stylesheet {url} was blocked. Send it with the page, "
                 "or have the operator add its host to export_allow_hosts.",
             )
-        if options.needs_files and (url := site.missing_file):
-            raise self.failure("assets", f"The resource {url} failed to load.")
         if options.strict_assets and (first := next(iter(site.noted.of_assets.values()), None)):
             message = f"strict_assets is set, and {first.url} did not load. {first.message}"
             raise self.failure("assets", message)
-        if options.needs_scripts and (errors := site.noted.of_scripts.values()):
-            listed = "".join(f"\n{error.url}: {error.message}" for error in errors)
-            raise self.failure("warnings", f"Chromium console exceptions:{listed}")
         if options.strict and (first := next(iter(site.warnings), None)):
             message = f"strict is set, and {first.url} has the warning {first.code}."
             raise self.failure("warnings", f"{message} {first.message}")

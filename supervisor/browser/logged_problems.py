@@ -14,9 +14,15 @@ _CORS_MESSAGE = (
     "Its host does not let other sites use it (CORS). Have the host send the header "
     "Access-Control-Allow-Origin: *, or send the file with the page."
 )
+_WEBSOCKET = re.compile(r"WebSocket connection to '(.+?)(?:' failed|$)")
+_WEBSOCKET_MESSAGE = "A page cannot open a WebSocket, not even to an allowed host."
 _PROBLEMS = (
+    (
+        r"Mixed Content: .* requested an insecure [\w ]+ '(.+?)'\. This request has been blocked",
+        "asset_blocked",
+        "A page that came by HTTPS may not load it by HTTP.",
+    ),
     (r"Not allowed to load local resource: (.+)", "asset_blocked", None),
-    (r"WebSocket connection to '(.+?)(?:' failed|$)", "asset_blocked", None),
     (r"Failed to decode downloaded font: (.+)", "asset_unreadable", None),
     (
         r"Refused to execute script from '(.+?)' .*MIME",
@@ -49,6 +55,8 @@ def hear_log(site: Site, entry: Json) -> None:
         site.warn_of_script(text, text.removeprefix("Uncaught "), entry.get("url", ""), line)
     elif found := _CORS.match(text):
         site.warn("asset_blocked", found[1], _CORS_MESSAGE, cause="cors")
+    elif found := _WEBSOCKET.match(text):
+        site.warn("asset_blocked", found[1], _WEBSOCKET_MESSAGE, cause="websocket")
     for pattern, code, message in _PROBLEMS:
         if found := re.match(pattern, text):
             site.warn(code, found[1] if found.groups() else entry.get("url", ""), message)

@@ -24,7 +24,6 @@ Reason = Literal[
     "forbidden",  # the page's address, or one that it led to, is on a host that is not allowed
     "unreachable",  # the page's host gave no answer that could be used
     "status",  # the page's host answered with a status that fails the print
-    "asset_status",  # so did an asset's
     "not_a_page",  # the address is that of a download
 ]
 
@@ -64,7 +63,7 @@ class PrintOptions:
     style: str | None = None  # CSS that comes after the page's own
     media_features: Mapping[str, str] = field(default_factory=dict)
     needs_code: bool = False  # fail if a script or a stylesheet is blocked
-    needs_files: bool = False  # fail if an asset is missing
+    needs_files: bool = False  # fail if an asset is missing, blocked or out of reach
     needs_boolean: bool = False  # fail if wait_expression throws, or gives anything else
     needs_scripts: bool = False  # fail if a script throws
     picture: PictureOptions | None = None  # With this, a screenshot is made in place of a PDF.
@@ -75,6 +74,9 @@ class PrintOptions:
     failing_asset_statuses: frozenset[int] = frozenset()
     ignored_status_domains: tuple[str, ...] = ()  # and those below them, for assets' statuses
     waits_for_idle_network: bool = False
+    waits_on_screen: bool = (
+        False  # `media` applies only once the waits that were asked for are over
+    )
     has_sections: bool = False  # It holds several documents, as the module `sections` describes.
 
 
@@ -111,6 +113,10 @@ class Response:
     cookies: tuple[str, ...] = field(default=(), repr=False)  # each Set-Cookie header
     is_cut: bool = False  # It is the beginning of a stream that went on.
 
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in (301, 302, 303, 307, 308) and "location" in self.headers
+
 
 class NotFetched(Exception):
     """A request that got no response, with the code and the message of its warning."""
@@ -144,21 +150,8 @@ class PrintWarning:
 
 
 @dataclass(frozen=True)
-class FailedRequest:
-    """A request that made a print fail. It has either a status or an error."""
-
-    url: str  # as in a warning
-    type: str  # as DevTools calls it: Document, Stylesheet, Image, Script, Font, XHR and so on
-    status: int | None = None
-    error: str | None = None  # as a browser would call it, such as net::ERR_CONNECTION_REFUSED
-
-    def as_json(self) -> dict[str, object]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
-
-@dataclass(frozen=True)
 class Printed:
-    pdf: bytes = field(repr=False)
+    pdf: bytes = field(repr=False)  # or the picture, if the options ask for one
     warnings: tuple[PrintWarning, ...] = ()
     # These two leave work for whoever can edit a PDF.
     has_soft_hyphens: bool = False
@@ -184,9 +177,9 @@ class PrintFailed(Exception):
         reason: Reason,
         message: str,
         warnings: tuple[PrintWarning, ...] = (),
-        requests: tuple[FailedRequest, ...] = (),
+        **members: object,
     ) -> None:
         super().__init__(message)
         self.reason = reason
         self.warnings = warnings
-        self.requests = requests
+        self.members = members  # facts for a program to read, such as `http_status`

@@ -11,6 +11,7 @@ from .tab import Tab
 SETTLE_PATIENCE = 4.0
 FETCH_PATIENCE = 10.0
 LONGEST_WAIT = 30.0
+IDLE_SECONDS = 0.5
 _DELIVERY_PATIENCE = 1.0
 # One long stretch of work counts as no more than this, since it may well have been the last.
 _LONGEST_ROUND = 0.5
@@ -52,6 +53,17 @@ class Resting:
             self._site.warn("asset_unreadable", url)
         if not at_rest and (activity.elements or not pending):
             self._site.warn_of_page("page_unsettled", _UNSETTLED)
+
+    async def wait_for_idle_network(self) -> None:
+        """Wait until the page has had no request open for a while, by the real clock."""
+        with trio.move_on_at(self._end):
+            while True:
+                if self._tab.fetches:
+                    await self._tab.fetches.wait()
+                before, was_open = self._requests(), self._tab.fetches and self._tab.fetches.pending
+                await trio.sleep(0 if was_open else IDLE_SECONDS)
+                if not was_open and before == self._requests():
+                    return
 
     def _gives_up(self, activity: Activity, seconds: float) -> bool:
         self._spent += min(seconds, _LONGEST_ROUND)

@@ -9,7 +9,9 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Hashable
 from urllib.parse import quote, unquote, urlsplit
 
-from .messages import MAX_WARNING_CHARS, Document, PrintWarning, Response
+from .charsets import declared_charset
+from .failed_assets import FailedAssets
+from .messages import MAX_WARNING_CHARS, Document, PrintFailed, PrintWarning, Response
 from .sources import Sources
 from .warning_list import WarningList, one_line
 
@@ -22,13 +24,6 @@ _TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every
 _TYPE_BY_USE = {"Stylesheet": "text/css", "Script": "text/javascript"}
 _TYPES.add_type("application/xhtml+xml", ".xhtml")
 
-_DECLARATION_WINDOW = 2**16
-_DECLARATIONS = re.compile(
-    rb"""<!--.*?(?:-->|\Z)
-       | (?: <meta\s(?![^<>]*\bname\s*=)[^<>]*?charset | \A<\?xml\s[^<>]*?encoding )
-         \s*+=\s*+["']?\s*+([\w.:-]+)""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
 # Scripts and what may hold one, what loads only on sight, and text in which neither could be seen.
 _LIVELY = re.compile(
     rb"""<(?:script|i?frame|object|embed|video)|[\s/"']on[a-z]{2,30}\s?=|content-visibility|\0"""
@@ -44,6 +39,12 @@ _SCRIPT = re.compile(rb"<script(?![^<>]{0,100}json)", re.IGNORECASE)
 _FOLLOWED_BYTES = 2**21  # A larger page is mostly data: addresses, each of which is reported whole.
 # No file has a longer name, and composing a run of accents takes time by the square of its length.
 _MAX_COMPOSED_CHARS = 4096
+_WEB = ("http://", "https://")
+_ERRORS_BY_CAUSE: dict[str | None, str | None] = {
+    "host": "net::ERR_CONNECTION_REFUSED",
+    "cors": "net::ERR_FAILED",
+    "websocket": None,
+}
 WRONG_TYPE = "Its host sent it with the wrong Content-Type."
 _MESSAGES = {
     "asset_missing": "The document has no such file.",
@@ -66,28 +67,41 @@ _NOT_FOUND = Response(404, "text/html", b"<!doctype html>", _READABLE)
 
 
 class Site:
-    """One job's files. Its origin is never used again, so no cache or storage can be shared."""
+    """One job's files. Its origin is never used again, so no cache or storage can be shared.
+
+    A page on the web has its own origin instead. The files then serve its header and footer.
+    """
 
     def __init__(self, document: Document) -> None:
         self.origin = f"http://{secrets.token_hex(8)}.{_DOMAIN}"
         self.entry_url = f"{self.origin}/{quote(document.entry)}"
+        self.url = document.url  # where the page is, if it is not among the files
+        self.visitor = document.visitor
+        self.failure: PrintFailed | None = None  # why the page at `url` cannot be had
         self.requests = 0
         self.opened = False  # whether the browser has asked for the page yet
         self._entry = _key(document.entry)
         self._files = {_key(path): content for path, content in document.files.items()}
         self._names_by_lower_case = {name.lower(): name for name in self._files}
         self.noted = WarningList()
-        self.sources = Sources(self.origin)
-        self._code: set[int] = set()  # hashes, as a page may ask for any number of long addresses
-        # The first of each, which a flood of other warnings cannot crowd out.
-        self.blocked_code: str | None = None
-        self.missing_file: str | None = None
+        self.sources = Sources(None if self.url else self.origin)
+        self.failed = FailedAssets()
+        self._uses: dict[int, str] = {}  # by hash, as a page may ask for many long addresses
+        self.blocked_code: str | None = None  # the first, which no flood of warnings crowds out
 
     def holds(self, url: str) -> bool:
         return url.removeprefix("blob:").startswith(f"{self.origin}/")
 
+    def may_show(self, url: str) -> bool:
+        """Whether the page that is printed may be at this address."""
+        if not self.url:
+            return self.holds(url)
+        return url.removeprefix("blob:").startswith(_WEB) and not url.startswith(BLANK_URL)
+
     def looks_still(self) -> bool:
         """Whether the page seems to have no use for a screen."""
+        if self.url:
+            return False
         texts = self._texts()
         is_small = sum(map(len, texts)) < _STILL_BYTES
         return is_small and not any(_LIVELY.search(text.lower()) for text in texts)
@@ -116,8 +130,8 @@ class Site:
         return list(texts.values())
 
     def note_use(self, url: str, use: str) -> None:
-        if use in _TYPE_BY_USE:
-            self._code.add(hash(url))
+        if self._uses.get(hash(url)) not in _TYPE_BY_USE:
+            self._uses[hash(url)] = use
 
     def note_response(self, url: str, use: str, response: Response) -> None:
         kind = response.content_type.partition(";")[0].strip().lower()
@@ -131,7 +145,7 @@ class Site:
         self.requests += 1
         self.opened |= use == "Document"
         if not self.holds(url):
-            self.warn("asset_blocked", url)
+            self.warn("asset_blocked", url, cause="host" if url.startswith(_WEB) else None)
             return None
         if copy := self.sources.copies.get(url):
             return Response(200, "application/octet-stream", copy)
@@ -155,24 +169,28 @@ class Site:
         *,
         similar: str | None = None,
         cause: str | None = None,
+        error: str | None = None,
     ) -> None:
-        """Note a problem with an asset."""
-        is_code, url = hash(url) in self._code, self.as_written(url)
-        if code == "asset_blocked" and is_code:
-            self.blocked_code = self.blocked_code or url
-        elif code == "asset_missing":
-            self.missing_file = self.missing_file or url
+        """Note a problem with an asset. `error` is a browser's name for a failure to get it."""
+        use, url = self._uses.get(hash(url), "Other"), self.as_written(url)
         message = message or _MESSAGES[code]
+        if code == "asset_blocked":
+            # To the page, a host that is ruled out is one that takes no connection.
+            error = _ERRORS_BY_CAUSE.get(cause, "net::ERR_BLOCKED_BY_CLIENT")
+            if use in _TYPE_BY_USE:
+                self.blocked_code = self.blocked_code or url
+        if error:
+            self.failed.add_error(url, use, error, message)
         self.noted.add_asset(PrintWarning(code, url, message, similar=similar, cause=cause))
 
     def warn_of_script(self, exception: Hashable, text: str, url: str, line: int | None) -> None:
         text = " ".join(text[: 4 * MAX_WARNING_CHARS].replace(f"{self.origin}/", "").split())
         message = one_line(text) + (f" (line {line})" if line else "")
-        url = self.as_written(url or self.entry_url)
+        url = self.as_written(url or self.url or self.entry_url)
         self.noted.add_script_error(exception, PrintWarning("script_error", url, message, line))
 
     def warn_of_page(self, code: str, message: str) -> None:
-        url = self.as_written(self.entry_url)
+        url = self.as_written(self.url or self.entry_url)
         self.noted.of_page[message] = PrintWarning(code, url, one_line(message))
 
     @property
@@ -181,12 +199,11 @@ class Site:
 
     def _warn_of_missing(self, url: str, path: str) -> None:
         # On Windows and macOS, the author's browser found it in spite of the difference.
+        similar = message = None
         if name := self._names_by_lower_case.get(path.lower()):
             similar = one_line(name.removeprefix("/"))
             message = f"{_MESSAGES['asset_missing']} It has {similar}, which differs only in case."
-            self.warn("asset_missing", url, message, similar=similar)
-        else:
-            self.warn("asset_missing", url)
+        self.warn("asset_missing", url, message, similar=similar, error="net::ERR_FILE_NOT_FOUND")
 
     def _content_type(self, name: str, use: str) -> str:
         if use in _TYPE_BY_USE:
@@ -203,12 +220,3 @@ def _key(path: str) -> str:
     path = posixpath.normpath("/" + path.lstrip("/"))
     # macOS stores file names decomposed, while pages spell them composed.
     return unicodedata.normalize("NFC", path) if len(path) <= _MAX_COMPOSED_CHARS else path
-
-
-def declared_charset(html: bytes) -> str:
-    """Left alone, Chromium would guess at undeclared text. A byte order mark overrides this."""
-    for match in _DECLARATIONS.finditer(html, 0, _DECLARATION_WINDOW):
-        if charset := match[1]:
-            # A declaration that is legible as ASCII cannot be in UTF-16, whatever it says.
-            return "utf-8" if charset.lower().startswith((b"utf", b"unicode")) else charset.decode()
-    return "utf-8"

@@ -25,7 +25,10 @@ END_PATIENCE = 15.0
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0
 _BROWSERS_PER_JOB = 3
 # After these, the browser itself is as sound as before.
-_DOCUMENT_FAULTS = ("options", "assets", "warnings", "navigated")
+_DOCUMENT_FAULTS = (
+    *("options", "assets", "warnings", "navigated"),
+    *("forbidden", "unreachable", "status", "not_a_page"),
+)
 
 
 class BrowserSlot:
@@ -115,11 +118,11 @@ class BrowserSlot:
         Without `fetch`, the page gets nothing but the document's own files.
         """
         self._registry.unconfirmed = False
-        browser, tab = await self._borrow_tab(owner)
+        browser, tab = await self._borrow_tab(owner, for_the_web=bool(document.url))
         assert browser.launched
         tree = browser.launched.tree
         site = tab.site = Site(document)
-        tab.fetches = Fetches(site, fetch) if fetch else None
+        fetches = tab.fetches = Fetches(document, options, site, fetch) if fetch else None
         try:
             tree.set_deadline(deadline - trio.current_time() + WARDEN_GRACE)
             await on_tree(tree.record)
@@ -134,12 +137,14 @@ class BrowserSlot:
             browser.take_back(printed=False, job_goes_on=self._job_goes_on)
             raise
         finally:
-            self._printing = None
+            self._printing = tab.fetches = None
+            if fetches:
+                await fetches.close()
         tree.set_deadline(None)
         browser.take_back(printed=True, job_goes_on=self._job_goes_on)
         return printed
 
-    async def _borrow_tab(self, owner: str) -> tuple[Browser, Tab]:
+    async def _borrow_tab(self, owner: str, *, for_the_web: bool) -> tuple[Browser, Tab]:
         """Take a tab from the browser that is there, or else from one launched for this job.
 
         Chromium may crash as it starts. It has had no document then, so it gets a second try.
@@ -153,7 +158,7 @@ class BrowserSlot:
             self._nudge.set()
             try:
                 with browser.while_alive():
-                    return browser, await browser.lend_tab(owner)
+                    return browser, await browser.lend_tab(owner, for_the_web=for_the_web)
             except BaseException as error:
                 await _kill(browser)
                 if not (isinstance(error, PrintFailed) and browser.gone.is_set()):

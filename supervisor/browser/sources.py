@@ -22,13 +22,14 @@ _CSS_MARKS = (b"target-", b"leader(", b"@page")
 
 
 class Sources:
-    def __init__(self, origin: str) -> None:
+    def __init__(self, origin: str | None) -> None:
+        """Without an origin of ours, there is no safe place for copies."""
         self.stylesheets: dict[str, str] = {}  # their text, by address
         self.photos: dict[str, str] = {}  # by address, that of a copy
         # A copy is at the page's own origin, where even another host's file can be read. So its
         # address is one that the page cannot guess.
         self.copies: dict[str, bytes] = {}
-        self._folder = f"{origin}/{secrets.token_hex(16)}"
+        self._folder = origin and f"{origin}/{secrets.token_hex(16)}"
         self._css_room = _MAX_CSS_BYTES
 
     def note(self, url: str, use: str, body: bytes) -> None:
@@ -38,6 +39,8 @@ class Sources:
             if any(mark in body for mark in _CSS_MARKS):
                 self.stylesheets[url] = body.decode("utf-8-sig", "replace")
                 self._css_room -= len(body)
-        elif use == "Image" and url not in self.photos and _PHOTO.match(body, 0, _HEAD_BYTES):
+        elif use == "Image" and self._folder and url not in self.photos:
+            if not _PHOTO.match(body, 0, _HEAD_BYTES):
+                return
             self.photos[url] = f"{self._folder}/{len(self.copies)}"
             self.copies[self.photos[url]] = body

@@ -15,15 +15,18 @@ from .fetches import Fetches
 from .logged_problems import hear_log
 from .messages import PrintOptions
 from .scripts import Scripts
-from .site import BLANK_URL, Site
+from .site import BLANK_PAGE, BLANK_URL, Site
 
 Opening = Literal["clock", "postponed_layout"]
 
+_NOWHERE = "about:blank"
 _OUR_WORLD = "tympan"
 _ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
 _FOLLOW = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 # The latency is only reported, never applied. Without one, nothing is overridden.
 _ONLINE = {"offline": False, "latency": 1, "downloadThroughput": -1, "uploadThroughput": -1}
+_WARM_FONTS = "html => { document.body.innerHTML = html; return document.body.offsetHeight }"
+_USER_AGENT = "Emulation.setUserAgentOverride"
 
 
 class Tab:
@@ -47,6 +50,9 @@ class Tab:
         self.resting_at = BLANK_URL  # where it is between jobs: there, or on an emptied document
         self.moves = 0  # navigations begun or announced in the main frame
         self.left_for: str | None = None  # where it went, if that is not part of the document
+        self.refreshes_in: float | None = None  # seconds, if the page has named another to go to
+        self.languages = ""  # as in Accept-Language
+        self._address = ""
         self.parsed = self.loaded = False
         self.cut_short = False  # it stopped loading before all of its HTML was read
         self.on_taint: Callable[[], None] = lambda: None
@@ -66,12 +72,17 @@ class Tab:
         connection.listeners[session] = self._hear
 
     @classmethod
-    async def open(cls, connection: Connection, on_crash: Callable[[], None]) -> Self:
-        """Make a context that lives in memory only, with a renderer warmed on the blank page."""
+    async def open(
+        cls, connection: Connection, on_crash: Callable[[], None], for_the_web: bool = False
+    ) -> Self:
+        """Make a context that lives in memory only, with a renderer warmed on the blank page.
+
+        That renderer would serve no other site. So one `for_the_web` is left without any page.
+        """
         call = connection.call
         context = (await call("Target.createBrowserContext"))["browserContextId"]
         await call("Browser.setDownloadBehavior", behavior="deny", browserContextId=context)
-        made = await call("Target.createTarget", url="about:blank", browserContextId=context)
+        made = await call("Target.createTarget", url=_NOWHERE, browserContextId=context)
         attached = await call("Target.attachToTarget", targetId=made["targetId"], flatten=True)
         tab = cls(connection, context, made["targetId"], attached["sessionId"], on_crash)
         await tab.call("Page.enable")
@@ -82,7 +93,11 @@ class Tab:
         # In a network namespace it would think itself offline, and some pages then give up.
         connection.post("Network.overrideNetworkState", tab._session, **_ONLINE)
         await tab.emulate(PrintOptions())
-        await tab._go_blank()
+        if for_the_web:
+            tab.resting_at = _NOWHERE
+            await tab.run(_WARM_FONTS, BLANK_PAGE.body.decode())
+        else:
+            await tab._go_blank()
         await tab.call("Debugger.enable")  # only to hear of the first script
         await tab.call("Debugger.setSkipAllPauses", skip=True)
         return tab
@@ -102,7 +117,12 @@ class Tab:
 
     async def emulate(self, options: PrintOptions, screen: tuple[int, int] = SCREEN) -> str | None:
         """Apply the options that describe the reader. Gives the name of one that was refused."""
+        locale = (options.locale or "en-US").partition("-u-")[0]
+        language = locale.partition("-")[0]
+        self.languages = locale if language == locale else f"{locale},{language};q=0.9"
         for name, commands in emulation(options, screen).items():
+            if _USER_AGENT in commands and self.site and self.site.visitor.user_agent:
+                commands[_USER_AGENT]["userAgent"] = self.site.visitor.user_agent
             if commands != self._emulated[name]:
                 self._emulated[name] = commands
                 try:
@@ -170,7 +190,7 @@ class Tab:
             return self.site
         if frame not in self.members or url.startswith((BLANK_URL, self.resting_at)):
             return None
-        return self.site if self.site.opened or self.resting_at == BLANK_URL else None
+        return self.site if self.site.opened or self.resting_at in (BLANK_URL, _NOWHERE) else None
 
     async def close(self) -> None:
         """End the context, with every window, worker and store in it."""
@@ -247,6 +267,8 @@ class Tab:
                 self.taint()
                 if not details["delay"]:
                     self.moves += 1
+                if details["url"].partition("#")[0] != self._address:
+                    self.refreshes_in = details["delay"]
             case "Page.frameStartedNavigating" if main:
                 if "samedocument" not in details["navigationType"].lower():
                     self.moves += 1
@@ -255,9 +277,9 @@ class Tab:
             case "Page.frameNavigated" if details["frame"]["id"] == self.frame:
                 self.moves += 1
                 self.parsed = self.loaded = self.cut_short = False
-                self._world = None
-                url = details["frame"]["url"]
-                if self.site and self.site.opened and not self.site.holds(url):
+                self._world = self.refreshes_in = None
+                url = self._address = details["frame"]["url"]
+                if self.site and self.site.opened and not self.site.may_show(url):
                     self.leave_for(details["frame"].get("unreachableUrl", url))
             case "Page.domContentEventFired":
                 self.parsed = True
@@ -267,6 +289,8 @@ class Tab:
             case "Network.requestWillBeSent" | "Network.loadingFinished" | "Network.loadingFailed":
                 if self.deliveries:
                     self.deliveries.hear(event, details)
+                if self.fetches and details.get("canceled"):
+                    self.fetches.abandon(details["requestId"])
             case _:
                 self._hear_of_scripts(self._session, event, details)
         self._changed.notify()

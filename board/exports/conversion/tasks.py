@@ -11,6 +11,7 @@ from .. import document_changes
 from ..bundles import ENTRY, Bundle, as_page, is_markdown
 from ..content import Printable
 from ..conversion_reply import to_reply
+from ..gotenberg import unpacking
 from ..gotenberg.files import html_document
 from ..sources import Source, read_source
 from ..task_refusals import refusing
@@ -77,6 +78,7 @@ def check_source(inputs: Payload) -> Payload:
 
 
 read_change = refusing(document_changes.read_change)
+unpack = refusing(unpacking.unpack)
 
 
 @refusing

@@ -7,7 +7,7 @@ import trio
 from quart import request
 
 from ...exports.bundles import MAX_BYTES, is_markdown
-from ...exports.content import _codec_of
+from ...exports.content import codec_of
 from ...office.options import OfficeOptions, without_page_options
 from ...office.requests import OfficeFile, OfficeRequest
 from ...office_formats import OFFICE_MEDIA_TYPES, is_office_file, suffix_of
@@ -45,7 +45,7 @@ async def office_form(files: Sequence[FormFile], fields: Mapping[str, str]) -> O
 
 async def office_body() -> OfficeRequest:
     options, charset = await _options(query()), request.mimetype_params.get("charset")
-    name, codec = f"document{OFFICE_MEDIA_TYPES[request.mimetype]}", charset and _codec_of(charset)
+    name, codec = f"document{OFFICE_MEDIA_TYPES[request.mimetype]}", charset and codec_of(charset)
     content = await body(MAX_BYTES).read_all()
     return OfficeRequest([OfficeFile(name, content, codec or None)], {}, options)
 

@@ -1,19 +1,13 @@
-import datetime
 import gzip
 import socket
-import ssl
-from ipaddress import ip_address
 
 import pytest
 import trio
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.hosts import hosting, silence
+from tests.hosts import certified, hosting, silence
 from tympan.board.exports import fetch_cache, fetcher
 from tympan.board.exports.fetcher import Fetcher
-from tympan.board.hosts import AllowedHosts
+from tympan.board.hosts import AllowedHosts, entries_for_page
 from tympan.board.problems import CannotStart
 from tympan.board.settings import load_settings
 from tympan.supervisor.browser.messages import NotFetched, Request
@@ -23,13 +17,13 @@ class Resolver:
     """Every name is on loopback, except those that do not exist."""
 
     def __init__(self):
-        self.asked = []
+        self.asked, self.address = [], "127.0.0.1"
 
     async def getaddrinfo(self, host, port, *hints):
         self.asked.append(host.decode())
         if host.startswith(b"gone."):
             raise socket.gaierror
-        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port))]
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (self.address, port))]
 
 
 @pytest.fixture
@@ -78,7 +72,46 @@ def test_only_a_public_or_listed_address_is_permitted():
         assert hosts.may_connect(address, 81)
 
 
-@pytest.mark.parametrize("entry", ["*", "https://a.test", "a.test/x", "a.*.test", "a:0", "127.1"])
+def test_a_star_lists_every_name_but_only_public_addresses():
+    hosts = AllowedHosts(["*", "172.16.0.0/12", "[fd00::/8]:443"])
+    for host in ("a.test", "intranet", "11.0.0.1", "2a00::1", "172.31.0.1", "fd00::7"):
+        assert hosts.lists(host, 443)
+    for address in ("127.0.0.1", "0.0.0.0", "169.254.1.1", "::1", "::ffff:7f00:1", "172.32.0.1"):
+        assert hosts.lists(address, 443) == hosts.may_connect(address, 443) == ("172." in address)
+    assert not hosts.may_connect("fd00::7", 80)
+    assert not AllowedHosts(["172.16.0.0/12"]).lists("app", 80)
+    assert not AllowedHosts(["*:443"]).lists("a.test", 80)
+
+
+def test_a_command_allows_its_pages_host_on_that_port_only():
+    hosts = AllowedHosts(entries_for_page("http://ada:secret@localhost:8123/a"))
+    assert (hosts.lists("localhost", 8123), hosts.may_connect("127.0.0.1", 8123)) == (True, True)
+    assert (hosts.lists("localhost", 8124), hosts.may_connect("127.0.0.1", 8124)) == (False, False)
+    assert entries_for_page("https://[::1]/") == ["[::1]:80", "[::1]:443"]
+
+
+@pytest.mark.parametrize("name", ["a.test", "127.0.0.1", "2130706433", "0x7f.1", "[::ffff:7f00:1]"])
+async def test_a_star_reaches_no_loopback_address_however_it_is_spelt(host, resolver, name):
+    assert "asset_blocked" in await refusal(job("*")(get(f"http://{name}:{host.port}/")))
+    assert host.connections == 0
+
+
+async def test_a_job_keeps_its_connection_and_a_changed_answer_is_judged_anew(resolver):
+    with hosting(keep_alive=True) as host:
+        host.pages["/"] = b"here"
+        request = Request("GET", f"http://app.test:{host.port}/", {}, part="page")
+        jobs = Fetcher(["app.test", "127.0.0.1"])
+        async with jobs.for_job("ada") as fetch:
+            assert (await fetch(request)).body == b"here"
+            resolver.address = "127.0.0.2"
+            assert (await fetch(request)).body == b"here"
+        assert "private address" in await refusal(jobs.for_job("ada")(request))
+        assert (host.connections, len(host.requests), len(resolver.asked)) == (1, 2, 2)
+
+
+@pytest.mark.parametrize(
+    "entry", ["*a", "https://a.test", "a.test/x", "a.*.test", "a:0", "127.1", "10.0.0.1/8"]
+)
 def test_a_malformed_entry_stops_the_start(entry):
     with pytest.raises(CannotStart, match=r"export_allow_hosts.*is not a name"):
         load_settings({"export_allow_hosts": f"b.test, {entry}"}, {})
@@ -99,19 +132,7 @@ async def test_a_name_with_a_private_address_needs_that_address_listed(host, res
 
 
 async def test_the_certificate_must_be_for_the_name(tmp_path, resolver, monkeypatch):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=cdn.test"), datetime.timedelta(1)
-    names = [x509.DNSName("cdn.test"), x509.IPAddress(ip_address("127.0.0.1"))]
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName(names), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
-    secret = key.private_bytes(pem, form, serialization.NoEncryption())
-    (file := tmp_path / "cdn.pem").write_bytes(certificate.public_bytes(pem) + secret)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(file)
+    tls = certified(file := tmp_path / "cdn.pem", "cdn.test")
     with hosting(tls) as host:
         host.pages["/"] = b"here"
         right, wrong = (get(f"https://{name}.test:{host.port}/") for name in ("cdn", "other"))

@@ -1,0 +1,96 @@
+"""Answers the requests that the browser has paused, from a job's files or through the server."""
+
+import base64
+from functools import partial
+from typing import Literal
+
+import trio
+
+from .devtools import Connection, Json
+from .fetches import Asked
+from .long_messages import LongString
+from .messages import Request, Response
+from .site import BLANK_PAGE, BLANK_URL, Site
+from .tab import Tab
+
+_DATA = ("XHR", "Fetch", "EventSource")
+_UNREAD_BODY = "Its body is a stream, or too large to be passed on."
+
+
+def answer(connection: Connection, nursery: trio.Nursery, tab: Tab | None, details: Json) -> None:
+    """`tab` is the one that a job has now."""
+    url, use = details["request"]["url"], details["resourceType"]
+    site = response = None
+    if url == BLANK_URL or (tab and url == tab.resting_at):
+        response = BLANK_PAGE
+    elif tab and (site := tab.site_asking(details["frameId"], url)):
+        site.note_use(url, use)
+        in_main_frame = use == "Document" and details["frameId"] == tab.frame
+        if not tab.fetches or site.holds(url) or (in_main_frame and not site.url):
+            response = site.respond(url, use)
+            if in_main_frame and (response is None or response.status != 200):
+                tab.leave_for(url)
+        elif request := _request(details, tab, site, in_main_frame):
+            reply = partial(_reply_from_host, connection, tab, details, site)
+            tab.fetches.start(nursery, Asked(request, use, details.get("networkId"), reply))
+            return
+        else:
+            site.warn("asset_blocked", url, _UNREAD_BODY)
+    _reply(connection, details, site, response)
+
+
+def _request(details: Json, tab: Tab, site: Site, in_main_frame: bool) -> Request | None:
+    fields = details["request"]
+    headers = {name.lower(): value for name, value in fields["headers"].items()}
+    site.opened |= in_main_frame
+    if not (site.url and site.opened):
+        return Request(fields["method"], fields["url"], headers)
+    if (body := _body(fields)) is None:
+        return None
+    headers.setdefault("accept-language", tab.languages)  # The browser's network code would add it.
+    part: Literal["data", "asset"] = "data" if details["resourceType"] in _DATA else "asset"
+    return Request(
+        fields["method"], fields["url"], headers, body, "page" if in_main_frame else part
+    )
+
+
+def _body(fields: Json) -> bytes | None:
+    """None unless the browser has given all of it."""
+    pieces = [entry.get("bytes") for entry in fields.get("postDataEntries", ())]
+    if None in pieces or (fields.get("hasPostData") and not pieces):
+        return None
+    return b"".join(
+        base64.b64decode(piece.getvalue() if isinstance(piece, LongString) else piece)
+        for piece in pieces
+    )
+
+
+def _reply_from_host(
+    connection: Connection, tab: Tab, details: Json, site: Site, response: Response | None
+) -> None:
+    _reply(connection, details, site, response)
+    if site.failure and tab.site is site:
+        tab.leave_for(details["request"]["url"])
+
+
+def _reply(
+    connection: Connection, details: Json, site: Site | None, response: Response | None
+) -> None:
+    request, use = details["requestId"], details["resourceType"]
+    if response is None:
+        # Unlike any other failure, an aborted navigation shows no error page.
+        reason = "Aborted" if use == "Document" else "BlockedByClient"
+        connection.post("Fetch.failRequest", requestId=request, errorReason=reason)
+        return
+    if site:
+        site.note_response(details["request"]["url"], use, response)
+    headers = [("content-type", response.content_type), *response.headers.items()]
+    headers += [("set-cookie", cookie) for cookie in response.cookies]
+    connection.post(
+        "Fetch.fulfillRequest",
+        body=response.body,
+        requestId=request,
+        responseCode=response.status,
+        responsePhrase="-",  # without one, Chromium refuses a status that it does not know
+        responseHeaders=[{"name": name, "value": value} for name, value in headers],
+    )
