@@ -12,10 +12,19 @@ from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from ..basics import rfc3339
+from ..store.ledger.deliveries import Error
 from .messages import Failure, GotenbergOptions, Message
 
 PICTURES = ("png", "jpeg", "webp")
 _UNQUOTABLE = str.maketrans('"/\\', "___")
+_REASONS: Mapping[Error, str] = {
+    "refused": "its receiver answered {status}",
+    "not_allowed": "its address is no longer allowed",
+    "unreachable": "its receiver could not be reached",
+    "timeout": "its receiver did not answer in time",
+    "output_gone": "it has been deleted, or is damaged",
+    "internal": "the server met an error of its own",
+}
 
 
 def attachment(stem: str, keeps_name: bool, output: str, own_name: str | None) -> str:
@@ -49,6 +58,10 @@ def of_failure(options: GotenbergOptions, failure: Failure) -> list[Message]:
     told = Message("error", options.error_method, options.error_url, headers, _json(error))
     events = _events(options, "webhook.error", error=error)
     return [told, *events] if options.error_url else events
+
+
+def undelivered(error: Error, status: int | None) -> Failure:
+    return Failure(500, f"The result was not delivered: {_REASONS[error].format(status=status)}.")
 
 
 def _events(options: GotenbergOptions, name: str, **more: object) -> list[Message]:

@@ -22,7 +22,7 @@ from ..waiting import on_trio_clock
 from . import gotenberg
 from .backoff import Outcome, next_attempt_at
 from .courier import Courier
-from .messages import Failure, GotenbergOptions, Message
+from .messages import GotenbergOptions, Message
 from .outbox import Outbox
 
 MOST_FOR_OWNER = 4  # These three count attempts that are under way on this node.
@@ -166,5 +166,5 @@ def _following(attempted: Delivery, message: Message) -> list[Message]:
     options = GotenbergOptions(**message.options)
     if attempted.state == "delivered":
         return gotenberg.of_success(options)
-    reason = f"the answer was {attempted.status}" if attempted.status else attempted.error
-    return gotenberg.of_failure(options, Failure(500, f"The result was not delivered: {reason}."))
+    assert attempted.error
+    return gotenberg.of_failure(options, gotenberg.undelivered(attempted.error, attempted.status))

@@ -11,7 +11,7 @@ from tympan.board.problems import CannotStart
 from tympan.board.settings import Settings
 from tympan.board.store import open_ledger
 from tympan.board.store.ledger import migrate, schema
-from tympan.board.store.upkeep import locate
+from tympan.board.store.upkeep import locate, tables
 from tympan.board.store.upkeep.blocking_ledger import LedgerFile
 
 # Each table's possible row has these values, and a blank in every other column that needs one.
@@ -21,6 +21,7 @@ POSSIBLE = {
     "jobs": {"state": "queued", "attempt": 1, "revision": 1, "kind": "any kind"},
     "pairs": {"state": "reserved"},
     "nodes": {"state": "serving"},
+    "deliveries": {"state": "failed"},
 }
 FAILED = {"state": "failed", "ended_at": 1, "error": "interrupted"}
 PUBLISHED = {"slug_digest": "", "sealed_slug": b"", "published_at": 1}
@@ -48,6 +49,10 @@ IMPOSSIBLE = {
     "ck_pairs_job": [{"state": "bound"}, {"job_id": ""}],
     "ck_pairs_generation": [{"generation": -1}, {"generation": 3}],
     "ck_nodes_state": [{"state": "asleep"}],
+    "ck_deliveries_state": [{"state": "lost"}],
+    "ck_deliveries_due": [{"due_at": 1}, {"state": "pending", "sealed_message": b""}],
+    "ck_deliveries_message": [{"sealed_message": b""}, {"state": "pending", "due_at": 1}],
+    "ck_deliveries_sender": [{"sender": ""}],
 }
 RELEASED = {"0001": "2934de4ea0149f4950fd741bdbe86d2f1ab011f5f24afef53f5e073e017e236d"}
 
@@ -79,7 +84,7 @@ def add_row(conn, table, **values):
 
 
 def fill(conn):
-    for table in schema.metadata.sorted_tables:
+    for table in tables.tables_in(conn):
         add_row(conn, table)
 
 
@@ -96,11 +101,11 @@ def upgraded(settings):
 
 
 def all_rows(conn):
-    """Without empty cells, so that a new column changes nothing unless it is filled."""
-    found = (conn.execute(sa.text(f"SELECT * FROM {name}")) for name in schema.metadata.tables)
+    """Without empty cells, so that a new column or table changes nothing unless it is filled."""
     return [
-        [{name: cell for name, cell in row.items() if cell is not None} for row in rows.mappings()]
-        for rows in found
+        (table.name, {name: cell for name, cell in row.items() if cell is not None})
+        for table in tables.tables_in(conn)
+        for row in conn.execute(sa.text(f"SELECT * FROM {table.name}")).mappings()
     ]
 
 
@@ -111,7 +116,7 @@ def structure(conn):
     return {
         table: [found.get_pk_constraint(table)]
         + [sorted(map(repr, getattr(found, f"get_{part}")(table))) for part in parts]
-        for table in schema.metadata.tables
+        for table in (each.name for each in tables.tables_in(conn))
     }
 
 
@@ -126,6 +131,7 @@ def test_a_migrated_ledger_has_the_tables_of_a_new_one(new_settings):
 
 async def test_each_constraint_refuses_a_row(new_settings):
     with closing(open_ledger(upgraded(in_first_format(new_settings())))) as ledger:
+        await ledger.write(add_row, schema.deliveries)
         described = repr(await ledger.read(structure))
         assert described.count("ck_") == len(IMPOSSIBLE)
         for name, changes in IMPOSSIBLE.items():

@@ -1,6 +1,5 @@
 """Submits the job of a request to one of Gotenberg's routes, and answers as Gotenberg would."""
 
-import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -29,9 +28,9 @@ from ....webhooks.gotenberg import attachment, of_failure
 from ....webhooks.messages import Failure, Webhook
 from ...job_replies import submit_and_reply
 from ...requests import idempotency_key, services
-from ...responses import disposition, no_content
+from ...responses import no_content
 from .webhook_headers import read_webhook
-from .wire import ZIP, header, status_of
+from .wire import header, status_of
 
 MAX_NAME = 196  # With its extension, as long as the option `filename` may be.
 SYNC_SECONDS = 60  # With `gotenberg_webhook_sync`, the longest wait for the webhook's receivers.
@@ -116,16 +115,3 @@ def _failure(reword: Reword, problem: Problem) -> Failure:
     except Exception as error:  # The job's end must be recorded all the same.
         as_problem(error, "rewording")
     return Failure(status_of(problem), problem.detail)
-
-
-def as_download(response: Response, filename: str | None, *, keeps_name: bool = False) -> Response:
-    """Without a `filename` the result gets a random one, but for one PDF that `keeps_name`."""
-    if response.status_code != 200:
-        return response
-    if keeps_name and not (filename or response.mimetype == ZIP):
-        offer = "attachment;" + response.headers["Content-Disposition"].partition(";")[2]
-    else:
-        stem = filename.removesuffix(".pdf") if filename else uuid.uuid4()
-        offer = disposition(f"{stem}.{(response.mimetype or '').partition('/')[2]}", "attachment")
-    response.headers["Content-Disposition"] = offer
-    return response

@@ -18,6 +18,7 @@ _NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 # These say where a request goes and where it ends. Gotenberg lets no caller set them either.
 _FRAMING = ("host", "content-length", "transfer-encoding", "trailer")
+_TRACING = ("traceparent", "tracestate")  # So that the receiver goes on with the caller's trace.
 
 
 class BadHeader(InvalidRequest):
@@ -37,7 +38,7 @@ async def read_webhook(stem: str, keeps_name: bool, wording: Wording) -> Webhook
         error_url=error_url,
         error_method=_method("Gotenberg-Webhook-Error-Method") if error_url else "POST",
         events_url=events_url,
-        headers=_extra_headers(),
+        headers={name: header(name) for name in _TRACING if header(name)} | _extra_headers(),
         trace=trace(),
         stem=stem,
         keeps_name=keeps_name,
@@ -50,8 +51,11 @@ async def read_webhook(stem: str, keeps_name: bool, wording: Wording) -> Webhook
 def _address(name: str) -> str:
     try:
         return header(name) and checked_url(header(name))
-    except ValueError as error:
-        raise BadHeader(f"Invalid '{name}' header value: {error}") from None
+    except ValueError:
+        raise BadHeader(
+            f"Invalid '{name}' header: want an absolute URL with an http or https scheme and a "
+            "host, such as https://example.com/upload"
+        ) from None
 
 
 def _method(name: str) -> str:
