@@ -1,8 +1,9 @@
 """Reads a long DevTools message piece by piece, so that no step holds up the event loop.
 
 What makes a message long is nearly always a string. In the answer to one of our commands, that may
-be a PDF, which we need whole. In an event it is something that the page chose, such as the body of
-a POST or a line for the console, and its beginning is enough.
+be a PDF or a picture, which we need whole. In an event it is something that the page chose, such as
+a line for the console, and its beginning is enough. Only the body of a request is kept whole there,
+or becomes null if it is too large.
 
 So long strings are taken out of the message as it arrives, and only what is left is parsed as JSON.
 """
@@ -18,6 +19,7 @@ import trio
 LONG_BYTES = 2**16
 _BASE64_PIECE = 2**20
 _MAX_REST_BYTES = 2**22
+_MAX_BODY_BYTES = 2**24 * 4 // 3  # A request's body, which the server may have to pass on.
 _UNFINISHED_ESCAPE = re.compile(rb"\\(?:u[0-9a-fA-F]{0,3})?\Z")
 
 
@@ -50,6 +52,7 @@ class LongMessage:
         self._string: LongString | None = None  # the one that is being read
         self._long_strings: list[LongString] = []
         self._unfinished = b""
+        self._body_room, self._is_body = _MAX_BODY_BYTES, False
         self.add(beginning)
 
     def add(self, data: bytes) -> None:
@@ -66,16 +69,23 @@ class LongMessage:
                 self._pass_quote()
             if self._string is None:
                 self._rest += text
+            elif self._is_body:
+                self._body_room -= len(text)
+                self._string.write(text if self._body_room >= 0 else b"")
             elif self._is_answer or self._string.tell() <= LONG_BYTES:
                 self._string.write(text)
 
     def _pass_quote(self) -> None:
         string = self._string
         self._string = None if string else LongString()
-        if string and self._is_answer and string.tell() > LONG_BYTES:
+        if not string:
+            self._is_body = not self._is_answer and self._rest.endswith(b'"bytes":')
+        elif self._is_body and self._body_room < 0:
+            self._rest += b"null"
+        elif (self._is_answer or self._is_body) and string.tell() > LONG_BYTES:
             self._long_strings.append(string)
             self._rest += b"NaN"  # It marks the string's place, since no JSON holds it otherwise.
-        elif string:
+        else:
             self._rest += b'"%b"' % string.getvalue()
 
     def finish(self, ending: bytes) -> Any:
