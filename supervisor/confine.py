@@ -9,7 +9,7 @@ import os
 import socket
 import struct
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 NO_FILES = "parser_no_files"
 NO_NETWORK = "parser_no_network"
@@ -18,8 +18,8 @@ LANDLOCK = "parser_landlock"
 LAYERS = (NO_FILES, NO_NETWORK, SECCOMP, LANDLOCK)
 
 # The audit code of each architecture, and its column in the tables of system calls.
-_ARCHITECTURES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
-_ALLOWED: dict[str, tuple[int | None, int | None]] = {
+ARCHITECTURES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
+ALLOWED: dict[str, tuple[int | None, int | None]] = {
     # The descriptors that are already open.
     "read": (0, 63),
     "write": (1, 64),
@@ -53,17 +53,18 @@ _ALLOWED: dict[str, tuple[int | None, int | None]] = {
     "exit_group": (231, 94),
 }
 # Allowed only with the caller's own pid as the first argument, so that `abort` works.
-_ALLOWED_ON_SELF = {"kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131)}
+ALLOWED_ON_SELF = {"kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131)}
 
 _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 22, 38
 _SECCOMP_MODE_FILTER = 2
-_LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
-_NUMBER_AT, _ARCHITECTURE_AT, _FIRST_ARGUMENT_AT = 0, 4, 16
-_ALLOW, _DENY = 0x7FFF0000, 0x00050000 | errno.EPERM
+LOAD, JUMP_IF_EQUAL, RETURN = 0x20, 0x15, 0x06
+NUMBER_AT, ARCHITECTURE_AT, FIRST_ARGUMENT_AT = 0, 4, 16
+ALLOW, DENY = 0x7FFF0000, 0x00050000 | errno.EPERM
 _INSTRUCTION = struct.Struct("HBBI")
+Instruction = tuple[int, int, int, int]
 
-_LANDLOCK_CREATE_RULESET, _LANDLOCK_RESTRICT_SELF = 444, 446
-_LANDLOCK_ASK_VERSION = 1
+_LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
+_LANDLOCK_ASK_VERSION = _LANDLOCK_PATH_BENEATH = 1
 # How many rights over files each version knows. Later ones know at least as many as the last.
 _LANDLOCK_FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16}
 
@@ -73,13 +74,12 @@ _libc = ctypes.CDLL(None, use_errno=True)
 def confine() -> dict[str, str | None]:
     """Apply each layer and try it out. Gives, for each of `LAYERS`, why it does not hold."""
     parent = os.getppid()
-    landlock = _apply("Landlock", _restrict_files, _open_file)
-    seccomp = _apply("seccomp", _filter_calls, lambda: os.kill(parent, 0))
-    no_files = _is_denied(_open_file)
-    no_network = all(_is_denied(_make_socket, kind) for kind in (socket.AF_INET, socket.AF_UNIX))
+    landlock = apply_layer("Landlock", restrict_files, _open_file)
+    seccomp = apply_layer("seccomp", _filter_calls, lambda: os.kill(parent, 0))
+    no_files = is_denied(_open_file)
     return {
         NO_FILES: None if no_files else f"the parser can open files: {seccomp}; {landlock}",
-        NO_NETWORK: None if no_network else f"the parser can make sockets: {seccomp}",
+        NO_NETWORK: None if has_no_sockets() else f"the parser can make sockets: {seccomp}",
         SECCOMP: seccomp,
         LANDLOCK: landlock,
     }
@@ -87,50 +87,68 @@ def confine() -> dict[str, str | None]:
 
 def filter_program(machine: str, pid: int) -> bytes:
     """The allowlist, in classic BPF. A jump counts the instructions that it skips."""
-    architecture, column = _ARCHITECTURES[machine]
-    allow, deny = (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _DENY)
-    program = [(_LOAD, 0, 0, _ARCHITECTURE_AT), (_JUMP_IF_EQUAL, 1, 0, architecture), deny]
-    program.append((_LOAD, 0, 0, _NUMBER_AT))
-    for numbers in _ALLOWED.values():
+    architecture, column = ARCHITECTURES[machine]
+    allow, deny = (RETURN, 0, 0, ALLOW), (RETURN, 0, 0, DENY)
+    program = [(LOAD, 0, 0, ARCHITECTURE_AT), (JUMP_IF_EQUAL, 1, 0, architecture), deny]
+    program.append((LOAD, 0, 0, NUMBER_AT))
+    for numbers in ALLOWED.values():
         if (number := numbers[column]) is not None:
-            program += [(_JUMP_IF_EQUAL, 0, 1, number), allow]
-    on_self = [(_LOAD, 0, 0, _FIRST_ARGUMENT_AT), (_JUMP_IF_EQUAL, 0, 1, pid), allow, deny]
-    for signalling in _ALLOWED_ON_SELF.values():
-        program += [(_JUMP_IF_EQUAL, 0, len(on_self), signalling[column]), *on_self]
-    return b"".join(_INSTRUCTION.pack(*instruction) for instruction in [*program, deny])
+            program += [(JUMP_IF_EQUAL, 0, 1, number), allow]
+    on_self = [(LOAD, 0, 0, FIRST_ARGUMENT_AT), (JUMP_IF_EQUAL, 0, 1, pid), allow, deny]
+    for signalling in ALLOWED_ON_SELF.values():
+        program += [(JUMP_IF_EQUAL, 0, len(on_self), signalling[column]), *on_self]
+    return assemble([*program, deny])
 
 
-def _apply(name: str, restrict: Callable[[], None], trial: Callable[[], None]) -> str | None:
-    if sys.platform != "linux" or os.uname().machine not in _ARCHITECTURES or sys.maxsize < 2**32:
+def assemble(program: Iterable[Instruction]) -> bytes:
+    return b"".join(_INSTRUCTION.pack(*instruction) for instruction in program)
+
+
+def has_no_sockets() -> bool:
+    return all(is_denied(_make_socket, kind) for kind in (socket.AF_INET, socket.AF_UNIX))
+
+
+def apply_layer(name: str, restrict: Callable[[], None], trial: Callable[[], None]) -> str | None:
+    """None if `restrict` worked and `trial` is refused afterwards. Otherwise the reason."""
+    if sys.platform != "linux" or os.uname().machine not in ARCHITECTURES or sys.maxsize < 2**32:
         return f"{name} is used only on 64-bit Linux, on x86-64 or aarch64"
     try:
-        _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         restrict()
     except OSError as error:
         return f"this system refuses {name} ({error.strerror})"
-    return None if _is_denied(trial) else f"this system does not enforce {name}"
+    return None if is_denied(trial) else f"this system does not enforce {name}"
 
 
-def _restrict_files() -> None:
-    """A ruleset that covers every right over files and grants none."""
-    version = _call("syscall", _LANDLOCK_CREATE_RULESET, 0, 0, _LANDLOCK_ASK_VERSION)
+def restrict_files(granted: Mapping[str, int] | None = None) -> None:
+    """Give up every right over files, except the Landlock rights granted under each path."""
+    version = call("syscall", _LANDLOCK_CREATE_RULESET, 0, 0, _LANDLOCK_ASK_VERSION)
     rights = _LANDLOCK_FILE_RIGHTS[min(version, max(_LANDLOCK_FILE_RIGHTS))]
     covered = struct.pack("Q", (1 << rights) - 1)
-    ruleset = _call("syscall", _LANDLOCK_CREATE_RULESET, covered, len(covered), 0)
+    ruleset = call("syscall", _LANDLOCK_CREATE_RULESET, covered, len(covered), 0)
     try:
-        _call("syscall", _LANDLOCK_RESTRICT_SELF, ruleset, 0)
+        for path, allowed in (granted or {}).items():
+            place = os.open(path, os.O_PATH)
+            rule = struct.pack("=Qi", allowed & (1 << rights) - 1, place)
+            call("syscall", _LANDLOCK_ADD_RULE, ruleset, _LANDLOCK_PATH_BENEATH, rule, 0)
+            os.close(place)
+        call("syscall", _LANDLOCK_RESTRICT_SELF, ruleset, 0)
     finally:
         os.close(ruleset)
 
 
 def _filter_calls() -> None:
-    program = filter_program(os.uname().machine, os.getpid())
+    install_filter(filter_program(os.uname().machine, os.getpid()))
+
+
+def install_filter(program: bytes) -> None:
     code = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // _INSTRUCTION.size, ctypes.addressof(code))
-    _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0)
+    call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0)
 
 
-def _call(function: str, *arguments: int | bytes) -> int:
+def call(function: str, *arguments: int | bytes) -> int:
+    """Call a function of the C library. Raises OSError if it fails."""
     words = (ctypes.c_long(each) if isinstance(each, int) else each for each in arguments)
     result: int = getattr(_libc, function)(*words)
     if result < 0:
@@ -138,7 +156,7 @@ def _call(function: str, *arguments: int | bytes) -> int:
     return result
 
 
-def _is_denied(trial: Callable[..., None], *arguments: object) -> bool:
+def is_denied(trial: Callable[..., None], *arguments: object) -> bool:
     try:
         trial(*arguments)
     except OSError as error:

@@ -7,12 +7,13 @@ import ctypes
 import os
 import signal
 import sys
+from contextlib import suppress
 
 if sys.platform == "linux":
     _PR_SET_PDEATHSIG = 1
     _PR_SET_DUMPABLE = 4
     _PR_SET_CHILD_SUBREAPER = 36
-    _CLONE_NEWUSER, _CLONE_NEWNET = 0x10000000, 0x40000000
+    _CLONE_NEWNS, _CLONE_NEWUSER, _CLONE_NEWNET = 0x20000, 0x10000000, 0x40000000
     _libc_unshare = ctypes.CDLL(None).unshare
     _libc_prctl = ctypes.CDLL(None).prctl
     _libc_prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
@@ -68,13 +69,20 @@ if sys.platform == "linux":
 
     def leave_network() -> bool:
         """Move a single-threaded process into a network namespace with no working interface."""
-        if _libc_unshare(_CLONE_NEWNET) == 0:
+        return _unshare(_CLONE_NEWNET)
+
+    def leave_mounts() -> bool:
+        """Give a single-threaded process a mount namespace of its own."""
+        return _unshare(_CLONE_NEWNS)
+
+    def _unshare(namespace: int) -> bool:
+        if _libc_unshare(namespace) == 0:
             return True
         # Without privilege it takes a user namespace. We keep our own ids in it, because
         # Chromium's sandbox starts neither for root nor for a user who is not mapped.
         user, group = os.geteuid(), os.getegid()
         maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
-        if _libc_unshare(_CLONE_NEWUSER | _CLONE_NEWNET) != 0:
+        if _libc_unshare(_CLONE_NEWUSER | namespace) != 0:
             return False
         try:
             for name, line in maps.items():
@@ -126,6 +134,9 @@ else:
     def leave_network() -> bool:
         return False
 
+    def leave_mounts() -> bool:
+        return False
+
 
 def followers(leader: int) -> set[int]:
     """Every process that can still be traced to a session's leader, alive or not, but itself."""
@@ -142,6 +153,19 @@ def kill(pid: int) -> None:
         os.kill(pid, signal.SIGKILL)
     except (ProcessLookupError, PermissionError):
         return
+
+
+def bytes_under(folder: str) -> int:
+    """What a folder's files take just now. An empty one costs memory too, so it counts a page."""
+    total, folders = 0, [folder]
+    while folders:
+        with suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                with suppress(OSError):
+                    total += max(entry.stat(follow_symlinks=False).st_blocks * 512, 4096)
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+    return total
 
 
 def _session(pid: int) -> int | None:

@@ -59,6 +59,7 @@ _WATCHED_SIGNALS = {*_STOP_SIGNALS, signal.SIGCHLD}
 _MAX_DESCRIPTORS = 64
 # Longer than the server waits: if that has died, a late witness still settles the job.
 _CLEARING_SECONDS = 60.0
+_SCRATCH_SECONDS = 0.1  # How often a scratch folder with a limit is measured.
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Orders:
     scratch: str | None = None
     deadline: float | None = None
     network_namespace: bool = False
+    scratch_bytes: int | None = None
     server: int = field(default_factory=os.getpid)
 
 
@@ -86,13 +88,17 @@ def main() -> None:
 def _execute(orders: Orders) -> NoReturn:
     if orders.network_namespace and not system.leave_network():
         os._exit(EXIT_NO_NAMESPACE)
-    if orders.scratch:
-        os.chdir(orders.scratch)
     os.execvpe(orders.argv[0], orders.argv, orders.env)
 
 
 def guard(work: Callable[[Orders], NoReturn]) -> None:
     """Take orders, run `work` in a child, and see its tree to the end."""
+
+    def start() -> NoReturn:
+        if orders.scratch:
+            os.chdir(orders.scratch)
+        work(orders)
+
     # Signals are kept pending until there is both a child and a way to hear them.
     signal.pthread_sigmask(signal.SIG_SETMASK, _WATCHED_SIGNALS)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -104,7 +110,7 @@ def guard(work: Callable[[Orders], NoReturn]) -> None:
         draft = WitnessDraft(folder, orders.binding.nonce, orders.scratch)
         if orders.scratch:  # Only now is there a record of it, whoever dies next.
             os.mkdir(orders.scratch, 0o700)
-        child = _Child(lambda: work(orders), dict(zip(orders.numbers, passed, strict=True)))
+        child = _Child(start, dict(zip(orders.numbers, passed, strict=True)))
         identities = Identity.of(os.getpid()), Identity.of(child.pid)
         record = TreeRecord(orders.binding, *identities, Place.here(orders.server))
         lifeline.send({"record": record.to_json()})
@@ -120,7 +126,7 @@ def guard(work: Callable[[Orders], NoReturn]) -> None:
         return
 
     try:
-        cause = _watch(child, lifeline, orders.deadline)
+        cause = _watch(child, lifeline, orders)
     finally:
         returncode = child.clear_tree()
     if returncode is not None:
@@ -237,7 +243,7 @@ def _wait_for_release(hold: int, descriptors: dict[int, int]) -> bool:
     return bool(released)
 
 
-def _watch(child: _Child, lifeline: _Lifeline, deadline: float | None) -> Cause:
+def _watch(child: _Child, lifeline: _Lifeline, orders: Orders) -> Cause:
     """Follow the server's commands until there is a cause to end the tree."""
     signals, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
@@ -246,11 +252,19 @@ def _watch(child: _Child, lifeline: _Lifeline, deadline: float | None) -> Cause:
         signal.signal(number, lambda *_: None)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
+    deadline = orders.deadline
+    # The first signal tells the server why the child ended. The second cannot be ignored.
+    for_excess = signal.SIGXFSZ
     while True:
         child.reap()
         if child.returncode is not None:
             return "exit"
         timeout = None if deadline is None else max(0.0, deadline - time.monotonic())
+        if orders.scratch and orders.scratch_bytes:
+            timeout = _SCRATCH_SECONDS if timeout is None else min(timeout, _SCRATCH_SECONDS)
+            if system.bytes_under(orders.scratch) > orders.scratch_bytes:
+                os.kill(child.pid, for_excess)
+                for_excess = signal.SIGKILL
         ready, _, _ = select.select([signals, lifeline.socket.fileno()], [], [], timeout)
         if signals in ready and _STOP_SIGNALS.intersection(os.read(signals, 4096)):
             return "signal"

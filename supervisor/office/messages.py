@@ -10,6 +10,10 @@ FAMILY = f"{__package__}.tasks"
 PDF_LIMIT = 100 * MIB
 LONGEST_SECONDS = 3600  # No job may take longer. The job's own limit is the warden's deadline.
 
+# The layers of confinement that a child reports. It works only if the first two hold.
+NO_NETWORK, NO_FILES = "office_no_network", "office_no_files"
+SECCOMP, LANDLOCK, MOUNT_NAMESPACE = "office_seccomp", "office_landlock", "office_mount_namespace"
+
 # The `code` of a refusal. Its message is a sentence for the file's owner.
 Failure = Literal[
     "password_needed",
@@ -60,6 +64,8 @@ class Conversion:
     page_ranges: str = ""
     export: Mapping[str, FilterValue] = field(default_factory=dict)
     stem: str = "document"  # The name without its suffix, which a header may print.
+    charset: str | None = None  # Of a text or CSV file. By default it is detected.
+    paper: tuple[float, float] | None = None  # Width and height, in inches.
 
     def to_payload(self) -> Payload:
         values = {name: value for name, value in vars(self).items() if name != "content"}
@@ -74,9 +80,9 @@ class Conversion:
 class Notice:
     """A reason why the PDF may differ from what the file's author sees."""
 
-    code: Literal["link_left_out", "macros_not_run", "font_replaced", "option_unused"]
+    code: Literal["link_left_out", "macros_not_run", "option_unused"]
     message: str
-    target: str = ""  # The link's address, or the name of the font or the option.
+    target: str = ""  # The link's address, or the name of the option.
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,7 +105,7 @@ class Converted:
 def _notice(fields: object) -> Notice:
     match fields:
         case {
-            "code": "link_left_out" | "macros_not_run" | "font_replaced" | "option_unused" as code,
+            "code": "link_left_out" | "macros_not_run" | "option_unused" as code,
             "message": str(message),
             "target": str(target),
         }:

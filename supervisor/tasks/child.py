@@ -14,15 +14,22 @@ from . import wire
 from .messages import MIB, Payload, Refused, Task
 
 Function = Callable[[Payload], Payload | Refused]
+# Applies a task's limits. Gives why it must not run, and why each layer does not hold; or None.
+Restrict = Callable[[Task], tuple[str | None, dict[str, str | None]]]
 
 
-def run(task: Task, function: Function) -> NoReturn:
+def restrict_wholly(task: Task) -> tuple[str | None, dict[str, str | None]]:
+    """No files, no sockets and no threads. A family that needs more has its own `restrict`."""
+    system.forbid_dumps()
+    return limit_memory(task.memory_mb * MIB), confine.confine()
+
+
+def run(task: Task, function: Function, restrict: Restrict) -> NoReturn:
     """Serve one call. A failure shows in the exit status alone, which quotes nothing."""
     status = wire.EXIT_CRASHED
     try:
         _limit_time(task)
-        system.forbid_dumps()
-        _converse(socket.socket(fileno=wire.CHANNEL), task, function)
+        _converse(socket.socket(fileno=wire.CHANNEL), task, function, restrict)
         status = 0
     except MemoryError:
         status = wire.EXIT_OUT_OF_MEMORY
@@ -30,9 +37,9 @@ def run(task: Task, function: Function) -> NoReturn:
         os._exit(status)
 
 
-def _converse(channel: socket.socket, task: Task, function: Function) -> None:
-    unproven = _limit_memory(task.memory_mb * MIB)
-    _send(channel, [wire.encode_greeting(unproven, confine.confine())])
+def _converse(channel: socket.socket, task: Task, function: Function, restrict: Restrict) -> None:
+    unproven, layers = restrict(task)
+    _send(channel, [wire.encode_greeting(unproven, layers)])
     if unproven and task.needs_memory_limit:
         return
     try:
@@ -65,7 +72,7 @@ def _limit_time(task: Task) -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (task.cpu_seconds, task.cpu_seconds + 1))
 
 
-def _limit_memory(size: int) -> str | None:
+def limit_memory(size: int) -> str | None:
     """Set the limit and try it out. Returns the reason if it does not hold."""
     limit = f"an address-space limit of {size // MIB} MiB"
     try:

@@ -52,7 +52,8 @@ def serve(family: ModuleType) -> None:
 def _fork_warden(lifeline: int, family: ModuleType) -> None:
     def run_task(orders: warden.Orders) -> NoReturn:
         task = Task(**json.loads(orders.argv[0]))
-        child.run(task, getattr(family, task.function))
+        restrict = getattr(family, "restrict", child.restrict_wholly)
+        child.run(task, getattr(family, task.function), restrict)
 
     # If there is no process to be had, the server sees the lifeline close.
     with suppress(OSError):

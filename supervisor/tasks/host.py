@@ -6,7 +6,7 @@ import socket
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Literal
 
 import trio
@@ -18,7 +18,7 @@ from ..warden import Orders
 from ..witness import PROOF_SUBREAPER, Binding, Witness, WitnessFolder
 from . import wire
 from .forks import ForkServer
-from .messages import MIB, Payload, Refused, Task
+from .messages import MEMORY_FOLDER, MIB, Payload, Refused, Task
 
 PROBE_SUBJECT = "parser-probe"
 _PROBE_SECONDS = 10.0
@@ -29,6 +29,7 @@ _REASON_BY_RETURNCODE: dict[int, Reason] = {
     0: "output",  # A clean exit is a failure only if no proper reply came before it.
     wire.EXIT_OUT_OF_MEMORY: "memory",
     -signal.SIGXCPU: "cpu",
+    -signal.SIGXFSZ: "output",
     -signal.SIGALRM: "timeout",
     -signal.SIGKILL: "killed",
     -signal.SIGTERM: "killed",
@@ -131,7 +132,7 @@ class TaskHost:
     async def probe(self, task: Task, registry: Registry) -> list[Probe]:
         """Launch a child and end it. The task cannot run unless the first probe is active.
 
-        Every later child, of any task, must have each layer of confinement that this one had.
+        Every later child that reports a layer of confinement must have it, if this one had.
         """
         await self.fork_server(task.family).wait_for_start()
         binding = Binding(PROBE_SUBJECT, 0)
@@ -144,7 +145,7 @@ class TaskHost:
             return [Probe("parser_memory_limit", False, str(error))]
         except ChildDied as error:
             return [Probe("parser_memory_limit", False, f"a trial child failed: {error.reason}")]
-        self._required_layers = {layer.name for layer in child.layers if layer.active}
+        self._required_layers |= {layer.name for layer in child.layers if layer.active}
         adopts = child.tree.witness.proof == PROOF_SUBREAPER
         weaker = "this system has no subreaper, so a process that detaches itself may be missed"
         return [
@@ -164,6 +165,9 @@ class TaskHost:
         """
         argv, kill_at = [json.dumps(asdict(task))], time.monotonic() + kill_after
         orders = Orders(binding, argv, {}, [wire.CHANNEL], deadline=kill_at)
+        if task.scratch_mb:
+            scratch = f"{MEMORY_FOLDER}/tympan-{binding.nonce}"
+            orders = replace(orders, scratch=scratch, scratch_bytes=task.scratch_mb * MIB)
         # A little after the warden's, so that a reply sent just in time is still read.
         deadline = trio.current_time() + kill_after + 1
         start_warden = self.fork_server(task.family).start_warden

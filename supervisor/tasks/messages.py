@@ -7,6 +7,7 @@ from typing import Any
 KIB = 1024
 MIB = 1024 * KIB
 REFUSAL_LIMIT = 2 * MIB  # A refusal may carry the rows of a document, as they were read.
+MEMORY_FOLDER = "/dev/shm"
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,8 @@ class Task:
 
     `family` is the module that holds the function. It is given by name, so that the server never
     imports it. If it has a `warm_up(setup)`, that runs once in the fork server. It must load all
-    that the functions would load on first use, because a child can open no file.
+    that the functions would load on first use, because a child can open no file. A family
+    whose children need files has a `restrict(task)`, which confines them in its own way.
     """
 
     family: str

@@ -10,7 +10,6 @@ import re
 from dataclasses import asdict
 from typing import Any, BinaryIO
 
-from ..confine import LAYERS
 from .messages import KIB, MIB, REFUSAL_LIMIT, Payload, Refused
 
 CHANNEL = 3  # The child's descriptor for this conversation.
@@ -33,7 +32,7 @@ def decode_greeting(line: bytes) -> tuple[str | None, dict[str, str | None]]:
     """Why the child's memory limit, and each layer of its confinement, does not hold; or None."""
     match _parse(line, GREETING_LIMIT):
         case {"unproven": str() | None as unproven, "layers": dict(layers)}:
-            if tuple(layers) == LAYERS:
+            if layers and all(map(WORD.fullmatch, layers)):
                 return unproven, layers
     raise Malformed
 

@@ -67,7 +67,7 @@ async def test_what_is_denied_fails_without_killing_the_parser(bench, tmp_path):
             "os.execv('/bin/true', ['true'])",
             f"os.kill({os.getpid()}, 0)",
             "os.kill(0, 0)",
-            "confine._call('ptrace', 0, 0, 0, 0)",
+            "confine.call('ptrace', 0, 0, 0, 0)",
             "resource.prlimit(0, resource.RLIMIT_CORE, (0, 0))",
             "signal.signal(signal.SIGALRM, signal.SIG_IGN)",
         ]
@@ -88,7 +88,7 @@ async def test_landlock_alone_keeps_files_away(bench):
 
 
 async def test_missing_layers_have_reasons_and_stop_nothing(bench):
-    async with bench.hosting(REFUSE + "confine._filter_calls = confine._restrict_files = refuse"):
+    async with bench.hosting(REFUSE + "confine._filter_calls = confine.restrict_files = refuse"):
         found = await reasons(bench)
         assert "refuses Landlock (Function not implemented)" in found["parser_no_files"]
         assert "refuses seccomp" in found["parser_no_network"]

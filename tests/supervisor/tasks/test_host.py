@@ -160,7 +160,7 @@ async def test_a_task_has_limits_of_its_own(bench):
 
 
 async def test_a_task_that_does_not_need_the_memory_limit_runs_where_there_is_none(bench):
-    setup = "child._limit_memory = lambda size: 'this system refuses it, as macOS does'"
+    setup = "child.limit_memory = lambda size: 'this system refuses it, as macOS does'"
     async with bench.hosting(setup, needs_memory_limit=False):
         assert (await bench.run("")).code == "done"
 

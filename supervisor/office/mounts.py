@@ -1,0 +1,50 @@
+"""Gives a process a file system of its own, in which the host's other files do not exist."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import confine, system
+
+_READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC = 1, 2, 4, 8
+_REMOUNT, _BIND, _RECURSIVE, _PRIVATE = 1 << 5, 1 << 12, 1 << 14, 1 << 18
+_MOST_FILES = 20_000
+
+
+def enter(readable: Sequence[str], size: int) -> str | None:
+    """Keep only `readable`, and an empty working folder of `size` bytes. Else gives the reason."""
+    if not system.leave_mounts():
+        return "this system refuses a mount namespace"
+    root = Path("root")
+    try:
+        _mount("none", Path("/"), _RECURSIVE | _PRIVATE)
+        root.mkdir()
+        options = f"size={size},nr_inodes={_MOST_FILES},mode=700"
+        _mount("tmpfs", root, _NO_SUID | _NO_DEVICES | _NO_EXEC, options)
+        for path in readable:
+            _bind_read_only(path, root / path.lstrip("/"))
+        (root / "work").mkdir()
+        # LibreOffice knows its working folder by this name.
+        (root / "proc/self").mkdir(parents=True)
+        (root / "proc/self/cwd").symlink_to("/work")
+        os.chroot(root)
+    except OSError as error:
+        return f"this system refuses mounts in a namespace ({error.strerror})"
+    os.chdir("/work")
+    return None
+
+
+def _bind_read_only(source: str, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if os.path.isdir(source):
+        target.mkdir()
+    else:
+        target.touch()
+    _mount(source, target, _BIND | _RECURSIVE)
+    # In a user namespace, a mount must keep the restrictions that it came with.
+    kept = os.statvfs(target).f_flag & (_NO_SUID | _NO_DEVICES | _NO_EXEC)
+    _mount("none", target, _REMOUNT | _BIND | _READ_ONLY | kept)
+
+
+def _mount(source: str, target: Path, flags: int, options: str = "") -> None:
+    confine.call("mount", os.fsencode(source), bytes(target), b"tmpfs", flags, options.encode())

@@ -1,0 +1,63 @@
+"""Changes the pages of an open document as the request asks."""
+
+from . import plain_text
+from .loading import filter_of, supports
+from .messages import Conversion, Notice
+from .uno import Object
+
+_UNITS_PER_INCH = 2540
+
+
+def arrange(document: Object, request: Conversion) -> list[Notice]:
+    is_workbook = supports(document, "sheet.SpreadsheetDocument")
+    if is_workbook and filter_of(document) == plain_text.CSV_FILTER:
+        for style in _page_styles(document):
+            style["HeaderIsOn"] = False  # It would show a sheet's name, and a CSV file has none.
+    if is_workbook and request.export.get("SinglePageSheets"):
+        _scroll_to_start(document)
+        return _unused(request, "Each sheet is one page, which is as large as its content.")
+    if not request.landscape and not request.paper:
+        return []
+    if is_workbook or document.query("text.XTextDocument"):
+        for style in _page_styles(document):
+            _resize(style, request)
+        return []
+    notices = _unused(request, "Slides and drawings keep the size that they were made in.")
+    if _is_wide(document):
+        return [notice for notice in notices if notice.target != "landscape"]
+    return notices
+
+
+def _page_styles(document: Object) -> list[Object]:
+    families = document.call("style.XStyleFamiliesSupplier.getStyleFamilies")
+    return list(families.call("container.XNameAccess.getByName", "PageStyles"))
+
+
+def _resize(style: Object, request: Conversion) -> None:
+    width, height = style["Width"], style["Height"]
+    if request.paper:
+        width, height = (round(inches * _UNITS_PER_INCH) for inches in request.paper)
+    if request.landscape:
+        width, height = max(width, height), min(width, height)
+    style["IsLandscape"] = width > height
+    style["Width"], style["Height"] = width, height
+
+
+def _is_wide(document: Object) -> bool:
+    if not document.query("drawing.XDrawPagesSupplier"):
+        return False
+    pages = document.call("drawing.XDrawPagesSupplier.getDrawPages")
+    return all(page["Width"] >= page["Height"] for page in pages)
+
+
+def _scroll_to_start(document: Object) -> None:
+    """LibreOffice would draw each sheet from the cell to which the workbook was scrolled."""
+    view = document.call("frame.XModel.getCurrentController")
+    for pane in view:
+        pane.call("sheet.XViewPane.setFirstVisibleColumn", 0)
+        pane.call("sheet.XViewPane.setFirstVisibleRow", 0)
+
+
+def _unused(request: Conversion, reason: str) -> list[Notice]:
+    asked = {"landscape": request.landscape, "paper": request.paper}
+    return [Notice("option_unused", reason, name) for name, value in asked.items() if value]
