@@ -8,7 +8,6 @@ from ...jobs.gates import Gate
 from ...jobs.tasks import Step, Tasks, outputs_of
 from ...problems import InvalidRequest, RenderTimeout, TooLarge
 from ..bundles import MAX_BYTES, clean_path
-from ..converter import CPU_SECONDS, MEMORY_MB
 from ..task_refusals import restricted
 from .files import Upload, flat_name
 from .form import GotenbergForm
@@ -16,9 +15,9 @@ from .form import GotenbergForm
 _TASK = Task(
     f"{__name__.rsplit('.', 2)[0]}.conversion.tasks",
     "unpack",
-    MEMORY_MB,
-    CPU_SECONDS,
-    MAX_BYTES + 4 * MIB,
+    memory_mb=1024,
+    cpu_seconds=10,
+    reply_bytes=MAX_BYTES + 4 * MIB,
     needs_memory_limit=False,
 )
 _STEP = Step(_TASK, "converting", RenderTimeout, TooLarge, InvalidRequest)

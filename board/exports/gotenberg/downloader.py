@@ -1,6 +1,5 @@
 """Fetches the files of `downloadFrom` from the allowed hosts, checking each redirect anew."""
 
-import base64
 import io
 import zlib
 from collections.abc import Callable, Sequence
@@ -86,7 +85,7 @@ class Downloader:
     async def _follow(self, download: Download) -> tuple[str, bytes]:
         url = first = self.outbound.listed(download.url)
         for _ in range(MAX_REDIRECTS + 1):
-            headers = self.headers | {"accept-encoding": "gzip"} | _credentials(url)
+            headers = self.headers | {"accept-encoding": "gzip"}
             if (url.scheme, endpoint(url)) == (first.scheme, endpoint(first)):
                 headers |= download.headers
             sending = self.outbound.send(
@@ -126,12 +125,6 @@ class Downloader:
         if not is_whole:
             raise _Failed("its gzip data is cut short")
         return whole.getvalue()
-
-
-def _credentials(url: httpx.URL) -> dict[str, str]:
-    """Those in the address itself."""
-    pair = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
-    return {"authorization": f"Basic {pair}"} if url.userinfo else {}
 
 
 def _name(answer: httpx.Response, download: Download) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..steps import AnyStep
 from ..steps.contents import Describe
-from ..steps.pages import Select
+from ..steps.pages import Merge, Select
 from .files import Upload, in_merge_order
 from .finish import finish_steps
 from .form import INVALID, GotenbergForm
@@ -52,7 +52,7 @@ def pdfs_and_steps(route: str, form: GotenbergForm) -> tuple[list[Upload], list[
     if engine.switched_on:
         form.fields[engine.switched_on] = ["true"]
     steps = finish_steps(form, {*filter(is_pdf, dict(form.files))}, merges=engine.merges)
-    pdfs = uploaded_pdfs(form, reads=engine.reads)
+    pdfs = uploaded_pdfs(form, steps, reads=engine.reads)
     if engine.reads and steps:
         changes = ", ".join(dict.fromkeys(step.op for step in steps))
         form.refuse(f"{INVALID}this route only reads, and the form asks for changes: {changes}")
@@ -64,14 +64,20 @@ def is_pdf(name: str) -> bool:
     return name.lower().endswith(".pdf")
 
 
-def uploaded_pdfs(form: GotenbergForm, *, reads: bool) -> list[Upload]:
-    """In the order of their names. Any other file is refused."""
+def uploaded_pdfs(form: GotenbergForm, steps: list[AnyStep], *, reads: bool) -> list[Upload]:
+    """In the order of their names. Any other file is refused.
+
+    Only a download is skipped, as in Gotenberg, unless that would leave a gap in a merged PDF.
+    """
     pdfs = in_merge_order([file for file in form.files if is_pdf(file.name)])
     names = Counter(pdf.name for pdf in pdfs)
     if not pdfs:
         form.fault("no form file found for extensions: [.pdf]")
+    merges = any(isinstance(step, Merge) for step in steps)
     for file in form.files:
-        if file.name not in names:
+        if file.name not in names and file.name in form.downloaded and not merges:
+            form.ignore_file(file)
+        elif file.name not in names:
             form.refuse(f"{INVALID}the name of the form file '{file.name}' does not end in .pdf")
         elif reads and names[file.name] > 1:  # The reply has one member for each name.
             form.refuse(f"{INVALID}two form files are named '{file.name}'")

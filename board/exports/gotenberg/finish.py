@@ -43,9 +43,9 @@ def finish_steps(
     flatten = [Flatten(op="flatten")] if form.switch("flatten") else []
     first = _merge_steps(form, by_file) if merges else _without_merge(form, by_file)
     archive = _archive_steps(form, is_invoice=bool(invoice), is_encrypted=bool(encrypt))
-    steps: list[AnyStep] = [*first, *split, *marks, *rotate, *flatten, *shrink, *bookmarks]
-    steps += [*metadata, *attach]
-    steps = _with_stages(form, steps, [*accessible, *invoice, *archive, *encrypt])
+    rest: list[AnyStep] = [*split, *marks, *rotate, *flatten, *shrink, *bookmarks]
+    rest += [*metadata, *attach, *accessible, *invoice, *archive, *encrypt]
+    steps = _with_stages(form, first, rest)
     if len(steps) > MAX_STEPS:
         counted = "each of embeds, each stamp, each watermark and each file's bookmarks is one"
         form.refuse(f"{INVALID}a request may ask for {MAX_STEPS} changes at most, and {counted}")
@@ -53,7 +53,7 @@ def finish_steps(
 
 
 def _with_stages(form: GotenbergForm, early: list[AnyStep], late: list[AnyStep]) -> list[AnyStep]:
-    """Gotenberg 9's stages run after 8's changes, and before its standards and encryption."""
+    """Gotenberg 9's stages run after 8's merge, and before its other changes."""
     if not (form.text("stages") and form.stages):
         return [*early, *late]
     staged = {step.op: step for step in form.stages}

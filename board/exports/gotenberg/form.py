@@ -39,6 +39,7 @@ class GotenbergForm:
     uploads: dict[str, list[Upload]] = field(default_factory=dict)  # By one of ASSET_FIELDS.
     assets: dict[str, bytes] = field(default_factory=dict)  # Those that steps name, by path.
     archives: list[Upload] = field(default_factory=list)
+    downloaded: set[str] = field(default_factory=set)  # Names among `files`.
     stages: list[AnyStep] = field(default_factory=list)  # The steps of the field `stages`.
     _sent_as: dict[str, str] = field(default_factory=dict)
     _read: dict[str, int | None] = field(default_factory=dict)  # How many values; None for all.
@@ -62,6 +63,10 @@ class GotenbergForm:
             self.files.append(upload)
             if field_name in known_fields(self.route):  # It was meant as that field's text.
                 self._ignored.append(field_name)
+
+    def add_download(self, field_name: str, filename: str, content: bytes) -> None:
+        self.add_file(field_name, filename, content)
+        self.downloaded.add(flat_name(filename))
 
     def replace(self, name: str, text: str, sent_as: str) -> None:
         """Give a field the value that the client sent under another name or in another form."""

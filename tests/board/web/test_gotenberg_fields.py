@@ -89,7 +89,7 @@ COMPANIONS = {
         f"{kind}Expression": {f"{kind}Source": "text", f"{kind}Expression": "A", kind: []}
         for kind in ("stamp", "watermark")
     },
-    **{f"{kind}Source": {f"{kind}Expression": "A"} for kind in ("stamp", "watermark")},
+    **{f"{kind}Source": {f"{kind}Expression": "A", kind: []} for kind in ("stamp", "watermark")},
     **{f"nativeWatermark{part}": MARKED for part in ("Color", "Font", "Rotat")},
     "maxImage": {"reduceImageResolution": "true"},
     "nativeMaxImage": {"reduceImageResolution": "true"},
@@ -123,7 +123,15 @@ def refusal(route, **fields):
     return raised.value.detail
 
 
+def job_without(route, name, others):
+    """None if the other fields are refused without it."""
+    with suppress(InvalidRequest):
+        return outcome(route, **others | {name: []})[0]
+
+
 def sample(route, name):
+    if name == "emulatedMediaType" and "/screenshot/" in route:
+        return "print"
     return "false" if (route, name) == (OFFICE, "nativeBookmarks") else SAMPLES.get(name, "true")
 
 
@@ -138,6 +146,7 @@ def test_each_field_changes_the_job_or_is_refused_or_is_named_as_ignored(route):
     [declared] = (it.body[FORM] for it in ROUTES if it.path == f"/forms/{route}")
     described = {*declared.files, *declared.fields}
     stands_for = {"pdfengines/flatten": "flatten", "pdfengines/optimize": "optimizeImages"}
+    refusals = {}
     for name in [*EVERY_FIELD, "colourOfMagic"]:
         is_known, others = name in known_fields(route), {}
         for start, companions in COMPANIONS.items():
@@ -145,14 +154,18 @@ def test_each_field_changes_the_job_or_is_refused_or_is_named_as_ignored(route):
         try:
             job, ignored = outcome(route, **others | {name: sample(route, name)})
         except InvalidRequest as problem:
-            # Only Gotenberg 9's own routes refuse what means nothing to them.
-            assert is_known or name in problem.detail, (name, problem.detail)
+            refusals[name] = problem.detail
             continue
         if name not in ignored and name != stands_for.get(route):
-            assert job != outcome(route, **others)[0], name
+            assert job != job_without(route, name, others), name
             assert name in described or not is_known or route.endswith("/read"), name
         # Gotenberg takes no quality for a PNG.
         assert not (is_known and name in ignored) or name == "quality", name
+    if not route.endswith("/read"):  # These name the change, and not the field that asks for it.
+        unnamed = {text for name, text in refusals.items() if name not in text}
+        assert not {text for text in unnamed if "PDF/A" not in text}  # What a PDF/A rules out.
+    # Only Gotenberg 9's own routes refuse what means nothing to them.
+    assert ("colourOfMagic" in refusals) == route.startswith("pdf/")
 
 
 def test_a_known_field_that_a_route_forgets_is_refused_unless_it_has_its_default():
@@ -208,6 +221,8 @@ def test_names_that_contradict_each_other_are_refused():
     )
     assert outcome(HTML, nativeTaggedPdf="1", generateTaggedPdf="True")[1] == []
     assert "'nativeBookmarks' is invalid" in refusal(HTML, nativeBookmarks="perhaps")
+    mixed = outcome(OFFICE, stages='[{"op": "merge"}]', **ENGINE_FORMS["split"])[0][0]
+    assert [step.op for step in mixed.options.finish] == ["merge", "split"]
     locking = '[{"op": "encrypt", "userPassword": "a"}]'
     assert "both 'stages' and" in refusal(HTML, stages=locking, userPassword="b")
     assert "PDF/A cannot be encrypted" in refusal(OFFICE, stages=locking, nativePdfa="PDF/A-2b")
@@ -250,5 +265,5 @@ STAGES = st.sampled_from(sorted(OPERATIONS)).flatmap(
 def test_any_stages_give_steps_or_a_refusal(stages):
     with suppress(InvalidRequest):
         [(pdfs, steps), assets], _ = outcome("pdf/pipe", stages=json.dumps(stages))
-        assert pdfs and steps
+        assert (pdfs, bool(steps)) == ([PDF], True)
         assert {path for step in steps for path in step.assets} == assets.keys()

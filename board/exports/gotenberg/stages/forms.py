@@ -26,7 +26,7 @@ def pdfs_and_stages(form: GotenbergForm) -> tuple[list[Upload], list[AnyStep]]:
         form.fault("""form field 'stages' is required, for example [{"op":"merge"}]""")
     _refuse_unread(form)
     form.check()
-    pdfs = uploaded_pdfs(form, reads=op in READINGS)
+    pdfs = uploaded_pdfs(form, form.stages, reads=op in READINGS)
     steps = sorted(form.stages, key=lambda step: isinstance(step, Encrypt))
     with reporting(form):
         if len(steps) > MAX_STEPS:

@@ -14,7 +14,7 @@ from ..form import GotenbergForm
 from ..values import shortened
 
 OptionType = type | UnionType
-NUMBER = int | float
+NUMBER: OptionType = int | float
 TYPE_NAMES: Mapping[OptionType, str] = {
     str: "a string",
     int: "an integer",

@@ -54,8 +54,8 @@ def _image(stage: Stage) -> list[AnyStep]:
     name = stage.options.get("image")
     if name and not name.lower().endswith((".png", ".jpg", ".jpeg")):
         raise ValueError(f'"image" must be a .png, .jpg or .jpeg file, got {quoted(name)}')
-    size = {side: stage.options.get(side) or None for side in ("width", "height")}
-    return _stamp(stage, file=stage.file("image", "an uploaded image"), **size)
+    width, height = (stage.options.get(side) or None for side in ("width", "height"))
+    return _stamp(stage, file=stage.file("image", "an uploaded image"), width=width, height=height)
 
 
 def _page(stage: Stage) -> list[AnyStep]:
@@ -68,16 +68,16 @@ OPERATIONS = {
     "stamp-text": Operation(
         "Draw a text over pages",
         _text,
-        {"text": str, "fontSize": NUMBER, "font": str, "color": str} | _PLACE,
+        {"text": str, "fontSize": NUMBER, "font": str, "color": str, **_PLACE},
     ),
     "stamp-image": Operation(
         "Draw a picture over pages",
         _image,
-        {"image": str, "width": NUMBER, "height": NUMBER} | _PLACE,
+        {"image": str, "width": NUMBER, "height": NUMBER, **_PLACE},
     ),
     "stamp-pdf": Operation(
         "Draw a page of another PDF over pages",
         _page,
-        {"source": str, "sourcePage": int, "scale": NUMBER} | _PLACE,
+        {"source": str, "sourcePage": int, "scale": NUMBER, **_PLACE},
     ),
 }

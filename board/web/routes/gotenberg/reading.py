@@ -67,7 +67,7 @@ async def _download(form: GotenbergForm, sent: Body) -> None:
         settings.upload_stall_seconds,
     )
     for download, file in zip(downloads, await downloader.fetch_all(downloads), strict=True):
-        form.add_file(download.field, *file)
+        form.add_download(download.field, *file)
 
 
 @cache
