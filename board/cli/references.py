@@ -17,7 +17,7 @@ import tinycss2
 import webencodings
 from tinycss2.bytes import decode_stylesheet_bytes
 
-from ...supervisor.browser.site import declared_charset
+from ...supervisor.browser.charsets import declared_charset
 from ..exports.bundles import ENTRY, MAX_BYTES, Bundle, clean_path
 from .common import read_file
 

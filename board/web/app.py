@@ -6,7 +6,7 @@ private. A route is declared with `routing.Route`. A new module of routes must b
 
 from typing import Any
 
-from quart import Response
+from quart import Response, request
 from quart_trio import QuartTrio
 from quart_trio.asgi import TrioASGIHTTPConnection
 from werkzeug.exceptions import HTTPException
@@ -33,6 +33,7 @@ from .routes import (  # noqa: F401  # Importing a module declares its routes.
     reconciliations,
     status,
 )
+from .routes.gotenberg.pdf_stages import unknown_route
 from .routing import ROUTES
 
 
@@ -66,6 +67,8 @@ async def _explain(error: Exception) -> Response:
         response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
         return response
     if isinstance(error, HTTPException):
+        if error.code == 404 and request.path.startswith("/forms/"):
+            return unknown_route()
         return of_problem(NotFound() if error.code == 404 else InvalidRequest())
     return of_problem(as_problem(error, "request"))
 

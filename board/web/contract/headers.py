@@ -34,6 +34,11 @@ IN_REQUEST = {
     "Gotenberg-Output-Filename": _says(TEXT, "The result's name, without its extension"),
     "Gotenberg-Trace": _says(TEXT, "Repeated in the reply"),
 }
+IN_WEBHOOK = {
+    "webhook-id": _says(TEXT, "The same on each attempt, so that a repeat can be recognised"),
+    "webhook-timestamp": _says(INTEGER, "Of this attempt, in seconds since 1970"),
+    "webhook-signature": _says(TEXT, "`v1,` and an HMAC-SHA256 in base64"),
+}
 IN_REPLY = {
     "Tympan-Job": _says(TEXT, "The job's id"),
     "Tympan-Warnings": _says(INTEGER, "How many warnings the job's `details` hold"),
@@ -46,6 +51,8 @@ IN_REPLY = {
     "Tympan-Problem": _says(TEXT, "The error's code"),
     "Tympan-Setting": _says(TEXT, "The setting that does not allow the host"),
     "Tympan-Ignored-Fields": _says(TEXT, "The fields and files that had no effect"),
+    "Gotenberg-Remediation-Residual": _says(INTEGER, "After a `remediate` stage: always 0"),
+    "Gotenberg-Remediation-Rolled-Back": _says(INTEGER, "After a `remediate` stage: always 0"),
     "Retry-After": _says(INTEGER, "Seconds to wait before trying again"),
     "WWW-Authenticate": _says(TEXT, "How to sign in"),
 }

@@ -7,20 +7,21 @@ from collections.abc import Callable, Mapping, Sequence
 from ... import __version__
 from ... import problems as p
 from ...shapes import Json
+from ...webhooks.standard import JobEnded
 from ..requests import COOKIE
 from ..routing import JSON, PROBLEM, ROUTES, TEXT, FormBody, Reply, Route
-from .headers import IN_REPLY, IN_REQUEST
+from .headers import IN_REPLY, IN_REQUEST, IN_WEBHOOK
 from .schemas import Schemas, explained
 
 ABOUT = """\
-Exports HTML to PDF, and compares an invoice PDF with an order CSV.
+Makes PDFs and screenshots, and compares an invoice PDF with an order CSV.
 
 A route that starts a job waits for it, and a caller who disconnects cancels it. An error is a \
 `Problem` with a stable `code`. Another owner's id is answered like an unknown one. A later \
 version may add members, codes and states. An empty parameter counts as absent. \
 `asyncapi.json` describes the WebSocket at `/ws`."""
 TAGS = {
-    "exports": "HTML, Markdown and templates to PDF",
+    "exports": "Pages, web addresses, templates and office files to PDF, and screenshots",
     "documents": "Stored documents and their public links",
     "comparisons": "An invoice PDF against an order CSV",
     "reconciliations": "A month's invoices against orders and receipts",
@@ -72,12 +73,27 @@ def document() -> Json:
         "info": {"title": "Tympan", "version": __version__, "description": ABOUT},
         "tags": [{"name": tag, "description": about} for tag, about in TAGS.items()],
         "paths": paths,
+        "webhooks": {"jobEnded": {"post": _job_ended(schemas)}},
         "components": {
             "schemas": schemas.by_name,
             "headers": IN_REPLY,
             "securitySchemes": SECURITY,
             "examples": examples,
         },
+    }
+
+
+def _job_ended(schemas: Schemas) -> Json:
+    return {
+        "operationId": "job_ended",
+        "summary": "A job that was given a webhook has ended",
+        "description": "It is signed as Standard Webhooks describes, and may come more than once.",
+        "parameters": [
+            {"name": name, "in": "header", "required": True, **header}
+            for name, header in IN_WEBHOOK.items()
+        ],
+        "requestBody": {"required": True, "content": _content({JSON: JobEnded}, schemas)},
+        "responses": {"200": {"description": "Any status from 200 to 299 ends the attempts"}},
     }
 
 
@@ -169,6 +185,8 @@ def _refusal(route: Route, status: int, kinds: Sequence[type[p.Problem]], schema
         if status not in (400, 404, 429):  # These may come before the route is reached.
             del content[PROBLEM]
     headers = [*PROBLEM_HEADERS.get(status, ())]
+    if _who(route) == "gotenberg":
+        headers += ["Tympan-Problem", "Tympan-Setting"] if status == 403 else ["Tympan-Problem"]
     if 202 in route.replies and status in AFTER_ADMISSION:
         headers.append("Tympan-Job")
     meaning = "\n\n".join(f"`{kind.code}`: {kind.title}" for kind in kinds)
