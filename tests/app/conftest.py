@@ -2,8 +2,26 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app.visitors import PATIENCE_MS, Visitor
+from tests.hosts import hosting
+from tests.servers import Server
 
 expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="package")
+def site():
+    with hosting() as host:
+        yield host
+
+
+@pytest.fixture(scope="package")
+def connected(tmp_path_factory, site):
+    """A server that may fetch from `site` and notify it, and has no LibreOffice."""
+    folder, allowed = tmp_path_factory.mktemp("connected"), f"127.0.0.1:{site.port}"
+    hosts = {"export_allow_hosts": allowed, "webhook_allow_hosts": allowed}
+    server = Server(folder, libreoffice=folder / "absent", **hosts)
+    yield server.start()
+    server.close()
 
 
 @pytest.fixture

@@ -23,6 +23,20 @@ def use_source(page, name):
     page.locator(f".export-tabs label:has([value={name}])").click()
 
 
+def save_as(page, name):
+    page.locator(f".export-formats label:has([value={name}])").click()
+
+
+def controls_shown(page):
+    shown = page.locator(".export-options [name]:visible")
+    return set(shown.evaluate_all("controls => controls.map(({name}) => name)"))
+
+
+def stored_by(page):
+    """All that the browser keeps for the app, and the page's address."""
+    return page.evaluate("JSON.stringify([sessionStorage, localStorage, location.href])")
+
+
 def paste(page, text):
     use_source(page, "paste")
     page.locator("[name=text]").fill(text)

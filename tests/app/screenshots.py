@@ -11,10 +11,11 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.app.closing import expect_done
 from tests.app.comparing import compare
-from tests.app.exporting import choose, submit
+from tests.app.exporting import choose, save_as, submit, use_source
 from tests.app.visitors import PATIENCE_MS, Visitor, launch
 from tests.einvoices import SALE, Item, order_csv, ubl
 from tests.engines.postgres import Postgres
+from tests.hosts import hosting
 from tests.nodes.cluster import Cluster
 from tests.servers import ASYNC, ROOT, STUCK, Server
 
@@ -88,6 +89,19 @@ def take_month_end(visitor, file):
     save(page, page.locator("section", has=page.locator(".month-rows")), file)
 
 
+def take_export(visitor, site, file):
+    site.pages["/report"] = (200, {"Content-Type": "text/html"}, PAGE.read_bytes())
+    page = visitor.open("export")
+    use_source(page, "url")
+    page.get_by_label("Web address").fill(f"{site.url}/report")
+    save_as(page, "png")
+    page.get_by_label("What to capture").select_option("viewport")
+    submit(page)
+    expect(page.locator(".pdf-title")).to_contain_text("pixels")
+    page.mouse.move(0, 0)
+    save(page, page.locator(".export-layout"), file)
+
+
 def take_pdf_tools(visitor, file):
     page = visitor.open("pdf")
     for count, name in enumerate(("Cover.pdf", "Report.pdf", "Terms.pdf"), 1):
@@ -128,10 +142,11 @@ def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory() as scratch,
+        hosting() as site,
         closing(Server(Path(scratch), export_slots=2)) as server,
         sync_playwright() as playwright,
     ):
-        server.start()
+        server.start(export_allow_hosts=f"127.0.0.1:{site.port}")
         people = [server.user(name) for name in PEOPLE]
         work(people)
         chromium = launch(playwright)
@@ -139,6 +154,7 @@ def main(folder):
         take_comparison(visitor(chromium, people[0]), folder / "compare.png")
         take_xml_invoice(visitor(chromium, people[0]), folder / "compare-xml.png")
         take_month_end(visitor(chromium, people[0]), folder / "month-end.png")
+        take_export(visitor(chromium, server.user("noor")), site, folder / "export.png")
         take_pdf_tools(visitor(chromium, people[0]), folder / "pdf-tools.png")
         take_nodes(chromium, Path(scratch), folder / "nodes.png")
 

@@ -3,6 +3,7 @@
 import io
 import os
 import zipfile
+from typing import get_args, get_type_hints
 
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +12,9 @@ from pypdf import PdfReader
 from tests.app.exporting import choose, paste, saved, submit
 from tests.app.visitors import MARKUP, barriers, drop, requests_to
 from tests.servers import ASYNC, STUCK, until
+from tympan.board.exports.formats import APPLIES_TO
 from tympan.board.exports.options import Options
+from tympan.supervisor.office.messages import Notice
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
 # DevTools does not show the body of a request that holds files.
@@ -214,8 +217,9 @@ def test_every_option_has_a_control_whose_value_the_server_takes(visit, server, 
     page = visit(server, "export", ada, width=320)
     paste(page, "Receipt")
     page.locator(".export-more summary").click()
-    # These have the tests of test_finishing.py and test_mail_merge.py.
-    for name in Options.model_fields.keys() - FINISHING:
+    # These have the tests of test_finishing.py, test_mail_merge.py and test_pictures.py.
+    of_pictures = {name for name, formats in APPLIES_TO.items() if "png" in formats}
+    for name in Options.model_fields.keys() - FINISHING - of_pictures - {"format", "quality"}:
         expect(page.locator(f".export-options [name={name}]")).to_be_visible()
     page.get_by_label("Paper").select_option(label="Another roll")
     for name in ("fit_width", "strict"):
@@ -258,6 +262,9 @@ def test_each_kind_of_warning_has_its_own_advice(visit, server, locale, words):
         {"code": "asset_missing", "url": "gone.png"},
         {"code": "asset_blocked", "url": "https://a.example/a.woff", "cause": "cors"},
         {"code": "asset_blocked", "url": "https://b.example/b.woff"},
+        {"code": "asset_blocked", "url": "wss://b.example/", "cause": "websocket"},
+        {"code": "asset_missing", "url": "https://b.example/gone.png"},
+        *({"code": code} for code in get_args(get_type_hints(Notice)["code"])),
         {"code": "script_error", "url": "b.js", "line": 3, "message": f"wait_for {MARKUP}"},
         {"code": "page_unsettled"},
         {"code": "content_cut"},
@@ -312,7 +319,7 @@ def test_the_sample_a_zip_and_wrong_files(visit, server, ada):
     assert "This page was HTML" in download(page, "Sample.pdf")[0].extract_text()
 
     sent = requests_to(page, "POST", "/api/exports")
-    for name, said in (("a.PDF", "a PDF already"), (f"{MARKUP}.docx", f"{MARKUP}.docx” is an")):
+    for name, said in (("a.PDF", "a PDF already"), (f"{MARKUP}.exe", f"{MARKUP}.exe” cannot")):
         choose(page, name, b"x")
         expect(page.get_by_role("alert")).to_contain_text(said)
     assert sent == []

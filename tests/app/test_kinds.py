@@ -31,7 +31,18 @@ def test_it_shows_in_the_list_the_filter_and_the_drawer(toys, visit):
     rows, kind = page.locator(".jobs [data-job-id]"), page.locator("select[name=kind]")
     expect(rows.locator(".jobs-job a")).to_contain_text(["Shout · hello", "Export"])
     expect(kind.locator("option")).to_have_text(
-        ["All", "Export", "PDF tools", "Call", "Comparison", "Month-end run", "Shout", "Chant"]
+        [
+            "All",
+            "Export",
+            "Screenshot",
+            "Office file",
+            "PDF tools",
+            "Call",
+            "Comparison",
+            "Month-end run",
+            "Shout",
+            "Chant",
+        ]
     )
 
     kind.select_option(label="Shout")

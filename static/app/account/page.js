@@ -1,17 +1,18 @@
-// One's own tokens, and for an operator the users.
+// One's own tokens and webhook secret, and for an operator the users.
 
 import { session } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { t } from "./text.js";
 import { createTokens } from "./tokens.js";
 import { createUsers } from "./users.js";
+import { createWebhookSecret } from "./webhook-secret.js";
 
 export function create() {
-  const parts = session.operator ? [createTokens(), createUsers()] : [createTokens()];
+  const [tokens, secret, users] = [createTokens(), createWebhookSecret(), session.operator ? createUsers() : null];
   const element = h(
     "div.stack.account",
     h("div", h("h1", t("account")), h("p.muted", t(session.operator ? "youOperate" : "youAre", session))),
-    h("div.account-parts", parts.map((part) => part.element)),
+    h("div.account-parts", h("div.stack", tokens.element, secret.element), users?.element),
   );
-  return { element, show: () => parts.forEach((part) => part.refresh()) };
+  return { element, show: () => [tokens, users].forEach((part) => part?.refresh()), hide: secret.hide };
 }

@@ -34,6 +34,21 @@ export const t = texts({
   ],
   revoked: [({ name }) => `“${name}” is revoked.`, ({ name }) => `«${name}» er trukket tilbake.`],
 
+  secret: ["Your webhook secret", "Din webhook-hemmelighet"],
+  secretMeans: [
+    "The server can notify an address of yours when a job ends. With this secret, the receiver checks that the message came from here.",
+    "Serveren kan varsle en adresse du oppgir, når en jobb er ferdig. Med denne hemmeligheten kontrollerer mottakeren at meldingen kom herfra.",
+  ],
+  showSecret: ["Show the secret", "Vis hemmeligheten"],
+  hideSecret: ["Hide the secret", "Skjul hemmeligheten"],
+  replace: ["Replace", "Bytt ut"],
+  replaceQuestion: ["Replace the secret?", "Vil du bytte ut hemmeligheten?"],
+  replaceWarning: [
+    "Your receivers must be given the new secret, or they will refuse the messages. This cannot be undone.",
+    "Mottakerne dine må få den nye hemmeligheten, ellers avviser de meldingene. Dette kan ikke angres.",
+  ],
+  replaced: ["The secret is replaced. Give the new one to your receivers.", "Hemmeligheten er byttet ut. Gi den nye til mottakerne dine."],
+
   users: ["Users", "Brukere"],
   usersMean: [
     "Each user's documents are private, also from operators.",

@@ -25,5 +25,5 @@ function describe(job) {
 export function earlierResults() {
   const words = (job) => [job.details.label, facts(job.details), job.details.order_number, outcome(job)].join(" ");
   const search = { label: t("searchEarlier"), example: t("searchExample"), words };
-  return history({ kind: "compare", describe, search, open: ({ id }) => navigate(`compare?job=${id}`) });
+  return history({ kinds: ["compare"], describe, search, open: ({ id }) => navigate(`compare?job=${id}`) });
 }

@@ -2,7 +2,7 @@
 
 import { fill, h } from "../core/dom.js";
 import { moment } from "../core/format.js";
-import { retention } from "../core/retention.js";
+import { retention } from "../core/status.js";
 import { checksInShort } from "./checks.js";
 import { columnForm } from "./columns.js";
 import { openWide } from "./dialog.js";

@@ -6,7 +6,7 @@ export function asLine(name, most) {
   return [...line].slice(0, most).join("").trim();
 }
 
-export const withoutEnding = (name) => name.replace(/\.(pdf|zip)$/i, "");
+export const withoutEnding = (name) => name.replace(/\.(pdf|zip|png|jpe?g|webp)$/i, "");
 export const asFilename = (name, ending = "pdf") => `${asLine(withoutEnding(name), 120) || "document"}.${ending}`;
 
 /** The name that the server offers a job's one output under. The job must have its `details`. */

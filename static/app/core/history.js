@@ -1,4 +1,4 @@
-// One's own earlier jobs of a kind, newest first, to search, open again or delete.
+// One's own earlier jobs of some kinds, newest first, to search, open again or delete.
 
 import { call, session } from "./api.js";
 import { board } from "./board.js";
@@ -6,7 +6,7 @@ import { fill, h, set } from "./dom.js";
 import { instant, number } from "./format.js";
 import { texts } from "./language.js";
 import { explain } from "./problems.js";
-import { retention } from "./retention.js";
+import { retention } from "./status.js";
 import { attempt, confirm, icon, stateBadge } from "./widgets.js";
 
 const t = texts({
@@ -41,7 +41,7 @@ const SEARCHED_AT_A_TIME = 200;
  * `keptLike` is the kind whose retention applies.
  * Call `refresh()` whenever the page is shown, and `mark(id)` to point out the job that is open.
  */
-export function history({ kind, keptLike = kind, describe, open, search }) {
+export function history({ kinds, keptLike = kinds[0], describe, open, search }) {
   const heading = h("h2", { tabindex: -1 }, t("title"));
   const [list, outlet] = [h("ul"), h("div.outlet")];
   const [kept, none] = [h("p.hint.outlet"), h("p.hint.outlet", { role: "status" })];
@@ -51,10 +51,10 @@ export function history({ kind, keptLike = kind, describe, open, search }) {
   const rows = new Map();
   let [limit, marked, loading, isStale] = [FIRST, null, null, false];
   let wanted = []; // The words that are searched for.
-  let known = null; // The jobs that were fetched since the last change, and the cursor to the rest.
+  let known = {}; // By kind: the jobs that were fetched since the last change, and the cursor to the rest.
 
   function refresh() {
-    known = null;
+    known = {};
     return update();
   }
 
@@ -70,8 +70,8 @@ export function history({ kind, keptLike = kind, describe, open, search }) {
   }
 
   /** The server keeps the details encrypted and cannot search them, so the page reads on until it has enough. */
-  async function find() {
-    const fetched = (known ??= { jobs: [], next: undefined });
+  async function findOf(kind) {
+    const fetched = (known[kind] ??= { jobs: [], next: undefined });
     const isWanted = (job) => wanted.every((word) => search.words(job).toLowerCase().includes(word));
     let found;
     while ((found = fetched.jobs.filter(isWanted)).length <= limit && fetched.next !== null) {
@@ -80,7 +80,13 @@ export function history({ kind, keptLike = kind, describe, open, search }) {
       fetched.jobs.push(...page.jobs.map((job) => ({ details: {}, ...job })));
       fetched.next = page.next;
     }
-    if (finder) finder.hidden = fetched.jobs.length < 2 && !finder.value && document.activeElement !== finder;
+    return { found, count: fetched.jobs.length };
+  }
+
+  async function find() {
+    const byKind = await Promise.all(kinds.map(findOf));
+    const found = byKind.flatMap((each) => each.found).sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
+    if (finder) finder.hidden = byKind.reduce((sum, { count }) => sum + count, 0) < 2 && !finder.value && document.activeElement !== finder;
     return { jobs: found.slice(0, limit), hasMore: found.length > limit };
   }
 
@@ -135,8 +141,8 @@ export function history({ kind, keptLike = kind, describe, open, search }) {
 
   const follow = (concernsUs) => concernsUs && element.isConnected && refresh();
   const isOnlyProgress = ({ id, state }) => state === "running" && rows.get(id)?.element.dataset.state === state;
-  board.on("job", ({ job }) => follow(job.kind === kind && job.owner === session.user && !isOnlyProgress(job)));
-  board.on("job.removed", ({ id }) => follow(rows.has(id) || known?.jobs.some((job) => job.id === id)));
+  board.on("job", ({ job }) => follow(kinds.includes(job.kind) && job.owner === session.user && !isOnlyProgress(job)));
+  board.on("job.removed", ({ id }) => follow(rows.has(id) || Object.values(known).some(({ jobs }) => jobs.some((job) => job.id === id))));
   board.on("status", (status) => follow(status === "live"));
   return { element, refresh, mark };
 }

@@ -1,9 +1,10 @@
 // What each error code means for a person. The server's own detail is in English, and comes second.
 
 import { h } from "./dom.js";
+import { adviceOn, headlineOf } from "./export-failures.js";
 import { faultList } from "./faults.js";
 import { texts } from "./language.js";
-import { quotedLabel as option, withLabels } from "./option-names.js";
+import { withLabels } from "./option-names.js";
 
 const t = texts({
   pdf_capacity_exceeded: [
@@ -68,34 +69,6 @@ const t = texts({
     "The PDF cannot be made to meet the standard that you asked for.",
     "PDF-en kan ikke bringes i samsvar med standarden du ba om.",
   ],
-  stoppedByAssets: [
-    () => `A file did not load, and ${option("strict_assets")} is ticked. Include the file, or untick it.`,
-    () => `En fil ble ikke lastet, og ${option("strict_assets")} er valgt. Legg ved filen, eller fjern haken.`,
-  ],
-  stoppedByWarnings: [
-    () => `There were warnings, and ${option("strict")} is ticked. Mend what they name, or untick it.`,
-    () => `Det kom advarsler, og ${option("strict")} er valgt. Rett det de nevner, eller fjern haken.`,
-  ],
-  fewerRecords: [
-    "Nothing was kept. Divide the list, and print fewer records at a time.",
-    "Ingenting ble tatt vare på. Del opp listen, og skriv ut færre poster om gangen.",
-  ],
-  noSuchPages: [
-    () => `The document has none of the pages that you chose under ${option("page_ranges")}.`,
-    () => `Dokumentet har ingen av sidene du valgte under ${option("page_ranges")}.`,
-  ],
-  badSelector: [
-    () => `${option("wait_for")} must be a CSS selector, such as #chart.`,
-    () => `${option("wait_for")} må være en CSS-velger, for eksempel #chart.`,
-  ],
-  badExpression: [
-    () => `${option("wait_expression")} must be a JavaScript expression, such as window.ready.`,
-    () => `${option("wait_expression")} må være et JavaScript-uttrykk, for eksempel window.ready.`,
-  ],
-  noRoom: [
-    () => `${option("paper")} and ${option("margin")} leave no room for the page. Choose a larger paper or smaller margins.`,
-    () => `${option("paper")} og ${option("margin")} gir ikke plass til siden. Velg større papir eller mindre marger.`,
-  ],
   invoice_unsupported: ["This invoice cannot be read.", "Denne fakturaen kan ikke leses."],
   invoice_unproven: ["The invoice's sums could not be confirmed.", "Summene på fakturaen kunne ikke bekreftes."],
   unproven_by_invoice: ["The invoice does not add up.", "Fakturaen går ikke opp."],
@@ -122,7 +95,7 @@ const SAID_IN_FULL = /^(pdf_capacity_exceeded|pdf_render_timeout|compare_timeout
 export const isSaidInFull = ({ code }) => SAID_IN_FULL.test(code);
 
 /** No gate is closed, but the database or the store is away. Any call can end so. */
-export const isOutage = ({ code, gate, state }) => code === "gate_closed" && state === "unavailable" && !gate;
+export const isOutage = ({ code, gate, state, reason }) => code === "gate_closed" && state === "unavailable" && !gate && reason !== "no_libreoffice";
 
 export function sentence(problem) {
   const { code, limit, cause, source, reason } = problem;
@@ -132,24 +105,7 @@ export function sentence(problem) {
   if (code === "invoice_unproven" && t.has(`unproven_by_${cause}`)) return t(`unproven_by_${cause}`);
   if (code === "compare_quota_exceeded" && limit?.startsWith("run")) return t("tooManyRuns");
   if (code === "csv_invalid" && t.has(`invalid_${source}`)) return t(`invalid_${source}`);
-  return t(t.has(code) ? code : "internal_error");
-}
-
-const FAULTS_OF_OPTIONS = {
-  stoppedByAssets: /\bstrict_assets\b/,
-  noSuchPages: /^page_ranges /,
-  badSelector: /^wait_for is not/,
-  badExpression: /^wait_expression is not/,
-  noRoom: /^The paper and margins /,
-};
-
-/** For a print that failed because of an option. It takes the place of the server's detail. */
-function adviceOn({ code, reason, detail }) {
-  if (code === "pdf_render_timeout" && detail?.startsWith("The mail merge")) return t("fewerRecords");
-  if (code !== "pdf_render_failed") return null;
-  if (reason === "warnings") return t("stoppedByWarnings");
-  const fault = Object.keys(FAULTS_OF_OPTIONS).find((key) => FAULTS_OF_OPTIONS[key].test(detail));
-  return fault && t(fault);
+  return headlineOf(problem) ?? t(t.has(code) ? code : "internal_error");
 }
 
 /** The problem's `advice`, if a page has given it some, is shown in place of its detail. */

@@ -13,6 +13,10 @@ const t = texts({
     "These files were not found. Include them with the document, for example by dropping its whole folder.",
     "Disse filene ble ikke funnet. Legg dem ved dokumentet, for eksempel ved å slippe hele mappen.",
   ],
+  not_on_site: [
+    "These could not be fetched from their site. Check that they are there, and that they need no sign-in.",
+    "Disse kunne ikke hentes fra nettstedet sitt. Kontroller at de finnes, og at de ikke krever innlogging.",
+  ],
   other_case: [
     "These files were not found, because capital and small letters count in a name. Rename the file, or correct the page.",
     "Disse filene ble ikke funnet, fordi store og små bokstaver teller i et navn. Gi filen nytt navn, eller rett siden.",
@@ -26,6 +30,14 @@ const t = texts({
     "These lie outside the document, and the server is not allowed to fetch them.",
     "Disse ligger utenfor dokumentet, og serveren har ikke lov til å hente dem.",
   ],
+  allowHosts: [
+    ({ hosts }) => `Ask whoever runs the server to add this to the setting export_allow_hosts: ${hosts}`,
+    ({ hosts }) => `Be den som drifter serveren, om å legge dette til i innstillingen export_allow_hosts: ${hosts}`,
+  ],
+  websocket: [
+    "The page tried to open a live connection (WebSocket), which the server never allows. What it would have brought is missing.",
+    "Siden prøvde å åpne en direkteforbindelse (WebSocket), og det tillater serveren aldri. Det den skulle ha hentet, mangler.",
+  ],
   cors: [
     "The host of these files does not let other sites use them (CORS). Download them, and include them with the document.",
     "Nettstedet som har disse filene, lar ikke andre sider bruke dem (CORS). Last dem ned, og legg dem ved dokumentet.",
@@ -33,21 +45,37 @@ const t = texts({
   asset_unreadable: ["These are not valid images or fonts.", "Disse er ikke gyldige bilder eller skrifter."],
   asset_stalled: ["These had not finished loading in time.", "Disse ble ikke lastet ferdig i tide."],
   script_error: [
-    "A script on the page stopped with an error, so what it should have drawn may be missing. Check the PDF, and correct the script if something is missing.",
-    "Et skript på siden stoppet med en feil, så det som det skulle tegne, kan mangle. Se over PDF-en, og rett skriptet hvis noe mangler.",
+    "A script on the page stopped with an error, so what it should have drawn may be missing. Check the result, and correct the script if something is missing.",
+    "Et skript på siden stoppet med en feil, så det som det skulle tegne, kan mangle. Se over resultatet, og rett skriptet hvis noe mangler.",
   ],
   line: [({ line }) => `, line ${line}`, ({ line }) => `, linje ${line}`],
   page_unsettled: [
-    () => `The page was still changing when it was printed, so the PDF may be unfinished. Give it more time with ${option("delay")} or ${option("wait_for")}.`,
-    () => `Siden endret seg fortsatt da den ble skrevet ut, så PDF-en kan være uferdig. Gi den mer tid med ${option("delay")} eller ${option("wait_for")}.`,
+    () => `The page was still changing, so the result may be unfinished. Give it more time with ${option("delay")} or ${option("wait_for")}.`,
+    () => `Siden endret seg fortsatt, så resultatet kan være uferdig. Gi den mer tid med ${option("delay")} eller ${option("wait_for")}.`,
   ],
   content_cut: [
     () => `Some content is cut off at the edge of the paper. Try ${option("fit_width")}, a wider paper or smaller margins.`,
     () => `Noe av innholdet er kuttet ved kanten av papiret. Prøv ${option("fit_width")}, bredere papir eller mindre marger.`,
   ],
   print_differs: [
-    "Something that the page or your options asked for could not be done. Check the PDF, and change what is named here if it matters.",
-    "Noe som siden eller valgene dine ba om, kunne ikke gjøres. Se over PDF-en, og endre det som er nevnt her, hvis det har betydning.",
+    "Something that the page or your options asked for could not be done. Check the result, and change what is named here if it matters.",
+    "Noe som siden eller valgene dine ba om, kunne ikke gjøres. Se over resultatet, og endre det som er nevnt her, hvis det har betydning.",
+  ],
+  link_left_out: [
+    "The file links to pictures or other content outside it, which the server never fetches. Embed them in the file, and save it again.",
+    "Filen lenker til bilder eller annet innhold utenfor seg selv, og det henter serveren aldri. Bygg det inn i filen, og lagre den på nytt.",
+  ],
+  macros_not_run: [
+    "The server never runs macros. If one fills in the document, run it yourself and save the file first.",
+    "Serveren kjører aldri makroer. Hvis en makro fyller ut dokumentet, må du kjøre den selv og lagre filen først.",
+  ],
+  font_replaced: [
+    "The server lacks a font and used another, so lines and pages may break elsewhere. Embed the font in the file, or ask whoever runs the server to install it.",
+    "Serveren mangler en skrift og brukte en annen, så linjer og sider kan brytes andre steder. Bygg skriften inn i filen, eller be den som drifter serveren, om å installere den.",
+  ],
+  option_unused: [
+    "An option that you chose had no effect on this file. Check that the PDF is as you want it.",
+    "Et av valgene dine hadde ingen virkning på denne filen. Kontroller at PDF-en er slik du vil ha den.",
   ],
   standard_lost: [
     "The PDF met a standard, such as PDF/A, and the result does not. Keep the original if the standard matters.",
@@ -116,8 +144,9 @@ export function warningList(warnings = [], withheld = []) {
   if (!warnings.length) return null;
   const kinds = warnings.map((warning) => kindOf(warning, withheld));
   const groups = [...new Set(kinds)].map((kind) => {
-    const items = warnings.filter((_, index) => kinds[index] === kind).map(item).filter(Boolean);
-    return [t.has(kind) && h("p", t(kind)), items.length > 0 && h("ul", items)];
+    const group = warnings.filter((_, index) => kinds[index] === kind);
+    const [items, hosts] = [group.map(item).filter(Boolean), refusedHosts(group).join(", ")];
+    return [t.has(kind) && h("p", t(kind), hosts && [" ", t("allowHosts", { hosts })]), items.length > 0 && h("ul", items)];
   });
   const summary = h("summary", t("warnings", { count: warnings.length }));
   return h("details.notice.warn.pdf-warnings", { open: warnings.length <= 5 }, summary, groups);
@@ -126,7 +155,14 @@ export function warningList(warnings = [], withheld = []) {
 function kindOf({ code, url, similar, cause }, withheld) {
   if (code === "asset_missing" && withheld.includes(url)) return "withheld";
   if (code === "asset_missing" && similar) return "other_case";
-  return code === "asset_blocked" && cause === "cors" ? "cors" : code;
+  if (code === "asset_missing" && /^https?:\/\//.test(url)) return "not_on_site";
+  return code === "asset_blocked" && ["cors", "websocket"].includes(cause) ? cause : code;
+}
+
+/** A long address is cut short, but its beginning still has the host. */
+function refusedHosts(warnings) {
+  const hosts = warnings.map(({ url, cause }) => cause === "host" && /^https?:\/\/(?:[^/?#]*@)?([^/?#]+)/.exec(url)?.[1]);
+  return [...new Set(hosts.filter(Boolean))];
 }
 
 function item({ code, url, message, similar, line }) {
@@ -137,7 +173,7 @@ function item({ code, url, message, similar, line }) {
     const thrown = h("span.mono", message.replace(` (line ${line})`, ""));
     return h("li", place && [place, line && t("line", { line }), ": "], thrown);
   }
-  if (["content_cut", "print_differs"].includes(code)) return h("li", { lang: "en" }, withLabels(message));
+  if (["content_cut", "print_differs", "option_unused"].includes(code)) return h("li", { lang: "en" }, withLabels(message));
   if (!SAID_BY_THE_NAME.test(code)) {
     return h("li", place && !message.includes(url) && [place, ": "], h("span", { lang: "en" }, withLabels(message)));
   }

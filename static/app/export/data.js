@@ -10,7 +10,7 @@ import { chosenCard } from "./files.js";
 import { readRecords, withPictures } from "./records.js";
 import { t } from "./text.js";
 
-/** `complain(unfit?)` is called whenever files were offered, and `onchange()` when the template may have changed. */
+/** `complain(unfit?)` is called whenever files were offered, and `onchange()` when the template or the records may have changed. */
 export function createData(complain, onchange) {
   let [records, pictures, latest] = [null, [], 0];
   let [templates, isOneFileWanted] = [null, true];
@@ -85,7 +85,7 @@ export function createData(complain, onchange) {
     const asBody = await withPictures(records, pictures);
     return {
       name: records.name,
-      ending: isZip ? "zip" : "pdf",
+      ending: isZip ? "zip" : undefined,
       asRequest: (options) => ({ body: asBody(template.value, { ...options, ...merge }), headers: { "Content-Type": "application/json" } }),
     };
   }
@@ -95,8 +95,9 @@ export function createData(complain, onchange) {
     if (problem.errors?.[0]?.field.endsWith("record_name")) set(recordName, { "aria-invalid": true }).focus();
   }
 
+  const describeChoice = () => ({ isPdfOnly: records?.isList });
   const element = h("div.stack.export-source", zone, summary, field(t("template"), template), merging);
-  return { element, prepare, offer, keepApart, template: () => template.value, focus, read, blame };
+  return { element, prepare, offer, keepApart, template: () => template.value, describeChoice, focus, read, blame };
 }
 
 const templateOptions = (names) => names.map((value) => h("option", { value }, t.has(`template_${value}`) ? t(`template_${value}`) : value));

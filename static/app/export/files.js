@@ -3,19 +3,27 @@
 import { dropzone, takeFiles } from "../core/dropzone.js";
 import { fill, h, set } from "../core/dom.js";
 import { size } from "../core/format.js";
+import { sentence } from "../core/problems.js";
+import { followOffers } from "../core/status.js";
 import { Unfit } from "../core/unfit.js";
 import { field, icon } from "../core/widgets.js";
 import { fromRoots, hiddenAssetsOf } from "./hidden.js";
+import { familyOf, isOfficeDocument } from "./office-files.js";
+import { createOffice } from "./office.js";
 import { checkUnchanged, nameOf, select } from "./selection.js";
 import { t } from "./text.js";
 
-/** `onchange(unfit?)` is called whenever files were offered. */
-export function createFiles(onchange) {
-  let selection = null;
+const NAMES_SHOWN = 3;
+
+/** `complain(unfit?)` is called whenever files were offered, and `onchange()` when others are chosen. */
+export function createFiles(complain, onchange) {
+  let [selection, hasOffice] = [null, true];
+  const office = createOffice();
+  const dropWhat = h("span.hint", t("dropWhat"));
   const zone = dropzone(
     { name: "files", multiple: true, onfiles: offer },
     h("strong", t("drop")),
-    h("span.hint", t("dropWhat")),
+    dropWhat,
   );
   const folderInput = h("input", { type: "file", name: "folder", webkitdirectory: true, hidden: true });
   set(folderInput, { onchange: () => folderInput.files.length && offer(takeFiles(folderInput)) });
@@ -27,11 +35,13 @@ export function createFiles(onchange) {
 
   function offer(chosen) {
     try {
-      show(select(chosen, selection));
-      onchange();
+      const found = select(chosen, selection);
+      if (found.isOffice && !hasOffice) throw new Unfit(sentence({ code: "gate_closed", reason: "no_libreoffice" }));
+      show(found);
+      complain();
     } catch (unfit) {
       if (!(unfit instanceof Unfit)) throw unfit;
-      onchange(unfit);
+      complain(unfit);
     }
   }
 
@@ -41,11 +51,13 @@ export function createFiles(onchange) {
     selection = now;
     fill(pageChoice, pages.map((path) => h("option", { value: path, selected: isSameFolder && path === page }, path)));
     pageField.hidden = pages.length < 2;
-    fill(summary, now && describe(now));
+    fill(summary, now && [describe(now), omissions(now)]);
+    office.show(now?.isOffice ? now.files : []);
+    onchange();
   }
 
-  function describe({ files, bytes, folder, pages }) {
-    const name = folder ?? pages[0] ?? files[0].path;
+  function describe({ files, bytes, folder, pages, isOffice }) {
+    const name = folder ?? pages[0] ?? (isOffice && files.length > 1 ? t("severalName") : files[0].path);
     return chosenCard(name, [files.length > 1 && [t("files", { count: files.length }), " · "], size(bytes)], clear);
   }
 
@@ -59,6 +71,10 @@ export function createFiles(onchange) {
     const page = pageChoice.value || undefined;
     const [name, { files, hidden }] = [nameOf(selection, page), selection];
     await Promise.all(files.map(checkUnchanged));
+    if (selection.isOffice) {
+      const { options: own, ...plan } = office.read();
+      return { name, ...plan, asRequest: (options) => asForm(files, { ...options, ...own }) };
+    }
     if (!page) return { name, asRequest: (options) => asForm(files, options) };
     const used = await hiddenAssetsOf(page, files, hidden).catch(() => {
       throw new Unfit(t("changed", { name: selection.folder ?? page }));
@@ -72,8 +88,19 @@ export function createFiles(onchange) {
     };
   }
 
-  const element = h("div.stack.export-source", zone, folderInput, summary, pageField);
-  return { element, extra: folderButton, offer, focus, read };
+  const describeChoice = () => ({ families: selection?.isOffice ? selection.files.map(({ path }) => familyOf(path)) : undefined });
+
+  followOffers((offers) => fill(dropWhat, t((hasOffice = offers.office) ? "dropWhat" : "dropPages")));
+  const element = h("div.stack.export-source", zone, folderInput, summary, pageField, office.element);
+  return { element, extra: folderButton, offer, describeChoice, focus, read, hearFailure: office.askIfLocked };
+}
+
+/** Which of the chosen files will not be in the result, although one might think so. */
+function omissions({ files, pages, leftOut }) {
+  const unconverted = pages.length ? files.map(({ path }) => path).filter(isOfficeDocument) : [];
+  const [key, paths] = leftOut.length ? ["leftOut", leftOut] : ["besideAPage", unconverted];
+  const names = [...paths.slice(0, NAMES_SHOWN), ...(paths.length > NAMES_SHOWN ? ["…"] : [])].join(", ");
+  return paths.length > 0 && h("p.hint.export-omitted", t(key, { names }));
 }
 
 export function chosenCard(name, facts, onremove) {

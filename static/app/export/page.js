@@ -1,4 +1,4 @@
-// The export page: a document and its options on one side, and the PDF on the other.
+// The export page: a document and its options on one side, and the PDF or the picture on the other.
 
 import { request } from "../core/api.js";
 import { fill, h, set } from "../core/dom.js";
@@ -10,6 +10,8 @@ import { createFiles } from "./files.js";
 import { createOptions } from "./options.js";
 import { createPaste } from "./paste.js";
 import { t } from "./text.js";
+import { createUrl } from "./url.js";
+import { createWebhook } from "./webhook.js";
 import { createWorkspace, refusal } from "./workspace.js";
 
 const MARK = ["text", "position"];
@@ -19,12 +21,14 @@ const STANDARDS = ["factur_x", "pdfa", "pdfua"];
 export function create() {
   const [sourceOutlet, extra] = [h("div.outlet"), h("div")];
   const complain = (unfit) => fill(sourceOutlet, unfit && refusal(unfit.reason));
-  const data = createData(complain, offerInvoice);
-  const sources = { files: createFiles(complain), paste: createPaste(), data };
-  const options = createOptions();
+  const data = createData(complain, showWhatApplies);
+  const sources = { files: createFiles(complain, showWhatApplies), url: createUrl(), paste: createPaste(), data };
+  const webhook = createWebhook();
+  const options = createOptions(showWhatApplies, webhook.element);
   const choices = createChoices(CHOICES);
-  const blame = (problem) => options.blame(problem) ?? choices.blame(problem) ?? source.blame?.(problem);
-  const workspace = createWorkspace({ kind: "export", path: "api/exports", words: t, blame });
+  const finishing = h("fieldset.export-group", { onchange: showWhatApplies }, h("legend", t("finishing")), choices.element);
+  const blame = (problem) => options.blame(problem) ?? choices.blame(problem) ?? webhook.blame(problem) ?? source.blame?.(problem);
+  const workspace = createWorkspace({ page: "export", kinds: ["export", "screenshot", "office"], path: "api/exports", words: t, blame });
   const sample = h("button", { type: "button", onclick: (event) => event.detail < 2 && workspace.start(trySample) }, t("sample"));
   const radios = {};
   let source;
@@ -41,11 +45,15 @@ export function create() {
     Object.values(sources).forEach((each) => set(each.element, { hidden: each !== source }));
     fill(extra, source.extra);
     complain(null);
+    workspace.clearRefusal();
     source.prepare?.();
-    offerInvoice();
+    showWhatApplies();
   }
 
-  function offerInvoice() {
+  function showWhatApplies() {
+    options.showFor(source.describeChoice?.());
+    finishing.hidden = options.format() !== "pdf";
+    workspace.labelButton(t(finishing.hidden ? "submitPicture" : "submit"));
     choices.offer("factur_x", source === data && data.template() === "invoice");
     data.keepApart(choices.has("factur_x"));
   }
@@ -72,19 +80,22 @@ export function create() {
       complain(unfit);
       return source.focus();
     }
-    const { name, ending, asRequest, isWithheld } = chosen;
-    await workspace.run(asRequest({ ...options.read(name, ending), ...asOptions(choices.read().steps) }), isWithheld);
+    const { name, ending, steps = [], asRequest, isWithheld } = chosen;
+    const [sender, allSteps] = [source, finishing.hidden ? [] : [...steps, ...choices.read().steps]];
+    const sent = asRequest({ ...options.read(name, ending), ...asOptions(allSteps) });
+    const failure = await workspace.run({ ...sent, headers: { ...sent.headers, ...webhook.read() } }, isWithheld);
+    if (failure) sender.hearFailure?.(failure);
   }
 
   const tabs = h("div.export-tabs", { role: "radiogroup", "aria-label": t("source") }, Object.keys(sources).map(tab));
   const form = h(
     "form.card.stack.export-form",
-    { ondragenter: (event) => event.dataTransfer.types.includes("Files") && source === sources.paste && use("files") },
+    { ondragenter: (event) => event.dataTransfer.types.includes("Files") && [sources.paste, sources.url].includes(source) && use("files") },
     h("div.row.apart", tabs, extra),
     Object.values(sources).map(({ element }) => element),
     sourceOutlet,
     options.element,
-    h("fieldset.export-group", { onchange: offerInvoice }, h("legend", t("finishing")), choices.element),
+    finishing,
   );
   use(recall("source") ?? "files");
   return workspace.around(form, send, sample);

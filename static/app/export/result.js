@@ -1,4 +1,4 @@
-// The job that is open: on its way, as a PDF, or why there is none. The board says when it ends.
+// The job that is open: on its way, as a PDF or a picture, or why there is none. The board says when it ends.
 
 import { Problem, call } from "../core/api.js";
 import { board } from "../core/board.js";
@@ -12,9 +12,9 @@ import { attempt, emptyState } from "../core/widgets.js";
 import { t } from "./text.js";
 
 /** `onchange(id)` hears which job is open, or null. The rest is as for `createWorkspace`. */
-export function createResult({ kind, path: submitPath, words, onchange }) {
+export function createResult({ kinds, path: submitPath, words, onchange }) {
   const invitation = () => emptyState(words("nothingYet"), h("p", words("nothingYetMeans")));
-  const [bar, count] = [h("progress", { "aria-label": t("recordsPrinted") }), h("span")];
+  const [bar, count] = [h("progress"), h("span")];
   const meter = h("div.export-meter", { hidden: true }, bar, count);
   const [phase, announcement] = [h("strong"), h("p.visually-hidden", { role: "status" })];
   const cancelButton = h("button", { type: "button", onclick: () => attempt(cancelButton, null, cancel) }, t("cancel"));
@@ -41,21 +41,22 @@ export function createResult({ kind, path: submitPath, words, onchange }) {
     meter.hidden = true;
   }
 
-  function showCount({ done, total }) {
+  function showCount({ kind, progress: { done, total } }) {
+    const [label, soFar] = kind === "office" ? ["filesConverted", "convertedSoFar"] : ["recordsPrinted", "printedSoFar"];
     meter.hidden = !total;
-    set(bar, { max: total, value: done });
-    fill(count, t("printedSoFar", { done, total }));
+    set(bar, { max: total, value: done, "aria-label": t(label) });
+    fill(count, t(soFar, { done, total }));
   }
 
   function showRunning(job) {
     showProgress(t("running", job.details));
-    if (job.progress) showCount(job.progress);
+    if (job.progress) showCount(job);
   }
 
   /** News of a job's progress has all that the bar needs. */
   function hear(job) {
     if (job.id !== id || isSettled) return;
-    if (job.state === "running" && job.progress && !meter.hidden) showCount(job.progress);
+    if (job.state === "running" && job.progress && !meter.hidden) showCount(job);
     else load();
   }
 
@@ -74,9 +75,9 @@ export function createResult({ kind, path: submitPath, words, onchange }) {
     if (job instanceof Problem) {
       settle(explain(job));
       isSettled = job.code === "not_found"; // Otherwise it is read when the connection is back.
-    } else if (job.kind !== kind || !job.details) settle(explain({ code: "not_found" }));
+    } else if (!kinds.includes(job.kind) || !job.details) settle(explain({ code: "not_found" }));
     else if (job.state === "running") showRunning(job);
-    else if (job.state === "succeeded") showPdf(job);
+    else if (job.state === "succeeded") showOutput(job);
     else showFailure(job);
   }
 
@@ -87,13 +88,14 @@ export function createResult({ kind, path: submitPath, words, onchange }) {
     return recall(`withheld ${id}`);
   }
 
-  function showPdf(job) {
+  function showOutput(job) {
     settle(pdfView(job, withheldAmong(job.details.warnings)));
     fill(announcement, t("ready", { name: outputName(job), count: job.details.warnings.length }));
   }
 
-  function showFailure({ state, error, details }) {
-    const problem = details.problem ?? error;
+  function showFailure({ kind, state, error, details }) {
+    const problem = { ...(details.problem ?? error), kind };
+    onsettled?.(problem);
     const notice = state === "cancelled" ? h("div.notice.plain", { role: "alert" }, words("cancelled")) : explain(problem);
     settle(h("h2", details.label), notice, warningList(problem.warnings, withheldAmong(problem.warnings)));
   }
@@ -107,7 +109,7 @@ export function createResult({ kind, path: submitPath, words, onchange }) {
     else settle(invitation());
   }
 
-  /** Sends one request, and returns when its job has ended or another is opened. A refusal is thrown. */
+  /** Sends one request, and returns when its job has ended or another is opened. It gives the problem if the job failed. A refusal is thrown. */
   async function run({ headers, ...request }, isWithheld) {
     upload = new AbortController();
     showProgress(words("sending"));
@@ -126,7 +128,7 @@ export function createResult({ kind, path: submitPath, words, onchange }) {
     sent = { id: job.id, isWithheld };
     reveal();
     open(job.id);
-    await new Promise((resolve) => (onsettled = resolve));
+    return new Promise((resolve) => (onsettled = resolve));
   }
 
   function reveal() {

@@ -8,20 +8,26 @@ const warnings = [
 
 export const t = texts({
   title: ["Export to PDF", "Eksporter til PDF"],
-  lead: ["Turn a web page, a Markdown text or data into a PDF.", "Gjør en nettside, en Markdown-tekst eller data om til PDF."],
+  lead: [
+    "Turn a web page, an office file, Markdown or data into a PDF, or take a picture of a page.",
+    "Gjør en nettside, en Office-fil, Markdown eller data om til PDF, eller ta bilde av en side.",
+  ],
   tabs: ["Make or change a PDF", "Lag eller endre en PDF"],
   makeTab: ["Make a new PDF", "Lag en ny PDF"],
   toolsTab: ["PDF tools", "PDF-verktøy"],
   submit: ["Make the PDF", "Lag PDF"],
+  submitPicture: ["Make the picture", "Lag bilde"],
   sample: ["Try a sample", "Prøv et eksempel"],
   sampleName: ["Sample", "Eksempel"],
 
   source: ["What to export", "Hva som skal eksporteres"],
   filesTab: ["Files", "Filer"],
+  urlTab: ["URL", "URL"],
   pasteTab: ["Paste", "Lim inn"],
   dataTab: ["Data", "Data"],
   drop: ["Drop files or a folder, or click to choose", "Slipp filer eller en mappe, eller klikk for å velge"],
-  dropWhat: ["HTML or Markdown with its pictures, or a ZIP", "HTML eller Markdown med bilder, eller en ZIP-fil"],
+  dropWhat: ["Office files, HTML or Markdown with its pictures, or a ZIP", "Office-filer, HTML eller Markdown med bilder, eller en ZIP-fil"],
+  dropPages: ["HTML or Markdown with its pictures, or a ZIP", "HTML eller Markdown med bilder, eller en ZIP-fil"],
   chooseFolder: ["Choose a folder", "Velg en mappe"],
   files: [({ count }) => `${count} files`, ({ count }) => `${count} filer`],
   remove: ["Remove the chosen files", "Fjern de valgte filene"],
@@ -38,8 +44,8 @@ export const t = texts({
   noFiles: ["Choose a file or a folder first.", "Velg en fil eller en mappe først."],
   noText: ["Paste or write some text first.", "Lim inn eller skriv litt tekst først."],
   noPage: [
-    "There is no HTML or Markdown page among these files. A ZIP must be chosen on its own.",
-    "Det er ingen HTML- eller Markdown-side blant disse filene. En ZIP-fil må velges alene.",
+    "There is no office file and no HTML or Markdown page among these files. A ZIP must be chosen on its own.",
+    "Det er ingen Office-fil og ingen HTML- eller Markdown-side blant disse filene. En ZIP-fil må velges alene.",
   ],
   alreadyPdf: [
     ({ name }) => `“${name}” is a PDF already. To change it, go to “PDF tools” at the top of the page.`,
@@ -49,13 +55,9 @@ export const t = texts({
     ({ name }) => `“${name}” is data, which needs a template. Choose “Data” above, and drop it there.`,
     ({ name }) => `«${name}» er data og trenger en mal. Velg «Data» ovenfor, og slipp filen der.`,
   ],
-  officeFile: [
-    ({ name }) => `“${name}” is an office document, which cannot be exported here. Save it as a web page (HTML) first.`,
-    ({ name }) => `«${name}» er et kontordokument og kan ikke eksporteres her. Lagre det som nettside (HTML) først.`,
-  ],
   otherFile: [
-    ({ name }) => `“${name}” cannot be exported. Choose an HTML, Markdown or ZIP file.`,
-    ({ name }) => `«${name}» kan ikke eksporteres. Velg en HTML-, Markdown- eller ZIP-fil.`,
+    ({ name }) => `“${name}” cannot be exported. Choose an office file, or an HTML, Markdown or ZIP file.`,
+    ({ name }) => `«${name}» kan ikke eksporteres. Velg en Office-fil eller en HTML-, Markdown- eller ZIP-fil.`,
   ],
   emptyFile: [({ name }) => `“${name}” is empty.`, ({ name }) => `«${name}» er tom.`],
   tooMany: [
@@ -70,6 +72,22 @@ export const t = texts({
     ({ name }) => `“${name}” has been changed or moved since you chose it. Choose it again.`,
     ({ name }) => `«${name}» er endret eller flyttet etter at du valgte den. Velg den på nytt.`,
   ],
+
+  severalName: ["Documents", "Dokumenter"],
+  inOrder: ["The files, in order", "Filene, i rekkefølge"],
+  filesBecome: ["The files become", "Filene blir til"],
+  allInOne: ["One PDF, in this order", "Én PDF, i denne rekkefølgen"],
+  leftOut: [({ names }) => `Left out, as they cannot be converted: ${names}`, ({ names }) => `Utelatt, fordi de ikke kan konverteres: ${names}`],
+  besideAPage: [
+    ({ names }) => `Only the page is exported. To convert the office files, choose them on their own: ${names}`,
+    ({ names }) => `Bare siden eksporteres. Velg Office-filene for seg hvis de skal konverteres: ${names}`,
+  ],
+  filePassword: ["The file's password", "Filens passord"],
+  password_needed: [
+    ({ file }) => `“${file}” needs a password. Give it, and try again.`,
+    ({ file }) => `«${file}» krever passord. Oppgi det, og prøv igjen.`,
+  ],
+  password_wrong: [({ file }) => `That password does not open “${file}”.`, ({ file }) => `Det passordet åpner ikke «${file}».`],
 
   dropData: ["Drop a JSON file, or click to choose", "Slipp en JSON-fil, eller klikk for å velge"],
   dropDataWhat: ["One record or a list of them, with any pictures", "Én post eller en liste, med eventuelle bilder"],
@@ -110,6 +128,25 @@ export const t = texts({
     ({ name }) => `«${name}» har ingen poster. Den skal inneholde ett JSON-objekt eller en liste av dem.`,
   ],
 
+  saveAs: ["Save as", "Lagre som"],
+  wholePage: ["The whole page", "Hele siden"],
+  oneWindow: ["The window", "Vinduet"],
+  oneElement: ["One element", "Ett element"],
+  elementHint: ["A CSS selector, such as #chart or .card.", "En CSS-velger, for eksempel #chart eller .card."],
+  elementRule: ["Say which element to capture, like this: #chart.", "Oppgi hvilket element bildet skal vise, slik: #chart."],
+  laptop: ["laptop", "bærbar"],
+  desktop: ["large", "stor"],
+  tablet: ["tablet", "nettbrett"],
+  phone: ["phone", "mobil"],
+  otherWindow: ["Another size", "Annen størrelse"],
+  windowWidth: ["Width, in pixels", "Bredde, i piksler"],
+  windowHeight: ["Height, in pixels", "Høyde, i piksler"],
+  viewportRule: [
+    "The window's width and height must be whole numbers from 1 to 16384.",
+    "Vinduets bredde og høyde må være hele tall fra 1 til 16384.",
+  ],
+  qualityRule: ["The quality must be a whole number from 0 to 100.", "Kvaliteten må være et helt tall fra 0 til 100."],
+
   finishing: ["The finished PDF", "Den ferdige PDF-en"],
   asInDocument: ["As in document", "Som i dokumentet"],
   roll: [({ width }) => `Receipt roll, ${width} mm`, ({ width }) => `Kvitteringsrull, ${width} mm`],
@@ -139,7 +176,7 @@ export const t = texts({
   delayRule: ["The wait must be from 0 to 60 seconds.", "Ventetiden må være fra 0 til 60 sekunder."],
 
   result: ["Result", "Resultat"],
-  nothingYet: ["Your PDF will appear here", "PDF-en din vises her"],
+  nothingYet: ["The result will appear here", "Resultatet vises her"],
   nothingYetMeans: ["Choose a document, or try the sample.", "Velg et dokument, eller prøv eksempelet."],
   sending: ["Sending the document…", "Sender dokumentet …"],
   running: [({ label }) => `Making ${label}…`, ({ label }) => `Lager ${label} …`],
@@ -147,6 +184,11 @@ export const t = texts({
   printedSoFar: [
     ({ done, total }) => `${number(done)} of ${number(total)} records`,
     ({ done, total }) => `${number(done)} av ${number(total)} poster`,
+  ],
+  filesConverted: ["Files converted", "Filer konvertert"],
+  convertedSoFar: [
+    ({ done, total }) => `${number(done)} of ${number(total)} files`,
+    ({ done, total }) => `${number(done)} av ${number(total)} filer`,
   ],
   hasPassword: ["Password", "Passord"],
   cancel: ["Cancel", "Avbryt"],

@@ -9,18 +9,18 @@ import { attempt } from "../core/widgets.js";
 import { createResult } from "./result.js";
 import { t } from "./text.js";
 
-const KINDS = { export: "makeTab", pdf: "toolsTab" };
+const TABS = { export: "makeTab", pdf: "toolsTab" };
 
 export const refusal = (reason) => h("div.notice.bad", { role: "alert" }, reason);
 
 /**
- * `kind` names both the jobs and the page, `path` is where they are sent, and `words` is the page's `t`.
+ * `page` is the page's name, `kinds` are those of its jobs, `path` is where they are sent, and `words` is the page's `t`.
  * `blame(problem)` may point out what a refusal is about, and give what to say instead of it.
  */
-export function createWorkspace({ kind, path, words, blame }) {
+export function createWorkspace({ page, kinds, path, words, blame }) {
   const outlet = h("div.outlet");
-  const result = createResult({ kind, path, words, onchange: noteOpen });
-  const earlier = history({ kind, keptLike: "export", describe, open: reopen });
+  const result = createResult({ kinds, path, words, onchange: noteOpen });
+  const earlier = history({ kinds, keptLike: "export", describe, open: reopen });
   const button = h("button.primary", { onclick: ignoreSecondClick }, words("submit"));
 
   /** `work` should end in `run`. */
@@ -43,7 +43,7 @@ export function createWorkspace({ kind, path, words, blame }) {
 
   function noteOpen(job) {
     earlier.mark(job);
-    if (pageName() === kind) remember({ job });
+    if (pageName() === page) remember({ job });
   }
 
   function show(parameters) {
@@ -60,7 +60,7 @@ export function createWorkspace({ kind, path, words, blame }) {
       start(submit);
     }
     set(form, { onsubmit, novalidate: true }).append(h("div.export-foot", outlet, h("div.row.export-actions", button, others)));
-    const tabs = Object.entries(KINDS).map(([name, key]) => h("a", { href: name, "aria-current": name === kind ? "page" : null }, t(key)));
+    const tabs = Object.entries(TABS).map(([name, key]) => h("a", { href: name, "aria-current": name === page ? "page" : null }, t(key)));
     const header = h(
       "header.row.apart",
       h("div", h("h1", words("title")), h("p.muted", words("lead"))),
@@ -69,7 +69,9 @@ export function createWorkspace({ kind, path, words, blame }) {
     return { element: h("div.stack", header, h("div.export-layout", form, result.element, earlier.element)), show };
   }
 
-  return { start, run: result.run, around };
+  const labelButton = (label) => fill(button, label);
+  const clearRefusal = () => fill(outlet);
+  return { start, run: result.run, labelButton, clearRefusal, around };
 }
 
 /** A refusal can be back before the second half of a double click. */

@@ -18,7 +18,7 @@ export function create() {
   const list = createList(complain);
   const choices = createChoices(Object.fromEntries(Object.keys(STEPS).map((op) => [op, null])));
   const filename = h("input", { name: "filename", maxlength: 120, autocomplete: "off", placeholder: t("automatic") });
-  const workspace = createWorkspace({ kind: "pdf", path: "api/pdfs", words: t, blame: choices.blame });
+  const workspace = createWorkspace({ page: "pdf", kinds: ["pdf"], path: "api/pdfs", words: t, blame: choices.blame });
 
   async function send() {
     const pdfs = list.chosen();

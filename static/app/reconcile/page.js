@@ -24,7 +24,7 @@ export function create() {
   const form = runForm(started);
   const [title, lead] = [h("h1", { tabindex: -1 }, t("title")), h("p.muted", t("lead"))];
   const another = h("button", { hidden: true, onclick: () => navigate("reconcile") }, t("another"));
-  const earlier = history({ kind: "reconcile", keptLike: "compare", describe, open: ({ id }) => navigate(`reconcile?job=${id}`) });
+  const earlier = history({ kinds: ["reconcile"], keptLike: "compare", describe, open: ({ id }) => navigate(`reconcile?job=${id}`) });
 
   function started(id) {
     if (pageName() === "reconcile") remember({ job: id }, { asStep: true });

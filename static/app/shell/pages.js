@@ -11,6 +11,12 @@ export const PAGES = { "": "cockpit", export: "export", pdf: "pdf", cv: "cv", co
 /** These have no link in the header. Each is a tab beside the page that it names. */
 export const TABS = { pdf: "export" };
 
+/** A job is shown by the page of its kind's name, except for these kinds. */
+const PAGES_OF_KINDS = { screenshot: "export", office: "export" };
+
+/** Undefined for a kind of job that has no page. */
+export const pageOfKind = (kind) => [PAGES_OF_KINDS[kind], kind].find((name) => Object.hasOwn(PAGES, name));
+
 export const reloadButton = () => h("button.primary", { onclick: () => location.reload() }, t("reload"));
 
 export function showPages(main) {

@@ -5,8 +5,9 @@ import { fill, h, set } from "../../core/dom.js";
 import { moment } from "../../core/format.js";
 import { explain } from "../../core/problems.js";
 import { icon, stateBadge } from "../../core/widgets.js";
-import { PAGES } from "../../shell/pages.js";
+import { pageOfKind } from "../../shell/pages.js";
 import { actionButton, offer } from "./actions.js";
+import { deliveryOf } from "./delivery.js";
 import { named, progressOf } from "./row.js";
 import { attempts } from "./story.js";
 import { t } from "./text.js";
@@ -64,12 +65,11 @@ export function openJob(id, { onclose }) {
   }
 
   function showActions(job) {
-    // The app's page of the same name shows a kind's results and refusals. Not every kind has one.
-    const hasPage = Boolean(job?.details) && Object.hasOwn(PAGES, job.kind);
-    const offered = hasPage && OFFERS[job.state];
+    const page = job?.details && pageOfKind(job.kind);
+    const offered = page && OFFERS[job.state];
     offer(result, offered, leave);
-    fill(files, job?.details && !hasPage && job.outputs.map((name) => download(job, name)));
-    if (offered) fill(set(result, { href: `${job.kind}?job=${job.id}` }), t(offered));
+    fill(files, job?.details && !page && job.outputs.map((name) => download(job, name)));
+    if (offered) fill(set(result, { href: `${page}?job=${job.id}` }), t(offered));
     buttons.forEach((button) => button.show(job));
   }
 
@@ -78,7 +78,7 @@ export function openJob(id, { onclose }) {
     fill(title, named(job.kind, label));
     fill(state, stateBadge(job.state), progressOf(job), t.has(verdict) && h("span", t(verdict)));
     showActions(job);
-    fill(body, job.error && explain({ ...job.error, ...problem }), facts(job), attempts(job));
+    fill(body, job.error && explain({ ...job.error, ...problem, kind: job.kind }), facts(job), deliveryOf(job), attempts(job));
   }
 
   document.body.append(dialog);

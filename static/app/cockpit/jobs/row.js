@@ -87,7 +87,7 @@ export class Row {
     set(this.element, { "data-state": job.state, "data-leaving": deleted || !belongs });
     fill(this.#state, deleted ? h("span.badge.plain", t("deleted")) : stateBadge(job.state));
     fill(this.#progress, !deleted && progressOf(job));
-    const note = job.error ? sentence(job.error) : job.attempt > 1 ? t("attemptNumber", job) : null;
+    const note = job.error ? sentence({ ...job.error, kind: job.kind }) : job.attempt > 1 ? t("attemptNumber", job) : null;
     fill(set(this.#note, { title: note }), note);
     const node = job.started_at && job.state !== "queued" ? job.node : null; // Any node may take a queued job.
     fill(set(this.#node, { title: node }), node);
