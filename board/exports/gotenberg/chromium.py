@@ -1,24 +1,18 @@
-"""The forms of the HTML and Markdown routes, as the content of an export."""
+"""The forms of the routes that print a page or take its screenshot, as the content of an export."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import Literal
 
-import pydantic
-
-from ....supervisor.browser.messages import PrintOptions
 from ...problems import InvalidRequest
 from ...validation import validate
 from ..bundles import ENTRY
-from ..content import Content, Conversion, Printable
-from ..options import SIDES, Options, omitted_at
+from ..content import Content, Conversion, Printable, of_url, visited_by
+from .failures import bad_main_status, quoted
 from .files import html_document, is_markdown
-from .finish import finish_steps
-from .form import GotenbergForm, unsupported
-from .loading import loading_options
-from .values import inches, number, shortened
-
-NO_PAGE_BACKGROUND = "html, body { background: none }"
-MAX_MARKUP_BYTES = 4 * 2**20 + 8  # Too much for a header, even at four bytes a character.
+from .form import INVALID, GotenbergForm
+from .loading import loading_of
+from .page_options import GotenbergOptions, pdf_options, picture_options
 
 THEIR_NAMES = {
     "paper": "paperWidth, paperHeight",
@@ -29,102 +23,77 @@ THEIR_NAMES = {
     "delay": "waitDelay",
     "header_html": "header.html",
     "footer_html": "footer.html",
+    "viewport": "width, height",
+    "element": "selector",
+    "pixel_ratio": "deviceScaleFactor",
+    "headers": "extraHttpHeaders",
+    "user_agent": "userAgent",
 }
-# For an option that the browser refused: the field, and what Gotenberg says of its value.
-_REFUSED_BY_BROWSER = {
-    "page_ranges": ("nativePageRanges", "The page ranges {} exceeds the page count"),
-    "wait_expression": (
-        "waitForExpression",
-        "The expression {} returned an exception or undefined",
-    ),
-    "wait_for": ("waitForSelector", "The selector {} returned an exception or undefined"),
-}
+_NO_FILE_URLS = (
+    "file:// URLs are not accepted on this route. "
+    "Use the /convert/html or /convert/markdown routes to render local HTML"
+)
 
 
-class GotenbergOptions(Options):
-    """With the print options that only Gotenberg's routes can ask for."""
-
-    verbatim: bool = True
-    needs_code: bool = True
-    needs_boolean: bool = True
-    prefer_css_size: bool
-    page_background: bool
-    media_features: dict[str, str] = pydantic.Field(max_length=50)
-    needs_files: bool
-    one_page: bool = omitted_at(False)
-    needs_scripts: bool = omitted_at(False)
-
-    def for_printing(self) -> PrintOptions:
-        style = None if self.page_background else NO_PAGE_BACKGROUND
-        return replace(super().for_printing(), style=style)
+@dataclass(frozen=True)
+class ChromiumRoute:
+    action: Literal["convert", "screenshot"]
+    source: Literal["url", "html", "markdown"]
 
 
-def content_of(form: GotenbergForm, filename: str | None, *, has_markdown: bool) -> Content:
-    """Of files with the same name, the last counts."""
-    files = dict(form.files)
-    members = loading_options(form) | _page_options(form) | {"finish": finish_steps(form)}
-    if ENTRY not in files:
+def content_of(
+    form: GotenbergForm, route: ChromiumRoute, stem: str | None, *, needs_code: bool
+) -> Content:
+    """`stem` names the result. With `needs_code`, a blocked script or stylesheet fails the job."""
+    members, visitor, failing_statuses = loading_of(form)
+    members |= pdf_options(form) if route.action == "convert" else picture_options(form)
+    members["filename"] = stem and f"{stem}.{members.get('format', 'pdf')}"
+    files = dict(form.files)  # Of files with the same name, the last counts.
+    if route.source == "url":
+        _check_url(form)
+        _name_unused_files(form, route)
+    elif ENTRY not in files:
         form.fault(f"form file '{ENTRY}' is required")
-    if has_markdown and not any(map(is_markdown, files)):
+    if route.source == "markdown" and not any(map(is_markdown, files)):
         form.fault("no form file found for extensions: [.md]")
     form.check()
-    for part in ("header", "footer"):
-        markup = files.get(f"{part}.html", b"")[:MAX_MARKUP_BYTES]
-        members[f"{part}_html"] = markup.decode("utf-8-sig", errors="replace")
-    options = _validated(form, members | {"filename": filename})
-    document = html_document(files | form.assets)
-    if has_markdown:
-        return Conversion({"form": "wrapper"}, document.files, options)
-    return Printable(document, options)
-
-
-def in_their_words(form: GotenbergForm, complaint: str) -> str | None:
-    """What Gotenberg says in place of the browser's complaint, which opens with an option."""
-    if known := _REFUSED_BY_BROWSER.get(complaint.partition(" ")[0]):
-        return known[1].format(_quoted(form, known[0]))
-    return None
-
-
-def _quoted(form: GotenbergForm, name: str) -> str:
-    return f"'{shortened(form.text(name))}' ({name})"
-
-
-def _page_options(form: GotenbergForm) -> dict[str, object]:
-    """The fields are read in the order in which Gotenberg lists their faults."""
-    is_transparent, is_landscape = form.switch("omitBackground"), form.switch("landscape")
-    has_background, scale = form.switch("printBackground"), form.read("scale", number, 1.0)
-    is_one_page = form.switch("singlePage")
-    paper = [form.read("paperWidth", inches, 8.5), form.read("paperHeight", inches, 11.0)]
-    margins = {
-        side: form.read(f"margin{side.title()}", inches, 0.39)
-        for side in ("top", "bottom", "left", "right")
-    }
-    if is_transparent:
-        needs = "omitBackground requires printBackground set to true"
-        form.refuse(unsupported("omitBackground") if has_background else needs)
-    return {
-        "paper": "{:f}x{:f}in".format(*(reversed(paper) if is_landscape else paper)),
-        "margin": " ".join(f"{margins[side]:f}in" for side in SIDES),
-        "scale": scale,
-        "page_background": has_background,
-        "page_ranges": None if is_one_page else form.text("nativePageRanges") or None,
-        "one_page": is_one_page,
-        "prefer_css_size": form.switch("preferCssPageSize"),
-        "outline": form.switch("generateDocumentOutline"),
-        "tagged": form.switch("generateTaggedPdf"),
-    }
-
-
-def _validated(form: GotenbergForm, members: dict[str, object]) -> Options:
-    def explained(field: str, message: str) -> str:
-        if field == "page_ranges":
-            ranges = _quoted(form, "nativePageRanges")
-            return f"Chromium does not handle the page ranges {ranges} syntax"
-        theirs = re.sub(r"^\w+", lambda name: THEIR_NAMES.get(name[0], name[0]), field)
-        return f"{theirs}: {message}"
-
+    if route.source != "url" and 200 in (failing_statuses or ()):
+        raise bad_main_status(200)
     try:
-        return validate(GotenbergOptions, members)
+        options = validate(GotenbergOptions, members | {"needs_code": needs_code})
+        if route.source == "url":
+            return of_url(form.text("url"), visitor, options, files | form.assets)
+        page = html_document(files | form.assets)
+        if route.source == "markdown":
+            return visited_by(Conversion({"form": "wrapper"}, page.files, options), visitor)
+        return visited_by(Printable(page, options), visitor)
     except InvalidRequest as problem:
-        faults = problem.members["errors"]
-        raise InvalidRequest("; ".join(explained(**fault) for fault in faults)) from None
+        faults = (_explained(form, **fault) for fault in problem.members.get("errors", ()))
+        raise InvalidRequest("; ".join(faults) or problem.detail) from None
+
+
+def _check_url(form: GotenbergForm) -> None:
+    form.require("url")
+    scheme = form.text("url").strip().partition(":")[0].lower()
+    if scheme == "file":
+        form.refuse(_NO_FILE_URLS)
+    elif scheme not in ("http", "https"):
+        form.refuse(f"{INVALID}form field 'url' must be an http:// or https:// URL")
+
+
+def _name_unused_files(form: GotenbergForm, route: ChromiumRoute) -> None:
+    """A page on the web cannot load an upload. A header, a footer or a step can."""
+    if route.action == "convert" and {"header.html", "footer.html"} & dict(form.files).keys():
+        return
+    of_steps = {path.partition("/")[2] for path in form.assets}
+    for upload in form.files:
+        if upload.name not in of_steps:
+            form.ignore_file(upload)
+
+
+def _explained(form: GotenbergForm, field: str, message: str) -> str:
+    if field == "page_ranges":
+        ranges = quoted(form, "nativePageRanges")
+        return f"Chromium does not handle the page ranges {ranges} syntax"
+    theirs = re.sub(r"^\w+", lambda name: THEIR_NAMES.get(name[0], name[0]), field)
+    return f"{theirs}: {message}"

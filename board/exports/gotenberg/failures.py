@@ -10,7 +10,7 @@ from .values import shortened
 _THEIR_OPENINGS = (
     *(INVALID, "Invalid HTTP status code ", "Chromium ", "Markdown file(s) not found"),
     *("The page ranges '", "The expression '", "The selector '", "The requested "),
-    "omitBackground requires ",
+    *("omitBackground requires ", "file:// URLs "),
 )
 # For an option that the browser refused: the field, and what Gotenberg says of its value.
 _REFUSED_BY_BROWSER = {
@@ -34,16 +34,20 @@ def in_their_words(form: GotenbergForm, problem: Problem) -> Problem | None:
         return None
     members = problem.members
     if status := members.get("http_status"):
-        answer = f"{status}: {http.client.responses.get(status, '')}"
-        text = f"Invalid HTTP status code from the main page: {answer}"
-        return RenderFailed(text, **members | {"reason": "assets"})
-    if net_error := members.get("net_error"):
-        return InvalidRequest(f"Chromium returned {net_error}: {problem.detail}", **members)
+        return bad_main_status(status, **members)
+    if error := members.get("net_error"):
+        return InvalidRequest(f"Chromium returned {error}", **members)
     # The browser's complaint opens with the name of the option.
     if known := _REFUSED_BY_BROWSER.get(problem.detail.partition(" ")[0]):
         return InvalidRequest(known[1].format(quoted(form, known[0])), **members)
     return None
 
 
+def bad_main_status(status: int, /, **members: object) -> RenderFailed:
+    phrase = http.client.responses.get(status, "")
+    text = f"Invalid HTTP status code from the main page: {status}: {phrase}"
+    return RenderFailed(text, **members | {"reason": "status"})
+
+
 def quoted(form: GotenbergForm, name: str) -> str:
-    return f"'{shortened(form.text(name))}' ({name})"
+    return f"'{shortened(form.text(name))}' ({form.sent_as(name)})"

@@ -1,41 +1,59 @@
-"""The fields on how Chromium loads a page: what it waits for, emulates and fails on."""
+"""The fields on how Chromium loads a page: what it waits for, emulates, sends and fails on."""
 
 import json
-import re
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
-from .form import GotenbergForm, unsupported
-from .values import list_of, object_of, seconds, shortened
+from ....supervisor.browser.visitor import Visitor
+from .form import GotenbergForm
+from .values import list_of, seconds
+from .visitor import visitor_of
 
-NETWORK_IDLE_SECONDS = 0.5
+
+class Loading(NamedTuple):
+    options: dict[str, object]
+    visitor: Visitor
+    failing_statuses: tuple[int, ...] | None  # Of the page itself. None is any from 400 up.
 
 
-def loading_options(form: GotenbergForm) -> dict[str, object]:
+def loading_of(form: GotenbergForm) -> Loading:
     """The fields are read in the order in which Gotenberg lists their faults."""
-    codes = partial(list_of, int, what="status codes")
     skips = [form.switch(f"skipNetwork{state}Event", True) for state in ("Idle", "AlmostIdle")]
-    # The page itself always loads with 200, so no other code can matter.
-    asked: dict[str, object] = {
-        "failOnHttpStatusCodes": {200, 299} & {*form.json("failOnHttpStatusCodes", codes)},
-        "failOnResourceHttpStatusCodes": form.json("failOnResourceHttpStatusCodes", codes),
-    }
-    least_delay = 0 if all(skips) else NETWORK_IDLE_SECONDS
+    statuses = form.json("failOnHttpStatusCodes", _statuses)
+    failing = statuses if form.text("failOnHttpStatusCodes") else None
     options: dict[str, object] = {
+        "waits_for_idle_network": not all(skips),
+        "failing_statuses": failing,
+        "failing_asset_statuses": form.json("failOnResourceHttpStatusCodes", _statuses),
+        "ignored_status_domains": form.json("ignoreResourceHttpStatusDomains", _domains),
         "needs_files": form.switch("failOnResourceLoadingFailed"),
         "needs_scripts": form.switch("failOnConsoleExceptions"),
-        "delay": max(form.read("waitDelay", seconds, 0.0), least_delay),
+        "delay": form.read("waitDelay", seconds, 0.0),
         "wait_for": form.text("waitForSelector") or None,
-        "wait_expression": _condition(form),
+        "wait_expression": (condition := _condition(form)),
     }
-    asked["cookies"] = form.json("cookies", _cookies)
-    asked["userAgent"] = form.text("userAgent")
-    asked["extraHttpHeaders"] = form.json("extraHttpHeaders", _headers)
-    options["media"] = form.read("emulatedMediaType", _media, "print")
+    visitor = visitor_of(form)
+    if media := form.read("emulatedMediaType", _media, None):
+        options["media"] = media
+    # Unless it is told otherwise, Gotenberg has a screen until the moment that it prints.
+    options["waits_on_screen"] = bool(condition and not media)
     options["media_features"] = form.json("emulatedMediaFeatures", _features) or {}
-    if refused := [name for name, value in asked.items() if value]:
-        form.refuse(unsupported(", ".join(refused)))
-    return options
+    options["transparent"] = form.switch("omitBackground")
+    return Loading(options, visitor, failing)
+
+
+def _statuses(given: object) -> tuple[int, ...]:
+    """499 stands for all from 400 to 499, and so on."""
+    codes = {code for code in list_of(int, given, "status codes") if 100 <= code <= 999}
+    hundreds = [range(last - 99, last + 1) for last in codes if last % 100 == 99 and last < 600]
+    return tuple(sorted(codes.union(*hundreds)))
+
+
+def _domains(given: object) -> tuple[str, ...]:
+    """Each may be written as a URL, with a port, or with `*.` or `.` in front."""
+    names = map(str.strip, list_of(str, given, "domains"))
+    hosts = (urlsplit(name if "//" in name else f"//{name}").hostname for name in names)
+    return tuple(host.removeprefix("*").removeprefix(".") for host in hosts if host)
 
 
 def _condition(form: GotenbergForm) -> str | None:
@@ -47,7 +65,7 @@ def _condition(form: GotenbergForm) -> str | None:
     return f"{visible} && (0, eval)({json.dumps(expression)})" if expression else visible
 
 
-def _media(text: str) -> str:
+def _media(text: str) -> str | None:
     if text not in ("screen", "print"):
         raise ValueError("wrong value, expected either 'screen', 'print' or empty")
     return text
@@ -59,27 +77,3 @@ def _features(features: Any) -> Any:
         return {f["name"]: f["value"] for f in features} if isinstance(features, list) else features
     except (KeyError, TypeError):
         raise ValueError("each feature needs a name and a value") from None
-
-
-def _cookies(given: object) -> list[dict[str, object]]:
-    cookies = list_of(dict, given, "cookies")
-    for index, cookie in enumerate(cookies):
-        if not all(cookie.get(member) for member in ("name", "value", "domain")):
-            raise ValueError(f"cookie {index} must have its name, value and domain set")
-    return cookies
-
-
-def _headers(given: object) -> dict[str, str]:
-    """A value may end in `;scope=PATTERN`, a regular expression for the addresses that get it."""
-    headers = object_of(str, given, "strings")
-    for name, value in headers.items():
-        header = f"header '{shortened(name)}'"
-        for equals, scope in re.findall(r"(?i)(?:^|;)scope(=?)([^;]*)", "".join(value.split())):
-            if not (equals and scope):
-                raise ValueError(f"invalid scope '' for {header}")
-            if scope[0] in "*+?":  # It was written as a wildcard, such as *.example.com.
-                raise ValueError(
-                    f"invalid scope regex pattern for {header}: error parsing regexp: "
-                    f"missing argument to repetition operator in `{shortened(scope)}`"
-                )
-    return headers

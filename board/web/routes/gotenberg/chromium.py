@@ -1,4 +1,4 @@
-"""The routes that print HTML and Markdown."""
+"""The routes that print a URL, HTML or Markdown, or take a screenshot of it."""
 
 from functools import partial
 
@@ -6,48 +6,90 @@ import trio
 from quart import Response
 
 from ....accounts.credentials import Caller
-from ....exports.gotenberg.chromium import content_of, in_their_words
-from ....problems import InvalidRequest, RenderFailed
-from ...job_replies import submit_and_reply
+from ....exports.gotenberg.chromium import ChromiumRoute, content_of
+from ....exports.gotenberg.failures import in_their_words
+from ....exports.gotenberg.page_options import PICTURE_FORMATS
+from ....jobs.run import Submission
+from ....shapes import Json
 from ...requests import services
-from ...routing import FORM, FormBody
+from ...routing import BYTES, FORM, TEXT, FormBody, Reply
 from ..exports import FILES, PACKED_BYTES
-from .fields import FINISHING_FIELDS, PRINTING_FIELDS
+from .fields import FINISHING_FIELDS, LOADING_FIELDS, PICTURE_FIELDS, PRINTING_FIELDS, files
 from .reading import read_form
-from .replying import as_download, wanted_filename
-from .wire import Client, form_route
+from .replying import submit_and_answer, wanted_filename
+from .wire import FILE_HEADERS, OTHER_REPLIES, Client, form_route
 
-route = partial(
-    form_route, body={FORM: FormBody({"files": FILES}, PRINTING_FIELDS | FINISHING_FIELDS)}
+PDF_FIELDS = LOADING_FIELDS | PRINTING_FIELDS | FINISHING_FIELDS
+SCREENSHOT_FIELDS = LOADING_FIELDS | PICTURE_FIELDS
+URL: Json = {"url": TEXT | {"description": "The page, on a host in export_allow_hosts"}}
+PICTURE = Reply("The picture", {f"image/{kind}": BYTES for kind in PICTURE_FORMATS}, FILE_HEADERS)
+
+screenshot_route = partial(form_route, replies={200: PICTURE, **OTHER_REPLIES})
+
+
+@form_route(
+    "POST /forms/chromium/convert/url",
+    body={FORM: FormBody(URL, PDF_FIELDS | {"files": files("header.html and footer.html")})},
 )
+async def gotenberg_url(caller: Client) -> Response:
+    """Print a URL for a Gotenberg client."""
+    return await _render(caller, ChromiumRoute("convert", "url"))
 
 
-@route("POST /forms/chromium/convert/html")
+@form_route(
+    "POST /forms/chromium/convert/html", body={FORM: FormBody({"files": FILES}, PDF_FIELDS)}
+)
 async def gotenberg_html(caller: Client) -> Response:
     """Print HTML for a Gotenberg client.
 
     A field that Tympan cannot honour is a 400 that names it.
     """
-    return await _print(caller, has_markdown=False)
+    return await _render(caller, ChromiumRoute("convert", "html"))
 
 
-@route("POST /forms/chromium/convert/markdown")
+@form_route(
+    "POST /forms/chromium/convert/markdown", body={FORM: FormBody({"files": FILES}, PDF_FIELDS)}
+)
 async def gotenberg_markdown(caller: Client) -> Response:
     """Print Markdown for a Gotenberg client.
 
     A field that Tympan cannot honour is a 400 that names it.
     """
-    return await _print(caller, has_markdown=True)
+    return await _render(caller, ChromiumRoute("convert", "markdown"))
 
 
-async def _print(caller: Caller, *, has_markdown: bool) -> Response:
-    form, filename = await read_form(PACKED_BYTES), wanted_filename()
-    translate = partial(content_of, form, filename, has_markdown=has_markdown)
-    content = await trio.to_thread.run_sync(translate)
-    try:
-        response = await submit_and_reply(services().exports.of_content(caller.user, content))
-    except RenderFailed as problem:
-        if theirs := in_their_words(form, problem.detail):
-            raise InvalidRequest(theirs, **problem.members) from None
-        raise
-    return as_download(response, filename)
+@screenshot_route(
+    "POST /forms/chromium/screenshot/url", body={FORM: FormBody(URL, SCREENSHOT_FIELDS)}
+)
+async def gotenberg_screenshot_url(caller: Client) -> Response:
+    """Take a screenshot of a URL for a Gotenberg client."""
+    return await _render(caller, ChromiumRoute("screenshot", "url"))
+
+
+@screenshot_route(
+    "POST /forms/chromium/screenshot/html",
+    body={FORM: FormBody({"files": FILES}, SCREENSHOT_FIELDS)},
+)
+async def gotenberg_screenshot_html(caller: Client) -> Response:
+    """Take a screenshot of HTML for a Gotenberg client."""
+    return await _render(caller, ChromiumRoute("screenshot", "html"))
+
+
+@screenshot_route(
+    "POST /forms/chromium/screenshot/markdown",
+    body={FORM: FormBody({"files": FILES}, SCREENSHOT_FIELDS)},
+)
+async def gotenberg_screenshot_markdown(caller: Client) -> Response:
+    """Take a screenshot of Markdown for a Gotenberg client."""
+    return await _render(caller, ChromiumRoute("screenshot", "markdown"))
+
+
+async def _render(caller: Caller, route: ChromiumRoute) -> Response:
+    form, board = await read_form(PACKED_BYTES), services()
+    needs_code = board.settings.gotenberg_blocked_assets == "fail"
+
+    async def translate() -> Submission:
+        read = partial(content_of, form, route, wanted_filename(""), needs_code=needs_code)
+        return board.exports.of_content(caller.user, await trio.to_thread.run_sync(read))
+
+    return await submit_and_answer(caller, translate, reword=partial(in_their_words, form))

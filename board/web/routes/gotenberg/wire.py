@@ -29,13 +29,15 @@ from ..exports import PRINTED, PRINTING
 
 PLAIN = "text/plain; charset=UTF-8"
 ZIP = "application/zip"
-STATUS_BY_REASON = dict.fromkeys(("options", "navigated", "too_large", "no_output"), 400) | {
-    "assets": 409,
-    "warnings": 409,
+STATUS_BY_REASON = {
+    **dict.fromkeys(("options", "navigated", "too_large", "no_output"), 400),
+    **dict.fromkeys(("assets", "warnings", "status"), 409),
 }
+IGNORED = "Tympan-Ignored-Fields"
+FILE_HEADERS = (*PRINTED[200].headers, IGNORED)
 OTHER_REPLIES = {
     **ACCEPTED,
-    204: Reply("The result will be sent to `Gotenberg-Webhook-Url`"),
+    204: Reply("The result will be sent to `Gotenberg-Webhook-Url`", headers=[IGNORED]),
     415: Reply("The body is not a form", {"text/plain": TEXT}),
 }
 WEBHOOK_HEADERS = [
@@ -81,7 +83,7 @@ form_route = partial(
     route,
     replies={
         200: Reply(
-            "The PDF, or a ZIP if there are several", {PDF: BYTES, ZIP: BYTES}, PRINTED[200].headers
+            "The PDF, or a ZIP if there are several", {PDF: BYTES, ZIP: BYTES}, FILE_HEADERS
         ),
         **OTHER_REPLIES,
     },
