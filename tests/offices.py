@@ -205,8 +205,9 @@ def encrypted_odt(password, *pages):
     checksum = base64.b64encode(hashlib.sha256(packed[:1024]).digest()).decode()
     shown = base64.b64encode(salt).decode()
     encryption = (
-        f'<m:encryption-data m:checksum-type="{ODF}:manifest:1.0#sha256-1k" m:checksum="{checksum}">'
-        '<m:algorithm m:algorithm-name="http://www.w3.org/2001/04/xmlenc#aes256-cbc" '
+        f'<m:encryption-data m:checksum-type="{ODF}:manifest:1.0#sha256-1k" '
+        f'm:checksum="{checksum}"><m:algorithm '
+        'm:algorithm-name="http://www.w3.org/2001/04/xmlenc#aes256-cbc" '
         f'm:initialisation-vector="{shown}"/><m:start-key-generation m:key-size="32" '
         'm:start-key-generation-name="http://www.w3.org/2000/09/xmldsig#sha256"/><m:key-derivation '
         'm:key-derivation-name="PBKDF2" m:key-size="32" m:iteration-count="1024" '
@@ -236,7 +237,7 @@ def encrypted_ooxml(password, package):
     info = struct.pack("<HHII", 3, 2, 0x24, len(header)) + header + struct.pack("<I", 16) + salt
     info += _aes(key, modes.ECB(), verifier) + struct.pack("<I", 20)
     info += _aes(key, modes.ECB(), sha1(verifier))
-    sealed = struct.pack("<Q", len(package)) + _aes(key, modes.ECB(), package)
+    sealed = struct.pack("<Q", len(package)) + _aes(key, modes.ECB(), package.ljust(4096, b"\0"))
     return _compound_file({"EncryptionInfo": info, "EncryptedPackage": sealed})
 
 

@@ -6,6 +6,7 @@ by that name each fork of this process finds them in its own working folder.
 
 import ctypes
 import os
+import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from ctypes import byref, c_char_p, c_void_p
@@ -29,6 +30,8 @@ _ENABLE_HEADLESS_MODE = "_ZN11Application18EnableHeadlessModeEb"
 _INIT_VCL = "_Z7InitVCLv"
 _RELEASE_MUTEX = "_ZN11Application17ReleaseSolarMutexEv"
 _ACQUIRE_MUTEX = "_ZN11Application17AcquireSolarMutexEj"
+_RESEED = "_ZN10comphelper3rng6reseedEv"
+_DRAW = "_ZN10comphelper3rng24uniform_int_distributionEii"
 _SET_NEW_HANDLER = "_ZSt15set_new_handlerPFvvE"
 
 # A version that does not know one of these does not have what it switches off.
@@ -82,6 +85,7 @@ class Office:
         self._library[_ENABLE_HEADLESS_MODE](False)
         self._library[_INIT_VCL]()
         self.create("ucb.UniversalContentBroker")
+        self.create("awt.Toolkit")  # Unless one is held, it is made again for each use.
         self.create("frame.GlobalEventBroadcaster")  # It starts the application's core.
         self._desktop = self.create("frame.Desktop")
         self._locks = 0
@@ -119,6 +123,12 @@ class Office:
     def after_fork(self) -> None:
         self._library[_ACQUIRE_MUTEX](self._locks)
         self._library[_SET_NEW_HANDLER](_exit_for_memory)
+        # Or else RAND() would give every file the same numbers. Old versions cannot seed anew.
+        if reseed := getattr(self._library, _RESEED, None):
+            reseed()
+        elif draw := getattr(self._library, _DRAW, None):
+            for _ in range(secrets.randbelow(4096)):
+                draw(0, 1)
 
     def _configure(self) -> None:
         self._configuration.call("lang.XLocalizable.setLocale", {"Language": "en", "Country": "US"})

@@ -59,7 +59,7 @@ def load(office: Office, request: Conversion) -> Object:
         document = None
     if questions.passwords_asked and not request.password:
         raise NotConverted("password_needed", "The file is encrypted. Give its password.")
-    if questions.passwords_asked > 1:
+    if questions.passwords_asked and document is None:
         raise NotConverted("password_wrong", "The password does not open the file.")
     # LibreOffice shows whatever it does not recognise as text.
     if document is None or (not arguments and filter_of(document) in _TEXT_FILTERS):

@@ -9,6 +9,10 @@ _UNITS_PER_INCH = 2540
 
 
 def arrange(document: Object, request: Conversion) -> list[Notice]:
+    if supports(document, "text.WebDocument"):
+        # Laid out for a screen, its first page is exported blank.
+        view = document.call("frame.XModel.getCurrentController")
+        view.call("view.XViewSettingsSupplier.getViewSettings")["ShowOnlineLayout"] = False
     is_workbook = supports(document, "sheet.SpreadsheetDocument")
     if is_workbook and filter_of(document) == plain_text.CSV_FILTER:
         for style in _page_styles(document):

@@ -4,6 +4,7 @@ import os
 import select
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from .uno import UnoError
 # Filters that LibreOffice would load at their first use, which each child would then pay for.
 _FILTERS = ("oox", "writerfilter", "sw_writerfilter", "msword", "scfilt", "pdffilter")
 _LOW_DESCRIPTORS = 32
+_THREAD_SECONDS = 5.0
 
 
 class Standby:
@@ -33,6 +35,7 @@ class Standby:
         self.readable = readable_paths(program, self.office.font_folders())
         self._open_files = _open_files()
         self.office.before_fork()
+        _wait_for_one_thread()
 
     def reopen_files(self) -> None:
         """In a child: give LibreOffice back the files that the warden has closed."""
@@ -57,6 +60,15 @@ class Standby:
                             "text.XTextRange.setString", "Laying out a word loads the fonts."
                         )
                     document.call("util.XCloseable.close", True)
+
+
+def _wait_for_one_thread() -> None:
+    """A fork would inherit the locks of any other thread, and nobody to release them."""
+    give_up = time.monotonic() + _THREAD_SECONDS
+    while len(os.listdir("/proc/self/task")) > 1:
+        if time.monotonic() > give_up:
+            raise OSError("it keeps a thread running, so it cannot be forked")
+        time.sleep(0.005)
 
 
 def _open_files() -> dict[int, str]:
