@@ -20,6 +20,7 @@ from .file_names import with_suffix
 from .finished import OUTPUT, PICTURE_OUTPUTS, SCREENSHOT
 from .finisher import Finisher, Unfinished, check_assets, other_outputs
 from .mail_merge import MailMerge
+from .picture_margins import with_margin_for
 from .printer import Printer
 from .steps.pages import Merge
 
@@ -65,7 +66,8 @@ class Export(Work):
         name = with_suffix(self._filename or OUTPUT, ".pdf")
         if self.printable.records:
             return await self._merge(run, self.printable, name)
-        printed = await self._printer.print(run, document, options.for_printing(), self._fetch)
+        printing = with_margin_for(document, options.for_printing())
+        printed = await self._printer.print(run, document, printing, self._fetch)
         warnings = [warning.as_json() for warning in printed.warnings]
         if picture := PICTURE_OUTPUTS.get(options.format):
             return Product({picture: printed.pdf}, {"warnings": warnings})

@@ -19,6 +19,7 @@ class PictureOptions:
     element: str | None = field(default=None, repr=False)  # a selector, which overrules `capture`
     quality: int | None = None  # from 0 to 100, for JPEG and WebP
     quick: bool = False  # a larger file that takes less time to make
+    padding: int = 0  # CSS pixels around the content, unless the page chooses otherwise
 
     @property
     def reaches_beyond_viewport(self) -> bool:

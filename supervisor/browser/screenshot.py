@@ -64,9 +64,11 @@ class Screenshot:
 
     async def take(self) -> Printed:
         picture = self._picture
-        self._tab.show(True)
+        self._tab.show(True)  # The full browser never paints a hidden tab.
         with trio.move_on_after(PAINT_PATIENCE) as patience:
-            framed = await self._tab.run(in_page.FRAME, picture.capture, picture.element)
+            framed = await self._tab.run(
+                in_page.FRAME, picture.capture, picture.element, picture.padding
+            )
             if fault := framed.get("fault"):
                 raise self._loading.failure("options", _ELEMENT_FAULTS[fault])
             clip = framed.get("clip")

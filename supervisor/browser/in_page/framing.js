@@ -2,7 +2,8 @@ const SEEN = {visibilityProperty: true, opacityProperty: true};
 
 // Gets the page ready for its picture. Gives the `fault` of the selector, or else the `clip` to
 // capture, whether that is `beyond` the viewport, and what the picture will lack.
-async function frame(capture, selector) {
+async function frame(capture, selector, padding) {
+  if (padding) addStyle(`:where(html) { padding: ${padding}px }`);
   document.activeElement?.style?.setProperty('caret-color', 'transparent', 'important');
   const outermost = document.body ?? document.documentElement;
   const isHidden = !!outermost && !outermost.checkVisibility(SEEN)
@@ -32,7 +33,8 @@ async function frame(capture, selector) {
 function* elementsIn(root) {
   for (const element of root.querySelectorAll('*')) {
     yield element;
-    if (element.shadowRoot) yield* elementsIn(element.shadowRoot);
+    // A form's members give way to its fields of the same names.
+    if (element.shadowRoot instanceof ShadowRoot) yield* elementsIn(element.shadowRoot);
   }
 }
 
@@ -57,7 +59,7 @@ function holdStill(elements) {
   const sheet = addStyle(`@layer { *, ::before, ::after {
     transition: none !important; animation-timeline: auto !important;
     animation-duration: 0s !important; animation-delay: 0s !important } }`);
-  for (const {shadowRoot} of elements) shadowRoot?.adoptedStyleSheets.push(sheet);
+  for (const {shadowRoot} of elements) shadowRoot?.adoptedStyleSheets?.push(sheet);
 }
 
 // What clings to the foot of the window would cover the middle of the page, and what waits outside
@@ -135,7 +137,8 @@ function largestScroller(elements) {
     if (Math.max(across, down) <= SLACK || !element.checkVisibility(SEEN)) continue;
     const size = element.clientWidth * element.clientHeight;
     if (size > (largest?.size ?? 0)) {
-      const name = (element.localName + (element.id && `#${element.id}`)).slice(0, 60);
+      const id = element.getAttribute('id');
+      const name = `${element.localName}${id ? `#${id}` : ''}`.slice(0, 60);
       const side = down > across ? 'height' : 'width';
       largest = {size, name, side, pixels: Math.max(across, down)};
     }

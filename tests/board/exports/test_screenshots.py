@@ -5,7 +5,7 @@ import io
 import random
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from tests.board.exports.templates.support import sample
 from tests.servers import refusal
@@ -19,10 +19,20 @@ BY_MEDIA = """<style>html { background: blue } @media print { html { background:
 LARGE = {"assets": {"large.bin": base64.b64encode(bytes(2**20)).decode()}}
 UNUSUAL = {
     **dict.fromkeys(("landscape", "fit_width", "tagged", "outline", "pdfua", "factur_x"), True),
-    "separate": True, "transparent": True, "background": False, "header_from": 2,
-    "paper": "A5", "margin": "1cm", "scale": 0.5, "page_ranges": "1", "pdfa": "2b",
+    "separate": True,
+    "transparent": True,
+    "background": False,
+    "header_from": 2,
+    "paper": "A5",
+    "margin": "1cm",
+    "scale": 0.5,
+    "page_ranges": "1",
+    "pdfa": "2b",
     **dict.fromkeys(("header_html", "footer_html", "record_name", "element"), "p"),
-    "finish": [{"op": "flatten"}], "viewport": "9x9", "capture": "viewport", "quality": 0,
+    "finish": [{"op": "flatten"}],
+    "viewport": "9x9",
+    "capture": "viewport",
+    "quality": 0,
 }
 
 
@@ -121,6 +131,8 @@ def test_every_form_of_source_can_be_a_picture(ada):
         ):
             assert (picture(response).format, picture(response).width) == ("JPEG", 900)
             assert ada.job(response.headers["Tympan-Job"])["kind"] == "screenshot"
+        left, *_ = ImageOps.invert(picture(response).convert("L")).point(lambda v: v > 99).getbbox()
+        assert left == pytest.approx(8 if "html" in source else 32, abs=4)
         published = ada.put(f"/api/documents/{stored}/publication")
         assert refusal(published) == (400, "invalid_request")
         assert "format" in published.json()["detail"]

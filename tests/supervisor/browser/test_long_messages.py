@@ -17,7 +17,7 @@ from PIL import Image
 from tests.supervisor.browser.support import RED, pages, problems, running, shows_red
 from tympan.supervisor.browser.devtools import Connection, Disconnected
 from tympan.supervisor.browser.links import remove_origin
-from tympan.supervisor.browser.long_messages import LONG_BYTES, LongMessage
+from tympan.supervisor.browser.long_messages import LONG_BYTES, LongMessage, LongString
 
 MIB = 2**20
 ORIGIN = "http://0123456789abcdef.tympan.localhost"
@@ -118,13 +118,23 @@ async def test_a_long_header_goes_back_to_the_browser_whole(tmp_path):
     assert pages(printed)[0].count('"Å" \\ side') == 2
 
 
+@pytest.mark.parametrize(("size", "is_kept"), [(9, True), (MIB, True), (23 * MIB, False)])
+def test_the_body_of_a_request_is_whole_or_null(size, is_kept):
+    entry = b'{"bytes":"%b"}' % (b"A" * size)
+    long = LongMessage(b'{"method":"Fetch.requestPaused","params":[')
+    for start in range(0, len(entry), LONG_BYTES):
+        long.add(entry[start : start + LONG_BYTES])
+    body = long.finish(b"]}")["params"][0]["bytes"]
+    assert (body and LongString.of(body).getvalue()) == (b"A" * size if is_kept else None)
+
+
 async def test_what_a_page_sends_or_says_at_length_is_not_kept(tmp_path):
     page = """<script>
       const long = '"\\\\é'.repeat(1e6), address = 'a'.repeat(1e6);
       alert(long);
       new WebSocket('ws://' + location.host + '/' + address);
       new Worker(URL.createObjectURL(new Blob([`console.log('a'.repeat(1e7))`])));
-      Promise.all([fetch('data.txt?' + address, {method: 'POST', body: long}),
+      Promise.all([fetch('data.txt?' + address, {method: 'POST', body: 'a'}),
                    fetch('data:,' + address.repeat(10))])
         .then(([answer]) => answer.text()).then(text => document.body.innerHTML = `<p>${text}`);
     </script><body>"""

@@ -80,9 +80,11 @@ async def test_formats_and_quality(tmp_path):
     page = "".join(chance.choices("abcdefg ", k=400))
     async with running(tmp_path) as rig:
         for format in ("jpeg", "webp"):
-            rough, fine = [await shoot(rig, page, format=format, quality=q) for q in (0, 95)]
+            rough, fine, usual = [
+                await shoot(rig, page, format=format, quality=q) for q in (0, 80, None)
+            ]
             assert (fine.image.format, fine.size) == (format.upper(), VIEWPORT)
-            assert rough.image.tobytes() != fine.image.tobytes()
+            assert rough.image.tobytes() != fine.image.tobytes() == usual.image.tobytes()
         clear = await shoot(rig, red(), format="webp", transparent=True)
         assert clear.image.getchannel("A").getbbox() == (0, 0, 60, 40)
 
