@@ -5,6 +5,7 @@ that passed. So a name that changes its answer gains nothing. No redirect is fol
 wants to follow one sends a new request, which is checked like the first.
 """
 
+import base64
 import socket
 import ssl
 from collections.abc import AsyncIterable, AsyncIterator, Mapping, Sequence
@@ -91,9 +92,13 @@ class Outbound:
     ) -> AsyncIterator[httpx.Response]:
         """Gives the answer with its body unread. The caller bounds its size and the whole time.
 
-        Once connected, a failure is one of httpx's errors.
+        Once connected, a failure is one of httpx's errors. A user and a password in the address
+        are sent as Basic authentication, unless `headers` has another.
         """
         url = self.listed(address)
+        if url.userinfo and "authorization" not in map(str.lower, headers):
+            pair = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+            headers = {**headers, "Authorization": f"Basic {pair}"}
         async with (
             aclosing(self.connections()) as connections,
             connections.send(method, url, headers, body, silence_seconds) as answer,

@@ -109,6 +109,8 @@ class Browser:
         self._lent, self.had_job = tab, True
         with trio.fail_after(RESET_PATIENCE):
             await tab.call("Page.getFrameTree")
+            if not for_the_web:
+                await tab.watch_for_scripts()
         return tab
 
     def take_back(self, *, printed: bool, job_goes_on: bool) -> None:
@@ -185,6 +187,6 @@ class Browser:
         if event == "Target.targetCreated":
             target = details["targetInfo"]
             if self._lent and self._lent.context == target.get("browserContextId"):
-                self._lent.members.add(target["targetId"])
+                self._lent.members.ids.add(target["targetId"])
         elif event == "Fetch.requestPaused":
             interception.answer(self._connection, self._nursery, self._lent, details)

@@ -58,6 +58,8 @@ _RENDERING = (
     "--disable-ipc-flooding-protection",
     "--disable-hang-monitor",
     "--disable-back-forward-cache",
+    # Past this budget Chromium leaves parts of a screenshot blank. Our own cap must come first.
+    "--force-gpu-mem-available-mb=65536",
 )
 _DISABLED_FEATURES = (
     # These keep a page alive after it is left, or start a new renderer for each navigation.

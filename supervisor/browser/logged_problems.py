@@ -16,7 +16,14 @@ _CORS_MESSAGE = (
 )
 _WEBSOCKET = re.compile(r"WebSocket connection to '(.+?)(?:' failed|$)")
 _WEBSOCKET_MESSAGE = "A page cannot open a WebSocket, not even to an allowed host."
+# The browser gave up by itself, as after too many redirects. Our own refusals have other names.
+_GIVEN_UP = re.compile(r"Failed to load resource: (net::ERR_(?!BLOCKED_BY|ABORTED)\w+)")
 _PROBLEMS = (
+    (
+        r"Refused to display '(.+?)' in a frame",
+        "asset_blocked",
+        "Its host does not let other sites show it in a frame.",
+    ),
     (
         r"Mixed Content: .* requested an insecure [\w ]+ '(.+?)'\. This request has been blocked",
         "asset_blocked",
@@ -57,6 +64,9 @@ def hear_log(site: Site, entry: Json) -> None:
         site.warn("asset_blocked", found[1], _CORS_MESSAGE, cause="cors")
     elif found := _WEBSOCKET.match(text):
         site.warn("asset_blocked", found[1], _WEBSOCKET_MESSAGE, cause="websocket")
+    elif site.url and (found := _GIVEN_UP.match(text)):
+        message = f"The browser could not load it ({found[1]})."
+        site.warn("asset_missing", entry.get("url", ""), message, error=found[1])
     for pattern, code, message in _PROBLEMS:
         if found := re.match(pattern, text):
             site.warn(code, found[1] if found.groups() else entry.get("url", ""), message)

@@ -18,7 +18,7 @@ _LONGEST_ROUND = 0.5
 _FRAMES = 3
 _UNSETTLED = (
     "The page was still changing when it was printed. If it never stops, as with an endless "
-    "animation, check that the PDF shows what you want."
+    "animation, check that the result shows what you want."
 )
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Any, Literal, Self
 
 from ..changes import Signal
@@ -13,6 +12,7 @@ from .devtools import Connection, Json, Refused
 from .emulation import SCREEN, emulation
 from .fetches import Fetches
 from .logged_problems import hear_log
+from .members import ADD_SCRIPT, FOLLOW, NO_BUFFERS, Members
 from .messages import PrintOptions
 from .scripts import Scripts
 from .site import BLANK_PAGE, BLANK_URL, Site
@@ -21,8 +21,6 @@ Opening = Literal["clock", "postponed_layout"]
 
 _NOWHERE = "about:blank"
 _OUR_WORLD = "tympan"
-_ADD_SCRIPT = "Page.addScriptToEvaluateOnNewDocument"
-_FOLLOW = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 # The latency is only reported, never applied. Without one, nothing is overridden.
 _ONLINE = {"offline": False, "latency": 1, "downloadThroughput": -1, "uploadThroughput": -1}
 _WARM_FONTS = "html => { document.body.innerHTML = html; return document.body.offsetHeight }"
@@ -40,7 +38,6 @@ class Tab:
     ) -> None:
         self.context = context
         self.frame = frame
-        self.members = {frame}  # the ids of its frames and workers
         self.site: Site | None = None
         self.fetches: Fetches | None = None  # None unless the job may load from other hosts
         self.deliveries: Deliveries | None = None  # None unless the page has scripts
@@ -58,7 +55,7 @@ class Tab:
         self.on_taint: Callable[[], None] = lambda: None
         self._connection = connection
         self._session = session
-        self._inner_sessions: list[str] = []
+        self._hears_of_scripts = False
         self._on_crash = on_crash
         self._needed_blank = False  # whether this job has had a use for the blank page
         self._world: int | None = None
@@ -68,6 +65,7 @@ class Tab:
         self._opening: Opening | None = None
         self._opening_id = ""
         self.scripts = Scripts(connection, lambda: self.site)
+        self.members = Members(connection, frame, self.scripts.clock, self._hear_of_scripts)
         self._changed = Signal()
         connection.listeners[session] = self._hear
 
@@ -87,7 +85,7 @@ class Tab:
         tab = cls(connection, context, made["targetId"], attached["sessionId"], on_crash)
         await tab.call("Page.enable")
         await tab.call("Log.enable")
-        await tab.call("Target.setAutoAttach", **_FOLLOW)
+        await tab.call("Target.setAutoAttach", **FOLLOW)
         tab._window = (await call("Browser.getWindowForTarget", targetId=tab.frame))["windowId"]
         tab.show(True)
         # In a network namespace it would think itself offline, and some pages then give up.
@@ -98,9 +96,15 @@ class Tab:
             await tab.run(_WARM_FONTS, BLANK_PAGE.body.decode())
         else:
             await tab._go_blank()
-        await tab.call("Debugger.enable")  # only to hear of the first script
-        await tab.call("Debugger.setSkipAllPauses", skip=True)
+            await tab.watch_for_scripts()
         return tab
+
+    async def watch_for_scripts(self) -> None:
+        """A tab can be known to be inert only if its first script would be heard of."""
+        if not self._hears_of_scripts:
+            self._hears_of_scripts = True
+            await self.call("Debugger.enable")
+            await self.call("Debugger.setSkipAllPauses", skip=True)
 
     async def clear(self) -> None:
         """Drop an inert document, and the history that leads back to it.
@@ -141,16 +145,17 @@ class Tab:
         if opening:
             postponing = {"source": f"({in_page.POSTPONE_LAYOUT})()", "worldName": _OUR_WORLD}
             script = {"source": self.scripts.clock} if opening == "clock" else postponing
-            self._opening_id = (await self.call(_ADD_SCRIPT, **script))["identifier"]
+            self._opening_id = (await self.call(ADD_SCRIPT, **script))["identifier"]
         self._opening = opening
 
     async def follow_deliveries(self) -> None:
         """From now on. The tab is not used again."""
         self.taint()
         self.deliveries = Deliveries()
-        await self.call(
-            "Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=1
-        )
+        if self.site and self.site.url:
+            self.members.bypass_service_workers(self._session)  # This enables the events too.
+        else:
+            await self.call("Network.enable", **NO_BUFFERS)
 
     def show(self, shown: bool) -> None:
         """A hidden page is not drawn for the screen, which saves a fifth of a small job.
@@ -188,14 +193,14 @@ class Tab:
         """
         if self.site is None or self.site.holds(url):
             return self.site
-        if frame not in self.members or url.startswith((BLANK_URL, self.resting_at)):
+        if frame not in self.members.ids or url.startswith((BLANK_URL, self.resting_at)):
             return None
         return self.site if self.site.opened or self.resting_at in (BLANK_URL, _NOWHERE) else None
 
     async def close(self) -> None:
         """End the context, with every window, worker and store in it."""
-        for session in (self._session, *self._inner_sessions):
-            del self._connection.listeners[session]
+        self.members.stop_hearing()
+        del self._connection.listeners[self._session]
         await self._connection.call("Target.disposeBrowserContext", browserContextId=self.context)
 
     async def call(self, method: str, /, **params: object) -> Json:
@@ -261,7 +266,7 @@ class Tab:
                 if not is_isolated and details["url"] != self.scripts.own_name:
                     self.taint()
             case "Page.frameAttached" | "Target.attachedToTarget":
-                self._hear_of_members(self._session, event, details)
+                self.members.hear(self._session, event, details)
                 self.taint()  # it may run scripts in a process that we do not hear
             case "Page.frameScheduledNavigation" if main and details["reason"] == "metaTagRefresh":
                 self.taint()
@@ -302,25 +307,6 @@ class Tab:
             self.scripts.forget(details["sessionId"])
         else:
             self.scripts.hear(session, event, details)
-
-    def _hear_of_members(self, own_session: str, event: str, details: Json) -> None:
-        """A frame in another process tells of the frames inside it only on its own session."""
-        if event in ("Page.frameAttached", "Page.frameStartedNavigating"):
-            self.members.add(details["frameId"])
-        elif event == "Target.attachedToTarget":
-            connection, session = self._connection, details["sessionId"]
-            self.members.add(details["targetInfo"]["targetId"])
-            self._inner_sessions.append(session)
-            connection.listeners[session] = partial(self._hear_of_members, session)
-            connection.post("Page.enable", session)
-            if details["targetInfo"]["type"] == "iframe":
-                connection.post(_ADD_SCRIPT, session, source=self.scripts.clock)
-                connection.post("Runtime.enable", session)
-                connection.post("Log.enable", session)
-            connection.post("Target.setAutoAttach", session, **_FOLLOW)
-            connection.post("Runtime.runIfWaitingForDebugger", session)
-        else:
-            self._hear_of_scripts(own_session, event, details)
 
     def taint(self) -> None:
         """Rule the tab out for any later job."""

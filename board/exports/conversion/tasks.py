@@ -11,12 +11,12 @@ from .. import document_changes
 from ..bundles import ENTRY, Bundle, as_page, is_markdown
 from ..content import Printable
 from ..conversion_reply import to_reply
-from ..gotenberg import unpacking
 from ..gotenberg.files import html_document
 from ..sources import Source, read_source
 from ..task_refusals import refusing
 from ..template_folder import TemplateFiles
 from ..visits import Visit
+from . import unpacking
 from .archives import unzip
 from .filling import Filler
 from .loading import load_libraries

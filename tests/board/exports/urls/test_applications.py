@@ -146,12 +146,11 @@ def test_a_pages_security_policy_holds_for_it_but_not_for_the_options(ada, site,
     options = {"wait_expression": "document.querySelector('p') !== null", "paper": "A5"}
     text, warnings = visit(ada, site.url, options=options)
     assert (text, site.asked("/red.png")) == ("text bold", [])
-    assert warnings[f"{other.url}/shy"]["code"] == "asset_blocked"
-    assert warnings[f"{site.url}/red.png"]["code"] == "asset_blocked"
+    assert "in a frame" in warnings[f"{other.url}/"]["message"]
 
 
 @slow
-def test_workers_load_and_a_service_worker_ends_with_its_job(ada, site):
+def test_workers_load_and_a_service_worker_is_passed_by(ada, site):
     site.pages = {
         "/": app("""show(await get('/data'), localStorage.seen ?? 'new'); localStorage.seen = 'old';
             await navigator.serviceWorker.register('/service.js');
@@ -163,7 +162,7 @@ def test_workers_load_and_a_service_worker_ends_with_its_job(ada, site):
             SCRIPT,
             b"""onactivate = () => clients.claim();
             onfetch = event => event.request.url.endsWith('data') && event.respondWith(
-              fetch('/more').then(it => it.text()).then(it => new Response('served-' + it)))""",
+              new Response('stale'))""",
         ),
         "/worker.js": (200, SCRIPT, b"fetch('/more').then(it => it.text()).then(postMessage)"),
         "/data": b"data",
@@ -171,7 +170,7 @@ def test_workers_load_and_a_service_worker_ends_with_its_job(ada, site):
     }
     for _ in range(2):
         found = visit(ada, site.url, options={"wait_expression": "document.title"})
-        assert found == ("data new served-more more", {})
+        assert found == ("data new data more", {})
 
 
 @slow
@@ -206,7 +205,7 @@ def test_links_stay_whole_and_a_header_shows_the_address_and_a_sent_picture(ada,
     assert f"127.0.0.1:{site.port}/a/b" in text_of(response.content)
     assert (b"/Subtype /Image" in response.content, b"secret" in response.content) == (True, False)
     with pikepdf.open(io.BytesIO(response.content)) as pdf:
-        assert pdf.pages[0].Annots[0].A.URI == f"{site.url}/a/c?d"
+        assert f"{site.url}/a/c?d" == pdf.pages[0].Annots[0].A.URI
 
 
 @slow

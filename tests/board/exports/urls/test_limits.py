@@ -56,7 +56,7 @@ def test_the_page_itself_is_refused_however_it_gets_there(ada, site, outsider):
 def test_credentials_stay_with_their_origin_and_their_job(server, ada, site, other):
     site.pages = {
         "/": app(
-            f"""await get('/own'); await get('/away', {{mode: 'no-cors', credentials: 'include'}});
+            """await get('/own'); await get('/away', {mode: 'no-cors', credentials: 'include'});
             show(navigator.userAgent, document.cookie)"""
         ),
         "/own": (200, {"Cache-Control": "max-age=600", "Set-Cookie": "later=1; Path=/own"}, b""),
