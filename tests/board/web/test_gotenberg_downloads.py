@@ -172,3 +172,12 @@ def test_a_slow_download_holds_no_slot(user, hosts):
 def test_a_host_that_stays_silent_is_given_up(user, hosts):
     hosts[0].pages["/silent"] = silence
     assert merge(user, f"{hosts[0].url}/silent").text.endswith("did not send it in time")
+
+
+@pytest.mark.slow
+def test_every_route_that_takes_a_form_downloads(user, hosts):
+    paths = [path for path in user.get("/openapi.json").json()["paths"] if "/forms/" in path]
+    assert len(paths) > 40
+    for path in paths:
+        entries = json.dumps([{"url": hosts[0].url + path}])
+        assert "404 Not Found" in user.post(path, files={"downloadFrom": (None, entries)}).text
