@@ -1,6 +1,5 @@
 """Requests to the hosts in `webhook_allow_hosts`. This module loads slowly, as httpx does."""
 
-import base64
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -36,28 +35,20 @@ class Receivers:
         """The answer's body is never read, and a redirect is an answer like any other."""
         length = len(body) if isinstance(body, bytes) else body.file.length or 0
         content = body if isinstance(body, bytes) else _pieces(body)
+        sent = {**headers, "Content-Length": str(length)}
         try:
-            sent = httpx.Headers(_sign_in(self._outbound.listed(address)))
-            sent.update(httpx.Headers({**headers, "Content-Length": str(length)}, "utf-8"))
             with trio.fail_after(ANSWER_SECONDS + length / MIB):
                 async with self._outbound.send(
                     method, address, sent, content, silence_seconds=ANSWER_SECONDS
                 ) as answer:
-                    error = None if answer.is_success else "refused"
-                    return Outcome(error, answer.status_code, answer.headers.get("Retry-After", ""))
+                    status, retry_after = answer.status_code, answer.headers.get("Retry-After", "")
+                    return Outcome(None if answer.is_success else "refused", status, retry_after)
         except NotAllowed:
             return Outcome("not_allowed")
         except (trio.TooSlowError, httpx.TimeoutException):
             return Outcome("timeout")
         except (NotReached, httpx.HTTPError, OSError):
             return Outcome("unreachable")
-
-
-def _sign_in(url: httpx.URL) -> dict[str, str]:
-    if not url.userinfo:
-        return {}
-    pair = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
-    return {"Authorization": f"Basic {pair}"}
 
 
 async def _pieces(reader: Reader) -> AsyncIterator[bytes]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import closing
+from functools import partial
 
 import pytest
 import sqlalchemy as sa
@@ -155,6 +156,13 @@ def test_a_migration_keeps_all_rows_and_gives_no_number_out_twice(new_settings, 
     with blocking(upgraded(settings)) as ledger:
         assert ledger.ask(all_rows) == before
         assert ledger.change(add) == 3
+
+
+def test_a_ledger_that_lacks_the_later_tables_is_copied_for_a_backup(new_settings):
+    with blocking(in_first_format(new_settings())) as source, blocking(new_settings()) as copy:
+        copy.change(migrate.upgrade, migrate.MIGRATIONS, "0001")
+        source.ask(lambda rows: copy.change(partial(tables.copy, rows)))
+        assert copy.ask(all_rows) == source.ask(all_rows)
 
 
 def test_an_impossible_row_stops_the_migration_which_changes_nothing(new_settings):

@@ -14,6 +14,7 @@ from ....jobs.run import Submission
 from ....logs import as_problem
 from ....problems import (
     CapacityExceeded,
+    Forbidden,
     GateClosed,
     IdempotencyMismatch,
     Interrupted,
@@ -114,4 +115,5 @@ def _failure(reword: Reword, problem: Problem) -> Failure:
         problem = reword(problem) or problem
     except Exception as error:  # The job's end must be recorded all the same.
         as_problem(error, "rewording")
-    return Failure(status_of(problem), problem.detail)
+    text = "Forbidden" if isinstance(problem, Forbidden) else problem.detail
+    return Failure(status_of(problem), text)
