@@ -86,7 +86,7 @@ def picture_options(form: GotenbergForm) -> dict[str, object]:
         "element": element,
         "quality": quality,
         "quick": form.switch("optimizeForSpeed"),
-        "pixel_ratio": form.read("deviceScaleFactor", number, 0) or None,
+        "pixel_ratio": form.read("deviceScaleFactor", number, 0.0) or None,
         "waits_on_screen": False,
     }
     if element:

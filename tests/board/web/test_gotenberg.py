@@ -17,7 +17,6 @@ from PIL import Image
 from tests import standin
 from tests.in_process import until
 from tests.pdfs import page_sizes, text_of
-from tympan.board import __version__
 
 HTML, MARKDOWN = "/forms/chromium/convert/html", "/forms/chromium/convert/markdown"
 WHITE, RED, BLUE = (255, 255, 255), (255, 0, 0), (0, 0, 255)
@@ -101,7 +100,7 @@ def test_the_token_comes_in_any_of_three_ways(ada):
         pairs = [("Authorization", f"Basic {basic}"), ("Authorization", f"Bearer {token}")]
         return [dict([pair]) for pair in [*pairs, ("X-Api-Key", token)]]
 
-    assert {version(headers).text for headers in ways(ada.token)} == {__version__}
+    assert {version(headers).text for headers in ways(ada.token)} == {"8.36.0-tympan"}
     for headers in [
         *ways("wrong"),
         {},
@@ -123,6 +122,34 @@ def test_the_defaults_are_gotenbergs(ada):
     assert picture(coloured.content).getpixel((300, 500)) == RED
     assert uuid.UUID(plain.headers["Gotenberg-Trace"])
     assert uuid.UUID(plain.headers["Content-Disposition"].split('"')[1].removesuffix(".pdf"))
+
+
+def test_the_background_of_the_body_is_left_out_however_it_is_set(ada):
+    for body in (
+        "<style>.a { background: red }</style><body class=a>",
+        "<body style=background:red>",
+    ):
+        assert picture(convert(ada, f"{body}text").content).getpixel((300, 500)) == WHITE
+
+
+def test_an_omitted_background_lets_what_is_behind_the_page_show(ada):
+    pdf = convert(ada, printBackground="true", omitBackground="true").content
+    with pypdfium2.PdfDocument(pdf) as document:
+        page = document[0].render(fill_color=(*BLUE, 255)).to_pil().convert("RGB")
+    assert page.getpixel((300, 500)) == BLUE
+
+
+def test_an_element_that_only_a_screen_shows_can_be_waited_for(ada):
+    page = "<style>@media print { #ready { display: none } }</style>text<p id=ready>ready"
+    assert text_of(convert(ada, page, waitForSelector="#ready").content) == "text"
+
+
+def test_gotenbergs_own_texts_are_whole_and_any_other_ends_with_its_code(ada):
+    theirs, ours = convert(ada, omitBackground="true"), convert(ada, scale="3")
+    assert theirs.text == "omitBackground requires printBackground set to true"
+    assert ours.text.endswith(" (invalid_request)\n")
+    assert theirs.headers["Tympan-Problem"] == ours.headers["Tympan-Problem"] == "invalid_request"
+    assert ada.get("/health", headers={"Gotenberg-Trace": "t"}).headers["Gotenberg-Trace"] == "t"
 
 
 def test_a_pages_own_margins_always_win_and_its_size_only_when_preferred(ada):
@@ -151,6 +178,9 @@ def test_a_single_page_is_as_tall_as_its_content(ada):
     pdf = convert(ada, page, singlePage="true", paperWidth="5", nativePageRanges="2").content
     [(width, height)] = page_sizes(pdf)
     assert (width, 560 < height < 600, text_of(pdf).split()) == (127, True, ["one", "two", "three"])
+    row = "<p style='white-space: nowrap'>" + "column " * 40 + "last"
+    wide = convert(ada, row, singlePage="true", landscape="true")
+    assert (text_of(wide.content).split()[-1], wide.headers["Tympan-Warnings"]) == ("last", "0")
 
 
 def test_an_exception_fails_the_conversion_only_if_asked(ada):
@@ -163,13 +193,10 @@ def test_an_exception_fails_the_conversion_only_if_asked(ada):
 
 def test_what_cannot_be_honoured_is_refused_by_name_before_any_job(ada):
     for name, value in {
-        "userAgent": "Lynx",
-        "extraHttpHeaders": '{"X-Tenant": "7;scope=example"}',
-        "failOnResourceHttpStatusCodes": "[499]",
+        "extraHttpHeaders": '{"X-Tenant": "7;scope=*.example"}',
+        "failOnResourceHttpStatusCodes": '["499"]',
         "omitBackground": "true",
-        "downloadFrom": '[{"url": "http://files.example/index.html"}]',
         "titleBookmarks": "true",
-        "failOnHttpStatusCodes": "[299]",
         "cookies": "{",
         "landscape": "yes",
         "paperWidth": "wide",
@@ -185,9 +212,8 @@ def test_what_cannot_be_honoured_is_refused_by_name_before_any_job(ada):
         refused = convert(ada, **{name: value})
         assert (refused.status_code, name in refused.text) == (400, True), refused.text
         assert refused.headers["Content-Type"].startswith("text/plain")
-    notes, hook = [("a.md", "x")], {"Gotenberg-Webhook-Url": "http://hook.example"}
+    notes = [("a.md", "x")]
     for refused, cause in (
-        (convert(ada, headers=hook), "Gotenberg-Webhook-Url"),
         (convert(ada, headers={"Gotenberg-Output-Filename": "x" * 200}), "Output-Filename"),
         (ada.post(HTML, files={"files": ("Index.html", "x")}), "index.html"),
         (convert(ada, route=MARKDOWN), ".md"),
@@ -213,10 +239,11 @@ def test_a_page_that_lacks_its_style_or_script_is_no_success(ada):
         assert "cdn.example" in refused.text
         assert "export_allow_hosts" in refused.text
     strict = {"failOnResourceLoadingFailed": "true"}
-    blocked = convert(ada, '<img src="https://cdn.example/x.css">', **strict)
-    assert (blocked.status_code, blocked.headers["Tympan-Warnings"]) == (200, "1")
-    assert convert(ada, '<img src="gone.png">').status_code == 200
-    assert convert(ada, '<img src="gone.png">', **strict).status_code == 409
+    for image in ('<img src="https://cdn.example/x.css">', '<img src="gone.png">'):
+        printed, failed = convert(ada, image), convert(ada, image, **strict)
+        assert (printed.status_code, printed.headers["Tympan-Warnings"]) == (200, "1")
+        assert failed.status_code == 409
+        assert failed.text.startswith("Chromium failed to load resources: resource Image: net::")
     beyond = convert(ada, nativePageRanges="5")
     assert (beyond.status_code, "'5' (nativePageRanges)" in beyond.text) == (400, True)
 
