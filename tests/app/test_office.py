@@ -91,10 +91,12 @@ def test_a_file_gets_its_own_options_and_is_asked_for_its_password(visit, server
     expect(password).to_be_hidden()
     submit(page)
     expect(page.get_by_role("alert")).to_contain_text("“short.docx” has none of the pages")
-    choose(page, "cut.docx", docx("One")[:200])
+    choose(page, "cut.docx", docx("One")[:-30])
     submit(page)
     expect(page.get_by_role("alert")).to_contain_text("“cut.docx” is empty or damaged")
 
+    page.locator("[name=files]").set_input_files([as_file(n, b"x") for n in ("a.pdf", "b.odt")])
+    assert controls_shown(page) == {"page_ranges"}
     page.locator("[name=files]").set_input_files([as_file(n, b"x") for n in ("a.md", "b.odt")])
     expect(page.locator(".export-omitted")).to_contain_text("on their own: b.odt")
     expect(page.locator(".export-actions .primary")).to_have_text("Make the picture")

@@ -23,6 +23,8 @@ from tympan.board.exports.options import Options
 
 PAGE = """<title>Card</title><body style="margin: 0; height: 2000px">
 <div id="card" style="width: 120px; height: 80px; background: #f00"></div>"""
+SCROLLING = """<title>Box</title><body style="margin: 0; height: 100vh; overflow: hidden">
+<main style="height: 100%; overflow: auto"><p style="height: 4000px">Top</p><p>End</p></main>"""
 
 
 def picture(page, name):
@@ -107,4 +109,9 @@ def test_a_window_and_an_element_and_the_mistakes_in_them(visit, server, ada):
     submit(page)
     card = picture(page, "Card.webp")
     assert (card.format, card.size) == ("WEBP", (120, 80))
+
+    paste(page, SCROLLING)
+    page.locator("[name=capture]").select_option("page")
+    submit(page)
+    expect(page.locator(".pdf-warnings p")).to_contain_text("er ikke med i bildet")
     assert barriers(page) == []

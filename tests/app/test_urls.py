@@ -86,6 +86,7 @@ def test_a_sign_in_goes_to_its_site_and_is_kept_nowhere(visit, connected, site):
             .endswith(f"hosts: 127.0.0.1:{other.port}")
         )
         expect(advice.filter(has_text="from their site")).to_be_visible()
+        expect(page.locator(".pdf-warnings li", has_text="c.png")).to_contain_text("404")
         assert barriers(page) == []
 
         sent = requests_to(page, "POST", "/api/exports")

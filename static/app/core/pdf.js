@@ -41,7 +41,7 @@ export function pdfView(job, withheld) {
     !note && h("a.button", { href, target: "_blank" }, t("open")),
     h("a.button.primary", { href, download: name }, icon("download"), t("download")),
   );
-  const warnings = warningList(job.details?.warnings, withheld);
+  const warnings = warningList(job.details?.warnings, withheld, job.kind);
   if (PICTURES.includes(type)) return h("div.stack.pdf", h("div.row.apart", title, actions), warnings, picture(href, name, measures));
   // Without a viewer, a frame would download the file unasked.
   if (type !== "pdf" || isLocked || !navigator.pdfViewerEnabled) {

@@ -57,6 +57,10 @@ const t = texts({
     () => `Some content is cut off at the edge of the paper. Try ${option("fit_width")}, a wider paper or smaller margins.`,
     () => `Noe av innholdet er kuttet ved kanten av papiret. Prøv ${option("fit_width")}, bredere papir eller mindre marger.`,
   ],
+  cut_from_picture: [
+    () => `Some content is not in the picture. Try another choice under ${option("viewport")} or ${option("capture")}.`,
+    () => `Noe av innholdet er ikke med i bildet. Prøv et annet valg under ${option("viewport")} eller ${option("capture")}.`,
+  ],
   print_differs: [
     "Something that the page or your options asked for could not be done. Check the result, and change what is named here if it matters.",
     "Noe som siden eller valgene dine ba om, kunne ikke gjøres. Se over resultatet, og endre det som er nevnt her, hvis det har betydning.",
@@ -138,11 +142,18 @@ const t = texts({
 
 // For these, the file's name says enough. For the rest, only the server's message says what is meant.
 const SAID_BY_THE_NAME = /^(asset_(missing|blocked|unreadable|stalled)|more_warnings|signature_broken|pdf_repaired)$/;
+const ON_THE_WEB = /^https?:\/\//;
 
-/** Null if there are none. `withheld` has the missing files that this tab chose not to send. */
-export function warningList(warnings = [], withheld = []) {
+/** A file on the web can be missing or blocked for many reasons, and the advice covers only the usual ones. */
+function isSaidByTheName({ code, url, message, cause }) {
+  if (!ON_THE_WEB.test(url) || !["asset_missing", "asset_blocked"].includes(code)) return SAID_BY_THE_NAME.test(code);
+  return Boolean(cause) && !message.includes("private address");
+}
+
+/** Null if there are none. `withheld` has the missing files that this tab chose not to send. `jobKind` is the kind of their job. */
+export function warningList(warnings = [], withheld = [], jobKind) {
   if (!warnings.length) return null;
-  const kinds = warnings.map((warning) => kindOf(warning, withheld));
+  const kinds = warnings.map((warning) => kindOf(warning, withheld, jobKind));
   const groups = [...new Set(kinds)].map((kind) => {
     const group = warnings.filter((_, index) => kinds[index] === kind);
     const [items, hosts] = [group.map(item).filter(Boolean), refusedHosts(group).join(", ")];
@@ -152,10 +163,11 @@ export function warningList(warnings = [], withheld = []) {
   return h("details.notice.warn.pdf-warnings", { open: warnings.length <= 5 }, summary, groups);
 }
 
-function kindOf({ code, url, similar, cause }, withheld) {
+function kindOf({ code, url, similar, cause }, withheld, jobKind) {
+  if (code === "content_cut" && jobKind === "screenshot") return "cut_from_picture";
   if (code === "asset_missing" && withheld.includes(url)) return "withheld";
   if (code === "asset_missing" && similar) return "other_case";
-  if (code === "asset_missing" && /^https?:\/\//.test(url)) return "not_on_site";
+  if (code === "asset_missing" && ON_THE_WEB.test(url)) return "not_on_site";
   return code === "asset_blocked" && ["cors", "websocket"].includes(cause) ? cause : code;
 }
 
@@ -165,7 +177,8 @@ function refusedHosts(warnings) {
   return [...new Set(hosts.filter(Boolean))];
 }
 
-function item({ code, url, message, similar, line }) {
+function item(warning) {
+  const { code, url, message, similar, line } = warning;
   if (code === "page_unsettled" || code === "glyph_missing") return null;
   const place = url && h("span.mono", url);
   if (code === "script_error") {
@@ -174,7 +187,7 @@ function item({ code, url, message, similar, line }) {
     return h("li", place && [place, line && t("line", { line }), ": "], thrown);
   }
   if (["content_cut", "print_differs", "option_unused"].includes(code)) return h("li", { lang: "en" }, withLabels(message));
-  if (!SAID_BY_THE_NAME.test(code)) {
+  if (!isSaidByTheName(warning)) {
     return h("li", place && !message.includes(url) && [place, ": "], h("span", { lang: "en" }, withLabels(message)));
   }
   return place && h("li", { title: withLabels(message) }, place, similar && [" – ", t("similar", { similar })]);

@@ -8,7 +8,7 @@ import { followOffers } from "../core/status.js";
 import { Unfit } from "../core/unfit.js";
 import { field, icon } from "../core/widgets.js";
 import { fromRoots, hiddenAssetsOf } from "./hidden.js";
-import { familyOf, isOfficeDocument } from "./office-files.js";
+import { isOfficeDocument } from "./office-files.js";
 import { createOffice } from "./office.js";
 import { checkUnchanged, nameOf, select } from "./selection.js";
 import { t } from "./text.js";
@@ -88,7 +88,7 @@ export function createFiles(complain, onchange) {
     };
   }
 
-  const describeChoice = () => ({ families: selection?.isOffice ? selection.files.map(({ path }) => familyOf(path)) : undefined });
+  const describeChoice = () => ({ officePaths: selection?.isOffice ? selection.files.map(({ path }) => path) : undefined });
 
   followOffers((offers) => fill(dropWhat, t((hasOffice = offers.office) ? "dropWhat" : "dropPages")));
   const element = h("div.stack.export-source", zone, folderInput, summary, pageField, office.element);

@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { PAPERS, asInDocument, createControls, option, withPlainDashes, withoutBlanks } from "./controls.js";
+import { familyOf } from "./office-files.js";
 import { t } from "./text.js";
 
 const RESOLUTIONS = [300, 150, 75];
@@ -16,11 +17,11 @@ const FAMILIES_OF = {
 
 export function createOfficeOptions() {
   const { inputs, choice, text, tick, showOnly, values, point } = createControls();
-  let families = [];
+  let paths = [];
 
   const common = h(
     "div.export-options",
-    { onchange: () => showFor(families) },
+    { onchange: () => showFor(paths) },
     h("div.export-wide", tick("single_page_sheets")),
     choice("paper", asInDocument(), PAPERS.map((paper) => option(paper))),
     choice("landscape", asInDocument(), option("true", t("sideways"))),
@@ -34,11 +35,12 @@ export function createOfficeOptions() {
     h("div.export-wide", tick("outline", true), tick("form_fields", true), ["comments", "tagged", "strict"].map((name) => tick(name))),
   );
 
-  /** `chosen` names the families of the files, as `familyOf` does. */
+  /** `chosen` are the paths of the files. */
   function showFor(chosen) {
-    families = chosen;
-    // A sheet that is put on one page gets a paper of its own size.
-    const isPaperTaken = families.includes("sheets") && inputs.single_page_sheets.checked;
+    paths = chosen;
+    const families = paths.map(familyOf);
+    // A sheet that is put on one page gets a paper of its own size, and a PDF keeps the one that it has.
+    const isPaperTaken = (families.includes("sheets") && inputs.single_page_sheets.checked) || paths.some((path) => /\.pdf$/i.test(path));
     const fits = (name) => FAMILIES_OF[name]?.some((family) => families.includes(family)) ?? true;
     showOnly((name) => fits(name) && !(isPaperTaken && ["paper", "landscape"].includes(name)));
   }

@@ -23,11 +23,11 @@ export function createOptions(onchange, last) {
   const format = () => (formats.hidden ? "pdf" : formats.querySelector(":checked").value);
   let shown;
 
-  /** `families` are those of the office files, if such are chosen. With `isPdfOnly`, no picture is offered. */
-  function showFor({ families, isPdfOnly } = {}) {
-    set(formats, { hidden: Boolean(families || isPdfOnly) });
-    const wanted = families ? ofOffice : ofPages;
-    wanted.showFor(families ?? format());
+  /** `officePaths` are those of the office files, if such are chosen. With `isPdfOnly`, no picture is offered. */
+  function showFor({ officePaths, isPdfOnly } = {}) {
+    set(formats, { hidden: Boolean(officePaths || isPdfOnly) });
+    const wanted = officePaths ? ofOffice : ofPages;
+    wanted.showFor(officePaths ?? format());
     if (wanted === shown) return;
     shown = wanted;
     fill(common, shown.common);

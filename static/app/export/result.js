@@ -97,7 +97,7 @@ export function createResult({ kinds, path: submitPath, words, onchange }) {
     const problem = { ...(details.problem ?? error), kind };
     onsettled?.(problem);
     const notice = state === "cancelled" ? h("div.notice.plain", { role: "alert" }, words("cancelled")) : explain(problem);
-    settle(h("h2", details.label), notice, warningList(problem.warnings, withheldAmong(problem.warnings)));
+    settle(h("h2", details.label), notice, warningList(problem.warnings, withheldAmong(problem.warnings), kind));
   }
 
   async function open(wanted) {
