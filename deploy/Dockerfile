@@ -27,6 +27,14 @@ RUN apt-get update \
  && fc-cache --really-force \
  && useradd --uid 8700 --user-group --home-dir /tmp --shell /usr/sbin/nologin tympan \
  && install -d -o tympan -g tympan -m 700 /var/lib/tympan
+# With --build-arg OFFICE=on, the image can convert office files.
+ARG OFFICE=off
+RUN [ "$OFFICE" != on ] \
+ || { apt-get update \
+   && apt-get install -y --no-install-recommends libreoffice-writer libreoffice-calc \
+        libreoffice-impress libreoffice-draw libreoffice-math \
+   && rm -rf /var/lib/apt/lists/* \
+   && fc-cache --really-force; }
 COPY --from=build /opt/tympan /opt/tympan
 
 ARG OCR=off

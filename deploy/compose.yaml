@@ -10,6 +10,8 @@ services:
       args:
         # "on" reads scans and photos. Add 1g to both limits on memory for that.
         OCR: "off"
+        # "on" converts office files. Add 1g to both limits on memory for that too.
+        OFFICE: "off"
     restart: unless-stopped
     ports:
       - 127.0.0.1:8700:8700

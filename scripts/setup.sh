@@ -2,6 +2,9 @@
 # already, and says what it has to say on stderr.
 
 venv=$root/.venv
+# Carlito and Caladea have the metrics of Calibri and Cambria, and stand in for them.
+fonts="fontconfig fonts-liberation fonts-dejavu-core fonts-noto-core fonts-noto-cjk
+    fonts-noto-color-emoji fonts-crosextra-carlito fonts-crosextra-caladea"
 
 say() { echo "tympan: $*" >&2; }
 
@@ -18,6 +21,15 @@ apt_install() {
   # A machine that has just started is often still installing something else.
   $sudo env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120 \
     install -y -qq --no-install-recommends "$@" >&2 </dev/null
+}
+
+# Prints those of the named Debian packages that are missing, each after a space.
+not_installed() {
+  local package
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      printf ' %s' "$package"
+  done
 }
 
 find_python() {
@@ -83,6 +95,41 @@ print(tomllib.load(sys.stdin.buffer).get("ocr"))' 2>/dev/null <"$config") || tru
   [ "$ocr" = on ]
 }
 
+# Whether Tympan finds a LibreOffice that it can use.
+has_office() {
+  "$venv/bin/python" -I -c 'import os
+from tympan.supervisor.office.installation import find
+find(os.environ.get("TYMPAN_LIBREOFFICE"))' 2>/dev/null
+}
+
+# The extra that converts office files. A LibreOffice from elsewhere than Debian is left alone.
+ensure_office() {
+  local programs="libreoffice-writer libreoffice-calc libreoffice-impress libreoffice-draw"
+  local missing
+  if [ "$(uname)" != Linux ]; then
+    say "office files need Linux, where LibreOffice can be confined"
+    return 1
+  fi
+  if has_office && [ -n "$(not_installed libreoffice-core)" ]; then
+    return 0
+  fi
+  missing=$(not_installed $programs libreoffice-math $fonts)
+  [ -z "$missing" ] || apt_install $missing || true
+  has_office || { say "could not install LibreOffice's Writer, Calc, Impress and Draw"; return 1; }
+}
+
+# Whether `tympan ARGS` converts an office file, and does so on this machine.
+wants_office() {
+  [ "${1:-}" = export ] && [ -z "${TYMPAN_SERVER:-}${TYMPAN_LIBREOFFICE:-}" ] || return 1
+  ! command -v soffice >/dev/null || return 1
+  "$venv/bin/python" -I -c 'import os, sys
+from tympan.board.office_formats import is_office_file
+given = sys.argv[1:]
+elsewhere = any(each.partition("=")[0] in ("--server", "--libreoffice") for each in given)
+files = [each for each in given if is_office_file(each) and os.path.isfile(each)]
+sys.exit(elsewhere or not files)' "$@" && ! has_office
+}
+
 has_chromium() {
   local name
   [ -z "${TYMPAN_CHROMIUM:-}" ] || return 0
@@ -95,24 +142,24 @@ has_chromium() {
 
 # Comparing needs no browser, so a failure here is reported and is not fatal.
 ensure_browser() {
-  # Carlito and Caladea have the metrics of Calibri and Cambria, and stand in for them.
-  local fonts="fontconfig fonts-liberation fonts-dejavu-core fonts-noto-core fonts-noto-cjk
-    fonts-noto-color-emoji fonts-crosextra-carlito fonts-crosextra-caladea"
-  local stamp=$venv/browser-tried package missing=
+  local stamp=$venv/browser-tried missing=
   [ "$(cat "$stamp" 2>/dev/null)" != "$fonts" ] || return 0
   if [ "$(uname)" = Darwin ]; then
     has_chromium || brew install --cask google-chrome >&2 ||
       say "could not install a browser: exporting needs Chromium or Google Chrome"
   else
     has_chromium || missing="chromium-headless-shell chromium-sandbox"
-    for package in $fonts; do
-      dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
-        missing="$missing $package"
-    done
+    missing=$missing$(not_installed $fonts)
     [ -z "$missing" ] || apt_install $missing ||
       say "could not install these Debian packages, which exporting needs: $missing"
   fi
   ! has_chromium || echo "$fonts" >"$stamp"
+}
+
+# Whether standard input has this digest.
+has_sha256() {
+  "$venv/bin/python" -c 'import hashlib, sys
+sys.exit(hashlib.sha256(sys.stdin.buffer.read()).hexdigest() != sys.argv[1])' "$1"
 }
 
 # The chart and paging libraries that the tests and the benchmark print with.
@@ -128,11 +175,24 @@ pagedjs@0.4.3 dist/paged.polyfill.js f59f361802416c770d549a647958649af2cf6601999
   while read -r package file sum; do
     (cd "$folder" && tar -xzOf "$(npm pack --silent "$package" </dev/null)" "package/$file") \
       >"$folder/${file##*/}"
-    "$venv/bin/python" -c 'import hashlib, sys
-sys.exit(hashlib.sha256(sys.stdin.buffer.read()).hexdigest() != sys.argv[1])' "$sum" \
-      <"$folder/${file##*/}" || { say "$package does not have the expected checksum"; return 1; }
+    has_sha256 "$sum" <"$folder/${file##*/}" ||
+      { say "$package does not have the expected checksum"; return 1; }
   done <<<"$wanted"
   echo "$wanted" >"$folder/installed"
+}
+
+# The Gotenberg client for Node that the slow tests drive. It needs no other package.
+ensure_chromiumly() {
+  local folder=$venv/chromiumly package=chromiumly@6.0.0 archive
+  local sum=e3ab52bc9c8284cef30c30e4053eacd81b4ffbcc22d4465847b6113df609ae5c
+  [ "$(cat "$folder/installed" 2>/dev/null)" != "$sum" ] || return 0
+  say "fetching chromiumly from npm into .venv/chromiumly"
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  archive=$folder/$(cd "$folder" && npm pack --silent "$package" </dev/null)
+  has_sha256 "$sum" <"$archive" || { say "$package does not have the expected checksum"; return 1; }
+  tar -xzf "$archive" -C "$folder" --strip-components 1
+  echo "$sum" >"$folder/installed"
 }
 
 # ensure_from_conda_forge NAME PACKAGE VERSION PROGRAM, for what Debian has no package of.

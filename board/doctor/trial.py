@@ -21,6 +21,7 @@ from ..services import Services
 from ..settings import Settings
 from . import fonts
 from .findings import Finding
+from .office import examine_office
 from .recognition import examine_recognition
 
 _ESSENTIAL = (*ESSENTIAL_PROBES, "parser_memory_limit")
@@ -72,6 +73,7 @@ async def examine_children(settings: Settings) -> list[Finding]:
             async def main() -> None:
                 findings.extend([*await _browser(services), *map(_of, services.comparisons.probes)])
                 findings.extend(await examine_recognition(services))
+                findings.append(await examine_office(services))
 
             await server.run(services, services.kinds, main, signals)
     if not findings:

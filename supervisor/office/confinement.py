@@ -8,7 +8,7 @@ import ctypes
 import os
 import resource
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .. import confine, system
@@ -21,7 +21,7 @@ from .messages import LANDLOCK, MOUNT_NAMESPACE, NO_FILES, NO_NETWORK, SECCOMP
 _SYSTEM_PATHS = (
     *("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/localtime"),
     *("/etc/libreoffice", "/usr/share/libreoffice", "/var/lib/libreoffice"),
-    *("/etc/fonts", "/usr/share/fontconfig", "/var/cache/fontconfig"),
+    *("/etc/fonts", "/etc/alternatives", "/usr/share/fontconfig", "/var/cache/fontconfig"),
     *("/usr/share/liblangtag", "/usr/share/libexttextcat", "/usr/share/icu", "/usr/share/zoneinfo"),
     *("/usr/share/hyphen", "/usr/share/hunspell", "/usr/share/myspell", "/usr/share/libthai"),
     *("/etc/crypto-policies", "/usr/share/crypto-policies", "/dev/urandom"),
@@ -40,9 +40,19 @@ _MOST_OPEN_FILES = 1024
 
 def readable_paths(program: Path, font_folders: Sequence[str]) -> list[str]:
     """What a child may read. No path is under another."""
-    wanted = {*_SYSTEM_PATHS, str(program.parent), *font_folders}
+    wanted = {*_SYSTEM_PATHS, str(program.parent), *font_folders, *_linked_fonts(font_folders)}
     found = [Path(path) for path in sorted(wanted) if os.path.exists(path)]
     return [str(path) for path in found if not set(path.parents).intersection(found)]
+
+
+def _linked_fonts(font_folders: Sequence[str]) -> Iterator[str]:
+    """Packages such as TeX's keep hundreds of fonts elsewhere, so their folders are taken whole."""
+    for folder in font_folders:
+        for link in filter(Path.is_symlink, Path(folder).glob("*")):
+            target = Path(os.path.realpath(link))
+            yield str(
+                target.parent if target.parent.parent.is_relative_to("/usr/share") else target
+            )
 
 
 def restrict(task: Task, readable: Sequence[str]) -> tuple[str | None, dict[str, str | None]]:

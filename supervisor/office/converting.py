@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..tasks.messages import MIB
-from . import links, pages, uno
+from . import links, pages, plain_text, uno
 from .library import HERE, Office
 from .loading import load, supports
 from .messages import PDF_LIMIT, Conversion, Converted, FilterValue, NotConverted, Notice
@@ -48,11 +48,13 @@ def convert_with(office: Office, request: Conversion) -> Converted:
 
 
 def _convert(office: Office, request: Conversion) -> Converted:
-    document = load(office, request)
+    text = plain_text.prepare(request)
+    document = load(office, request, text)
     export_filter = next((_FILTERS[kind] for kind in _FILTERS if supports(document, kind)), None)
     if export_filter is None:
         raise NotConverted("unreadable", "LibreOffice cannot print this kind of file.")
     notices = [
+        *(text.notices if text else ()),
         *links.notices(request, document),
         *pages.arrange(document, request),
         *_unknown_options(office, request),

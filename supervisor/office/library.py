@@ -13,7 +13,6 @@ from ctypes import byref, c_char_p, c_void_p
 from pathlib import Path
 
 from ..children import is_frozen
-from ..tasks import wire
 from . import uno
 from .installation import MAIN_LIBRARIES
 from .uno import Object, UnoError
@@ -32,7 +31,6 @@ _RELEASE_MUTEX = "_ZN11Application17ReleaseSolarMutexEv"
 _ACQUIRE_MUTEX = "_ZN11Application17AcquireSolarMutexEj"
 _RESEED = "_ZN10comphelper3rng6reseedEv"
 _DRAW = "_ZN10comphelper3rng24uniform_int_distributionEii"
-_SET_NEW_HANDLER = "_ZSt15set_new_handlerPFvvE"
 
 # A version that does not know one of these does not have what it switches off.
 _SETTINGS: dict[str, dict[str, object]] = {
@@ -52,12 +50,6 @@ class _Reference(ctypes.Structure):
     """C++ returns a reference through a hidden pointer, as C does a structure of this size."""
 
     _fields_ = (("pointer", c_void_p), ("unused", c_void_p * 3))
-
-
-@ctypes.CFUNCTYPE(None)
-def _exit_for_memory() -> None:
-    # Left to itself, LibreOffice may catch the failure and go on without a picture.
-    os._exit(wire.EXIT_OUT_OF_MEMORY)
 
 
 class Office:
@@ -122,7 +114,6 @@ class Office:
 
     def after_fork(self) -> None:
         self._library[_ACQUIRE_MUTEX](self._locks)
-        self._library[_SET_NEW_HANDLER](_exit_for_memory)
         # Or else RAND() would give every file the same numbers. Old versions cannot seed anew.
         if reseed := getattr(self._library, _RESEED, None):
             reseed()

@@ -9,7 +9,6 @@ import html
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
@@ -17,6 +16,7 @@ from urllib.parse import unquote
 from .library import HERE
 from .loading import filter_of, supports
 from .messages import Conversion, Notice
+from .scrolling import ZIP_ERRORS
 from .uno import Object, UnoError
 
 _MOST_LINKS, _LONGEST_ADDRESS, _LARGEST_PART = 50, 500, 32 * 1024 * 1024
@@ -40,9 +40,8 @@ _PICTURE_FIELD = re.compile(rb"INCLUDEPICTURE\s+\"([^\"<>]+)\"[^<>{}\x14]{0,80}\
 
 
 def notices(request: Conversion, document: Object) -> list[Notice]:
-    addresses, has_macros = [], False
-    if not filter_of(document).startswith("Text"):
-        addresses, has_macros = _in_file(request.content)
+    is_text = filter_of(document).startswith("Text")
+    addresses, has_macros = _in_file(b"" if is_text else request.content)
     with suppress(UnoError):
         addresses += _in_document(document)
     shown = {_as_written(address): None for address in addresses if address}
@@ -57,8 +56,7 @@ def _in_file(content: bytes) -> tuple[list[str], bool]:
     if not content.startswith(b"PK"):
         return _addresses(content), any(mark in content for mark in _MACRO_MARKS)
     addresses, names = [], []
-    unreadable = (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, EOFError, OSError)
-    with suppress(*unreadable), zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with suppress(*ZIP_ERRORS), zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = archive.namelist()
         for name in filter(_SEARCHED_PARTS.search, names):
             if "/charts/" not in name:

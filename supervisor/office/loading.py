@@ -7,6 +7,7 @@ from urllib.parse import quote
 from . import plain_text, uno
 from .library import HERE, Office
 from .messages import Conversion, NotConverted
+from .scrolling import scrolled_to_start
 from .uno import Object, Typed, UnoError
 
 _NEVER_RUN_MACROS = _NEVER_UPDATE_LINKS = Typed("short", 0)
@@ -39,10 +40,12 @@ class _Questions:
                 choice.call("task.XInteractionContinuation.select")
 
 
-def load(office: Office, request: Conversion) -> Object:
+def load(office: Office, request: Conversion, text: plain_text.PlainText | None) -> Object:
     if not request.content:
         raise NotConverted("unreadable", "The file is empty.")
-    content, arguments = plain_text.prepare(request) or (request.content, {})
+    content, arguments = (text.content, text.arguments) if text else (request.content, {})
+    if request.export.get("SinglePageSheets"):
+        content = scrolled_to_start(content)
     path = Path(_FOLDER, _file_name(request))
     path.parent.mkdir()
     path.write_bytes(content)
@@ -62,7 +65,7 @@ def load(office: Office, request: Conversion) -> Object:
     if questions.passwords_asked and document is None:
         raise NotConverted("password_wrong", "The password does not open the file.")
     # LibreOffice shows whatever it does not recognise as text.
-    if document is None or (not arguments and filter_of(document) in _TEXT_FILTERS):
+    if document is None or (text is None and filter_of(document) in _TEXT_FILTERS):
         raise NotConverted(
             "unreadable", "LibreOffice cannot read the file. It is damaged, or of another kind."
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from ..tasks.messages import MIB, Payload, Task
 
@@ -24,6 +24,7 @@ Failure = Literal[
     "not_exported",
     "too_large",
 ]
+NoticeCode = Literal["link_left_out", "macros_not_run", "encoding_guessed", "option_unused"]
 FilterValue = bool | int | str
 
 
@@ -80,7 +81,7 @@ class Conversion:
 class Notice:
     """A reason why the PDF may differ from what the file's author sees."""
 
-    code: Literal["link_left_out", "macros_not_run", "option_unused"]
+    code: NoticeCode
     message: str
     target: str = ""  # The link's address, or the name of the option.
 
@@ -104,10 +105,7 @@ class Converted:
 
 def _notice(fields: object) -> Notice:
     match fields:
-        case {
-            "code": "link_left_out" | "macros_not_run" | "option_unused" as code,
-            "message": str(message),
-            "target": str(target),
-        }:
-            return Notice(code, message, target)
+        case {"code": code, "message": str(message), "target": str(target)}:
+            if code in get_args(NoticeCode):
+                return Notice(code, message, target)
     raise ValueError("not a notice")

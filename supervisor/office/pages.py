@@ -18,8 +18,8 @@ def arrange(document: Object, request: Conversion) -> list[Notice]:
         for style in _page_styles(document):
             style["HeaderIsOn"] = False  # It would show a sheet's name, and a CSV file has none.
     if is_workbook and request.export.get("SinglePageSheets"):
-        _scroll_to_start(document)
-        return _unused(request, "Each sheet is one page, which is as large as its content.")
+        reason = "Each sheet is one page, which is as large as its content."
+        return _unused(request, reason) + _scrolling(document, request)
     if not request.landscape and not request.paper:
         return []
     if is_workbook or document.query("text.XTextDocument"):
@@ -54,12 +54,12 @@ def _is_wide(document: Object) -> bool:
     return all(page["Width"] >= page["Height"] for page in pages)
 
 
-def _scroll_to_start(document: Object) -> None:
-    """LibreOffice would draw each sheet from the cell to which the workbook was scrolled."""
-    view = document.call("frame.XModel.getCurrentController")
-    for pane in view:
-        pane.call("sheet.XViewPane.setFirstVisibleColumn", 0)
-        pane.call("sheet.XViewPane.setFirstVisibleRow", 0)
+def _scrolling(document: Object, request: Conversion) -> list[Notice]:
+    """An encrypted workbook could not be scrolled back before it was loaded."""
+    if not request.password or not filter_of(document).endswith("XML"):
+        return []
+    reason = "In an encrypted workbook, a sheet that was saved scrolled starts where it was left."
+    return [Notice("option_unused", reason, "SinglePageSheets")]
 
 
 def _unused(request: Conversion, reason: str) -> list[Notice]:

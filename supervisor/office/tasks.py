@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..tasks.messages import Payload, Refused, Task
-from . import confinement, plain_text
+from ..tasks.messages import MIB, Payload, Refused, Task
+from . import confinement, memory, plain_text
 from .converting import convert_with
 from .messages import NO_NETWORK, Conversion, NotConverted
 from .standby import Standby
@@ -27,6 +27,7 @@ def restrict(task: Task) -> tuple[str | None, dict[str, str | None]]:
     if isinstance(_standby, str):
         return _standby, {NO_NETWORK: _standby}
     _standby.reopen_files()
+    memory.watch(task.memory_mb * MIB)
     return confinement.restrict(task, _standby.readable)
 
 
@@ -35,4 +36,6 @@ def convert(inputs: Payload) -> Payload | Refused:
     try:
         return convert_with(_standby.resume(), Conversion.from_payload(inputs)).to_payload()
     except NotConverted as refusal:
+        if refusal.failure in ("unreadable", "not_exported") and memory.has_run_short():
+            raise MemoryError from None
         return Refused(refusal.failure, refusal.message)

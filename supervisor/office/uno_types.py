@@ -5,8 +5,10 @@ Each structure has only its leading fields here, as far as they are needed.
 """
 
 import ctypes
+from collections.abc import Sequence
 from ctypes import POINTER, c_bool, c_int32, c_void_p
 from enum import IntEnum
+from typing import ClassVar
 
 
 class Kind(IntEnum):
@@ -58,7 +60,7 @@ class TypeReference(ctypes.Structure):
 
 
 class Type(ctypes.Structure):
-    _fields_ = (
+    _fields_: ClassVar[Sequence[tuple[str, type]]] = (
         *TypeReference._fields_,
         ("reserved", c_void_p * 3),
         ("is_complete", c_bool),

@@ -81,14 +81,14 @@ def limit_memory(size: int) -> str | None:
         return f"this system refuses {limit}"
     if resource.getrlimit(resource.RLIMIT_AS) != (size, size):
         return f"this system does not keep {limit}"
-    if not _can_map(size // 4):
+    if not can_map(size // 4):
         return f"{limit} leaves a task no room on this system"
-    if _can_map(size + MIB):
+    if can_map(size + MIB):
         return f"this system does not enforce {limit}"
     return None
 
 
-def _can_map(size: int) -> bool:
+def can_map(size: int) -> bool:
     try:
         mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE).close()
     except OSError as error:

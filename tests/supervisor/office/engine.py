@@ -26,7 +26,10 @@ from tympan.supervisor.tasks import forkserver
 from tympan.supervisor.tasks.messages import Payload
 
 def script(inputs):
-    exec(inputs.values["script"], scope := dict(globals()))
+    try:
+        exec(inputs.values["script"], scope := dict(globals()))
+    except Exception as error:
+        return Payload({"result": repr(error)})
     return Payload({"result": scope.get("result")})
 
 def refuse(*arguments):
@@ -52,7 +55,7 @@ class Engine:
         return reply if isinstance(reply, Refused) else Converted.from_payload(reply)
 
     def script(self, script, **limits):
-        """What the script assigns to `result`."""
+        """What the script assigns to `result`, or else the exception that it raises."""
         reply = self._run(Payload({"script": script}), {"function": "script", **limits})
         return reply.values["result"]
 
