@@ -57,6 +57,8 @@ class Credentials:
         for header in visitor.headers:
             if await self._is_meant(header.scope, request.url, origin):
                 given[header.name.lower()] = header.value.strip()
+        if request.part and "authorization" in request.headers:  # The page has signed in by itself.
+            given.pop("authorization", None)
         headers = {name: value for name, value in request.headers.items() if name != "cookie"}
         if cookies := "; ".join(filter(None, [given.get("cookie"), *self._pairs(request, origin)])):
             given["cookie"] = cookies
@@ -114,7 +116,7 @@ class Credentials:
 
 
 def _pair(cookie: Cookie) -> str:
-    return f"{cookie.name}={cookie.value}"
+    return f"{cookie.name.strip()}={cookie.value.strip()}"
 
 
 def _fits(cookie: Cookie, origin: Origin, path: str) -> bool:

@@ -65,8 +65,8 @@ def hear_log(site: Site, entry: Json) -> None:
     elif found := _WEBSOCKET.match(text):
         site.warn("asset_blocked", found[1], _WEBSOCKET_MESSAGE, cause="websocket")
     elif site.url and (found := _GIVEN_UP.match(text)):
-        message = f"The browser could not load it ({found[1]})."
-        site.warn("asset_missing", entry.get("url", ""), message, error=found[1])
+        why = f"The browser could not load it ({found[1]})."
+        site.warn("asset_missing", entry.get("url", ""), why, error=found[1])
     for pattern, code, message in _PROBLEMS:
         if found := re.match(pattern, text):
             site.warn(code, found[1] if found.groups() else entry.get("url", ""), message)

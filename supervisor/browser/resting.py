@@ -90,6 +90,7 @@ class Resting:
         """Wait for what the page has asked for. The time that a host takes is not the page's."""
         tab = self._tab
         if tab.fetches:
+            await tab.fetches.wait_for_page()
             with trio.move_on_at(self._fetch_end):
                 await tab.fetches.wait()
         if deliveries := tab.deliveries:

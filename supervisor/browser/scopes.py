@@ -32,7 +32,7 @@ class Scope:
             raise ValueError(rule) from None
 
     def covers(self, url: str, *, is_own_origin: bool) -> bool:
-        """Elsewhere a match must begin before the path, into which anyone can put a host's name."""
+        """Elsewhere a match may not begin inside the path, where anyone can put a host's name."""
         return (self._anywhere if is_own_origin else self._from_the_host).isinstance_python(url)
 
 

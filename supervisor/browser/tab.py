@@ -23,6 +23,7 @@ _NOWHERE = "about:blank"
 _OUR_WORLD = "tympan"
 # The latency is only reported, never applied. Without one, nothing is overridden.
 _ONLINE = {"offline": False, "latency": 1, "downloadThroughput": -1, "uploadThroughput": -1}
+_REFRESHES = ("metaTagRefresh", "httpHeaderRefresh")
 _WARM_FONTS = "html => { document.body.innerHTML = html; return document.body.offsetHeight }"
 _USER_AGENT = "Emulation.setUserAgentOverride"
 
@@ -268,7 +269,7 @@ class Tab:
             case "Page.frameAttached" | "Target.attachedToTarget":
                 self.members.hear(self._session, event, details)
                 self.taint()  # it may run scripts in a process that we do not hear
-            case "Page.frameScheduledNavigation" if main and details["reason"] == "metaTagRefresh":
+            case "Page.frameScheduledNavigation" if main and details["reason"] in _REFRESHES:
                 self.taint()
                 if not details["delay"]:
                     self.moves += 1

@@ -110,7 +110,7 @@ def test_a_page_is_followed_by_meta_and_by_script_even_to_a_slow_host(ada, site,
     far = f"http://localhost:{other.port}"
     site.pages = {
         "/": page("<meta http-equiv=refresh content='0; /2'>one"),
-        "/2": page("<meta http-equiv=refresh content='1; /3'>two"),
+        "/2": page("two", Refresh="1; /3"),
         "/3": page(f"three<script>fetch('/poll'); location.replace('{far}/4')</script>"),
         "/poll": silence,
     }

@@ -1,9 +1,12 @@
 """Where a visit's requests and credentials may go, and what is left of it afterwards."""
 
+import threading
+
 import pytest
 
 from tests.board.exports.urls.visiting import SCRIPT, app, cookies_at, export, page, redirect, visit
 from tests.hosts import hosting
+from tests.servers import ASYNC, until
 
 slow = pytest.mark.slow
 
@@ -140,3 +143,13 @@ def test_a_large_source_keeps_its_visitor(ada, site):
     assets = {"large.bin": "AAAA" * 300_000}
     assert visit(ada, site.url, headers={"X-Key": "1"}, assets=assets) == ("text", {})
     assert site.asked("/")[0]["X-Key"] == "1"
+
+
+@slow
+def test_cancelling_hangs_up_on_a_silent_host(ada, site):
+    hung_up = threading.Event()
+    site.pages["/"] = lambda handler: handler.rfile.read(1) or hung_up.set()
+    job = ada.post("/api/exports", json={"url": site.url}, headers=ASYNC).json()
+    until(lambda: site.requests)
+    ada.post(f"/api/jobs/{job['id']}/cancel").raise_for_status()
+    assert hung_up.wait(20)
