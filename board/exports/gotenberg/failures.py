@@ -35,7 +35,7 @@ def in_their_words(form: GotenbergForm, problem: Problem) -> Problem | None:
     members = problem.members
     if status := members.get("http_status"):
         return bad_main_status(status, **members)
-    if error := members.get("net_error"):
+    if members.get("reason") == "unreachable" and (error := members.get("net_error")):
         return InvalidRequest(f"Chromium returned {error}", **members)
     # The browser's complaint opens with the name of the option.
     if known := _REFUSED_BY_BROWSER.get(problem.detail.partition(" ")[0]):

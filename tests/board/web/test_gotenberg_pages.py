@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import socket
 
 import pytest
@@ -11,6 +12,10 @@ from tests.gotenberg import parts_of
 from tests.hosts import hosting
 from tests.pdfs import text_of
 from tests.servers import Server
+from tympan.board.exports.gotenberg.chromium import ChromiumRoute, content_of
+from tympan.board.exports.gotenberg.form import GotenbergForm
+from tympan.board.problems import InvalidRequest
+from tympan.board.web.routes.gotenberg.fields import LOADING_FIELDS, PICTURE_FIELDS
 
 HTML = {"Content-Type": "text/html"}
 RED, WHITE = (255, 0, 0, 255), (255, 255, 255, 255)
@@ -109,6 +114,37 @@ def test_a_wrong_field_of_these_routes_is_named_before_any_job(ada):
     assert ada.jobs() == []
 
 
+def test_any_mix_of_values_gives_content_or_a_refusal():
+    chance = random.Random(18)
+    atoms = [None, True, 499, -1, 1e99, "", " ", "a", "[", "*.a:1", "b;scope=(", "\ud800", "é\n"]
+    members = ["name", "value", "domain", "path", "secure", "sameSite", "X-A", "a b"]
+
+    def value(depth):
+        if not depth or chance.random() < 0.2:
+            return chance.choice(atoms)
+        if chance.random() < 0.5:
+            return [value(depth - 1) for _ in range(chance.randrange(3))]
+        return {name: value(depth - 1) for name in chance.sample(members, chance.randrange(8))}
+
+    outcomes = set()
+    for _ in range(600):
+        form, name = GotenbergForm(), chance.choice([*LOADING_FIELDS, *PICTURE_FIELDS])
+        form.add_field("url", "https://app.example/")
+        form.add_field(name, json.dumps(value(chance.randrange(3))))
+        try:
+            content = content_of(form, ChromiumRoute("screenshot", "url"), None, needs_code=True)
+            outcomes.add(content.options.for_printing().picture.format)
+        except InvalidRequest:
+            outcomes.add("refused")
+    assert outcomes == {"png", "refused"}
+
+
+def test_names_in_another_script_stay_apart_for_a_client_that_reads_only_the_plain_name(ada):
+    for name in ("請求書", "見積書"):
+        reply = post(ada, "convert/html", "x", {"Gotenberg-Output-Filename": name.encode()})
+        assert f'filename="{name}.pdf"' in reply.headers["Content-Disposition"]
+
+
 def test_a_server_without_allowed_hosts_says_how_to_allow_one(ada):
     with hosting() as stranger:
         refused = post(ada, "convert/url", url=stranger.url)
@@ -158,6 +194,8 @@ def test_the_status_of_a_page_fails_it_as_asked(user, site, closed_port):
     for codes in ("[]", "[404, 599]"):
         printed = post(user, "convert/url", url=url, failOnHttpStatusCodes=codes)
         assert text_of(printed.content) == "Gone away"
+    site.pages["/file"] = (200, {"Content-Type": "application/zip"}, b"PK")
+    assert post(user, "convert/url", url=f"{site.url}/file").status_code == 400
     assert post(user, "convert/html", "x", failOnHttpStatusCodes="[299]").status_code == 409
     down = post(user, "convert/url", url=f"http://127.0.0.1:{closed_port}/")
     assert (down.status_code, down.text) == (400, "Chromium returned net::ERR_CONNECTION_REFUSED")

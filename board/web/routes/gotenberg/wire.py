@@ -31,6 +31,7 @@ PLAIN = "text/plain; charset=UTF-8"
 ZIP = "application/zip"
 STATUS_BY_REASON = {
     **dict.fromkeys(("options", "navigated", "too_large", "no_output"), 400),
+    **dict.fromkeys(("unreachable", "not_a_page"), 400),
     **dict.fromkeys(("assets", "warnings", "status"), 409),
 }
 IGNORED = "Tympan-Ignored-Fields"
