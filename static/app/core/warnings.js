@@ -73,9 +73,9 @@ const t = texts({
     "The server never runs macros. If one fills in the document, run it yourself and save the file first.",
     "Serveren kjører aldri makroer. Hvis en makro fyller ut dokumentet, må du kjøre den selv og lagre filen først.",
   ],
-  font_replaced: [
-    "The server lacks a font and used another, so lines and pages may break elsewhere. Embed the font in the file, or ask whoever runs the server to install it.",
-    "Serveren mangler en skrift og brukte en annen, så linjer og sider kan brytes andre steder. Bygg skriften inn i filen, eller be den som drifter serveren, om å installere den.",
+  encoding_guessed: [
+    "The text file is not in UTF-8, so some letters may be wrong. Check them, or save the file as UTF-8.",
+    "Tekstfilen er ikke i UTF-8, så noen bokstaver kan være feil. Se over dem, eller lagre filen som UTF-8.",
   ],
   option_unused: [
     "An option that you chose had no effect on this file. Check that the PDF is as you want it.",
