@@ -30,6 +30,8 @@ def test_a_quick_run_takes_every_measure(tmp_path):
         "Playwright",
         "--print-to-pdf",
         "page.html",
+        "a URL",
+        "a screenshot",
         "`pdfa=2b`",
         "as one print file",
         "as a ZIP",

@@ -72,11 +72,11 @@ class Screenshot:
             if fault := framed.get("fault"):
                 raise self._loading.failure("options", _ELEMENT_FAULTS[fault])
             clip = framed.get("clip")
-            size = (clip["width"], clip["height"]) if clip else picture.viewport
-            self._check_size(*size, advice=_MAKE_SMALLER)
+            width, height = (clip["width"], clip["height"]) if clip else picture.viewport
+            self._check_size(width, height, _MAKE_SMALLER)
             self._warn_of(framed)
             warnings = self._site.warnings
-            patience.deadline += size[0] * size[1] * self._ratio**2 / _PIXELS_A_SECOND
+            patience.deadline += width * height * self._ratio**2 / _PIXELS_A_SECOND
             return Printed(await self._capture(clip, bool(framed.get("beyond"))), warnings)
         raise self._loading.failure("no_output", "The page was never painted.")
 
