@@ -11,6 +11,7 @@ from ..exports.finished import OUTPUT
 from ..exports.finisher import Finisher, Unfinished, other_outputs
 from ..exports.options import paper_size
 from ..exports.steps.pages import Select
+from ..exports.steps.standards import PdfA
 from ..jobs.kinds import JobParts
 from ..jobs.run import Product, Run, Work
 from ..jobs.tasks import Step
@@ -20,10 +21,17 @@ from .filter_data import OPTION_NAMES, filter_data
 from .requests import OfficeFile, OfficeRequest
 
 _MAX_TEXT = 500  # Of whatever a child says.
+_OPENING_VIEW = {"initial_page", "initial_fit", "initial_zoom"}
 
 
 def _failed(file: OfficeFile, reason: str, message: str) -> RenderFailed:
     return RenderFailed(f"{file.name}: {message[:_MAX_TEXT]}", reason=reason, file=file.name)
+
+
+def _needs_no_password(file: OfficeFile) -> RenderFailed:
+    """Whoever gives a password for nothing may believe that it protects the PDF."""
+    remedy = "Leave password out. To protect the PDF, use the step encrypt."
+    return _failed(file, "password_not_needed", f"The file is not encrypted. {remedy}")
 
 
 class OfficeConversion(Work):
@@ -41,9 +49,7 @@ class OfficeConversion(Work):
     async def perform(self, run: Run) -> Product:
         files, options, steps = self._request.files, self._options, self._options.steps
         pdfs = await self._convert_all(run)
-        if options.embed_source and steps:
-            message = "embed_source has no effect on a PDF that is finished. Use the step attach."
-            self._warn("option_unused", "embed_source", message)
+        self._warn_of_conflicts()
         if options.strict and self._warnings:
             first = self._warnings[0]["message"]
             detail = f"The option strict allows no warning, and there is one: {first}"
@@ -67,32 +73,27 @@ class OfficeConversion(Work):
         return Product(product.outputs, details | {"filename": options.filename or own_name})
 
     async def _convert_all(self, run: Run) -> list[bytes]:
-        files, pdfs, size = self._request.files, [], 0
+        files, ranges, pdfs, size = self._request.files, self._options.page_ranges, [], 0
         for file in files:
             if not file.content:
                 raise _failed(file, "unreadable", "The file is empty.")
         for file in files:
-            pdfs.append(
-                await (self._select(run, file) if file.is_pdf else self._convert(run, file))
-            )
-            if (size := size + len(pdfs[-1])) > MAX_OUTPUT_BYTES:
+            pdf = file.content if file.is_pdf else await self._convert(run, file)
+            # With single_page_sheets, LibreOffice passes over the ranges, for any kind of file.
+            if ranges and (file.is_pdf or self._options.single_page_sheets):
+                pdf = await self._select(run, Unfinished(file.name, pdf), ranges)
+            pdfs.append(pdf)
+            if (size := size + len(pdf)) > MAX_OUTPUT_BYTES:
                 raise TooLarge(f"The result is larger than {MAX_OUTPUT_BYTES // MIB} MiB.")
             if len(files) > 1:
                 await self._tasks.note_progress(run, len(pdfs), len(files))
-        # Whoever gives a password for nothing may believe that it protects the PDF.
         if self._options.password and not self._needed_password:
-            remedy = "Leave password out. To protect the PDF, use the step encrypt."
-            raise _failed(files[0], "password_not_needed", f"It has no password. {remedy}")
+            raise _needs_no_password(files[0])
         return pdfs
 
-    async def _select(self, run: Run, file: OfficeFile) -> bytes:
-        """A PDF stays as it is, but for its choice of pages."""
-        if not (ranges := self._options.page_ranges):
-            return file.content
+    async def _select(self, run: Run, pdf: Unfinished, ranges: str) -> bytes:
         step = Select(op="select", pages=f"among {ranges}")
-        product = await self._finisher.finish(
-            run, [Unfinished(file.name, file.content)], [step], {}
-        )
+        product = await self._finisher.finish(run, [pdf], [step], {})
         self._warnings += product.details["warnings"]
         return product.outputs[OUTPUT]
 
@@ -104,7 +105,7 @@ class OfficeConversion(Work):
             password=options.password,
             landscape=options.landscape,
             update_indexes=options.update_indexes,
-            page_ranges=options.page_ranges or "",
+            page_ranges="" if options.single_page_sheets else options.page_ranges or "",
             export=filter_data(options),
             stem=file.name.rpartition(".")[0],
             charset=file.charset,
@@ -114,9 +115,10 @@ class OfficeConversion(Work):
         if not (isinstance(reply, Refused) and reply.code == "password_not_needed"):
             self._needed_password = True
         elif len(self._request.files) > 1:  # The password may be for one of the others.
-            reply = await self._tasks.run(
-                run, self._step, replace(wanted, password=None).to_payload()
-            )
+            plain = replace(wanted, password=None)
+            reply = await self._tasks.run(run, self._step, plain.to_payload())
+        else:
+            raise _needs_no_password(file)
         if isinstance(reply, Refused):
             reason = reply.code if reply.code in get_args(Failure) else "unreadable"
             raise _failed(file, reason, reply.message)
@@ -135,6 +137,25 @@ class OfficeConversion(Work):
                 )
             self._warn(notice.code, target or file.name, f"{file.name}: {message}")
         return converted.pdf
+
+    def _warn_of_conflicts(self) -> None:
+        """Of options that another option, a step or a standard undoes."""
+        options, ops = self._options, {step.op for step in self._options.steps}
+        if options.embed_source and ops:
+            message = "embed_source has no effect on a PDF that is finished. Use the step attach."
+            self._warn("option_unused", "embed_source", message)
+        if options.watermark and options.tiled_watermark:
+            message = "tiled_watermark is left out, as LibreOffice draws only one watermark."
+            self._warn("option_unused", "tiled_watermark", message)
+        is_opaque = any(isinstance(it, PdfA) and it.level == "1b" for it in options.steps)
+        if is_opaque and (options.watermark or options.tiled_watermark):
+            message = "A PDF/A-1b has no transparency, so the watermark hides what is under it."
+            self._warn("print_differs", "watermark", f"{message} Ask for 2b.")
+        if ops & {"merge", "split", "select"}:
+            given = options.model_dump(include=_OPENING_VIEW, exclude_defaults=True)
+            for name in given:
+                message = f"{name} is lost when pages are merged, split or selected."
+                self._warn("option_unused", name, message)
 
     def _warn(self, code: str, about: str, message: str) -> None:
         if len(self._warnings) < MAX_WARNINGS:

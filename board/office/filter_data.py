@@ -78,4 +78,6 @@ def filter_data(options: OfficeOptions) -> dict[str, FilterValue]:
             data["UseTaggedPDF"] = True
         elif isinstance(step, PdfA | FacturX):
             data["SelectPdfVersion"] = int(step.level[0]) if isinstance(step, PdfA) else 3
+            # It leaves a field's value for the viewer to draw, and a viewer of PDF/A draws none.
+            data["ExportFormFields"] = False
     return data

@@ -54,7 +54,7 @@ class Exporting(Model):
     tagged: bool = Field(False, description="Make a tagged, accessible PDF")
     outline: bool = Field(True, description="Make bookmarks from headings, sheets and slides")
     named_destinations: bool = Field(False, description="Let links lead to the file's bookmarks")
-    form_fields: bool = Field(True, description="Keep form fields as fields that can be filled in")
+    form_fields: bool = Field(True, description="Keep form fields fillable, but not in a PDF/A")
     duplicate_field_names: bool = Field(False, description="Let form fields share a name")
     placeholders: bool = Field(False, description="Show placeholder fields")
     comments: bool = Field(False, description="Keep comments, as notes in the PDF")

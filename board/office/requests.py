@@ -63,7 +63,8 @@ class OfficeRequest:
         return replace(self, files=files, assets=assets)
 
     def pdf_name(self, file: OfficeFile) -> str:
-        return (file.name if self.keeps_suffixes else file.name.rpartition(".")[0]) + ".pdf"
+        stem = file.name if self.keeps_suffixes else file.name.rpartition(".")[0]
+        return f"{stem or 'document'}.pdf"
 
     def identity(self) -> list[object]:
         """JSON that is equal for equal requests. Only a keyed digest of it is stored. Blocks."""

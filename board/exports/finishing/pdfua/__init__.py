@@ -11,6 +11,7 @@ from ..tag_tree import Element, new_element, new_tree, read_tree, write_tree
 from . import structure
 from .annotations import Annotations
 from .elements import Attributes
+from .figures import fill_empty_figures
 from .findings import Findings, quoted
 from .placing import Placing
 from .reading import Reading
@@ -34,6 +35,8 @@ def conform(named: NamedPdf, batch: Batch) -> None:
     pdf, findings = named.pdf, Findings()
     root = read_tree(pdf) or new_tree(pdf)
     top, attributes = _top_of(pdf, root), Attributes(root)
+    if not named.is_printed:
+        fill_empty_figures(pdf, top, attributes)
     placing = Placing(pdf, top, findings, named.is_printed)
     placing.run()
     _complete_fonts(placing.reading, findings)

@@ -18,7 +18,8 @@ _REMEDY_IN_PAGE = (
     'Mark decoration with alt="" or aria-hidden="true".'
 )
 _REMEDY_IN_UPLOAD = (
-    "Give it an alternative text in the program that it comes from, and export a tagged PDF there."
+    "Give it an alternative text in the program that it comes from. If you make the PDF there, "
+    "make a tagged one."
 )
 _NOTED_CAUSES = {
     "undescribed": "A picture on {{pages}} has no description: {}. " + _REMEDY_IN_PAGE,

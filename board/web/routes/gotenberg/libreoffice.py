@@ -13,7 +13,7 @@ from ....shapes import Json
 from ...requests import services
 from ...routing import FORM, TEXT, FormBody
 from ..exports import PACKED_BYTES
-from .fields import FINISHING_FIELDS, MERGING_FIELDS, SWITCH, files
+from .fields import FINISHING_FIELDS, MERGING_FIELDS, RENAMED_OFFICE_FIELDS, SWITCH, files
 from .reading import read_form
 from .replying import submit_and_answer, wanted_filename
 from .wire import Client, form_route
@@ -44,6 +44,7 @@ OFFICE_FIELDS = {
     "nativeWatermarkRotateAngle": _number("In tenths of a degree"),
     "nativeTiledWatermarkText": TEXT,
     **dict.fromkeys(("nativePdfFormats", "merge"), SWITCH),
+    **RENAMED_OFFICE_FIELDS,
 }
 
 
