@@ -13,6 +13,9 @@ from .uno import Object, Typed, UnoError
 _NEVER_RUN_MACROS = _NEVER_UPDATE_LINKS = Typed("short", 0)
 _TEXT_FILTERS = ("Text", "Text (encoded)", plain_text.CSV_FILTER)
 _FOLDER = "input"
+# How a ZIP, a PNG and a JPEG begin, and what each has at its end. LibreOffice would print the
+# first half of a picture, and takes some halves of a ZIP for text in an old format.
+_ENDS = {b"PK\x03\x04": b"PK\x05\x06", b"\x89PNG": b"IEND", b"\xff\xd8\xff": b"\xff\xd9"}
 
 
 class _Questions:
@@ -43,6 +46,9 @@ class _Questions:
 def load(office: Office, request: Conversion, text: plain_text.PlainText | None) -> Object:
     if not request.content:
         raise NotConverted("unreadable", "The file is empty.")
+    for start, end in _ENDS.items():
+        if request.content.startswith(start) and end not in request.content:
+            raise NotConverted("unreadable", "The file is cut short. Send all of it.")
     content, arguments = (text.content, text.arguments) if text else (request.content, {})
     if request.export.get("SinglePageSheets"):
         content = scrolled_to_start(content)
@@ -64,8 +70,7 @@ def load(office: Office, request: Conversion, text: plain_text.PlainText | None)
         raise NotConverted("password_needed", "The file is encrypted. Give its password.")
     if questions.passwords_asked and document is None:
         raise NotConverted("password_wrong", "The password does not open the file.")
-    # LibreOffice shows whatever it does not recognise as text.
-    if document is None or (text is None and filter_of(document) in _TEXT_FILTERS):
+    if document is None or (text is None and _is_guess(filter_of(document), request)):
         raise NotConverted(
             "unreadable", "LibreOffice cannot read the file. It is damaged, or of another kind."
         )
@@ -81,6 +86,13 @@ def supports(thing: Object, service: str) -> bool:
 def filter_of(document: Object) -> str:
     arguments = document.call("frame.XModel.getArgs")
     return next((each["Value"] for each in arguments if each["Name"] == "FilterName"), "")
+
+
+def _is_guess(used_filter: str, request: Conversion) -> bool:
+    """LibreOffice shows what it does not recognise as text, or as WordPerfect's first format."""
+    if used_filter == "WordPerfect":
+        return not request.content.startswith(b"\xffWPC") and "wp" not in request.suffix.lower()
+    return used_filter in _TEXT_FILTERS
 
 
 def _file_name(request: Conversion) -> str:

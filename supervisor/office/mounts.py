@@ -1,6 +1,7 @@
 """Gives a process a file system of its own, in which the host's other files do not exist."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,7 +23,9 @@ def enter(readable: Sequence[str], size: int) -> str | None:
         options = f"size={size},nr_inodes={_MOST_FILES},mode=700"
         _mount("tmpfs", root, _NO_SUID | _NO_DEVICES | _NO_EXEC, options)
         for path in readable:
-            _bind_read_only(path, root / path.lstrip("/"))
+            _bind(path, root / path.lstrip("/"))
+        for mounted in _mounts_under(root):
+            _make_read_only(mounted)
         (root / "work").mkdir()
         # LibreOffice knows its working folder by this name.
         (root / "proc/self").mkdir(parents=True)
@@ -34,13 +37,25 @@ def enter(readable: Sequence[str], size: int) -> str | None:
     return None
 
 
-def _bind_read_only(source: str, target: Path) -> None:
+def _bind(source: str, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if os.path.isdir(source):
         target.mkdir()
     else:
         target.touch()
     _mount(source, target, _BIND | _RECURSIVE)
+
+
+def _mounts_under(root: Path) -> list[Path]:
+    """A folder that is bound brings along the mounts inside it, each with its own flags."""
+    with open("/proc/self/mounts", "rb") as table:
+        escaped = [line.split()[1] for line in table]
+    points = (re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), it) for it in escaped)
+    prefix = bytes(root.absolute()) + b"/"
+    return [Path(os.fsdecode(point)) for point in points if point.startswith(prefix)]
+
+
+def _make_read_only(target: Path) -> None:
     # In a user namespace, a mount must keep the restrictions that it came with.
     kept = os.statvfs(target).f_flag & (_NO_SUID | _NO_DEVICES | _NO_EXEC)
     _mount("none", target, _REMOUNT | _BIND | _READ_ONLY | kept)

@@ -106,7 +106,8 @@ def test_a_link_in_an_encrypted_file_is_named_too(engine, private):
 
 def test_hyperlinks_and_embedded_pictures_give_no_notice(engine):
     Image.new("RGB", (9, 9)).save(picture := io.BytesIO(), "PNG")
-    body = '<w:p><w:hyperlink r:id="r1"><w:r><w:t>a</w:t></w:r></w:hyperlink></w:p>'
+    word = "<w:r><w:t>word</w:t></w:r>"
+    body = f'<w:p>{word}<w:hyperlink r:id="r1">{word}</w:hyperlink>{word}</w:p>'
     linked = engine.convert(offices.docx_of(body, [("hyperlink", "https://a.invalid/")]), ".docx")
     [link] = pages_of(linked)[0].annotations
     assert (link["/A"]["/URI"], linked.notices) == ("https://a.invalid/", ())

@@ -45,6 +45,7 @@ def test_a_picture_keeps_its_colour(engine):
     Image.new("RGB", (40, 40), "red").save(picture := io.BytesIO(), "PNG")
     converted = engine.convert(picture.getvalue(), ".png", export={"UseLosslessCompression": True})
     assert pages_of(converted)[0].images[0].image.getpixel((5, 5)) == (255, 0, 0)
+    assert engine.convert(picture.getvalue()[:-20], ".png").code == "unreadable"
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_the_content_decides_what_a_file_is(engine, content, suffix, text):
 
 @pytest.mark.parametrize("suffix", [".docx", ".xls", ".pptx", ".csv"])
 def test_a_damaged_file_is_not_printed_as_text(engine, suffix):
-    for content in (docx("one")[:-200], random.Random(1).randbytes(2000), b""):
+    for content in (docx("one")[:200], random.Random(1).randbytes(2000), b""):
         assert engine.convert(content, suffix).code == "unreadable"
 
 
