@@ -30,7 +30,7 @@ def answer(connection: Connection, nursery: trio.Nursery, tab: Tab | None, detai
             response = site.respond(url, use)
             if in_main_frame and (response is None or response.status != 200):
                 tab.leave_for(url)
-        elif request := _request(details, tab, site, in_main_frame):
+        elif request := _request(details, site, in_main_frame):
             reply = partial(_reply_from_host, connection, tab, details, site)
             tab.fetches.start(nursery, Asked(request, use, details.get("networkId"), reply))
             return
@@ -39,7 +39,7 @@ def answer(connection: Connection, nursery: trio.Nursery, tab: Tab | None, detai
     _reply(connection, details, site, response)
 
 
-def _request(details: Json, tab: Tab, site: Site, in_main_frame: bool) -> Request | None:
+def _request(details: Json, site: Site, in_main_frame: bool) -> Request | None:
     fields = details["request"]
     headers = {name.lower(): value for name, value in fields["headers"].items()}
     site.opened |= in_main_frame
@@ -47,7 +47,8 @@ def _request(details: Json, tab: Tab, site: Site, in_main_frame: bool) -> Reques
         return Request(fields["method"], fields["url"], headers)
     if (body := _body(fields)) is None:
         return None
-    headers.setdefault("accept-language", tab.languages)  # The browser's network code would add it.
+    # Unless a locale is set, it is the browser's network code that would add this.
+    headers.setdefault("accept-language", "en-US,en;q=0.9")
     part: Literal["data", "asset"] = "data" if details["resourceType"] in _DATA else "asset"
     return Request(
         fields["method"], fields["url"], headers, body, "page" if in_main_frame else part

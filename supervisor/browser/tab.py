@@ -49,7 +49,6 @@ class Tab:
         self.moves = 0  # navigations begun or announced in the main frame
         self.left_for: str | None = None  # where it went, if that is not part of the document
         self.refreshes_in: float | None = None  # seconds, if the page has named another to go to
-        self.languages = ""  # as in Accept-Language
         self._address = ""
         self.parsed = self.loaded = False
         self.cut_short = False  # it stopped loading before all of its HTML was read
@@ -122,9 +121,6 @@ class Tab:
 
     async def emulate(self, options: PrintOptions, screen: tuple[int, int] = SCREEN) -> str | None:
         """Apply the options that describe the reader. Gives the name of one that was refused."""
-        locale = (options.locale or "en-US").partition("-u-")[0]
-        language = locale.partition("-")[0]
-        self.languages = locale if language == locale else f"{locale},{language};q=0.9"
         for name, commands in emulation(options, screen).items():
             if _USER_AGENT in commands and self.site and self.site.visitor.user_agent:
                 commands[_USER_AGENT]["userAgent"] = self.site.visitor.user_agent
