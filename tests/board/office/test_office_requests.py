@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.gotenberg import parts_of
 from tests.offices import docx
 from tests.pdfs import text_of
+from tests.reference import DOCS
 from tests.servers import refusal
 from tympan.board.exports.gotenberg.form import GotenbergForm
 from tympan.board.exports.steps.page_sets import pages_of
@@ -194,3 +195,8 @@ def test_a_wrong_form_is_refused_in_gotenbergs_words(names, fields, words):
     with pytest.raises(InvalidRequest) as refused:
         translated(*names, **fields)
     assert words in refused.value.detail
+
+
+def test_every_option_is_in_the_manual():
+    text = (DOCS / "office.md").read_text()
+    assert [name for name in OfficeOptions.model_fields if f"`{name}`" not in text] == []

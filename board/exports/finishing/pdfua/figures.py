@@ -29,9 +29,9 @@ def fill_empty_figures(pdf: pikepdf.Pdf, top: Element, attributes: Attributes) -
     empty = defaultdict[tuple[int, int], list[tuple[Element, Rectangle]]](list)
     for each in top.elements():
         if each.role in ("Figure", "Formula") and not each.kids:
-            box, page = rectangle(attributes.of(each, "/Layout").get("/BBox")), each.obj.get("/Pg")
-            if box and isinstance(page, Dictionary):
-                empty[page.objgen].append((each, grown(box, _SLACK)))
+            box, holder = rectangle(attributes.of(each, "/Layout").get("/BBox")), each.obj.get("/Pg")
+            if box and isinstance(holder, Dictionary):
+                empty[holder.objgen].append((each, grown(box, _SLACK)))
     if not empty:
         return
     free = 1 + max((leaf.number for leaf in top.leaves() if isinstance(leaf, Mark)), default=0)
@@ -68,7 +68,7 @@ def _decorations(instructions: Sequence[Any], resources: Object) -> Iterator[tup
             own = matrix_of(drawn.get("/Matrix")) @ matrix
             area = union(area, own.transform(rectangle(drawn.get("/BBox")) or _UNIT))
         elif operator in _POINTS:
-            x, y, *rest = numbers(operands, _POINTS[operator])
+            x, y, *rest = numbers([*operands], _POINTS[operator])
             width, height = rest if operator == "re" else (0, 0)
             path = union(path, matrix.transform(Rectangle(x, y, x + width, y + height)))
         elif operator in _PAINTS or operator == "n":
