@@ -109,6 +109,9 @@ def test_hyperlinks_and_embedded_pictures_give_no_notice(engine):
     word = "<w:r><w:t>word</w:t></w:r>"
     body = f'<w:p>{word}<w:hyperlink r:id="r1">{word}</w:hyperlink>{word}</w:p>'
     linked = engine.convert(offices.docx_of(body, [("hyperlink", "https://a.invalid/")]), ".docx")
+    assert linked.notices == ()
+    body = '<text:p><text:a xlink:href="https://a.invalid/">word</text:a></text:p>'
+    linked = engine.convert(flat_odf(body), ".fodt")
     [link] = pages_of(linked)[0].annotations
     assert (link["/A"]["/URI"], linked.notices) == ("https://a.invalid/", ())
     embedded = offices.rtf(f"{{\\pict\\pngblip {picture.getvalue().hex()}}}")

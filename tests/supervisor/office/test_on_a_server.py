@@ -3,6 +3,7 @@
 import re
 import secrets
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -64,6 +65,26 @@ def test_a_file_is_only_in_memory_and_kill_9_leaves_nothing(serve):
     until(lambda: not living(processes))
     assert not scratch.exists()
     assert holding(mark, server.data.parent) == []
+
+
+@slow
+@needs_libreoffice
+@pytest.mark.parametrize("killed", ["the server", "the fork server"])
+def test_nothing_stays_of_a_start_that_is_cut_short(killed):
+    script = (
+        "import os, time; from tympan.supervisor.office import standby\n"
+        "with standby._in_memory_folder(): print(os.getcwd(), flush=True); time.sleep(30)"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], text=True, **pipes) as starting:
+        folder = Path(starting.stdout.readline().strip())
+        assert folder.parent == Path("/dev/shm")
+        if killed == "the server":
+            starting.stdin.close()
+        else:
+            starting.kill()
+        assert starting.wait(20) == -signal.SIGKILL
+    until(lambda: not folder.exists())
 
 
 @slow
