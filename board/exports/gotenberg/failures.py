@@ -25,7 +25,7 @@ _REFUSED_BY_BROWSER = {
 
 
 def is_in_their_words(problem: Problem) -> bool:
-    return getattr(problem, "is_verbatim", False) or problem.detail.startswith(_THEIR_OPENINGS)
+    return problem.detail.startswith(_THEIR_OPENINGS)
 
 
 def in_their_words(form: GotenbergForm, problem: Problem) -> Problem | None:

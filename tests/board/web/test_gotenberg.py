@@ -144,9 +144,10 @@ def test_an_element_that_only_a_screen_shows_can_be_waited_for(ada):
     assert text_of(convert(ada, page, waitForSelector="#ready").content) == "text"
 
 
-def test_gotenbergs_own_texts_are_whole_and_any_other_ends_with_its_code(ada):
-    theirs, ours = convert(ada, omitBackground="true"), convert(ada, scale="3")
-    assert theirs.text == "omitBackground requires printBackground set to true"
+def test_an_error_keeps_its_code_unless_only_a_later_program_can_meet_it(ada):
+    theirs, ours = convert(ada, stampSource="pdf"), convert(ada, scale="foo", cookies="[]")
+    assert theirs.text == "Invalid form data: a stamp file is required for image or pdf source"
+    assert ours.text.startswith("Invalid form data: form field 'scale' is invalid")
     assert ours.text.endswith(" (invalid_request)\n")
     assert theirs.headers["Tympan-Problem"] == ours.headers["Tympan-Problem"] == "invalid_request"
     assert ada.get("/health", headers={"Gotenberg-Trace": "t"}).headers["Gotenberg-Trace"] == "t"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import trio
-from quart import Response, after_this_request, request
+from quart import Response, after_this_request, g, request
 
 from ....basics import MIB
 from ....exports.gotenberg.archives import add_entries, entries_of
@@ -34,7 +34,7 @@ async def read_form(most_bytes: int) -> GotenbergForm:
     boundary = request.mimetype_params.get("boundary")
     if request.mimetype != "multipart/form-data" or not boundary:
         raise NotAForm("Content-Type must be multipart/form-data, with a boundary.")
-    form = GotenbergForm(str(request.url_rule).removeprefix("/forms/"))
+    form = g.gotenberg_form = GotenbergForm(str(request.url_rule).removeprefix("/forms/"))
     sent = body(most_bytes)
     parts, uploads = Form(sent.hold_some, boundary), []
     while part := await parts.next_part():

@@ -21,18 +21,16 @@ _FRAMING = ("host", "content-length", "transfer-encoding", "trailer")
 _TRACING = ("traceparent", "tracestate")  # So that the receiver goes on with the caller's trace.
 
 
-class BadHeader(InvalidRequest):
-    is_verbatim = True
-
-
 async def read_webhook(stem: str, keeps_name: bool, wording: Wording) -> Webhook | None:
     if not (url := _address(URL)):
         return None
     if header("Tympan-Webhook"):
-        raise BadHeader(f"Give either '{URL}' or 'Tympan-Webhook', and not both")
+        raise InvalidRequest(f"Give either '{URL}' or 'Tympan-Webhook', and not both")
     error_url, events_url = _address(ERROR_URL), _address(EVENTS_URL)
     if not (error_url or events_url):
-        raise BadHeader(f"At least one of '{ERROR_URL}' or '{EVENTS_URL}' headers must be provided")
+        raise InvalidRequest(
+            f"At least one of '{ERROR_URL}' or '{EVENTS_URL}' headers must be provided"
+        )
     options = GotenbergOptions(
         method=_method("Gotenberg-Webhook-Method"),
         error_url=error_url,
@@ -52,7 +50,7 @@ def _address(name: str) -> str:
     try:
         return header(name) and checked_url(header(name))
     except ValueError:
-        raise BadHeader(
+        raise InvalidRequest(
             f"Invalid '{name}' header: want an absolute URL with an http or https scheme and a "
             "host, such as https://example.com/upload"
         ) from None
@@ -62,7 +60,7 @@ def _method(name: str) -> str:
     method = header(name).upper() or "POST"
     if method not in ("POST", "PATCH", "PUT"):
         expected = f"expected 'POST', 'PATCH' or 'PUT', but got '{shortened(method)}'"
-        raise BadHeader(f"Invalid '{name}' header value: {expected}")
+        raise InvalidRequest(f"Invalid '{name}' header value: {expected}")
     return method
 
 
@@ -74,5 +72,5 @@ def _extra_headers() -> dict[str, str]:
                 raise ValueError(f"{shortened(name)!r} is not a valid header")
     except ValueError as error:
         fault = str(error).removeprefix(f"unmarshal {EXTRA}: ")
-        raise BadHeader(f"Invalid '{EXTRA}' header value: {fault}") from None
+        raise InvalidRequest(f"Invalid '{EXTRA}' header value: {fault}") from None
     return {name: value.strip() for name, value in given.items() if name.lower() not in _FRAMING}

@@ -8,6 +8,7 @@ from typing import Annotated
 from quart import Response, g, request
 
 from ....accounts.credentials import Caller
+from ....exports.gotenberg.error_codes import keeps_its_code
 from ....exports.gotenberg.failures import is_in_their_words
 from ....logs import as_problem
 from ....problems import (
@@ -39,14 +40,12 @@ FILE_HEADERS = (*PRINTED[200].headers, IGNORED)
 OTHER_REPLIES = {
     **ACCEPTED,
     204: Reply("The result will be sent to `Gotenberg-Webhook-Url`", headers=[IGNORED]),
-    415: Reply("The body is not a form", {"text/plain": TEXT}),
+    415: Reply("The body is not a form", {"text/plain": TEXT}, ["Tympan-Problem"]),
 }
 WEBHOOK_HEADERS = [
     f"Gotenberg-Webhook-{name}"
     for name in ("Url", "Method", "Error-Url", "Error-Method", "Events-Url", "Extra-Http-Headers")
 ]
-# Tympan's first release had these, and ended each of their errors with its code.
-_FIRST_PATHS = ("/forms/chromium/convert/html", "/forms/chromium/convert/markdown")
 # chromiumly sends no password at all if the user name is empty.
 _HOW_TO_SIGN_IN = "Send a token as the password, with any user name that is not empty."
 
@@ -117,15 +116,19 @@ def _plainly(problem: Problem) -> Response:
 
 def _text_of(problem: Problem) -> str:
     """Clients may compare the whole of a text that Gotenberg has. Any other ends with its code."""
+    with_code = f"{problem.detail} ({problem.code})\n"
     match problem:
         # While the setting is empty, the refusal is not the operator's choice, and is explained.
         case Forbidden(members={"setting": name}) if getattr(services().settings, name):
             return "Forbidden"
         case Unauthenticated():
             return f"{problem.detail} {_HOW_TO_SIGN_IN} ({problem.code})\n"
-        case InvalidRequest() if request.path not in _FIRST_PATHS:
-            return problem.detail
-    return problem.detail if is_in_their_words(problem) else f"{problem.detail} ({problem.code})\n"
+    if keeps_its_code(request.path, g.get("gotenberg_form")) and not header(
+        "Gotenberg-Webhook-Url"
+    ):
+        return with_code
+    is_whole = isinstance(problem, InvalidRequest) or is_in_their_words(problem)
+    return problem.detail if is_whole else with_code
 
 
 def status_of(problem: Problem) -> int:
