@@ -2,19 +2,21 @@
 
 import base64
 import json
+import re
 
 import httpx
 import pytest
 
-from tests import standin
+from tests import offices, standin
 from tests.board.comparisons.test_auto import PENS
 from tests.board.comparisons.test_auto import invoice as drawn_invoice
 from tests.board.exports.finishing.books import book
 from tests.contract.documents import Messages, Routes
-from tests.gotenberg import ENGINE_FORMS, use_engine
+from tests.gotenberg import ENGINE_FORMS, STAGE_FORMS, use_engine, use_stage
+from tests.hosts import hosting
 from tests.months import MONTH, THREE, reconcile
 from tests.pairs import strict_csv
-from tests.servers import ASYNC, INVOICE, LINES, ORDER, ROOT, Server, announcement
+from tests.servers import ASYNC, INVOICE, LINES, ORDER, ROOT, Server, announcement, until
 from tympan.board.web.contract.examples import EXAMPLES
 
 SAMPLES = ROOT / "static" / "samples"
@@ -22,6 +24,9 @@ BOOK = book("a")
 HANGING = standin.marker("hang")
 # A job must have been interrupted first. They reply with the same record as cancelling does.
 RETRIES = {"retry_job", "job.retry"}
+# These need a real browser, a web host or LibreOffice, and have a slow tour of their own.
+NEEDS_MORE = re.compile("/forms/(chromium/(convert/url|screenshot)|libreoffice|pdf/stamp-text)")
+METHODS_THAT_NEED_MORE = {"screenshot.submit", "office.submit"}
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +122,8 @@ def visit_gotenberg(ada):
     assert ada.post("/forms/chromium/convert/html", json={}).status_code == 415
     for route in ENGINE_FORMS:
         use_engine(ada, route)
+    for route in STAGE_FORMS.keys() - {"stamp-text"}:
+        use_stage(ada, route)
 
 
 def visit_pdfs(ada):
@@ -136,6 +143,7 @@ def visit_accounts(olga):
     token = olga.post("/api/tokens", json=EXAMPLES["NewToken"]).json()["id"]
     olga.delete(f"/api/tokens/{token}")
     olga.delete("/api/users/grace")
+    olga.post("/api/webhook-secret")
     assert olga.get("/api/jobs", headers={"Authorization": "Bearer no"}).status_code == 401
 
 
@@ -162,8 +170,65 @@ def test_every_route_replies_as_described(own):
     for method, path, _ in routes.operations():
         if method == "GET" and "{" not in path:
             olga.get(path)
-    everything = {operation["operationId"] for *_, operation in routes.operations()}
-    assert everything - routes.seen <= RETRIES | {"retire_node"}  # See tests/nodes.
+    wanted = {
+        it["operationId"] for _, path, it in routes.operations() if not NEEDS_MORE.match(path)
+    }
+    assert wanted - routes.seen <= RETRIES | {"retire_node"}  # See tests/nodes.
+
+
+@pytest.mark.slow
+@offices.needs_libreoffice
+def test_addresses_pictures_office_files_and_webhooks_are_as_described(serve):
+    with hosting() as host, hosting() as other:
+        sent = []
+        host.pages["/"] = (200, {"Content-Type": "text/html"}, f"<img src={other.url}>".encode())
+        host.pages["/hook"] = lambda it: (
+            sent.append(it.rfile.read(int(it.headers["Content-Length"]))) or b""
+        )
+        allowed = f"127.0.0.1:{host.port}"
+        server = serve("real", export_allow_hosts=allowed, webhook_allow_hosts=allowed)
+        routes = Routes(httpx.get(f"{server.url}/openapi.json").json())
+        ada, hook = watched(server.user(), routes), {"Tympan-Webhook": f"{host.url}/hook"}
+
+        source = {"url": host.url, "options": {"format": "webp"}}
+        job = ada.post("/api/exports", json=source, headers=hook).headers["Tympan-Job"]
+        until(lambda: ada.job(job)["webhook"]["state"] == "delivered")
+        ada.get(f"/api/jobs/{job}/outputs/screenshot.webp").raise_for_status()
+        described = routes.document["webhooks"]["jobEnded"]["post"]["requestBody"]["content"]
+        routes.validate(json.loads(sent[0]), described["application/json"]["schema"])
+        assert ada.post("/api/exports", json={"url": other.url}).status_code == 403
+        assert ada.post("/api/exports", json={"url": f"{host.url}/no"}).json()["http_status"] == 404
+        docx = offices.docx("One")
+        ada.post("/api/exports", files={"files": ("a.docx", docx)}).raise_for_status()
+        assert ada.post("/api/exports", files={"files": ("a.docx", b"PK")}).json()["file"]
+
+        page, url = ("files", ("index.html", '{{ toHTML "a.md" }}')), ("url", (None, host.url))
+        for route, parts in {
+            "chromium/convert/url": [url],
+            "chromium/screenshot/url": [url],
+            "chromium/screenshot/html": [page],
+            "chromium/screenshot/markdown": [page, ("files", ("a.md", "# A"))],
+            "libreoffice/convert": [("files", ("a.docx", docx))],
+        }.items():
+            ada.post(f"/forms/{route}", files=parts).raise_for_status()
+        use_stage(ada, "stamp-text")
+        hooks = {f"Gotenberg-Webhook-{it}": f"{host.url}/hook" for it in ("Url", "Error-Url")}
+        assert (
+            ada.post("/forms/chromium/convert/url", files=[url], headers=hooks).status_code == 204
+        )
+        until(lambda: len(sent) == 2)
+    wanted = {it["operationId"] for _, path, it in routes.operations() if NEEDS_MORE.match(path)}
+    assert wanted <= routes.seen
+
+    messages = Messages(httpx.get(f"{server.url}/asyncapi.json").json())
+    files = [{"name": "a.docx", "data": base64.b64encode(docx).decode()}]
+    with ada.socket() as socket:
+        for method, params in (
+            ("screenshot.submit", {"html": "<p>"}),
+            ("office.submit", {"files": files}),
+        ):
+            messages.check(reply := socket.reply_to(method, **params), answers=method)
+            assert ada.ended(reply["result"]["id"])["state"] == "succeeded"
 
 
 def test_every_method_and_notification_is_as_described(own):
@@ -208,7 +273,8 @@ def test_every_method_and_notification_is_as_described(own):
         oscar.delete(f"/api/jobs/{job}")
         hear("job.removed")
         messages.check(socket.reply_to("job.get"), answers="job.get")
-    assert {*messages.document["operations"]} - messages.seen <= RETRIES | {"heartbeat", "nodes"}
+    unseen = {*messages.document["operations"]} - messages.seen - METHODS_THAT_NEED_MORE
+    assert unseen <= RETRIES | {"heartbeat", "nodes"}
 
 
 @pytest.mark.slow

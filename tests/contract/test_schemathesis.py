@@ -38,8 +38,8 @@ OUT_OF_REACH = {
 }
 
 
-# These read their fields with the code of the merge route, which stands for them all.
-LIKE_MERGE = "^/forms/pdfengines/(?!merge)"
+# These read their fields with the code of the two merge routes, which stand for them all.
+LIKE_MERGE = "^/forms/(pdfengines|pdf)/(?!merge)"
 
 
 @pytest.mark.slow

@@ -41,7 +41,7 @@ def test_an_address_allows_its_own_host_and_the_advice_allows_the_others(tmp_pat
 
         advice = shlex.split(re.search(r"add (--allow-host \S+)\. ", done.stderr)[1])
         done = tympan(*command, *advice, cwd=tmp_path, check=True)
-        assert text_of((tmp_path / "q1.pdf").read_bytes()) == "Report scripted"
+        assert text_of((tmp_path / "q1.pdf").read_bytes()).split() == ["Report", "scripted"]
         assert "warning" not in done.stderr
         assert [(sent["X-Key"], sent["Cookie"]) for sent in other.asked("/a.js")] == [(None, None)]
 

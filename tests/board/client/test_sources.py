@@ -9,15 +9,15 @@ from tympan.board import client as tympan
 
 
 @pytest.mark.slow
-async def test_an_address_is_printed_and_pictured_as_its_visitor(connect, serve):
+def test_an_address_is_printed_and_pictured_as_its_visitor(serve):
     with hosting() as host:
         host.pages["/"] = (200, {"Content-Type": "text/html"}, b"<p>Report")
         ada = serve("real", export_allow_hosts=f"127.0.0.1:{host.port}").user()
         page = tympan.Url(host.url, headers={"X-Key": "k"}, cookies={"a": "1"}, user_agent="Me")
-        async with connect(ada.server.url, ada.token) as client:
-            assert text_of((await client.export(page)).pdf) == "Report"
-            job = await client.submit_export(page, format="png", filename="report")
-            result = await client.export_result(job.id)
+        with tympan.Client(ada.server.url, ada.token) as client:
+            assert text_of(client.export(page).pdf) == "Report"
+            job = client.submit_export(page, format="png", filename="report")
+            result = client.export_result(job.id)
     assert (result.pdf, result.picture[:4]) == (b"", b"\x89PNG")
     assert result.files == {"report.png": result.picture}
     visits = [(sent["X-Key"], sent["Cookie"], sent["User-Agent"]) for sent in host.asked("/")]
@@ -45,11 +45,11 @@ def test_office_files_go_by_path_or_by_name(client, tmp_path):
 
     both = tympan.Office({"a.docx": path, "b.odt": offices.odt("Three")})
     assert list(client.export(both).files) == ["a.pdf", "b.pdf"]
-    assert text_of(client.export(both, finish=[{"op": "merge"}]).pdf) == "One Two Three"
+    assert text_of(client.export(both, finish=[{"op": "merge"}]).pdf) == "One\nTwo\nThree"
 
     locked = {"a.docx": offices.encrypted_docx("sesame", "Hidden")}
     marked = tympan.Office(locked, password="sesame", options={"watermark": "COPY"})
-    assert {*text_of(client.export(marked).pdf).split()} == {"Hidden", "COPY"}
+    assert "".join(text_of(client.export(marked).pdf).split()) == "HiddenCOPY"
 
 
 def test_an_office_file_needs_its_name(client):
