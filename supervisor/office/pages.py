@@ -6,6 +6,8 @@ from .messages import Conversion, Notice
 from .uno import Object
 
 _UNITS_PER_INCH = 2540
+_WIDEST_COLUMN, _COLUMN_SLACK = 8000, 150
+_AT_THE_TOP = 1
 
 
 def arrange(document: Object, request: Conversion) -> list[Notice]:
@@ -17,6 +19,7 @@ def arrange(document: Object, request: Conversion) -> list[Notice]:
     if is_workbook and filter_of(document) == plain_text.CSV_FILTER:
         for style in _page_styles(document):
             style["HeaderIsOn"] = False  # It would show a sheet's name, and a CSV file has none.
+        _wrap_cells(document)
     if is_workbook and request.export.get("SinglePageSheets"):
         reason = "Each sheet is one page, which is as large as its content."
         return _unused(request, reason) + _scrolling(document, request)
@@ -35,6 +38,16 @@ def arrange(document: Object, request: Conversion) -> list[Notice]:
 def _page_styles(document: Object) -> list[Object]:
     families = document.call("style.XStyleFamiliesSupplier.getStyleFamilies")
     return list(families.call("container.XNameAccess.getByName", "PageStyles"))
+
+
+def _wrap_cells(document: Object) -> None:
+    """A cell that is wider than its column or than the page would be cut off."""
+    sheet = next(iter(document.call("sheet.XSpreadsheetDocument.getSheets")))
+    used = sheet.call("sheet.XSpreadsheet.createCursor")
+    used.call("sheet.XUsedAreaCursor.gotoEndOfUsedArea", True)
+    for column in used.call("table.XColumnRowRange.getColumns"):
+        column["Width"] = min(column["Width"] + _COLUMN_SLACK, _WIDEST_COLUMN)
+    used["IsTextWrapped"], used["VertJustify"] = True, _AT_THE_TOP
 
 
 def _resize(style: Object, request: Conversion) -> None:

@@ -76,6 +76,13 @@ def test_cells_of_a_csv_stay_as_written(engine):
     assert page.replace("Page 1", "").strip() == "vare pris kode blåbær 1,50 007 =1+1 1-2 x"
 
 
+def test_no_cell_of_a_csv_is_cut_off(engine):
+    rows = [["髪限表アオズゴ", "long words " * 40 + "END"], ["Müller", "x" * 300]]
+    content = "\n".join(map(";".join, rows)).encode()
+    printed = "".join(texts_of(engine.convert(content, ".csv"))).replace(" ", "")
+    assert [cell for row in rows for cell in row if cell.replace(" ", "") not in printed] == []
+
+
 @pytest.mark.parametrize(
     ("make", "suffix"), [(offices.encrypted_docx, ".docx"), (offices.encrypted_odt, ".odt")]
 )
