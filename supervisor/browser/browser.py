@@ -7,6 +7,7 @@ import trio
 
 from ..changes import Signal
 from . import interception, processes
+from .credentials import Origin
 from .devtools import Connection, Disconnected, Json, Oversize, Refused
 from .launch import Launched
 from .messages import BrowserSettings, PrintFailed
@@ -91,13 +92,13 @@ class Browser:
                     self.end(PrintFailed("no_output", "The browser could not print the document."))
         raise self.failure or crashed()
 
-    async def lend_tab(self, owner: str, *, for_the_web: bool = False) -> Tab:
-        """An empty tab that has just shown a sign of life. A page on the web gets an unused one."""
+    async def lend_tab(self, owner: str, origin: Origin | None = None) -> Tab:
+        """An empty tab that has just shown a sign of life. A page on the web has an `origin`."""
 
         def may_reuse() -> bool:
-            return bool(self._kept and self._kept.owner == owner and not for_the_web)
+            return bool(self._kept and (self._kept.owner, self._kept.origin) == (owner, origin))
 
-        self._expects_the_web = for_the_web
+        self._expects_the_web = origin is not None
         while self._returned or not (self._spare or may_reuse()):
             await self._changed.next.wait()
         if self._kept and may_reuse():
@@ -105,12 +106,10 @@ class Browser:
         else:
             assert self._spare
             tab, self._spare = self._spare, None
-        tab.owner, tab.on_taint = owner, self._changed.notify
+        tab.owner, tab.origin, tab.on_taint = owner, origin, self._changed.notify
         self._lent, self.had_job = tab, True
         with trio.fail_after(RESET_PATIENCE):
             await tab.call("Page.getFrameTree")
-            if not for_the_web:
-                await tab.watch_for_scripts()
         return tab
 
     def take_back(self, *, printed: bool, job_goes_on: bool) -> None:

@@ -104,13 +104,10 @@ class Fetches:
         # The browser asks for an icon by itself.
         if response.status >= 400 and not (asked.use == "Other" and "favicon" in request.url):
             site.warn("asset_missing", request.url, f"Its host answered {response.status}.")
-        if request.part:
+        if site.opened:
             return response
-        # A tab that is reused must not remember it.
-        headers = {**response.headers, "cache-control": "no-store"}
-        if not site.opened:  # our own script is reading it, for a header or a footer
-            headers["access-control-allow-origin"] = "*"
-        return replace(response, headers=headers)
+        # Our own script is reading it, for a header or a footer.
+        return replace(response, headers={**response.headers, "access-control-allow-origin": "*"})
 
     def _page(self, asked: Asked, response: Response) -> Response | None:
         site, url = self._site, asked.request.url

@@ -1,6 +1,7 @@
 """Answers the requests that the browser has paused, from a job's files or through the server."""
 
 import base64
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -23,9 +24,9 @@ def answer(connection: Connection, nursery: trio.Nursery, tab: Tab | None, detai
     site = response = None
     if url == BLANK_URL or (tab and url == tab.resting_at):
         response = BLANK_PAGE
-    elif tab and (site := tab.site_asking(details["frameId"], url)):
+    elif tab and (site := _site_asking(tab, details)):
         site.note_use(url, use)
-        in_main_frame = use == "Document" and details["frameId"] == tab.frame
+        in_main_frame = _is_for_main_frame(tab, details)
         if not tab.fetches or site.holds(url) or (in_main_frame and not site.url):
             response = site.respond(url, use)
             if in_main_frame and (response is None or response.status != 200):
@@ -37,6 +38,16 @@ def answer(connection: Connection, nursery: trio.Nursery, tab: Tab | None, detai
         else:
             site.warn("asset_blocked", url, _UNREAD_BODY)
     _reply(connection, details, site, response)
+
+
+def _is_for_main_frame(tab: Tab, details: Json) -> bool:
+    return bool(details["resourceType"] == "Document" and details["frameId"] == tab.frame)
+
+
+def _site_asking(tab: Tab, details: Json) -> Site | None:
+    if tab.origin and _is_for_main_frame(tab, details):  # No earlier page could still ask this.
+        return tab.site
+    return tab.site_asking(details["frameId"], details["request"]["url"])
 
 
 def _request(details: Json, site: Site, in_main_frame: bool) -> Request | None:
@@ -69,6 +80,10 @@ def _body(fields: Json) -> bytes | None:
 def _reply_from_host(
     connection: Connection, tab: Tab, details: Json, site: Site, response: Response | None
 ) -> None:
+    if response and response.cookies:
+        tab.taint()
+    if response and tab.inert:  # A tab that is reused must not remember it.
+        response = replace(response, headers={**response.headers, "cache-control": "no-store"})
     _reply(connection, details, site, response)
     if site.failure and tab.site is site:
         tab.leave_for(details["request"]["url"])

@@ -16,6 +16,7 @@ _DELIVERY_PATIENCE = 1.0
 # One long stretch of work counts as no more than this, since it may well have been the last.
 _LONGEST_ROUND = 0.5
 _FRAMES = 3
+_FRAMES_ON_THE_WEB = 2  # Its clock sees longer chains of frames, so only observers need these.
 _UNSETTLED = (
     "The page was still changing when it was printed. If it never stops, as with an endless "
     "animation, check that the result shows what you want."
@@ -80,7 +81,7 @@ class Resting:
         return Activity(elements=1, has_time_left=False)
 
     async def _settle(self) -> dict[str, list[str]]:
-        frames = _FRAMES if self._tab.is_shown else 0
+        frames = (_FRAMES_ON_THE_WEB if self._site.url else _FRAMES) if self._tab.is_shown else 0
         found: dict[str, list[str]] = await self._tab.run(
             in_page.SETTLE, frames, SETTLE_PATIENCE * 1000
         )

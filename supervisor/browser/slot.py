@@ -9,6 +9,7 @@ import trio
 from ..trees import Registry
 from ..witness import Binding, TreeRecord, Witness, WitnessFolder
 from .browser import Browser, launch_failed
+from .credentials import Origin
 from .fetches import Fetches
 from .launch import launch
 from .messages import BrowserSettings, Document, Fetch, Printed, PrintFailed, PrintOptions
@@ -118,7 +119,9 @@ class BrowserSlot:
         Without `fetch`, the page gets nothing but the document's own files.
         """
         self._registry.unconfirmed = False
-        browser, tab = await self._borrow_tab(owner, for_the_web=bool(document.url))
+        browser, tab = await self._borrow_tab(
+            owner, Origin.of(document.url) if document.url else None
+        )
         assert browser.launched
         tree = browser.launched.tree
         site = tab.site = Site(document)
@@ -144,7 +147,7 @@ class BrowserSlot:
         browser.take_back(printed=True, job_goes_on=self._job_goes_on)
         return printed
 
-    async def _borrow_tab(self, owner: str, *, for_the_web: bool) -> tuple[Browser, Tab]:
+    async def _borrow_tab(self, owner: str, origin: Origin | None) -> tuple[Browser, Tab]:
         """Take a tab from the browser that is there, or else from one launched for this job.
 
         Chromium may crash as it starts. It has had no document then, so it gets a second try.
@@ -158,7 +161,7 @@ class BrowserSlot:
             self._nudge.set()
             try:
                 with browser.while_alive():
-                    return browser, await browser.lend_tab(owner, for_the_web=for_the_web)
+                    return browser, await browser.lend_tab(owner, origin)
             except BaseException as error:
                 await _kill(browser)
                 if not (isinstance(error, PrintFailed) and browser.gone.is_set()):

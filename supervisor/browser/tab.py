@@ -1,12 +1,14 @@
 """One page in a browser context of its own, and what has happened in it."""
 
 import json
+import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, Literal, Self
 
 from ..changes import Signal
 from . import in_page
+from .credentials import Origin
 from .deliveries import Deliveries
 from .devtools import Connection, Json, Refused
 from .emulation import SCREEN, emulation
@@ -24,6 +26,7 @@ _OUR_WORLD = "tympan"
 # The latency is only reported, never applied. Without one, nothing is overridden.
 _ONLINE = {"offline": False, "latency": 1, "downloadThroughput": -1, "uploadThroughput": -1}
 _REFRESHES = ("metaTagRefresh", "httpHeaderRefresh")
+_REST_AT = "path => history.replaceState(null, '', location.origin + path)"
 _WARM_FONTS = "html => { document.body.innerHTML = html; return document.body.offsetHeight }"
 _USER_AGENT = "Emulation.setUserAgentOverride"
 
@@ -43,7 +46,8 @@ class Tab:
         self.fetches: Fetches | None = None  # None unless the job may load from other hosts
         self.deliveries: Deliveries | None = None  # None unless the page has scripts
         self.owner: str | None = None  # None until it has held a document
-        # Until a script or a frame appears, a page has had no means to leave anything behind.
+        self.origin: Origin | None = None  # that of the page on the web which it was lent for
+        # Until a script, a frame or a cookie appears, a page has had no means to leave anything.
         self.inert = True
         self.resting_at = BLANK_URL  # where it is between jobs: there, or on an emptied document
         self.moves = 0  # navigations begun or announced in the main frame
@@ -55,7 +59,6 @@ class Tab:
         self.on_taint: Callable[[], None] = lambda: None
         self._connection = connection
         self._session = session
-        self._hears_of_scripts = False
         self._on_crash = on_crash
         self._needed_blank = False  # whether this job has had a use for the blank page
         self._world: int | None = None
@@ -96,15 +99,9 @@ class Tab:
             await tab.run(_WARM_FONTS, BLANK_PAGE.body.decode())
         else:
             await tab._go_blank()
-            await tab.watch_for_scripts()
+        await tab.call("Debugger.enable")  # only to hear of the first script
+        await tab.call("Debugger.setSkipAllPauses", skip=True)
         return tab
-
-    async def watch_for_scripts(self) -> None:
-        """A tab can be known to be inert only if its first script would be heard of."""
-        if not self._hears_of_scripts:
-            self._hears_of_scripts = True
-            await self.call("Debugger.enable")
-            await self.call("Debugger.setSkipAllPauses", skip=True)
 
     async def clear(self) -> None:
         """Drop an inert document, and the history that leads back to it.
@@ -112,12 +109,27 @@ class Tab:
         A navigation costs a quarter of a small job, and the next job begins with one of its own.
         So the page is only emptied, unless that job is likely to need the blank page too.
         """
-        if not self._needed_blank and (address := await self.run(in_page.EMPTY)):
+        if self.origin:
+            await self._clear_page_on_the_web()
+        elif not self._needed_blank and (address := await self.run(in_page.EMPTY)):
             self.resting_at = address
             await self._forget_history()
         else:
             await self._go_blank()
         self._needed_blank = False
+
+    async def _clear_page_on_the_web(self) -> None:
+        """The blank page would cost it its renderer. It rests where no later job can ask to go."""
+        path = f"/{secrets.token_hex(16)}"
+        try:
+            address = await self.run(in_page.EMPTY)
+            await self.run(_REST_AT, path)
+        except Refused:  # Its security policy forbids that.
+            address = None
+        if not address:
+            return self.taint()
+        self.resting_at = address.removesuffix("/") + path
+        return await self._forget_history()
 
     async def emulate(self, options: PrintOptions, screen: tuple[int, int] = SCREEN) -> str | None:
         """Apply the options that describe the reader. Gives the name of one that was refused."""
@@ -146,12 +158,12 @@ class Tab:
         self._opening = opening
 
     async def follow_deliveries(self) -> None:
-        """From now on. The tab is not used again."""
-        self.taint()
+        """From now on. So the tab is not used again, unless for another page on the web."""
         self.deliveries = Deliveries()
         if self.site and self.site.url:
             self.members.bypass_service_workers(self._session)  # This enables the events too.
         else:
+            self.taint()
             await self.call("Network.enable", **NO_BUFFERS)
 
     def show(self, shown: bool) -> None:
@@ -283,6 +295,8 @@ class Tab:
                 url = self._address = details["frame"]["url"]
                 if self.site and self.site.opened and not self.site.may_show(url):
                     self.leave_for(details["frame"].get("unreachableUrl", url))
+                if self.origin and Origin.of(url) != self.origin:
+                    self.taint()
             case "Page.domContentEventFired":
                 self.parsed = True
             case "Page.frameStoppedLoading" if main:

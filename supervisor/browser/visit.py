@@ -20,6 +20,7 @@ _ASK_FOR_ICON = """() => {
 async def open_page(tab: Tab, site: Site, url: str) -> None:
     """Returns when the browser has begun to read the page, or `site.failure` says why not."""
     for cookie in site.visitor.cookies:
+        tab.taint()
         if not await _set_cookie(tab, cookie, url):
             message = (
                 f"cookies: The browser does not take the cookie {one_line(cookie.name)}. It must "

@@ -83,3 +83,36 @@ async def test_an_uploaded_pages_visitor_ends_with_its_job(tmp_path):
         await rig.print(Document(files), fetch=fetch)
     assert asked[0] == ("Reporter/1", "1", None)
     assert ("Chrome/" in asked[-1][0], asked[-1][1]) == (True, None)
+
+
+@both_browsers
+async def test_only_a_page_without_scripts_and_cookies_leaves_its_tab_to_the_next(
+    tmp_path, browser
+):
+    asked, cookies = [], []
+
+    async def fetch(request):
+        asked.append(request.headers.get("cookie"))
+        lasting = {"cache-control": "max-age=600"}
+        if request.url.endswith(".css"):
+            css = b"p::after { content: '%d' }" % len(tabs)
+            return Response(200, "text/css", css, lasting, tuple(cookies))
+        html = b"<link rel=icon href=data:,><link rel=stylesheet href=/a.css><p>"
+        return Response(200, "text/html", html, lasting)
+
+    async def note_tab(_):
+        tabs.append(rig.slot._browser._lent)
+
+    async def visit(url=HOME.url, **given):
+        text = await rig.text(Document({}, url=url), fetch=fetch, on_tree=note_tab, **given)
+        assert text == str(len(tabs))
+        return len(tabs) > 1 and tabs[-1] is tabs[-2]
+
+    tabs = []
+    async with running(tmp_path, browser) as rig:
+        assert [await visit(), await visit(), await visit(f"{HOME.url}#a")] == [False, True, True]
+        assert not await visit("https://app.test:8443/")
+        assert not await visit("https://app.test:8443/", owner="bob")
+        cookies.append("id=7")
+        assert [await visit(), await visit()] == [False, False]
+    assert set(asked) == {None}
