@@ -29,7 +29,8 @@ def fill_empty_figures(pdf: pikepdf.Pdf, top: Element, attributes: Attributes) -
     empty = defaultdict[tuple[int, int], list[tuple[Element, Rectangle]]](list)
     for each in top.elements():
         if each.role in ("Figure", "Formula") and not each.kids:
-            box, holder = rectangle(attributes.of(each, "/Layout").get("/BBox")), each.obj.get("/Pg")
+            box = rectangle(attributes.of(each, "/Layout").get("/BBox"))
+            holder = each.obj.get("/Pg")
             if box and isinstance(holder, Dictionary):
                 empty[holder.objgen].append((each, grown(box, _SLACK)))
     if not empty:
