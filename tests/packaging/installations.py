@@ -14,11 +14,13 @@ import pikepdf
 import psutil
 from PIL import Image
 
+from tests import offices
 from tests.board.exports.finishing.books import book
 from tests.einvoices import SALE, cii, mail, page
+from tests.hosts import hosting
 from tests.months import MONTH, THREE, decisions, reconcile, zipped
 from tests.pdfs import text_of
-from tests.servers import ENVIRONMENT, ROOT, Client, Server
+from tests.servers import ENVIRONMENT, ROOT, Client, Server, until
 from tests.supervisor.workbooks import books
 
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -69,6 +71,7 @@ class Home:
 
     def add_browser(self):
         (self.bin / SHELL).symlink_to(shutil.which(SHELL))
+        (self.bin / "soffice").symlink_to(shutil.which("soffice"))
 
     @property
     def tympan(self):
@@ -84,6 +87,7 @@ class Home:
     @contextmanager
     def serving(self, **settings):
         """Gives the server, and a user's client."""
+        settings |= dict.fromkeys(("export_allow_hosts", "webhook_allow_hosts"), "127.0.0.1")
         with closing(Server(self.folder, **settings)) as server:
             token = server.token("ada")
             server.start(self.tympan)
@@ -174,6 +178,25 @@ def check_comparisons(ada):
     assert [decision for _, decision in decisions(month)] == ["duplicate", "pay", "dispute"]
 
 
+def check_office(ada):
+    """LibreOffice is loaded into one of the program's own processes."""
+    files = {"files": ("a.docx", offices.encrypted_docx("x", "Blåbær"))}
+    response = ada.post("/api/exports", files=files, data={"password": "x"})
+    assert response.status_code == 200, response.text
+    assert text_of(response.content) == "Blåbær"
+
+
+def check_other_hosts(ada):
+    """The code that reaches them is imported only when it is first used."""
+    with hosting() as host:
+        host.pages["/"] = (200, {"Content-Type": "text/html"}, b"<p>Report")
+        host.pages["/hook"] = b""
+        source, hook = {"url": host.url, "options": {"format": "webp"}}, f"{host.url}/hook"
+        response = ada.post("/api/exports", json=source, headers={"Tympan-Webhook": hook})
+        assert response.content[8:12] == b"WEBP", response.text
+        until(lambda: host.asked("/hook"))
+
+
 def check_cockpit(ada):
     assert "<script" in ada.get("/").text
     static = ROOT / "static"
@@ -189,6 +212,8 @@ def check_everything(server, ada):
     check_finishing(ada)
     check_layers(server, ada)
     check_comparisons(ada)
+    check_office(ada)
+    check_other_hosts(ada)
     check_cockpit(ada)
 
 
