@@ -6,12 +6,13 @@ from contextlib import contextmanager
 import trio
 
 from ..changes import Signal
-from . import interception, processes
+from . import interception, processes, visit
 from .credentials import Origin
 from .devtools import Connection, Disconnected, Json, Oversize, Refused
 from .launch import Launched
 from .messages import BrowserSettings, PrintFailed
 from .printing import too_large
+from .site import BLANK_URL
 from .tab import Tab
 
 LAUNCH_PATIENCE = 30.0
@@ -151,7 +152,10 @@ class Browser:
             while self._spare or ((busy := self._lent or self._returned) and busy.inert):
                 await self._changed.next.wait()
             with trio.fail_after(LAUNCH_PATIENCE):
-                self._spare = await Tab.open(self._connection, self.end, self._expects_the_web)
+                spare = await Tab.open(self._connection, self.end, self._expects_the_web)
+                if spare.resting_at != BLANK_URL:
+                    await visit.prepare(spare)
+            self._spare = spare
             self._changed.notify()
 
     async def _listen(self, launched: Launched) -> None:

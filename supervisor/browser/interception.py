@@ -77,10 +77,15 @@ def _body(fields: Json) -> bytes | None:
     )
 
 
+def _has_script(details: Json, response: Response) -> bool:
+    return bool(details["resourceType"] == "Document" and b"<script" in response.body)
+
+
 def _reply_from_host(
     connection: Connection, tab: Tab, details: Json, site: Site, response: Response | None
 ) -> None:
-    if response and response.cookies:
+    # A script would be heard of anyway, but runs sooner if the browser need not tell of it.
+    if response and (response.cookies or (tab.origin and _has_script(details, response))):
         tab.taint()
     if response and tab.inert:  # A tab that is reused must not remember it.
         response = replace(response, headers={**response.headers, "cache-control": "no-store"})

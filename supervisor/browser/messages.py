@@ -60,7 +60,6 @@ class PrintOptions:
     # Paper, margins, header and footer go to Chromium as they are, so @page margins win.
     verbatim: bool = False
     prefer_css_size: bool = True
-    style: str | None = None  # CSS that comes after the page's own
     media_features: Mapping[str, str] = field(default_factory=dict)
     needs_code: bool = False  # fail if a script or a stylesheet is blocked
     needs_files: bool = False  # fail if an asset is missing, blocked or out of reach

@@ -17,7 +17,7 @@ from .logged_problems import hear_log
 from .members import ADD_SCRIPT, FOLLOW, NO_BUFFERS, Members
 from .messages import PrintOptions
 from .scripts import Scripts
-from .site import BLANK_PAGE, BLANK_URL, Site
+from .site import BLANK_URL, Site
 
 Opening = Literal["clock", "postponed_layout"]
 
@@ -27,7 +27,6 @@ _OUR_WORLD = "tympan"
 _ONLINE = {"offline": False, "latency": 1, "downloadThroughput": -1, "uploadThroughput": -1}
 _REFRESHES = ("metaTagRefresh", "httpHeaderRefresh")
 _REST_AT = "path => history.replaceState(null, '', location.origin + path)"
-_WARM_FONTS = "html => { document.body.innerHTML = html; return document.body.offsetHeight }"
 _USER_AGENT = "Emulation.setUserAgentOverride"
 
 
@@ -96,7 +95,6 @@ class Tab:
         await tab.emulate(PrintOptions())
         if for_the_web:
             tab.resting_at = _NOWHERE
-            await tab.run(_WARM_FONTS, BLANK_PAGE.body.decode())
         else:
             await tab._go_blank()
         await tab.call("Debugger.enable")  # only to hear of the first script

@@ -5,7 +5,8 @@ import trio
 from . import page_answers
 from .credentials import domain_and_port
 from .devtools import Refused
-from .messages import PrintFailed
+from .layout import screen_for
+from .messages import PrintFailed, PrintOptions
 from .site import Site
 from .tab import Tab
 from .visitor import Cookie
@@ -15,6 +16,13 @@ LONGEST_REFRESH = 5  # seconds. A page that stays for longer is there to be read
 _ASK_FOR_ICON = """() => {
   new Image().src = document.querySelector('link[rel~=icon i][href]')?.href ?? '/favicon.ico';
 }"""
+
+
+async def prepare(tab: Tab) -> None:
+    """Do for an idle tab what most visits would begin with."""
+    usual = PrintOptions()
+    await tab.begin_documents_with("clock")
+    await tab.emulate(usual, screen_for(usual))
 
 
 async def open_page(tab: Tab, site: Site, url: str) -> None:
