@@ -18,6 +18,7 @@ from ..services import Services
 from . import sockets
 from .bodies import BodyMiddleware
 from .prefix import serve_under
+from .request_log import log_request
 from .responses import of_problem
 from .routes import (  # noqa: F401  # Importing a module declares its routes.
     accounts,
@@ -41,7 +42,11 @@ class _Exchange(TrioASGIHTTPConnection):
     """Without Quart's two tasks: the middleware reads the body and hears of a disconnect."""
 
     async def __call__(self, receive: Any, send: Any) -> None:
-        response = await self.app.handle_request(self._create_request_from_scope(send))
+        asked, response = self._create_request_from_scope(send), None
+        try:
+            response = await self.app.handle_request(asked)
+        finally:
+            log_request(asked, response)
         await self._send_response(send, response)
 
 
