@@ -41,7 +41,7 @@ from .reconciliations.results import Results
 from .shapes import Shape
 from .store import Store
 from .waiting import DebouncedSignal, Signal
-from .webhooks.courier import Courier
+from .webhooks.client import WebhookClient
 from .webhooks.sender import Sender
 
 K = TypeVar("K", bound=Kind)
@@ -103,9 +103,11 @@ class Services:
         shared = store.ledger.shared
         self.other_nodes = SharedJobs(store, self.feed) if shared else OtherNodes()
         self.runner = Runner(parts, kinds, self.other_nodes)
-        self.courier = Courier(store)
-        self.webhook_sender = Sender(store, self.records.outbox, self.courier)
-        self.jobs = Jobs(parts, kinds, self.runner, self.feed, self.other_nodes, self.courier)
+        self.webhook_client = WebhookClient(store)
+        self.webhook_sender = Sender(store, self.records.outbox, self.webhook_client)
+        self.jobs = Jobs(
+            parts, kinds, self.runner, self.feed, self.other_nodes, self.webhook_client
+        )
         self.dispatchers = {
             name: Dispatcher(gate, parts, kinds, self.runner, self.feed)
             for name, gate in gates.items()

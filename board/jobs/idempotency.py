@@ -17,7 +17,7 @@ from ..store import Store
 from ..store.ledger import jobs
 from ..store.ledger.jobs import Job
 from ..validation import Model
-from ..webhooks.courier import checked_url
+from ..webhooks.client import checked_url
 from .run import Submission
 
 T = TypeVar("T")

@@ -19,7 +19,7 @@ from ..problems import Cancelled, Conflict, IdempotencyMismatch, Interrupted
 from ..store.ledger import jobs
 from ..store.ledger.jobs import Fenced, Job
 from ..store.vault import Reader
-from ..webhooks.courier import Courier
+from ..webhooks.client import WebhookClient
 from ..webhooks.messages import Webhook
 from .feed import Feed
 from .idempotency import IdempotencyKeys
@@ -53,10 +53,11 @@ class Jobs:
         runner: Runner,
         feed: Feed,
         others: OtherNodes,
-        courier: Courier,
+        webhook_client: WebhookClient,
     ) -> None:
         self._store, self._records, self._kinds = parts.store, parts.records, kinds
-        self._runner, self._feed, self._others, self._courier = runner, feed, others, courier
+        self._runner, self._feed, self._others = runner, feed, others
+        self._webhook_client = webhook_client
         self.queries = JobQueries(parts.store, parts.records)
         self.keys = IdempotencyKeys(parts.store)
 
@@ -73,7 +74,7 @@ class Jobs:
         accepted: Submitted | Job | None = None
         try:
             if webhook := submission.webhook:
-                await self._courier.check(webhook)
+                await self._webhook_client.check(webhook)
                 sealed = self._records.outbox.seal(webhook, submission.job)
                 submission = replace(submission, job=replace(submission.job, sealed_webhook=sealed))
             if key is None:

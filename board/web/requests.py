@@ -12,7 +12,7 @@ from ..accounts.credentials import Caller
 from ..problems import Forbidden, InvalidRequest, SessionContextRequired, Unauthenticated, mistake
 from ..services import Services
 from ..validation import parse_json, validate
-from ..webhooks.courier import WANTED_URL, checked_url
+from ..webhooks.client import WANTED_URL, checked_url
 from ..webhooks.messages import Webhook
 from .bodies import SCOPE_KEY, SMALL, Body
 from .forwarded import is_trusted, original_client

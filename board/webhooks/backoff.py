@@ -15,7 +15,7 @@ LONGEST_WAIT = HOUR
 JITTER = 0.25
 # Gotenberg's result gets these and no more, as its error URL waits to hear of the failure.
 LEAST_ATTEMPTS = 5
-PATIENCE_SECONDS = DAY
+GIVE_UP_SECONDS = DAY
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ def next_attempt_at(delivery: Delivery, outcome: Outcome, now: float) -> float |
     usual = min(FIRST_WAIT * 2 ** min(delivery.attempts - 1, 20), LONGEST_WAIT)
     # After an outage, the deliveries that failed together do not all come back together.
     usual *= 1 + random.uniform(0, JITTER)
-    due_at = now + max(usual, min(seconds_asked(outcome.retry_after, now), PATIENCE_SECONDS))
-    has_time = delivery.purpose != "result" and due_at < delivery.created_at + PATIENCE_SECONDS
+    due_at = now + max(usual, min(seconds_asked(outcome.retry_after, now), GIVE_UP_SECONDS))
+    has_time = delivery.purpose != "result" and due_at < delivery.created_at + GIVE_UP_SECONDS
     return due_at if has_time or delivery.attempts < LEAST_ATTEMPTS else None
 
 

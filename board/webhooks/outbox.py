@@ -103,21 +103,22 @@ class Outbox:
         return Message(**self._keys.unseal(delivery.sealed_message, delivery.id))
 
     async def describe(self, job: Job) -> PublicWebhook | None:
-        """For the owner's eyes only."""
+        """It holds the receiver's address, so only the job's owner may be shown it."""
         if (webhook := self.webhook_of(job)) is None:
             return None
         found = await self._store.ledger.read(deliveries.of_job, job.id)
-        states = {delivery.state for delivery in found}
-        state: State = "failed" if "failed" in states else "delivered"
         return {
             "url": webhook.url,
-            "state": "waiting"
-            if job.state in OPEN
-            else "pending"
-            if "pending" in states
-            else state,
+            "state": "waiting" if job.state in OPEN else _state_of_all(found),
             "deliveries": [_public(delivery) for delivery in found],
         }
+
+
+def _state_of_all(found: Iterable[Delivery]) -> State:
+    states = {delivery.state for delivery in found}
+    if "pending" in states:
+        return "pending"
+    return "failed" if "failed" in states else "delivered"
 
 
 def _public(delivery: Delivery) -> PublicDelivery:

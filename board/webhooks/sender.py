@@ -21,7 +21,7 @@ from ..store.ledger.deliveries import Backlog, Delivery
 from ..waiting import on_trio_clock
 from . import gotenberg
 from .backoff import Outcome, next_attempt_at
-from .courier import Courier
+from .client import WebhookClient
 from .messages import GotenbergOptions, Message
 from .outbox import Outbox
 
@@ -40,24 +40,24 @@ Result = Literal["delivered", "retried", "failed"]
 
 
 class Sender:
-    def __init__(self, store: Store, outbox: Outbox, courier: Courier) -> None:
+    def __init__(self, store: Store, outbox: Outbox, client: WebhookClient) -> None:
         self._ledger, self._node = store.ledger, store.node
-        self._outbox, self._courier = outbox, courier
-        # Such a node leaves the deliveries to those that may send them.
-        self._abstains = store.ledger.shared and not store.settings.webhook_allow_hosts
+        self._outbox, self._client = outbox, client
+        # A node that may reach no host leaves the deliveries to the other nodes.
+        self._is_off = store.ledger.shared and not store.settings.webhook_allow_hosts
         self._under_way: Counter[str] = Counter()  # By owner.
         self._has_own_claims = True  # Those of this node's last run, until they are released.
-        self._next_news = outbox.changed.next  # Is set when the last look is out of date.
+        self._next_change = outbox.changed.next  # Is set when the last look is out of date.
         self._is_looking = False
         self.pending = 0  # As of the last look.
         self.results: Counter[Result] = Counter()
 
     async def run(self) -> None:
-        if self._abstains:
+        if self._is_off:
             return
         async with trio.open_nursery() as attempts:
             while True:
-                self._next_news, self._is_looking = self._outbox.changed.next, True
+                self._next_change, self._is_looking = self._outbox.changed.next, True
                 due_at = time.time() + LEDGER_AGAIN_SECONDS
                 with surviving("looking for webhooks"):
                     due_at = await self._look(attempts)
@@ -65,23 +65,23 @@ class Sender:
                     due_at = min(due_at, time.time() + SHARED_LOOK_SECONDS)
                 self._is_looking = False
                 with trio.move_on_at(on_trio_clock(due_at)):
-                    await self._next_news.wait()
+                    await self._next_change.wait()
 
     async def finish(self) -> None:
         """At a stop, give a quick receiver the time to hear of the jobs that it interrupted."""
-        with trio.move_on_after(0 if self._abstains else FINISH_SECONDS):
-            while self._is_looking or self._next_news.is_set() or self._under_way:  # noqa: ASYNC110
+        with trio.move_on_after(0 if self._is_off else FINISH_SECONDS):
+            while self._is_looking or self._next_change.is_set() or self._under_way:  # noqa: ASYNC110
                 await trio.sleep(0.01)
 
     async def until_sent(self, job_id: str) -> None:
         """Wait until no delivery of that job is pending. Has no bound."""
         while True:
-            news = self._outbox.changed.next
+            change = self._outbox.changed.next
             found = await self._ledger.read(deliveries.of_job, job_id)
             if all(delivery.state != "pending" for delivery in found):
                 return
             with trio.move_on_after(SHARED_LOOK_SECONDS):
-                await news.wait()
+                await change.wait()
 
     async def _look(self, attempts: trio.Nursery) -> float:
         """Start the attempts that are due and have room. Gives the time to look again."""
@@ -116,7 +116,7 @@ class Sender:
         try:
             with trio.move_on_after(ATTEMPT_SECONDS):
                 message = self._outbox.message_of(delivery)
-                outcome = await self._courier.attempt(delivery, message)
+                outcome = await self._client.attempt(delivery, message)
         except Exception as error:
             as_problem(error, "webhook")
             outcome = Outcome("internal")

@@ -1,13 +1,12 @@
 """The field `downloadFrom`: files that the server fetches, in place of an upload."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from ...problems import InvalidRequest
 from .form import GotenbergForm
 from .known_fields import is_empty
-from .values import list_of, object_of, shortened, unmarshal
+from .values import is_header, list_of, object_of, shortened, unmarshal
 
 FIELD = "downloadFrom"
 MAX_DOWNLOADS = 1000
@@ -15,7 +14,6 @@ MAX_CHARACTERS = 2**20  # Signed addresses are long.
 MAX_HEADERS = 64
 
 _FIELDS = {"embedded": "embeds", "watermark": "watermark", "stamp": "stamp"}
-_HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]{1,256}")
 # These say how a request travels, which is not for the caller to choose.
 _OUR_HEADERS = ("host", "connection", "content-length", "transfer-encoding", "accept-encoding")
 
@@ -71,7 +69,7 @@ def _headers(form: GotenbergForm, given: object) -> dict[str, str]:
     if len(sent := object_of(str, given, "strings in extraHttpHeaders")) > MAX_HEADERS:
         raise ValueError(f"extraHttpHeaders may have {MAX_HEADERS} headers at most")
     for name, value in sent.items():
-        if not _HEADER_NAME.fullmatch(name) or re.search("[\0-\x08\n-\x1f\x7f]", value):
+        if not is_header(name, value):
             raise ValueError(f"invalid header '{shortened(name)}' in extraHttpHeaders")
         if name.lower() in _OUR_HEADERS:
             form.ignore_member(f"{FIELD}.extraHttpHeaders", name)

@@ -41,7 +41,7 @@ def finish_steps(
     rotate, attach, invoice = rotate_steps(form), attach_steps(form), invoice_steps(form)
     shrink = _shrink_steps(form)
     flatten = [Flatten(op="flatten")] if form.switch("flatten") else []
-    first = _merge_steps(form, by_file) if merges else _without_merge(form, by_file)
+    first: list[AnyStep] = _merge_steps(form, by_file) if merges else [*by_file]
     archive = _archive_steps(form, is_invoice=bool(invoice), is_encrypted=bool(encrypt))
     rest: list[AnyStep] = [*split, *marks, *rotate, *flatten, *shrink, *bookmarks]
     rest += [*metadata, *attach, *accessible, *invoice, *archive, *encrypt]
@@ -77,12 +77,6 @@ def _merge_steps(form: GotenbergForm, by_file: Sequence[Bookmarks]) -> list[AnyS
     indexes, titles = form.switch("autoIndexBookmarks"), form.switch("titleBookmarks")
     clear = [Bookmarks(op="bookmarks", items=())] if by_file and not (indexes or titles) else []
     return [*clear, *by_file, Merge(op="merge", bookmarks="by_title" if titles else "keep")]
-
-
-def _without_merge(form: GotenbergForm, by_file: Sequence[Bookmarks]) -> list[AnyStep]:
-    if form.switch("titleBookmarks"):
-        form.refuse(f"{INVALID}'titleBookmarks' is for /forms/pdfengines/merge only")
-    return [*by_file]
 
 
 def _shrink_steps(form: GotenbergForm) -> list[Shrink]:

@@ -16,6 +16,8 @@ T = TypeVar("T")
 INVALID = "Invalid form data: "
 MAX_PARSED = 2**16  # The most characters of a field that a pattern or the JSON parser reads.
 MAX_FAULTS = 50
+# To ignore one of these could give a PDF that is open to anyone.
+_MAY_ENCRYPT = ("stages", "userPassword", "ownerPassword")
 
 
 def unsupported(name: str) -> str:
@@ -59,6 +61,8 @@ class GotenbergForm:
             self.uploads.setdefault(field_name, []).append(upload)
         elif field_name == "archives":
             self.archives.append(upload)
+        elif field_name in _MAY_ENCRYPT:
+            self.fault(f"form field '{field_name}' must be sent as text, and not as a file")
         else:
             self.files.append(upload)
             if field_name in known_fields(self.route):  # It was meant as that field's text.

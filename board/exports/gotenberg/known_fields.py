@@ -19,7 +19,7 @@ _FINISHING = {
 }
 _LOADING = {
     *("waitDelay", "waitForSelector", "waitForExpression", "waitForWindowStatus"),
-    *("waitWindowStatus", "skipNetworkIdleEvent", "skipNetworkAlmostIdleEvent"),
+    *("skipNetworkIdleEvent", "skipNetworkAlmostIdleEvent"),
     *("failOnHttpStatusCodes", "failOnResourceHttpStatusCodes", "ignoreResourceHttpStatusDomains"),
     *("failOnResourceLoadingFailed", "failOnConsoleExceptions", "failOnConsoleMessageTypes"),
     *("cookies", "extraHttpHeaders", "userAgent", "omitBackground"),

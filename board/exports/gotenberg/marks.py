@@ -23,9 +23,12 @@ def mark_steps(form: GotenbergForm, kind: Kind) -> list[Stamp | Watermark]:
     The marks that need a file take the uploaded ones in turn.
     """
     files = iter(form.uploaded(kind))
-    rows = zip_longest(*(form.texts(kind + part) for part in PARTS), fillvalue="")
+    rows = [*filter(any, zip_longest(*(form.texts(kind + part) for part in PARTS), fillvalue=""))]
+    if not any(source or expression for source, expression, *_ in rows):
+        form.ignore(f"{kind}Pages", f"{kind}Options")
+        rows = []
     steps: list[Stamp | Watermark] = []
-    for source, expression, pages, options in [row for row in rows if any(row)][: MAX_STEPS + 1]:
+    for source, expression, pages, options in rows[: MAX_STEPS + 1]:
         if not source:
             form.fault(f"form field '{kind}Source' is required")
         if not form.parse(f"{kind}Source", source, _source, None):

@@ -5,7 +5,7 @@ import re
 from ..steps import AnyStep
 from ..steps.pages import Rotate, Select, Split
 from .form import GotenbergForm
-from .values import bounded, integer
+from .values import boolean, bounded, integer
 
 CANNOT_SPLIT = (
     "The requested split mode is not supported, or no PDF engine could process it. "
@@ -51,7 +51,9 @@ def split_steps(form: GotenbergForm) -> list[AnyStep]:
         every = form.read("splitSpan", lambda text: bounded(text.strip(), 1, 999_999), None)
 
     def unified(text: str) -> bool:
-        if (unify := form.switch("splitUnify")) and mode != "pages":
+        if (unify := boolean(text)) and not form.text("splitMode"):
+            form.ignore("splitUnify")
+        elif unify and mode != "pages":
             raise ValueError(f"unify is not available for split mode '{mode or ''}'")
         return unify
 
@@ -79,10 +81,11 @@ def _mode(text: str) -> str:
 
 
 def rotate_steps(form: GotenbergForm) -> list[Rotate]:
-    angle, pages = form.read("rotateAngle", _angle, 0), form.read("rotatePages", page_set, None)
-    if pages:
-        form.require("rotateAngle")
-    return form.step("rotatePages", Rotate, op="rotate", angle=angle, pages=pages) if angle else []
+    if not (angle := form.read("rotateAngle", _angle, 0)):
+        form.ignore("rotatePages")
+        return []
+    pages = form.read("rotatePages", page_set, None)
+    return form.step("rotatePages", Rotate, op="rotate", angle=angle, pages=pages)
 
 
 def _angle(text: str) -> int:

@@ -68,12 +68,10 @@ OF_LIBREOFFICE = _OF_BOTH | {
     "nativeWatermarkFont": Renamed("nativeWatermarkFontName", str),
     "nativeWatermarkRotation": Renamed("nativeWatermarkRotateAngle", integer, _tenths),
 }
-_OF_LOADING = {"waitForWindowStatus": Renamed("waitWindowStatus", str)}
 
 
 def rename_fields(form: GotenbergForm) -> None:
     if form.route.startswith("chromium/"):
-        _rename(form, _OF_LOADING)
         _wait_for_status(form)
     if form.route.startswith("chromium/convert/"):
         _rename(form, OF_CHROMIUM)
@@ -99,13 +97,14 @@ def _rename(form: GotenbergForm, renamed: Mapping[str, Renamed]) -> None:
 
 
 def _wait_for_status(form: GotenbergForm) -> None:
-    if status := form.read("waitWindowStatus", str, ""):
+    """Gotenberg 8 ignores its `waitWindowStatus`, so waiting for that one might never end."""
+    if status := form.read("waitForWindowStatus", str, ""):
         condition = f"window.status === {json.dumps(status)}"
         if expression := form.text("waitForExpression"):
             both = f"{condition} && (0, eval)({json.dumps(expression)})"
             form.replace("waitForExpression", both, "waitForExpression")
         else:
-            form.replace("waitForExpression", condition, form.sent_as("waitWindowStatus"))
+            form.replace("waitForExpression", condition, "waitForWindowStatus")
 
 
 def _measure_paper(form: GotenbergForm) -> None:

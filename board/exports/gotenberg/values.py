@@ -17,6 +17,8 @@ SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1,
 MAX_QUOTED = 200
 
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
+_HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]{1,256}")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _JSON_WORDS = {word[0]: word for word in ("true", "false", "null")}
 _JSON_PLACES = {
     "Expecting value": "looking for beginning of value",
@@ -92,6 +94,11 @@ def object_of(kind: type[T], value: object, what: str) -> dict[str, T]:
     if not isinstance(members, dict) or not all(isinstance(m, kind) for m in members.values()):
         raise ValueError(f"expected a JSON object of {what}")
     return members
+
+
+def is_header(name: str, value: str) -> bool:
+    """Whether a request can carry it."""
+    return bool(_HEADER_NAME.fullmatch(name)) and not _CONTROL.search(value)
 
 
 def _wrong_syntax(function: str, text: str) -> ValueError:

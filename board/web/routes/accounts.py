@@ -175,7 +175,7 @@ async def revoke_token(caller: Caller, token_id: TokenId) -> None:
 @route("GET /api/webhook-secret")
 async def get_webhook_secret(caller: Caller) -> WebhookSecret:
     """Get the secret that your webhooks are signed with."""
-    return {"secret": await services().courier.secrets.of(caller.id)}
+    return {"secret": await services().webhook_client.secrets.of(caller.id)}
 
 
 @route("POST /api/webhook-secret")
@@ -184,4 +184,4 @@ async def replace_webhook_secret(caller: Caller) -> WebhookSecret:
 
     Every later attempt is signed with the new one.
     """
-    return {"secret": await services().courier.secrets.replace(caller.id)}
+    return {"secret": await services().webhook_client.secrets.replace(caller.id)}

@@ -84,7 +84,7 @@ async def _submit_form(caller: Caller) -> Submitted:
         return part and Upload(*part, form.read_some)
 
     board, key, webhook = services(), idempotency_key(), wanted_webhook()
-    await board.courier.check(webhook)  # Before anything is stored.
+    await board.webhook_client.check(webhook)  # Before anything is stored.
     return await board.one_step.submit(caller, choices, next_upload, key, prefers_async(), webhook)
 
 

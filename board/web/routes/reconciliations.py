@@ -83,7 +83,7 @@ async def reconcile(caller: Caller) -> Response:
         while names := await form.next_part():
             yield Part(*names, form.read_some)
 
-    await services().courier.check(wanted_webhook())  # Before anything is stored.
+    await services().webhook_client.check(wanted_webhook())  # Before anything is stored.
     kind = services().reconciliations
     return await submit_and_reply(await kind.receive(caller, choices, parts(), idempotency_key()))
 

@@ -197,7 +197,6 @@ def test_what_cannot_be_honoured_is_refused_by_name_before_any_job(ada):
         "extraHttpHeaders": '{"X-Tenant": "7;scope=*.example"}',
         "failOnResourceHttpStatusCodes": '["499"]',
         "omitBackground": "true",
-        "titleBookmarks": "true",
         "cookies": "{",
         "landscape": "yes",
         "paperWidth": "wide",

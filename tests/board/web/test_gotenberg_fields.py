@@ -184,7 +184,7 @@ def test_a_known_field_that_a_route_forgets_is_refused_unless_it_has_its_default
 
 def test_a_second_value_and_a_text_that_came_as_a_file_are_named():
     assert outcome(HTML, scale=["1", "2"], landscape=["true", "true"])[1] == ["scale"]
-    assert outcome(HTML, userPassword=("userPassword", b"secret"))[1] == ["userPassword"]
+    assert outcome(HTML, scale=("scale", b"2"))[1] == ["scale"]
     assert outcome(HTML, files=[PAGE, ("a/b.css", b"1"), ("c/b.css", b"2")])[1] == ["b.css"]
     assert "more than once" in refusal(HTML, stages=['[{"op": "merge"}]', '[{"op": "optimize"}]'])
 
@@ -197,7 +197,6 @@ def test_a_second_value_and_a_text_that_came_as_a_file_are_named():
         (HTML, {"nativeTaggedPdf": "true"}, {"generateTaggedPdf": "true"}),
         (HTML, {"paperSize": "a4"}, {"paperWidth": "210mm", "paperHeight": "297mm"}),
         (HTML, {"paperSize": "Legal", "paperWidth": "5"}, {"paperWidth": "5", "paperHeight": "14"}),
-        (HTML, {"waitForWindowStatus": "ready"}, {"waitWindowStatus": "ready"}),
         (OFFICE, {"nativeBookmarks": "false"}, {"exportBookmarks": "false"}),
         (OFFICE, {"singlePage": "true"}, {"singlePageSheets": "true"}),
         (OFFICE, {"nativePdfua": "PDF/UA-1"}, {"pdfua": "true"}),
@@ -267,3 +266,29 @@ def test_any_stages_give_steps_or_a_refusal(stages):
         [(pdfs, steps), assets], _ = outcome("pdf/pipe", stages=json.dumps(stages))
         assert (pdfs, bool(steps)) == ([PDF], True)
         assert {path for step in steps for path in step.assets} == assets.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("waitWindowStatus", "ready"),
+        ("titleBookmarks", "true"),
+        ("splitUnify", "true"),
+        ("rotatePages", "1"),
+        ("stampOptions", '{"opacity": "0.5"}'),
+        ("watermarkPages", "1"),
+    ],
+)
+def test_a_field_that_the_first_release_ignored_is_named_and_not_refused(name, value):
+    assert outcome(HTML, **{name: value}) == (outcome(HTML)[0], [name])
+
+
+def test_only_the_new_name_waits_for_the_status_of_the_window():
+    waits = outcome(HTML, waitForExpression='window.status === "ready"')
+    assert outcome(HTML, waitForWindowStatus="ready") == waits
+
+
+@pytest.mark.parametrize("name", ["stages", "userPassword", "ownerPassword"])
+def test_a_field_that_may_encrypt_is_refused_if_it_comes_as_a_file(name):
+    for route in (HTML, OFFICE):
+        assert f"'{name}' must be sent as text" in refusal(route, **{name: ("blob", b"[]")})

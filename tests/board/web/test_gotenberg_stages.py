@@ -9,6 +9,7 @@ import pytest
 from PIL import Image, ImageChops
 
 from tests.gotenberg import XML, coloured, lettered, parts_of, stage, words_by_name
+from tests.offices import docx
 from tests.pdfs import page_sizes, picture_of, text_of
 
 FIVE = {"a.pdf": lettered(*"12345")}
@@ -174,3 +175,12 @@ def test_a_bad_archive_is_refused(ada):
         text = stage(ada, "merge", {}, archives=archive).text
         assert text.startswith(f"Invalid form data: form field 'archives' is invalid: {words}")
     assert stage(ada, "merge", {}, archives=zipped({"a": bytes(33 * 2**20)})).status_code == 413
+
+
+@pytest.mark.slow
+def test_office_files_that_a_stage_merges_go_by_the_name_of_the_first(ada):
+    files = [("b.docx", docx("two")), ("a.docx", docx("one"))]
+    parts = parts_of({"files": files, "stages": '[{"op": "merge"}]'})
+    reply = ada.post("/forms/libreoffice/convert", files=parts)
+    assert text_of(reply.content).split() == ["one", "two"]
+    assert reply.headers["Content-Disposition"] == 'attachment; filename="a.docx.pdf"'

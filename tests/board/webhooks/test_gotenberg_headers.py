@@ -44,6 +44,7 @@ async def test_the_result_is_sent_and_then_the_event(site, receiver):
     await calls_at(receiver, "/event")
     (result, event), (job,) = receiver.calls, await ada.jobs()
     stored = await ada.get(f"/api/jobs/{job['id']}/outputs/document.pdf")
+    assert reply.headers["Tympan-Job"] == job["id"]
     assert (result.method, result.path, result.body) == ("PUT", "/result", stored.content)
     assert {name.lower(): value for name, value in result.headers.items()} == {
         "host": receiver.host,
@@ -115,6 +116,12 @@ async def test_wrong_headers_and_a_busy_gate_are_refused_at_once(site, receiver,
     busy = await convert(ada, good)
     assert (busy.status_code, busy.headers["Retry-After"]) == (503, "3")
     assert site.sql("SELECT * FROM deliveries") == receiver.calls == stranger.calls == []
+
+
+async def test_headers_that_lack_the_url_of_the_result_are_named_as_ignored(site, receiver):
+    reply = await convert(await site.user(), hooks(receiver) | {URL: ""})
+    assert reply.status_code == 200
+    assert reply.headers["Tympan-Ignored-Fields"] == f"{ERROR_URL}, {EVENTS_URL}"
 
 
 async def test_a_result_that_cannot_be_delivered_is_an_error(clock, site, receiver):

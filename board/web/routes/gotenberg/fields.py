@@ -46,7 +46,8 @@ STAGES = _text('A JSON list of Gotenberg 9\'s stages, such as [{"op": "rotate", 
 PAPER_SIZE = _one_of(*PAPER_SIZES)
 LOADING_FIELDS = {
     **SOURCE_FIELDS,
-    **dict.fromkeys(("waitForWindowStatus", "waitWindowStatus"), TEXT),
+    "waitForWindowStatus": _text("Wait until `window.status` is this text"),
+    "waitWindowStatus": _text("Has no effect, as in Gotenberg 8"),
     **dict.fromkeys(
         (
             *("skipNetworkIdleEvent", "skipNetworkAlmostIdleEvent", "omitBackground"),

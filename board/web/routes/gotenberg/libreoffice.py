@@ -5,17 +5,20 @@ from functools import partial
 import trio
 from quart import Response
 
+from ....exports.gotenberg.files import in_merge_order
+from ....exports.gotenberg.form import GotenbergForm
 from ....exports.gotenberg.values import BOOLEANS
 from ....jobs.run import Submission
 from ....office import gotenberg
 from ....office.kind import Office
+from ....office.requests import OfficeRequest
 from ....shapes import Json
 from ...requests import services
 from ...routing import FORM, TEXT, FormBody
 from ..exports import PACKED_BYTES
 from .fields import FINISHING_FIELDS, MERGING_FIELDS, RENAMED_OFFICE_FIELDS, SWITCH, files
 from .reading import read_form
-from .replying import submit_and_answer, wanted_filename
+from .replying import name_if_merged, submit_and_answer, wanted_filename
 from .wire import Client, form_route
 
 
@@ -60,8 +63,14 @@ async def gotenberg_libreoffice(caller: Client) -> Response:
     form = await read_form(PACKED_BYTES)
 
     async def translate() -> Submission:
-        wanted = await trio.to_thread.run_sync(gotenberg.request_of, form, wanted_filename())
+        wanted = await trio.to_thread.run_sync(_request, form, wanted_filename())
         return services().kind(Office).of_request(caller.user, wanted)
 
     reword, merges = partial(gotenberg.in_their_words, form), BOOLEANS.get(form.text("merge"))
     return await submit_and_answer(caller, translate, reword=reword, keeps_name=not merges)
+
+
+def _request(form: GotenbergForm, filename: str | None) -> OfficeRequest:
+    if form.files and not filename:
+        filename = name_if_merged(form.stages, f"{in_merge_order(form.files)[0].name}.pdf")
+    return gotenberg.request_of(form, filename)

@@ -18,7 +18,7 @@ from ....validation import validate
 from ...routing import FORM, TEXT, FormBody
 from .fields import SOURCE_FIELDS, STAGES, SWITCH, files
 from .pdf_engines import reading_route, run_steps
-from .replying import MAX_NAME
+from .replying import name_if_merged
 from .wire import PLAIN, Client, form_route, trace
 
 FILES = {"files": files("The PDFs, and the files that a stage names") | {"minItems": 1}}
@@ -59,11 +59,8 @@ def _declare_reading(what: str, reading: Reading) -> None:
 
 
 def _request(form: GotenbergForm, filename: str | None) -> PdfRequest:
-    """A merged PDF goes by the name of the first."""
     pdfs, steps = pdfs_and_stages(form)
-    ops, first = {step.op for step in steps}, pdfs[0].name
-    if "merge" in ops and "split" not in ops and len(first) <= MAX_NAME and first.isprintable():
-        filename = filename or first
+    filename = filename or name_if_merged(steps, pdfs[0].name)
     options = validate(PdfOptions, {"finish": steps, "filename": filename})
     return PdfRequest(pdfs, form.assets, options)
 

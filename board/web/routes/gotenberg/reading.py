@@ -18,7 +18,7 @@ from ....problems import InvalidRequest, TooLarge
 from ...bodies import Body
 from ...multipart import Form, as_text
 from ...requests import body, services
-from .wire import NotAForm, trace
+from .wire import IGNORED, REMEDIATION_HEADERS, WEBHOOK_HEADERS, NotAForm, header, trace
 
 if TYPE_CHECKING:
     from ....exports.gotenberg.downloader import Downloader
@@ -106,13 +106,13 @@ def _as_version_8(form: GotenbergForm) -> None:
 
 
 async def _with_notes(form: GotenbergForm, response: Response) -> Response:
-    if response.status_code < 300 and (ignored := form.ignored()):
+    unused = [] if header("Gotenberg-Webhook-Url") else filter(header, WEBHOOK_HEADERS)
+    if response.status_code < 300 and (ignored := [*form.ignored(), *unused]):
         names = ", ".join(quote(name[:100], safe="") for name in ignored)
         if len(names) > MAX_IGNORED:
             names = names[:MAX_IGNORED].rpartition(", ")[0] + ", ..."
-        response.headers["Tympan-Ignored-Fields"] = names
+        response.headers[IGNORED] = names
     # A PDF that cannot be made to conform is refused, so no violation is ever left.
     if response.status_code == 200 and {"pdfa", "pdfua", "factur_x"} & {s.op for s in form.stages}:
-        response.headers["Gotenberg-Remediation-Residual"] = "0"
-        response.headers["Gotenberg-Remediation-Rolled-Back"] = "0"
+        response.headers.update(dict.fromkeys(REMEDIATION_HEADERS, "0"))
     return response

@@ -1,6 +1,6 @@
 """Submits the job of a request to one of Gotenberg's routes, and answers as Gotenberg would."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +10,7 @@ from quart import Response
 from ....accounts.credentials import Caller
 from ....exports.gotenberg.descriptions import Reading, by_file_name, check_length
 from ....exports.gotenberg.files import flat_name
+from ....exports.steps import AnyStep
 from ....jobs.run import Submission
 from ....logs import as_problem
 from ....problems import (
@@ -24,7 +25,7 @@ from ....problems import (
     StorageFull,
     mistake,
 )
-from ....webhooks.courier import ReceiverNotAllowed
+from ....webhooks.client import ReceiverNotAllowed
 from ....webhooks.gotenberg import attachment, of_failure
 from ....webhooks.messages import Failure, Webhook
 from ...job_replies import submit_and_reply
@@ -64,8 +65,7 @@ async def submit_and_answer(
     """
     stem = wanted_filename("") or ""
     if webhook := await read_webhook(stem, keeps_name, partial(_failure, reword)):
-        await _submit_with_webhook(caller, translate, webhook, gives_file=reading is None)
-        return no_content()
+        return await _submit_with_webhook(caller, translate, webhook, gives_file=reading is None)
     try:
         response = await submit_and_reply(await translate(), partial(attachment, stem, keeps_name))
     except Problem as problem:
@@ -86,18 +86,26 @@ def wanted_filename(suffix: str = ".pdf") -> str | None:
     return name + suffix if name else None
 
 
+def name_if_merged(stages: Sequence[AnyStep], first: str) -> str | None:
+    """In Gotenberg 9, a merged PDF goes by the name of the first."""
+    ops = {step.op for step in stages}
+    is_one = "merge" in ops and "split" not in ops
+    return first if is_one and len(first) <= MAX_NAME and first.isprintable() else None
+
+
 async def _submit_with_webhook(
     caller: Caller, translate: Translate, webhook: Webhook, *, gives_file: bool
-) -> None:
+) -> Response:
     """A mistake in the form makes no job, and yet it is reported to the webhook."""
     assert webhook.gotenberg
-    board, run = services(), None
+    board, run, response = services(), None, no_content()
     try:
         submission = replace(await translate(), webhook=webhook)
         if not gives_file:
             raise InvalidRequest(NO_FILE)
         submitted = await board.jobs.submit(submission, idempotency_key())
         job_id, run = submitted.job.id, submitted.run
+        response.headers["Tympan-Job"] = job_id
     except NOT_TAKEN:
         raise
     except Problem as problem:
@@ -108,6 +116,7 @@ async def _submit_with_webhook(
             await run.over.wait()
         with trio.move_on_after(SYNC_SECONDS):
             await board.webhook_sender.until_sent(job_id)
+    return response
 
 
 def _failure(reword: Reword, problem: Problem) -> Failure:

@@ -1,10 +1,8 @@
 """Reads Gotenberg's webhook headers, and refuses wrong ones in its words."""
 
-import re
-
-from ....exports.gotenberg.values import object_of, shortened, unmarshal
+from ....exports.gotenberg.values import is_header, object_of, shortened, unmarshal
 from ....problems import InvalidRequest
-from ....webhooks.courier import checked_url
+from ....webhooks.client import checked_url
 from ....webhooks.messages import GotenbergOptions, Webhook, Wording
 from ...requests import services
 from .wire import header, trace
@@ -14,8 +12,6 @@ ERROR_URL = "Gotenberg-Webhook-Error-Url"
 EVENTS_URL = "Gotenberg-Webhook-Events-Url"
 EXTRA = "Gotenberg-Webhook-Extra-Http-Headers"
 
-_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 # These say where a request goes and where it ends. Gotenberg lets no caller set them either.
 _FRAMING = ("host", "content-length", "transfer-encoding", "trailer")
 _TRACING = ("traceparent", "tracestate")  # So that the receiver goes on with the caller's trace.
@@ -42,7 +38,7 @@ async def read_webhook(stem: str, keeps_name: bool, wording: Wording) -> Webhook
         keeps_name=keeps_name,
     )
     webhook = Webhook(url, options, wording)
-    await services().courier.check(webhook)
+    await services().webhook_client.check(webhook)
     return webhook
 
 
@@ -68,7 +64,7 @@ def _extra_headers() -> dict[str, str]:
     try:
         given = object_of(str, unmarshal(EXTRA, header(EXTRA) or "null"), "strings")
         for name, value in given.items():
-            if not _NAME.fullmatch(name) or _CONTROL.search(value):
+            if not is_header(name, value):
                 raise ValueError(f"{shortened(name)!r} is not a valid header")
     except ValueError as error:
         fault = str(error).removeprefix(f"unmarshal {EXTRA}: ")

@@ -37,9 +37,12 @@ STATUS_BY_REASON = {
 }
 IGNORED = "Tympan-Ignored-Fields"
 FILE_HEADERS = (*PRINTED[200].headers, IGNORED)
+REMEDIATION_HEADERS = ("Gotenberg-Remediation-Residual", "Gotenberg-Remediation-Rolled-Back")
 OTHER_REPLIES = {
     **ACCEPTED,
-    204: Reply("The result will be sent to `Gotenberg-Webhook-Url`", headers=[IGNORED]),
+    204: Reply(
+        "The result will be sent to `Gotenberg-Webhook-Url`", headers=["Tympan-Job", IGNORED]
+    ),
     415: Reply("The body is not a form", {"text/plain": TEXT}, ["Tympan-Problem"]),
 }
 WEBHOOK_HEADERS = [
@@ -83,7 +86,9 @@ form_route = partial(
     route,
     replies={
         200: Reply(
-            "The PDF, or a ZIP if there are several", {PDF: BYTES, ZIP: BYTES}, FILE_HEADERS
+            "The PDF, or a ZIP if there are several",
+            {PDF: BYTES, ZIP: BYTES},
+            (*FILE_HEADERS, *REMEDIATION_HEADERS),
         ),
         **OTHER_REPLIES,
     },

@@ -40,7 +40,7 @@ def checked_url(text: str) -> str:
     return text
 
 
-class Courier:
+class WebhookClient:
     def __init__(self, store: Store) -> None:
         self._store, self._allowed = store, store.settings.webhook_allow_hosts
         self.secrets = SigningSecrets(store)
