@@ -15,6 +15,7 @@ STREAM_PAUSE, STREAM_SECONDS = 1.0, 5.0
 _WHOLE_EVENTS = re.compile(rb".*(?:\n\n|\r\r|\n\r\n)", re.DOTALL)
 _NO_RECONNECTING = b"retry: 86400000\n\n"  # The same events would come again.
 _PACKINGS = ("gzip", "x-gzip", "deflate")
+_MOST_PACKINGS = 3
 _QUICK_BYTES = 2**16  # Unpacking this much takes less time than handing it to a thread.
 
 # Is told how many bytes were added and how many the body has now. It raises if they are too many.
@@ -34,14 +35,17 @@ async def read_body(answer: httpx.Response, spend: Spend, most_bytes: int) -> tu
                 if is_stream:
                     cut.deadline = min(end, trio.current_time() + STREAM_PAUSE)
     body, is_cut = b"".join(pieces), cut.cancelled_caught
-    packing = answer.headers.get("content-encoding", "").lower()
-    if body and packing in ("br", "zstd"):
-        raise NotFetched("asset_unreadable", f"Its host packed it with {packing}, unasked.")
-    if body and packing in _PACKINGS:
-        body = _unpacked(packed := body, min(most_bytes, _QUICK_BYTES), is_cut)
-        if len(body) > _QUICK_BYTES:
-            body = await trio.to_thread.run_sync(_unpacked, packed, most_bytes, is_cut)
-        spend(len(body) - size, len(body))
+    packings = answer.headers.get_list("content-encoding", split_commas=True) if body else []
+    if len(packings) > _MOST_PACKINGS:
+        raise NotFetched("asset_unreadable", "Its host packed it too many times.")
+    for packing in map(str.lower, reversed(packings)):  # A browser ignores names that it lacks.
+        if packing in ("br", "zstd"):
+            raise NotFetched("asset_unreadable", f"Its host packed it with {packing}, unasked.")
+        if packing in _PACKINGS:
+            body = _unpacked(packed := body, min(most_bytes, _QUICK_BYTES), is_cut)
+            if len(body) > _QUICK_BYTES:
+                body = await trio.to_thread.run_sync(_unpacked, packed, most_bytes, is_cut)
+            spend(len(body) - len(packed), len(body))
     if is_cut:
         body = (events[0] if (events := _WHOLE_EVENTS.match(body)) else b"") + _NO_RECONNECTING
     return body, is_cut

@@ -6,8 +6,10 @@ requests and their answers passed on whole, and nothing of them is kept.
 """
 
 import math
+import string
 from collections import defaultdict
 from collections.abc import Sequence
+from urllib.parse import quote
 
 import httpx
 import trio
@@ -120,7 +122,7 @@ class _JobFetcher(trio.abc.AsyncResource):
             with trio.fail_after(FILE_SECONDS if request.part == "asset" else math.inf):
                 async with sending as answer:
                     body, is_cut = await read_body(answer, self._spend, MAX_FILE_BYTES)
-        headers = answer.headers
+        headers = _as_text(answer.headers)
         kept = {name: it for name, it in headers.items() if name not in _NOT_PASSED_BACK}
         if "location" in headers:  # If it is repeated, a list of addresses is no address.
             kept["location"] = headers.get_list("location")[0]
@@ -133,6 +135,19 @@ class _JobFetcher(trio.abc.AsyncResource):
             raise _blocked(f"It is larger than {MAX_FILE_BYTES // MIB} MiB.")
         if self._bytes > MAX_JOB_BYTES:
             raise _blocked(f"A page may load {MAX_JOB_BYTES // MIB} MiB from other hosts.")
+
+
+def _as_text(headers: httpx.Headers) -> httpx.Headers:
+    """Left to httpx, one header that is not in UTF-8 would have all of them read as Latin-1."""
+    texts = []
+    for name, value in headers.raw:
+        try:
+            text = value.decode()
+        except UnicodeDecodeError:
+            is_address = name.lower() == b"location"
+            text = quote(value, string.punctuation) if is_address else value.decode("latin-1")
+        texts.append((name.decode(), text))
+    return httpx.Headers(texts, "utf-8")
 
 
 def _blocked(why: str, cause: str | None = None) -> NotFetched:

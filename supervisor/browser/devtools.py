@@ -32,7 +32,7 @@ class Disconnected(Exception):
 
 
 class Oversize(Disconnected):
-    """The browser sent a message longer than any that we accept."""
+    """The browser sent an answer longer than any that we accept."""
 
 
 class Connection:
@@ -43,6 +43,7 @@ class Connection:
 
     def __init__(self) -> None:
         self.listeners: dict[str | None, Listener] = {}  # by session; None is the browser's own
+        self.keeps_bodies = False  # whether the long bodies of a page's requests are of use
         self._ids = itertools.count(1)
         self._waiting: dict[int, trio.MemorySendChannel[Json]] = {}
         self._post, self._outbox = trio.open_memory_channel[Iterable[bytes]](math.inf)
@@ -97,10 +98,10 @@ class Connection:
             if long:
                 long.add(begun)
                 begun = b""
-                if long.size > MAX_MESSAGE_BYTES:
+                if long.is_answer and long.size > MAX_MESSAGE_BYTES:  # An event is not kept whole.
                     raise Oversize
             elif len(begun) > LONG_BYTES:
-                begun, long = b"", LongMessage(begun)
+                begun, long = b"", LongMessage(begun, keeps_body=self.keeps_bodies)
         raise Disconnected
 
     def _deliver(self, ending: bytes, long: LongMessage | None) -> None:

@@ -7,6 +7,7 @@ import trio
 
 from . import page_answers
 from .credentials import Credentials
+from .long_messages import LongString, decode_in_place
 from .messages import Document, Fetch, NotFetched, PrintOptions, Request, Response
 from .site import Site
 
@@ -18,7 +19,8 @@ _CUT = "It is an event stream that did not end. The page got only its first even
 class Asked:
     """A request of the browser's."""
 
-    request: Request
+    request: Request  # without its body
+    body: list[LongString]  # in pieces of base64
     use: str  # its type, as DevTools calls it
     name: str | None  # its id among the renderer's own requests
     reply: Callable[[Response | None], None]  # None: there is nothing to give the browser.
@@ -86,7 +88,10 @@ class Fetches:
             asked.done.set()
 
     async def _response(self, asked: Asked) -> Response | None:
-        site, request = self._site, asked.request
+        for piece in asked.body:
+            await decode_in_place(piece)
+        body = b"".join(piece.getvalue() for piece in asked.body)
+        site, request = self._site, replace(asked.request, body=body)
         try:
             response = await self._fetch(await self._credentials.added_to(request))
         except NotFetched as refusal:

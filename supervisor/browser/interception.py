@@ -1,6 +1,5 @@
 """Answers the requests that the browser has paused, from a job's files or through the server."""
 
-import base64
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -9,13 +8,13 @@ import trio
 
 from .devtools import Connection, Json
 from .fetches import Asked
-from .long_messages import LongString
+from .long_messages import MAX_BODY_BYTES, LongString
 from .messages import Request, Response
 from .site import BLANK_PAGE, BLANK_URL, Site
 from .tab import Tab
 
 _DATA = ("XHR", "Fetch", "EventSource")
-_UNREAD_BODY = "Its body is a stream, or too large to be passed on."
+_UNREAD_BODY = f"Its body is a stream, or is larger than {MAX_BODY_BYTES // 2**20} MiB."
 
 
 def answer(connection: Connection, nursery: trio.Nursery, tab: Tab | None, details: Json) -> None:
@@ -31,9 +30,10 @@ def answer(connection: Connection, nursery: trio.Nursery, tab: Tab | None, detai
             response = site.respond(url, use)
             if in_main_frame and (response is None or response.status != 200):
                 tab.leave_for(url)
-        elif request := _request(details, site, in_main_frame):
+        elif (body := _body(details["request"]) if site.url else []) is not None:
+            request = _request(details, site, in_main_frame)
             reply = partial(_reply_from_host, connection, tab, details, site)
-            tab.fetches.start(nursery, Asked(request, use, details.get("networkId"), reply))
+            tab.fetches.start(nursery, Asked(request, body, use, details.get("networkId"), reply))
             return
         else:
             site.warn("asset_blocked", url, _UNREAD_BODY)
@@ -50,31 +50,24 @@ def _site_asking(tab: Tab, details: Json) -> Site | None:
     return tab.site_asking(details["frameId"], details["request"]["url"])
 
 
-def _request(details: Json, site: Site, in_main_frame: bool) -> Request | None:
+def _request(details: Json, site: Site, in_main_frame: bool) -> Request:
     fields = details["request"]
     headers = {name.lower(): value for name, value in fields["headers"].items()}
     site.opened |= in_main_frame
     if not (site.url and site.opened):
         return Request(fields["method"], fields["url"], headers)
-    if (body := _body(fields)) is None:
-        return None
     # Unless a locale is set, it is the browser's network code that would add this.
     headers.setdefault("accept-language", "en-US,en;q=0.9")
     part: Literal["data", "asset"] = "data" if details["resourceType"] in _DATA else "asset"
-    return Request(
-        fields["method"], fields["url"], headers, body, "page" if in_main_frame else part
-    )
+    return Request(fields["method"], fields["url"], headers, part="page" if in_main_frame else part)
 
 
-def _body(fields: Json) -> bytes | None:
+def _body(fields: Json) -> list[LongString] | None:
     """None unless the browser has given all of it."""
     pieces = [entry.get("bytes") for entry in fields.get("postDataEntries", ())]
     if None in pieces or (fields.get("hasPostData") and not pieces):
         return None
-    return b"".join(
-        base64.b64decode(piece.getvalue() if isinstance(piece, LongString) else piece)
-        for piece in pieces
-    )
+    return [LongString.of(piece) for piece in pieces]
 
 
 def _has_script(details: Json, response: Response) -> bool:

@@ -16,6 +16,11 @@ _CORS_MESSAGE = (
 )
 _WEBSOCKET = re.compile(r"WebSocket connection to '(.+?)(?:' failed|$)")
 _WEBSOCKET_MESSAGE = "A page cannot open a WebSocket, not even to an allowed host."
+# Chromium has worded this in two ways. A policy that only reports has other words.
+_POLICY = re.compile(
+    r"(?:Loading [\w ]+|Connecting to|Framing) '(.+?)' violates .* has been blocked"
+    r"|Refused to (?:load [\w ]+|connect to|frame) '(.+?)' because it violates"
+)
 # The browser gave up by itself, as after too many redirects. Our own refusals have other names.
 _GIVEN_UP = re.compile(r"Failed to load resource: (net::ERR_(?!BLOCKED_BY|ABORTED)\w+)")
 _PROBLEMS = (
@@ -64,6 +69,8 @@ def hear_log(site: Site, entry: Json) -> None:
         site.warn("asset_blocked", found[1], _CORS_MESSAGE, cause="cors")
     elif found := _WEBSOCKET.match(text):
         site.warn("asset_blocked", found[1], _WEBSOCKET_MESSAGE, cause="websocket")
+    elif found := _POLICY.match(text):
+        site.warn_of_policy(found[1] or found[2])
     elif site.url and (found := _GIVEN_UP.match(text)):
         why = f"The browser could not load it ({found[1]})."
         site.warn("asset_missing", entry.get("url", ""), why, error=found[1])

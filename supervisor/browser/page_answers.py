@@ -38,7 +38,7 @@ def bad_status(url: str, response: Response, failing: frozenset[int] | None) -> 
 
 def in_place_of_a_page(response: Response) -> str | None:
     """What the answer is, if a browser would stay where it was. Only it knows all such types."""
-    if response.status in (204, 205):
+    if response.status in (204, 205, 304):
         return "nothing"
     if response.content_type.lower().startswith("application/pdf"):
         return "a PDF"

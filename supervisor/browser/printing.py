@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import trio
 
-from . import in_page
+from . import in_page, visit
 from .devtools import Json, Refused
 from .layout import PIXELS_PER_INCH, fit_screen, override_page_rules, print_parameters, screen_for
 from .links import remove_origin
@@ -82,20 +82,25 @@ class Printing:
         if changes_media:
             await tab.emulate(options, screen_for(options))
 
+    async def _check_page(self) -> None:
+        if self._site.url:
+            await visit.look_for_faults(self._tab, self._site)
+        self._loading.check_warnings()
+
     async def _take(self, screenshot: Screenshot) -> Printed:
         await self._loading.until_at_rest()
         await screenshot.reveal()
-        self._loading.check_warnings()
+        await self._check_page()
         self.phase = "printing"
         return await screenshot.take()
 
     async def _print(self, parameters: Json) -> Printed:
-        tab, site, options, loading = self._tab, self._site, self._options, self._loading
+        tab, site, options = self._tab, self._site, self._options
         await override_page_rules(tab, options, parameters)
         if not tab.inert:
             await fit_screen(tab, options, parameters)
-        await loading.until_at_rest()
-        loading.check_warnings()
+        await self._loading.until_at_rest()
+        await self._check_page()
 
         self.phase = "printing"
         if not options.page_background:

@@ -11,6 +11,7 @@ MAX_SIZE = 500
 _PART = re.compile(r"\{(?P<count>[0-9, ]*)\}|\[\^?\]?(?:\\.|[^\]\\])*\]|\\.|.", re.DOTALL)
 # Addresses are in ASCII. With all of Unicode, each of these would become hundreds of states.
 _ASCII = {"w": "[[:word:]]", "W": "[[:^word:]]", "d": "[0-9]", "D": "[^0-9]", "b": r"(?-u:\b)"}
+_USER = re.compile(r"(?:(?<=^http:)|(?<=^https:))//[^/]*@")
 _UP_TO_THE_HOST = r"^[^/]*(?://[^/]*)?"
 
 
@@ -33,6 +34,7 @@ class Scope:
 
     def covers(self, url: str, *, is_own_origin: bool) -> bool:
         """Elsewhere a match may not begin inside the path, where anyone can put a host's name."""
+        url = _USER.sub("//", url, count=1)  # A user's name can look like a host's too.
         return (self._anywhere if is_own_origin else self._from_the_host).isinstance_python(url)
 
 

@@ -90,7 +90,7 @@ class Screenshot:
 
     def _warn_of(self, framed: Json) -> None:
         warn = self._site.warn_of_page
-        if framed["isHidden"]:
+        if framed["isHidden"] and not self._site.url:  # A page on the web has had a wider check.
             warn("print_differs", _HIDDEN)
         if (matches := framed.get("matches", 1)) > 1:
             warn("print_differs", f"element has {matches} visible matches, and the first is shown.")

@@ -183,6 +183,11 @@ class Site:
             self.failed.add_error(url, use, error, message)
         self.noted.add_asset(PrintWarning(code, url, message, similar=similar, cause=cause))
 
+    def warn_of_policy(self, url: str) -> None:
+        """Any browser would block this, so it is not among the assets that failed to load."""
+        message = "The page's own security policy (Content-Security-Policy) forbids it."
+        self.noted.add_asset(PrintWarning("asset_blocked", self.as_written(url), message))
+
     def warn_of_script(self, exception: Hashable, text: str, url: str, line: int | None) -> None:
         text = " ".join(text[: 4 * MAX_WARNING_CHARS].replace(f"{self.origin}/", "").split())
         message = one_line(text) + (f" (line {line})" if line else "")

@@ -118,15 +118,16 @@ class BrowserSlot:
         cancelled or the browser fails, the tree has been killed and reported by the time this ends.
         Without `fetch`, the page gets nothing but the document's own files.
         """
+        site = Site(document)
+        fetches = Fetches(document, options, site, fetch) if fetch else None
         self._registry.unconfirmed = False
         browser, tab = await self._borrow_tab(
             owner, Origin.of(document.url) if document.url else None
         )
         assert browser.launched
         tree = browser.launched.tree
-        site = tab.site = Site(document)
-        fetches = tab.fetches = Fetches(document, options, site, fetch) if fetch else None
-        try:
+        try:  # Whatever happens, the tab is given back or its browser is ended.
+            tab.begin_job(site, fetches)
             tree.set_deadline(deadline - trio.current_time() + WARDEN_GRACE)
             await on_tree(tree.record)
             self._printing = Printing(tab, site, options)

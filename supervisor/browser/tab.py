@@ -101,6 +101,10 @@ class Tab:
         await tab.call("Debugger.setSkipAllPauses", skip=True)
         return tab
 
+    def begin_job(self, site: Site, fetches: Fetches | None) -> None:
+        self.site, self.fetches = site, fetches
+        self._connection.keeps_bodies = site.url is not None  # No other page may send one.
+
     async def clear(self) -> None:
         """Drop an inert document, and the history that leads back to it.
 

@@ -2,11 +2,12 @@
 
 import trio
 
-from . import page_answers
+from . import in_page, page_answers
 from .credentials import domain_and_port
 from .devtools import Refused
 from .layout import screen_for
 from .messages import PrintFailed, PrintOptions
+from .preparing import attempt
 from .site import Site
 from .tab import Tab
 from .visitor import Cookie
@@ -16,6 +17,10 @@ LONGEST_REFRESH = 5  # seconds. A page that stays for longer is there to be read
 _ASK_FOR_ICON = """() => {
   new Image().src = document.querySelector('link[rel~=icon i][href]')?.href ?? '/favicon.ico';
 }"""
+_VISIBLE_FAULTS = {
+    "blank": "The page shows nothing. If its content comes late, name it with wait_for.",
+    "malformed": "The page is XML that is not well-formed, so the browser shows an error in it.",
+}
 
 
 async def prepare(tab: Tab) -> None:
@@ -40,7 +45,7 @@ async def open_page(tab: Tab, site: Site, url: str) -> None:
         await tab.navigate(url)
     except Refused as refusal:
         if (error := str(refusal)) == "net::ERR_ABORTED":
-            failure = page_answers.not_a_page(url, "a download")
+            failure = page_answers.not_a_page(url, "a download or a link to another program")
         else:
             message = f"The page at {one_line(url)} could not be opened ({error})."
             failure = PrintFailed("unreachable", message, net_error=error)
@@ -81,3 +86,10 @@ async def moves_on(tab: Tab) -> bool:
 async def ask_for_icon(tab: Tab) -> None:
     """A browser with a window does this by itself."""
     await tab.run(_ASK_FOR_ICON)
+
+
+async def look_for_faults(tab: Tab, site: Site) -> None:
+    """Whoever gives only an address has not seen what its host sends to us."""
+    with attempt(site, "checking that the page shows something"):
+        if fault := await tab.run(in_page.VISIBLE_FAULT):
+            site.warn_of_page("print_differs", _VISIBLE_FAULTS[fault])

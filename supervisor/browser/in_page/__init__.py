@@ -43,6 +43,7 @@ OPEN_BOXES = _with_state("openBoxes", "cuts")
 FOLLOW_WATCHERS = _function("followWatchers", "wrap", "watchers")
 REVEAL = _function("reveal", "page_area")
 FRAME = _function("frame", "styles", "page_area", "framing")
+VISIBLE_FAULT = _function("visibleFault", "faults")
 
 # An important declaration on the element itself beats every rule. A transition would beat that.
 CLEAR_PAGE_BACKGROUND = """() => {

@@ -23,7 +23,11 @@ async function settle(frames, patience) {
     image => image.complete && image.currentSrc && !image.naturalWidth);
   const undecodable = await Promise.all(broken.map(
     image => within(image.decode().then(() => null, () => image))));
-  const addresses = images => images.filter(Boolean).slice(0, 100).map(
-    image => (image.currentSrc || image.src).slice(0, 1000));
+  const address = image => {
+    const written = (image.currentSrc || image.src).slice(0, 1000);
+    // For one that was never asked for, the browser gives it as the page wrote it.
+    try { return new URL(written, image.baseURI).href; } catch { return written; }
+  };
+  const addresses = images => images.filter(Boolean).slice(0, 100).map(address);
   return {late: addresses(late()), broken: addresses(undecodable)};
 }

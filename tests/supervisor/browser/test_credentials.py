@@ -33,6 +33,11 @@ async def test_a_scope_cannot_be_met_by_a_name_in_another_hosts_path():
     assert await given(document, "https://far.test/v1/?https://api.test/") == {}
 
 
+async def test_a_scope_cannot_be_met_by_a_user_name():
+    document = visit("http://a.test/", Header("A", "1", r"^https://api\.test:443"))
+    assert await given(document, "https://api.test:443@far.test/") == {}
+
+
 @pytest.mark.parametrize("scope", ["(?=a)", r"(a)\1", "(", "(a{30}){30}", "a" * 501, r"\pL"])
 def test_a_scope_that_could_be_slow_is_refused(scope):
     with pytest.raises(ValueError, match="a scope"):

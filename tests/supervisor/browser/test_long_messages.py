@@ -121,7 +121,7 @@ async def test_a_long_header_goes_back_to_the_browser_whole(tmp_path):
 @pytest.mark.parametrize(("size", "is_kept"), [(9, True), (MIB, True), (23 * MIB, False)])
 def test_the_body_of_a_request_is_whole_or_null(size, is_kept):
     entry = b'{"bytes":"%b"}' % (b"A" * size)
-    long = LongMessage(b'{"method":"Fetch.requestPaused","params":[')
+    long = LongMessage(b'{"method":"Fetch.requestPaused","params":[', keeps_body=True)
     for start in range(0, len(entry), LONG_BYTES):
         long.add(entry[start : start + LONG_BYTES])
     body = long.finish(b"]}")["params"][0]["bytes"]
@@ -134,7 +134,7 @@ async def test_what_a_page_sends_or_says_at_length_is_not_kept(tmp_path):
       alert(long);
       new WebSocket('ws://' + location.host + '/' + address);
       new Worker(URL.createObjectURL(new Blob([`console.log('a'.repeat(1e7))`])));
-      Promise.all([fetch('data.txt?' + address, {method: 'POST', body: 'a'}),
+      Promise.all([fetch('data.txt?' + address, {method: 'POST', body: long}),
                    fetch('data:,' + address.repeat(10))])
         .then(([answer]) => answer.text()).then(text => document.body.innerHTML = `<p>${text}`);
     </script><body>"""

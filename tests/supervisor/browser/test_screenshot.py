@@ -270,3 +270,16 @@ async def test_a_page_can_be_waited_for_on_screen_and_then_printed(tmp_path):
     async with running(tmp_path) as rig:
         waiting = {"wait_expression": "it.checkVisibility()", "waits_on_screen": True}
         assert await rig.text(page, **waiting) == "Paper"
+
+
+@pytest.mark.slow
+async def test_a_tall_page_of_many_layers_has_no_missing_tiles(tmp_path):
+    # Together the layers need more memory than Chromium would spend on tiles by itself.
+    layer = "position: absolute; inset: 0; height: 16000px; will-change: transform; background:"
+    stripes = "linear-gradient({0} 50%, transparent 50%) 0 0 / 20px 20px"
+    below = f"<div style='{layer} {stripes.format('green')}'></div>" * 9
+    above = f"<div style='{layer} {stripes.format('blue')}'></div>"
+    async with running(tmp_path) as rig:
+        shot = await shoot(rig, below + above, viewport=(1280, 720))
+    half = 1280 * 8000
+    assert set(shot.image.convert("RGB").getcolors()) == {(half, BLUE), (half, (255, 255, 255))}

@@ -247,3 +247,11 @@ async def test_after_an_unconfirmed_end_only_a_print_launches(tmp_path, launcher
         assert rig.registry.witnesses == [None]
         assert (len(rig.registry.records), rig.slot.phase) == (1, "idle")
         assert await rig.text("next") == "STAND-IN"
+
+
+async def test_a_fault_before_the_print_begins_leaves_the_slot_usable(tmp_path):
+    async with running(tmp_path) as rig:
+        with pytest.raises(AttributeError):
+            await rig.print("first", {None: b"no path"})
+        with trio.fail_after(20):
+            assert await rig.text("second") == "second"
