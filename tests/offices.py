@@ -93,6 +93,26 @@ def docx(*pages):
     )
 
 
+def docx_in_fonts(texts, embedded=None):
+    """`texts` gives each font's name a text. `embedded` is the file of the first font."""
+    body = "".join(
+        f'<w:p><w:r><w:rPr><w:rFonts w:ascii="{font}" w:hAnsi="{font}"/></w:rPr>'
+        f"<w:t>{escape(text)}</w:t></w:r></w:p>"
+        for font, text in texts.items()
+    )
+    if not embedded:
+        return docx_of(body)
+    with zipfile.ZipFile(io.BytesIO(docx_of(body, [("fontTable", "fontTable.xml")]))) as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+    parts["word/fontTable.xml"] = (
+        f'<w:fonts xmlns:w="{OOXML}/wordprocessingml/2006/main" xmlns:r="{RELATION}">'
+        f'<w:font w:name="{next(iter(texts))}"><w:embedRegular r:id="r1" '
+        'w:fontKey="{00000000-0000-0000-0000-000000000000}"/></w:font></w:fonts>'
+    )
+    parts["word/_rels/fontTable.xml.rels"] = relations(("font", "font.odttf"))
+    return zipped(parts | {"word/font.odttf": embedded})
+
+
 def docx_with_linked_picture(text, address):
     drawing = f"{OOXML}/drawingml/2006"
     size = 'cx="900000" cy="900000"'

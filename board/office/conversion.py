@@ -5,7 +5,7 @@ from typing import get_args
 
 from ...supervisor.browser.messages import MAX_OUTPUT_BYTES, MAX_WARNINGS
 from ...supervisor.office.messages import Conversion, Converted, Failure, conversion_task
-from ...supervisor.tasks.messages import Refused
+from ...supervisor.tasks.messages import Payload, Refused
 from ..basics import MIB
 from ..exports.finished import OUTPUT
 from ..exports.finisher import Finisher, Unfinished, other_outputs
@@ -21,6 +21,7 @@ from .filter_data import OPTION_NAMES, filter_data
 from .requests import OfficeFile, OfficeRequest
 
 _MAX_TEXT = 500  # Of whatever a child says.
+_MORE_MEMORY = " The server's setting office_memory_mb says how much that is."
 _OPENING_VIEW = {"initial_page", "initial_fit", "initial_zoom"}
 
 
@@ -111,12 +112,11 @@ class OfficeConversion(Work):
             charset=file.charset,
             paper=paper_size(options.paper) if options.paper else None,
         )
-        reply = await self._tasks.run(run, self._step, wanted.to_payload())
+        reply = await self._run_child(run, file, wanted)
         if not (isinstance(reply, Refused) and reply.code == "password_not_needed"):
             self._needed_password = True
         elif len(self._request.files) > 1:  # The password may be for one of the others.
-            plain = replace(wanted, password=None)
-            reply = await self._tasks.run(run, self._step, plain.to_payload())
+            reply = await self._run_child(run, file, replace(wanted, password=None))
         else:
             raise _needs_no_password(file)
         if isinstance(reply, Refused):
@@ -128,15 +128,20 @@ class OfficeConversion(Work):
             raise _failed(
                 file, "crashed", "LibreOffice gave a reply that makes no sense."
             ) from None
+        prefix = f"{file.name}: " if len(self._request.files) > 1 else ""
         for notice in converted.notices:
-            target, message = notice.target, notice.message
-            if notice.code == "option_unused" and target in OPTION_NAMES:
-                target, message = (
-                    OPTION_NAMES[target],
-                    message.replace(target, OPTION_NAMES[target]),
-                )
-            self._warn(notice.code, target or file.name, f"{file.name}: {message}")
+            names = OPTION_NAMES if notice.code == "option_unused" else {}
+            about = names.get(notice.target, notice.target) or file.name
+            self._warn(notice.code, about, prefix + notice.message)
         return converted.pdf
+
+    async def _run_child(self, run: Run, file: OfficeFile, wanted: Conversion) -> Payload | Refused:
+        try:
+            return await self._tasks.run(run, self._step, wanted.to_payload())
+        except RenderFailed as death:
+            reason = death.members["reason"]
+            advice = _MORE_MEMORY if reason == "memory" else ""
+            raise _failed(file, reason, death.detail + advice) from None
 
     def _warn_of_conflicts(self) -> None:
         """Of options that another option, a step or a standard undoes."""

@@ -63,6 +63,10 @@ _FAILURES = {
     "password_not_needed": (
         "The document '{file}' is not password-protected. Remove the 'password' form field."
     ),
+    "encryption_unknown": (
+        "The document '{file}' is encrypted in a way that LibreOffice cannot open. "
+        "Save it without a password."
+    ),
     "unreadable": (
         "LibreOffice could not read the document '{file}'. "
         "Ensure the file is not corrupted and that its extension matches its actual format."

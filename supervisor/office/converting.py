@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..tasks.messages import MIB
-from . import links, pages, plain_text, uno
+from . import fonts, links, pages, plain_text, uno
 from .library import HERE, Office
 from .loading import load, supports
 from .messages import PDF_LIMIT, Conversion, Converted, FilterValue, NotConverted, Notice
@@ -54,14 +54,15 @@ def _convert(office: Office, request: Conversion) -> Converted:
     if export_filter is None:
         raise NotConverted("unreadable", "LibreOffice cannot print this kind of file.")
     notices = [
-        *(text.notices if text else ()),
+        *(text.notices if text else fonts.replaced(office, document)),
         *links.notices(request, document),
         *pages.arrange(document, request),
         *_unknown_options(office, request),
     ]
     if request.update_indexes:
         _update_indexes(document)
-    return Converted(_export(document, export_filter, request), tuple(notices))
+    pdf = _export(document, export_filter, request)
+    return Converted(pdf, (*notices, *fonts.undrawn(pdf)))
 
 
 def _check_ranges(ranges: str) -> None:

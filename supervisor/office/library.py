@@ -6,10 +6,11 @@ by that name each fork of this process finds them in its own working folder.
 
 import ctypes
 import os
+import re
 import secrets
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from ctypes import byref, c_char_p, c_void_p
+from ctypes import byref, c_char_p, c_int, c_void_p
 from pathlib import Path
 
 from ..children import is_frozen
@@ -107,6 +108,20 @@ class Office:
         library.FcConfigGetFontDirs.restype, library.FcStrListNext.restype = c_void_p, c_char_p
         folders = c_void_p(library.FcConfigGetFontDirs(None))
         return [os.fsdecode(each) for each in iter(lambda: library.FcStrListNext(folders), None)]
+
+    def has_font(self, family: str) -> bool:
+        """Whether it is installed, or embedded in an open document. `family` is in lower case."""
+        library = self._library
+        for name in ("FcPatternCreate", "FcObjectSetCreate", "FcFontList"):
+            getattr(library, name).restype = c_void_p
+        pattern = c_void_p(library.FcPatternCreate())
+        library.FcPatternAddString(pattern, b"family", family.encode())
+        found = library.FcFontList(None, pattern, c_void_p(library.FcObjectSetCreate()))
+        if found and c_int.from_address(found).value:  # A set of fonts begins with its size.
+            return True
+        # LibreOffice unpacks a document's fonts into files, which it names after them.
+        embedded = Path("profile/user/temp/embeddedfonts").rglob("*.?tf")
+        return any(re.fullmatch(rf"{re.escape(family)}\w*", it.stem.lower()) for it in embedded)
 
     def before_fork(self) -> None:
         """LibreOffice's main lock knows its owner by a thread's id, which a fork changes."""

@@ -44,7 +44,7 @@ def notices(request: Conversion, document: Object) -> list[Notice]:
     addresses, has_macros = _in_file(b"" if is_text else request.content)
     with suppress(UnoError):
         addresses += _in_document(document)
-    shown = {_as_written(address): None for address in addresses if address}
+    shown = {_as_written(address): None for address in addresses if address.strip()}
     message = "A link to content outside the file was not followed. Embed that content instead."
     found = [Notice("link_left_out", message, address) for address in list(shown)[:_MOST_LINKS]]
     if has_macros:

@@ -16,6 +16,9 @@ _FOLDER = "input"
 # How a ZIP, a PNG and a JPEG begin, and what each has at its end. LibreOffice would print the
 # first half of a picture, and takes some halves of a ZIP for text in an old format.
 _ENDS = {b"PK\x03\x04": b"PK\x05\x06", b"\x89PNG": b"IEND", b"\xff\xd8\xff": b"\xff\xd9"}
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+# The stream that holds a newer file, and the size and token by which a .ppt says it is encrypted.
+_ENCRYPTED = ("EncryptedPackage".encode("utf-16-le"), b"\x14\0\0\0\xdf\xc4\xd1\xf3")
 
 
 class _Questions:
@@ -70,6 +73,12 @@ def load(office: Office, request: Conversion, text: plain_text.PlainText | None)
         raise NotConverted("password_needed", "The file is encrypted. Give its password.")
     if questions.passwords_asked and document is None:
         raise NotConverted("password_wrong", "The password does not open the file.")
+    if document is None and _is_encrypted(request.content):
+        raise NotConverted(
+            "encryption_unknown",
+            "The file is encrypted in a way that LibreOffice cannot open, even with its password. "
+            "Save it without a password.",
+        )
     if document is None or (text is None and _is_guess(filter_of(document), request)):
         raise NotConverted(
             "unreadable", "LibreOffice cannot read the file. It is damaged, or of another kind."
@@ -86,6 +95,10 @@ def supports(thing: Object, service: str) -> bool:
 def filter_of(document: Object) -> str:
     arguments = document.call("frame.XModel.getArgs")
     return next((each["Value"] for each in arguments if each["Name"] == "FilterName"), "")
+
+
+def _is_encrypted(content: bytes) -> bool:
+    return content.startswith(_COMPOUND_FILE) and any(mark in content for mark in _ENCRYPTED)
 
 
 def _is_guess(used_filter: str, request: Conversion) -> bool:

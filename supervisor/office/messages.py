@@ -19,12 +19,20 @@ Failure = Literal[
     "password_needed",
     "password_wrong",
     "password_not_needed",
+    "encryption_unknown",
     "unreadable",
     "page_range",
     "not_exported",
     "too_large",
 ]
-NoticeCode = Literal["link_left_out", "macros_not_run", "encoding_guessed", "option_unused"]
+NoticeCode = Literal[
+    "link_left_out",
+    "macros_not_run",
+    "font_replaced",
+    "encoding_guessed",
+    "option_unused",
+    "print_differs",
+]
 FilterValue = bool | int | str
 
 
@@ -83,7 +91,7 @@ class Notice:
 
     code: NoticeCode
     message: str
-    target: str = ""  # The link's address, or the name of the option.
+    target: str = ""  # The link's address, or the name of the font, the sheet or the option.
 
 
 @dataclass(frozen=True, repr=False)

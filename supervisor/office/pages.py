@@ -7,7 +7,7 @@ from .uno import Object
 
 _UNITS_PER_INCH = 2540
 _WIDEST_COLUMN, _COLUMN_SLACK = 8000, 150
-_AT_THE_TOP = 1
+_AT_THE_TOP, _COUNT = 1, 3  # As LibreOffice numbers an alignment and a function.
 
 
 def arrange(document: Object, request: Conversion) -> list[Notice]:
@@ -22,7 +22,7 @@ def arrange(document: Object, request: Conversion) -> list[Notice]:
         _wrap_cells(document)
     if is_workbook and request.export.get("SinglePageSheets"):
         reason = "Each sheet is one page, which is as large as its content."
-        return _unused(request, reason) + _scrolling(document, request)
+        return _unused(request, reason) + _scrolling(document, request) + _whole_sheets(document)
     if not request.landscape and not request.paper:
         return []
     if is_workbook or document.query("text.XTextDocument"):
@@ -40,11 +40,29 @@ def _page_styles(document: Object) -> list[Object]:
     return list(families.call("container.XNameAccess.getByName", "PageStyles"))
 
 
+def _used_cells(sheet: Object) -> Object:
+    used: Object = sheet.call("sheet.XSpreadsheet.createCursor")
+    used.call("sheet.XUsedAreaCursor.gotoEndOfUsedArea", True)
+    return used
+
+
+def _whole_sheets(document: Object) -> list[Notice]:
+    """Gives an empty sheet a blank cell, or its page would have no height. Names hidden ones."""
+    notices = []
+    for sheet in document.call("sheet.XSpreadsheetDocument.getSheets"):
+        shown = _used_cells(sheet).call("sheet.XSheetOperation.computeFunction", _COUNT)
+        first = sheet.call("table.XCellRange.getCellByPosition", 0, 0)
+        if not shown and not first.call("table.XCell.getFormula"):
+            first.call("text.XTextRange.setString", " ")
+        if not sheet["IsVisible"]:
+            message = "This sheet is hidden, but is printed, as each sheet becomes one page."
+            notices.append(Notice("print_differs", message, sheet.call("container.XNamed.getName")))
+    return notices
+
+
 def _wrap_cells(document: Object) -> None:
     """A cell that is wider than its column or than the page would be cut off."""
-    sheet = next(iter(document.call("sheet.XSpreadsheetDocument.getSheets")))
-    used = sheet.call("sheet.XSpreadsheet.createCursor")
-    used.call("sheet.XUsedAreaCursor.gotoEndOfUsedArea", True)
+    used = _used_cells(next(iter(document.call("sheet.XSpreadsheetDocument.getSheets"))))
     for column in used.call("table.XColumnRowRange.getColumns"):
         column["Width"] = min(column["Width"] + _COLUMN_SLACK, _WIDEST_COLUMN)
     used["IsTextWrapped"], used["VertJustify"] = True, _AT_THE_TOP

@@ -73,6 +73,10 @@ const t = texts({
     "The server never runs macros. If one fills in the document, run it yourself and save the file first.",
     "Serveren kjører aldri makroer. Hvis en makro fyller ut dokumentet, må du kjøre den selv og lagre filen først.",
   ],
+  font_replaced: [
+    "The server lacks these fonts and used others, so lines and pages may break elsewhere. Embed the fonts in the file, or choose others.",
+    "Serveren mangler disse skriftene og brukte andre, så linjer og sider kan brytes andre steder. Bygg skriftene inn i filen, eller velg andre.",
+  ],
   encoding_guessed: [
     "The text file is not in UTF-8, so some letters may be wrong. Check them, or save the file as UTF-8.",
     "Tekstfilen er ikke i UTF-8, så noen bokstaver kan være feil. Se over dem, eller lagre filen som UTF-8.",

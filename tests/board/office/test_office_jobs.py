@@ -121,6 +121,13 @@ def test_a_broken_file_is_named_and_gives_no_pdf(ada, content):
     assert (reply.json()["reason"], reply.json()["file"]) == ("unreadable", "broken.docx")
 
 
+def test_the_file_that_needs_too_much_memory_is_named_with_the_setting(serve):
+    spaces = offices.flat_odf('<text:p><text:s text:c="60000"/></text:p>' * 3000)
+    problem = convert(serve(office_memory_mb=256).user(), REPORT, ("vast.fodt", spaces)).json()
+    assert (problem["reason"], problem["file"]) == ("memory", "vast.fodt")
+    assert "office_memory_mb" in problem["detail"]
+
+
 def test_an_option_without_effect_is_warned_of_and_fails_a_strict_job(ada):
     slides = ("talk.pptx", offices.pptx("Slide"))
     assert warnings_of(ada, convert(ada, slides, paper="A5")) == [("option_unused", "paper")]

@@ -94,6 +94,12 @@ def test_passwords(engine, make, suffix):
     assert engine.convert(MAKERS[suffix]("a"), suffix, password="a").code == "password_not_needed"
 
 
+def test_an_encryption_that_libreoffice_lacks_is_not_called_damage(engine):
+    known, unknown = b"\3\0\2\0\x24\0\0\0", b"\3\0\3\0\x1c\0\0\0"  # Its version and flags.
+    locked = offices.encrypted_docx("word", "secret").replace(known, unknown)
+    assert engine.convert(locked, ".docx", password="word").code == "encryption_unknown"
+
+
 def test_pages_are_turned_and_sized_or_a_notice_says_why_not(engine):
     assert size_of(engine.convert(docx("a"), ".docx", landscape=True)) == [842, 595]
     assert size_of(engine.convert(xlsx([[1]]), ".xlsx", paper=(5, 7), landscape=True)) == [504, 360]
@@ -127,6 +133,23 @@ def test_a_scrolled_sheet_on_a_single_page_starts_at_its_first_row(engine):
     parts["xl/sheet1.xml"] = parts["xl/sheet1.xml"].replace(b"<sheetData>", view)
     converted = engine.convert(offices.zipped(parts), ".xlsx", export={"SinglePageSheets": True})
     assert texts_of(converted) == [" ".join(f"row{n}" for n in range(1, 80))]
+
+
+def test_on_single_pages_an_empty_sheet_has_a_height_and_a_hidden_one_is_named(engine):
+    cell = "<table:table-cell><text:p>pay</text:p></table:table-cell>"
+    row = f"<table:table-row>{cell}</table:table-row>"
+    sheets = (
+        f'<table:table table:name="Shown">{row}</table:table><table:table table:name="Empty"/>'
+        f'<table:table table:name="Wages" table:style-name="Hidden">{row}</table:table>'
+    )
+    style = (
+        '<office:automatic-styles><style:style style:name="Hidden" style:family="table">'
+        '<style:table-properties table:display="false"/></style:style></office:automatic-styles>'
+    )
+    book = offices.flat_odf(sheets, "spreadsheet", style)
+    converted = engine.convert(book, ".fods", export={"SinglePageSheets": True})
+    assert [page.mediabox.height > 3 for page in pages_of(converted)] == [True] * 3
+    assert notices_of(converted) == [("print_differs", "Wages")]
 
 
 def test_a_file_that_needs_too_much_memory_ends_only_its_own_child(engine):
