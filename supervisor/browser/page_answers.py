@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from .charsets import declared_charset
 from .messages import NotFetched, PrintFailed, Response
-from .warning_list import one_line
+from .warning_list import without_query
 
 
 def status_in_words(status: int) -> str:
@@ -17,21 +17,21 @@ def status_in_words(status: int) -> str:
 
 
 def refused(url: str, refusal: NotFetched) -> PrintFailed:
-    message = f"The page at {one_line(url)} was not loaded. {refusal}"
+    message = f"The page at {without_query(url)} was not loaded. {refusal}"
     if refusal.cause == "host":
         return PrintFailed("forbidden", message, host=urlsplit(url).netloc.rpartition("@")[2][:300])
     return PrintFailed("unreachable", message, net_error=refusal.error)
 
 
 def not_a_page(url: str, what: str) -> PrintFailed:
-    message = f"{one_line(url)} gives {what}, and not a page that can be printed."
+    message = f"{without_query(url)} gives {what}, and not a page that can be printed."
     return PrintFailed("not_a_page", message, net_error="net::ERR_ABORTED")
 
 
 def bad_status(url: str, response: Response, failing: frozenset[int] | None) -> PrintFailed | None:
     status = response.status
     if status >= 400 if failing is None else status in failing:
-        message = f"The page at {one_line(url)} was answered with {status_in_words(status)}."
+        message = f"The page at {without_query(url)} was answered with {status_in_words(status)}."
         return PrintFailed("status", message, http_status=status)
     return None
 

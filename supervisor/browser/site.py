@@ -13,7 +13,7 @@ from .charsets import declared_charset
 from .failed_assets import FailedAssets
 from .messages import MAX_WARNING_CHARS, Document, PrintFailed, PrintWarning, Response
 from .sources import Sources
-from .warning_list import WarningList, one_line
+from .warning_list import WarningList, one_line, without_query
 
 # Names under `localhost` are secure contexts without TLS. All share one registrable domain, so
 # a renderer that was warmed on the blank page goes on to serve the document.
@@ -159,6 +159,8 @@ class Site:
 
     def as_written(self, url: str) -> str:
         """The address as the document's author would know it."""
+        if self.url and url.partition("#")[0] == self.url.partition("#")[0]:
+            return without_query(url)
         return one_line(unquote(urlsplit(url).path).removeprefix("/") if self.holds(url) else url)
 
     def warn(

@@ -11,7 +11,7 @@ from .preparing import attempt
 from .site import Site
 from .tab import Tab
 from .visitor import Cookie
-from .warning_list import one_line
+from .warning_list import one_line, without_query
 
 LONGEST_REFRESH = 5  # seconds. A page that stays for longer is there to be read.
 _ASK_FOR_ICON = """() => {
@@ -47,7 +47,7 @@ async def open_page(tab: Tab, site: Site, url: str) -> None:
         if (error := str(refusal)) == "net::ERR_ABORTED":
             failure = page_answers.not_a_page(url, "a download or a link to another program")
         else:
-            message = f"The page at {one_line(url)} could not be opened ({error})."
+            message = f"The page at {without_query(url)} could not be opened ({error})."
             failure = PrintFailed("unreachable", message, net_error=error)
         site.failure = site.failure or failure
 

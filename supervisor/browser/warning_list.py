@@ -41,3 +41,8 @@ def one_line(text: str) -> str:
     """Text of the page's choosing, made short and safe to show."""
     printable = "".join(c if c.isprintable() else "\ufffd" for c in text[:MAX_WARNING_CHARS])
     return printable if len(text) <= MAX_WARNING_CHARS else f"{printable[:-1]}…"
+
+
+def without_query(url: str) -> str:
+    """A page's address for a message. Its query or fragment may be the key to it."""
+    return one_line(url.partition("#")[0].partition("?")[0])

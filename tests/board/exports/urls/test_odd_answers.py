@@ -81,3 +81,13 @@ def test_what_is_no_download_is_not_called_one(ada, site, answer, words):
     site.pages["/"] = answer
     problem = export(ada, site.url).json()
     assert (problem["reason"], words in problem["detail"]) == ("not_a_page", True)
+
+
+def test_no_message_repeats_the_query_of_the_page_and_no_stranger_sees_its_path(server, ada, site):
+    site.pages["/private?key=s3cret"] = app("throw new Error('broken')")
+    _, warnings = visit(ada, f"{site.url}/private?key=s3cret#s3cret")
+    assert set(warnings) == {f"{site.url}/private"}
+    problem = export(ada, f"{site.url}/private/gone?key=s3cret").json()
+    assert f"{site.url}/private/gone was answered with 404" in problem["detail"]
+    listed = server.user().get("/api/jobs")
+    assert (listed.status_code, "/private" in listed.text + server.log) == (200, False)
