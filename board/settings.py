@@ -135,8 +135,9 @@ class Settings(pydantic.BaseModel):
     export_memory_mb: int = _number(1024, 128, 65536, "Memory of one slot's browser")
     export_recycle_after: int = _number(200, 1, 100_000, "Jobs before a browser is replaced")
     export_allow_hosts: Annotated[tuple[Host, ...], Commas] = Field(
-        (), description="Hosts that pages may be fetched or load from: names, *.domain, addresses, "
- "networks, or * for any public host"
+        (),
+        description="Hosts that pages may be fetched or load from: names, *.domain, addresses, "
+        "networks, or * for any public host",
     )
     gotenberg_blocked_assets: Literal["fail", "warn"] = Field(
         "fail",

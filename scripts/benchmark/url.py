@@ -1,4 +1,4 @@
-"""A page on a web server, with a stylesheet and a script, beside Playwright."""
+"""A page on a web server, with and without a script, beside Playwright."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -15,20 +15,22 @@ from .printers import PDF_OPTIONS, Printed, checked, playwright_browser
 from .stage import Stage, back_to_back, interleave
 from .wire import Connection, request
 
-_HEAD = b'<link rel="stylesheet" href="site.css"><script src="site.js" defer></script>'
+_LINK = b'<link rel="stylesheet" href="site.css">'
+_SCRIPT_TAG = b'<script src="site.js" defer></script>'
 _SCRIPT = b"document.body.append('Signed by ' + location.pathname.split('/')[1])"
 
 
-def publish(host: Host) -> tuple[str, documents.Document]:
+def publish(host: Host, has_script: bool) -> tuple[str, documents.Document]:
     """A new invoice at a new address. Nothing of it can come from a cache."""
     invoice, folder = documents.invoice(), f"clerk{documents.serial()}"
+    head = _LINK + _SCRIPT_TAG if has_script else _LINK
     for name, kind, body in (
-        ("", "text/html", invoice.html.replace(b"<style>", _HEAD + b"<style>", 1)),
+        ("", "text/html", invoice.html.replace(b"<style>", head + b"<style>", 1)),
         ("site.css", "text/css", b"h1::after { content: 'Styled' }"),
         ("site.js", "text/javascript", _SCRIPT),
     ):
         host.pages[f"/{folder}/{name}"] = 200, {"Content-Type": kind}, body
-    words = (*invoice.words, "Styled", f"Signedby{folder}")
+    words = (*invoice.words, "Styled", *([f"Signedby{folder}"] if has_script else []))
     return f"{host.url}/{folder}/", replace(invoice, words=words)
 
 
@@ -49,8 +51,10 @@ def with_playwright(browser: Browser, urls: Sequence[str]) -> Printed:
     return back_to_back(print_one, urls)
 
 
-def turn(printer: Callable[[Sequence[str]], Printed], host: Host, jobs: int) -> float:
-    urls, invoices = zip(*(publish(host) for _ in range(1 + jobs)), strict=True)
+def turn(
+    printer: Callable[[Sequence[str]], Printed], host: Host, has_script: bool, jobs: int
+) -> float:
+    urls, invoices = zip(*(publish(host, has_script) for _ in range(1 + jobs)), strict=True)
     return checked(invoices, printer(urls))[0]
 
 
@@ -61,7 +65,8 @@ def measure(stage: Stage) -> Iterator[Finding]:
         playwright_browser(stage) as browser,
     ):
         printers = partial(with_tympan, server.user()), partial(with_playwright, browser)
-        turns = [partial(turn, printer, host, stage.scaled(6)) for printer in printers]
-        interleave(1, turns)
-        ours, theirs = interleave(stage.rounds(5), turns)
-    yield versus("a URL, with a stylesheet and a script", ours, "Playwright", theirs, 1)
+        for has_script, loads in ((False, "a stylesheet"), (True, "a stylesheet and a script")):
+            turns = [partial(turn, each, host, has_script, stage.scaled(6)) for each in printers]
+            interleave(1, turns)
+            ours, theirs = interleave(stage.rounds(9), turns)
+            yield versus(f"a URL, with {loads}", ours, "Playwright", theirs, 1)

@@ -16,7 +16,7 @@ _DELIVERY_PATIENCE = 1.0
 # One long stretch of work counts as no more than this, since it may well have been the last.
 _LONGEST_ROUND = 0.5
 _FRAMES = 3
-_FRAMES_ON_THE_WEB = 2  # Its clock sees longer chains of frames, so only observers need these.
+_FRAMES_ON_THE_WEB = 1  # Its clock sees chains of frames, so only observers need a real one.
 _UNSETTLED = (
     "The page was still changing when it was printed. If it never stops, as with an endless "
     "animation, check that the result shows what you want."
@@ -52,7 +52,7 @@ class Resting:
             self._site.warn("asset_stalled", url)
         for url in found["broken"]:
             self._site.warn("asset_unreadable", url)
-        if not at_rest and (activity.elements or not pending):
+        if not (at_rest or pending):  # A page that waits for a host seems busy, too.
             self._site.warn_of_page("page_unsettled", _UNSETTLED)
 
     async def wait_for_idle_network(self) -> None:
@@ -83,7 +83,7 @@ class Resting:
     async def _settle(self) -> dict[str, list[str]]:
         frames = (_FRAMES_ON_THE_WEB if self._site.url else _FRAMES) if self._tab.is_shown else 0
         found: dict[str, list[str]] = await self._tab.run(
-            in_page.SETTLE, frames, SETTLE_PATIENCE * 1000
+            in_page.SETTLE, frames, SETTLE_PATIENCE * 1000, bool(self._site.url)
         )
         return found
 

@@ -92,10 +92,10 @@ class Tab:
         tab.show(True)
         # In a network namespace it would think itself offline, and some pages then give up.
         connection.post("Network.overrideNetworkState", tab._session, **_ONLINE)
-        await tab.emulate(PrintOptions())
         if for_the_web:
             tab.resting_at = _NOWHERE
         else:
+            await tab.emulate(PrintOptions())
             await tab._go_blank()
         await tab.call("Debugger.enable")  # only to hear of the first script
         await tab.call("Debugger.setSkipAllPauses", skip=True)

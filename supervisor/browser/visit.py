@@ -14,6 +14,10 @@ from .visitor import Cookie
 from .warning_list import one_line, without_query
 
 LONGEST_REFRESH = 5  # seconds. A page that stays for longer is there to be read.
+_LOAD_FONTS = """() => {
+  document.body.innerHTML = '<p>a <b>b</b><p style="font-family: sans-serif">a <b>b</b>';
+  document.body.getBoundingClientRect();
+}"""
 _ASK_FOR_ICON = """() => {
   new Image().src = document.querySelector('link[rel~=icon i][href]')?.href ?? '/favicon.ico';
 }"""
@@ -28,6 +32,8 @@ async def prepare(tab: Tab) -> None:
     usual = PrintOptions()
     await tab.begin_documents_with("clock")
     await tab.emulate(usual, screen_for(usual))
+    await tab.run(_LOAD_FONTS)
+    tab.show(False)
 
 
 async def open_page(tab: Tab, site: Site, url: str) -> None:

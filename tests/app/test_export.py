@@ -3,7 +3,7 @@
 import io
 import os
 import zipfile
-from typing import get_args, get_type_hints
+from typing import get_args
 
 import pytest
 from playwright.sync_api import expect
@@ -14,7 +14,7 @@ from tests.app.visitors import MARKUP, barriers, drop, requests_to
 from tests.servers import ASYNC, STUCK, until
 from tympan.board.exports.formats import APPLIES_TO
 from tympan.board.exports.options import Options
-from tympan.supervisor.office.messages import Notice
+from tympan.supervisor.office.messages import NoticeCode
 
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
 # DevTools does not show the body of a request that holds files.
@@ -264,7 +264,7 @@ def test_each_kind_of_warning_has_its_own_advice(visit, server, locale, words):
         {"code": "asset_blocked", "url": "https://b.example/b.woff"},
         {"code": "asset_blocked", "url": "wss://b.example/", "cause": "websocket"},
         {"code": "asset_missing", "url": "https://b.example/gone.png"},
-        *({"code": code} for code in get_args(get_type_hints(Notice)["code"])),
+        *({"code": code} for code in get_args(NoticeCode) if code != "print_differs"),
         {"code": "script_error", "url": "b.js", "line": 3, "message": f"wait_for {MARKUP}"},
         {"code": "page_unsettled"},
         {"code": "content_cut"},

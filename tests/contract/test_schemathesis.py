@@ -33,7 +33,11 @@ OUT_OF_REACH = {
     *("upload_invoice", "upload_order"),  # a file that fits its digest,
     *("cancel_job", "retry_job"),  # a job that is under way or was interrupted,
     "retire_node",  # a second node,
-    "gotenberg_markdown",  # or a page that names a Markdown file.
+    *("gotenberg_url", "gotenberg_screenshot_url"),  # an allowed host,
+    *(
+        "gotenberg_markdown",
+        "gotenberg_screenshot_markdown",
+    ),  # or a page that names a Markdown file.
     "get_openapi",  # Schemathesis leaves out the route that it read.
 }
 

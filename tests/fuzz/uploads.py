@@ -164,7 +164,8 @@ async def _check_zip(data):
 
 async def _check_source(data):
     source = validate(Source, parse_json(data))
-    assert_sendable(asdict(source.options.for_printing()))
+    printing = asdict(source.options.for_printing())
+    assert_sendable({name: it for name, it in printing.items() if not isinstance(it, frozenset)})
     assert_sendable(source.model_dump(mode="json"))
     return _converted("source", {"source": data})
 

@@ -35,6 +35,7 @@ function installClock(key, quiet, maxLead) {
       Reflect.construct(date, given.length ? given : [date.now()], kind),
   });
   actAsPaper(() => lead > 0);
+  tellIfFramesAreUnwatched();
 
   // Timers and frames. Each is set in the browser too, and runs by whichever comes first.
   const timers = new Map(), frames = new Map();
@@ -139,6 +140,27 @@ function installClock(key, quiet, maxLead) {
     return (document.getElementsByTagName('*').length + 1) * (lead < maxLead ? 1 : -1);
   }
   Object.defineProperty(globalThis, key, {value: hurry});
+}
+
+// Observers, and some events, are served only when the browser draws a frame for the screen. Our own
+// world asks with an event whether the page has none of them, since a frame is a long wait.
+function tellIfFramesAreUnwatched() {
+  const OF_FRAMES = /resize|scroll|animation|transition|focus|visibilityauto|pagereveal/;
+  let isWatched = false;
+  addEventListener('tympan-ask-unwatched', event => {
+    const hasHandler = onresize || onscroll || document.querySelector('[autofocus], [onscroll]');
+    if (!(isWatched || hasHandler || globalThis.length)) event.preventDefault();
+  });
+  const watch = (...call) => { isWatched = true; return Reflect.apply(...call); };
+  for (const kind of [ResizeObserver, IntersectionObserver, PerformanceObserver]) {
+    wrap(kind.prototype, 'observe', watch);
+  }
+  wrap(globalThis, 'matchMedia', watch);
+  wrap(Document.prototype, 'startViewTransition', watch);
+  wrap(EventTarget.prototype, 'addEventListener', (method, target, given) => {
+    isWatched ||= typeof given[0] === 'string' && OF_FRAMES.test(given[0]);
+    return Reflect.apply(method, target, given);
+  });
 }
 
 // Keeps a page from doing what it has in mind for after the print.

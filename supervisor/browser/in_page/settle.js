@@ -1,5 +1,6 @@
 // Waits for fonts and images, and returns the addresses of those that are late or broken.
-async function settle(frames, patience) {
+// With `onlyIfWatched`, the page is drawn for the screen only if a script of its own could tell.
+async function settle(frames, patience, onlyIfWatched) {
   const expired = new Promise(done => setTimeout(done, patience));
   const within = work => Promise.race([work, expired]);
   for (const lazy of document.querySelectorAll('[loading=lazy i]')) lazy.loading = 'eager';
@@ -9,7 +10,14 @@ async function settle(frames, patience) {
     element.style?.setProperty('content-visibility', 'visible', 'important');
     element.style?.setProperty('contain', 'content', 'important');
   }
+  const question = new Event('tympan-ask-unwatched', {cancelable: true});
+  if (onlyIfWatched && !dispatchEvent(question)) frames = 0;
   for (let n = 0; n < frames; n++) await within(new Promise(requestAnimationFrame));
+  // That frame has only begun. The page's observers hear of it at its end, together with this one.
+  if (frames && document.documentElement) await within(new Promise(done => {
+    const observer = new IntersectionObserver(() => done(observer.disconnect()));
+    observer.observe(document.documentElement);
+  }));
   // Layout is what makes the browser ask for fonts and backgrounds.
   document.documentElement?.getBoundingClientRect();
   const arrival = image => new Promise(done => {

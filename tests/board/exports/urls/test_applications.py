@@ -229,3 +229,26 @@ def test_what_is_no_page_fails_with_its_reason(ada, site, answer, members):
     assert (response.status_code, members.items() <= response.json().items()) == (422, True), (
         response.text
     )
+
+
+@pytest.mark.parametrize(
+    "watch",
+    [
+        "new IntersectionObserver(done).observe(document.body)",
+        pytest.param("new ResizeObserver(done).observe(document.body)", marks=slow),
+        pytest.param("addEventListener('scroll', done); scrollTo(0, 9)", marks=slow),
+    ],
+)
+def test_what_only_a_drawn_frame_tells_a_script_is_waited_for(ada, site, watch):
+    done = "const done = () => { document.body.firstChild.data = 'seen' }"
+    # The timer is brought forward, and so runs just before the page is judged to be at rest.
+    start = f"<script>{done}; setTimeout(() => {{ {watch} }}, 390)</script>"
+    site.pages["/"] = page(f"<body style='height: 900px'>unseen{start}")
+    assert visit(ada, site.url) == ("seen", {})
+
+
+@slow
+def test_an_open_long_poll_is_not_taken_for_a_page_that_changes(ada, site):
+    site.pages = {"/": page("text<script>fetch('/poll')</script>"), "/poll": silence}
+    text, warnings = visit(ada, site.url)
+    assert (text, [each["code"] for each in warnings.values()]) == ("text", ["asset_stalled"])
