@@ -34,6 +34,7 @@ OUT_OF_REACH = {
     *("cancel_job", "retry_job"),  # a job that is under way or was interrupted,
     "retire_node",  # a second node,
     *("gotenberg_url", "gotenberg_screenshot_url"),  # an allowed host,
+    "gotenberg_screenshot_html",  # a real browser,
     *(
         "gotenberg_markdown",
         "gotenberg_screenshot_markdown",
