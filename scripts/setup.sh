@@ -123,10 +123,13 @@ wants_office() {
   [ "${1:-}" = export ] && [ -z "${TYMPAN_SERVER:-}${TYMPAN_LIBREOFFICE:-}" ] || return 1
   ! command -v soffice >/dev/null || return 1
   "$venv/bin/python" -I -c 'import os, sys
-from tympan.board.office_formats import is_office_file
+from tympan.board.office_formats import is_office_file, suffix_of
 given = sys.argv[1:]
 elsewhere = any(each.partition("=")[0] in ("--server", "--libreoffice") for each in given)
+has_template = any(each.startswith("--template") for each in given)
+data = (".csv", ".tsv", ".txt") if has_template else (".csv", ".tsv")
 files = [each for each in given if is_office_file(each) and os.path.isfile(each)]
+files = [each for each in files if suffix_of(each) not in data]
 sys.exit(elsewhere or not files)' "$@" && ! has_office
 }
 

@@ -109,11 +109,14 @@ class Fields:
         usual_type = next((kind for kind in contents if "json" not in kind), "application/json")
         usual = {"Content-Type": BOUNDARY if "form" in usual_type else usual_type}
         usual_body = form() if "form" in usual_type else "{}"
+        in_form = contents.get("multipart/form-data", {}).get("schema", {}).get("properties", {})
         for parameter in operation["parameters"]:
             name, where = parameter["name"], parameter["in"]
             title = f"{route} {where} {name}"
             if "/forms/" in route and not self._is_first(f"{where} {name}"):
                 continue
+            if where == "query" and name in in_form and name != "page_ranges":
+                continue  # The same model reads it from the form, which has room for more.
             if where == "header":
                 yield Field(title, self._head(line(), usual | {name: HERE}), usual_body, in_header)
                 continue
@@ -165,8 +168,8 @@ class Fields:
         """
         if "$ref" in schema:
             named = self._schemas[name := schema["$ref"].rpartition("/")[2]]
-            # Steps are the same wherever they stand, and a bookmark holds bookmarks.
-            repeats = name == "Bookmark" or "op" in named.get("properties", {})
+            # Steps and options are the same wherever they stand, and a bookmark holds bookmarks.
+            repeats = name in ("Bookmark", "Options") or "op" in named.get("properties", {})
             if not repeats or self._is_first(name):
                 yield from self._places(named)
         elif choices := schema.get("anyOf") or schema.get("oneOf"):

@@ -93,7 +93,7 @@ def counted(tmp_path_factory):
 def test_the_walk_finds_nested_members_and_their_limits(counted):
     limits = {field.name: field.limit for field in counted.fields}
     assert limits["POST /api/session json .password"] == 1024
-    assert limits["export.submit.call .options.paper"] == 200
+    assert {limit for name, limit in limits.items() if name.endswith(" .options.paper")} == {200}
     assert limits["POST /api/exports query page_ranges"] == 200
 
 

@@ -20,6 +20,7 @@ route = partial(Route, "pages")
 TYPES = {
     ".css": "text/css",
     ".csv": "text/csv",
+    ".fodt": "application/vnd.oasis.opendocument.text-flat-xml",
     ".html": "text/html",
     ".js": "text/javascript",
     ".json": "application/json",
